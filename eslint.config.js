@@ -1,0 +1,48 @@
+import js from '@eslint/js';
+import nx from '@nx/eslint-plugin';
+import { defineConfig, globalIgnores } from 'eslint/config';
+import ts from 'typescript-eslint';
+
+const libraries = ['type:pure', 'type:lib'];
+
+export default defineConfig(
+  globalIgnores(['dist', '.nx', '.countersign', '**/fixtures']),
+  js.configs.recommended,
+  ts.configs.strict,
+  {
+    rules: {
+      // The type checker knows each environment's globals.
+      'no-undef': 'off',
+      eqeqeq: 'error',
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
+      // A Nest module is an empty class with a decorator.
+      '@typescript-eslint/no-extraneous-class': ['error', { allowWithDecorator: true }],
+    },
+  },
+  {
+    files: ['libs/**', 'services/**'].map((folder) => `${folder}/*.{ts,tsx}`),
+    ignores: ['**/*.spec.ts', '**/testing/**'],
+    plugins: { '@nx': nx },
+    rules: {
+      '@typescript-eslint/explicit-module-boundary-types': 'error',
+      '@nx/enforce-module-boundaries': [
+        'error',
+        {
+          // Modules are imported file by file, so loading one lazily says nothing about its neighbours.
+          checkDynamicDependenciesExceptions: ['@countersign/**'],
+          depConstraints: [
+            {
+              sourceTag: 'type:pure',
+              onlyDependOnLibsWithTags: ['type:pure'],
+              bannedExternalImports: ['@nestjs/*', '@nats-io/*', 'pg', 'undici'],
+            },
+            { sourceTag: 'type:lib', onlyDependOnLibsWithTags: libraries },
+            { sourceTag: 'type:service', onlyDependOnLibsWithTags: libraries },
+            { sourceTag: 'type:cli', onlyDependOnLibsWithTags: [...libraries, 'type:service'] },
+          ],
+        },
+      ],
+    },
+  },
+  { files: ['**/*.spec.ts', 'test/**', '**/testing/**'], rules: { '@typescript-eslint/no-non-null-assertion': 'off' } },
+);

@@ -1,0 +1,21 @@
+import type { z } from 'zod';
+import { Problem } from './problem';
+
+const REPORTED_ERRORS = 20;
+
+const pointerTo = (path: PropertyKey[]): string =>
+  path.map((part) => `/${String(part).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
+
+function errorsOf(issue: z.core.$ZodIssue): { detail: string; pointer: string }[] {
+  if (issue.code !== 'unrecognized_keys') return [{ detail: issue.message, pointer: pointerTo(issue.path) }];
+  return issue.keys.map((key) => ({ detail: 'is not a known field', pointer: pointerTo([...issue.path, key]) }));
+}
+
+/** Checks input against a schema, or refuses with a JSON pointer to each mistake. */
+export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
+  const result = schema.safeParse(input);
+  if (result.success) return result.data;
+  const errors = result.error.issues.flatMap(errorsOf).slice(0, REPORTED_ERRORS);
+  const detail = errors.map(({ detail, pointer }) => `${pointer || 'input'}: ${detail}`).join('; ');
+  throw new Problem('E_VALIDATION', detail, { errors });
+}

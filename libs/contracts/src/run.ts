@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import { Disclosure } from './disclosure';
+import { Finding, type GateSettings } from './finding';
+import { Commit, Slug } from './scalars';
+import type { Step } from './step';
+
+/** A step with its hidden parts restored. */
+export interface DispatchedStep extends Step {
+  name: string;
+  /** A maker wrote it, so it gets no network and nothing that the pool lends. */
+  by_maker: boolean;
+}
+
+/** One run of one claim, as a verifier worker receives it. */
+export interface Dispatch {
+  task_id: string;
+  claim: number;
+  run: number;
+  pool: string;
+  steps: DispatchedStep[];
+  commit?: string;
+  repository?: { name: string; url: string; setup?: string; base?: string; follow?: string; protect: string[] };
+  gates: GateSettings;
+  /** The stage is `build-demo`, `demo-publish` or `publish`. */
+  outward: boolean;
+  /** Present when a reviewer judges the claim too; a pool that has a reviewer agent answers it. */
+  review?: { title: string; description?: string; acceptance_criteria: string[]; summary: string };
+  /** The task is verified already, and only its steps are run again: no gates, no comparison with the base. */
+  recheck?: boolean;
+  traceparent?: string;
+}
+
+export const StepResult = z.object({
+  name: z.string(),
+  status: z.enum(['passed', 'failed', 'not_run']),
+  expected: z.string().optional(),
+  actual: z.string().optional(),
+  duration_ms: z.number().nonnegative().optional(),
+  notes: z.array(z.string()).optional().describe('What weakens or qualifies the result, such as a missing report.'),
+  tests: z
+    .object({
+      passed: z.int(),
+      failed: z.int(),
+      skipped: z.int(),
+      failures: z.array(z.object({ id: z.string(), message: z.string() })),
+    })
+    .optional(),
+  log: z.string().optional(),
+});
+export type StepResult = z.infer<typeof StepResult>;
+
+export const CriterionReview = z.strictObject({
+  criterion: z.string(),
+  status: z.enum(['met', 'unmet', 'unverifiable']),
+  notes: z.string().optional(),
+});
+export type CriterionReview = z.infer<typeof CriterionReview>;
+
+/** What a worker found. Only the entries of `steps` may say anything about a hidden step. */
+export const RunResult = z.object({
+  outcome: z.enum(['passed', 'failed', 'inconclusive']),
+  reason: z.string().optional().describe('Why it is inconclusive, or why it failed before any step ran.'),
+  base: Commit.optional().describe('The commit that the claim was judged against.'),
+  changed_files: z.array(z.string()).optional(),
+  steps: z.array(StepResult),
+  findings: z.array(Finding),
+  disclosures: z.array(Disclosure),
+  review: z.object({ agent: z.string(), criteria: z.array(CriterionReview), notes: z.string() }).optional(),
+});
+export type RunResult = z.infer<typeof RunResult>;
+
+export const RunReport = RunResult.extend({ task_id: Slug, claim: z.int(), run: z.int(), worker: z.string() });
+export type RunReport = z.infer<typeof RunReport>;

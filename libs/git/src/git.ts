@@ -1,0 +1,56 @@
+import { execFile } from 'node:child_process';
+
+export interface GitOptions {
+  cwd?: string;
+  env?: Record<string, string | undefined>;
+  input?: string | Buffer;
+  signal?: AbortSignal;
+  maxBytes?: number;
+}
+
+export class GitError extends Error {
+  override readonly name = 'GitError';
+
+  constructor(
+    readonly exitCode: number | undefined,
+    readonly stderr: string,
+    options: ErrorOptions,
+  ) {
+    super(stderr.trim() || String(options.cause), options);
+  }
+}
+
+const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
+
+/** Settings through which a repository could make git run a program, or read other objects than its ids name. */
+const INERT = ['--no-replace-objects', '-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor=false'];
+
+/** Runs git with hooks off and with nothing of this process's environment or the user's configuration but `env`. */
+export function gitBytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
+  const env = {
+    PATH: process.env.PATH,
+    LC_ALL: 'C',
+    GIT_CONFIG_GLOBAL: '/dev/null',
+    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_TERMINAL_PROMPT: '0',
+    GIT_ALLOW_PROTOCOL: 'file:https:http:ssh:git',
+    ...options.env,
+  };
+  const { cwd, signal, maxBytes: maxBuffer = MAX_OUTPUT_BYTES } = options;
+  return new Promise((resolve, reject) => {
+    const child = execFile(
+      'git',
+      [...INERT, ...args],
+      { cwd, env, signal, maxBuffer, encoding: 'buffer' },
+      (cause, stdout, stderr) => {
+        if (!cause) return resolve(stdout);
+        reject(new GitError(typeof cause.code === 'number' ? cause.code : undefined, stderr.toString(), { cause }));
+      },
+    );
+    // When git exits before it has read its input, its exit code says why.
+    child.stdin?.on('error', () => {}).end(options.input);
+  });
+}
+
+export const git = async (args: string[], options?: GitOptions): Promise<string> =>
+  (await gitBytes(args, options)).toString().replace(/\n$/, '');
