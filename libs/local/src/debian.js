@@ -1,0 +1,49 @@
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { run } from './run.js';
+
+/**
+ * Unpacks Debian packages, and those of their dependencies that the system lacks, without installing anything.
+ * apt gets lists of its own, so this needs neither root nor an earlier `apt-get update`. It checks signatures as ever.
+ * @param {string[]} packages
+ * @param {string} target
+ * @param {RegExp} [unneeded] Dependencies to leave out.
+ */
+export async function unpackDebian(packages, target, unneeded) {
+  const work = join(target, '.apt');
+  for (const folder of ['lists/partial', 'cache', 'debs']) mkdirSync(join(work, folder), { recursive: true });
+  const settings = [`Dir::State::Lists=${work}/lists`, `Dir::Cache=${work}/cache`, 'Debug::NoLocking=1'];
+  /** @param {string[]} args */
+  const apt = (...args) =>
+    run('apt-get', [...[...settings, 'Acquire::Retries=3'].flatMap((setting) => ['-o', setting]), ...args], {
+      cwd: join(work, 'debs'),
+      env: { ...process.env, LC_ALL: 'C' },
+    });
+
+  // One broken third-party source fails the update, though the lists that we need have arrived.
+  const updateFailure = await apt('update').then(
+    () => undefined,
+    (error) => error,
+  );
+  const plan = await apt('install', '--simulate', '--reinstall', '--no-install-recommends', ...packages).catch(
+    (error) => Promise.reject(updateFailure ?? error),
+  );
+  const names = [...plan.matchAll(/^Inst (\S+)/gm)].map(([, name = '']) => name);
+  await apt('download', ...names.filter((name) => !unneeded?.test(name)));
+  for (const file of readdirSync(join(work, 'debs'))) await run('dpkg-deb', ['-x', join(work, 'debs', file), target]);
+  rmSync(work, { recursive: true });
+}
+
+/**
+ * The folders of shared libraries under an unpacked root.
+ * @param {string} root
+ */
+export const libraryFolders = (root) =>
+  ['usr/lib', 'lib']
+    .map((folder) => join(root, folder))
+    .filter((folder) => existsSync(folder))
+    .flatMap((folder) =>
+      readdirSync(folder)
+        .filter((name) => name.includes('-linux-'))
+        .map((name) => join(folder, name)),
+    );

@@ -1,0 +1,13 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+
+export const isRoot = () => process.getuid?.() === 0;
+
+/** Outside any repository, so that an agent at work in one neither reads nor commits the tokens. */
+export const defaultDataFolder = () =>
+  join(process.env.XDG_DATA_HOME || join(homedir(), '.local', 'share'), 'countersign');
+
+/** Root's home is closed to the unprivileged users that run Postgres and the sandbox, so its programs go elsewhere. */
+export const cacheFolder = () =>
+  process.env.COUNTERSIGN_CACHE ||
+  join(isRoot() ? '/var/cache' : process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'countersign');

@@ -1,0 +1,27 @@
+import { type AddressInfo, createServer } from 'node:net';
+
+export const LOOPBACK = '127.0.0.1';
+
+function tryPort(port: number): Promise<number> {
+  return new Promise((resolve, reject) => {
+    const server = createServer().once('error', reject);
+    server.listen(port, LOOPBACK, () => {
+      const { port: bound } = server.address() as AddressInfo;
+      server.close(() => resolve(bound));
+    });
+  });
+}
+
+/** `preferred` if nothing listens there, otherwise any free port. */
+export const freePort = (preferred = 0): Promise<number> => tryPort(preferred).catch(() => tryPort(0));
+
+/** Another process can take a port between our look and the server's bind, so a start that fails that way is repeated. */
+export async function onFreePort<T>(preferred: number | undefined, start: (port: number) => Promise<T>): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await start(await freePort(preferred));
+    } catch (error) {
+      if (attempt === 3 || !/address already in use/i.test(String(error))) throw error;
+    }
+  }
+}
