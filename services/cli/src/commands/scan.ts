@@ -1,5 +1,58 @@
+import type { GateSettings } from '@countersign/contracts/finding';
 import type { Command } from 'commander';
+import { renderFindings } from '../render-findings';
+import type { CommitRange } from '../scan-repository';
+
+interface ScanOptions extends CommitRange {
+  json?: boolean;
+  strict?: boolean;
+  translations?: boolean;
+  allow?: string[];
+  forbid?: string[];
+}
+
+const BLOCKED = 1;
+const CANNOT_SCAN = 2;
 
 export function addScanCommand(program: Command): void {
-  void program;
+  program
+    .command('scan')
+    .description('run the gates on committed changes, without a server')
+    .option('--repo <dir>', 'the git repository', '.')
+    .option('--base <rev>', 'where the work started, such as main (default: the parent of --head)')
+    .option('--head <rev>', 'the last commit of the work', 'HEAD')
+    .option('--strict', 'also block on warnings, such as `as any` and lint suppressions')
+    .option('--translations', 'also check locale catalogues and literal text in components')
+    .option('--allow <globs...>', 'refuse changes to any other path')
+    .option('--forbid <globs...>', 'refuse changes to these paths')
+    .option('--json', 'print {"findings": [...]}')
+    .addHelpText('after', '\nExits with 0 when nothing blocks, 1 when a finding blocks, and 2 when it cannot scan.')
+    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : CANNOT_SCAN))
+    .action(scan);
+}
+
+async function scan(options: ScanOptions): Promise<void> {
+  const { scanRepository } = await import('../scan-repository');
+  try {
+    const findings = await scanRepository(options, settingsOf(options));
+    console.log(options.json ? JSON.stringify({ findings }, null, 2) : renderFindings(findings));
+    if (findings.some(({ blocking }) => blocking)) process.exitCode = BLOCKED;
+  } catch (error) {
+    console.error(`error: ${(error as Error).message}`);
+    process.exitCode = CANNOT_SCAN;
+  }
+}
+
+function settingsOf({ strict, translations, allow, forbid }: ScanOptions): GateSettings {
+  const mode = strict ? 'strict' : 'enforce';
+  return {
+    modes: {
+      debt_marker_found: mode,
+      scaffolding_found: mode,
+      test_tampering_found: mode,
+      translation_missing: translations ? mode : 'off',
+    },
+    waivers: [],
+    scopes: [{ allow, forbid }],
+  };
 }

@@ -1,0 +1,27 @@
+import type { Scope } from '@countersign/contracts/finding';
+import type { ChangedFile } from '../changed-file';
+import { pathMatcher } from '../paths';
+import type { Sighting } from '../policy';
+
+/** Paths that a scope does not let change. A rename changes both its paths. */
+export function outOfScope(changes: ChangedFile[], scopes: Scope[]): Sighting[] {
+  const paths = new Set(changes.flatMap(({ path, old_path }) => (old_path ? [old_path, path] : [path])));
+  const limits = scopes.map(({ allow, forbid = [] }) => ({
+    allow,
+    allows: pathMatcher(allow ?? ['**']),
+    forbids: pathMatcher(forbid),
+  }));
+  const remedy = 'Restore this path as the base has it, or ask the assigner for a waiver.';
+  return [...paths].flatMap((path): Sighting[] => {
+    const place = { code: 'out_of_scope', path, line: 0, remedy } as const;
+    if (limits.some(({ forbids }) => forbids(path))) {
+      return [{ ...place, rule: 'forbidden_path', message: 'The scope forbids changes to this path.' }];
+    }
+    const broken = limits.find(({ allows }) => !allows(path));
+    if (!broken) return [];
+    const allowed = broken.allow?.slice(0, 10).join(', ') || 'nothing';
+    return [
+      { ...place, rule: 'outside_allowed_paths', message: `This path is outside the scope, which allows ${allowed}.` },
+    ];
+  });
+}

@@ -1,0 +1,24 @@
+import picomatch from 'picomatch';
+
+/** Matches a path against files, folders and globs. A folder covers everything in it, dotfiles included. */
+export function pathMatcher(patterns: string[]): (path: string) => boolean {
+  const plain = patterns.map((pattern) =>
+    pattern
+      .replace(/^\.?\//, '')
+      .replace(/\/$/, '')
+      .replace(/^\.?$/, '**'),
+  );
+  const globs = picomatch(
+    plain.flatMap((pattern) => [pattern, `${pattern}/**`]),
+    { dot: true, nonegate: true, noextglob: true, flags: 's' },
+  );
+  return (path) => plain.some((pattern) => path === pattern || path.startsWith(`${pattern}/`)) || globs(path);
+}
+
+const TEST_FOLDER =
+  /(?:^|[/._-])(?:tests?|specs?|testing|testdata|e2e|cypress|fixtures?|mocks?|benches|testutils?)_{0,2}\//i;
+const TEST_FILE =
+  /(?:^|[/._-])(?:tests?|spec|unittest|conftest|cy|e2e|mock|fake)[._-][^/]{0,200}$|[a-z\d](?:Tests?|Spec|IT)(?:\.\w+$|\/)|\/(?:Test|Mock|Fake)[A-Z]\w{0,200}\.\w+$|\.bats$/;
+
+/** Tests, and the fixtures and doubles that serve them. */
+export const isTestPath = (path: string): boolean => TEST_FOLDER.test(path) || TEST_FILE.test(path);

@@ -1,0 +1,32 @@
+import type { Finding, GateCode, GateMode, GateSettings } from '@countersign/contracts/finding';
+import { pathMatcher } from './paths';
+import { redact } from './redact';
+
+/** What a gate saw, before the policy says whether it blocks. A `warning` blocks only under `strict`. */
+export interface Sighting extends Omit<Finding, 'blocking' | 'waived'> {
+  warning?: boolean;
+}
+
+export const modeOf = (code: GateCode, { modes }: GateSettings): GateMode =>
+  modes[code] ?? (code === 'translation_missing' ? 'off' : 'enforce');
+
+/** Applies the modes and waivers. Findings that block come first, then by place. */
+export function applyPolicy(sightings: Sighting[], settings: GateSettings): Finding[] {
+  if (sightings.length === 0) return [];
+  const waivers = settings.waivers.map((waiver) => ({ ...waiver, covers: pathMatcher([waiver.path ?? '**']) }));
+  const findings = sightings.flatMap(({ code, rule, path, line, message, remedy, warning }): Finding[] => {
+    const mode = modeOf(code, settings);
+    if (mode === 'off') return [];
+    const waived = waivers.some(
+      (waiver) => waiver.code === code && (waiver.rule ?? rule) === rule && waiver.covers(path),
+    );
+    const blocking = !waived && (mode === 'strict' || (mode === 'enforce' && !warning));
+    return [
+      { code, rule, path: redact(path), line, message: redact(message), remedy, blocking, ...(waived && { waived }) },
+    ];
+  });
+  return findings.sort(
+    (a, b) =>
+      Number(b.blocking) - Number(a.blocking) || Number(a.path > b.path) - Number(a.path < b.path) || a.line - b.line,
+  );
+}

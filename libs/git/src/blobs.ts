@@ -1,0 +1,18 @@
+import { gitBytes } from './git';
+
+/** The text of each blob by its id, from one git process. */
+export async function readBlobs(repositoryDir: string, ids: string[]): Promise<Map<string, string>> {
+  const texts = new Map<string, string>();
+  if (ids.length === 0) return texts;
+  const input = `${[...new Set(ids)].join('\n')}\n`;
+  const output = await gitBytes(['cat-file', '--batch', '--buffer'], { cwd: repositoryDir, input });
+  for (let at = 0; at < output.length;) {
+    const start = output.indexOf('\n', at) + 1;
+    const [id = '', type, size] = output.toString('latin1', at, start - 1).split(' ');
+    if (type !== 'blob') throw new Error(`The repository lacks the file object ${id}. Fetch it in full.`);
+    const end = start + Number(size);
+    texts.set(id, output.toString('utf8', start, end));
+    at = end + 1;
+  }
+  return texts;
+}

@@ -1,0 +1,89 @@
+import { catalogueFamily } from '@countersign/gates/catalogue-path';
+import type { ChangedFile } from '@countersign/gates/changed-file';
+import { readBlobs } from './blobs';
+import { git } from './git';
+
+export type { ChangedFile };
+
+interface Entry extends Pick<ChangedFile, 'path' | 'old_path' | 'status'> {
+  oldBlob?: string;
+  newBlob?: string;
+}
+
+const FULL_ID = /^(?:[\da-f]{40}|[\da-f]{64})$/;
+const STATUSES: Record<string, ChangedFile['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
+/** No gate can read these, and they are what makes a commit large. */
+const MEDIA =
+  /\.(?:png|jpe?g|gif|webp|avif|ico|psd|mp[34]|mov|webm|wav|ogg|woff2?|[ot]tf|pdf|zip|t?gz|xz|zst|jar|wasm|onnx|parquet)$/i;
+
+/**
+ * The files that differ between two commits, with both versions of each. It reads objects and never asks git for a
+ * patch, so attributes, text conversions and external diff programs have no say.
+ */
+export async function readChanges(repositoryDir: string, base: string, head: string): Promise<ChangedFile[]> {
+  const malformed = [base, head].find((id) => !FULL_ID.test(id));
+  if (malformed !== undefined) throw new TypeError(`${JSON.stringify(malformed)} is not a full commit id.`);
+
+  const args = [
+    'diff-tree',
+    '-r',
+    '-z',
+    '--raw',
+    '--no-abbrev',
+    '--find-renames',
+    '--ignore-submodules=none',
+    base,
+    head,
+  ];
+  const entries = parseEntries(await git(args, { cwd: repositoryDir }));
+  const families = new Set(entries.flatMap(({ path }) => catalogueFamily(path) ?? []));
+  const catalogues = families.size > 0 ? await listCatalogues(repositoryDir, head, families) : [];
+  const texts = await readBlobs(repositoryDir, [
+    ...entries.flatMap(({ oldBlob, newBlob }) => [oldBlob ?? [], newBlob ?? []].flat()),
+    ...catalogues.map(({ blob }) => blob),
+  ]);
+  const text = (blob = ''): string => texts.get(blob) ?? '';
+
+  return entries.map(({ oldBlob, newBlob, ...file }) => {
+    const family = catalogueFamily(file.path);
+    const others = family ? catalogues.filter((other) => other.family === family && other.path !== file.path) : [];
+    const siblings = Object.fromEntries(others.map(({ path, blob }) => [path, text(blob)]));
+    return { ...file, before: text(oldBlob), after: text(newBlob), ...(family && { siblings }) };
+  });
+}
+
+function parseEntries(raw: string): Entry[] {
+  const fields = raw.split('\0').values();
+  const next = (): string => fields.next().value ?? '';
+  const entries: Entry[] = [];
+  for (let header = next(); header; header = next()) {
+    const [oldMode, newMode, oldBlob, newBlob, letter = ''] = header.slice(1).split(' ');
+    const status = STATUSES[letter.charAt(0)] ?? 'modified';
+    const from = next();
+    const path = status === 'renamed' ? next() : from;
+    entries.push({
+      path,
+      ...(status === 'renamed' && { old_path: from }),
+      status,
+      oldBlob: isReadable(oldMode, from) ? oldBlob : undefined,
+      newBlob: isReadable(newMode, path) ? newBlob : undefined,
+    });
+  }
+  return entries;
+}
+
+/** Modes that start with 100 are ordinary files, rather than links, submodules or nothing. */
+const isReadable = (mode = '', path: string): boolean => mode.startsWith('100') && !MEDIA.test(path);
+
+async function listCatalogues(
+  repositoryDir: string,
+  head: string,
+  families: Set<string>,
+): Promise<{ path: string; family: string; blob: string }[]> {
+  const tree = await git(['ls-tree', '-r', '-z', '--full-tree', head], { cwd: repositoryDir });
+  return tree.split('\0').flatMap((entry) => {
+    const [, blob = '', path = ''] = /^100\d+ blob (\w+)\t(.*)$/s.exec(entry) ?? [];
+    const family = catalogueFamily(path);
+    return family && families.has(family) ? [{ path, family, blob }] : [];
+  });
+}

@@ -1,0 +1,20 @@
+import type { Finding } from '@countersign/contracts/finding';
+
+/** Paths and excerpts come from the scanned work, so they must not be able to move the cursor or reorder a line. */
+const inert = (text: string): string =>
+  text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+const weightOf = ({ blocking, waived }: Finding): string => (blocking ? 'blocks' : waived ? 'waived' : 'warns');
+
+/** Findings for a terminal, ending in a count. A remedy is given once, after the last of the findings that share it. */
+export function renderFindings(findings: Finding[]): string {
+  if (findings.length === 0) return 'No findings.';
+  const lines = findings.flatMap((finding, index) => {
+    const { path, line, code, rule, message, remedy } = finding;
+    const entry = [`${path}${line > 0 ? `:${line}` : ''}  ${weightOf(finding)}  ${code} (${rule})`, `  ${message}`];
+    return findings[index + 1]?.remedy === remedy ? entry : [...entry, `  → ${remedy}`, ''];
+  });
+  const blocking = findings.filter((finding) => finding.blocking).length;
+  const count = `${findings.length} finding${findings.length === 1 ? '' : 's'}, ${blocking || 'none'} blocking.`;
+  return [...lines, count].map(inert).join('\n');
+}
