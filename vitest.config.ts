@@ -6,7 +6,7 @@ export default defineConfig({
   test: {
     include: ['{libs,services,test,deploy}/**/*.spec.ts'],
     exclude: ['**/node_modules', '**/fixtures'],
-    globalSetup: ['test/support/shared-postgres.ts'],
+    globalSetup: ['test/support/private-programs.ts', 'test/support/shared-postgres.ts'],
     // Most tests wait on servers and sandboxes, so they overlap well even on two cores.
     maxWorkers: 3,
     testTimeout: 60_000,

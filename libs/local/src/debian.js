@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { versionFolders } from './folders.js';
 import { run } from './run.js';
 
 /**
@@ -40,10 +41,6 @@ export async function unpackDebian(packages, target, unneeded) {
  */
 export const libraryFolders = (root) =>
   ['usr/lib', 'lib']
-    .map((folder) => join(root, folder))
-    .filter((folder) => existsSync(folder))
-    .flatMap((folder) =>
-      readdirSync(folder)
-        .filter((name) => name.includes('-linux-'))
-        .map((name) => join(folder, name)),
-    );
+    .flatMap((folder) => versionFolders(join(root, folder), /-linux-/))
+    // PulseAudio's client, which Chromium links, finds a part of itself by an absolute path.
+    .flatMap((folder) => [folder, ...versionFolders(folder, /^pulseaudio$/)]);

@@ -1,3 +1,4 @@
+import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 
@@ -11,3 +12,14 @@ export const defaultDataFolder = () =>
 export const cacheFolder = () =>
   process.env.COUNTERSIGN_CACHE ||
   join(isRoot() ? '/var/cache' : process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'countersign');
+
+/**
+ * The subfolders of `parent` whose names match, the highest version first.
+ * @param {string} parent
+ * @param {RegExp} pattern
+ */
+export const versionFolders = (parent, pattern) =>
+  (existsSync(parent) ? readdirSync(parent) : [])
+    .filter((name) => pattern.test(name))
+    .sort((a, b) => b.localeCompare(a, 'en', { numeric: true }))
+    .map((name) => join(parent, name));

@@ -1,19 +1,21 @@
 // Plain JavaScript, like the files it imports, because the set-up script runs it before anything is installed.
 import { join } from 'node:path';
-import { provide, versionFolders } from './provide.js';
+import { versionFolders } from './folders.js';
+import { provide } from './provide.js';
 
 /** @satisfies {Record<string, import('./provide.js').Program>} */
 export const programs = {
   postgres: {
     name: 'postgres',
     commands: ['postgres', 'initdb'],
-    debian: ['postgresql'],
+    source: 'Debian',
+    packages: ['postgresql'],
     // LLVM serves only the JIT, which is off. The rest belongs to Debian's cluster scripts.
     unneeded: /llvm|libz3|perl|locales|l10n|ssl-cert|-common$|^ucf$/,
     folders: (root) => versionFolders(join(root, 'usr/lib/postgresql'), /^\d+$/).map((folder) => join(folder, 'bin')),
   },
-  nats: { name: 'nats-server', commands: ['nats-server'], debian: ['nats-server'] },
-  bubblewrap: { name: 'bubblewrap', commands: ['bwrap'], debian: ['bubblewrap'] },
+  nats: { name: 'nats-server', commands: ['nats-server'], source: 'Debian', packages: ['nats-server'] },
+  bubblewrap: { name: 'bubblewrap', commands: ['bwrap'], source: 'Debian', packages: ['bubblewrap'] },
 };
 
 /** The folder that holds `postgres` and `initdb`. */

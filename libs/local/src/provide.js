@@ -1,116 +1,78 @@
-import { chmodSync, existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { libraryFolders, unpackDebian } from './debian.js';
 import { cacheFolder, isRoot } from './folders.js';
-import { pathFolders, shellQuote, which } from './run.js';
+import { pathFolders, run, which } from './run.js';
+import { debianFolders, unpack } from './unpack.js';
 
 /**
  * @typedef {object} Program
  * @property {string} name
  * @property {[string, ...string[]]} commands
- * @property {string[]} debian The packages that hold it.
- * @property {RegExp} [unneeded] Dependencies that it runs without.
+ * @property {'Debian' | 'conda-forge'} source
+ * @property {string[]} packages
+ * @property {string[]} [probe] Arguments with which a working copy of the first command succeeds.
+ * @property {RegExp} [unneeded] Debian dependencies that it runs without.
  * @property {(root: string) => string[]} [folders] Where Debian keeps it, when that is off PATH.
+ * @property {(root: string) => Record<string, string[]>} [searchPaths] Variables that lead an unpacked copy to its files.
+ * @property {Record<string, string>} [interpreters] For a command that is a script, the command that runs it.
  */
 
 /** @param {Program} program */
-const privateRoot = (program) => join(cacheFolder(), 'programs', program.name);
+const privateFolder = (program) => join(cacheFolder(), program.source.toLowerCase(), program.name);
+
+/** @param {Program} program */
+export const privateCommands = (program) => join(privateFolder(program), 'bin');
 
 /**
  * @param {Program} program
- * @param {string} root
+ * @param {string} folder
  */
-const foldersUnder = (program, root) => [
-  ...(program.folders?.(root) ?? []),
-  ...['usr/bin', 'usr/sbin'].map((folder) => join(root, folder)),
-];
-
-/**
- * @param {Program} program
- * @param {string[]} folders
- */
-const holderOf = (program, folders) =>
-  folders.find((folder) => program.commands.every((command) => which(command, [folder])));
+const worksFrom = ({ commands, probe }, folder) =>
+  commands.every((command) => which(command, [folder])) &&
+  (!probe || spawnSync(join(folder, commands[0]), probe, { stdio: 'ignore' }).status === 0);
 
 /**
  * The folder that holds all of a program's commands: the system's, else the private copy, if there is one.
  * @param {Program} program
  */
 export const locate = (program) =>
-  holderOf(program, [...pathFolders(), ...foldersUnder(program, '/'), join(privateRoot(program), 'commands')]);
+  [...pathFolders(), ...debianFolders(program, '/'), privateCommands(program)].find((folder) =>
+    worksFrom(program, folder),
+  );
 
 /** @param {Program} program */
-export const installCommand = (program) =>
-  ['update', `install -y ${program.debian.join(' ')}`]
-    .map((args) => `${isRoot() ? '' : 'sudo '}apt-get ${args}`)
-    .join(' && ');
+const condaArguments = (program) =>
+  ['create', '-y', '-p', privateFolder(program), '--override-channels', '-c', 'conda-forge'].concat(program.packages);
 
-/**
- * Writes a script per command that runs it with the libraries unpacked beside it.
- * @param {Program} program
- * @param {string} staging
- */
-function writeCommands(program, staging) {
-  const holder = holderOf(program, foldersUnder(program, staging));
-  if (!holder) throw new Error(`The packages do not hold ${program.commands.join(' and ')}.`);
-  /** @param {string} path */
-  const final = (path) => privateRoot(program) + path.slice(staging.length);
-  const libraries = shellQuote(libraryFolders(staging).map(final).join(':'));
-  mkdirSync(join(staging, 'commands'));
-  for (const command of program.commands) {
-    const script = `#!/bin/sh\nLD_LIBRARY_PATH=${libraries} exec ${shellQuote(final(join(holder, command)))} "$@"\n`;
-    writeFileSync(join(staging, 'commands', command), script, { mode: 0o755 });
-  }
+/** @param {Program} program */
+export function installCommand(program) {
+  if (program.source === 'conda-forge') return ['micromamba', ...condaArguments(program)].join(' ');
+  const apt = isRoot() ? 'apt-get' : 'sudo apt-get';
+  return `${apt} update && ${apt} install -y ${program.packages.join(' ')}`;
+}
+
+/** @param {Program} program */
+async function fetchPrivately(program) {
+  const installer = program.source === 'Debian' ? 'apt-get' : 'micromamba';
+  if (!which(installer)) throw new Error(`there is no ${installer} here to fetch it with.`);
+  console.error(`Unpacking ${program.source}'s ${program.name} into ${privateFolder(program)}`);
+  if (program.source === 'Debian') await unpack(program, privateFolder(program));
+  else await run(installer, condaArguments(program));
+  if (!worksFrom(program, privateCommands(program))) throw new Error('the unpacked copy does not run here.');
+  return privateCommands(program);
 }
 
 /**
- * Unpacks beside the final place and then renames, so that an interrupted or concurrent attempt leaves nothing half-made.
- * @param {Program} program
- */
-async function unpack(program) {
-  const root = privateRoot(program);
-  mkdirSync(join(root, '..'), { recursive: true });
-  const staging = mkdtempSync(`${root}.`);
-  try {
-    chmodSync(staging, 0o755);
-    await unpackDebian(program.debian, staging, program.unneeded);
-    writeCommands(program, staging);
-    if (!existsSync(root)) renameSync(staging, root);
-  } finally {
-    rmSync(staging, { recursive: true, force: true });
-  }
-  return join(root, 'commands');
-}
-
-/**
- * Like `locate`, but gets Debian's packages when the program is missing.
+ * Like `locate`, but fetches a private copy of a program that is missing, and leaves the system alone.
  * @param {Program} program
  * @returns {Promise<string>}
  */
 export async function provide(program) {
-  const found = locate(program);
-  if (found) return found;
-  if (!which('apt-get')) {
-    throw new Error(
-      `${program.name} is not installed. Put ${program.commands.join(' and ')} on PATH. On Debian: ${installCommand(program)}`,
-    );
-  }
-  console.error(`Unpacking Debian's ${program.name} into ${privateRoot(program)}`);
   try {
-    return await unpack(program);
+    return locate(program) ?? (await fetchPrivately(program));
   } catch (cause) {
-    const reason = cause instanceof Error ? cause.message.trim() : cause;
-    throw new Error(`Could not get ${program.name}: ${reason}\nInstall it with: ${installCommand(program)}`, { cause });
+    const reason = /** @type {Error} */ (cause).message.trim();
+    const remedy = `Put ${program.commands.join(' and ')} on PATH, or run: ${installCommand(program)}`;
+    throw new Error(`${program.name} is missing: ${reason}\n${remedy}`, { cause });
   }
 }
-
-/**
- * The subfolders of `parent` whose names match, the highest version first.
- * @param {string} parent
- * @param {RegExp} pattern
- */
-export const versionFolders = (parent, pattern) =>
-  (existsSync(parent) ? readdirSync(parent) : [])
-    .filter((name) => pattern.test(name))
-    .sort((a, b) => b.localeCompare(a, 'en', { numeric: true }))
-    .map((name) => join(parent, name));

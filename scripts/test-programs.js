@@ -1,0 +1,66 @@
+import { join } from 'node:path';
+import { versionFolders } from '../libs/local/src/folders.js';
+
+/** @typedef {import('../libs/local/src/provide.js').Program} Program */
+
+/**
+ * What the specs run besides the product's own servers.
+ * @type {Program[]}
+ */
+export const testPrograms = [
+  {
+    name: 'pytest',
+    commands: ['pytest', 'python3'],
+    source: 'Debian',
+    packages: ['python3-pytest'],
+    probe: ['--version'],
+    searchPaths: (root) => ({ PYTHONPATH: [root, '/'].map((top) => join(top, 'usr/lib/python3/dist-packages')) }),
+    interpreters: { pytest: 'python3' },
+  },
+  {
+    name: 'go',
+    commands: ['go'],
+    source: 'Debian',
+    packages: ['golang-go'],
+    probe: ['version'],
+    folders: (root) => versionFolders(join(root, 'usr/lib'), /^go-/).map((folder) => join(folder, 'bin')),
+  },
+  {
+    name: 'cargo',
+    commands: ['cargo', 'rustc', 'rustdoc'],
+    source: 'Debian',
+    packages: ['cargo'],
+    probe: ['--version'],
+  },
+  {
+    name: 'chromium',
+    commands: ['chromium'],
+    source: 'Debian',
+    packages: ['chromium'],
+    probe: ['--version'],
+    folders: (root) => [join(root, 'usr/lib/chromium')],
+    searchPaths: (root) => ({ FONTCONFIG_PATH: [join(root, 'etc/fonts')], XDG_DATA_HOME: [join(root, 'usr/share')] }),
+  },
+  {
+    name: 'prometheus',
+    commands: ['prometheus', 'promtool'],
+    source: 'Debian',
+    packages: ['prometheus'],
+    unneeded: /^(libjs|fonts|node)-/,
+  },
+];
+
+/**
+ * What the deployment checks run.
+ * @type {Program[]}
+ */
+export const deploymentPrograms = [
+  { name: 'helm', commands: ['helm'], source: 'conda-forge', packages: ['kubernetes-helm'] },
+  { name: 'docker-compose', commands: ['docker-compose'], source: 'conda-forge', packages: ['docker-compose'] },
+  {
+    name: 'kubernetes',
+    commands: ['kube-apiserver', 'kubectl', 'etcd'],
+    source: 'conda-forge',
+    packages: ['kubernetes-server', 'kubernetes-client', 'etcd'],
+  },
+];
