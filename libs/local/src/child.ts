@@ -14,6 +14,7 @@ export interface ChildOptions {
   /** The file that takes stdout and stderr. */
   log: string;
   env: NodeJS.ProcessEnv;
+  cwd?: string;
   account?: Account;
   /** Becomes the child's descriptor 3. */
   descriptor?: number;
@@ -54,7 +55,7 @@ export async function startChild(options: ChildOptions): Promise<Child> {
   const logStart = fstatSync(log).size;
   const identity = account ? [`--reuid=${account.uid}`, `--regid=${account.gid}`, '--clear-groups'] : [];
   const child = spawn('setpriv', [...identity, `--pdeathsig=${orphanSignal}`, '--', ...command], {
-    cwd: '/',
+    cwd: options.cwd ?? '/',
     env: options.env,
     detached: true,
     stdio: ['ignore', log, log, descriptor ?? 'ignore'],

@@ -4,7 +4,7 @@ import { jetstreamManager } from '@nats-io/jetstream';
 import { connect } from '@nats-io/transport-node';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { startNats } from './nats';
-import { freePort } from './ports';
+import { freePorts } from './ports';
 import { closedFolder } from './testing/processes';
 
 async function start(options) {
@@ -51,7 +51,7 @@ it('lets a pool speak only for itself, and nobody without a password', async () 
 });
 
 it('forms a cluster', async () => {
-  const ports = [await freePort(), await freePort(), await freePort()];
+  const ports = await freePorts(3);
   const nodes = [];
   for (const port of ports) {
     const cluster = { port, ports, password: 'shared' };

@@ -17,6 +17,8 @@ export interface NatsOptions {
   passwords?: Passwords;
   /** This node's port for routes, those of all nodes, and the password that they share. */
   cluster?: { port: number; ports: number[]; password: string };
+  /** Exactly this port, or fail. */
+  port?: number;
   log?: string;
 }
 
@@ -49,7 +51,7 @@ export async function startNats(options: NatsOptions): Promise<Nats> {
     const pools = [...new Set(['default', ...(options.pools ?? [])])];
     const users = natsAccounts(pools, (user) => (passwords[user] ??= newPassword()));
 
-    return onFreePort(state?.port, async (port) => {
+    const start = async (port: number): Promise<Nats> => {
       const listen = `${LOOPBACK}:${port}`;
       writePrivateJson(stateFile, { passwords, port });
       writePrivateJson(configFile, {
@@ -67,6 +69,7 @@ export async function startNats(options: NatsOptions): Promise<Nats> {
       });
       await until(() => output().includes('Server is ready'));
       return { pid, exited, stop, port, passwords, urls: natsUrls(users, listen) };
-    });
+    };
+    return options.port ? start(options.port) : onFreePort(state?.port, start);
   });
 }

@@ -15,6 +15,13 @@ function tryPort(port: number): Promise<number> {
 /** `preferred` if nothing listens there, otherwise any free port. */
 export const freePort = (preferred = 0): Promise<number> => tryPort(preferred).catch(() => tryPort(0));
 
+/** Ports that are free and differ from each other and from `taken`. */
+export async function freePorts(count: number, taken: number[] = []): Promise<number[]> {
+  const ports = new Set(taken);
+  while (ports.size < new Set(taken).size + count) ports.add(await freePort());
+  return [...ports].slice(-count);
+}
+
 /** Another process can take a port between our look and the server's bind, so a start that fails that way is repeated. */
 export async function onFreePort<T>(preferred: number | undefined, start: (port: number) => Promise<T>): Promise<T> {
   for (let attempt = 1; ; attempt++) {

@@ -12,6 +12,8 @@ export interface PostgresOptions {
   folder: string;
   /** Server settings, such as `{ max_connections: 300 }`. */
   settings?: Record<string, string | number>;
+  /** Exactly this port, or fail. */
+  port?: number;
   log?: string;
 }
 
@@ -54,7 +56,7 @@ async function initialise(initdb: string, cluster: string, password: string, lau
 }
 
 /** Starts Postgres on loopback. The same folder gives the same data and password again, and the same port if it is free. */
-export async function startPostgres({ folder, settings, log }: PostgresOptions): Promise<Postgres> {
+export async function startPostgres({ folder, settings, log, port: fixedPort }: PostgresOptions): Promise<Postgres> {
   const programs = await findPostgres();
   const cluster = join(folder, 'cluster');
   mkdirSync(cluster, { recursive: true, mode: 0o700 });
@@ -77,7 +79,7 @@ export async function startPostgres({ folder, settings, log }: PostgresOptions):
     // We hold the lock, so the pid in this file is dead or has been reused. Postgres cannot tell the latter.
     rmSync(join(cluster, 'data', 'postmaster.pid'), { force: true });
 
-    return onFreePort(state.port, async (port) => {
+    const start = async (port: number): Promise<Postgres> => {
       const all = { listen_addresses: LOOPBACK, port, unix_socket_directories: '', jit: 'off', ...settings };
       const flags = Object.entries(all).map(([name, value]) => `--${name}=${value}`);
       const command = [join(programs, 'postgres'), '-D', `${CLUSTER}/data`, ...flags];
@@ -85,6 +87,7 @@ export async function startPostgres({ folder, settings, log }: PostgresOptions):
       await until(() => output().includes('ready to accept connections'));
       writePrivateJson(stateFile, { ...state, port });
       return { pid, exited, stop, port, url: `postgres://${USER}:${state.password}@${LOOPBACK}:${port}/postgres` };
-    });
+    };
+    return fixedPort ? start(fixedPort) : onFreePort(state.port, start);
   });
 }

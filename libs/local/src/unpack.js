@@ -5,6 +5,9 @@ import { shellQuote, which } from './run.js';
 
 /** @typedef {import('./provide.js').Program} Program */
 
+/** With this name the verifier's sandbox takes the files for a part of the toolchain in `bin`, and shows them. */
+const FILES = 'libexec';
+
 /**
  * Where Debian's packages put a program's commands, under `root`.
  * @param {Program} program
@@ -22,7 +25,7 @@ export const debianFolders = (program, root) => [
  * @param {string} target
  */
 function writeCommands(program, staging, target) {
-  const root = join(staging, 'root');
+  const root = join(staging, FILES);
   const quote = (/** @type {string} */ path) => shellQuote(path.replace(staging, () => target));
   const searchPaths = Object.entries({ LD_LIBRARY_PATH: libraryFolders(root), ...program.searchPaths?.(root) })
     .filter(([, folders]) => folders.length > 0)
@@ -51,7 +54,7 @@ export async function unpack(program, target) {
   const staging = mkdtempSync(`${target}.`);
   try {
     chmodSync(staging, 0o755);
-    await unpackDebian(program.packages, join(staging, 'root'), program.unneeded);
+    await unpackDebian(program.packages, join(staging, FILES), program.unneeded);
     writeCommands(program, staging, target);
     if (!existsSync(target)) renameSync(staging, target);
   } finally {

@@ -1,0 +1,37 @@
+import { get } from 'node:http';
+import { fileURLToPath } from 'node:url';
+import { type Child, startChild } from './child';
+import { LOOPBACK } from './ports';
+
+export const SERVICES = ['tasks', 'verifier', 'reconciler', 'escalation'] as const;
+
+export type ServiceName = (typeof SERVICES)[number];
+
+/** The built command: beside this code when it is bundled, in dist when it runs from source. */
+const PROGRAM = fileURLToPath(
+  new URL(import.meta.url.endsWith('.ts') ? '../../../dist/countersign.js' : 'countersign.js', import.meta.url),
+);
+
+export interface ServiceOptions {
+  name: ServiceName;
+  port: number;
+  env: NodeJS.ProcessEnv;
+  log: string;
+}
+
+/** Runs `countersign serve NAME` on loopback. */
+export const startService = ({ name, port, env, log }: ServiceOptions): Promise<Child> =>
+  startChild({
+    name,
+    command: [process.execPath, PROGRAM, 'serve', name],
+    env: { ...env, COUNTERSIGN_HOST: LOOPBACK, COUNTERSIGN_PORT: String(port) },
+    cwd: process.cwd(),
+    log,
+  });
+
+export const isReady = (port: number): Promise<boolean> =>
+  new Promise((resolve) => {
+    get({ host: LOOPBACK, port, path: '/readyz', agent: false, signal: AbortSignal.timeout(5000) }, (response) =>
+      resolve(response.resume().statusCode === 200),
+    ).on('error', () => resolve(false));
+  });

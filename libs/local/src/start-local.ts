@@ -1,0 +1,138 @@
+import { closeSync, mkdirSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { newToken } from '@countersign/contracts/token';
+import { type Connection, connectionFile, readConnection } from './connection';
+import { defaultDataFolder } from './folders';
+import { lockFolder } from './lock';
+import { type Nats, startNats } from './nats';
+import { freePort, freePorts, LOOPBACK } from './ports';
+import { type Postgres, startPostgres } from './postgres';
+import { readPrivateJson, writePrivateJson } from './private-file';
+import { ProcessGroup, type ProcessName } from './process-group';
+import { findBubblewrap } from './programs';
+import { isReady, type ServiceName, SERVICES, startService } from './service';
+
+export interface LocalOptions {
+  data?: string;
+  /** 0 picks a free one. Without it: the last one used, or the usual one, or failing that any. */
+  port?: number;
+  /** Further settings for the services. */
+  env?: NodeJS.ProcessEnv;
+  /** Hears of each process that dies. */
+  report?: (message: string) => void;
+}
+
+export interface Local {
+  connection: Connection;
+  data: string;
+  logs: string;
+  /** Where each service answers /livez, /readyz and /metrics. */
+  urls: Record<ServiceName, string>;
+  /** Of the process that is running now. */
+  pid(name: ProcessName): number;
+  stop(): Promise<void>;
+}
+
+const USUAL_PORT = 7420;
+
+/** Long enough for an `up` that was just killed to be gone. */
+const LOCK_SECONDS = 1;
+
+const byService = <T>(value: (name: ServiceName, index: number) => T): Record<ServiceName, T> =>
+  Object.fromEntries(SERVICES.map((name, index) => [name, value(name, index)])) as Record<ServiceName, T>;
+
+/** Unlike Promise.all, leaves nothing still starting when it rejects. */
+const all = <T extends readonly unknown[] | []>(promises: T): ReturnType<typeof Promise.all<T>> =>
+  Promise.allSettled(promises).then(() => Promise.all(promises));
+
+async function rememberedSettings(data: string, asked?: number): Promise<{ admin_token: string; port: number }> {
+  const file = join(data, 'state.json');
+  const last = readPrivateJson<{ admin_token: string; port: number }>(file);
+  const port = await freePort(asked ?? last?.port ?? USUAL_PORT);
+  if (asked && port !== asked) throw new Error(`Port ${asked} is taken, or closed to this user. Give another --port.`);
+  const settings = { admin_token: last?.admin_token ?? newToken(), port };
+  writePrivateJson(file, settings);
+  return settings;
+}
+
+async function startAll(
+  group: ProcessGroup,
+  data: string,
+  options: LocalOptions,
+): Promise<Pick<Local, 'connection' | 'urls'>> {
+  const { admin_token, port } = await rememberedSettings(data, options.port);
+  const [postgres, nats, bwrap] = await all([
+    group.keep<Postgres>('postgres', (log, first) =>
+      startPostgres({ folder: join(data, 'postgres'), log, port: first?.port }),
+    ),
+    group.keep<Nats>('nats', (log, first) => startNats({ folder: join(data, 'nats'), log, port: first?.port })),
+    process.env.COUNTERSIGN_BWRAP ?? findBubblewrap(),
+  ]);
+  const spare = await freePorts(SERVICES.length, [port]);
+  const ports = byService((name, index) => (name === 'tasks' ? port : (spare[index] as number)));
+  const urls = byService((name) => `http://${LOOPBACK}:${ports[name]}`);
+
+  const settings: Record<ServiceName, NodeJS.ProcessEnv> = {
+    tasks: {
+      NATS_URL: nats.urls.tasks,
+      DATABASE_URL: postgres.url,
+      PGSSLMODE: 'disable',
+      COUNTERSIGN_ADMIN_TOKEN: admin_token,
+    },
+    verifier: {
+      NATS_URL: nats.urls['verifier-default'],
+      COUNTERSIGN_POOL: 'default',
+      COUNTERSIGN_BWRAP: bwrap,
+      COUNTERSIGN_OWN_SERVERS: [postgres.port, nats.port, ...Object.values(ports)]
+        .map((own) => `${LOOPBACK}:${own}`)
+        .join(','),
+    },
+    reconciler: { NATS_URL: nats.urls.reconciler },
+    escalation: { NATS_URL: nats.urls.escalation },
+  };
+  await all(
+    SERVICES.map(async (name) => {
+      const inherited = { COUNTERSIGN_PUBLIC_URL: urls.tasks, ...process.env, ...options.env };
+      const env = { ...inherited, ...settings[name], COUNTERSIGN_DATA: join(data, name) };
+      mkdirSync(env.COUNTERSIGN_DATA, { recursive: true, mode: 0o700 });
+      const first = await group.keep(name, (log) => startService({ name, port: ports[name], env, log }));
+      await first.until(() => isReady(ports[name]));
+    }),
+  );
+
+  const natsUrls = { nats_url: nats.urls.tasks, orchestrator_nats_url: nats.urls.orchestrator };
+  return { urls, connection: { url: urls.tasks, admin_token, database_url: postgres.url, ...natsUrls } };
+}
+
+/** Starts Postgres, NATS and the four services on loopback, and keeps them running. None outlives this process. */
+export async function startLocal(options: LocalOptions = {}): Promise<Local> {
+  const data = resolve(options.data ?? defaultDataFolder());
+  const logs = join(data, 'logs');
+  mkdirSync(logs, { recursive: true, mode: 0o700 });
+  const lock = await lockFolder(data, LOCK_SECONDS);
+  if (lock === undefined) {
+    const url = readConnection(data)?.url;
+    throw new Error(
+      `Countersign is already ${url ? `running at ${url}` : 'starting'} on ${data}. Stop it, or give another --data folder.`,
+    );
+  }
+  const withdraw = (): void => rmSync(connectionFile(data), { force: true });
+  withdraw();
+
+  const group = new ProcessGroup(logs, options.report ?? (() => {}));
+  let stopped: Promise<void> | undefined;
+  const stop = (): Promise<void> =>
+    (stopped ??= Promise.resolve()
+      .then(withdraw)
+      .then(() => group.stop())
+      .then(() => closeSync(lock)));
+
+  try {
+    const started = await startAll(group, data, options);
+    writePrivateJson(connectionFile(data), started.connection);
+    return { ...started, data, logs, pid: (name) => group.pid(name), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
