@@ -1,0 +1,134 @@
+import type { KeyObject } from 'node:crypto';
+import { limits } from '@countersign/contracts/limits';
+import { Problem } from '@countersign/contracts/problem';
+import { subjects } from '@countersign/contracts/subjects';
+import { signingKey, tokenId } from '@countersign/contracts/token';
+import { Batcher, ITEM_BYTES } from '@countersign/messaging/batcher';
+import { connectNats } from '@countersign/messaging/connect';
+import type { Call, Outcomes } from '@countersign/messaging/envelope';
+import { KEY_HEADER, SIGNATURE_HEADER, signMessage } from '@countersign/messaging/signing';
+import { createInbox, headers, type Msg, type MsgHdrs, type NatsConnection } from '@nats-io/transport-node';
+import { type CallOptions, Client, type Request, type Transport } from './client';
+
+interface Pending {
+  id: string;
+  json: string;
+  /** The reply subject of the message that it went out in. */
+  reply: string;
+  settle(error: Problem | undefined, result?: unknown): void;
+}
+
+interface Route {
+  subject: string;
+  /** Without one the calls are unsigned, as those of Countersign's own services are. */
+  token?: string;
+  closeConnection?: boolean;
+}
+
+const NO_RESPONDERS = 503;
+const TIMEOUT_SECONDS = 5;
+
+const closed = (): Problem => new Problem('E_INTERNAL', 'The NATS connection is closed.');
+
+class NatsTransport implements Transport {
+  private readonly inbox: string;
+  private readonly signer?: { id: string; key: KeyObject };
+  private readonly batcher = new Batcher<Pending>((calls) => this.publish(calls));
+  /** The unanswered calls of each message, by its reply subject. */
+  private readonly sent = new Map<string, Set<Pending>>();
+  private messages = 0;
+
+  constructor(
+    private readonly nats: NatsConnection,
+    private readonly route: Route,
+  ) {
+    this.inbox = createInbox((nats as { options?: { inboxPrefix?: string } }).options?.inboxPrefix);
+    if (route.token) this.signer = { id: tokenId(route.token), key: signingKey(route.token) };
+    nats.subscribe(`${this.inbox}.*`, { callback: (error, message) => void (error ?? this.receive(message)) });
+  }
+
+  send({ operation, input, key: id, traceparent, timeoutMs }: Request): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      const json = JSON.stringify({ id, operation, input, traceparent } satisfies Call);
+      const bytes = Buffer.byteLength(json);
+      if (bytes > ITEM_BYTES) {
+        throw new Problem('E_TOO_LARGE', `A NATS message holds ${limits.natsMessageBytes} bytes. Send this over HTTP.`);
+      }
+      const timer = setTimeout(
+        () => call.settle(new Problem('E_UNAVAILABLE', 'tasks did not answer in time.')),
+        timeoutMs,
+      );
+      const call: Pending = {
+        id,
+        json,
+        reply: '',
+        settle: (error, result) => {
+          clearTimeout(timer);
+          const calls = this.sent.get(call.reply);
+          if (calls?.delete(call) && calls.size === 0) this.sent.delete(call.reply);
+          if (error) reject(error);
+          else resolve(result);
+        },
+      };
+      this.batcher.add(call, bytes);
+    });
+  }
+
+  async close(): Promise<void> {
+    if (this.route.closeConnection) await this.nats.close();
+    for (const calls of this.sent.values()) for (const call of calls) call.settle(closed());
+  }
+
+  private publish(calls: Pending[]): void {
+    if (this.nats.isClosed() || this.nats.isDraining()) return calls.forEach((call) => call.settle(closed()));
+    const reply = `${this.inbox}.${++this.messages}`;
+    for (const call of calls) call.reply = reply;
+    this.sent.set(reply, new Set(calls));
+    const list = calls.map((call) => call.json).join(',');
+    const body = Buffer.from(`{"issued_at":"${new Date().toISOString()}","reply_to":"${reply}","calls":[${list}]}`);
+    this.nats.publish(this.route.subject, body, { reply, headers: this.signature(body) });
+  }
+
+  private signature(body: Buffer): MsgHdrs | undefined {
+    if (!this.signer) return undefined;
+    const signature = headers();
+    signature.set(KEY_HEADER, this.signer.id);
+    signature.set(SIGNATURE_HEADER, signMessage(this.signer.key, this.route.subject, body));
+    return signature;
+  }
+
+  private receive(message: Msg): void {
+    const calls = this.sent.get(message.subject) ?? new Set<Pending>();
+    const failAll = (problem: Problem): void => calls.forEach((call) => call.settle(problem));
+    if (message.headers?.code === NO_RESPONDERS)
+      return failAll(new Problem('E_UNAVAILABLE', 'No tasks service is listening.'));
+    // JetStream's acknowledgement of a durable command arrives here too. It has no outcomes, and is not acceptance.
+    for (const outcome of message.json<Partial<Outcomes>>().outcomes ?? []) {
+      if ('result' in outcome) withId(calls, outcome.id)?.settle(undefined, outcome.result);
+      else if (outcome.id === undefined) failAll(Problem.from(outcome.problem));
+      else withId(calls, outcome.id)?.settle(Problem.from(outcome.problem));
+    }
+  }
+}
+
+/** Outcomes mostly come in the order of their calls, so the search ends at once. */
+function withId(calls: Set<Pending>, id: string): Pending | undefined {
+  for (const call of calls) if (call.id === id) return call;
+  return undefined;
+}
+
+export interface NatsOptions extends CallOptions {
+  url: string;
+  token: string;
+  /** Send through JetStream, where calls wait in order while tasks is down. The default is request and reply. */
+  durable?: boolean;
+}
+
+export async function natsClient({ url, token, durable, ...defaults }: NatsOptions): Promise<Client> {
+  const route = { subject: durable ? subjects.commands : subjects.requests, token, closeConnection: true };
+  return new Client(new NatsTransport(await connectNats(url), route), { timeoutSeconds: TIMEOUT_SECONDS, ...defaults });
+}
+
+/** The client of one of Countersign's own services, on the subject that only its NATS user may publish to. */
+export const serviceClient = (nats: NatsConnection, subject: string): Client =>
+  new Client(new NatsTransport(nats, { subject }), { timeoutSeconds: TIMEOUT_SECONDS });

@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import { DisclosureCode } from './disclosure';
+import { Finding } from './finding';
+import { CriterionReview, RunResult, StepResult } from './run';
+import { Digest } from './scalars';
+
+/** A step's result on the record. Its log, and all of a hidden step's result but its status, are stored apart. */
+export const RecordedStep = StepResult.omit({ log: true }).extend({
+  soft: z.boolean().optional(),
+  hidden: z.boolean().optional(),
+  log_digest: Digest.optional(),
+});
+export type RecordedStep = z.infer<typeof RecordedStep>;
+
+export const RecordedResult = RunResult.extend({
+  worker: z.string(),
+  steps: z.array(RecordedStep),
+  report_digest: Digest.optional().describe('Present when this result was shortened to fit an event: the whole.'),
+});
+export type RecordedResult = z.infer<typeof RecordedResult>;
+
+export const Verdict = z.object({
+  verdict: z.enum(['verified', 'rejected']),
+  by: z.string(),
+  time: z.string(),
+  notes: z.string().optional(),
+  criteria: z.array(CriterionReview).optional(),
+});
+
+export const Approval = z.object({
+  decision: z.enum(['approved', 'rejected']),
+  by: z.string(),
+  time: z.string(),
+  notes: z.string().optional(),
+  acknowledged: z.array(DisclosureCode),
+});
+
+export const SubmittedClaim = z.object({
+  claimant: z.string(),
+  team: z.string().optional(),
+  summary: z.string(),
+  commit: z.string().optional(),
+  evidence: z.array(z.object({ kind: z.string(), digest: Digest, bytes: z.int() })).optional(),
+  findings: z.array(Finding).optional().describe('What the gates noted in the attached text without refusing it.'),
+  found: z.string().optional().describe('The evidence on which the reconciler filed this claim.'),
+});
+export type SubmittedClaim = z.infer<typeof SubmittedClaim>;
+
+export const Claim = SubmittedClaim.extend({
+  number: z.int(),
+  status: z.enum(['open', 'awaiting_approval', 'verified', 'rejected', 'void']),
+  submitted_at: z.string(),
+  run: z.int().describe('Only this run’s result counts.'),
+  run_started_at: z.string(),
+  retries: z.int().optional().describe('Runs in a row that were inconclusive or lost.'),
+  inconclusive: z.object({ reason: z.string(), retry_at: z.string() }).optional(),
+  result: RecordedResult.optional(),
+  verdict: Verdict.optional(),
+  approval: Approval.optional(),
+  dispute: z.object({ by: z.string(), notes: z.string() }).optional().describe('A manager found the rejection wrong.'),
+});
+export type Claim = z.infer<typeof Claim>;

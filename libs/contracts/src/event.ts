@@ -1,0 +1,117 @@
+import { z } from 'zod';
+import { NewActor } from './actor';
+import { RecordedResult, SubmittedClaim } from './claim';
+import { Contract } from './contract';
+import { Disclosure, DisclosureCode } from './disclosure';
+import { Finding, Waiver } from './finding';
+import { Delivery, Notice } from './notice';
+import { Policy } from './policy';
+import { Repository } from './repository';
+import { CriterionReview } from './run';
+import { ContractStep } from './step';
+import { Escalation, OutputCheck, Task } from './task';
+import { GateRun } from './work-gate/gate-run';
+
+const text = z.string();
+const notes = text.optional();
+const claim = z.int();
+const run = z.int();
+const nothing = z.object({});
+const other = z.object({ task_id: text });
+const verdict = { claim, by: text, notes, criteria: z.array(CriterionReview).optional() };
+
+/** The `data` of every type of event. */
+export const eventData = {
+  'task.created': Task.pick({
+    assigner: true,
+    assignee: true,
+    makers: true,
+    maker_teams: true,
+    strikes: true,
+    strike_limit: true,
+    supersedes: true,
+    plan: true,
+    waivers: true,
+  }).extend({ contract: Contract }),
+  'task.assigned': z.object({ assignee: text }),
+  'task.accepted': nothing,
+  'task.started': nothing,
+  'task.blocked': z.object({ reason: text }),
+  'task.cancelled': z.object({ reason: notes }),
+  'task.escalated': Escalation,
+  'task.resumed': z.object({ guidance: notes, strike_limit: z.int() }),
+  'task.rejected': nothing,
+  'task.superseded': other,
+  'task.regressed': z.object({ result: RecordedResult }),
+  'maker.added': z.object({ name: text, team: text.optional() }),
+  'steps.added': z.object({ steps: z.array(ContractStep) }),
+  'waiver.granted': Waiver,
+  'base.moved': z.object({ base: text }),
+  'check.recorded': OutputCheck.omit({ by: true, time: true, label: true }),
+  'review.recorded': GateRun,
+  'dependency.added': other.extend({ child: z.boolean(), met: z.boolean() }),
+  'dependency.met': other,
+  'dependency.dropped': other.extend({ reason: text }),
+  'dependent.added': other,
+  'claim.submitted': SubmittedClaim.extend({ claim }),
+  'claim.refused': z.object({ findings: z.array(Finding), found: text.optional() }),
+  'claim.verified': z.object({ ...verdict, disclosures: z.array(Disclosure) }),
+  'claim.held': z.object({ ...verdict, disclosures: z.array(Disclosure) }),
+  'claim.rejected': z.object({ ...verdict, strike: z.boolean() }),
+  'claim.approved': z.object({ claim, notes, acknowledged: z.array(DisclosureCode) }),
+  'claim.declined': z.object({ claim, notes: text, strike: z.boolean() }),
+  'claim.disputed': z.object({ claim, notes: text }),
+  'run.started': z.object({ claim, run, cause: z.enum(['amended', 'retry', 'lost']) }),
+  'run.finished': z.object({ claim, run, result: RecordedResult }),
+  'run.inconclusive': z.object({ claim, run, worker: text, reason: text, retry_at: text }),
+  'recheck.started': z.object({ run }),
+  'recheck.finished': z.object({ run, outcome: RecordedResult.shape.outcome }),
+  'rule.observed': z.object({ rule: z.literal('team_rule'), detail: text }),
+  'command.refused': z.object({ operation: text, code: text, detail: text }),
+
+  'notice.opened': Notice.pick({ kind: true, pool: true, detail: true }).extend({ notice_id: text }),
+  'notice.routed': z.object({ notice_id: text, recipients: z.array(text) }),
+  'notice.sent': Delivery.omit({ time: true }).extend({ notice_id: text }),
+  'notice.acknowledged': z.object({ notice_id: text }),
+  'notice.closed': z.object({ notice_id: text }),
+
+  'actor.saved': NewActor,
+  'token.issued': z.object({ actor: text, token_id: text, token_digest: text, public_key: text }),
+  'token.revoked': z.object({ token_id: text }),
+  'repository.saved': Repository,
+  'policy.set': Policy,
+  'restore.acknowledged': z.object({ lost_from: z.int(), lost_to: z.int(), checkpoint_hash: text, reason: text }),
+};
+
+export type EventType = keyof typeof eventData;
+export type EventData<Type extends EventType> = z.infer<(typeof eventData)[Type]>;
+
+/** An event as the rules see it. `subject` is the task's id. */
+export type DomainEvent = {
+  [Type in EventType]: {
+    type: Type;
+    subject?: string;
+    actor: string;
+    time: string;
+    position: number;
+    data: EventData<Type>;
+  };
+}[EventType];
+
+export const CloudEvent = z.object({
+  specversion: z.literal('1.0'),
+  id: text.describe('Unique, also across a restore that uses a position again.'),
+  source: z.literal('countersign'),
+  type: z.enum(Object.keys(eventData) as [EventType, ...EventType[]]),
+  subject: text.optional().describe('The task’s id.'),
+  time: text,
+  sequence: text.describe('The position in the log, padded to 16 digits.'),
+  actor: text,
+  schemaversion: z.literal(1),
+  prevhash: text.describe('The SHA-256 of the previous event’s canonical text.'),
+  traceparent: text.optional(),
+  data: z.record(text, z.unknown()),
+});
+
+export type CloudEvent = Omit<z.infer<typeof CloudEvent>, 'type' | 'data'> &
+  { [Type in EventType]: { type: Type; data: EventData<Type> } }[EventType];

@@ -1,0 +1,29 @@
+import type { z } from 'zod';
+import { auditOperations } from './operations/audit';
+import { claimOperations } from './operations/claims';
+import { escalationOperations } from './operations/escalation';
+import { eventOperations } from './operations/events';
+import { inspectorOperations } from './operations/inspector';
+import { reconcilerOperations } from './operations/reconciler';
+import { registryOperations } from './operations/registry';
+import { taskOperations } from './operations/tasks';
+import { workGateOperations } from './operations/work-gate';
+
+export const operations = {
+  ...taskOperations,
+  ...claimOperations,
+  ...registryOperations,
+  ...eventOperations,
+  ...auditOperations,
+  ...escalationOperations,
+  ...reconcilerOperations,
+  ...workGateOperations,
+  ...inspectorOperations,
+};
+
+export type OperationName = keyof typeof operations;
+/** What a caller sends. */
+export type Input<Name extends OperationName> = z.input<(typeof operations)[Name]['input']>;
+/** The input once it has been checked. */
+export type Parsed<Name extends OperationName> = z.output<(typeof operations)[Name]['input']>;
+export type Output<Name extends OperationName> = z.output<(typeof operations)[Name]['output']>;

@@ -1,0 +1,161 @@
+import { z } from 'zod';
+import { NewTask, Plan } from '../contract';
+import { Waiver } from '../finding';
+import { limits } from '../limits';
+import { ACTORS, type Operations, READERS } from '../operation';
+import { Commit, Digest, list, Name, Slug, Text } from '../scalars';
+import { Step } from '../step';
+import { Status, Task, TaskSummary } from '../task';
+import { aboutTask, next_cursor, paging, wait } from './fields';
+
+const work = { kind: 'command', roles: ['worker'], output: Task } as const;
+/** Open to every actor, since a manager may have any role and a maker should hear why they are refused. */
+const steer = { kind: 'command', roles: ACTORS, output: Task } as const;
+
+export const taskOperations = {
+  create_task: {
+    summary: 'Create a task with the contract that its claims are judged against.',
+    kind: 'command',
+    route: 'POST /v1/tasks',
+    status: 201,
+    roles: ['assigner', 'worker'],
+    input: NewTask,
+    output: Task,
+  },
+  apply_plan: {
+    summary: 'Create all of a plan’s tasks, or none. Tasks that the plan has created before are left as they are.',
+    kind: 'command',
+    route: 'POST /v1/plans',
+    roles: ['assigner'],
+    input: Plan,
+    output: z.object({ tasks: z.array(z.object({ key: z.string(), id: z.string(), created: z.boolean() })) }),
+  },
+  get_task: {
+    summary: 'Read a task, with its claims, verdicts and history.',
+    kind: 'query',
+    route: 'GET /v1/tasks/{task_id}',
+    roles: READERS,
+    input: aboutTask({
+      wait: wait.describe('Wait up to this many seconds while the task is `claimed`.'),
+      claim: z
+        .int()
+        .positive()
+        .optional()
+        .describe('Stop waiting once this claim is decided, even if another follows.'),
+    }),
+    output: Task,
+  },
+  list_tasks: {
+    summary: 'List tasks, newest first.',
+    kind: 'query',
+    route: 'GET /v1/tasks',
+    roles: READERS,
+    input: z.strictObject({
+      status: Status.optional(),
+      assignee: Name.optional(),
+      assigner: Name.optional(),
+      pool: Slug.optional(),
+      repository: Name.optional(),
+      parent: Slug.optional(),
+      plan: Slug.optional(),
+      ready: z.boolean().optional().describe('Only tasks that are not started and wait on nothing.'),
+      ...paging,
+    }),
+    output: z.object({ tasks: z.array(TaskSummary), next_cursor }),
+  },
+  get_lineage: {
+    summary: 'List the chain of tasks that supersede each other, oldest first.',
+    kind: 'query',
+    route: 'GET /v1/tasks/{task_id}/lineage',
+    roles: READERS,
+    input: aboutTask({}),
+    output: z.object({ tasks: z.array(TaskSummary) }),
+  },
+  get_rollup: {
+    summary: 'Count a task’s descendants, or a plan’s tasks. Only verified work counts as done.',
+    kind: 'query',
+    route: 'GET /v1/rollup',
+    roles: READERS,
+    input: z.strictObject({ parent: Slug.optional(), plan: Slug.optional() }),
+    output: z.object({ total: z.int(), verified: z.int(), by_status: z.record(z.string(), z.int()) }),
+  },
+  get_artifact: {
+    summary: 'Read a log, a piece of evidence or a hidden step that a task refers to by digest.',
+    kind: 'query',
+    route: 'GET /v1/tasks/{task_id}/artifacts/{digest}',
+    roles: READERS,
+    input: aboutTask({ digest: Digest }),
+    output: z.object({ digest: z.string(), text: z.string() }),
+  },
+  assign_task: {
+    ...steer,
+    summary: 'Give a task to a worker.',
+    route: 'POST /v1/tasks/{task_id}/assign',
+    input: aboutTask({ assignee: Name }),
+  },
+  accept_task: {
+    ...work,
+    summary: 'Take on a task that is yours or nobody’s.',
+    route: 'POST /v1/tasks/{task_id}/accept',
+    input: aboutTask({}),
+  },
+  start_task: {
+    ...work,
+    summary: 'Start work on a task, or go on after a block.',
+    route: 'POST /v1/tasks/{task_id}/start',
+    input: aboutTask({}),
+  },
+  block_task: {
+    ...work,
+    summary: 'Say what keeps you from finishing. It costs no strike.',
+    route: 'POST /v1/tasks/{task_id}/block',
+    input: aboutTask({ reason: Text }),
+  },
+  heartbeat: {
+    ...work,
+    summary: 'Say that work goes on. Once a task has had a heartbeat, a long silence marks it as abandoned.',
+    route: 'POST /v1/tasks/{task_id}/heartbeat',
+    input: aboutTask({}),
+    output: z.object({ status: Status }),
+  },
+  add_steps: {
+    ...steer,
+    summary: 'Add verification steps. A maker can only when the task needs a hard step and has none.',
+    route: 'POST /v1/tasks/{task_id}/steps',
+    input: aboutTask({ verification_steps: list(Step, limits.steps).min(1) }),
+  },
+  grant_waiver: {
+    ...steer,
+    summary: 'Let a gate’s finding pass on this task, with a reason.',
+    route: 'POST /v1/tasks/{task_id}/waivers',
+    input: aboutTask(Waiver.shape),
+  },
+  drop_dependency: {
+    ...steer,
+    summary: 'Stop waiting on a dependency or a child.',
+    route: 'POST /v1/tasks/{task_id}/drop-dependency',
+    input: aboutTask({ dependency: Slug, reason: Text }),
+  },
+  move_base: {
+    ...steer,
+    summary: 'Move the commit that claims must descend from.',
+    route: 'POST /v1/tasks/{task_id}/base',
+    input: aboutTask({ base: Commit }),
+  },
+  cancel_task: {
+    ...steer,
+    summary: 'End a task without verifying it.',
+    route: 'POST /v1/tasks/{task_id}/cancel',
+    input: aboutTask({ reason: Text.optional() }),
+  },
+  resolve_escalation: {
+    ...steer,
+    summary: 'Resume or reassign an escalated task, with three more attempts, or cancel it.',
+    route: 'POST /v1/tasks/{task_id}/resolution',
+    input: aboutTask({
+      action: z.enum(['resume', 'reassign', 'cancel']),
+      guidance: Text.optional().describe('What the worker should do differently. Required to resume.'),
+      assignee: Name.optional().describe('Required to reassign.'),
+    }),
+  },
+} as const satisfies Operations;

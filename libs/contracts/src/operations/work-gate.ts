@@ -1,0 +1,3 @@
+import type { Operations } from '../operation';
+
+export const workGateOperations = {} as const satisfies Operations;

@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import { Claim, RecordedResult } from './claim';
+import { Contract } from './contract';
+import { Disclosure } from './disclosure';
+import { Waiver } from './finding';
+import { Provenance } from './step';
+import { GateRun } from './work-gate/gate-run';
+
+export const Status = z.enum([
+  'pending',
+  'assigned',
+  'accepted',
+  'in_progress',
+  'blocked',
+  'claimed',
+  'awaiting_approval',
+  'escalated',
+  'verified',
+  'rejected',
+  'cancelled',
+]);
+export type Status = z.infer<typeof Status>;
+
+export const Escalation = z.object({
+  reason: z.enum(['strikes', 'refusals', 'inconclusive', 'dead_end', 'misses']),
+  detail: z.string(),
+});
+export type Escalation = z.infer<typeof Escalation>;
+
+export const SELF_UNVERIFIED = 'SELF — UNVERIFIED';
+
+export const OutputCheck = z.object({
+  name: z.string(),
+  passed: z.boolean(),
+  notes: z.string().optional(),
+  provenance: Provenance.optional(),
+  by: z.string(),
+  team: z.string().optional(),
+  time: z.string(),
+  label: z.literal(SELF_UNVERIFIED).optional().describe('It was recorded by a maker, or by a maker’s teammate.'),
+});
+export type OutputCheck = z.infer<typeof OutputCheck>;
+
+export const Task = z.object({
+  id: z.string(),
+  status: Status,
+  status_since: z.string(),
+  created_at: z.string(),
+  position: z.int().describe('The position in the log at which the task was created.'),
+  ...Contract.shape,
+  assigner: z.string(),
+  assignee: z.string().optional(),
+  makers: z.array(z.string()).describe('Who can never verify, approve or amend this task.'),
+  maker_teams: z.array(z.string()).optional(),
+  strikes: z.int(),
+  strike_limit: z.int().describe('The strike at which the task escalates.'),
+  refusals: z.int().optional().describe('Gate refusals in a row.'),
+  misses: z.int().optional().describe('Claims that the reconciler filed and that did not hold.'),
+  evidence_seen: z.array(z.string()).optional().describe('Evidence that the reconciler has acted on.'),
+  blocker: z.string().optional(),
+  escalation: Escalation.optional(),
+  guidance: z.string().optional().describe('What the manager said on resuming the task.'),
+  plan: z.object({ name: z.string(), digest: z.string() }).optional(),
+  supersedes: z.string().optional(),
+  superseded_by: z.string().optional(),
+  children: z.array(z.string()),
+  dependents: z.array(z.string()),
+  waiting_on: z.array(z.string()).describe('Dependencies and children that are not verified.'),
+  waivers: z.array(z.object({ ...Waiver.shape, by: z.string() })).optional(),
+  checks: z.array(OutputCheck).optional(),
+  gate_runs: z.array(z.object({ ...GateRun.shape, time: z.string() })).optional(),
+  last_recheck: z.object({ run: z.int(), time: z.string(), running: z.boolean() }).optional(),
+  regression: RecordedResult.optional().describe('The recheck that failed after the task was verified.'),
+  open_notices: z.array(z.string()).optional(),
+  disclosures: z.array(Disclosure),
+  claims: z.array(Claim),
+  history: z
+    .array(z.object({ position: z.int(), type: z.string(), actor: z.string(), time: z.string() }))
+    .describe('The latest 200 events. `list_events` has them all.'),
+});
+export type Task = z.infer<typeof Task>;
+
+export const TaskSummary = Task.pick({
+  id: true,
+  title: true,
+  status: true,
+  status_since: true,
+  created_at: true,
+  assigner: true,
+  assignee: true,
+  pool: true,
+  strikes: true,
+  parent: true,
+  waiting_on: true,
+  superseded_by: true,
+});
+export type TaskSummary = z.infer<typeof TaskSummary>;

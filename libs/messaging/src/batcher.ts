@@ -1,0 +1,27 @@
+import { limits } from '@countersign/contracts/limits';
+
+/** What a message needs for its headers and for the JSON around the items. */
+const OVERHEAD_BYTES = 2048;
+export const ITEM_BYTES = limits.natsMessageBytes - OVERHEAD_BYTES;
+
+/** Gathers the items of one turn of the event loop into as few messages as they fit in. No item waits for a timer. */
+export class Batcher<Item> {
+  private items: Item[] = [];
+  private bytes = 0;
+
+  constructor(private readonly send: (items: Item[]) => void) {}
+
+  add(item: Item, bytes: number): void {
+    if (this.bytes + bytes > ITEM_BYTES || this.items.length === limits.callsPerMessage) this.flush();
+    if (this.items.length === 0) setImmediate(() => this.flush());
+    this.items.push(item);
+    this.bytes += bytes + 1;
+  }
+
+  private flush(): void {
+    const { items } = this;
+    this.items = [];
+    this.bytes = 0;
+    if (items.length > 0) this.send(items);
+  }
+}
