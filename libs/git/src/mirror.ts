@@ -1,0 +1,140 @@
+import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { git, GitError } from './git';
+
+/** What reaching a private remote takes. Only `git fetch` gets these. */
+const FETCH_ENV =
+  /^(HOME|XDG_CONFIG_HOME|SSH_AUTH_SOCK|GIT_(SSH\w*|SSL_\w+|ASKPASS)|SSL_CERT_\w+|(https?|all|no)_proxy)$/i;
+
+/** The operator's credential helpers apply, and a local repository may belong to another user. */
+const FETCH_CONFIG = '[include]\npath = ~/.gitconfig\npath = ~/.config/git/config\n[safe]\ndirectory = *\n';
+
+/** Attributes that would make a checked-out file differ from the one that the gates read. */
+const ATTRIBUTES = '* -filter -ident -working-tree-encoding\n';
+
+/** A local repository's own configuration could have it fetch missing objects, through a program that it names. */
+const INERT_UPLOAD_PACK = '--upload-pack=GIT_ALLOW_PROTOCOL=none GIT_NO_LAZY_FETCH=1 git upload-pack';
+
+const FETCH_FLAGS = '--quiet --no-tags --no-recurse-submodules --no-write-fetch-head --update-shallow'.split(' ');
+const NO_SUCH_OBJECT =
+  /not our ref|unadvertised object|couldn't find remote ref|no such remote ref|not a valid object/i;
+
+/** A merge's id then follows from its parents alone, so what is cached for it can be found again. */
+const MERGER = Object.fromEntries(
+  ['AUTHOR', 'COMMITTER'].flatMap((role) => [
+    [`GIT_${role}_NAME`, 'Countersign'],
+    [`GIT_${role}_EMAIL`, 'verifier@countersign.invalid'],
+    [`GIT_${role}_DATE`, '@946684800 +0000'],
+  ]),
+);
+
+export const objectFormatOf = (id: string): string => (id.length === 64 ? 'sha256' : 'sha1');
+
+export async function createMirror(directory: string, objectFormat: string): Promise<void> {
+  await git(['init', '--quiet', '--bare', '--template=', `--object-format=${objectFormat}`, directory]);
+  await mkdir(join(directory, 'info'));
+  await writeFile(join(directory, 'info/attributes'), ATTRIBUTES);
+  await writeFile(join(directory, 'fetch.config'), FETCH_CONFIG);
+}
+
+/** A bare repository of our own that holds what was fetched from `url`. Run one fetch at a time. */
+export class Mirror {
+  constructor(
+    readonly directory: string,
+    private readonly url: string,
+    private readonly environment: NodeJS.ProcessEnv,
+  ) {}
+
+  /** Those of `ids` that are commits here with all their history. An interrupted fetch leaves objects, but no ref. */
+  async held(ids: string[]): Promise<string[]> {
+    const input = ids.map((id) => `refs/kept/${id}\n`).join('');
+    const found = await this.git(['cat-file', '--batch-check=%(objecttype) %(objectname)'], input);
+    return ids.filter((id) => found.includes(`commit ${id}`));
+  }
+
+  /** Fetches commits whether or not any ref leads to them. Those that the remote lacks are simply not `held` after. */
+  async fetchCommits(ids: string[], signal: AbortSignal): Promise<void> {
+    const byId = async (wanted: string[]): Promise<boolean> => {
+      try {
+        await this.fetch(
+          wanted.map((id) => `+${id}:refs/kept/${id}`),
+          signal,
+        );
+        return true;
+      } catch (error) {
+        if (error instanceof GitError && NO_SUCH_OBJECT.test(error.stderr)) return false;
+        throw error;
+      }
+    };
+    if (await byId(ids)) return;
+    // Older servers give only what a ref points at. Git asks for nothing that it already has, so that is enough.
+    await this.fetch(['--prune', '+refs/*:refs/remote/*'], signal);
+    for (const id of ids) await byId([id]);
+  }
+
+  /** The id of the branch's tip, as the remote has it now. */
+  async fetchBranch(branch: string, signal: AbortSignal): Promise<string> {
+    if (/[:*]/.test(branch)) throw new RangeError(`${JSON.stringify(branch)} is not the name of a branch.`);
+    const ref = `refs/followed/${Buffer.from(branch)
+      .toString('hex')
+      .replace(/.{200}\B/g, '$&/')}`;
+    await this.fetch([`+refs/heads/${branch}:${ref}`], signal);
+    return this.git(['rev-parse', '--verify', ref]);
+  }
+
+  /** The newest commit that both descend from, if there is one. */
+  async mergeBase(one: string, other: string): Promise<string | undefined> {
+    return this.git(['merge-base', one, other]).catch((error: GitError) => {
+      if (error.exitCode !== 1) throw error;
+      return undefined;
+    });
+  }
+
+  async sameTree(one: string, other: string): Promise<boolean> {
+    const [first, second] = (await this.git(['rev-parse', `${one}^{tree}`, `${other}^{tree}`])).split('\n');
+    return first === second;
+  }
+
+  /** Merges two related commits without a work tree, which takes git 2.39. */
+  async merge(onto: string, commit: string): Promise<{ merged: string } | { conflicts: string[] }> {
+    const merge = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', '--stdin'];
+    const [status, tree = '', ...conflicts] = (await this.git(merge, `${onto} ${commit}\n`)).split('\0');
+    if (status !== '1') return { conflicts: conflicts.filter(Boolean) };
+    return { merged: await this.git(['commit-tree', '-p', onto, '-p', commit, '-m', 'Merge the claim', tree]) };
+  }
+
+  private git(args: string[], input?: string): Promise<string> {
+    return git(args, { cwd: this.directory, input, env: { ...MERGER, GIT_DIR: this.directory } });
+  }
+
+  private async fetch(args: string[], signal: AbortSignal): Promise<void> {
+    await this.removeStaleLocks();
+    const passed = Object.entries(this.environment).filter(([name]) => FETCH_ENV.test(name));
+    const env = {
+      HOME: this.directory,
+      ...Object.fromEntries(passed),
+      GIT_DIR: this.directory,
+      GIT_CONFIG_GLOBAL: join(this.directory, 'fetch.config'),
+    };
+    const isLocal = /^(file:|[^:]*(\/|$))/.test(this.url);
+    const flags = [...FETCH_FLAGS, ...args.filter(isFlag), ...(isLocal ? [INERT_UPLOAD_PACK] : [])];
+    const refspecs = args.filter((arg) => !isFlag(arg));
+    await git(
+      ['-c', 'gc.autoDetach=false', '-c', 'protocol.version=2', 'fetch', ...flags, '--', this.url, ...refspecs],
+      {
+        env,
+        signal,
+      },
+    );
+  }
+
+  /** No other fetch is running, so any lock was left by one that was killed. */
+  private async removeStaleLocks(): Promise<void> {
+    const refs = await readdir(join(this.directory, 'refs'), { recursive: true });
+    const locks = refs.filter((path) => path.endsWith('.lock')).map((path) => join('refs', path));
+    for (const path of [...locks, 'packed-refs.lock', 'shallow.lock'])
+      await rm(join(this.directory, path), { force: true });
+  }
+}
+
+const isFlag = (arg: string): boolean => arg.startsWith('--');

@@ -1,0 +1,34 @@
+import { git, gitBytes } from './git';
+
+export interface TreeEntry {
+  mode: string;
+  id: string;
+  bytes: number;
+}
+
+/** Files and links by path. Submodules are left out. */
+export type Tree = Map<string, TreeEntry>;
+
+export async function listTree(repositoryDir: string, treeish: string, maxBytes?: number): Promise<Tree> {
+  const listing = await git(['ls-tree', '-r', '-l', '-z', '--end-of-options', treeish], {
+    cwd: repositoryDir,
+    maxBytes,
+  });
+  const tree: Tree = new Map();
+  for (const [, mode = '', id = '', bytes, path = ''] of listing.matchAll(
+    /(?<=^|\0)(\d+) blob (\w+) +(\d+)\t([^\0]+)/g,
+  )) {
+    tree.set(path, { mode, id, bytes: Number(bytes) });
+  }
+  return tree;
+}
+
+/** The content of each entry, in order, from one git process. */
+export async function readEntries(repositoryDir: string, entries: TreeEntry[]): Promise<Buffer[]> {
+  if (entries.length === 0) return [];
+  const input = entries.map(({ id }) => `${id}\n`).join('');
+  const output = await gitBytes(['cat-file', '--batch=', '--buffer'], { cwd: repositoryDir, input });
+  let at = 0;
+  // With an empty format, each content lies between two newlines.
+  return entries.map(({ bytes }) => output.subarray(at + 1, (at += bytes + 2) - 1));
+}

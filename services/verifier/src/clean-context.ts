@@ -1,0 +1,51 @@
+import { join } from 'node:path';
+import { FolderCache } from './disk/folder-cache';
+import { takeWorkerFolder } from './disk/worker-folder';
+import { Sandbox } from './sandbox/sandbox';
+import { selfTest } from './sandbox/self-test';
+import type { PoolSettings } from './settings';
+import { HttpClient } from './steps/http-client';
+import { Steps } from './steps/steps';
+import { Checkouts } from './workspace/checkouts';
+import { Mirrors } from './workspace/mirrors';
+import { Setups } from './workspace/setups';
+
+/** All that checking a claim takes. One serves every run of a worker, concurrently. */
+export interface CleanContext {
+  settings: PoolSettings;
+  /** `open` fetches a claim, and checks that it descends and differs. */
+  mirrors: Mirrors;
+  /** `create` makes a fresh checkout from what `mirrors` opened. */
+  checkouts: Checkouts;
+  /** `run` judges an HTTP or command step; `execute` runs a step's command for a caller that judges it. */
+  steps: Steps;
+  sandbox: Sandbox;
+  /** Why the sandbox failed its self-test. While there is a reason, every command is inconclusive. */
+  sandboxFault: string | undefined;
+  close(): Promise<void>;
+}
+
+export async function openCleanContext(settings: PoolSettings): Promise<CleanContext> {
+  const { path, scratch, release } = await takeWorkerFolder(settings.data, settings.pool);
+  const cache = (name: string): Promise<FolderCache> =>
+    FolderCache.open(join(path, name), scratch, settings.cacheBytes);
+  const sandbox = new Sandbox(settings, scratch);
+  const [mirrors, setups, sandboxFault] = await Promise.all([
+    cache('mirrors'),
+    cache('setups'),
+    selfTest(sandbox, path),
+  ]);
+  if (sandboxFault) sandbox.disable(sandboxFault);
+
+  const http = new HttpClient(settings.ownServers);
+  const checkouts = new Checkouts(sandbox, new Setups(setups, sandbox, settings), scratch);
+  return {
+    settings,
+    mirrors: new Mirrors(mirrors, settings.environment),
+    checkouts,
+    steps: new Steps(settings, sandbox, checkouts, http),
+    sandbox,
+    sandboxFault,
+    close: () => http.close().finally(release),
+  };
+}

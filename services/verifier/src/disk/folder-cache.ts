@@ -1,0 +1,97 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { renameSync } from 'node:fs';
+import { mkdir, readdir, rename, stat, utimes } from 'node:fs/promises';
+import { join } from 'node:path';
+import { removeTree, usedBytes } from './folders';
+
+/** A cached folder, which is not evicted until it is released. */
+export interface Lease {
+  path: string;
+  /** Says that the folder has grown. */
+  remeasure(): Promise<void>;
+  release(): Promise<void>;
+}
+
+interface Entry {
+  ready: Promise<void>;
+  bytes: number;
+  users: number;
+}
+
+const MAX_ENTRIES = 1000;
+
+/** Folders by key, kept across restarts and trimmed to a size, least recently used first. One process owns it. */
+export class FolderCache {
+  /** In order of last use. */
+  private readonly entries = new Map<string, Entry>();
+
+  private constructor(
+    private readonly root: string,
+    private readonly scratch: string,
+    private readonly maxBytes: number,
+  ) {}
+
+  /** Folders are built and dismantled in `scratch`, so a crash never leaves half of one in `root`. */
+  static async open(root: string, scratch: string, maxBytes: number): Promise<FolderCache> {
+    await mkdir(root, { recursive: true });
+    const cache = new FolderCache(root, scratch, maxBytes);
+    const found = [];
+    for (const name of await readdir(root)) {
+      const path = join(root, name);
+      found.push({ name, used: (await stat(path)).mtimeMs, bytes: await usedBytes([path]) });
+    }
+    for (const { name, bytes } of found.sort((a, b) => a.used - b.used)) {
+      cache.entries.set(name, { ready: Promise.resolve(), bytes, users: 0 });
+    }
+    return cache;
+  }
+
+  /** Callers with the same key share one `build`, which fills an empty folder. A failed build is not kept. */
+  async lease(key: string, build: (folder: string) => Promise<void>): Promise<Lease> {
+    const name = createHash('sha256').update(key).digest('hex');
+    const path = join(this.root, name);
+    const known = this.entries.get(name);
+    const entry = known ?? { ready: this.fill(path, build), bytes: 0, users: 0 };
+    this.entries.delete(name);
+    this.entries.set(name, entry);
+    entry.users++;
+    try {
+      await entry.ready;
+    } catch (error) {
+      if (this.entries.get(name) === entry) this.entries.delete(name);
+      // Another caller's build may have failed for reasons of its own, such as being aborted.
+      if (known) return this.lease(key, build);
+      throw error;
+    }
+    const remeasure = async (): Promise<void> => void (entry.bytes = await usedBytes([path]));
+    await (known ? utimes(path, new Date(), new Date()) : remeasure());
+    return { path, remeasure, release: () => (entry.users--, this.trim()) };
+  }
+
+  private async fill(path: string, build: (folder: string) => Promise<void>): Promise<void> {
+    const folder = join(this.scratch, randomUUID());
+    await mkdir(folder);
+    try {
+      await build(folder);
+      await rename(folder, path);
+    } catch (error) {
+      await removeTree(folder);
+      throw error;
+    }
+  }
+
+  private async trim(): Promise<void> {
+    let total = [...this.entries.values()].reduce((sum, entry) => sum + entry.bytes, 0);
+    const evicted = [];
+    for (const [name, entry] of this.entries) {
+      if (total <= this.maxBytes && this.entries.size <= MAX_ENTRIES) break;
+      if (entry.users > 0) continue;
+      const doomed = join(this.scratch, randomUUID());
+      renameSync(join(this.root, name), doomed);
+      this.entries.delete(name);
+      total -= entry.bytes;
+      evicted.push(doomed);
+    }
+    await Promise.all(evicted.map(removeTree));
+  }
+}

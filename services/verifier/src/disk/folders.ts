@@ -1,0 +1,52 @@
+import { execFile } from 'node:child_process';
+import { statfs } from 'node:fs/promises';
+import { promisify } from 'node:util';
+import { Inconclusive } from '../inconclusive';
+
+// coreutils walk trees of any depth without following links, which matters for folders that a claim's code has written.
+const run = promisify(execFile);
+
+const LOW_DISK_BYTES = 64 * 1024 * 1024;
+
+export const isWithin = (path: string, folder: string): boolean =>
+  path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+
+/** Also removes folders without write permission, such as Go's module cache. */
+export async function removeTree(path: string): Promise<void> {
+  try {
+    await run('rm', ['-rf', '--', path]);
+  } catch {
+    await run('chmod', ['-R', 'u+rwX', '--', path]);
+    await run('rm', ['-rf', '--', path]);
+  }
+}
+
+export async function copyTree(from: string, to: string): Promise<void> {
+  await run('cp', ['-a', '--reflink=auto', '--no-target-directory', '--', from, to]);
+}
+
+export async function chownTree(path: string, id: number): Promise<void> {
+  await run('chown', ['-hR', `${id}:${id}`, '--', path]);
+}
+
+export async function makeFifos(paths: string[]): Promise<void> {
+  await run('mkfifo', ['-m', '666', '--', ...paths]);
+}
+
+export async function usedBytes(paths: string[]): Promise<number> {
+  // du fails when a file vanishes under it, and still prints the total of the rest.
+  const { stdout } = await run('du', ['-skc', '--', ...paths]).catch((error: { stdout?: string }) => error);
+  return Number(/(\d+)\s+\S+\s*$/.exec(stdout ?? '')?.[1] ?? 0) * 1024;
+}
+
+export async function freeBytes(path: string): Promise<number> {
+  const { bavail, bsize } = await statfs(path);
+  return bavail * bsize;
+}
+
+/** Called before blaming a claim for something that went wrong while files were written. */
+export async function requireFreeDisk(path: string): Promise<void> {
+  if ((await freeBytes(path)) < LOW_DISK_BYTES) {
+    throw new Inconclusive("The verifier's disk is full. Its operator must free space in the data folder.");
+  }
+}

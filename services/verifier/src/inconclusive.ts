@@ -1,0 +1,9 @@
+/** The claim could not be checked, through no fault of its maker. It costs no strike and is tried again. */
+export class Inconclusive extends Error {
+  override readonly name = 'Inconclusive';
+}
+
+/** The claim is wrong before any step runs: an unknown commit, no change, a conflict, a setup that it broke. */
+export class ClaimFailed extends Error {
+  override readonly name = 'ClaimFailed';
+}

@@ -1,0 +1,41 @@
+import { closeSync, constants, openSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { join } from 'node:path';
+import { makeFifos } from '../disk/folders';
+
+export interface OutputPipes {
+  /** The ends to give the child as its stdout and stderr. */
+  writers: number[];
+  /** Closes our copy of the writers, and resolves with both texts once the child has closed its own. */
+  collect(): Promise<string[]>;
+}
+
+/**
+ * Real pipes for a child's output. Node's own are sockets, on which a script's `> /dev/stderr` fails.
+ * `onOverflow` is called when more than `maxBytes` arrive in all; the excess is dropped.
+ */
+export async function outputPipes(folder: string, maxBytes: number, onOverflow: () => void): Promise<OutputPipes> {
+  const paths = ['stdout', 'stderr'].map((name) => join(folder, name));
+  await makeFifos(paths);
+  const readers = paths.map((path) => openSync(path, constants.O_RDONLY | constants.O_NONBLOCK));
+  const writers = paths.map((path) => openSync(path, constants.O_WRONLY));
+  let room = maxBytes;
+
+  async function read(fd: number): Promise<string> {
+    const chunks: Buffer[] = [];
+    for await (const chunk of new Socket({ fd, writable: false }) as AsyncIterable<Buffer>) {
+      if (room > 0) chunks.push(chunk.subarray(0, room));
+      room -= chunk.length;
+      if (room < 0) onOverflow();
+    }
+    return Buffer.concat(chunks).toString();
+  }
+
+  return {
+    writers,
+    collect() {
+      for (const fd of writers) closeSync(fd);
+      return Promise.all(readers.map(read));
+    },
+  };
+}

@@ -1,0 +1,81 @@
+import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { isWithin } from '../disk/folders';
+
+/** The operator's programs, and the least of the host that they need in order to run. */
+export interface Toolchains {
+  paths: string[];
+  env: Record<string, string> & { PATH: string };
+}
+
+export const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32'];
+
+/** What programs need beside their `bin` or `shims`. All else there, such as `etc/npmrc` or `.condarc`, stays hidden. */
+const PARTS_OF_A_PREFIX =
+  /^(s?bin|shims|lib(32|64|exec)?|include|share|ssl|versions?|installs|plugins|\w+env\.d|pyvenv\.cfg|conda-meta|boot|jmods|release|[\w-]+-linux-gnu)$/;
+/** Parts with names that are too common to show everywhere, by the program that shows the prefix to need them. */
+const PARTS_BY_PROGRAM = { gofmt: ['src', 'pkg', 'api', 'VERSION', 'go.env'], java: ['conf'] };
+
+/** Variables that tell a toolchain where it is or which version to be, and that hold no secret. */
+const SETTINGS =
+  /^((PY|RB|NOD)ENV_(ROOT|VERSION)|RUSTUP_(TOOLCHAIN|AUTO_INSTALL)|JAVA_HOME|GOROOT|CONDA_PREFIX|ASDF_(DATA_)?DIR)$/;
+const CERTIFICATES = /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE|PIP_CERT|GIT_SSL_CAINFO)$/;
+
+function namesIn(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+function partsAround(folder: string, home: string): string[] {
+  if (isWithin(home, folder)) return [];
+  const prefix = dirname(folder);
+  if (!/^(s?bin|shims)$/.test(basename(folder)) || isWithin(home, prefix)) return [folder];
+  // ~/.local/share is where applications keep their data, tokens included.
+  if (basename(prefix) === '.local') return [folder, join(prefix, 'lib')];
+  const particular = Object.entries(PARTS_BY_PROGRAM).flatMap(([program, parts]) =>
+    existsSync(join(folder, program)) ? parts : [],
+  );
+  return namesIn(prefix)
+    .filter(({ name }) => PARTS_OF_A_PREFIX.test(name) || particular.includes(name))
+    .map(({ name }) => join(prefix, name));
+}
+
+/** Where the links in a folder of programs lead, as pipx and hand-made installs have them. */
+function linkedFrom(folder: string, home: string): string[] {
+  return namesIn(folder)
+    .filter((entry) => entry.isSymbolicLink() && existsSync(join(folder, entry.name)))
+    .map((entry) => realpathSync.native(join(folder, entry.name)))
+    .filter((target) => !isWithin(target, '/usr') && statSync(target).isFile())
+    .flatMap((target) => (basename(dirname(target)) === 'bin' ? partsAround(dirname(target), home) : [target]));
+}
+
+export function findToolchains(environment: NodeJS.ProcessEnv, extra: string[]): Toolchains {
+  const home = environment.HOME ?? homedir();
+  const listed = [...(environment.PATH ?? '').split(':'), dirname(process.execPath), '/usr/bin', '/bin'];
+  // npm puts the dependencies of whatever it starts on PATH. Those are Countersign's own, not a toolchain.
+  const folders = [...new Set(listed.filter(isAbsolute).map((folder) => resolve(folder)))].filter(
+    (folder) => !folder.includes('/node_modules/') && existsSync(folder),
+  );
+  const env: Toolchains['env'] = { PATH: folders.join(':') };
+  const paths = [...extra];
+  for (const folder of folders) {
+    if (!SYSTEM_FOLDERS.some((system) => isWithin(folder, system))) paths.push(...partsAround(folder, home));
+    paths.push(...linkedFrom(folder, home));
+  }
+  for (const [name, value] of Object.entries(environment)) {
+    if (!value || !(SETTINGS.test(name) || CERTIFICATES.test(name))) continue;
+    env[name] = value;
+    if (CERTIFICATES.test(name)) paths.push(value);
+    else if (isAbsolute(value)) paths.push(...partsAround(join(value, 'bin'), home));
+  }
+  const rustup = environment.RUSTUP_HOME ?? join(home, '.rustup');
+  if (existsSync(rustup)) {
+    env.RUSTUP_HOME = rustup;
+    paths.push(join(rustup, 'toolchains'), join(rustup, 'settings.toml'));
+  }
+  return { paths, env };
+}

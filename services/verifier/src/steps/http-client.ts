@@ -1,0 +1,95 @@
+import { lookup } from 'node:dns/promises';
+import { unescape } from 'node:querystring';
+import { Agent, buildConnector, type Dispatcher } from 'undici';
+import { addressesOnPort, refusalOf } from './address-guard';
+
+export interface HttpAnswer {
+  status: number;
+  location?: string;
+  body: string;
+}
+
+const MAX_BODY_BYTES = 16 * 1024 * 1024;
+const HEADERS = ['user-agent', 'countersign', 'accept', '*/*', 'cache-control', 'no-cache'];
+
+/** Connects only to addresses that it has checked itself, so a name cannot resolve differently in between. */
+async function guardedConnector(host: string, port: number, ownServers: string[]): Promise<buildConnector.connector> {
+  const [addresses, own] = await Promise.all([lookup(host, { all: true }), addressesOnPort(ownServers, port)]);
+  for (const { address } of addresses) {
+    const refusal = refusalOf(address, own);
+    if (refusal) throw new Error(`${refusal}, which HTTP steps may not reach`);
+  }
+  // With autoSelectFamily, Node asks for all addresses and tries them in turn.
+  return buildConnector({ autoSelectFamily: true, lookup: (_host, _options, answer) => answer(null, addresses) });
+}
+
+/** GET over pooled connections. It uses undici's handler interface, which spares a stream and a signal per request. */
+export class HttpClient {
+  private readonly agent: Agent;
+
+  constructor(ownServers: string[]) {
+    this.agent = new Agent({
+      headersTimeout: 0,
+      bodyTimeout: 0,
+      connect(options, done) {
+        const port = Number(options.port) || (options.protocol === 'https:' ? 443 : 80);
+        guardedConnector(options.hostname, port, ownServers)
+          .then((connect) => connect(options, done))
+          .catch((error: Error) => done(error, null));
+      },
+    });
+  }
+
+  /** Answers undefined when the whole answer has not arrived in time. */
+  get(url: URL, timeoutMs: number): Promise<HttpAnswer | undefined> {
+    return new Promise((resolve, reject) => {
+      const answer: HttpAnswer = { status: 0, body: '' };
+      const chunks: Buffer[] = [];
+      let bytes = 0;
+      let request: Dispatcher.DispatchController | undefined;
+      let late = false;
+      const timer = setTimeout(() => {
+        late = true;
+        resolve(undefined);
+        request?.abort(new Error('timed out'));
+      }, timeoutMs);
+      const headers = url.username ? [...HEADERS, 'authorization', basicAuthorization(url)] : HEADERS;
+
+      this.agent.dispatch(
+        { origin: url.origin, path: url.pathname + url.search, method: 'GET', headers },
+        {
+          onRequestStart(controller) {
+            request = controller;
+            if (late) controller.abort(new Error('timed out'));
+          },
+          onResponseStart(_controller, status, { location }) {
+            answer.status = status;
+            if (typeof location === 'string') answer.location = location;
+          },
+          onResponseData(controller, chunk) {
+            chunks.push(chunk);
+            bytes += chunk.length;
+            if (bytes > MAX_BODY_BYTES) controller.abort(new Error('the body is larger than 16 MiB'));
+          },
+          onResponseEnd() {
+            clearTimeout(timer);
+            answer.body = Buffer.concat(chunks, bytes).toString();
+            resolve(answer);
+          },
+          onResponseError(_controller, error) {
+            clearTimeout(timer);
+            reject(error);
+          },
+        },
+      );
+    });
+  }
+
+  /** Also ends the requests that are under way. */
+  close(): Promise<void> {
+    return this.agent.destroy();
+  }
+}
+
+const basicAuthorization = ({ username, password }: URL): string =>
+  `Basic ${Buffer.from(unescape(`${username}:${password}`)).toString('base64')}`;

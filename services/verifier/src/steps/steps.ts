@@ -1,0 +1,149 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { DispatchedStep, StepResult } from '@countersign/contracts/run';
+import { requireFreeDisk } from '../disk/folders';
+import { Inconclusive } from '../inconclusive';
+import type { CommandResult } from '../sandbox/bubblewrap';
+import type { Mount, Sandbox } from '../sandbox/sandbox';
+import type { PoolSettings } from '../settings';
+import type { Checkout, Checkouts } from '../workspace/checkouts';
+import { describeEnd, missingTool } from './command-outcome';
+import { type Comparison, Expectations, fillCommit } from './expectations';
+import type { HttpClient } from './http-client';
+import { runHttpStep } from './http-step';
+import { borrow, lendFiles } from './lending';
+import { cleanLog } from './log';
+
+export interface StepPlace {
+  /** What `{{commit}}` stands for: the claimed commit, not its merge. */
+  commit?: string;
+  /** Ignored by an HTTP step and by one with `checkout: false`. Give each step a fresh one. */
+  checkout?: Checkout;
+  signal?: AbortSignal;
+}
+
+/** What a test runner adds to a step. */
+export interface Additions {
+  /** Runs in place of the step's own command. */
+  command?: string;
+  env?: Record<string, string>;
+  mounts?: Mount[];
+}
+
+/** One run of a step's command. `stdout` and `stderr` are raw: pass what is taken from them through `clean`. */
+export interface Execution extends CommandResult {
+  /** The step's `expect` and exit code against what happened. Never passes after a timeout or past a limit. */
+  comparison: Comparison;
+  /** Both streams, redacted and bounded. */
+  log: string;
+  notes: string[];
+  /** Redacts credentials and all that was lent, and bounds the text. */
+  clean(text: string, maxBytes?: number): string;
+}
+
+const DEFAULT_TIMEOUT_SECONDS = 600;
+const FIRST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 5000;
+
+export const needsCheckout = (step: DispatchedStep): boolean => step.type !== 'http' && step.checkout !== false;
+
+/** Repeats `attempt` until it passes or the step's `within` is over, and sets `duration_ms` to the time it all took. */
+export async function untilSettled(
+  step: DispatchedStep,
+  signal: AbortSignal | undefined,
+  attempt: () => Promise<StepResult>,
+): Promise<StepResult> {
+  const started = performance.now();
+  for (let attempts = 1; ; attempts++) {
+    const result = await attempt();
+    signal?.throwIfAborted();
+    const elapsed = performance.now() - started;
+    const left = (step.within ?? 0) * 1000 - elapsed;
+    if (result.status === 'passed' || left <= 0) {
+      result.duration_ms = Math.round(elapsed);
+      if (attempts > 1) result.notes = [...(result.notes ?? []), `Tried ${attempts} times.`];
+      return result;
+    }
+    await sleep(Math.min(left, LONGEST_PAUSE_MS, FIRST_PAUSE_MS * attempts), undefined, { signal });
+  }
+}
+
+/** Runs steps. Each method throws Inconclusive when the step could not be checked. */
+export class Steps {
+  constructor(
+    private readonly settings: PoolSettings,
+    private readonly sandbox: Sandbox,
+    private readonly checkouts: Checkouts,
+    private readonly http: HttpClient,
+  ) {}
+
+  /** Judges a step by its `expect` and its exit code or status, honouring `within`. */
+  run(step: DispatchedStep, place: StepPlace): Promise<StepResult> {
+    return untilSettled(step, place.signal, async () => {
+      if (step.type === 'http') return runHttpStep(step, place.commit, this.http);
+      const { comparison, log, notes } = await this.execute(step, place);
+      const { passed, expected, actual } = comparison;
+      const status = passed ? 'passed' : 'failed';
+      return { name: step.name, status, expected, actual, ...(log && { log }), ...(notes.length > 0 && { notes }) };
+    });
+  }
+
+  /** Lays in the step's `files` and runs its command once, with its `timeout` and what it may borrow from the pool. */
+  async execute(
+    step: DispatchedStep,
+    { commit, checkout, signal }: StepPlace,
+    additions: Additions = {},
+  ): Promise<Execution> {
+    const claimed = needsCheckout(step) ? checkout : undefined;
+    const loan = borrow(step, claimed !== undefined, this.settings);
+    const expectations = new Expectations(step, commit);
+    const command = fillCommit(additions.command ?? step.command, commit);
+    const timeoutSeconds = step.timeout ?? DEFAULT_TIMEOUT_SECONDS;
+
+    const lent = await lendFiles(loan.files, this.sandbox, claimed === undefined, this.settings.environment.HOME);
+    let place = claimed;
+    try {
+      place ??= await this.checkouts.empty();
+      await place.write(step.files ?? {});
+      const result = await this.sandbox.run({
+        command,
+        checkout: place,
+        env: { ...loan.env, ...additions.env },
+        mounts: [...lent.mounts, ...(additions.mounts ?? [])],
+        network: loan.network,
+        timeoutSeconds,
+        signal,
+      });
+      const secrets = [...Object.values(loan.env).filter((value) => !loan.files.includes(value)), ...lent.secrets];
+      const comparison = this.compare(command, result, expectations, timeoutSeconds, secrets);
+      if (!comparison.passed) await requireFreeDisk(place.directory);
+      const clean = (text: string, maxBytes?: number): string => cleanLog(text, secrets, maxBytes);
+      const log = clean([result.stdout, result.stderr].filter(Boolean).join(result.stdout.endsWith('\n') ? '' : '\n'));
+      return { ...result, comparison, log, notes: loan.notes, clean };
+    } finally {
+      await Promise.all([lent.dispose(), place === claimed || place?.dispose()]);
+    }
+  }
+
+  private compare(
+    command: string,
+    result: CommandResult,
+    expectations: Expectations,
+    timeoutSeconds: number,
+    secrets: string[],
+  ): Comparison {
+    if (result.timedOut || result.exceeded) {
+      return {
+        passed: false,
+        expected: expectations.toString(),
+        actual: describeEnd(result, timeoutSeconds, this.sandbox.limits),
+      };
+    }
+    const tool = expectations.code === 127 ? undefined : missingTool(command, result);
+    if (tool !== undefined) {
+      throw new Inconclusive(
+        `The pool ${this.settings.pool} has no ${tool}. Its operator must put it on the worker's PATH, or the repository's setup must install it.`,
+      );
+    }
+    return expectations.check({ code: result.exitCode, texts: [result.stdout, result.stderr] }, secrets);
+  }
+}

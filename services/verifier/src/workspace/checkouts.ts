@@ -1,0 +1,124 @@
+import { mkdtemp } from 'node:fs/promises';
+import { join } from 'node:path';
+import { exportCommit } from '@countersign/git/export-commit';
+import { GitError } from '@countersign/git/git';
+import { listTree, type Tree } from '@countersign/git/trees';
+import { LRUCache } from 'lru-cache';
+import { readInside, removeInside, writeInside } from '../disk/confined-files';
+import { removeTree, requireFreeDisk } from '../disk/folders';
+import { ClaimFailed, Inconclusive } from '../inconclusive';
+import { SANDBOX_ID } from '../sandbox/bubblewrap';
+import type { Place, Sandbox } from '../sandbox/sandbox';
+import type { Source } from './mirrors';
+import { applyChanges, type Changes, type Overlay, resolveOverlays, withChanges } from './overlays';
+import { SetupFailed, type SetupRequest, type Setups } from './setups';
+
+export interface CheckoutOptions {
+  /** The setup sees these, and they are laid again after it. Keep hidden files for `write`: the setup has the network. */
+  overlays?: Overlay[];
+  /** False leaves the repository's setup out. */
+  setup?: boolean;
+  signal?: AbortSignal;
+}
+
+/** A disposable copy of a commit. Touch its files only through these methods, which never follow a link out of it. */
+export interface Checkout extends Place {
+  write(files: Record<string, string>): Promise<void>;
+  /** Undefined unless it is a regular file inside the checkout. */
+  read(path: string): Promise<string | undefined>;
+  remove(path: string): Promise<void>;
+  dispose(): Promise<void>;
+}
+
+/** About half a million files. A few nested trees can name billions, so the listing is cut off here. */
+const MAX_LISTING_BYTES = 64 * 1024 * 1024;
+const REMEMBERED_FILES = 100_000;
+
+export class Checkouts {
+  private readonly trees = new LRUCache<string, Tree>({
+    maxSize: REMEMBERED_FILES,
+    sizeCalculation: (tree) => tree.size + 1,
+  });
+
+  constructor(
+    private readonly sandbox: Sandbox,
+    private readonly setups: Setups,
+    private readonly scratch: string,
+  ) {}
+
+  /** The files of a commit in the source's mirror. */
+  async tree(source: Source, commit: string): Promise<Tree> {
+    const tree =
+      this.trees.get(commit) ??
+      (await listTree(source.mirror, commit, MAX_LISTING_BYTES).catch((error: Error) => {
+        throw error.cause instanceof RangeError ? blame(source, commit, 'has too many files to check out') : error;
+      }));
+    this.trees.set(commit, tree);
+    return tree;
+  }
+
+  /**
+   * Checks out `source.head` or `source.base`, with a shallow `.git`. A setup that fails throws ClaimFailed when it
+   * works on the plain base, and Inconclusive otherwise.
+   */
+  async create(source: Source, commit: string, options: CheckoutOptions = {}): Promise<Checkout> {
+    const { overlays = [], setup = true, signal } = options;
+    signal?.throwIfAborted();
+    const changes = await resolveOverlays(overlays, (from) => this.tree(source, from));
+    const request = await this.describe(source, commit, changes, signal);
+    const folder = await mkdtemp(join(this.scratch, 'checkout-'));
+    try {
+      const place = this.sandbox.makePlace(folder);
+      await request.writeAll(place.directory);
+      await this.sandbox.handOver(place.directory);
+      if (setup && source.repository.setup) {
+        place.path = await this.setups.apply(request, place, join(folder, 'setup'));
+        await applyChanges(source.mirror, changes, place.directory, SANDBOX_ID);
+      }
+      return checkoutAt(place, folder);
+    } catch (error) {
+      await requireFreeDisk(folder).finally(() => removeTree(folder));
+      if (!(error instanceof SetupFailed) || (commit === source.base && changes.size === 0)) throw error;
+      await (await this.setups.result(await this.describe(source, source.base, new Map(), signal))).release();
+      throw new ClaimFailed(`${error.message}\nIt works on the base, so the claim broke it.`, { cause: error });
+    }
+  }
+
+  /** An empty folder, for a step that runs outside a repository. */
+  async empty(): Promise<Checkout> {
+    const folder = await mkdtemp(join(this.scratch, 'checkout-'));
+    return checkoutAt(this.sandbox.makePlace(folder), folder);
+  }
+
+  private async describe(
+    source: Source,
+    commit: string,
+    changes: Changes,
+    signal?: AbortSignal,
+  ): Promise<SetupRequest> {
+    const files = withChanges(await this.tree(source, commit), changes);
+    const bytes = [...files.values()].reduce((sum, file) => sum + file.bytes, 0);
+    if (bytes > this.sandbox.limits.diskBytes) throw blame(source, commit, "is larger than the pool's disk limit");
+    const writeAll = async (directory: string): Promise<void> => {
+      await exportCommit(source.mirror, commit, directory).catch((error) => {
+        const isUnsafe = error instanceof GitError && /invalid path|name too long/i.test(error.stderr);
+        throw isUnsafe ? blame(source, commit, `cannot be checked out (${error.message})`) : error;
+      });
+      await applyChanges(source.mirror, changes, directory);
+    };
+    return { source, files, writeAll, signal };
+  }
+}
+
+const blame = (source: Source, commit: string, fault: string): Error =>
+  commit === source.base ? new Inconclusive(`The base ${commit} ${fault}.`) : new ClaimFailed(`${commit} ${fault}.`);
+
+const checkoutAt = (place: Place, folder: string): Checkout => ({
+  ...place,
+  async write(files) {
+    for (const [path, bytes] of Object.entries(files)) await writeInside(place.directory, path, { bytes }, SANDBOX_ID);
+  },
+  read: (path) => readInside(place.directory, path),
+  remove: (path) => removeInside(place.directory, path),
+  dispose: () => removeTree(folder),
+});

@@ -1,0 +1,143 @@
+import type { Dispatch } from '@countersign/contracts/run';
+import { Commit } from '@countersign/contracts/scalars';
+import { redact } from '@countersign/gates/redact';
+import { createMirror, Mirror, objectFormatOf } from '@countersign/git/mirror';
+import type { FolderCache, Lease } from '../disk/folder-cache';
+import { ClaimFailed, Inconclusive } from '../inconclusive';
+
+export type Repository = NonNullable<Dispatch['repository']>;
+export type Claim = Pick<Dispatch, 'commit' | 'recheck'> & { repository: Repository };
+
+/** A claim's commits in our own mirror, which stays on disk until `release`. */
+export interface Source {
+  repository: Repository;
+  /** A bare repository in which no claim's code has run, so git may be run in it. */
+  mirror: string;
+  /** The pinned base, or the followed branch's tip. */
+  base: string;
+  /** What is judged: the claimed commit, or its merge onto the followed branch. */
+  head: string;
+  release(): Promise<void>;
+}
+
+const FETCH_TIMEOUT_MS = 15 * 60_000;
+
+export class Mirrors {
+  /** The last fetch that was queued for each mirror. */
+  private readonly fetches = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly cache: FolderCache,
+    private readonly environment: NodeJS.ProcessEnv,
+  ) {}
+
+  /** Throws ClaimFailed or Inconclusive. A recheck need not descend or differ, since it may be merged by now. */
+  async open(claim: Claim, signal: AbortSignal): Promise<Source> {
+    const { repository } = claim;
+    const commit = Commit.safeParse(claim.commit).data;
+    if (commit === undefined) throw new ClaimFailed('The claim names no commit. Claim again with its full id.');
+    const pinned = Commit.optional().parse(repository.base);
+    if (pinned !== undefined && pinned.length !== commit.length) throw unknownCommit(commit, repository);
+
+    const format = objectFormatOf(commit);
+    const lease = await this.cache.lease(`${format} ${repository.url}`, (folder) => createMirror(folder, format));
+    try {
+      const mirror = new Mirror(lease.path, repository.url, this.environment);
+      const fetch = <T>(work: (limit: AbortSignal) => Promise<T>): Promise<T> =>
+        this.inTurn(lease, repository, signal, work);
+
+      const ids = [...new Set([commit, pinned ?? commit])];
+      let held = await mirror.held(ids);
+      if (held.length < ids.length) {
+        await fetch((limit) => mirror.fetchCommits(ids, limit));
+        held = await mirror.held(ids);
+      }
+      if (pinned !== undefined && !held.includes(pinned)) {
+        throw new Inconclusive(
+          `The base ${pinned} is not a commit of ${repository.name}. The assigner must push or move it.`,
+        );
+      }
+      if (!held.includes(commit)) throw unknownCommit(commit, repository);
+
+      const { follow } = repository;
+      const base = follow === undefined ? pinned : await fetch((limit) => mirror.fetchBranch(follow, limit));
+      if (base === undefined) throw new Inconclusive('The contract names neither a base nor a branch to follow.');
+      const head = await (claim.recheck ? headToRecheck : headToJudge)(mirror, repository, base, commit);
+      return { repository, mirror: lease.path, base, head, release: lease.release };
+    } catch (error) {
+      await lease.release();
+      throw error;
+    }
+  }
+
+  private async inTurn<T>(
+    lease: Lease,
+    { name }: Repository,
+    signal: AbortSignal,
+    work: (limit: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    const turn = Promise.allSettled([this.fetches.get(lease.path)]).then(async () => {
+      const result = await withTimeLimit(FETCH_TIMEOUT_MS, signal, work);
+      await lease.remeasure();
+      return result;
+    });
+    this.fetches.set(lease.path, turn);
+    try {
+      return await turn;
+    } catch (cause) {
+      signal.throwIfAborted();
+      throw new Inconclusive(`Could not fetch from ${name}: ${redact((cause as Error).message)}`, { cause });
+    } finally {
+      if (this.fetches.get(lease.path) === turn) this.fetches.delete(lease.path);
+    }
+  }
+}
+
+async function withTimeLimit<T>(ms: number, signal: AbortSignal, work: (limit: AbortSignal) => Promise<T>): Promise<T> {
+  signal.throwIfAborted();
+  const limit = new AbortController();
+  const timer = setTimeout(() => limit.abort(), ms);
+  signal.addEventListener('abort', () => limit.abort(), { signal: limit.signal });
+  try {
+    return await work(limit.signal);
+  } finally {
+    clearTimeout(timer);
+    limit.abort();
+  }
+}
+
+const unknownCommit = (commit: string, { name }: Repository): ClaimFailed =>
+  new ClaimFailed(`${commit} is not a commit of ${name}. Commit your work, push it there, and claim that commit.`);
+
+async function headToJudge(mirror: Mirror, repository: Repository, base: string, commit: string): Promise<string> {
+  const { base: pinned, follow } = repository;
+  if (pinned !== undefined && (await mirror.mergeBase(pinned, commit)) !== pinned) {
+    throw new ClaimFailed(`${commit} does not descend from the base ${pinned}. Rebase onto the base and claim again.`);
+  }
+  const head = follow === undefined ? commit : await mergeOnto(mirror, base, commit, follow);
+  if (await mirror.sameTree(base, head)) {
+    const against = follow === undefined ? `the base ${base}` : `the tip of ${follow}, ${base}`;
+    throw new ClaimFailed(`${commit} changes nothing against ${against}. Claim the commit that holds your work.`);
+  }
+  return head;
+}
+
+async function headToRecheck(mirror: Mirror, { follow }: Repository, base: string, commit: string): Promise<string> {
+  if (follow === undefined) return commit;
+  // A squashed merge that was edited later conflicts with the commit that it came from. The branch is what counts now.
+  return mergeOnto(mirror, base, commit, follow).catch((error) => {
+    if (error instanceof ClaimFailed) return base;
+    throw error;
+  });
+}
+
+async function mergeOnto(mirror: Mirror, tip: string, commit: string, branch: string): Promise<string> {
+  const fork = await mirror.mergeBase(tip, commit);
+  if (fork === tip) return commit;
+  if (fork === commit) return tip;
+  const advice = `Rebase onto ${branch} and claim again.`;
+  if (fork === undefined) throw new ClaimFailed(`${commit} shares no history with ${branch}. ${advice}`);
+  const result = await mirror.merge(tip, commit);
+  if ('merged' in result) return result.merged;
+  throw new ClaimFailed(`${commit} conflicts with ${branch} in ${result.conflicts.slice(0, 20).join(', ')}. ${advice}`);
+}

@@ -1,0 +1,42 @@
+/** Commands that install dependencies and read nothing of a repository but the files that MANIFESTS matches. */
+const FLAGS = String.raw`( --?[a-zA-Z][\w-]*(=[\w,]+)?)*`;
+const VENV = String.raw`(\./)?\.?venv`;
+const INSTALLER = new RegExp(
+  `^(${[
+    `(npm (ci|install|i)|pnpm (install|i)|yarn( install)?|go mod download|cargo fetch)${FLAGS}`,
+    `python[\\d.]* -m venv${FLAGS} ${VENV}`,
+    `(\\.|source) ${VENV}/bin/activate`,
+    `(${VENV}/bin/)?(python[\\d.]* -m )?pip3? install( (-q|--quiet|-U|--upgrade|--user|--no-deps|--require-hashes|-[rc] [\\w./-]+\\.txt|[a-zA-Z][\\w-]*(==[\\w.]+)?))+`,
+  ].join('|')})$`,
+);
+
+const MANIFESTS =
+  /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|\.npmrc|pnpm-(lock|workspace)\.yaml|yarn\.lock|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|binding\.gyp|(requirements|constraints)[^/]*(\/[^/]+)?\.txt|[^/]+[-_]requirements\.txt|\.(python|node)-version|\.tool-versions|go\.(mod|sum|work|work\.sum)|Cargo\.(toml|lock)|rust-toolchain(\.toml)?|\.cargo\/config(\.toml)?)$/;
+
+/** cargo reads no manifest whose crate has no root. */
+const CRATE_ROOT = /(^|\/)src\/(lib|main)\.rs$/;
+
+/** By file name, the signs that installing reads or runs other files of the repository. */
+const REACHES_FURTHER: [RegExp, RegExp][] = [
+  [
+    /package\.json$/,
+    /"((pre|post)?(install|prepare)|prepublish|dependencies)"\s*:\s*"|"(file|link|portal|patch):|patchedDependencies|"workspaces"/,
+  ],
+  [/\.txt$/, /^\s*(-e|--editable|-f|--find-links|\.|[\w-]+\/)|file:/m],
+  [/\.yarnrc(\.yml)?$/, /yarn-?path|plugins|offline-mirror/i],
+  [/(binding\.gyp|\.pnpmfile\.cjs|pnpm-workspace\.yaml)$/, /^/],
+];
+
+/**
+ * The files that a setup is given, when it is known to need only manifests and lock files. It then sees no others,
+ * so claims that share these can share its result. Any other setup sees the whole tree and is cached by all of it.
+ */
+export function manifestsFor(setup: string, paths: Iterable<string>): string[] | undefined {
+  const commands = setup.split(/&&|\n/).map((command) => command.trim().replace(/\s+/g, ' '));
+  if (!commands.every((command) => command === '' || INSTALLER.test(command))) return undefined;
+  const needsRoots = setup.includes('cargo');
+  return [...paths].filter((path) => MANIFESTS.test(path) || (needsRoots && CRATE_ROOT.test(path)));
+}
+
+export const reachesFurther = (path: string, text: string): boolean =>
+  REACHES_FURTHER.some(([name, sign]) => name.test(path) && sign.test(text));

@@ -1,0 +1,130 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { moveInto, removeInside } from '../disk/confined-files';
+import type { FolderCache, Lease } from '../disk/folder-cache';
+import { copyTree, requireFreeDisk } from '../disk/folders';
+import { Inconclusive } from '../inconclusive';
+import { HOME, type Place, type Sandbox, WORKSPACE } from '../sandbox/sandbox';
+import type { PoolSettings } from '../settings';
+import { describeEnd, missingTool } from '../steps/command-outcome';
+import { cleanLog, excerpt } from '../steps/log';
+import type { Source } from './mirrors';
+import { applyChanges, type Entry, readContents } from './overlays';
+import { manifestsFor, reachesFurther } from './setup-inputs';
+
+/** The setup ran and failed, and not for want of a tool, a registry or disk space. */
+export class SetupFailed extends Inconclusive {}
+
+export interface SetupRequest {
+  source: Source;
+  /** Every file of the checkout. */
+  files: Map<string, Entry>;
+  /** Writes all of those into an empty folder. */
+  writeAll(directory: string): Promise<void>;
+  signal?: AbortSignal;
+}
+
+const SETUP_SECONDS = 30 * 60;
+/** Dependencies are installed anew now and then, so that unpinned ones and upgraded toolchains are noticed. */
+const FRESH_MS = 7 * 24 * 3600_000;
+
+const REGISTRY_SETTINGS =
+  /^((https?|no)_proxy|npm_config_registry|COREPACK_NPM_REGISTRY|(PIP|UV)_((EXTRA_)?INDEX_URL|FIND_LINKS)|GO(PROXY|PRIVATE|SUMDB|NOSUMDB))$/i;
+/** Download caches that the installed result makes needless are kept out of it. */
+const NO_DOWNLOAD_CACHES = { npm_config_cache: '/tmp/npm', PIP_NO_CACHE_DIR: '1', UV_CACHE_DIR: '/tmp/uv' };
+
+const UNREACHABLE =
+  /\b(ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ECONN(RESET|REFUSED)|ENETUNREACH|E(429|5\d\d))\b|could(n't| not) resolve (host|proxy)|failure in name resolution|no such host|NewConnectionError|network is unreachable|connection (refused|reset|timed out)|(i\/o|handshake) timeout|read timed out|spurious network error|too many requests|bad gateway|service unavailable|gateway time-?out|certificate verify failed/i;
+
+const VENVS = ['.venv', 'venv'];
+/** What a claim commits under these names is dropped before and after the setup, so all in them was installed. */
+const INSTALLED = ['node_modules', ...VENVS];
+
+/** Runs each repository's `setup` once for each set of files that it can see, and hands out copies of the result. */
+export class Setups {
+  private readonly env: Record<string, string>;
+  private readonly secrets: string[];
+
+  constructor(
+    private readonly cache: FolderCache,
+    private readonly sandbox: Sandbox,
+    { environment, setupEnv }: PoolSettings,
+  ) {
+    // An address with a password in it is passed on only when the operator names it.
+    const passed = Object.entries(environment).flatMap(([name, value = '']) =>
+      setupEnv.includes(name) || (REGISTRY_SETTINGS.test(name) && !value.includes('@')) ? [[name, value] as const] : [],
+    );
+    this.env = { ...NO_DOWNLOAD_CACHES, ...Object.fromEntries(passed) };
+    this.secrets = passed.filter(([name]) => setupEnv.includes(name)).map(([, value]) => value);
+  }
+
+  /** Adds the setup's result to a fresh checkout, using `staging` on the way. Answers where its programs are. */
+  async apply(request: SetupRequest, place: Place, staging: string): Promise<Place['path']> {
+    const lease = await this.result(request);
+    try {
+      await copyTree(lease.path, staging);
+    } finally {
+      await lease.release();
+    }
+    const made = (name: string): boolean => existsSync(join(staging, 'workspace', name));
+    const before = [...VENVS.filter(made).map((venv) => `${WORKSPACE}/${venv}/bin`), `${HOME}/.local/bin`];
+    const after = [
+      ...(made('node_modules') ? [`${WORKSPACE}/node_modules/.bin`] : []),
+      `${HOME}/go/bin`,
+      `${HOME}/.cargo/bin`,
+    ];
+    await moveInto(join(staging, 'workspace'), place.directory, INSTALLED);
+    await moveInto(join(staging, 'home'), place.home, []);
+    return { before, after };
+  }
+
+  /** Sets up from the manifests alone where that is known to be enough, and from the whole tree otherwise. */
+  async result(request: SetupRequest): Promise<Lease> {
+    const { source, files } = request;
+    const paths = manifestsFor(source.repository.setup ?? '', files.keys());
+    if (paths) {
+      const wanted = new Set(paths);
+      const manifests = new Map([...files].filter(([path]) => wanted.has(path)));
+      const contents = [...(await readContents(source.mirror, manifests))];
+      if (!contents.some(([path, { bytes }]) => reachesFurther(path, bytes.toString()))) {
+        try {
+          const writeAll = (directory: string): Promise<void> => applyChanges(source.mirror, manifests, directory);
+          return await this.lease({ ...request, files: manifests, writeAll });
+        } catch (error) {
+          if (!(error instanceof SetupFailed)) throw error;
+        }
+      }
+    }
+    return this.lease(request);
+  }
+
+  /** The key covers all that the setup can read, so its result is the one that this claim would get by itself. */
+  private lease(request: SetupRequest): Promise<Lease> {
+    const { url, setup = '' } = request.source.repository;
+    const files = [...request.files].map(([path, { mode, id }]) => `${path}\0${mode}${id}`).sort();
+    const host = [this.sandbox.toolchains.env, this.env, process.version, Math.floor(Date.now() / FRESH_MS)];
+    return this.cache.lease(JSON.stringify([url, setup, host, files]), async (folder) => {
+      const place = this.sandbox.makePlace(folder);
+      await request.writeAll(place.directory);
+      for (const name of INSTALLED) await removeInside(place.directory, name);
+      await this.sandbox.handOver(place.directory);
+      await this.run(setup, place, request.signal);
+      await removeInside(place.directory, '.git');
+    });
+  }
+
+  private async run(command: string, checkout: Place, signal?: AbortSignal): Promise<void> {
+    const wheels = (this.env.PIP_FIND_LINKS ?? '').split(' ').filter((path) => isAbsolute(path) && existsSync(path));
+    const mounts = wheels.map((path) => ({ source: path, target: path }));
+    const request = { command, checkout, env: this.env, mounts, network: true, timeoutSeconds: SETUP_SECONDS, signal };
+    const result = await this.sandbox.run(request);
+    if (result.exitCode === 0) return;
+
+    await requireFreeDisk(checkout.directory);
+    const output = cleanLog(`${result.stdout}${result.stderr}`, this.secrets);
+    const end = describeEnd(result, SETUP_SECONDS, this.sandbox.limits);
+    const message = `The repository's setup failed (${end}):\n${excerpt(output, 2000)}`;
+    const blameless = result.timedOut || missingTool(command, result) !== undefined || UNREACHABLE.test(output);
+    throw blameless ? new Inconclusive(message) : new SetupFailed(message);
+  }
+}
