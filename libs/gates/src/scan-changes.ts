@@ -5,5 +5,5 @@ import { applyPolicy } from './policy';
 
 /** Runs the gates on a change, and reports only what the change introduced. */
 export async function scanChanges(changes: ChangedFile[], settings: GateSettings): Promise<Finding[]> {
-  return applyPolicy(inspectChanges(changes, settings), settings);
+  return applyPolicy(await inspectChanges(changes, settings), settings);
 }

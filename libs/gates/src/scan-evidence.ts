@@ -16,7 +16,7 @@ const LOG_KINDS = ['build', 'lint', 'test'];
 export async function scanEvidence(evidence: Evidence[], settings: GateSettings): Promise<Finding[]> {
   // Diffs are read together, so that code which moves from one to another is not taken for new.
   const changes = evidence.filter(({ kind }) => kind === 'diff').flatMap(({ text }) => parseUnifiedDiff(text));
-  return applyPolicy([...inspectChanges(changes, settings), ...evidence.flatMap(inspectText)], settings);
+  return applyPolicy([...(await inspectChanges(changes, settings)), ...evidence.flatMap(inspectText)], settings);
 }
 
 function inspectText({ kind, text }: Evidence): Sighting[] {

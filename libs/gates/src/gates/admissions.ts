@@ -1,13 +1,12 @@
+import { phrases } from '../patterns';
 import type { Sighting } from '../policy';
 import { excerpt, Lines } from '../source/lines';
-
-const anyOf = (...patterns: string[]): RegExp => new RegExp(String.raw`\b(?:${patterns.join('|')})\b`, 'gi');
 
 const STUB = '(?:stub|placeholder)s?';
 const FOR_NOW = '(?:for now|for the moment|for the time being)';
 const DONE = '(?:implemented|wired|hooked up|plugged in)';
 
-const ADMISSION = anyOf(
+const ADMISSION = phrases(
   String.raw`(?:is|are|it's|that's|remains?|left(?: \w+){0,3} as|still|just|only|currently)(?: (?:just|only|still|currently))?(?: an?)?(?: (?:temporary|simple))? (?:${STUB}|stubbed|scaffold(?:ing)?|skeleton)(?! (?:text|attribute|colou?r|image|label|loader|screen|files?|in (?:the )?tests?))`,
   String.raw`(?:stub(?:bed)?|placeholder|dummy|fake|skeleton|temporary|partial) (?:implementation|logic|handler|function|endpoint)s?`,
   String.raw`(?:added|adds|wrote|created|left|returns?) (?:an? )?(?:stubs?(?! (?:files?|server))|placeholders?(?= ?(?:[.,;]|$|that|which|until|values?|data)))`,

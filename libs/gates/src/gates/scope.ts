@@ -1,11 +1,11 @@
-import type { Scope } from '@countersign/contracts/finding';
-import type { ChangedFile } from '../changed-file';
+import type { GateSettings } from '@countersign/contracts/finding';
+import type { Revision } from '../change';
 import { pathMatcher } from '../paths';
 import type { Sighting } from '../policy';
 
 /** Paths that a scope does not let change. A rename changes both its paths. */
-export function outOfScope(changes: ChangedFile[], scopes: Scope[]): Sighting[] {
-  const paths = new Set(changes.flatMap(({ path, old_path }) => (old_path ? [old_path, path] : [path])));
+export function outOfScope(change: Revision[], { scopes }: GateSettings): Sighting[] {
+  const paths = new Set(change.flatMap(({ before, after }) => [before.path, after.path]));
   const limits = scopes.map(({ allow, forbid = [] }) => ({
     allow,
     allows: pathMatcher(allow ?? ['**']),

@@ -1,14 +1,13 @@
 import { stripVTControlCharacters } from 'node:util';
+import { anyOf } from '../patterns';
 import type { Sighting } from '../policy';
 import { excerpt } from '../source/lines';
 
-const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'));
-
 /** Lines that name a passing, running or skipped test. Whatever else they say is that test's name. */
-const NAMES_A_TEST = anyOf(
+const NAMES_A_TEST = anyOf([
   /^(?:[✓✔√○↓▶﹣]|ok\b|PASS(?:ED)?\b|--- (?:PASS|SKIP)|=== (?:RUN|PAUSE|CONT|NAME)|# Subtest:|\[ +(?:OK|RUN) +\]|Passed (?!!)|std(?:out|err) \|)/,
   /\.\.\. (?:ok|ignored|skipped)\b|\s(?:PASSED|SKIPPED|XFAIL)(?: \(.*\))?(?: +\[ *\d+%\])?$|\] (?:PASSED|SKIPPED) |^not ok .*# TODO/,
-);
+]);
 
 const NONZERO = String.raw`(?<![\w.:/=-])[1-9]\d{0,8}`;
 /** A count stands at the start of a line or of a list item, or after a word that tools put before it. */
@@ -21,36 +20,36 @@ const RULES = [
   {
     rule: 'failed_test',
     says: 'A test failed',
-    pattern: anyOf(
+    pattern: anyOf([
       /^(?:not ok\b|--- FAIL|FAIL(?:ED|URES!?)?(?:$|[\s:!])|[✕✗×✘] |✖ (?!\d+ problem)|● .* › |\[ +FAILED +\]|Failed! )/,
       /\.\.\. (?:FAIL(?:ED)?|ERROR)$|\sFAILED(?: +\[ *\d+%\])?$|^test result: FAILED|<<< (?:FAILURE|ERROR)!/,
       /^[#ℹ] (?:fail|cancelled) +[1-9]|\b(?:Failures|Failed|failures)[:=] *[1-9]/,
       counted('(?:tests? )?(?:failed|failing|failures?)'),
-    ),
+    ]),
   },
   {
     rule: 'error',
     says: 'The output reports an error',
-    pattern: anyOf(
+    pattern: anyOf([
       /(?:[\d)]:| -) (?:fatal )?error(?: [A-Z]+\d+)?:|^\d+:\d+ +error\s|^error(?:\[E\d+\]| [A-Z]+\d+):|: undefined reference to/,
       /^(?:npm (?:ERR!|error)|g?make(?:\[\d+\])?: \*\*\*|panic: |e: |ERROR \S+\.py\b|ERROR in |Segmentation fault)/,
       /\bBUILD FAIL(?:ED|URE)|^Build (?:FAILED|failed)|^Failed to compile|^error: (?:could not compile|test failed)|, Errors: [1-9]/,
       /^(?:exit status|.{0,40}\bexit(?:ed with)? code:?) [1-9]\d*\.?$/,
       counted(String.raw`(?:previous )?(?:errors?|Error\(s\))`),
-    ),
+    ]),
     // Passing tests often log errors on purpose, so in a test log these shapes prove nothing.
-    outsideTests: anyOf(
+    outsideTests: anyOf([
       /^(?:\[ERROR\]|(?:fatal )?error\b[: ]|ERROR\b:?|fatal:|\w*Error: |Traceback \(most recent call last\))/,
       /^\S+\.(?:go|py|pyi|rb):\d+:\d+: (?!note|warning)\S|^[A-Z]{1,4}\d{3,4} (?:\[\*\] )?\S/,
-    ),
+    ]),
   },
   {
     rule: 'warning',
     says: 'The output reports a warning',
-    pattern: anyOf(
+    pattern: anyOf([
       /(?:[\d)]:| -) warning(?: [A-Z]+\d+)?:|^\d+:\d+ +warning\s|^\[WARNING\] \S+:\[\d+|^=+ warnings summary/,
       counted(String.raw`warnings?|Warning\(s\)|problems?|offenses? detected`),
-    ),
+    ]),
     // A package manager's notice about a dependency is not the claimant's to mend, and matches none of these.
     outsideTests: /^(?:[Ww]arning(?:\[\w+\])?:|WARNING(?::| in )|\[WARN(?:ING)?\] +\S|\[warn\] |w: |would reformat )/,
   },
