@@ -18,6 +18,7 @@ const optionalPeers =
 export default defineConfig({
   input: {
     countersign: 'services/cli/src/main.ts',
+    client: 'services/cli/src/package-exports.ts',
     ...Object.fromEntries(threads.map((path) => [basename(path, '.ts'), path])),
   },
   platform: 'node',

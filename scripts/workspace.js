@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { lstatSync, statSync } from 'node:fs';
+import { lstatSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -28,6 +28,18 @@ function needsInstall() {
   return modified('package-lock.json') > modified('node_modules/.package-lock.json');
 }
 
+const BUILT = 'dist/.built';
+
+/** A build empties dist, which a running `up` and any other `npm start` are reading, so it is not repeated for nothing. */
+function needsBuild() {
+  const sources = ['libs', 'services'].flatMap((top) =>
+    readdirSync(join(root, top), { recursive: true, encoding: 'utf8' }).map((path) => join(top, path)),
+  );
+  const settings = readdirSync(root).filter((name) => /\.(json|ts)$/.test(name));
+  const built = modified(BUILT);
+  return [...sources, ...settings].some((path) => modified(path) >= built);
+}
+
 export function installAndBuild() {
   const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
   if (major < 20 || (major === 20 && minor < 19)) {
@@ -37,7 +49,10 @@ export function installAndBuild() {
     console.error('Installing npm packages');
     npm('ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund');
   }
-  npm('run', 'build');
+  if (needsBuild()) {
+    npm('run', 'build');
+    writeFileSync(join(root, BUILT), '');
+  }
 }
 
 /**

@@ -1,0 +1,52 @@
+{{- if not .Values.nats.host }}
+{{- $nats := .Values.nats }}
+{{ include "countersign.service" (list . "nats" (dict "nats" $nats.port "monitoring" $nats.monitoringPort)) }}
+---
+{{ include "countersign.trialServer" (list . "nats" 10001) }}
+        - name: passwords
+          secret:
+            secretName: {{ include "countersign.secret" . | quote }}
+            items:
+              {{- range list "tasks" "reconciler" "escalation" "orchestrator" }}
+              - { key: nats-{{ . }}, path: nats-{{ . }} }
+              {{- end }}
+              {{- range $pool, $_ := .Values.verifiers.pools }}
+              - { key: nats-verifier-{{ $pool }}, path: nats-verifier-{{ $pool }} }
+              {{- end }}
+      initContainers:
+        # Countersign itself says what each user may do, so the permissions always match its version.
+        - name: users
+          image: {{ include "countersign.image" . }}
+          args: [deploy, nats-config, --passwords=/passwords, --output=/config/users.json]
+          resources: {{ toJson $nats.trial.resources }}
+          securityContext:
+            {{- include "countersign.containerSecurity" . | nindent 12 }}
+          volumeMounts:
+            - { name: passwords, mountPath: /passwords, readOnly: true }
+            - { name: run, mountPath: /config }
+      containers:
+        - name: nats
+          image: {{ $nats.trial.image }}
+          args:
+            - --config=/config/users.json
+            - --port={{ $nats.port }}
+            - --http_port={{ $nats.monitoringPort }}
+            - --jetstream
+            - --store_dir=/data
+            {{- if $nats.tls }}
+            - --tls
+            - --tlscert=/tls/tls.crt
+            - --tlskey=/tls/tls.key
+            {{- end }}
+          resources: {{ toJson $nats.trial.resources }}
+          securityContext:
+            {{- include "countersign.containerSecurity" . | nindent 12 }}
+          ports:
+            - { name: nats, containerPort: {{ $nats.port }} }
+            - { name: monitoring, containerPort: {{ $nats.monitoringPort }} }
+          readinessProbe: { httpGet: { path: /healthz, port: monitoring }, periodSeconds: 3 }
+          volumeMounts:
+            - { name: data, mountPath: /data }
+            - { name: run, mountPath: /config, readOnly: true }
+            - { name: tls, mountPath: /tls, readOnly: true }
+{{- end }}
