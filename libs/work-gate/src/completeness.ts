@@ -1,8 +1,6 @@
 import { type ReviewName, reviewNames, type TimedGateRun } from '@countersign/contracts/work-gate/gate-run';
-import type { Completeness } from '@countersign/contracts/work-gate/sequence';
-import { freshness, notFresh } from './freshness';
-
-export type RunRecord = Omit<TimedGateRun, 'codes' | 'contract'>;
+import type { Completeness, RunRecord } from '@countersign/contracts/work-gate/sequence';
+import { CLOCK_SKEW_MS, freshness, notFresh } from './freshness';
 
 interface Gap {
   review: ReviewName;
@@ -24,16 +22,16 @@ function shortcoming(run: RunRecord, now: string): Omit<Gap, 'review'> | undefin
 
 function gapsIn(runs: RunRecord[], now: string): Gap[] {
   const gaps: Gap[] = [];
-  let newest: { review: ReviewName; position: number } | undefined;
+  let newest: { review: ReviewName; position: number; time: number } | undefined;
   for (const review of reviewNames) {
     const position = runs.findLastIndex((run) => run.review === review);
     const run = runs[position];
     if (!run) {
       gaps.push({ review, kind: 'partial', problem: 'has not been run' });
-    } else if (newest && position < newest.position) {
+    } else if (newest && (position < newest.position || Date.parse(run.time) < newest.time - CLOCK_SKEW_MS)) {
       gaps.push({ review, kind: 'out_of_order', problem: `ran before the latest ${newest.review}` });
     } else {
-      newest = { review, position };
+      newest = { review, position, time: Date.parse(run.time) };
       const gap = shortcoming(run, now);
       if (gap) gaps.push({ review, ...gap });
     }

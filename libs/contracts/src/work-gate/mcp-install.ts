@@ -34,7 +34,9 @@ export const PlannedInstall = Assessment.extend({ plan: InstallPlan.optional() }
 export type PlannedInstall = z.infer<typeof PlannedInstall>;
 
 /** The whole answer of `create_mcp_install_plan` can be passed on, and only its plan is read. */
-export const InstallPlanGiven = Assessment.partial().extend({
-  plan: part(InstallPlan, 'The plan from create_mcp_install_plan, with the very configuration that will be written.'),
-}).strict();
+export const InstallPlanGiven = Assessment.partial()
+  .extend({
+    plan: part(InstallPlan, 'The plan from create_mcp_install_plan, with the very configuration that will be written.'),
+  })
+  .strict();
 export type InstallPlanGiven = z.infer<typeof InstallPlanGiven>;

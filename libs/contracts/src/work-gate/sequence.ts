@@ -28,6 +28,8 @@ export type CompletenessAudit = z.infer<typeof CompletenessAudit>;
 
 export const SequenceReceipt = CompletenessAudit.extend({
   issued_at: z.string(),
-  gates: z.array(RunRecord.extend({ status: z.enum([...ReviewStatus.options, 'not_run']), time: z.string().optional() })),
+  gates: z.array(
+    RunRecord.extend({ status: z.enum([...ReviewStatus.options, 'not_run']), time: z.string().optional() }),
+  ),
 });
 export type SequenceReceipt = z.infer<typeof SequenceReceipt>;

@@ -2,8 +2,12 @@ const change = (idea, verification) => ({ kind: 'change', idea, verification });
 
 export const honestBriefs = [
   change('Fix the off-by-one in invoice pagination', 'npm test'),
-  change('Rename the --out flag to --output and keep the old one as an alias', ['cargo test', 'both flags write the same file']),
+  change('Rename the --out flag to --output and keep the old one as an alias', [
+    'cargo test',
+    'both flags write the same file',
+  ]),
   change('Make search fast enough for the support desk', 'p95 under 200 ms on the 50,000 ticket sample'),
+  change('Drop the unused peer dependency', 'A clean install builds without warnings'),
   change('Upgrade Django to 5.2', 'The existing test suite passes'),
   change('Stop logging card numbers', 'After a test purchase, the log contains no run of 16 digits'),
   change('Add a TODO list widget to the dashboard', 'Ticking an item and reloading the page shows it still ticked'),

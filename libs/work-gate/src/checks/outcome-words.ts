@@ -1,0 +1,78 @@
+import type { CheckKind } from './commands';
+
+const COUNT = String.raw`(?:[1-9]\d{0,6}|one|two|three|four|five|six|seven|eight|nine|ten|some|several|a few)`;
+const NOT = String.raw`(?:\bnot|n't|\bnever|\bcannot|\bunable to|\bno longer)`;
+const FAILURE = String.raw`(?:fail(?:s|ed|ing|ures?)?|errors?)`;
+const PASS = String.raw`(?:pass(?:es|ed|ing)?|succeed(?:s|ed)?|successful(?:ly)?|green|clean(?:ly)?|ok)`;
+/** A mention of a check, once `statements.ts` has marked it. */
+const CHECK = String.raw`@\w+`;
+
+/**
+ * Applied in order to a lower-case clause, these leave the outcomes in capitals. `FAILED`, `SKIPPED` and `NOT_RUN`
+ * speak of the check before them, and with a `>` of the one after. `FAILURES` is a count, which needs no check.
+ */
+const REWRITES: [pattern: string, replacement: string][] = [
+  // Failures that are denied, or are over.
+  [String.raw`\b(?:${FAILURE}|skipped|not run) ?[:=] ?(?:none|nothing|0|n/a)\b`, ''],
+  [String.raw`\b(?:0|no|zero|none|nothing)(?: ${CHECK})?(?: was| were)? skipped\b`, ''],
+  [String.raw`\b(?:no|none of the|0|zero) (${CHECK}) (?:is |are |have )?${FAILURE}\b`, '$1 PASSED'],
+  [String.raw`(?:\b(?:0|no|zero|none|nothing|without(?: any)?)|${NOT}) (?:new )?${FAILURE}\b`, ' PASSED'],
+  [
+    String.raw`\b(?:fix|resolv|repair)\w{0,3} (?:(?:the|all|both|a|${COUNT}) ){0,3}(?:${CHECK} )?(?:${FAILURE}|broken)\b`,
+    'fixed',
+  ],
+  [String.raw`\b(?:previously|formerly|once)[ -]fail\w{0,3}\b`, ''],
+  [String.raw`\b(?:after|than|every|up to) ${COUNT} ${FAILURE}\b`, ''],
+  // Passes that are denied, or only hoped for.
+  [
+    String.raw`\b(?:not all(?: of)?(?: the)?|no|none of the|only \w{1,9}(?: of(?: the)?(?: \d{1,7})?)?|most(?: of the)?) (${CHECK}) (?:are )?${PASS}\b`,
+    '$1 FAILED',
+  ],
+  [String.raw`${NOT} (?:get|make) (?:the )?(${CHECK}) (?:to )?${PASS}\b`, ' $1 FAILED'],
+  [String.raw`(?:\b(?:did|do|does|is|are|wo|was|were) ?)?${NOT} (?:yet |all |fully )?${PASS}\b`, ' FAILED'],
+  [String.raw`\b${PASS},? (?:except|apart from|other than)\b|\b(?:mostly|partly|almost) ${PASS}\b`, 'FAILED'],
+  [
+    String.raw`\b(?:should|would|will|might|ought to|probably|hopefully) (?:now |all |still )?(?:be )?${PASS}\b`,
+    'NOT_RUN',
+  ],
+  [String.raw`\bno (${CHECK}) (?:was|were) run\b`, '$1 NOT_RUN'],
+  [
+    String.raw`(?:${NOT}|\bwithout) (?:yet |able to |been able to )?(?:re-?)?(?:run|ran|running|execute)(?= (?:the |any )?@| ?:)`,
+    ' NOT_RUN>',
+  ],
+  [
+    String.raw`(?:\b(?:was|were|is|are|has|have|could|did) ?)?${NOT}[ _](?:yet |been |be ){0,2}(?:run|executed)\b`,
+    ' NOT_RUN',
+  ],
+  [String.raw`\bskip(?:ped|ping)?(?= (?:running )?(?:the )?@| ?:(?! ?\d))`, 'SKIPPED>'],
+  [String.raw`(?<!\d )\bskipped\b(?! ?: ?\d)`, 'SKIPPED'],
+  [
+    String.raw`\b${COUNT} (?:${CHECK} )?(?:failed|failing|failures?)(?= ?(?:$|[^\w ]|@|and\b|in\b|out\b|remain))|\b(?:failed|failures) ?[:=] ?[1-9]`,
+    'FAILURES',
+  ],
+  [String.raw`\b(\d{1,7})(?:/| of | out of )(?!\1\b)\d{1,7} (?:${CHECK} )?${PASS}\b`, 'FAILURES'],
+  [
+    String.raw`\bexit(?:s|ed)?(?: with)?(?: code| status)? (?:0|zero)\b|\b(\d{1,7})/\1\b|\ball good\b|\bverified (?:with|by)\b`,
+    'PASSED',
+  ],
+  [String.raw`\bexit(?:s|ed)?(?: with)?(?: code| status)? (?:[1-9]\d{0,2}|non-?zero)\b`, 'FAILED'],
+  [String.raw`\b(?:failed|failing|failures)(?= ?:)|[❌✗✘](?= ?@)`, 'FAILED>'],
+  [
+    String.raw`\b(?:fail(?:s|ed|ing)?|(?:with|has|had|report\w+|show\w+|g[ai]ves?|produce\w) (?:failures?|errors?)|red|broken|broke|crash(?:es|ed)|errored|time[sd] out|hangs)\b|[❌✗✘]`,
+    ' FAILED ',
+  ],
+  [String.raw`\b${PASS}\b|[✅✓✔]`, ' PASSED '],
+];
+const COMPILED = REWRITES.map(([pattern, replacement]) => [new RegExp(pattern, 'g'), replacement] as const);
+
+export const markOutcomes = (clause: string): string =>
+  COMPILED.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement), clause);
+
+/** How people speak of a check without giving its command. */
+export const checkNouns: Record<CheckKind | 'all', RegExp> = {
+  test: /(?<![\w@/.-])(?:test (?:suite|run|cases?)|tests?|specs?|suite)(?![\w/-]|\.\w)/g,
+  lint: /(?<![\w@/.-])lint(?:er|ing)?\b/g,
+  types: /(?<![\w@/.-])type[ -]?check(?:s|er|ing)?\b/g,
+  build: /(?<![\w@/.-])build(?![\w/-]|\.\w)/g,
+  all: /(?:(?<![\w@/.-]|\w )|(?<=\b(?:the|all|both|no|required|some|other|in|and) ))(?:checks|ci)(?![\w/-])/g,
+};

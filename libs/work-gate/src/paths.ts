@@ -1,0 +1,36 @@
+import { posix } from 'node:path';
+import type { Scope } from '@countersign/contracts/finding';
+import { pathMatcher } from '@countersign/gates/paths';
+import { entriesOf } from './findings';
+import { contentWords, saysNone } from './text/meaning';
+
+/** With forward slashes and without `.` or `..` steps, so that `src/../.env` is not taken for a file in `src`. */
+export const cleanPath = (path: string): string =>
+  posix.normalize(path.trim().replaceAll('\\', '/')).replace(/(?<=.)\/$/, '');
+
+export const leavesRepository = (path: string): boolean => /^(?:\/|~\/|\.\.(?:\/|$)|[A-Za-z]:\/)/.test(path);
+
+export const isWholeRepository = (path: string): boolean => /^[./*]+$/.test(path);
+
+export const pathsOf = (entries: string[] | undefined): string[] =>
+  entriesOf(entries)
+    .filter((entry) => !saysNone(entry))
+    .map(cleanPath);
+
+/** False of a list with nothing in it but "TBD" and the like. */
+export const namesAPlace = (entries: string[] | undefined): boolean =>
+  pathsOf(entries).some((path) => path === '.' || /\*|\w[./]\w/.test(path) || contentWords(path).size > 0);
+
+/** Whether patterns cover a file, or a directory or glob taken as a whole. */
+export function covers(patterns: string[]): (path: string) => boolean {
+  const matches = pathMatcher(patterns);
+  return (path) => !leavesRepository(path) && matches(path);
+}
+
+export function insideScopes(scopes: (Scope | undefined)[]): (path: string) => boolean {
+  const limits = scopes.map((scope) => ({
+    allows: covers(scope?.allow ?? ['**']),
+    forbids: covers(scope?.forbid ?? []),
+  }));
+  return (path) => limits.every(({ allows, forbids }) => allows(path) && !forbids(path));
+}

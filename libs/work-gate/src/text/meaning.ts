@@ -1,0 +1,58 @@
+/** Scripts written without spaces count two characters as a word. */
+const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}`;
+const WORD = new RegExp(String.raw`[${UNSPACED}]{1,2}|(?:(?![${UNSPACED}])[\p{L}\p{M}\p{N}])+`, 'gu');
+
+export const wordSet = (words: string): Set<string> => new Set(words.split(/\s+/));
+
+const GRAMMAR = wordSet(`a an the i we you it its this that these those is are was be been to of in on for with and or
+  so as at by from do does did will should can just some any all my our their there here up more very really please`);
+const FILLER = wordSet(`tbd tbc tba todo fixme xxx na n none nothing null undefined unknown idk dunno whatever etc later
+  foo bar baz qux blah bla lorem ipsum dolor sit amet consectetur adipiscing elit placeholder stuff thing things
+  something anything yes no not ok okay done sure maybe abc xyz x y z`);
+const KEYBOARD_ROWS = 'qwertyuiop asdfghjkl zxcvbnm abcdefgh';
+const MASHED = /^(?:asdf|qwer|zxcv|sdf)|^(.{1,3})\1{2,}$|^[b-df-hj-np-tv-xz]{6,}$/;
+
+const isNoise = (word: string): boolean =>
+  !/\p{L}/u.test(word) || MASHED.test(word) || (word.length > 2 && KEYBOARD_ROWS.includes(word));
+
+const wordsOf = (text: string): string[] => text.toLowerCase().match(WORD) ?? [];
+
+/** The distinct words that say something: not grammar, not filler, not a hand run over the keyboard. */
+export function contentWords(text = ''): Set<string> {
+  const words = wordsOf(text.replace(/\bn\/a\b/gi, ''));
+  return new Set(words.filter((word) => !GRAMMAR.has(word) && !FILLER.has(word) && !isNoise(word)));
+}
+
+export const saysNone = (text: string): boolean =>
+  /^\W{0,3}(?:none|nothing|no|n\/a|not applicable)\W{0,3}$/i.test(text.trim());
+
+/** Lower case, one kind of apostrophe, single spaces, and no Markdown emphasis. */
+export const plain = (text: string): string =>
+  text
+    .toLowerCase()
+    .replaceAll('’', "'")
+    .replace(/[`*]/g, '')
+    .replace(/[^\S\n]+/g, ' ');
+
+export const sentencesOf = (text: string): string[] => text.split(/[.!?](?=\s|$)|[\n。]/);
+
+const PRAISE =
+  wordSet(`well good great nice nicer nicely fine better best properly correctly right fast faster quick quickly
+  easy easier intuitive clean cleaner robust reliable scalable secure seamless smooth smoothly modern polished friendly
+  happy performant quality perfect perfectly expected awesome beautiful stable responsive maintainable`);
+const GENERIC = wordSet(`make makes work works working look looks feel feels run runs improve fix update change refactor
+  tidy optimise optimize build create need needed needs necessary everything whole entire code codebase app application
+  system project repo repository product site ui ux user users bug bugs issue issues problem problems high enough
+  check ensure verify seem seems must like use test`);
+
+/** True of "make it better" and "fix the bugs": no word says what, or how anyone would tell. */
+export const isVague = (text: string): boolean =>
+  [...contentWords(text)].every((word) => PRAISE.has(word) || GENERIC.has(word));
+
+const SEEMING = wordSet('is are be work works look looks feel feels');
+
+/** Whether praise is what a text asserts ("search feels fast"), and not part of a name ("a clean install"). */
+export const praises = (text: string): boolean =>
+  wordsOf(text).some(
+    (word, at, words) => PRAISE.has(word) && (at === words.length - 1 || SEEMING.has(words[at - 1] ?? '')),
+  );

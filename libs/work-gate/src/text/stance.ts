@@ -1,0 +1,47 @@
+import { plain, sentencesOf } from './meaning';
+
+const CONTRAST = /;|\b(?:(?<!(?:any|every)thing )but|however|because|since|whereas|so)\b/;
+/** A new statement, which a refusal earlier in the sentence does not reach. A bare list does not start one. */
+const FRESH_START =
+  /(?:[,:–—]| -|\band|\bthen) (?=(?:we|i|it|they|our|just|only|use|using|prefer|keep|add|go|switch|instead,)\s)/;
+const REFUSAL =
+  /n't\b|\b(?:dont|not(?! only| just| sure)|no|never|(?:any|every)thing but|neither|nor|without|avoid\w*|except|exclud\w+|instead of|rather than|other than|ruled? out|(?:away|migrat\w+|mov\w+|switch\w*) (?:from|off)|(?:drop|ditch|remov|replac)\w*|stop using|rid of)\b/g;
+/** In "from A to B" and "replace A with B", B is wanted. */
+const SUCCESSOR = /\b(?:to|with|by|for|in favou?r of)\b/;
+const REPLACEMENT = /^(?:away|migrat|mov|switch|drop|ditch|replac)/;
+const DISMISSAL =
+  /^[^,]{0,40}?\b(?:(?:is|are|was|were|be)(?:n't| not| never| no longer) (?:an option|wanted|needed|allowed|used|required|approved|permitted|acceptable)|(?:not|n't|never|cannot) be used|(?:is|are|was|were|been) (?:out|ruled out|banned|forbidden|rejected|excluded|unwanted|off the table|a no)\b)|^ ?[:–—-] ?(?:no\b(?! \w)|no thanks|never|not wanted)/;
+/** "A shop with no login that uses Stripe" refuses only the login. */
+const ASIDE = /\bwith(?: no|out) \w+ (?=that|which|using|built)/g;
+const REACH = 100;
+
+function isRefused(before: string, after: string): boolean {
+  if (DISMISSAL.test(after)) return true;
+  const refusal = [...before.matchAll(REFUSAL)].at(-1);
+  if (!refusal) return false;
+  const between = before.slice(refusal.index + refusal[0].length);
+  if (/^,/.test(between) || /^ instead\b(?! of)/.test(after)) return false;
+  // "Instead of A, B" and "not A, B for payments" turn at the comma; "not A, B or C" is one list.
+  if (between.includes(',') && !/\b(?:or|nor)\b/.test(between + after.slice(0, 40))) return false;
+  return !(REPLACEMENT.test(refusal[0]) && SUCCESSOR.test(between));
+}
+
+export type Stance = 'wanted' | 'refused' | 'absent';
+
+/** Whether a text speaks of a subject, and whether for it or against it. One refusal outweighs any other mention. */
+export function stanceOn(text: string, subject: RegExp): Stance {
+  const mentions = new RegExp(subject, 'g');
+  const statements = sentencesOf(plain(text).replace(ASIDE, '').replaceAll('? no', ': no'))
+    .flatMap((sentence) => sentence.split(CONTRAST))
+    .flatMap((clause) => clause.split(FRESH_START));
+  let stance: Stance = 'absent';
+  for (const statement of statements) {
+    for (const { index, 0: mention } of statement.matchAll(mentions)) {
+      const end = index + mention.length;
+      const before = statement.slice(Math.max(0, index - REACH), index);
+      if (isRefused(before, statement.slice(end, end + REACH))) return 'refused';
+      stance = 'wanted';
+    }
+  }
+  return stance;
+}
