@@ -1,0 +1,37 @@
+import type { ChangedFile } from '@countersign/gates/changed-file';
+import { readChanges } from '@countersign/git/changes';
+import { readEntries, type Tree } from '@countersign/git/trees';
+import type { CleanContext } from '../clean-context';
+import type { Source } from '../workspace/mirrors';
+
+/** What a claim did to its repository. */
+export interface ClaimedChange {
+  source: Source;
+  base: Tree;
+  head: Tree;
+  changes: ChangedFile[];
+  /** Every path that differs, with both names of a renamed file. */
+  touched: Set<string>;
+  /** A file as the base has it, or else as the claim has it. Empty when neither does. */
+  read(path: string): Promise<string>;
+}
+
+/** A recheck compares nothing, so its commit stands as its own base. */
+export async function readClaimedChange(
+  context: CleanContext,
+  opened: Source,
+  recheck: boolean,
+): Promise<ClaimedChange> {
+  const source = recheck ? { ...opened, base: opened.head } : opened;
+  const [base, head] = await Promise.all([
+    context.checkouts.tree(source, source.base),
+    context.checkouts.tree(source, source.head),
+  ]);
+  const changes = recheck ? [] : await readChanges(source.mirror, source.base, source.head);
+  const touched = new Set(changes.flatMap(({ path, old_path }) => (old_path ? [old_path, path] : [path])));
+  async function read(path: string): Promise<string> {
+    const entry = base.get(path) ?? head.get(path);
+    return entry ? String((await readEntries(source.mirror, [entry]))[0] ?? '') : '';
+  }
+  return { source: opened, base, head, changes, touched, read };
+}

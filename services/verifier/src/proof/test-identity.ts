@@ -1,0 +1,41 @@
+import type { TestReport, TestResult } from '../runners/report';
+
+/** Words with a digit in them are where a name takes in a port, a seed or a date. */
+const shapeOf = ({ unit, name }: TestResult): string =>
+  `${unit}::${name.replace(/\w+/g, (word) => (/\d/.test(word) ? '0' : word))}`;
+
+/**
+ * Finds each test of `before` in `after`, by its id there. A test with no such id is paired with one that is new: first
+ * one of the same name, as when its file was renamed, then one whose name differs only in its numbers.
+ */
+export function counterparts(before: TestReport | undefined, after: TestReport | undefined): Map<string, TestResult> {
+  const found = new Map<string, TestResult>();
+  if (!before || !after) return found;
+  const unpaired = new Set([...after.tests.values()].filter(({ id }) => !before.tests.has(id)));
+  for (const [id, test] of after.tests) if (before.tests.has(id)) found.set(id, test);
+
+  for (const keyOf of [({ name }: TestResult): string => name, shapeOf]) {
+    const candidates = new Map<string, TestResult[]>();
+    for (const test of [...unpaired].reverse()) {
+      const key = keyOf(test);
+      if (!candidates.get(key)?.push(test)) candidates.set(key, [test]);
+    }
+    for (const test of before.tests.values()) {
+      const match = found.has(test.id) ? undefined : candidates.get(keyOf(test))?.pop();
+      if (match && unpaired.delete(match)) found.set(test.id, match);
+    }
+  }
+  return found;
+}
+
+const canonical = (name: string): string => `::${name.replace(/ [>›] |\//g, '::').replace(/ #\d+$/, '')}`;
+
+/** Whether an entry of `must_pass` names this test: by its id, its title, its suite, its file, or all its cases. */
+export function isNamed(test: Pick<TestResult, 'id'>, name: string): boolean {
+  const [id, wanted] = [`${canonical(test.id)}::`, canonical(name)];
+  return id.includes(`${wanted}::`) || id.includes(`${wanted}[`);
+}
+
+/** Whether a test's unit is `unit` or lies in it. The empty unit is the whole suite. */
+export const isWithin = (inner: string, unit: string): boolean =>
+  unit === '' || unit === '.' || inner === unit || inner.startsWith(`${unit}/`);

@@ -1,0 +1,68 @@
+import { posix } from 'node:path';
+import { pathMatcher } from '@countersign/gates/paths';
+import type { Overlay } from '../workspace/overlays';
+import type { ClaimedChange } from './claimed-change';
+import { mixFor } from './mixed-files';
+import { isHarness, isInertData, isTestFile } from './owned-paths';
+
+/** The overlays that make three versions of the repository out of the base and the claim. */
+export interface Versions {
+  /** On the claim: the base's tests, harness and protected files. */
+  guarded: Overlay[];
+  /** On the claim: the base's protected files. Absent when `guarded` is no different. */
+  claimed?: Overlay[];
+  /** On the base: the claim's tests and harness. */
+  reversed: Overlay[];
+  /** All that `guarded` undoes is the adding of tests. */
+  onlyAddsTests: boolean;
+  /** Whether a path of the base belongs to the assigner. */
+  isOwned(path: string): boolean;
+}
+
+const LINK = '120000';
+
+/** `named` holds further paths that belong to the assigner, and `commands` are those of the steps. */
+export function planVersions(change: ClaimedChange, named: ReadonlySet<string>, commands: string[]): Versions {
+  const { source, base, head } = change;
+  const { protect } = source.repository;
+  const isProtected = protect.length > 0 ? pathMatcher(protect) : (): boolean => false;
+  const isOwned = (path: string): boolean =>
+    isTestFile(path) || isHarness(path) || named.has(path) || isProtected(path);
+  const restored: Overlay[] = [];
+  const guarded: Overlay[] = [];
+  const reversed: Overlay[] = [];
+
+  for (const path of change.touched) {
+    // A link in the place of a manifest would bring in settings from any file.
+    const isDisguised = head.get(path)?.mode === LINK && mixFor(path) !== undefined;
+    if (isProtected(path)) restored.push({ path, from: source.base });
+    else if (isOwned(path) || isDisguised) {
+      if (base.has(path) || !isInertData(path) || isDisguised) guarded.push({ path, from: source.base });
+      reversed.push({ path, from: source.head });
+    }
+  }
+  let onlyAddsTests = guarded.every(({ path }) => !base.has(path) && isTestFile(path) && !isHarness(path));
+
+  for (const { path, old_path = path, status, before, after } of change.changes) {
+    const mix = mixFor(path);
+    if (!mix || isOwned(path) || head.get(path)?.mode === LINK) continue;
+    if (status === 'deleted' && path.endsWith('.rs')) continue;
+    // A new package of a workspace brings its own scripts, unless a step runs them by name.
+    const isNewPackage = status === 'added' && path.endsWith('/package.json');
+    if (isNewPackage && !commands.some((command) => command.includes(posix.dirname(path)))) continue;
+
+    const text = mix(after, mixFor(old_path) === mix ? before : '');
+    if (text === after) continue;
+    onlyAddsTests = false;
+    guarded.push({ path, text });
+    if (base.has(old_path)) reversed.push({ path: old_path, text: mix(before, after) });
+    else reversed.push({ path, from: source.head });
+  }
+  return {
+    guarded: [...restored, ...guarded],
+    claimed: guarded.length > 0 ? restored : undefined,
+    reversed,
+    onlyAddsTests,
+    isOwned,
+  };
+}

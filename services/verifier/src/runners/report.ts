@@ -1,0 +1,86 @@
+import { z } from 'zod';
+
+const TestStatus = z.enum(['passed', 'skipped', 'failed']);
+export type TestStatus = z.infer<typeof TestStatus>;
+
+/** `missing` is reported when the canary is planted, and stands unless a result follows. */
+const CanaryStatus = z.enum(['missing', 'skipped', 'failed', 'passed']);
+type CanaryStatus = z.infer<typeof CanaryStatus>;
+
+/** What loads, or fails to, as a whole: a test file, a Go package, a Rust test binary. Empty for the whole suite. */
+const unit = z.string();
+const message = z.string().optional();
+
+const Observation = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('started'), runner: z.string() }),
+  z.object({ kind: z.literal('finished'), runner: z.string() }),
+  z.object({ kind: z.literal('test'), unit, name: z.string(), status: TestStatus, message }),
+  z.object({ kind: z.literal('broken'), unit, message }),
+  z.object({ kind: z.literal('canary'), unit, status: CanaryStatus }),
+]);
+export type Observation = z.infer<typeof Observation>;
+
+export interface TestResult {
+  id: string;
+  unit: string;
+  name: string;
+  /** An expected failure counts as skipped. */
+  status: TestStatus;
+  message: string;
+}
+
+export interface TestReport {
+  tests: Map<string, TestResult>;
+  /** Why each of these units did not load, or did not get to its end. */
+  broken: Map<string, string>;
+  canaries: Map<string, CanaryStatus>;
+  /** Runners that started and never reported their end. */
+  unfinished: string[];
+}
+
+/** The claim's code can write to the probes' file too, so a line that makes no sense is passed over. */
+export const parseObservations = (lines: string): Observation[] =>
+  lines.split('\n').flatMap((line) => {
+    try {
+      return [Observation.parse(JSON.parse(line))];
+    } catch {
+      return [];
+    }
+  });
+
+/** What differs from run to run in a test's name: temporary paths, UUIDs, addresses, times and durations. */
+const VOLATILE =
+  /\/tmp\/[^\s'"\])]+|\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|(?<= at )0x[\da-f]{6,16}\b|\(\d{1,9}(?:\.\d{1,9})? ?m?s\)$/gi;
+
+/** Folds observations into a report, or gives undefined when no runner was seen at all. */
+export function toReport(observations: Observation[]): TestReport | undefined {
+  if (observations.length === 0) return undefined;
+  const report: TestReport = { tests: new Map(), broken: new Map(), canaries: new Map(), unfinished: [] };
+  const namesakes = new Map<string, number>();
+
+  for (const seen of observations) {
+    if (seen.kind === 'started') report.unfinished.push(seen.runner);
+    else if (seen.kind === 'finished') removeOne(report.unfinished, seen.runner);
+    else if (seen.kind === 'broken') report.broken.set(seen.unit, report.broken.get(seen.unit) || (seen.message ?? ''));
+    else if (seen.kind === 'canary') {
+      const rank = (status: CanaryStatus = 'missing'): number => CanaryStatus.options.indexOf(status);
+      if (rank(seen.status) >= rank(report.canaries.get(seen.unit))) report.canaries.set(seen.unit, seen.status);
+    } else {
+      // Namesakes are numbered, so a second result under one name never replaces the first.
+      const name = seen.name.replace(VOLATILE, '…');
+      const shared = seen.unit ? `${seen.unit}::${name}` : name;
+      const count = (namesakes.get(shared) ?? 0) + 1;
+      namesakes.set(shared, count);
+      const id = count > 1 ? `${shared} #${count}` : shared;
+      report.tests.set(id, { id, unit: seen.unit, name, status: seen.status, message: seen.message ?? '' });
+    }
+  }
+  return report;
+}
+
+function removeOne(names: string[], name: string): void {
+  if (names.includes(name)) names.splice(names.indexOf(name), 1);
+}
+
+export const testsWith = (report: TestReport | undefined, status: TestStatus): TestResult[] =>
+  [...(report?.tests.values() ?? [])].filter((test) => test.status === status);

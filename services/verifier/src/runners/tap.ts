@@ -1,0 +1,63 @@
+import { Parser, type Result } from 'tap-parser';
+import type { Observation, TestStatus } from './report';
+
+type Test = Extract<Observation, { kind: 'test' }>;
+type TapEvent = [type: string, data: unknown];
+
+const VERSION_LINE = /^(?=TAP version \d+\r?$)/m;
+
+/** Reads the TAP in a command's output, which may hold several streams, and other text around them. */
+export function parseTap(output: string): Observation[] {
+  const isTap = (text: string): boolean =>
+    VERSION_LINE.test(text) || (/^1\.\.\d+/m.test(text) && /^(?:not )?ok(?: \d+| -|$)/m.test(text));
+  return output.split(VERSION_LINE).filter(isTap).flatMap(observeStream);
+}
+
+function observeStream(stream: string): Observation[] {
+  const events = Parser.parse(stream) as TapEvent[];
+  const [, summary] = events.findLast(([type]) => type === 'complete') ?? [];
+  const { count, plan, bailout } = summary as { count: number; plan: { end: number | null }; bailout: unknown };
+  const complete = !bailout && /^1\.\.\d/m.test(stream) && plan.end === count;
+  // tape opens each test with a comment, and words an assertion differently once it fails.
+  const tests = /^TAP version 13\r?\n# (?!Subtest)/.test(stream) ? byHeading(events) : byPoint(events, []);
+  return [
+    { kind: 'started', runner: 'TAP' },
+    ...tests,
+    ...(complete ? [{ kind: 'finished', runner: 'TAP' } as const] : []),
+  ];
+}
+
+function toTest(name: string, point: Result): Test {
+  const status: TestStatus = point.skip || (point.todo && !point.ok) ? 'skipped' : point.ok ? 'passed' : 'failed';
+  const { stack: _stack, ...details } = (point.diag ?? {}) as Record<string, unknown>;
+  const lines = Object.entries(details).map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
+  return { kind: 'test', unit: '', name, status, message: [point.name, ...lines].join('\n') };
+}
+
+function byPoint(events: TapEvent[], titles: string[]): Test[] {
+  const tests: Test[] = [];
+  let subtests: TapEvent[] = [];
+  for (const [type, data] of events) {
+    if (type === 'child') subtests = data as TapEvent[];
+    if (type !== 'assert') continue;
+    const point = data as Result;
+    const path = [...titles, point.name || `test ${point.id}`];
+    for (const test of [...byPoint(subtests, path), toTest(path.join(' > '), point)]) tests.push(test);
+    subtests = [];
+  }
+  return tests;
+}
+
+function byHeading(events: TapEvent[]): Test[] {
+  const tests: Test[] = [];
+  let heading = '';
+  let current: Test | undefined;
+  for (const [type, data] of events) {
+    if (type === 'comment') [heading, current] = [String(data).slice(1).trim(), undefined];
+    if (type !== 'assert') continue;
+    const test = toTest(heading, data as Result);
+    if (!current) tests.push((current = test));
+    else if (current.status !== 'failed' && test.status !== 'skipped') Object.assign(current, test);
+  }
+  return tests;
+}

@@ -1,0 +1,102 @@
+import { posix } from 'node:path';
+
+/** The files of the base, of the claim and of the step together. Where they differ, `read` gives the base's. */
+export interface Layout {
+  files: string[];
+  read(path: string): Promise<string>;
+}
+
+export interface ResolvedPaths {
+  paths: string[];
+  command: string;
+}
+
+const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
+const SCRIPT = /\.[cm]?[jt]sx?$/;
+const CODE = /\.(?:py|go|rs|[cm]?[jt]sx?)$/;
+const TEST_NAME = /(?:^|[/._-])(?:tests?|specs?)(?:[/._-]|$)/;
+
+const pathOf = (word: string): string => posix.normalize(word.replace(/::.*|\/\.\.\.$/s, '')).replace(/(?<=.)\/$/, '');
+const under = (files: string[], path: string): string[] =>
+  files.filter((file) => path === '.' || file === path || file.startsWith(`${path}/`));
+
+/** The command that runs a test step's paths, or nothing when the step is a command already. */
+export async function resolveTestPaths(text: string, layout: Layout): Promise<ResolvedPaths | undefined> {
+  const whole = text.trim();
+  const words = under(layout.files, pathOf(whole)).length > 0 ? [whole] : whole.split(/\s+/);
+  const isPath = (word: string): boolean => {
+    const path = pathOf(word);
+    if (layout.files.includes(path)) return CODE.test(path) && (TEST_NAME.test(path) || !word.startsWith('./'));
+    if (under(layout.files, path).length > 0) return true;
+    return (
+      /^[\p{L}\p{N}_./*@-]+$/u.test(path) &&
+      TEST_NAME.test(path) &&
+      (CODE.test(path) || /^(?:tests?|spec)(?:\/[^.]*)?$/.test(path))
+    );
+  };
+  if (!words.every(isPath)) return undefined;
+
+  const paths = words.map(pathOf);
+  const covered = paths
+    .flatMap((path) => (CODE.test(path) ? [path] : under(layout.files, path)))
+    .filter((file) => CODE.test(file));
+  const sample = covered.find((file) => TEST_NAME.test(posix.basename(file))) ?? covered[0];
+  return { paths, command: await commandFor(sample, words, layout) };
+}
+
+/** The nearest folder above `path` that holds a file called `name`. */
+function nearest(files: string[], path: string, name: string): string {
+  let folder = posix.dirname(path);
+  while (folder !== '.' && !files.includes(`${folder}/${name}`)) folder = posix.dirname(folder);
+  return folder;
+}
+
+async function commandFor(sample: string | undefined, words: string[], layout: Layout): Promise<string> {
+  if (sample === undefined) return `echo ${quote(`There is no test in ${words.join(' ')}.`)} >&2; exit 1`;
+  const shellWord = (word: string): string => (/^[\w./*-]+$/.test(word) ? word : quote(word));
+  if (sample.endsWith('.py')) {
+    const args = words.map(shellWord).join(' ');
+    return `if hash pytest 2>/dev/null; then PYTHONPATH="$PWD:$PYTHONPATH" pytest ${args}; else python3 -m pytest ${args}; fi`;
+  }
+  const folder = nearest(
+    layout.files,
+    sample,
+    SCRIPT.test(sample) ? 'package.json' : sample.endsWith('.go') ? 'go.mod' : 'Cargo.toml',
+  );
+  const paths = words.map((word) => posix.relative(`/${folder}`, `/${pathOf(word)}`) || '.');
+  const enter = `cd ${quote(`./${folder}`)} &&`;
+  if (sample.endsWith('.go')) {
+    const packages = paths.map((path) => quote(path.endsWith('.go') ? `./${posix.dirname(path)}` : `./${path}/...`));
+    return `${enter} go test ${packages.join(' ')}`;
+  }
+  if (sample.endsWith('.rs')) {
+    const targets = paths.map((path) => /^tests\/([\w-]+)\.rs$/.exec(path)?.[1]);
+    return `${enter} cargo test${targets.every(Boolean) ? targets.map((name) => ` --test ${name}`).join('') : ''}`;
+  }
+  const manifests = await Promise.all(
+    [`${folder}/package.json`, 'package.json'].map((path) => layout.read(posix.normalize(path))),
+  );
+  return `${enter} ${scriptCommand(paths.map(shellWord).join(' '), await layout.read(sample), manifests.join('\n'))}`;
+}
+
+function scriptCommand(paths: string, sample: string, manifest: string): string {
+  const script = /"test"\s*:\s*"(.*?)"\s*[,}]/.exec(manifest)?.[1] ?? '';
+  const tools = ['node:test', 'vitest', 'jest', 'mocha', 'tape'];
+  const tool =
+    tools.find((name) => new RegExp(`['"]@?${name}(?:/globals)?['"]`).test(sample)) ??
+    tools.find((name) => new RegExp(`\\b${name}\\b`).test(script)) ??
+    tools.find((name) => manifest.includes(`"${name}"`));
+  const path = 'PATH="$PATH:$PWD/node_modules/.bin:$COUNTERSIGN_CHECKOUT/node_modules/.bin"';
+  if (tool === 'vitest') return `${path} vitest run ${paths}`;
+  if (tool === 'jest')
+    return `${path} ${script.includes('vm-modules') ? 'NODE_OPTIONS=--experimental-vm-modules ' : ''}jest ${paths}`;
+  if (tool === 'mocha') return `${path} mocha --recursive ${paths}`;
+
+  // Node 20 takes folders and no globs, later versions the reverse, so the files are named one by one.
+  const scripts = `find ${paths} -name node_modules -prune -o -type f -regex '.*\\.[cm]?[jt]s' -print | sort`;
+  const list = `mapfile -t files < <(${scripts} | grep -E '(^|[/._-])(test|spec)[._-][^/]*$' || ${scripts})`;
+  const loaders = script.match(/(?:--(?:import|require|loader)|-r)[ =][\w@./-]+|--experimental-[\w-]+/g) ?? [];
+  const flags = /\btsx .*--test/.test(script) ? ['--import tsx'] : loaders;
+  const runner = tool === 'tape' ? `${path} tape` : `node ${flags.join(' ')} --test`;
+  return `${list} && [ "\${#files[@]}" != 0 ] && ${runner} "\${files[@]}"`;
+}
