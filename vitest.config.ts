@@ -1,15 +1,18 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({
+/** These need a Kubernetes API server or install the package, so `npm run test:deploy` runs them apart. */
+const DEPLOYMENT = 'test/deploy/**/*.spec.ts';
+
+export default defineConfig(({ mode }) => ({
   resolve: { tsconfigPaths: true },
   oxc: { decorator: { legacy: true, emitDecoratorMetadata: true } },
   test: {
-    include: ['{libs,services,test,deploy}/**/*.spec.ts'],
-    exclude: ['**/node_modules', '**/fixtures'],
+    include: [mode === 'deploy' ? DEPLOYMENT : '{libs,services,test,deploy}/**/*.spec.ts'],
+    exclude: ['**/node_modules', '**/fixtures', ...(mode === 'deploy' ? [] : [DEPLOYMENT])],
     globalSetup: ['test/support/private-programs.ts', 'test/support/shared-postgres.ts'],
     // Most tests wait on servers and sandboxes, so they overlap well even on two cores.
     maxWorkers: 3,
-    testTimeout: 60_000,
-    hookTimeout: 120_000,
+    testTimeout: mode === 'deploy' ? 600_000 : 60_000,
+    hookTimeout: mode === 'deploy' ? 600_000 : 120_000,
   },
-});
+}));

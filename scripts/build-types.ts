@@ -5,7 +5,14 @@ import ts from 'typescript';
 
 const { config } = ts.readConfigFile('tsconfig.base.json', ts.sys.readFile);
 const { options: shared } = ts.parseJsonConfigFileContent(config, ts.sys, process.cwd());
-const options = { ...shared, noEmit: false, declaration: true, emitDeclarationOnly: true, rootDir: '.', outDir: 'dist/types' };
+const options = {
+  ...shared,
+  noEmit: false,
+  declaration: true,
+  emitDeclarationOnly: true,
+  rootDir: '.',
+  outDir: 'dist/types',
+};
 
 /** A user's compiler knows neither our path aliases nor imports without an extension. */
 function portable(specifier: string, importer: string): string {

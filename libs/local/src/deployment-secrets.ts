@@ -39,7 +39,8 @@ export function writeComposeSecrets(folder: string, { postgres, nats, pools }: C
   const write = (path: string, secret: string): string => writeSecret(join(folder, path), secret);
   const keep = (path: string, generate = newPassword): string =>
     existsSync(join(folder, path)) ? readSecret(join(folder, path)) : write(path, generate());
-  const databaseUrl = (role: string, password: string): string => `postgres://${role}:${password}@${postgres}/countersign`;
+  const databaseUrl = (role: string, password: string): string =>
+    `postgres://${role}:${password}@${postgres}/countersign`;
 
   write('migrate/database-url', databaseUrl('countersign', keep('postgres/password')));
   write('tasks/database-url', databaseUrl(DATABASE_ROLES.tasks, keep('migrate/tasks-password')));
