@@ -9,7 +9,7 @@ import { Policy } from './policy';
 import { Repository } from './repository';
 import { CriterionReview } from './run';
 import { ContractStep } from './step';
-import { Escalation, OutputCheck, Task } from './task';
+import { Escalation, OutputCheck, Status, Task } from './task';
 import { GateRun } from './work-gate/gate-run';
 
 const text = z.string();
@@ -33,13 +33,13 @@ export const eventData = {
     plan: true,
     waivers: true,
   }).extend({ contract: Contract }),
-  'task.assigned': z.object({ assignee: text }),
+  'task.assigned': z.object({ assignee: text, team: text.optional() }),
   'task.accepted': nothing,
   'task.started': nothing,
   'task.blocked': z.object({ reason: text }),
   'task.cancelled': z.object({ reason: notes }),
   'task.escalated': Escalation,
-  'task.resumed': z.object({ guidance: notes, strike_limit: z.int() }),
+  'task.resumed': z.object({ status: Status, guidance: notes, strike_limit: z.int() }),
   'task.rejected': nothing,
   'task.superseded': other,
   'task.regressed': z.object({ result: RecordedResult }),
@@ -54,13 +54,15 @@ export const eventData = {
   'dependency.dropped': other.extend({ reason: text }),
   'dependent.added': other,
   'claim.submitted': SubmittedClaim.extend({ claim }),
-  'claim.refused': z.object({ findings: z.array(Finding), found: text.optional() }),
+  'claim.refused': z.object({ findings: z.array(Finding) }),
   'claim.verified': z.object({ ...verdict, disclosures: z.array(Disclosure) }),
   'claim.held': z.object({ ...verdict, disclosures: z.array(Disclosure) }),
   'claim.rejected': z.object({ ...verdict, strike: z.boolean() }),
   'claim.approved': z.object({ claim, notes, acknowledged: z.array(DisclosureCode) }),
   'claim.declined': z.object({ claim, notes: text, strike: z.boolean() }),
   'claim.disputed': z.object({ claim, notes: text }),
+  'disclosure.added': Disclosure,
+  'evidence.flagged': z.object({ found: text }),
   'run.started': z.object({ claim, run, cause: z.enum(['amended', 'retry', 'lost']) }),
   'run.finished': z.object({ claim, run, result: RecordedResult }),
   'run.inconclusive': z.object({ claim, run, worker: text, reason: text, retry_at: text }),

@@ -24,6 +24,7 @@ export type Status = z.infer<typeof Status>;
 export const Escalation = z.object({
   reason: z.enum(['strikes', 'refusals', 'inconclusive', 'dead_end', 'misses']),
   detail: z.string(),
+  from: Status,
 });
 export type Escalation = z.infer<typeof Escalation>;
 

@@ -1,0 +1,101 @@
+import { Problem } from '@countersign/contracts/problem';
+import { type Context, Decision, type State } from './decision';
+import { closeOutdatedNotices } from './notices';
+import * as administer from './rules/administer';
+import * as amend from './rules/amend';
+import { applyPlan } from './rules/apply-plan';
+import { claimDone } from './rules/claim';
+import { createTask } from './rules/create-task';
+import * as notify from './rules/notify';
+import * as oversee from './rules/oversee';
+import * as reconcile from './rules/reconcile';
+import { reportRun } from './rules/report-run';
+import * as judge from './rules/verify';
+import * as work from './rules/work';
+
+/** A service asks on the strength of what it saw earlier, and learns only whether anything came of it. */
+const attempt =
+  <Input>(rule: (decision: Decision, input: Input) => unknown) =>
+  (decision: Decision, input: Input): { acted: boolean } => {
+    rule(decision, input);
+    return { acted: decision.events.length > 0 };
+  };
+
+/** A rule emits events and returns its answer. It refuses by throwing a `Problem`, or by returning one to keep its events. */
+export const rules = {
+  create_task: createTask,
+  apply_plan: applyPlan,
+  assign_task: work.assignTask,
+  accept_task: work.acceptTask,
+  start_task: work.startTask,
+  block_task: work.blockTask,
+  record_review: work.recordReview,
+  add_steps: amend.addSteps,
+  grant_waiver: amend.grantWaiver,
+  move_base: amend.moveBase,
+  drop_dependency: amend.dropDependency,
+  claim_done: claimDone,
+  report_run: reportRun,
+  verify: judge.verify,
+  approve: judge.approve,
+  record_check: judge.recordCheck,
+  dispute_rejection: judge.disputeRejection,
+  cancel_task: oversee.cancelTask,
+  resolve_escalation: oversee.resolveEscalation,
+
+  restart_run: attempt(reconcile.restartRun),
+  file_claim: attempt(reconcile.fileClaim),
+  close_on_artifact: attempt(reconcile.closeOnArtifact),
+  flag_evidence: attempt(reconcile.flagEvidence),
+  mark_abandoned: attempt(reconcile.markAbandoned),
+  start_recheck: attempt(reconcile.startRecheck),
+  open_notice: attempt(notify.raiseNotice),
+  route_notice: attempt(notify.routeNotice),
+  record_delivery: attempt(notify.recordDelivery),
+  close_notice: attempt(notify.closeNotice),
+  acknowledge_notice: notify.acknowledgeNotice,
+
+  create_actor: administer.createActor,
+  update_actor: administer.updateActor,
+  issue_token: administer.issueToken,
+  revoke_token: administer.revokeToken,
+  register_repository: administer.registerRepository,
+  update_repository: administer.updateRepository,
+  set_policy: administer.setPolicy,
+  acknowledge_restore: administer.acknowledgeRestore,
+};
+
+export type RuleName = keyof typeof rules;
+export type RuleInput<Name extends RuleName> = Parameters<(typeof rules)[Name]>[1];
+export type Answer<Name extends RuleName> = Exclude<ReturnType<(typeof rules)[Name]>, Problem>;
+
+export interface Command<Name extends RuleName = RuleName> {
+  name: Name;
+  input: RuleInput<Name>;
+}
+
+const DETAIL_LENGTH = 2000;
+
+/** Decides one command. A refusal is an answer like any other, and one about an existing task is recorded on it. */
+export function decide<Name extends RuleName>(
+  { name, input }: Command<Name>,
+  state: State,
+  context: Context,
+): { decision: Decision; answer: Answer<Name> | Problem } {
+  try {
+    const decision = new Decision(state, context);
+    const answer = (rules[name] as (decision: Decision, input: unknown) => Answer<Name> | Problem)(decision, input);
+    closeOutdatedNotices(decision);
+    return { decision, answer };
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    const decision = new Decision(state, context);
+    const { task_id, supersedes } = input as { task_id?: string; supersedes?: string };
+    const id = task_id ?? supersedes;
+    if (id !== undefined && state.task(id)) {
+      const detail = error.message.slice(0, DETAIL_LENGTH).toWellFormed();
+      decision.emit('command.refused', id, { operation: name, code: error.code, detail });
+    }
+    return { decision, answer: error };
+  }
+}

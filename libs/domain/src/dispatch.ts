@@ -1,0 +1,56 @@
+import type { GateSettings } from '@countersign/contracts/finding';
+import type { Dispatch } from '@countersign/contracts/run';
+import type { Task } from '@countersign/contracts/task';
+import type { Registry } from './registry';
+import { isMaker, isOutward } from './standing';
+
+/** A waiver stops counting when whoever granted it becomes a maker. */
+export const gateSettingsOf = ({ policy }: Registry, task: Task): GateSettings => ({
+  modes: policy.gates,
+  waivers: (task.waivers ?? []).flatMap(({ by, ...waiver }) => (isMaker(task, by) ? [] : [waiver])),
+  scopes: [task.scope, ...(task.gate_runs ?? []).map((run) => run.contract?.scope)].filter(
+    (scope) => scope !== undefined,
+  ),
+});
+
+export interface OpenRun {
+  claim: number;
+  run: number;
+  started_at: string;
+  recheck?: true;
+}
+
+/** The run whose result the task is waiting for. */
+export function openRun({ claims, last_recheck }: Task): OpenRun | undefined {
+  const claim = claims.at(-1);
+  if (!claim) return undefined;
+  if (last_recheck?.running)
+    return { claim: claim.number, run: last_recheck.run, started_at: last_recheck.time, recheck: true };
+  if (claim.status !== 'open' || claim.result || claim.inconclusive) return undefined;
+  return { claim: claim.number, run: claim.run, started_at: claim.run_started_at };
+}
+
+/** What a worker is sent for a run, but for the steps, whose hidden parts are in the store. */
+export function dispatchOf(registry: Registry, task: Task, { claim, run, recheck }: OpenRun): Omit<Dispatch, 'steps'> {
+  const { commit, summary = '' } = task.claims[claim - 1] ?? {};
+  const { title, description, acceptance_criteria } = task;
+  const registered = task.repository && registry.repositories.get(task.repository.name);
+  return {
+    task_id: task.id,
+    claim,
+    run,
+    pool: task.pool,
+    commit,
+    repository: registered && {
+      ...task.repository,
+      name: registered.name,
+      url: registered.url,
+      setup: registered.setup,
+      protect: task.protect ?? [],
+    },
+    gates: gateSettingsOf(registry, task),
+    outward: isOutward(task),
+    review: task.verify_by === 'steps' || recheck ? undefined : { title, description, acceptance_criteria, summary },
+    recheck,
+  };
+}

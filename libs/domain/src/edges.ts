@@ -1,0 +1,109 @@
+import { Problem } from '@countersign/contracts/problem';
+import type { Task } from '@countersign/contracts/task';
+import { type Decision, invalid } from './decision';
+import { escalate } from './escalate';
+import { isOpen } from './guards';
+import { isMaker } from './standing';
+
+// Rule 10. An edge always points at the latest successor, so a task's own `waiting_on` says whether it may go ahead.
+
+const isDeadEnd = (task: Task): boolean => task.status === 'rejected' || task.status === 'cancelled';
+
+export function latest(decision: Decision, id: string, pointer: string): Task {
+  let task = decision.findTask(id) ?? invalid(pointer, `there is no task ${id}`);
+  while (task.superseded_by) task = decision.task(task.superseded_by);
+  return task;
+}
+
+export function addDependency(decision: Decision, id: string, target: Task): void {
+  if (isDeadEnd(target)) invalid('/depends_on', `${target.id} is ${target.status}, and nothing supersedes it`);
+  decision.emit('dependency.added', id, { task_id: target.id, child: false, met: target.status === 'verified' });
+  decision.emit('dependent.added', target.id, { task_id: id });
+}
+
+export function addChild(decision: Decision, parentId: string, child: Task): void {
+  decision.emit('dependency.added', parentId, { task_id: child.id, child: true, met: false });
+  shareMakers(decision, child.id);
+}
+
+/** Whoever makes a child is a maker of everything above it. */
+export function shareMakers(decision: Decision, id: string): void {
+  const { makers, parent } = decision.task(id);
+  if (parent === undefined) return;
+  const above = latest(decision, parent, '/parent');
+  const missing = makers.filter((name) => !isMaker(above, name));
+  for (const name of missing) decision.emit('maker.added', above.id, { name, team: decision.teamOf(name) });
+  if (missing.length > 0) shareMakers(decision, above.id);
+}
+
+/** The tasks that have an edge to this one. */
+export function builtOn(decision: Decision, task: Task): Task[] {
+  const parent = task.parent === undefined ? [] : [latest(decision, task.parent, '/parent')];
+  const candidates = new Map([...decision.tasks(task.dependents), ...parent].map((other) => [other.id, other]));
+  return [...candidates.values()].filter(
+    (other) => other.depends_on.includes(task.id) || other.children.includes(task.id),
+  );
+}
+
+const waitersOn = (decision: Decision, id: string): Task[] =>
+  builtOn(decision, decision.task(id)).filter((task) => isOpen(task) && task.waiting_on.includes(id));
+
+export function releaseWaiters(decision: Decision, id: string): void {
+  for (const waiter of waitersOn(decision, id)) decision.emit('dependency.met', waiter.id, { task_id: id });
+}
+
+export function escalateWaiters(decision: Decision, id: string): void {
+  const detail = `It waits on ${id}, which is ${decision.task(id).status}. Supersede that task, or drop the dependency.`;
+  for (const waiter of waitersOn(decision, id)) {
+    if (waiter.status !== 'escalated') escalate(decision, waiter.id, 'dead_end', detail);
+  }
+}
+
+export function moveEdges(decision: Decision, from: Task, to: string): void {
+  for (const waiter of builtOn(decision, from).filter(isOpen)) {
+    decision.emit('dependency.dropped', waiter.id, { task_id: from.id, reason: `${to} supersedes it.` });
+    if (waiter.depends_on.includes(from.id)) addDependency(decision, waiter.id, decision.task(to));
+    if (waiter.children.includes(from.id)) addChild(decision, waiter.id, decision.task(to));
+    resumeIfWayIsClear(decision, waiter.id);
+  }
+}
+
+export const deadEndOf = (decision: Decision, task: Task): Task | undefined =>
+  decision.tasks(task.waiting_on).find(isDeadEnd);
+
+export function resumeIfWayIsClear(decision: Decision, id: string): void {
+  const task = decision.task(id);
+  if (task.escalation?.reason !== 'dead_end' || deadEndOf(decision, task)) return;
+  const { from } = task.escalation;
+  const status = from === 'claimed' || from === 'awaiting_approval' ? 'in_progress' : from;
+  decision.emit('task.resumed', id, { status, guidance: task.guidance, strike_limit: task.strike_limit });
+}
+
+export function requireVerified(task: Task, ids: string[]): void {
+  const waiting = ids.filter((id) => task.waiting_on.includes(id));
+  if (waiting.length === 0) return;
+  const more = waiting.length > 10 ? ` and ${waiting.length - 10} more` : '';
+  throw new Problem(
+    'E_DEPENDENCY_UNVERIFIED',
+    `${task.id} waits on ${waiting.slice(0, 10).join(', ')}${more}, not yet verified.`,
+  );
+}
+
+export function refuseCycles(decision: Decision, newIds: string[]): void {
+  const clear = new Set<string>();
+  const path = new Set<string>();
+  const visit = (task: Task): void => {
+    if (clear.has(task.id)) return;
+    if (path.has(task.id)) {
+      const ids = [...path];
+      const cycle = [...ids.slice(ids.indexOf(task.id)), task.id];
+      throw new Problem('E_DEPENDENCY_CYCLE', `Each would wait on the next: ${cycle.join(' → ')}.`);
+    }
+    path.add(task.id);
+    for (const next of decision.tasks(task.waiting_on)) visit(next);
+    path.delete(task.id);
+    clear.add(task.id);
+  };
+  // Only a task that something waits on can close a cycle.
+  for (const task of decision.tasks(newIds)) if (task.parent !== undefined || task.dependents.length > 0) visit(task);
+}

@@ -1,0 +1,215 @@
+import type { Claim } from '@countersign/contracts/claim';
+import type { DomainEvent } from '@countersign/contracts/event';
+import { type OutputCheck, SELF_UNVERIFIED, type Task } from '@countersign/contracts/task';
+
+const HISTORY_LENGTH = 200;
+
+const withItem = <Item>(items: Item[] = [], item: Item): Item[] => (items.includes(item) ? items : [...items, item]);
+const without = <Item>(items: Item[] = [], item: Item): Item[] => items.filter((other) => other !== item);
+
+/** A task after one more of its events. */
+export function evolve(before: Task | undefined, event: DomainEvent): Task {
+  const { position, type, actor, time } = event;
+  const prior = event.type === 'task.created' ? born(event) : before;
+  if (!prior) throw new Error(`Event ${position} is about ${event.subject}, which was never created.`);
+  const task = { ...prior, ...changes(prior, event) };
+  task.history = [...prior.history.slice(1 - HISTORY_LENGTH), { position, type, actor, time }];
+  if (task.status !== prior.status) task.status_since = time;
+  return task;
+}
+
+function born({ subject, time, position, data }: DomainEvent & { type: 'task.created' }): Task {
+  const { contract, ...rest } = data;
+  return {
+    id: subject as string,
+    status: data.assignee ? 'assigned' : 'pending',
+    status_since: time,
+    created_at: time,
+    position,
+    ...contract,
+    ...rest,
+    // Each edge follows as an event of its own, to the latest successor of the task that the contract names.
+    depends_on: [],
+    children: [],
+    dependents: [],
+    waiting_on: [],
+    disclosures: [],
+    claims: [],
+    history: [],
+  };
+}
+
+function changes(task: Task, event: DomainEvent): Partial<Task> {
+  const { actor: by, time } = event;
+  switch (event.type) {
+    case 'task.assigned':
+      return {
+        status: 'assigned',
+        assignee: event.data.assignee,
+        blocker: undefined,
+        ...maker(task, event.data.assignee, event.data.team),
+      };
+    case 'task.accepted':
+      return { status: 'accepted' };
+    case 'task.started':
+      return { status: 'in_progress', blocker: undefined };
+    case 'task.blocked':
+      return { status: 'blocked', blocker: event.data.reason };
+    case 'task.cancelled':
+      return { status: 'cancelled', escalation: undefined, ...voidClaim(task) };
+    case 'task.escalated':
+      return { status: 'escalated', escalation: event.data, ...voidClaim(task) };
+    case 'task.resumed':
+      return { ...event.data, escalation: undefined, refusals: undefined, misses: undefined };
+    case 'task.rejected':
+      return { status: 'rejected' };
+    case 'task.superseded':
+      return { superseded_by: event.data.task_id };
+    case 'task.regressed':
+      return { regression: event.data.result };
+    case 'maker.added':
+      return maker(task, event.data.name, event.data.team);
+    case 'steps.added':
+      return { verification_steps: [...task.verification_steps, ...event.data.steps] };
+    case 'waiver.granted':
+      return { waivers: withItem(task.waivers, { ...event.data, by }) };
+    case 'base.moved':
+      return { repository: task.repository && { ...task.repository, base: event.data.base } };
+    case 'check.recorded':
+      return { checks: withItem(task.checks, labelled({ ...event.data, by, time }, task)) };
+    case 'review.recorded':
+      return {
+        gate_runs: [
+          ...(task.gate_runs ?? []).filter((run) => run.review !== event.data.review),
+          { ...event.data, time },
+        ],
+      };
+    case 'disclosure.added':
+      return { disclosures: [...task.disclosures, event.data] };
+    case 'evidence.flagged':
+      return { evidence_seen: withItem(task.evidence_seen, event.data.found) };
+    case 'dependency.added': {
+      const { task_id, child, met } = event.data;
+      const edge = child ? 'children' : 'depends_on';
+      return { [edge]: withItem(task[edge], task_id), ...(!met && { waiting_on: withItem(task.waiting_on, task_id) }) };
+    }
+    case 'dependency.met':
+      return { waiting_on: without(task.waiting_on, event.data.task_id) };
+    case 'dependency.dropped': {
+      const { task_id } = event.data;
+      const [depends_on, children] = [without(task.depends_on, task_id), without(task.children, task_id)];
+      return { depends_on, children, waiting_on: without(task.waiting_on, task_id) };
+    }
+    case 'dependent.added':
+      return { dependents: withItem(task.dependents, event.data.task_id) };
+    case 'recheck.started':
+    case 'recheck.finished':
+      return { last_recheck: { run: event.data.run, time, running: event.type === 'recheck.started' } };
+    case 'notice.opened':
+      return { open_notices: withItem(task.open_notices, event.data.notice_id) };
+    case 'notice.closed':
+      return { open_notices: without(task.open_notices, event.data.notice_id) };
+    default:
+      return claimChanges(task, event);
+  }
+}
+
+function claimChanges(task: Task, event: DomainEvent): Partial<Task> {
+  const { actor, time } = event;
+  switch (event.type) {
+    case 'claim.submitted': {
+      const { claim: number, ...submitted } = event.data;
+      const claim: Claim = { number, status: 'open', ...submitted, submitted_at: time, run: 1, run_started_at: time };
+      return {
+        status: 'claimed',
+        assignee: task.assignee ?? claim.claimant,
+        ...maker(task, claim.claimant, claim.team),
+        claims: [...task.claims, claim],
+        disclosures: [],
+        refusals: undefined,
+        ...(claim.found ? { evidence_seen: withItem(task.evidence_seen, claim.found) } : { blocker: undefined }),
+      };
+    }
+    case 'claim.refused':
+      return { refusals: (task.refusals ?? 0) + 1 };
+    case 'run.started': {
+      const { claim, run, cause } = event.data;
+      const retries = cause === 'amended' ? undefined : (task.claims[claim - 1]?.retries ?? 0) + 1;
+      const cleared = { result: undefined, verdict: undefined, inconclusive: undefined };
+      return {
+        status: 'claimed',
+        disclosures: [],
+        ...onClaim(task, claim, { status: 'open', run, run_started_at: time, retries, ...cleared }),
+      };
+    }
+    case 'run.finished':
+      return onClaim(task, event.data.claim, { result: event.data.result });
+    case 'run.inconclusive':
+      return onClaim(task, event.data.claim, {
+        inconclusive: { reason: event.data.reason, retry_at: event.data.retry_at },
+      });
+    case 'claim.verified':
+    case 'claim.held': {
+      const { claim, disclosures, ...verdict } = event.data;
+      const status = event.type === 'claim.held' ? 'awaiting_approval' : 'verified';
+      return {
+        status,
+        disclosures,
+        blocker: undefined,
+        ...onClaim(task, claim, { status, verdict: { verdict: 'verified', ...verdict, time } }),
+      };
+    }
+    case 'claim.rejected': {
+      const { claim, strike, ...verdict } = event.data;
+      return {
+        ...setBack(task, strike),
+        ...onClaim(task, claim, { status: 'rejected', verdict: { verdict: 'rejected', ...verdict, time } }),
+      };
+    }
+    case 'claim.approved': {
+      const { claim, ...approval } = event.data;
+      return {
+        status: 'verified',
+        ...onClaim(task, claim, {
+          status: 'verified',
+          approval: { decision: 'approved', by: actor, time, ...approval },
+        }),
+      };
+    }
+    case 'claim.declined': {
+      const { claim, strike, notes } = event.data;
+      const approval = { decision: 'rejected' as const, by: actor, time, notes, acknowledged: [] };
+      return { ...setBack(task, strike), ...onClaim(task, claim, { status: 'rejected', approval }) };
+    }
+    case 'claim.disputed':
+      return onClaim(task, event.data.claim, { dispute: { by: actor, notes: event.data.notes } });
+    default:
+      return {};
+  }
+}
+
+const onClaim = (task: Task, number: number, change: Partial<Claim>): Partial<Task> => ({
+  claims: task.claims.map((claim) => (claim.number === number ? { ...claim, ...change } : claim)),
+});
+
+const voidClaim = (task: Task): Partial<Task> =>
+  task.status === 'claimed' || task.status === 'awaiting_approval'
+    ? onClaim(task, task.claims.length, { status: 'void' })
+    : {};
+
+/** Only a claim that the reconciler filed is rejected without a strike, and that task was blocked. */
+const setBack = (task: Task, strike: boolean): Partial<Task> =>
+  strike ? { status: 'in_progress', strikes: task.strikes + 1 } : { status: 'blocked', misses: (task.misses ?? 0) + 1 };
+
+function maker(task: Task, name: string, team: string | undefined): Partial<Task> {
+  const makers = {
+    makers: withItem(task.makers, name),
+    maker_teams: team ? withItem(task.maker_teams, team) : task.maker_teams,
+  };
+  return { ...makers, checks: task.checks?.map((check) => labelled(check, makers)) };
+}
+
+function labelled(check: OutputCheck, { makers, maker_teams = [] }: Pick<Task, 'makers' | 'maker_teams'>): OutputCheck {
+  const own = makers.includes(check.by) || (check.team !== undefined && maker_teams.includes(check.team));
+  return own ? { ...check, label: SELF_UNVERIFIED } : check;
+}

@@ -1,0 +1,68 @@
+import { hasRole } from '@countersign/contracts/actor';
+import { limits } from '@countersign/contracts/limits';
+import { Problem } from '@countersign/contracts/problem';
+import type { Status, Task } from '@countersign/contracts/task';
+import { type Decision, invalid } from './decision';
+import { isMaker, oversees, ownsContract } from './standing';
+
+export const BEFORE_CLAIM: Status[] = ['pending', 'assigned', 'accepted', 'in_progress', 'blocked'];
+export const OPEN: Status[] = [...BEFORE_CLAIM, 'claimed', 'awaiting_approval', 'escalated'];
+
+export const isOpen = (task: Task): boolean => OPEN.includes(task.status);
+
+const NEXT: Partial<Record<Status, string>> = {
+  claimed: 'Wait for the verdict on its claim.',
+  awaiting_approval: 'The assigner or a manager must approve or reject it.',
+  escalated: 'Only a manager moves it on.',
+  rejected: 'To try again, create a task that supersedes it.',
+};
+
+export function requireStatus(task: Task, allowed: Status[], action: string): void {
+  if (allowed.includes(task.status)) return;
+  throw new Problem(
+    'E_INVALID_STATE',
+    `Cannot ${action} ${task.id}: it is ${task.status}. ${NEXT[task.status] ?? ''}`.trim(),
+  );
+}
+
+export function requireAssignee({ caller }: Decision, task: Task): void {
+  if (task.assignee === undefined || task.assignee === caller.name || hasRole(caller, 'admin')) return;
+  throw new Problem('E_FORBIDDEN', `${task.id} is assigned to ${task.assignee}, not to ${caller.name}.`);
+}
+
+/** Rule 4. It comes before every other check, so that a maker always hears this reason. */
+export function refuseSelfVerification({ caller }: Decision, task: Task): void {
+  if (!isMaker(task, caller.name)) return;
+  throw new Problem('E_SELF_VERIFY', `${caller.name} worked on ${task.id}, and so cannot judge it. Ask someone else.`);
+}
+
+function refuseMaker({ caller }: Decision, task: Task, action: string): void {
+  if (!isMaker(task, caller.name)) return;
+  throw new Problem(
+    'E_CONTRACT_LOCKED',
+    `${caller.name} worked on ${task.id}, and so cannot ${action}. Report a blocker instead.`,
+  );
+}
+
+/** Rule 2. */
+export function requireOwner(decision: Decision, task: Task, action: string): void {
+  refuseMaker(decision, task, action);
+  if (ownsContract(task, decision.caller)) return;
+  throw new Problem('E_FORBIDDEN', `Only ${task.assigner}, who assigned ${task.id}, or an admin can ${action}.`);
+}
+
+export function requireOverseer(decision: Decision, task: Task, action: string): void {
+  refuseMaker(decision, task, action);
+  if (oversees(decision.registry, task, decision.caller)) return;
+  throw new Problem('E_FORBIDDEN', `Only the assigner of ${task.id}, a manager or an admin can ${action}.`);
+}
+
+export function requireWorker({ registry }: Decision, name: string): void {
+  const actor = registry.actors.get(name) ?? invalid('/assignee', `there is no actor ${name}`);
+  if (!hasRole(actor, 'worker')) invalid('/assignee', `${name} lacks the worker role`);
+}
+
+export function requireRoom(items: unknown[] | undefined, what: string): void {
+  if ((items?.length ?? 0) >= limits.listItems)
+    throw new Problem('E_TOO_LARGE', `A task holds ${limits.listItems} ${what}.`);
+}

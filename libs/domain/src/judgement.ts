@@ -1,0 +1,53 @@
+import type { Claim } from '@countersign/contracts/claim';
+import { Problem } from '@countersign/contracts/problem';
+import type { Task } from '@countersign/contracts/task';
+import type { Decision } from './decision';
+import { disclosuresOf, unaccepted } from './disclosures';
+import { escalateWaiters, releaseWaiters } from './edges';
+import { escalate } from './escalate';
+import { isMaker } from './standing';
+
+export const STRIKES = 3;
+const MISSES = 3;
+
+type Judged = Pick<NonNullable<Claim['verdict']>, 'by' | 'notes' | 'criteria'>;
+
+/** The claim that is being judged. `expected` guards a judge against passing a later claim than the one they read. */
+export function currentClaim(task: Task, expected?: number): Claim {
+  const claim = task.claims.at(-1);
+  if (claim && (expected ?? claim.number) === claim.number) return claim;
+  throw new Problem('E_INVALID_STATE', `Claim ${expected} is not the open claim on ${task.id}. Read the task again.`);
+}
+
+/** Every verdict in a claim's favour goes through here. */
+export function pass(decision: Decision, id: string, verdict: Judged): void {
+  const task = decision.task(id);
+  if (isMaker(task, verdict.by)) throw new Error(`A rule let ${verdict.by} pass their own claim on ${id}.`);
+  const disclosures = disclosuresOf(decision.registry, task);
+  const held = unaccepted(task, disclosures).length > 0;
+  decision.emit(held ? 'claim.held' : 'claim.verified', id, { claim: task.claims.length, ...verdict, disclosures });
+  if (!held) releaseWaiters(decision, id);
+}
+
+/** A claim that the reconciler filed was not the worker's word, so its rejection is a miss and not a strike. */
+export const costsStrike = (claim: Claim): boolean => claim.found === undefined;
+
+export function reject(decision: Decision, id: string, verdict: Judged): void {
+  const claim = currentClaim(decision.task(id));
+  decision.emit('claim.rejected', id, { claim: claim.number, ...verdict, strike: costsStrike(claim) });
+  afterRejection(decision, id);
+}
+
+/** Rules 6 and 7. */
+export function afterRejection(decision: Decision, id: string): void {
+  const task = decision.task(id);
+  if (!costsStrike(currentClaim(task))) {
+    if ((task.misses ?? 0) >= MISSES)
+      escalate(decision, id, 'misses', `${MISSES} claims that the reconciler filed did not hold.`);
+  } else if (task.strikes >= task.strike_limit) {
+    escalate(decision, id, 'strikes', `${task.strikes} claims that it was done were rejected.`);
+  } else if (task.on_rejection === 'close') {
+    decision.emit('task.rejected', id, {});
+    escalateWaiters(decision, id);
+  }
+}

@@ -1,0 +1,91 @@
+import { type Actor, hasRole } from '@countersign/contracts/actor';
+import type { EventData } from '@countersign/contracts/event';
+import type { Parsed } from '@countersign/contracts/operations';
+import type { Policy } from '@countersign/contracts/policy';
+import { Problem } from '@countersign/contracts/problem';
+import type { Repository } from '@countersign/contracts/repository';
+import type { Credential } from '@countersign/contracts/token';
+import { type Decision, invalid, notFound } from '../decision';
+import { managersOf } from '../standing';
+import { type NewStep, signSteps } from '../steps';
+
+type NewRepository = Omit<Parsed<'register_repository'>, 'default_steps'> & { default_steps?: NewStep[] };
+type WithToken = Actor & { token_id: string };
+
+/** A manager may be named before they are created. Until then, notices pass over them. */
+function saveActor(decision: Decision, actor: EventData<'actor.saved'>): void {
+  decision.emit('actor.saved', undefined, actor);
+  if (managersOf(decision.registry, actor.name).includes(actor.name))
+    invalid('/manager', `${actor.name} would manage themselves`);
+}
+
+function requireAnAdminLeft({ registry }: Decision): void {
+  if ([...registry.actors.values()].some((actor) => hasRole(actor, 'admin') && actor.token_ids.length > 0)) return;
+  throw new Problem('E_INVALID_STATE', 'That would leave no admin with a token. Issue another first.');
+}
+
+export function createActor(
+  decision: Decision,
+  { credential, ...actor }: Parsed<'create_actor'> & { credential: Credential },
+): WithToken {
+  if (decision.registry.actors.has(actor.name))
+    throw new Problem('E_ALREADY_EXISTS', `There is an actor ${actor.name} already.`);
+  saveActor(decision, actor);
+  return issueToken(decision, { name: actor.name, credential });
+}
+
+export function updateActor(decision: Decision, change: Parsed<'update_actor'>): Actor {
+  const { name, roles, team, manager } = { ...decision.actor(change.name), ...change };
+  saveActor(decision, { name, roles, team: team ?? undefined, manager: manager ?? undefined });
+  requireAnAdminLeft(decision);
+  return decision.actor(name);
+}
+
+export function issueToken(
+  decision: Decision,
+  { name, credential }: { name: string; credential: Credential },
+): WithToken {
+  decision.emit('token.issued', undefined, { actor: decision.actor(name).name, ...credential });
+  return { ...decision.actor(name), token_id: credential.token_id };
+}
+
+export function revokeToken(decision: Decision, { token_id }: Parsed<'revoke_token'>): Actor {
+  const { caller, registry } = decision;
+  const { actor } = registry.tokens.get(token_id) ?? notFound(`There is no live token ${token_id}.`);
+  if (actor !== caller.name && !hasRole(caller, 'admin'))
+    throw new Problem('E_FORBIDDEN', 'Only an admin revokes another’s token.');
+  decision.emit('token.revoked', undefined, { token_id });
+  requireAnAdminLeft(decision);
+  return decision.actor(actor);
+}
+
+function saveRepository(decision: Decision, { default_steps = [], ...rest }: NewRepository): Repository {
+  const repository = { ...rest, default_steps: signSteps(default_steps, decision.caller.name) };
+  decision.emit('repository.saved', undefined, repository);
+  return repository;
+}
+
+export function registerRepository(decision: Decision, input: NewRepository): Repository {
+  if (decision.registry.repositories.has(input.name))
+    throw new Problem('E_ALREADY_EXISTS', `There is a repository ${input.name} already.`);
+  return saveRepository(decision, input);
+}
+
+export function updateRepository(decision: Decision, input: NewRepository): Repository {
+  if (!decision.registry.repositories.has(input.name)) notFound(`There is no repository ${input.name}.`);
+  return saveRepository(decision, input);
+}
+
+export function setPolicy(decision: Decision, change: Parsed<'set_policy'>): Policy {
+  const { policy } = decision.registry;
+  decision.emit('policy.set', undefined, { ...policy, ...change, gates: { ...policy.gates, ...change.gates } });
+  return decision.registry.policy;
+}
+
+export function acknowledgeRestore(
+  decision: Decision,
+  restore: EventData<'restore.acknowledged'>,
+): EventData<'restore.acknowledged'> {
+  decision.emit('restore.acknowledged', undefined, restore);
+  return restore;
+}

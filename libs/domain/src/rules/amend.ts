@@ -1,0 +1,57 @@
+import type { Parsed } from '@countersign/contracts/operations';
+import type { Task } from '@countersign/contracts/task';
+import { type Decision, invalid } from '../decision';
+import { resumeIfWayIsClear } from '../edges';
+import { OPEN, requireOwner, requireRoom, requireStatus } from '../guards';
+import { currentClaim } from '../judgement';
+import { lacksSteps, type NewStep, signSteps } from '../steps';
+
+// Rule 2: all that can change about a contract, and who can change it.
+
+function amendable(decision: Decision, id: string, action: string): Task {
+  const task = decision.task(id);
+  requireOwner(decision, task, action);
+  requireStatus(task, OPEN, 'amend');
+  return task;
+}
+
+/** Rule 3: a result under the old contract says nothing about the new one. */
+function runAgain(decision: Decision, id: string): Task {
+  const task = decision.task(id);
+  if (task.status === 'claimed' || task.status === 'awaiting_approval') {
+    const claim = currentClaim(task);
+    decision.emit('run.started', id, { claim: claim.number, run: claim.run + 1, cause: 'amended' });
+  }
+  return decision.task(id);
+}
+
+export function addSteps(decision: Decision, input: { task_id: string; verification_steps: NewStep[] }): Task {
+  const task = decision.task(input.task_id);
+  const { name } = decision.caller;
+  const fillsTheGap = lacksSteps(decision.registry, task) && (name === task.assignee || name === task.assigner);
+  if (!fillsTheGap) requireOwner(decision, task, 'add steps');
+  requireStatus(task, OPEN, 'amend');
+  decision.emit('steps.added', task.id, { steps: signSteps(input.verification_steps, name, task.verification_steps) });
+  return runAgain(decision, task.id);
+}
+
+export function grantWaiver(decision: Decision, { task_id, ...waiver }: Parsed<'grant_waiver'>): Task {
+  requireRoom(amendable(decision, task_id, 'waive a finding').waivers, 'waivers');
+  decision.emit('waiver.granted', task_id, waiver);
+  return runAgain(decision, task_id);
+}
+
+export function moveBase(decision: Decision, { task_id, base }: Parsed<'move_base'>): Task {
+  if (!amendable(decision, task_id, 'move the base').repository) invalid('/base', `${task_id} has no repository`);
+  decision.emit('base.moved', task_id, { base });
+  return runAgain(decision, task_id);
+}
+
+export function dropDependency(decision: Decision, { task_id, dependency, reason }: Parsed<'drop_dependency'>): Task {
+  const { depends_on, children } = amendable(decision, task_id, 'drop a dependency');
+  if (![...depends_on, ...children].includes(dependency))
+    invalid('/dependency', `${task_id} does not depend on ${dependency}`);
+  decision.emit('dependency.dropped', task_id, { task_id: dependency, reason });
+  resumeIfWayIsClear(decision, task_id);
+  return decision.task(task_id);
+}

@@ -1,0 +1,81 @@
+import type { SubmittedClaim } from '@countersign/contracts/claim';
+import type { Finding } from '@countersign/contracts/finding';
+import { Problem } from '@countersign/contracts/problem';
+import type { Task } from '@countersign/contracts/task';
+import { whyIncomplete } from '@countersign/work-gate/completeness';
+import type { Decision } from '../decision';
+import { requireVerified, shareMakers } from '../edges';
+import { escalate } from '../escalate';
+import { BEFORE_CLAIM, requireAssignee, requireStatus } from '../guards';
+import { lacksSteps } from '../steps';
+
+const REFUSALS = 10;
+/** Enough to act on, and few enough to fit an event. The caller's answer has them all. */
+const FINDINGS_RECORDED = 40;
+
+type Contents = Pick<SubmittedClaim, 'summary' | 'commit' | 'evidence' | 'found'>;
+
+/** `findings` are what the gates made of the summary and the evidence. */
+export type NewClaim = Omit<Contents, 'found'> & { task_id: string; findings: Finding[] };
+
+export function claimDone(decision: Decision, { task_id, findings, ...contents }: NewClaim): Task | Problem {
+  const task = decision.task(task_id);
+  requireStatus(task, BEFORE_CLAIM, 'claim');
+  requireAssignee(decision, task);
+  requireClaimable(decision, task, contents);
+  if (findings.some((finding) => finding.blocking)) return refuse(decision, task, findings);
+  submit(decision, task, decision.caller.name, {
+    ...contents,
+    findings: findings.length > 0 ? findings.slice(0, FINDINGS_RECORDED) : undefined,
+  });
+  return decision.task(task_id);
+}
+
+/** Rules 3, 5 and 10, which hold whoever files the claim. */
+export function requireClaimable({ registry, now }: Decision, task: Task, { commit, evidence = [] }: Contents): void {
+  requireVerified(task, task.waiting_on);
+  if (lacksSteps(registry, task)) {
+    throw new Problem(
+      'E_STEPS_REQUIRED',
+      `${task.id} has no hard verification step. Add one that shows the work is done, then claim.`,
+    );
+  }
+  const given = ['summary', ...(commit ? ['commit'] : []), ...evidence.map(({ kind }) => kind)];
+  const needsCommit = task.repository !== undefined || JSON.stringify(task.verification_steps).includes('{{commit}}');
+  const missing = [...(needsCommit ? ['commit'] : []), ...(task.evidence_required ?? [])].filter(
+    (kind) => !given.includes(kind),
+  );
+  if (missing.length > 0)
+    throw new Problem('E_EVIDENCE_REQUIRED', `A claim on ${task.id} needs: ${[...new Set(missing)].join(', ')}.`);
+  const gap = task.work_gate === 'required' ? whyIncomplete(task.gate_runs ?? [], now) : undefined;
+  if (gap) throw new Problem('E_WORK_GATE_INCOMPLETE', gap);
+}
+
+export function submit(
+  decision: Decision,
+  task: Task,
+  claimant: string,
+  contents: Contents & Pick<SubmittedClaim, 'findings'>,
+): void {
+  decision.emit('claim.submitted', task.id, {
+    claim: task.claims.length + 1,
+    claimant,
+    team: decision.teamOf(claimant),
+    ...contents,
+  });
+  shareMakers(decision, task.id);
+}
+
+/** Rule 9. */
+function refuse(decision: Decision, task: Task, findings: Finding[]): Problem {
+  const blocking = findings.filter((finding) => finding.blocking);
+  decision.emit('claim.refused', task.id, { findings: blocking.slice(0, FINDINGS_RECORDED) });
+  const codes = [...new Set(blocking.map(({ code }) => code))].join(', ');
+  const escalates = (task.refusals ?? 0) + 1 >= REFUSALS;
+  if (escalates)
+    escalate(decision, task.id, 'refusals', `The gates refused ${REFUSALS} claims in a row, the last for ${codes}.`);
+  const next = escalates
+    ? 'The task is now escalated to a manager.'
+    : 'Fix each finding and claim again. This cost no strike.';
+  return new Problem('E_GATE_REFUSED', `The claim was refused for ${codes}. ${next}`, { findings });
+}

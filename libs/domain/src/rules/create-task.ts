@@ -1,0 +1,172 @@
+import { isDeepStrictEqual } from 'node:util';
+import { hasRole } from '@countersign/contracts/actor';
+import { Contract } from '@countersign/contracts/contract';
+import type { Parsed } from '@countersign/contracts/operations';
+import { Problem } from '@countersign/contracts/problem';
+import type { Task } from '@countersign/contracts/task';
+import { type Decision, invalid } from '../decision';
+import { addChild, addDependency, latest, moveEdges, refuseCycles } from '../edges';
+import { BEFORE_CLAIM, requireOverseer, requireWorker } from '../guards';
+import { STRIKES } from '../judgement';
+import { isMaker, oversees } from '../standing';
+import { hardSteps, type NewStep, signSteps } from '../steps';
+
+export type NewTask = Omit<Parsed<'create_task'>, 'verification_steps'> & {
+  verification_steps?: NewStep[];
+  plan?: Task['plan'];
+};
+type Terms = Omit<NewTask, 'id' | 'assignee' | 'supersedes' | 'plan'>;
+
+export function createTask(decision: Decision, input: NewTask): Task {
+  const { id, contract } = giveBirth(decision, input);
+  link(decision, id, contract);
+  refuseCycles(decision, [id]);
+  return decision.task(id);
+}
+
+/** Creates a task without its edges, so that the tasks of a plan can refer to each other in any order. */
+export function giveBirth(decision: Decision, input: NewTask): { id: string; contract: Contract } {
+  const { id: chosen, assignee, supersedes, plan, ...terms } = input;
+  const { caller } = decision;
+  if (chosen !== undefined && decision.findTask(chosen))
+    throw new Problem('E_ALREADY_EXISTS', `There is a task ${chosen} already.`);
+  const id = chosen ?? decision.newTaskId();
+  if (assignee !== undefined) requireWorker(decision, assignee);
+  const before = supersedes === undefined ? undefined : supersedable(decision, supersedes);
+
+  if (before && isMaker(before, caller.name)) {
+    requireSameTerms(before, terms);
+    return { id, contract: succeed(decision, id, before, { assignee, plan }) };
+  }
+  if (before) requireOverseer(decision, before, 'supersede it');
+  if (!hasRole(caller, 'assigner')) {
+    throw new Problem(
+      'E_FORBIDDEN',
+      `${caller.name} lacks the assigner role, and can only supersede a task of their own.`,
+    );
+  }
+  if (assignee === caller.name && (terms.accept_disclosures?.length || terms.close_on_artifact)) {
+    throw new Problem(
+      'E_CONTRACT_LOCKED',
+      'On a task of your own you can neither accept disclosures nor close on an artifact.',
+    );
+  }
+  const contract = contractFrom(decision, { ...terms, parent: terms.parent ?? before?.parent });
+  emitCreated(decision, id, contract, { assigner: caller.name, assignee, plan }, before);
+  return { id, contract };
+}
+
+/** Creates a successor under the very same contract and assigner. */
+export function succeed(
+  decision: Decision,
+  id: string,
+  before: Task,
+  own: Pick<NewTask, 'assignee' | 'plan'> = {},
+): Contract {
+  const contract = Object.fromEntries(
+    Object.keys(Contract.shape).map((field) => [field, before[field as keyof Task]]),
+  ) as Contract;
+  const { assigner, waivers } = before;
+  emitCreated(
+    decision,
+    id,
+    contract,
+    { assigner, waivers, assignee: own.assignee ?? before.assignee, plan: own.plan },
+    before,
+  );
+  return contract;
+}
+
+/** Adds a new task's edges, and takes over those of the task that it supersedes. */
+export function link(decision: Decision, id: string, { depends_on, parent }: Contract): void {
+  decision.expect(depends_on);
+  for (const target of depends_on) addDependency(decision, id, latest(decision, target, '/depends_on'));
+  const { supersedes } = decision.task(id);
+  const before = supersedes === undefined ? undefined : decision.task(supersedes);
+  if (before) {
+    for (const child of before.children) {
+      const { id: task_id, status } = latest(decision, child, '/supersedes');
+      decision.emit('dependency.added', id, { task_id, child: true, met: status === 'verified' });
+    }
+    moveEdges(decision, before, id);
+  }
+  if (parent !== undefined && parent !== before?.parent)
+    addChild(decision, adoptive(decision, parent).id, decision.task(id));
+}
+
+function emitCreated(
+  decision: Decision,
+  id: string,
+  contract: Contract,
+  people: Pick<Task, 'assigner' | 'assignee' | 'plan' | 'waivers'>,
+  before?: Task,
+): void {
+  const makers = [...new Set([...(before?.makers ?? []), ...(people.assignee ? [people.assignee] : [])])];
+  const teams = new Set([...(before?.maker_teams ?? []), ...makers.flatMap((name) => decision.teamOf(name) ?? [])]);
+  decision.emit('task.created', id, {
+    contract,
+    ...people,
+    makers,
+    maker_teams: teams.size > 0 ? [...teams] : undefined,
+    strikes: before?.strikes ?? 0,
+    strike_limit: before?.strike_limit ?? STRIKES,
+    supersedes: before?.id,
+  });
+  if (before) decision.emit('task.superseded', before.id, { task_id: id });
+}
+
+function contractFrom({ registry, caller }: Decision, terms: Terms): Contract {
+  const name = terms.repository?.name;
+  const repository = name === undefined ? undefined : registry.repositories.get(name);
+  if (name !== undefined && !repository)
+    invalid('/repository/name', `there is no repository ${name}; an admin registers it`);
+  const given = signSteps(terms.verification_steps ?? [], caller.name);
+  const verification_steps = given.length > 0 ? given : (repository?.default_steps ?? []);
+  const hasHardStep = hardSteps({ verification_steps }).length > 0;
+  if (terms.close_on_artifact && !terms.artifact) invalid('/artifact', 'is required with close_on_artifact');
+  if (terms.recheck && !hasHardStep) invalid('/recheck', 'needs a hard step to run again');
+  for (const field of ['scope', 'protect'] as const) {
+    if (terms[field] && !repository) invalid(`/${field}`, 'needs a repository');
+  }
+  return {
+    ...terms,
+    verification_steps,
+    verify_by: terms.verify_by ?? (hasHardStep ? 'steps' : 'review'),
+    on_rejection: terms.on_rejection ?? 'retry',
+    stage: terms.stage ?? 'internal',
+    produces_code: terms.produces_code ?? true,
+    pool: terms.pool ?? 'default',
+    depends_on: [...new Set(terms.depends_on)],
+  };
+}
+
+function supersedable(decision: Decision, id: string): Task {
+  const task = decision.findTask(id) ?? invalid('/supersedes', `there is no task ${id}`);
+  if (task.superseded_by) throw new Problem('E_INVALID_STATE', `${task.superseded_by} supersedes ${id} already.`);
+  if (task.status === 'rejected' || task.status === 'cancelled') return task;
+  throw new Problem('E_INVALID_STATE', `${id} is ${task.status}. Only a rejected or cancelled task can be superseded.`);
+}
+
+/** A maker may restate terms of the contract, and change none. Only the title, which binds nobody, may differ. */
+function requireSameTerms(before: Task, { title, verification_steps: steps = [], ...terms }: Terms): void {
+  const bare = ({ name, author, ...step }: NewStep & { author?: string }): object => step;
+  const isKept = (step: NewStep): boolean =>
+    before.verification_steps.some((kept) => isDeepStrictEqual(bare(kept), bare(step)));
+  const changed = Object.entries(terms).flatMap(([field, value]) =>
+    isDeepStrictEqual(value, before[field as keyof Task]) ? [] : field,
+  );
+  if (!steps.every(isKept)) changed.push('verification_steps');
+  if (changed.length === 0) return;
+  throw new Problem(
+    'E_CONTRACT_LOCKED',
+    `A maker’s successor keeps the whole contract of ${before.id}. This one changes ${changed.join(', ')}.`,
+  );
+}
+
+function adoptive(decision: Decision, id: string): Task {
+  const parent = latest(decision, id, '/parent');
+  if (![...BEFORE_CLAIM, 'escalated'].includes(parent.status))
+    invalid('/parent', `${parent.id} is ${parent.status} already`);
+  if (isMaker(parent, decision.caller.name) || oversees(decision.registry, parent, decision.caller)) return parent;
+  throw new Problem('E_FORBIDDEN', `Only those who assigned, manage or work on ${parent.id} can give it a child.`);
+}

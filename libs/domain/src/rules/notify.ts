@@ -1,0 +1,57 @@
+import { hasRole } from '@countersign/contracts/actor';
+import type { Notice } from '@countersign/contracts/notice';
+import type { Parsed } from '@countersign/contracts/operations';
+import { Problem } from '@countersign/contracts/problem';
+import { type Decision, invalid } from '../decision';
+import { isOpen, requireOverseer } from '../guards';
+import { noticeId, openNotice, STATUS_NOTICED } from '../notices';
+import { isMaker } from '../standing';
+
+export function raiseNotice(decision: Decision, { occasion, ...notice }: Parsed<'open_notice'>): void {
+  if (decision.findNotice(noticeId(notice, occasion))) return;
+  if (notice.kind !== 'pool_down') {
+    const task = decision.task(notice.task_id ?? invalid('/task_id', 'is required'));
+    const status = STATUS_NOTICED[notice.kind];
+    if (status ? task.status !== status || task.status_since !== occasion : !isOpen(task)) return;
+  }
+  openNotice(decision, notice, occasion);
+}
+
+export function routeNotice(decision: Decision, { notice_id, level, recipients }: Parsed<'route_notice'>): void {
+  const { task_id, levels, acknowledged, closed_at } = decision.notice(notice_id);
+  if (level !== levels.length || acknowledged || closed_at) return;
+  const task = task_id === undefined ? undefined : decision.task(task_id);
+  decision.emit('notice.routed', task_id, {
+    notice_id,
+    recipients: recipients.filter((name) => !task || !isMaker(task, name)),
+  });
+}
+
+/** Whoever records an attempt as `sending` first is the one who makes it. */
+export function recordDelivery(decision: Decision, input: Parsed<'record_delivery'>): void {
+  const notice = decision.notice(input.notice_id);
+  const last = notice.deliveries.find(({ webhook, level }) => webhook === input.webhook && level === input.level);
+  const isNext = last?.status !== 'delivered' && input.attempt === (last?.attempt ?? 0) + 1;
+  const isUnderWay = last?.status === 'sending' && last.attempt === input.attempt;
+  if (input.status === 'sending' ? isNext : isUnderWay) decision.emit('notice.sent', notice.task_id, input);
+}
+
+export function closeNotice(decision: Decision, { notice_id }: Parsed<'close_notice'>): void {
+  const { task_id, closed_at } = decision.notice(notice_id);
+  if (!closed_at) decision.emit('notice.closed', task_id, { notice_id });
+}
+
+export function acknowledgeNotice(decision: Decision, { notice_id }: Parsed<'acknowledge_notice'>): Notice {
+  const { kind, task_id, levels, acknowledged } = decision.notice(notice_id);
+  const { caller } = decision;
+  const task = task_id === undefined ? undefined : decision.task(task_id);
+  const isRecipient = levels.some(({ recipients }) => recipients.includes(caller.name));
+  if (task && (!isRecipient || isMaker(task, caller.name))) requireOverseer(decision, task, 'acknowledge its notices');
+  if (!task && !isRecipient && !hasRole(caller, 'admin'))
+    throw new Problem('E_FORBIDDEN', `${notice_id} was not sent to ${caller.name}.`);
+
+  if (!acknowledged) decision.emit('notice.acknowledged', task_id, { notice_id });
+  // These ask only to be seen. The others stay open for as long as their cause.
+  if (kind === 'evidence' || kind === 'regression' || kind === 'deadline') closeNotice(decision, { notice_id });
+  return decision.notice(notice_id);
+}

@@ -1,0 +1,71 @@
+import type { Parsed } from '@countersign/contracts/operations';
+import { Problem } from '@countersign/contracts/problem';
+import type { Task } from '@countersign/contracts/task';
+import type { Decision } from '../decision';
+import { isOpen } from '../guards';
+import { pass } from '../judgement';
+import { openNotice } from '../notices';
+import { isMaker, isOutward } from '../standing';
+import { requireClaimable, submit } from './claim';
+
+// The reconciler acts on what it saw a moment ago, so each rule first checks that the task has not moved on.
+
+const isNew = (task: Task, found: string): boolean => !task.evidence_seen?.includes(found);
+
+export function restartRun(decision: Decision, { task_id, claim: number, run }: Parsed<'restart_run'>): void {
+  const { claims, last_recheck } = decision.task(task_id);
+  const claim = claims[number - 1];
+  if (last_recheck?.running && last_recheck.run === run)
+    return decision.emit('recheck.started', task_id, { run: run + 1 });
+  if (claim?.status !== 'open' || claim.run !== run || claim.result) return;
+  decision.emit('run.started', task_id, { claim: number, run: run + 1, cause: claim.inconclusive ? 'retry' : 'lost' });
+}
+
+export function flagEvidence(decision: Decision, { task_id, found, detail }: Parsed<'flag_evidence'>): void {
+  const task = decision.task(task_id);
+  if (!isOpen(task) || !isNew(task, found)) return;
+  decision.emit('evidence.flagged', task_id, { found });
+  openNotice(decision, { kind: 'evidence', task_id, detail });
+}
+
+/** Answers whether a claim was filed. Evidence that cannot make a claim by itself goes to a person. */
+export function fileClaim(decision: Decision, { task_id, found, commit }: Parsed<'file_claim'>): boolean {
+  const task = decision.task(task_id);
+  if (task.status !== 'blocked' || task.assignee === undefined || !isNew(task, found)) return false;
+  const contents = { summary: `The reconciler found ${found}.`, commit, found };
+  try {
+    requireClaimable(decision, task, contents);
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    flagEvidence(decision, {
+      task_id,
+      found,
+      detail: `${contents.summary} It cannot file the claim: ${error.message}`,
+    });
+    return false;
+  }
+  submit(decision, task, task.assignee, contents);
+  return true;
+}
+
+/** Where the contract does not let the artifact close the task, the claim is filed and judged as ever. */
+export function closeOnArtifact(decision: Decision, input: Parsed<'close_on_artifact'>): void {
+  const task = decision.task(input.task_id);
+  const declared = task.close_on_artifact && !isMaker(task, task.assigner);
+  const closes = declared && !isOutward(task) && task.verification_steps.length === 0;
+  if (fileClaim(decision, input) && closes)
+    pass(decision, task.id, { by: decision.caller.name, notes: `Found ${input.found}.` });
+}
+
+export function markAbandoned(decision: Decision, { task_id, last_heartbeat }: Parsed<'mark_abandoned'>): void {
+  const { status, status_since } = decision.task(task_id);
+  if (status !== 'in_progress' || status_since > last_heartbeat) return;
+  decision.emit('task.blocked', task_id, { reason: `Abandoned: no heartbeat since ${last_heartbeat}.` });
+}
+
+export function startRecheck(decision: Decision, { task_id, after_run }: Parsed<'start_recheck'>): void {
+  const { status, recheck, regression, last_recheck, claims } = decision.task(task_id);
+  if (status !== 'verified' || !recheck || regression || last_recheck?.running) return;
+  if ((last_recheck ?? claims.at(-1))?.run === after_run)
+    decision.emit('recheck.started', task_id, { run: after_run + 1 });
+}

@@ -1,0 +1,102 @@
+import type { RecordedResult } from '@countersign/contracts/claim';
+import type { Output } from '@countersign/contracts/operations';
+import type { Task } from '@countersign/contracts/task';
+import type { Decision } from '../decision';
+import { openRun } from '../dispatch';
+import { builtOn } from '../edges';
+import { escalate } from '../escalate';
+import { currentClaim, pass, reject } from '../judgement';
+import { openNotice } from '../notices';
+import { hardSteps } from '../steps';
+import { link, succeed } from './create-task';
+
+/** Rule 8. The pause before each further run; about two minutes in all, and then a manager hears of it. */
+const RETRY_SECONDS = [1, 3, 9, 27, 81];
+const NOTES_LENGTH = 4000;
+
+export interface Report {
+  task_id: string;
+  claim: number;
+  run: number;
+  result: RecordedResult;
+}
+
+export function reportRun(decision: Decision, { task_id, claim, run, result }: Report): Output<'report_run'> {
+  const task = decision.findTask(task_id);
+  const open = task && openRun(task);
+  if (!task || open?.claim !== claim || open.run !== run || decision.caller.name !== `verifier:${task.pool}`)
+    return { counted: false };
+
+  const checked = withCheckedOutcome(task, result);
+  if (open.recheck) finishRecheck(decision, task, run, checked);
+  else if (checked.outcome === 'inconclusive') retryLater(decision, task, checked);
+  else {
+    decision.emit('run.finished', task_id, { claim, run, result: checked });
+    judge(decision, task, checked);
+  }
+  return { counted: true };
+}
+
+/** A worker's "passed" is believed only as far as its results bear it out. */
+function withCheckedOutcome(task: Task, result: RecordedResult): RecordedResult {
+  if (result.outcome !== 'passed') return result;
+  const statuses = hardSteps(task).map(({ name }) => result.steps.find((step) => step.name === name)?.status);
+  if (statuses.includes('failed') || result.findings.some(({ blocking }) => blocking))
+    return { ...result, outcome: 'failed' };
+  if (statuses.every((status) => status === 'passed')) return result;
+  return { ...result, outcome: 'inconclusive', reason: 'The worker did not run every hard step.' };
+}
+
+function judge(decision: Decision, task: Task, result: RecordedResult): void {
+  const by = decision.caller.name;
+  if (result.outcome === 'failed') return reject(decision, task.id, { by, notes: gapIn(result) });
+  if (task.verify_by === 'steps') return pass(decision, task.id, { by });
+  if (!result.review) return;
+  const { criteria, notes } = result.review;
+  if (criteria.some(({ status }) => status === 'unmet')) return reject(decision, task.id, { by, notes, criteria });
+  // A criterion that the reviewer agent could not check, or passed over, leaves the verdict to a person.
+  const allMet =
+    criteria.length === task.acceptance_criteria.length && criteria.every(({ status }) => status === 'met');
+  if (allMet) pass(decision, task.id, { by, notes, criteria });
+}
+
+/** Rule 6: a rejection names the gap. */
+function gapIn({ reason, findings, steps }: RecordedResult): string {
+  const lines = [
+    ...(reason ? [reason] : []),
+    ...findings
+      .filter(({ blocking }) => blocking)
+      .map(({ code, path, line, message }) => `${code} at ${path}:${line}: ${message}`),
+    ...steps
+      .filter(({ status, soft }) => status === 'failed' && !soft)
+      .map(({ name, hidden, expected, actual }) =>
+        hidden ? `Hidden step ${name} failed.` : `Step ${name} failed. Expected: ${expected}. Actual: ${actual}`,
+      ),
+  ];
+  return lines.join('\n').slice(0, NOTES_LENGTH).toWellFormed() || 'The verifier gave no reason.';
+}
+
+function retryLater(
+  decision: Decision,
+  task: Task,
+  { worker, reason = 'The worker gave no reason.' }: RecordedResult,
+): void {
+  const { number, run, retries = 0 } = currentClaim(task);
+  const pause = RETRY_SECONDS[retries];
+  const retry_at = new Date(Date.parse(decision.now) + (pause ?? 0) * 1000).toISOString();
+  decision.emit('run.inconclusive', task.id, { claim: number, run, worker, reason, retry_at });
+  if (pause === undefined)
+    escalate(decision, task.id, 'inconclusive', `The claim could not be checked in ${retries + 1} runs: ${reason}`);
+}
+
+function finishRecheck(decision: Decision, task: Task, run: number, result: RecordedResult): void {
+  decision.emit('recheck.finished', task.id, { run, outcome: result.outcome });
+  if (result.outcome !== 'failed') return;
+  decision.emit('task.regressed', task.id, { result });
+  const successor = decision.newTaskId();
+  const detail = `${task.id} was verified and now fails; ${successor} is open to mend it. ${gapIn(result)}`;
+  for (const { id } of [task, ...builtOn(decision, task)]) {
+    openNotice(decision, { kind: 'regression', task_id: id, detail }, successor);
+  }
+  link(decision, successor, succeed(decision, successor, { ...decision.task(task.id), deadline: undefined }));
+}

@@ -1,0 +1,36 @@
+import { type Caller, hasRole } from '@countersign/contracts/actor';
+import type { Task } from '@countersign/contracts/task';
+import type { Registry } from './registry';
+
+type Person = Pick<Caller, 'name' | 'roles'>;
+
+export const isMaker = (task: Task, name: string): boolean => task.makers.includes(name);
+
+/** An actor's manager, that manager's, and so on. */
+export function managersOf({ actors }: Pick<Registry, 'actors'>, name: string | undefined): string[] {
+  const chain = new Set<string>();
+  for (let next = actors.get(name ?? '')?.manager; next && !chain.has(next); next = actors.get(next)?.manager)
+    chain.add(next);
+  return [...chain];
+}
+
+/** May amend the contract, and read its hidden steps. */
+export const ownsContract = (task: Task, person: Person): boolean =>
+  !isMaker(task, person.name) && (person.name === task.assigner || hasRole(person, 'admin'));
+
+/** May approve, cancel and resolve an escalation. */
+export const oversees = (registry: Registry, task: Task, person: Person): boolean =>
+  ownsContract(task, person) ||
+  (!isMaker(task, person.name) &&
+    [task.assignee, task.assigner].some((name) => managersOf(registry, name).includes(person.name)));
+
+export const isOutward = (task: Task): boolean => task.stage !== 'internal';
+
+/** Whether the makers' team has no say on this task. */
+export const needsOutsider = (task: Task): boolean => isOutward(task) && task.produces_code;
+
+export function isMakersTeammate({ actors }: Registry, task: Task, name: string): boolean {
+  const team = actors.get(name)?.team;
+  if (team === undefined) return false;
+  return task.maker_teams?.includes(team) || task.makers.some((maker) => actors.get(maker)?.team === team);
+}

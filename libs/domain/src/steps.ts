@@ -1,0 +1,33 @@
+import { limits } from '@countersign/contracts/limits';
+import { Problem } from '@countersign/contracts/problem';
+import type { ContractStep } from '@countersign/contracts/step';
+import type { Task } from '@countersign/contracts/task';
+import { invalid } from './decision';
+import type { Registry } from './registry';
+
+type Unsigned<Each> = Each extends unknown ? Omit<Each, 'name' | 'author'> & { name?: string } : never;
+
+/** A step as it is written, with a hidden one's content already set apart. */
+export type NewStep = Unsigned<ContractStep>;
+
+export const hardSteps = ({ verification_steps }: Pick<Task, 'verification_steps'>): ContractStep[] =>
+  verification_steps.filter((step) => !step.soft);
+
+export const lacksSteps = ({ policy }: Registry, task: Task): boolean =>
+  hardSteps(task).length === 0 && (task.verify_by !== 'review' || policy.require_steps);
+
+/** Whether a verdict has to wait for a verifier's run. Without steps or a commit to fetch, a run can only add a review. */
+export const needsRun = (task: Task): boolean => hardSteps(task).length > 0 || task.repository !== undefined;
+
+/** Gives new steps their author, and a name where they have none. Results refer to steps by name. */
+export function signSteps(steps: NewStep[], author: string, existing: ContractStep[] = []): ContractStep[] {
+  if (existing.length + steps.length > limits.steps)
+    throw new Problem('E_TOO_LARGE', `A task holds ${limits.steps} steps.`);
+  const names = new Set(existing.map((step) => step.name));
+  return steps.map((step, index) => {
+    const name = step.name ?? `step-${existing.length + index + 1}`;
+    if (names.has(name)) invalid(`/verification_steps/${index}/name`, `another step is called ${name}`);
+    names.add(name);
+    return { ...step, name, author };
+  });
+}
