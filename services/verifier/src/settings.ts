@@ -1,4 +1,4 @@
-const MiB = 1024 * 1024;
+export const MiB = 1024 * 1024;
 const GiB = 1024 * MiB;
 
 /** What one sandboxed command may use before it is ended. */
@@ -35,6 +35,8 @@ export interface PoolSettings {
   environment: NodeJS.ProcessEnv;
   /** Folders to show read-only besides the toolchains on PATH. */
   toolchains: string[];
+  /** Paths that no step may see, even where they lie inside a toolchain. */
+  hidden: string[];
   lends: Lendable;
   /** Names of further variables that a repository's setup gets. */
   setupEnv: string[];

@@ -63,7 +63,7 @@ export class Sandbox {
   ) {
     this.limits = settings.limits;
     this.toolchains = findToolchains(settings.environment, settings.toolchains);
-    this.view = hostView(this.toolchains.paths, [settings.data, ...settings.lends.files]);
+    this.view = hostView(this.toolchains.paths, [settings.data, ...settings.hidden, ...settings.lends.files]);
     const [uid, gid] = [SANDBOX_ID ?? process.getuid?.(), SANDBOX_ID ?? process.getgid?.()];
     const etc = {
       passwd: `root:x:0:0::/root:/bin/false\nsandbox:x:${uid}:${gid}::${HOME}:/bin/bash\n`,

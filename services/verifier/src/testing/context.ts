@@ -26,6 +26,7 @@ export async function testContext(settings: Partial<PoolSettings> = {}): Promise
     bwrap: await findBubblewrap(),
     environment: process.env,
     toolchains: [],
+    hidden: [],
     lends: { env: {}, files: [], network: false },
     setupEnv: [],
     ownServers: [],

@@ -1,0 +1,78 @@
+import { availableParallelism, homedir } from 'node:os';
+import { isAbsolute, join, resolve } from 'node:path';
+import { Slug } from '@countersign/contracts/scalars';
+import { commaList, readSettings } from '@countersign/runtime/settings';
+import { z } from 'zod';
+import { DEFAULT_CACHE_BYTES, DEFAULT_LIMITS, MiB, type PoolSettings } from './settings';
+import type { WorkerSettings } from './worker/worker';
+
+const NATS_PORT = 4222;
+
+const count = (usual: number): z.ZodDefault<z.ZodCoercedNumber> => z.coerce.number().int().positive().default(usual);
+const mebibytes = (usualBytes: number): z.ZodType<number> =>
+  count(usualBytes / MiB).transform((amount) => amount * MiB);
+const paths = commaList.pipe(
+  z.array(
+    z
+      .string()
+      .transform((path) => path.replace(/^~(?=\/)/, homedir()))
+      .refine(isAbsolute, 'must be absolute paths')
+      .transform((path) => resolve(path)),
+  ),
+);
+
+/** A worker's settings, from its environment. docs/verifiers.md describes each. */
+export function readVerifierSettings(): PoolSettings & WorkerSettings {
+  const given = readSettings({
+    NATS_URL: commaList.pipe(z.array(z.url()).min(1)),
+    COUNTERSIGN_POOL: Slug.default('default'),
+    COUNTERSIGN_DATA: z.string().default(join(homedir(), '.local/state/countersign')),
+    COUNTERSIGN_BWRAP: z.string().default('bwrap'),
+    COUNTERSIGN_CONCURRENCY: count(Math.max(2, availableParallelism())),
+    COUNTERSIGN_HTTP_CONCURRENCY: count(512),
+    COUNTERSIGN_DRAIN_SECONDS: z.coerce.number().min(0).max(86_400).default(5),
+    COUNTERSIGN_OWN_SERVERS: commaList.pipe(z.array(z.string().regex(/^[^/]+:\d+$/, 'must be a list of host:port'))),
+    COUNTERSIGN_LEND_ENV: commaList,
+    COUNTERSIGN_LEND_FILES: paths,
+    COUNTERSIGN_LEND_NETWORK: z.stringbool().default(false),
+    COUNTERSIGN_SETUP_ENV: commaList,
+    COUNTERSIGN_TOOLCHAINS: paths,
+    COUNTERSIGN_HIDE: paths,
+    COUNTERSIGN_STEP_MEMORY_MIB: mebibytes(DEFAULT_LIMITS.memoryBytes),
+    COUNTERSIGN_STEP_DISK_MIB: mebibytes(DEFAULT_LIMITS.diskBytes),
+    COUNTERSIGN_STEP_OUTPUT_MIB: mebibytes(DEFAULT_LIMITS.outputBytes),
+    COUNTERSIGN_STEP_PROCESSES: count(DEFAULT_LIMITS.processes),
+    COUNTERSIGN_CACHE_MIB: mebibytes(DEFAULT_CACHE_BYTES),
+  });
+  const unset = given.COUNTERSIGN_LEND_ENV.find((name) => process.env[name] === undefined);
+  if (unset !== undefined) throw new Error(`COUNTERSIGN_LEND_ENV lists ${unset}, which is not set`);
+  const natsServers = given.NATS_URL.map((url) => new URL(url)).map(
+    (url) => `${url.hostname}:${url.port || NATS_PORT}`,
+  );
+
+  return {
+    pool: given.COUNTERSIGN_POOL,
+    data: resolve(given.COUNTERSIGN_DATA),
+    bwrap: given.COUNTERSIGN_BWRAP,
+    environment: process.env,
+    toolchains: given.COUNTERSIGN_TOOLCHAINS,
+    hidden: given.COUNTERSIGN_HIDE,
+    lends: {
+      env: Object.fromEntries(given.COUNTERSIGN_LEND_ENV.map((name) => [name, process.env[name] ?? ''])),
+      files: given.COUNTERSIGN_LEND_FILES,
+      network: given.COUNTERSIGN_LEND_NETWORK,
+    },
+    setupEnv: given.COUNTERSIGN_SETUP_ENV,
+    ownServers: [...given.COUNTERSIGN_OWN_SERVERS, ...natsServers],
+    limits: {
+      memoryBytes: given.COUNTERSIGN_STEP_MEMORY_MIB,
+      diskBytes: given.COUNTERSIGN_STEP_DISK_MIB,
+      outputBytes: given.COUNTERSIGN_STEP_OUTPUT_MIB,
+      processes: given.COUNTERSIGN_STEP_PROCESSES,
+    },
+    cacheBytes: given.COUNTERSIGN_CACHE_MIB,
+    concurrency: given.COUNTERSIGN_CONCURRENCY,
+    httpConcurrency: given.COUNTERSIGN_HTTP_CONCURRENCY,
+    drainSeconds: given.COUNTERSIGN_DRAIN_SECONDS,
+  };
+}
