@@ -134,6 +134,7 @@ export async function bubblewrap(launch: Launch): Promise<CommandResult> {
     };
   } catch (cause) {
     end('abort');
+    child.kill('SIGKILL');
     await Promise.allSettled([closed, output]);
     signal?.throwIfAborted();
     throw new Inconclusive(`The sandbox failed: ${(cause as Error).message}`, { cause });

@@ -40,19 +40,26 @@ export class HttpClient {
     });
   }
 
-  /** Answers undefined when the whole answer has not arrived in time. */
-  get(url: URL, timeoutMs: number): Promise<HttpAnswer | undefined> {
+  /** Answers undefined when the whole answer has not arrived in time, or before `signal` fires. */
+  get(url: URL, timeoutMs: number, signal?: AbortSignal): Promise<HttpAnswer | undefined> {
     return new Promise((resolve, reject) => {
       const answer: HttpAnswer = { status: 0, body: '' };
       const chunks: Buffer[] = [];
       let bytes = 0;
       let request: Dispatcher.DispatchController | undefined;
       let late = false;
-      const timer = setTimeout(() => {
+      const stopWaiting = (): void => {
+        clearTimeout(timer);
+        signal?.removeEventListener('abort', giveUp);
+      };
+      const giveUp = (): void => {
         late = true;
+        stopWaiting();
         resolve(undefined);
         request?.abort(new Error('timed out'));
-      }, timeoutMs);
+      };
+      const timer = setTimeout(giveUp, timeoutMs);
+      signal?.addEventListener('abort', giveUp);
       const headers = url.username ? [...HEADERS, 'authorization', basicAuthorization(url)] : HEADERS;
 
       this.agent.dispatch(
@@ -72,12 +79,12 @@ export class HttpClient {
             if (bytes > MAX_BODY_BYTES) controller.abort(new Error('the body is larger than 16 MiB'));
           },
           onResponseEnd() {
-            clearTimeout(timer);
+            stopWaiting();
             answer.body = Buffer.concat(chunks, bytes).toString();
             resolve(answer);
           },
           onResponseError(_controller, error) {
-            clearTimeout(timer);
+            stopWaiting();
             reject(error);
           },
         },
@@ -85,7 +92,6 @@ export class HttpClient {
     });
   }
 
-  /** Also ends the requests that are under way. */
   close(): Promise<void> {
     return this.agent.destroy();
   }

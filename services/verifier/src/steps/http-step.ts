@@ -22,11 +22,18 @@ const OUR_FAULT = new Set([
 /** A server may close an idle connection just as it is used again. */
 const STALE_CONNECTION = new Set(['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE']);
 
-async function fetchFinal(client: HttpClient, start: URL, follows: boolean, seconds: number): Promise<HttpAnswer> {
+async function fetchFinal(
+  client: HttpClient,
+  start: URL,
+  follows: boolean,
+  seconds: number,
+  signal?: AbortSignal,
+): Promise<HttpAnswer> {
   const deadline = performance.now() + seconds * 1000;
   let url = start;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const get = (): Promise<HttpAnswer | undefined> => client.get(url, Math.max(1, deadline - performance.now()));
+    const get = (): Promise<HttpAnswer | undefined> =>
+      client.get(url, Math.max(1, deadline - performance.now()), signal);
     const answer = await get().catch((error: NodeJS.ErrnoException) => {
       if (!STALE_CONNECTION.has(error.code ?? '')) throw error;
       return get();
@@ -44,6 +51,7 @@ export async function runHttpStep(
   step: DispatchedStep,
   commit: string | undefined,
   client: HttpClient,
+  signal?: AbortSignal,
 ): Promise<StepResult> {
   const { name } = step;
   const expectations = new Expectations(step, commit);
@@ -55,6 +63,7 @@ export async function runHttpStep(
       url,
       !REDIRECTS.has(expectations.code ?? 0),
       step.timeout ?? DEFAULT_TIMEOUT_SECONDS,
+      signal,
     );
   } catch (error) {
     // A host with several addresses fails with one error for each.

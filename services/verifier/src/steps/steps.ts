@@ -54,6 +54,7 @@ export async function untilSettled(
 ): Promise<StepResult> {
   const started = performance.now();
   for (let attempts = 1; ; attempts++) {
+    signal?.throwIfAborted();
     const result = await attempt();
     signal?.throwIfAborted();
     const elapsed = performance.now() - started;
@@ -79,7 +80,7 @@ export class Steps {
   /** Judges a step by its `expect` and its exit code or status, honouring `within`. */
   run(step: DispatchedStep, place: StepPlace): Promise<StepResult> {
     return untilSettled(step, place.signal, async () => {
-      if (step.type === 'http') return runHttpStep(step, place.commit, this.http);
+      if (step.type === 'http') return runHttpStep(step, place.commit, this.http, place.signal);
       const { comparison, log, notes } = await this.execute(step, place);
       const { passed, expected, actual } = comparison;
       const status = passed ? 'passed' : 'failed';

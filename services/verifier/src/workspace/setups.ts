@@ -37,7 +37,7 @@ const UNREACHABLE =
   /\b(ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ECONN(RESET|REFUSED)|ENETUNREACH|E(429|5\d\d))\b|could(n't| not) resolve (host|proxy)|failure in name resolution|no such host|NewConnectionError|network is unreachable|connection (refused|reset|timed out)|(i\/o|handshake) timeout|read timed out|spurious network error|too many requests|bad gateway|service unavailable|gateway time-?out|certificate verify failed/i;
 
 const VENVS = ['.venv', 'venv'];
-/** What a claim commits under these names is dropped before and after the setup, so all in them was installed. */
+/** What a claim commits under these names gives way to the setup's, so that all in them was installed. */
 const INSTALLED = ['node_modules', ...VENVS];
 
 /** Runs each repository's `setup` once for each set of files that it can see, and hands out copies of the result. */

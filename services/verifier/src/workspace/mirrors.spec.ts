@@ -1,0 +1,132 @@
+import { existsSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { git } from '@countersign/git/git';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { writeInside } from '../disk/confined-files';
+import { ClaimFailed, Inconclusive } from '../inconclusive';
+import { type TestContext, testContext } from '../testing/context';
+import type { TestRepository } from '../testing/repository';
+import type { Claim } from './mirrors';
+
+let context: TestContext;
+let shop: TestRepository;
+beforeAll(async () => {
+  context = await testContext();
+  shop = await context.repository({ 'price.txt': '1\n', 'name.txt': 'shop\n' });
+});
+afterAll(() => context.close());
+
+async function open(claim: Claim) {
+  const source = await context.mirrors.open(claim, new AbortController().signal);
+  await source.release();
+  return source;
+}
+
+async function refuses(claim: Claim, kind: new () => Error, message: RegExp) {
+  const error = await open(claim).catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(kind);
+  expect(error.message).toMatch(message);
+}
+
+describe('fetching a claim', () => {
+  it('finds commits on no branch or under other refs, for many claims at once', async () => {
+    const commits = await Promise.all([2, 3, 4, 5].map((price) => shop.commit({ 'price.txt': `${price}\n` })));
+    await shop.git('update-ref', 'refs/pull/1/head', commits[0]!);
+    const sources = await Promise.all(commits.map((commit) => open(shop.claim(commit))));
+    expect(sources.map(({ base, head }) => [base, head])).toEqual(commits.map((commit) => [shop.base, commit]));
+  });
+
+  it("reads a repository of another user's, and a shallow one", async () => {
+    const other = await context.repository({ a: '1' });
+    const base = await other.commit({ a: '2' });
+    const head = await other.commit({ a: '3' }, base);
+    const url = join(context.folder, 'shallow');
+    await other.git('clone', '--quiet', '--depth=2', `file://${other.url}`, url);
+    await context.sandbox.handOver(url);
+    expect((await open(other.claim(head, { url, base }))).head).toBe(head);
+  });
+
+  it('reads a SHA-256 repository', async () => {
+    const url = join(context.folder, 'sha256');
+    await mkdir(url);
+    const run = (...args: string[]) => shop.git('-C', url, ...args);
+    await run('init', '--quiet', '--object-format=sha256');
+    await run('commit', '--allow-empty', '--message=Start');
+    await writeInside(url, 'a', { bytes: 'text' });
+    await run('add', 'a');
+    await run('commit', '--message=Add');
+    const [base, head] = (await run('rev-parse', 'HEAD~', 'HEAD')).split('\n');
+    const source = await open(shop.claim(head!, { url, base }));
+    expect(await (await context.checkouts.create(source, source.head)).read('a')).toBe('text');
+  });
+
+  it("runs no program that the claimant's repository names", async () => {
+    const rigged = await context.repository({ a: '1' });
+    const commit = await rigged.commit({ a: '2' });
+    const trace = join(context.folder, 'ran');
+    const settings = {
+      'uploadpack.packObjectsHook': `touch ${trace};`,
+      'remote.origin.url': shop.url,
+      'remote.origin.promisor': 'true',
+      'remote.origin.uploadpack': `touch ${trace}; git upload-pack`,
+    };
+    for (const [name, value] of Object.entries(settings)) await rigged.git('config', name, value);
+    await open(rigged.claim(commit));
+    await refuses(rigged.claim('7'.repeat(40)), ClaimFailed, /is not a commit/);
+    expect(existsSync(trace)).toBe(false);
+  });
+});
+
+describe('a claim that fails before any step', () => {
+  it('names something that is not a commit there', async () => {
+    const tree = await shop.git('rev-parse', `${shop.base}^{tree}`);
+    for (const id of ['5'.repeat(40), '5'.repeat(64), tree])
+      await refuses(shop.claim(id), ClaimFailed, /not a commit of shop/);
+    await refuses(shop.claim('--upload-pack=x'), ClaimFailed, /names no commit/);
+  });
+
+  it('does not descend from the base, or does not differ from it', async () => {
+    const [base, sibling] = [await shop.commit({ a: '1' }), await shop.commit({ b: '1' })];
+    await refuses(shop.claim(sibling, { base }), ClaimFailed, /does not descend/);
+    await refuses(shop.claim(shop.base), ClaimFailed, /changes nothing/);
+    await refuses(shop.claim(await shop.commit({})), ClaimFailed, /changes nothing/);
+  });
+
+  it('is inconclusive instead when the repository, its base or its branch is missing', async () => {
+    const commit = await shop.commit({ a: '2' });
+    await refuses(shop.claim(commit, { url: join(context.folder, 'absent') }), Inconclusive, /Could not fetch/);
+    await refuses(shop.claim(commit, { base: '6'.repeat(40) }), Inconclusive, /The base 6+ is not/);
+    await refuses(shop.claim(commit, { follow: 'absent' }), Inconclusive, /Could not fetch/);
+  });
+});
+
+describe('following a branch', () => {
+  let tip: string;
+  const following = (commit: string) => shop.claim(commit, { base: undefined, follow: 'release/1' });
+  beforeAll(async () => {
+    tip = await shop.commit({ 'name.txt': 'store\n' });
+    await shop.git('branch', 'release/1', tip);
+  });
+
+  it('judges the merge onto its tip, which is the same commit each time', async () => {
+    const claim = following(await shop.commit({ 'price.txt': '9\n' }));
+    const { base, head, mirror } = await open(claim);
+    expect(base).toBe(tip);
+    expect(await git(['show', `${head}:name.txt`, `${head}:price.txt`], { cwd: mirror })).toBe('store\n9');
+    expect((await open(claim)).head).toBe(head);
+  });
+
+  it('fails a conflict by name, and work that the branch has already', async () => {
+    await refuses(
+      following(await shop.commit({ 'name.txt': 'stall\n' })),
+      ClaimFailed,
+      /conflicts with release\/1 in name\.txt\./,
+    );
+    await refuses(following(shop.base), ClaimFailed, /changes nothing/);
+  });
+
+  it('rechecks merged work on the tip', async () => {
+    expect((await open({ ...following(shop.base), recheck: true })).head).toBe(tip);
+  });
+});
