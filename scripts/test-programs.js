@@ -1,13 +1,40 @@
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { libraryFolders } from '../libs/local/src/debian.js';
 import { versionFolders } from '../libs/local/src/folders.js';
 
 /** @typedef {import('../libs/local/src/provide.js').Program} Program */
+
+/**
+ * Rust links with it, and so does Go for packages such as `net`.
+ * @type {Program}
+ */
+const cCompiler = {
+  name: 'gcc',
+  commands: ['gcc', 'cc'],
+  source: 'Debian',
+  packages: ['gcc', 'libc6-dev'],
+  searchPaths: (root) => ({
+    COMPILER_PATH: [join(root, 'usr/bin')],
+    LIBRARY_PATH: libraryFolders(root),
+    C_INCLUDE_PATH: [join(root, 'usr/include'), ...versionFolders(join(root, 'usr/include'), /-linux-/)],
+  }),
+  adjust(root) {
+    symlinkSync('gcc', join(root, 'usr/bin/cc'));
+    // libc.so is a linker script, which names a neighbour by the path where it would have been installed.
+    for (const script of libraryFolders(root).map((folder) => join(folder, 'libc.so'))) {
+      if (existsSync(script))
+        writeFileSync(script, readFileSync(script, 'utf8').replace(/\S+\/(?=libc_nonshared)/, ''));
+    }
+  },
+};
 
 /**
  * What the specs run besides the product's own servers.
  * @type {Program[]}
  */
 export const testPrograms = [
+  cCompiler,
   {
     name: 'pytest',
     commands: ['pytest', 'python3'],
@@ -30,6 +57,7 @@ export const testPrograms = [
     commands: ['cargo', 'rustc', 'rustdoc'],
     source: 'Debian',
     packages: ['cargo'],
+    unneeded: /^(gcc|cpp|binutils|linux-libc-dev|libc6-dev|lib(asan|tsan|lsan|ubsan|gcc-))/,
     probe: ['--version'],
   },
   {

@@ -55,7 +55,7 @@ verifiers:
     # Used when keda.enabled.
     maxReplicas: 10
     # How long a worker that is scaled away may take to finish its claims.
-    terminationGracePeriodSeconds: 120
+    drainSeconds: 120
     # Checkouts and caches.
     scratch: 30Gi
     env: []

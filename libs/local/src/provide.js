@@ -14,6 +14,7 @@ import { debianFolders, unpack } from './unpack.js';
  * @property {RegExp} [unneeded] Debian dependencies that it runs without.
  * @property {(root: string) => string[]} [folders] Where Debian keeps it, when that is off PATH.
  * @property {(root: string) => Record<string, string[]>} [searchPaths] Variables that lead an unpacked copy to its files.
+ * @property {(root: string) => void} [adjust] Does for an unpacked copy what installing would have.
  * @property {Record<string, string>} [interpreters] For a command that is a script, the command that runs it.
  */
 
@@ -44,12 +45,15 @@ export const locate = (program) =>
 const condaArguments = (program) =>
   ['create', '-y', '-p', privateFolder(program), '--override-channels', '-c', 'conda-forge'].concat(program.packages);
 
-/** @param {Program} program */
-export function installCommand(program) {
-  if (program.source === 'conda-forge') return ['micromamba', ...condaArguments(program)].join(' ');
+/** @param {string[]} packages */
+export function aptCommand(packages) {
   const apt = isRoot() ? 'apt-get' : 'sudo apt-get';
-  return `${apt} update && ${apt} install -y ${program.packages.join(' ')}`;
+  return `${apt} update && ${apt} install -y ${packages.join(' ')}`;
 }
+
+/** @param {Program} program */
+const installCommand = (program) =>
+  program.source === 'Debian' ? aptCommand(program.packages) : ['micromamba', ...condaArguments(program)].join(' ');
 
 /** @param {Program} program */
 async function fetchPrivately(program) {

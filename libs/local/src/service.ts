@@ -1,4 +1,6 @@
-import { get } from 'node:http';
+import { once } from 'node:events';
+import { get, type IncomingMessage } from 'node:http';
+import { json } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { type Child, startChild } from './child';
 import { LOOPBACK } from './ports';
@@ -29,9 +31,14 @@ export const startService = ({ name, port, env, log }: ServiceOptions): Promise<
     log,
   });
 
-export const isReady = (port: number): Promise<boolean> =>
-  new Promise((resolve) => {
-    get({ host: LOOPBACK, port, path: '/readyz', agent: false, signal: AbortSignal.timeout(5000) }, (response) =>
-      resolve(response.resume().statusCode === 200),
-    ).on('error', () => resolve(false));
-  });
+/** What keeps a service from being ready, in its own words. Nothing once it is. */
+export async function whyNotReady(port: number): Promise<string | undefined> {
+  try {
+    const request = get({ host: LOOPBACK, port, path: '/readyz', agent: false, signal: AbortSignal.timeout(5000) });
+    const [response] = (await once(request, 'response')) as [IncomingMessage];
+    const { message = 'no reason given' } = (await json(response)) as { message?: string };
+    return response.statusCode === 200 ? undefined : message;
+  } catch (error) {
+    return (error as Error).message;
+  }
+}

@@ -10,7 +10,7 @@ import { type Postgres, startPostgres } from './postgres';
 import { readPrivateJson, writePrivateJson } from './private-file';
 import { ProcessGroup, type ProcessName } from './process-group';
 import { findBubblewrap } from './programs';
-import { isReady, type ServiceName, SERVICES, startService } from './service';
+import { type ServiceName, SERVICES, startService, whyNotReady } from './service';
 
 export interface LocalOptions {
   data?: string;
@@ -18,7 +18,7 @@ export interface LocalOptions {
   port?: number;
   /** Further settings for the services. */
   env?: NodeJS.ProcessEnv;
-  /** Hears of each process that dies. */
+  /** Hears of trouble, such as a process that died. */
   report?: (message: string) => void;
 }
 
@@ -55,6 +55,14 @@ async function rememberedSettings(data: string, asked?: number): Promise<{ admin
   return settings;
 }
 
+/** Without a sandbox, reviews and HTTP steps still work and commands are inconclusive, so that alone stops nothing. */
+async function isUsable(port: number, { report }: LocalOptions): Promise<boolean> {
+  const reason = await whyNotReady(port);
+  if (reason !== 'Not ready: sandbox') return reason === undefined;
+  report?.('The sandbox does not work here, so no command or test step can run. `countersign doctor` says why.');
+  return true;
+}
+
 async function startAll(
   group: ProcessGroup,
   data: string,
@@ -72,6 +80,7 @@ async function startAll(
   const ports = byService((name, index) => (name === 'tasks' ? port : (spare[index] as number)));
   const urls = byService((name) => `http://${LOOPBACK}:${ports[name]}`);
 
+  const inherited: NodeJS.ProcessEnv = { COUNTERSIGN_PUBLIC_URL: urls.tasks, ...process.env, ...options.env };
   const settings: Record<ServiceName, NodeJS.ProcessEnv> = {
     tasks: {
       NATS_URL: nats.urls.tasks,
@@ -83,6 +92,8 @@ async function startAll(
       NATS_URL: nats.urls['verifier-default'],
       COUNTERSIGN_POOL: 'default',
       COUNTERSIGN_BWRAP: bwrap,
+      // A list cannot hold a comma. Such a folder still shows only if it lies inside a toolchain.
+      COUNTERSIGN_HIDE: data.includes(',') ? inherited.COUNTERSIGN_HIDE : `${data},${inherited.COUNTERSIGN_HIDE ?? ''}`,
       COUNTERSIGN_OWN_SERVERS: [postgres.port, nats.port, ...Object.values(ports)]
         .map((own) => `${LOOPBACK}:${own}`)
         .join(','),
@@ -92,11 +103,10 @@ async function startAll(
   };
   await all(
     SERVICES.map(async (name) => {
-      const inherited = { COUNTERSIGN_PUBLIC_URL: urls.tasks, ...process.env, ...options.env };
       const env = { ...inherited, ...settings[name], COUNTERSIGN_DATA: join(data, name) };
       mkdirSync(env.COUNTERSIGN_DATA, { recursive: true, mode: 0o700 });
       const first = await group.keep(name, (log) => startService({ name, port: ports[name], env, log }));
-      await first.until(() => isReady(ports[name]));
+      await first.until(() => isUsable(ports[name], options));
     }),
   );
 

@@ -55,6 +55,7 @@ export async function unpack(program, target) {
   try {
     chmodSync(staging, 0o755);
     await unpackDebian(program.packages, join(staging, FILES), program.unneeded);
+    program.adjust?.(join(staging, FILES));
     writeCommands(program, staging, target);
     if (!existsSync(target)) renameSync(staging, target);
   } finally {

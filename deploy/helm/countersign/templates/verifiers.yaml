@@ -33,7 +33,7 @@ spec:
       {{- include "countersign.podSecurity" (list $ 10001) | nindent 6 }}
       # The pod's users map to unprivileged ones on the node. procMount requires it.
       hostUsers: false
-      terminationGracePeriodSeconds: {{ $pool.terminationGracePeriodSeconds }}
+      terminationGracePeriodSeconds: {{ add $pool.drainSeconds 15 }}
       nodeSelector: {{ toJson $pool.nodeSelector }}
       tolerations: {{ toJson $pool.tolerations }}
       {{- with $pool.runtimeClassName }}
@@ -54,6 +54,7 @@ spec:
           {{- include "countersign.serviceContainer" $id | nindent 10 }}
             - { name: COUNTERSIGN_POOL, value: {{ quote $name }} }
             - { name: COUNTERSIGN_CONCURRENCY, value: {{ quote $pool.concurrency }} }
+            - { name: COUNTERSIGN_DRAIN_SECONDS, value: {{ quote $pool.drainSeconds }} }
             - name: COUNTERSIGN_OWN_SERVERS
               {{- $nats := include "countersign.natsHost" $ }}
               value: {{ include "countersign.host" (list $ "tasks") }}:7420,{{ $nats }}:{{ $.Values.nats.port }},{{ $nats }}:{{ $.Values.nats.monitoringPort }},127.0.0.1:7420

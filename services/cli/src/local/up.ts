@@ -1,0 +1,44 @@
+import { connectionFile } from '@countersign/local/connection';
+import { defaultDataFolder } from '@countersign/local/folders';
+import { shellQuote } from '@countersign/local/run';
+import { type Local, type LocalOptions, startLocal } from '@countersign/local/start-local';
+
+/** The words that ran this program, so that what we suggest works for someone who has not installed it. */
+function ownName(): string {
+  if (process.env.npm_lifecycle_event === 'start') return 'npm start --';
+  return process.env.npm_command === 'exec' ? 'npx countersign' : 'countersign';
+}
+
+function welcome({ connection, data, logs }: Local): string {
+  const name = ownName();
+  const token = `$(node -p 'require(process.argv[1]).admin_token' ${shellQuote(connectionFile(data))})`;
+  const exports = [`  export COUNTERSIGN_URL=${connection.url}`, `  export COUNTERSIGN_TOKEN=${token}`];
+  return [
+    `Countersign is running at ${connection.url}`,
+    '',
+    `  Admin token  ${connectionFile(data)}`,
+    `  Logs         ${logs}`,
+    '',
+    'Try these in another terminal:',
+    '',
+    ...(data === defaultDataFolder() ? [] : exports),
+    `  ${name} demo      # watch a false "done" get struck and a true one verified`,
+    `  ${name} --help    # create a task, claim it, see the verdict`,
+    '',
+    'Ctrl-C stops it. The data is kept.',
+  ].join('\n');
+}
+
+/** `countersign up`. A signal during the start simply ends us, and with us whatever has started. */
+export async function up(options: Pick<LocalOptions, 'data' | 'port'>): Promise<void> {
+  // Its terminal may close long before it does.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  const local = await startLocal({ ...options, report: (message) => console.error(message) });
+  const signalled = new Promise((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
+  });
+  console.log(welcome(local));
+  await signalled;
+  console.error('Stopping.');
+  await local.stop();
+}
