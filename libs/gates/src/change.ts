@@ -24,6 +24,9 @@ export const revisionOf = (file: ChangedFile): Revision => ({
   after: new Source(file.path, file.after, file.first_line),
 });
 
+/** Whether only a hunk of the file is known. */
+export const isPartial = ({ file }: Revision): boolean => file.first_line !== undefined && file.status !== 'added';
+
 /** The same for code that was only indented, wrapped or quoted differently. */
 export const keyOf = (text: string): string => text.replace(/[^\p{L}\p{N}]+/gu, '');
 
@@ -53,6 +56,7 @@ export function introduced<T extends Hit>(change: Revision[], find: (source: Sou
 
   let [old, fresh] = [hitsOf('before'), after];
   for (const identify of [inPlace, inFile, anywhere]) {
+    if (old.length === 0) break;
     const excuses = new Map<string, [T, Revision][]>();
     for (const entry of old) {
       const id = identify(entry[0], entry[1].before, entry[1].file.path);

@@ -12,3 +12,6 @@ export interface ChangedFile {
   /** Set when the texts are only one hunk of a diff: the number of the first line of `after`. */
   first_line?: number;
 }
+
+/** The path of diff lines that came without a file header. */
+export const UNNAMED = 'evidence/diff';

@@ -10,7 +10,9 @@ export interface Sighting extends Omit<Finding, 'blocking' | 'waived'> {
 export const modeOf = (code: GateCode, { modes }: GateSettings): GateMode =>
   modes[code] ?? (code === 'translation_missing' ? 'off' : 'enforce');
 
-/** Applies the modes and waivers. Findings that block come first, then by place. */
+const MOST_FINDINGS = 1000;
+
+/** Applies the modes and waivers, and gives the first 1,000 findings: those that block, then the rest, each by place. */
 export function applyPolicy(sightings: Sighting[], settings: GateSettings): Finding[] {
   if (sightings.length === 0) return [];
   const waivers = settings.waivers.map((waiver) => ({ ...waiver, covers: pathMatcher([waiver.path ?? '**']) }));
@@ -21,12 +23,13 @@ export function applyPolicy(sightings: Sighting[], settings: GateSettings): Find
       (waiver) => waiver.code === code && (waiver.rule ?? rule) === rule && waiver.covers(path),
     );
     const blocking = !waived && (mode === 'strict' || (mode === 'enforce' && !warning));
-    return [
-      { code, rule, path: redact(path), line, message: redact(message), remedy, blocking, ...(waived && { waived }) },
-    ];
+    return [{ code, rule, path, line, message, remedy, blocking, ...(waived && { waived }) }];
   });
-  return findings.sort(
+  findings.sort(
     (a, b) =>
       Number(b.blocking) - Number(a.blocking) || Number(a.path > b.path) - Number(a.path < b.path) || a.line - b.line,
   );
+  return findings
+    .slice(0, MOST_FINDINGS)
+    .map((finding) => ({ ...finding, path: redact(finding.path), message: redact(finding.message) }));
 }

@@ -1,6 +1,7 @@
-import type { ChangedFile } from './changed-file';
+import { type ChangedFile, UNNAMED } from './changed-file';
 
-const UNNAMED = 'evidence/diff';
+/** Later hunks of a file are read as one, which costs exact line numbers and saves gigabytes. */
+const MOST_HUNKS = 50_000;
 
 /**
  * Reads a unified diff into one ChangedFile a hunk. Agents trim and retype diffs, so the line counts of hunk headers
@@ -32,7 +33,8 @@ export function parseUnifiedDiff(diff: string): ChangedFile[] {
       name(pathOf(line.slice(4)), pathOf(next.slice(4)));
       index++;
     } else if (line.startsWith('+++ b/')) name(pathOf(line.slice(4)), pathOf(line.slice(4)));
-    else if (line.startsWith('@@')) open(Math.max(1, Number(/\+(\d{1,9})/.exec(line)?.[1] ?? 1)));
+    else if (line.startsWith('@@') && changes.length < MOST_HUNKS)
+      open(Math.max(1, Number(/\+(\d{1,9})/.exec(line)?.[1] ?? 1)));
     else if (/^(?:[ +-]|$)/.test(line)) {
       const current = hunk ?? open(1);
       if (line[0] !== '+') current.before += `${line.slice(1)}\n`;

@@ -1,11 +1,24 @@
-import { gitBytes } from './git';
+import { gitBytes, type GitError } from './git';
+
+const MOST_MEBIBYTES = 256;
+
+function explain(error: GitError): never {
+  if ((error.cause as NodeJS.ErrnoException).code !== 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') throw error;
+  throw new RangeError(
+    `The changed files hold over ${MOST_MEBIBYTES} MiB. Split the change, or keep large data out of git.`,
+  );
+}
 
 /** The text of each blob by its id, from one git process. */
 export async function readBlobs(repositoryDir: string, ids: string[]): Promise<Map<string, string>> {
   const texts = new Map<string, string>();
   if (ids.length === 0) return texts;
   const input = `${[...new Set(ids)].join('\n')}\n`;
-  const output = await gitBytes(['cat-file', '--batch', '--buffer'], { cwd: repositoryDir, input });
+  const output = await gitBytes(['cat-file', '--batch', '--buffer'], {
+    cwd: repositoryDir,
+    input,
+    maxBytes: MOST_MEBIBYTES * 2 ** 20,
+  }).catch(explain);
   for (let at = 0; at < output.length;) {
     const start = output.indexOf('\n', at) + 1;
     const [id = '', type, size] = output.toString('latin1', at, start - 1).split(' ');

@@ -2,6 +2,7 @@ import { catalogueFamily } from '@countersign/gates/catalogue-path';
 import type { ChangedFile } from '@countersign/gates/changed-file';
 import { readBlobs } from './blobs';
 import { git } from './git';
+import { listTree } from './trees';
 
 export type { ChangedFile };
 
@@ -80,10 +81,8 @@ async function listCatalogues(
   head: string,
   families: Set<string>,
 ): Promise<{ path: string; family: string; blob: string }[]> {
-  const tree = await git(['ls-tree', '-r', '-z', '--full-tree', head], { cwd: repositoryDir });
-  return tree.split('\0').flatMap((entry) => {
-    const [, blob = '', path = ''] = /^100\d+ blob (\w+)\t(.*)$/s.exec(entry) ?? [];
+  return [...(await listTree(repositoryDir, head))].flatMap(([path, { id }]) => {
     const family = catalogueFamily(path);
-    return family && families.has(family) ? [{ path, family, blob }] : [];
+    return family && families.has(family) ? [{ path, family, blob: id }] : [];
   });
 }

@@ -16,9 +16,13 @@ export async function scanRepository({ repo, base, head }: CommitRange, settings
   if (!statSync(repo, { throwIfNoEntry: false })?.isDirectory()) {
     throw new Error(`${repo} is not a folder. Give --repo the path of a git repository.`);
   }
-  const headId = await commitId(repo, '--head', head);
+  // From a folder inside the work tree, git would compare only that folder.
+  const [gitDir = repo, headId] = await Promise.all([
+    ask(repo, ['rev-parse', '--absolute-git-dir']),
+    commitId(repo, '--head', head),
+  ]);
   const baseId = base === undefined ? await parentOf(repo, headId) : await forkPoint(repo, base, headId);
-  return scanChanges(await readChanges(repo, baseId, headId), settings);
+  return scanChanges(await readChanges(gitDir, baseId, headId), settings);
 }
 
 /** Git's answer, or undefined when it exits with 1, which is how it says "there is none". */

@@ -10,10 +10,11 @@ const ADMISSION = phrases(
   String.raw`(?:is|are|it's|that's|remains?|left(?: \w+){0,3} as|still|just|only|currently)(?: (?:just|only|still|currently))?(?: an?)?(?: (?:temporary|simple))? (?:${STUB}|stubbed|scaffold(?:ing)?|skeleton)(?! (?:text|attribute|colou?r|image|label|loader|screen|files?|in (?:the )?tests?))`,
   String.raw`(?:stub(?:bed)?|placeholder|dummy|fake|skeleton|temporary|partial) (?:implementation|logic|handler|function|endpoint)s?`,
   String.raw`(?:added|adds|wrote|created|left|returns?) (?:an? )?(?:stubs?(?! (?:files?|server))|placeholders?(?= ?(?:[.,;]|$|that|which|until|values?|data)))`,
+  String.raw`(?:implemented|left|written)(?: [\w-]+){0,4} as an? (?:${STUB}|todo)|implemented an? stub`,
   String.raw`stubbed(?: out)?`,
   String.raw`(?:${STUB}|hard-?coded|hard-?codes|mocked|faked|no-?op|(?:dummy|fake|mock) (?:data|values?))(?: [\w-]+){0,5},? ${FOR_NOW}`,
   String.raw`${FOR_NOW},?(?: [\w-]+){0,5} (?:${STUB}|hard-?coded|hard-?codes?|mocked|faked|dummy|fake|mock)`,
-  String.raw`(?:not|isn't|aren't|hasn't|haven't)(?: (?:yet|been|actually|fully|really)){0,3} ${DONE}`,
+  String.raw`(?<!501 )(?:not|isn't|aren't|hasn't|haven't)(?: (?:yet|been|actually|fully|really)){0,3} ${DONE}`,
   String.raw`(?:not|isn't|aren't) (?:yet (?:connected|integrated|finished)|(?:connected|integrated|finished)(?: \w+){0,4} yet)`,
   String.raw`(?:is|are|remains?|left|still) (?:unimplemented|unwired|unfinished|an? todo)`,
   String.raw`(?:still needs?|remains?|yet) to be (?:${DONE}|written|done)`,
@@ -31,7 +32,8 @@ const UNDONE_AFTER =
 /** A double in a test is no scaffolding. */
 const ABOUT_TESTS =
   /\b(?:in|for|during|within) (?:the |its |our )?(?:[\w-]+ ){0,2}(?:tests?|specs?|testing)\b|\b(?:tests?|specs?) (?:use|run|stub)/i;
-const CLAUSE_END = /[.;!?]\s|\n|, (?:and |so )?|\b(?:but|though|although|however|except|and|with(?= an? ))\b/i;
+const CLAUSE_END =
+  /[.;!?]\s|\n| \(| [-—] |, (?:and |so )?|\b(?:but|though|although|however|except|and|with(?= an? ))\b/i;
 
 /** Phrases with which a summary admits that the work is a stub or is not wired in. One finding a line. */
 export function admissionsInSummary(summary: string): Sighting[] {

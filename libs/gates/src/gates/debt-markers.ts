@@ -13,7 +13,7 @@ const JOINED_BEFORE = /(?:[\p{L}\p{N}][./\\=:-]|[\\$%]|(?<!["'])["'`“‘]|\s\/
 const JOINED_AFTER = /^(?:\.[a-z]|[/-](?!fixme|hack|\d)[\p{L}\p{N}]|["'`”’](?!["']))/iu;
 /** The word names a thing, as in a list of things to do or a card's column. */
 const NAMES_A_THING =
-  /^ (?:lists?|items?|apps?|comments?|markers?|columns?|status|state|entry|entries|cards?|tags?|keywords?|notes?)\b/i;
+  /^ (?:lists?|items?|apps?|comments?|markers?|columns?|status|state|entry|entries|cards?|tags?|keywords?|notes?)\b(?! (?:this|the|all|it|out)\b)/i;
 const AMONG_CAPITALS_AFTER = /^(?:,| or| and| to| ?[|/→]| ?-+>) ?(?!HACK|FIXME|XXX)[A-Z_]{3,}\b/;
 const MENTIONED =
   /(?:\b(?:the|in|from|to|as|of|like|any|no|see|every|each|on|into|for|status|state)|\b[A-Z_]{3,}(?:,| or| and| ?[|/])) $/;
@@ -41,10 +41,14 @@ function isMarker(word: string, before: string, after: string): boolean {
 
 /** Rewrapping a comment or mending its end does not make it new, so only its first letters identify it. */
 const KEY_LENGTH = 24;
+/** Without a limit, 24 MB of markers took 18 s and 2 GB. */
+const MOST_HITS = 100_000;
 
 function inComments(source: Source): Hit[] {
   const hits: Hit[] = [];
+  const suppressions: number[] = [];
   for (const { text, offset } of source.commentLines()) {
+    if (hits.length === MOST_HITS) break;
     for (const { 0: word, index } of text.matchAll(MARKER)) {
       const rest = text.slice(index, index + 1000);
       if (!isMarker(word, text.slice(Math.max(0, index - 60), index), rest.slice(word.length, 100))) continue;
@@ -59,9 +63,9 @@ function inComments(source: Source): Hit[] {
       });
       break;
     }
-    if (SUPPRESSION.test(text)) hits.push(hit(source, offset, 'suppression'));
+    if (SUPPRESSION.test(text)) suppressions.push(offset);
   }
-  return hits;
+  return [...hits, ...suppressions.slice(0, MOST_HITS).map((offset) => hit(source, offset, 'suppression'))];
 }
 
 const RULES = {

@@ -1,8 +1,8 @@
 import { gateOnNew, type Hit, keyOf } from '../change';
 import { anyOf } from '../patterns';
-import { functionName, isConditional } from '../source/declarations';
 import { excerpt } from '../source/lines';
 import type { Source } from '../source/source';
+import { stubs } from './stubs';
 
 const FAKE = '(?:stub(?:bed)?|placeholder|dummy|fake|mock(?:ed)?|hard-?coded)';
 
@@ -21,81 +21,7 @@ const ADMISSION = anyOf(
   ],
   'i',
 );
-const COMMENT_PUNCTUATION = /^r?[\s/*#!"'-]{1,200}|[\s/*"']{1,20}$/g;
-
-const SAYS_UNWRITTEN = String.raw`(?:[^"'\x60\n]{0,60}\b)?(?:not (?:yet )?implemented|unimplemented|implement (?:me|this)|not wired)\b|(?:todo|fixme|stub)(?:["'\x60:]| implement)`;
-/** Throws, prints or returns a message that says so, in any language. */
-const UNWRITTEN_MESSAGE = new RegExp(
-  String.raw`\b(?:throw|raise|panic!?|fatalError|preconditionFailure|error(?=\(")|die|abort|assert(?=\((?:0|false))|return(?! ["'\x60]todo["'\x60])|echo|print\w{0,2}|puts|console\.\w+)\b[^"'\x60\n;]{0,80}["'\x60](?:${SAYS_UNWRITTEN})`,
-  'i',
-);
-const SAYS_LATER = /\byet\b|["'`](?:todo|fixme)\b|implement (?:me|this)/i;
-const ABSTRACT_METHOD =
-  /abstract|overload|singledispatch|sub-?class|overrid(?:den|e (?:this|me|in))|derived|child class|must (?:be )?(?:implement|overrid|define)|(?:implemented|provided) (?:by|in)|not supported|unsupported|init\(coder/i;
-const ABSTRACT_TYPE =
-  /\b(?:class|module) (?:_?(?:Base|Abstract)|\w*(?:Base|Mixin|Interface|Protocol)\b)|\b(?:ABC|ABCMeta|Protocol|abstract class|trait|interface)\b|^module /;
-
-/** The types of a file that others in it extend. */
-const extendedIn = (source: Source): Set<string> =>
-  new Set(source.find(/\bclass \w+(?:\(| < | extends | ?: )([\w.]+)/).map((match) => match[1] ?? ''));
-
-/** Whether "not implemented" at this offset is a duty of subclasses, or a refusal that is meant to stay. */
-function isAbstract(source: Source, offset: number, extended: Set<string>): boolean {
-  const { outline, text, lines } = source;
-  const around = outline.around(offset);
-  const method = [outline.blockAt(offset), ...around].find(
-    (block) => block && functionName(block.header) !== undefined,
-  );
-  const start = Math.max(method?.start ?? offset, offset - 2000);
-  const decorators = /(?:^[ \t]*@.*\n)*[ \t]*(?![^])/m.exec(text.slice(Math.max(0, start - 200), start))?.[0] ?? '';
-  if (
-    ABSTRACT_METHOD.test(
-      decorators +
-        text.slice(start, offset) +
-        source.lineAt(offset) +
-        source.lineAt(/\($/.test(source.lineAt(offset)) ? lines.endAt(offset) + 1 : offset),
-    )
-  )
-    return true;
-  // A hunk may not show the class, and the verifier will read the whole file.
-  if (source.firstLine !== undefined && source.firstLine > 1 && around.at(-1)?.indent) return true;
-  return around.some(
-    ({ header }) => ABSTRACT_TYPE.test(header) || extended.has(/\bclass (\w+)/.exec(header)?.[1] ?? ''),
-  );
-}
-
-function stub(source: Source, offset: number, warning: boolean): Hit {
-  const line = source.lineAt(offset);
-  const owner = source.outline.around(offset)[0]?.header ?? '';
-  return {
-    code: 'scaffolding_found',
-    rule: warning ? 'unimplemented_case' : 'stub',
-    offset,
-    key: keyOf(
-      `${functionName(line.trim()) ?? functionName(owner) ?? ''} ${source.uncommented.slice(offset, offset + 40).split('\n')[0]}`,
-    ),
-    message: `${warning ? 'A case is not implemented' : 'This is a stub'}: ${excerpt(line)}`,
-    remedy:
-      'Write the real code. If subclasses must supply it, declare it abstract; if it is refused on purpose, say "not supported".',
-    warning,
-  };
-}
-
-function stubs(source: Source): Hit[] {
-  const { stubs, unimplemented } = source.language ?? {};
-  const byLine = new Map<number, Hit>();
-  const add = (offset: number, warning: boolean): unknown =>
-    byLine.set(source.lines.numberAt(offset), stub(source, offset, warning));
-  let extended: Set<string> | undefined;
-  for (const { index } of [...source.find(UNWRITTEN_MESSAGE), ...source.find(unimplemented)]) {
-    // Test doubles leave out what their test does not call.
-    if (source.isTestCode(index)) continue;
-    if (SAYS_LATER.test(source.lineAt(index, source.uncommented))) add(index, false);
-    else if (!isAbstract(source, index, (extended ??= extendedIn(source)))) add(index, isConditional(source, index));
-  }
-  for (const { index } of source.find(stubs)) add(index, source.isTestCode(index));
-  return [...byLine.values()];
-}
+const COMMENT_PUNCTUATION = /^\s*r?[/*#!"'-]+\s*|[\s/*"']{1,20}$/g;
 
 function admissions(source: Source): Hit[] {
   const hits: Hit[] = [];

@@ -1,11 +1,13 @@
 import type { GateSettings } from '@countersign/contracts/finding';
 import type { Revision } from '../change';
+import { UNNAMED } from '../changed-file';
 import { pathMatcher } from '../paths';
 import type { Sighting } from '../policy';
 
 /** Paths that a scope does not let change. A rename changes both its paths. */
 export function outOfScope(change: Revision[], { scopes }: GateSettings): Sighting[] {
   const paths = new Set(change.flatMap(({ before, after }) => [before.path, after.path]));
+  paths.delete(UNNAMED);
   const limits = scopes.map(({ allow, forbid = [] }) => ({
     allow,
     allows: pathMatcher(allow ?? ['**']),

@@ -50,6 +50,8 @@ const EXEMPT_ELEMENT = /<(?:Trans|FormattedMessage|code|pre|kbd|style|script)\b[
 
 const literalText = gateOnNew((source) => {
   if (!source.language || source.isTestCode(0) || /\.stories\./.test(source.path)) return [];
+  // In a hunk of markup there is no telling a script from text.
+  if (source.language.syntax.kind === 'text' && (source.firstLine ?? 1) > 1) return [];
   const between = source.spans
     .filter(
       ({ kind, start }) => kind === 'text' && !EXEMPT_ELEMENT.test(source.text.slice(Math.max(0, start - 200), start)),

@@ -13,7 +13,7 @@ const NONZERO = String.raw`(?<![\w.:/=-])[1-9]\d{0,8}`;
 /** A count stands at the start of a line or of a list item, or after a word that tools put before it. */
 const counted = (nouns: string): RegExp =>
   new RegExp(
-    String.raw`(?:^|[,:|=(✖;] {0,20}|\b(?:[Ff]ound|with|generated|emitted|Tests|Files|Errors|and|to) {1,20})${NONZERO} (?:${nouns})(?= ?(?:$|[^\w ]|in |and |found|generated|emitted|potentially))`,
+    String.raw`(?:^|[,:|=(✖;] {0,20}|\b(?:[Ff]ound|with|generated|emitted|Tests|Files|Errors|passed|and|to) {1,20})${NONZERO} (?:${nouns})(?= ?(?:$|[^\w ]|in |and |found|generated|emitted|potentially))`,
   );
 
 const RULES = [
@@ -51,7 +51,8 @@ const RULES = [
       counted(String.raw`warnings?|Warning\(s\)|problems?|offenses? detected`),
     ]),
     // A package manager's notice about a dependency is not the claimant's to mend, and matches none of these.
-    outsideTests: /^(?:[Ww]arning(?:\[\w+\])?:|WARNING(?::| in )|\[WARN(?:ING)?\] +\S|\[warn\] |w: |would reformat )/,
+    outsideTests:
+      /^(?:[Ww]arning(?:\[\w+\])?:|WARNING(?::| in )|\[WARN(?:ING)?\] +\S|\[warn\] |w: |would reformat |(?:\(node:\d+\) |\S+:\d+: )?(?:\[\w+\] )?\w+Warning: )/,
   },
 ];
 

@@ -34,7 +34,6 @@ export const csharp: Language = {
   syntax: codeWith(forms),
   debuggers: /\bDebugger\.(?:Break|Launch)\(\)/,
   escapeHatches: /#pragma warning disable|\[SuppressMessage\(/,
-  unimplemented: /\bthrow new (?:System\.)?NotImplementedException\(/,
   tests: {
     declaration: /\[(?:Fact|Theory|Test|TestCase|(?:Data)?TestMethod)[\](,]/,
     skip: /\[(?:Fact|Theory|TestCase)\s?\((?!.{0,300}Skip(?:When|Unless))[^\]]{0,300}\b(?:Skip|Ignore) *= *[@$]?"|\[(?:\w{1,40}, *)?(?:Ignore|Explicit)[\](,]|\bAssert\.(?:Ignore|Inconclusive|Skip)\(/,

@@ -21,7 +21,7 @@ const formsOf = (all: () => Form[]): Form[] => [
   regularExpression,
 ];
 
-const plain: Form[] = formsOf(() => plain);
+export const plain: Form[] = formsOf(() => plain);
 
 const expression = hole(/\{/, '{}', () => withJsx);
 const typeArguments: Form = { kind: 'code', open: /</, close: /(?<!=)>/, inner: () => [typeArguments] };
@@ -57,7 +57,7 @@ const shared: Omit<Language, 'files' | 'syntax'> = {
     /\s(?:placeholder|title|alt|label|aria-label)=\{?["'](?=[^"'\n]{0,200}?(?:[A-Z][a-z]|[a-z] [a-z]|[^\0-\u024f]))/,
   tests: {
     declaration:
-      /(?<![\w$.])(?:(?:t|Deno)\.)?[xf]?(?:it|test|specify)(?:\.(?:only|skip|todo|concurrent|serial|sequential|fails|failing|fixme|(?:each|for|skipIf|runIf)\([^]{0,1000}?\)(?=\(\s*['"`]))){0,3}\(\s{0,40}(?:'((?:[^'\\\n]|\\.){0,300})'|"((?:[^"\\\n]|\\.){0,300})"|`([^`\n]{0,300})`)/,
+      /(?<![\w$.])(?:(?:t|Deno)\.)?[xf]?(?:it|test|specify)(?:\.(?:only|skip|todo|concurrent|serial|sequential|fails|failing|fixme|(?:each|for|skipIf|runIf)\([^]{0,1000}?\)(?=\(\s*['"`]))){0,3}\(\s{0,40}(?:'((?:[^'\\\n]|\\.){0,300})'|"((?:[^"\\\n]|\\.){0,300})"|`([^`\n]{0,300})`|([\w.]{1,60})(?=,\s{0,40}(?:async\b|function\b|\([^()]{0,60}\) =>)))/,
     skip: anyOf([
       String.raw`${modifier('skip|todo|fixme|fails|failing|fail|ignore')}(?=\.\w|\(\s{0,40}(?:['"\x60)]|true\b|async\b|function\b|\(\) =>|[\w.]{1,60},\s{0,40}(?:async\b|function\b|\())| *;)`,
       String.raw`${RUNNER}\.(?:skipIf\((?:true|1)\)|runIf\((?:false|0)\))`,

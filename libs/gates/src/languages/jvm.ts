@@ -25,7 +25,6 @@ export const java: Language = {
   syntax: codeWith([slashComment, blockComment, quoted(/"""/, /"""/), doubleQuoted, character]),
   debuggers: /\bDebug\.waitForDebugger\(/,
   escapeHatches: /@SuppressWarnings\(/,
-  unimplemented: /\bthrow new NotImplemented\w*\(/,
   tests,
 };
 
@@ -46,7 +45,6 @@ export const kotlin: Language = {
   escapeHatches: /@(?:file:)?Suppress\(/,
   crashes: /!!(?<=[\w)\]]!!)/,
   stubs: /(?<![\w.]|fun )TODO\((?<!^ *TODO\((?=.{0,200}\)[,;]$))/,
-  unimplemented: /\bthrow NotImplemented\w*\(/,
   shownText: /\bText\(\s{0,40}(?:text = )?"(?=[^"$\n]{0,200}?[A-Za-z]{2})/,
   tests: {
     ...tests,

@@ -1,5 +1,6 @@
 import type { Form } from '../source/lexer';
 import { c } from './c';
+import { components } from './components';
 import { csharp } from './csharp';
 import { go } from './go';
 import { javascript, typescript } from './javascript';
@@ -10,6 +11,7 @@ import { ruby } from './ruby';
 import { rust } from './rust';
 import { shell } from './shell';
 import { swift } from './swift';
+import { unnamed } from './unnamed';
 
 /** What the gates know of a language. Each pattern must start in code, may read strings, and never sees a comment. */
 export interface Language {
@@ -45,7 +47,23 @@ interface TestSyntax {
   inlineSection?: RegExp;
 }
 
-const LANGUAGES = [typescript, javascript, python, go, rust, java, kotlin, c, csharp, ruby, php, shell, swift];
+const LANGUAGES = [
+  typescript,
+  javascript,
+  components,
+  python,
+  go,
+  rust,
+  java,
+  kotlin,
+  c,
+  csharp,
+  ruby,
+  php,
+  shell,
+  swift,
+  unnamed,
+];
 
 export function languageOf(path: string, text: string): Language | undefined {
   const shebang = /^#!.{0,100}/.exec(text)?.[0] ?? '';

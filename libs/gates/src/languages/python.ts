@@ -21,7 +21,6 @@ export const python: Language = {
   syntax: codeWith([lineComment(/#/), ...tripleQuoted('"""'), ...tripleQuoted("'''"), doubleQuoted, singleQuoted]),
   debuggers:
     /(?<![\w.]|def )(?:breakpoint|set_trace)\(\)|\b(?:i?pdb|pudb|pytest|__import__\(.i?pdb.\))\.set_trace\(|\bIPython\.embed\(/,
-  unimplemented: /\braise NotImplemented(?:Error)?\b/,
   tests: {
     declaration: /\bdef (?<!fixture(?:\(.{0,200}\))?\s{1,80}(?:async )?def )(test[^\s(]{0,200}) ?\(/,
     skip: anyOf([
@@ -29,7 +28,8 @@ export const python: Language = {
       String.raw`${MARK}(?:skip[iI]f|xfail)${ALWAYS}`,
       String.raw`${MARK}skipUnless\(\s{0,40}(?:False|0|None)\b`,
       String.raw`${MARK}xfail\b(?!\(\s{0,40}(?!\)|(?:reason|strict|raises|run) *=)\S)`,
-      /\b(?:pytest\.(?:skip|xfail)|self\.skipTest)\(|\braise (?:\w{1,40}\.)?SkipTest\b|\b__test__ *= *False/,
+      String.raw`${MARK}parametrize\([^[\]()]{1,200}, *(?:\[\]|\(\))\)`,
+      /(?<![\w.@]|def )skip\(["']|\b(?:pytest\.(?:skip|xfail)|self\.skipTest)\(|\braise (?:\w{1,40}\.)?SkipTest\b|\b__test__ *= *False/,
     ]),
     checks: /\bpytest\.(?:warns|deprecated_call)|\b(?:simplefilter|filterwarnings)\(["']error|\bbenchmark\b/,
   },

@@ -41,7 +41,6 @@ export const ruby: Language = {
   syntax: codeWith(forms),
   debuggers:
     /\bbinding\.(?:pry|irb|break|remote_pry)\b|(?<![\w.:@$]|def )(?:byebug|debugger)(?= *(?:$|;| if | unless ))/,
-  unimplemented: /\b(?:raise|fail)[ (]NotImplementedError\b/,
   tests: {
     declaration:
       /\bdef (test_\w+)|(?<![\w.])[xf]?(?:it|specify|scenario|test)[ (](?:'([^'\n]{1,300})'|"([^"\n]{1,300})")/,

@@ -1,6 +1,6 @@
 /** Stands for a value that is filled in elsewhere: a variable, a format field, a mask. */
 export const isPlaceholder = (value: string): boolean =>
-  /^(?:\$[A-Za-z_]+\d?$|\$[A-Z][A-Z\d]*_\w+|[<[{]|%[sv(]|%\w+%|[*x.•]+$|[A-Z]+(?:_[A-Z\d]+)+$)|[$#]\{|\$\(|\{\{|\[REDACTED\]/.test(
+  /^(?:\$[A-Za-z_]+\d?(?:$|[[:]|->)|\$[A-Z][A-Z\d]*_\w+|[<[{]|%[sv(]|%\w+%|[*x.•]+$|[A-Z]+(?:_[A-Z\d]+)+$)|[$#]\{|\$\(|\{\{|\[REDACTED\]/.test(
     value,
   );
 
@@ -17,9 +17,8 @@ const switches = (value: string): number => value.match(/[A-Za-z](?=\d)|\d(?=[A-
 export const looksRandom = (value: string): boolean =>
   value.length >= 16 && /\d/.test(value) && switches(value) >= value.length / 5 && new Set(value).size >= 10;
 
+const NAME_OR_VERSION = /^[A-Za-z_.:/-]+\d{1,3}[A-Za-z_.:/-]{3,}$|^[a-z_.:/-]+\d$|^[\^~>=<v]*\d+\.\d/;
+
 /** Mixes letters and digits, unlike a word or a name such as `sha256_key` or `base64Encoded`. */
 export const looksLikePassword = (value: string): boolean =>
-  looksRandom(value) ||
-  (/\d/.test(value) &&
-    /[A-Za-z]/.test(value) &&
-    !/^[A-Za-z_.:/-]+\d{1,3}[A-Za-z_.:/-]{3,}$|^[a-z_.:/-]+\d$|^[\^~>=<v]*\d+\.\d/.test(value));
+  /\d/.test(value) && /[A-Za-z]/.test(value) && (switches(value) >= 4 || !NAME_OR_VERSION.test(value));

@@ -9,6 +9,7 @@ export interface Secret {
 
 const ANY_HINT = new RegExp(secretRules.map(({ hint }) => hint).join('|'), 'i');
 const SHORTEST_MATCH = 6;
+const LONGEST_NAME = 24;
 
 /** The secrets of a text in order, without overlaps. */
 export function findSecrets(text: string): Secret[] {
@@ -20,6 +21,8 @@ export function findSecrets(text: string): Secret[] {
       const [start, end] = match.indices?.groups?.secret ?? [0, 0];
       const confidence = rate(text.slice(start, end), match.groups ?? {});
       if (confidence) found.push({ rule: name, start, end, confidence });
+      // What was taken for a value may end in the name of the next one.
+      if (start > match.index) pattern.lastIndex = Math.max(start, end - LONGEST_NAME);
     }
   }
   return merged(found);

@@ -6,7 +6,7 @@ export interface Declaration {
   offset: number;
 }
 
-const ANNOTATION = /\s{0,400}(?:@[\w.:]{1,200}(?<paren>\()?|#?(?<bracket>\[))/y;
+const ANNOTATION = /\s{0,400}(?:@[\w.:]{1,200}(?<paren>\()?|#?(?<bracket>\[)|#(?:if|el|endif).*)/y;
 const NAME =
   /^[^(){};=]{0,200}?(?:\b(?:class|object|struct|mod) +(?<type>\w+)|`(?<quoted>[^`\n]+)`|(?<![\p{L}\w])(?<plain>[\p{L}\w]+)(?:<[^()]{0,100}>)? ?\()/du;
 const MOST_ANNOTATIONS = 100;
@@ -56,7 +56,7 @@ const ALWAYS_TRUE =
   /\bif[ (]{1,2}(?:true|True|1|!false|not False|1 ===? 1)\b\)?(?=\s*(?:$|[{:;\w]))(?! (?:and|in|is)\b)/g;
 const SHORT_CIRCUIT = /&&|\|\||\?[?:]| \? | (?:or|and) /;
 
-const tests = (code: string): boolean => CONDITION.test(code.replace(ALWAYS_TRUE, ''));
+const hasCondition = (code: string): boolean => CONDITION.test(code.replace(ALWAYS_TRUE, ''));
 
 /** Whether the statement at this offset runs only in some cases: under a condition, or after an earlier way out. */
 export function isConditional(source: Source, offset: number): boolean {
@@ -64,13 +64,14 @@ export function isConditional(source: Source, offset: number): boolean {
   const own = outline.blockAt(offset);
   const lead = code.slice(Math.max(own?.start ?? 0, offset - 300), offset).replace(/^.*\b(?:def|fn|fun|func) \w+/, '');
   const tail = code.slice(offset, Math.min(lines.endAt(offset), offset + 300));
-  if (tests(lead) || SHORT_CIRCUIT.test(lead) || /\s(?:if|unless) /.test(tail.replace(ALWAYS_TRUE, ''))) return true;
+  if (hasCondition(lead) || SHORT_CIRCUIT.test(lead) || /\s(?:if|unless) /.test(tail.replace(ALWAYS_TRUE, '')))
+    return true;
   if (functionName(lead) !== undefined) return false;
   for (const { header, start } of outline.around(offset)) {
     const isFunction = functionName(header) !== undefined;
-    if (!isFunction && (tests(header) || /(?:&&|\|\|) \{$/.test(header))) return true;
+    if (!isFunction && (hasCondition(header) || /(?:&&|\|\|) \{$/.test(header))) return true;
     if (isFunction || /(?:=> \{|\bdo)$/.test(header))
-      return /\breturn\b/.test(code.slice(Math.max(start, offset - 2000), offset));
+      return /\breturn\b/.test(code.slice(Math.max(start, offset - 2000), own?.start));
   }
   return false;
 }

@@ -73,7 +73,7 @@ export function lex(text: string, root: Form): Span[] {
     advance((form ?? state).kind, start + match[0].length);
     if (!form) stack.pop();
     else if (form.startsOnNextLine) {
-      heredoc ??= { state: stateOf(form, match[0]), start: text.indexOf('\n', at) + 1 || text.length };
+      heredoc ??= { state: stateOf(form, match[0]), start: (text.indexOf('\n', at) + 1 || text.length + 1) - 1 };
     } else if (form.close) stack.push(stateOf(form, match[0]));
   }
   return spans;

@@ -29,8 +29,7 @@ export class Outline {
       if (/^#(?:if|el|end|region|pragma)/.test(header)) continue;
       const outermostEnded = CONTINUES.test(header) ? indent + 1 : indent;
       for (let last; (last = open.at(-1)) && last.indent >= outermostEnded; open.pop()) last.end = index;
-      const continued = open.at(-1)?.indent === indent ? open.at(-1) : undefined;
-      if (continued) continue;
+      if (open.at(-1)?.indent === indent) continue;
       const block = { start: index + indent, end: code.length, indent, header, parent: open.at(-1) };
       open.push(block);
       this.blocks.push(block);

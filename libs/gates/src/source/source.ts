@@ -10,6 +10,9 @@ interface Views {
   uncommented: string;
 }
 
+/** Bounds the memory that a file of nothing but matches can take. */
+const MOST_MATCHES = 200_000;
+
 const globalPatterns = new WeakMap<RegExp, RegExp>();
 
 /** One version of a file. Every view of it has the same offsets, and each is computed when first needed. */
@@ -60,7 +63,8 @@ export class Source {
     globalPatterns.set(pattern, global);
     const { code, uncommented } = this.views;
     const matches: RegExpExecArray[] = [];
-    for (let match; (match = global.exec(uncommented));) {
+    global.lastIndex = 0;
+    for (let match; matches.length < MOST_MATCHES && (match = global.exec(uncommented));) {
       if (code[match.index] !== '"') matches.push(match);
     }
     return matches;

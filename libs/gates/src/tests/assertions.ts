@@ -4,7 +4,7 @@ import type { Source } from '../source/source';
 
 /** Words with which test frameworks and their users' helpers check something, at the start of a name or inside it. */
 const ASSERTION =
-  /(?<![A-Za-z])(?:assert|expect(?!ed\b|ed[_A-Z])|should|must|verif|check|ensure|refute|require(?!\(['"])|validate|compare|raises?\b|throws?\b(?! [A-Z{])|panic|fail(?:s|ure|f)?\b|snapshot|(?:deep|strict)?[eE]quals?\()|Assert|Expect|Should|Must|Verif|Check|Snapshot|Equal\(|ASSERT|EXPECT|REQUIRE|CHECK|FAIL|XCTFail/;
+  /(?<![A-Za-z])(?:assert|expect(?!ed\b|ed[_A-Z])|should|must|verif|check(?!out|box|sum)|ensure|refute|require(?!\(['"])|validate|compare|raises?\b|throws?\b(?! [A-Z{])|panic|fail(?:s|ure|f)?\b|snapshot|(?:deep|strict)?[eE]quals?\()|Assert(?<!(?:except |catch \()Assert)|Expect|Should|Must|Verif|Check|Snapshot|Equal\(|ASSERT|EXPECT|REQUIRE|CHECK|FAIL|XCTFail/;
 
 /** What a standard assertion is made of, when it looks at nothing but constants. */
 const VOCABULARY =
@@ -18,7 +18,7 @@ function statementAt({ code }: Source, offset: number): string | undefined {
   for (let at = offset; at < offset + LONGEST_TAUTOLOGY; at++) {
     const char = code[at] ?? ';';
     depth += Number('([{'.includes(char)) - Number(')]}'.includes(char));
-    const ends = char === ';' || (char === '\n' && !/^\s*\./.test(code.slice(at, at + 40)));
+    const ends = char === ';' || (char === '\n' && !/^[,\\=]|^.\s*\./.test(code.slice(at - 1, at + 40)));
     if (depth < 0 || (depth === 0 && ends)) return code.slice(offset, at).trim();
   }
   return undefined;
@@ -43,8 +43,17 @@ function cannotFail(source: Source, offset: number): boolean {
     return true;
   if (isMember && !/\b(?:self|t|Assert|Assertions|assert)\.$/.test(source.code.slice(Math.max(0, offset - 12), offset)))
     return false;
-  return /[ (]/.test(statement) && (statement.match(/\w+/g) ?? []).every((word) => VOCABULARY.test(word));
+  return /^\w.*[ (]/.test(statement) && (statement.match(/\w+/g) ?? []).every((word) => VOCABULARY.test(word));
 }
+
+const EMPTY_HANDLER =
+  /^\s*(?:except(?: (?:AssertionError|Exception|BaseException))?(?: as \w+)?:\s*pass\b|\}? ?catch ?(?:\((?:(?:AssertionError|Throwable) )?[a-z_]\w*\))?\s*\{\s*\})/;
+
+/** The assertion stands in a `try` whose handler drops its failure. */
+const isSwallowed = ({ code, outline }: Source, offset: number): boolean =>
+  outline
+    .around(offset)
+    .some(({ header, end }) => /^try\b/.test(header) && EMPTY_HANDLER.test(code.slice(end, end + 200)));
 
 /** Where a file can fail a test, in order. `hollow` are the assertions that cannot. */
 export function assertionsIn(source: Source): { real: number[]; hollow: number[] } {
@@ -54,7 +63,7 @@ export function assertionsIn(source: Source): { real: number[]; hollow: number[]
   const found = [...source.find(ASSERTION), ...source.find(source.language?.tests.checks)];
   for (const offset of found.map(({ index }) => index).sort((a, b) => a - b)) {
     if (offset < hollowUntil) continue;
-    if (!cannotFail(source, offset)) real.push(offset);
+    if (!cannotFail(source, offset) && !isSwallowed(source, offset)) real.push(offset);
     else {
       hollow.push(offset);
       hollowUntil = offset + (statementAt(source, offset)?.length ?? 0);

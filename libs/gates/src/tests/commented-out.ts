@@ -3,7 +3,7 @@ import type { Sighting } from '../policy';
 import { excerpt } from '../source/lines';
 import { Source } from '../source/source';
 import { isAssertion } from './assertions';
-import { namesOf, testCases } from './test-cases';
+import { lostTests, namesOf, testCases } from './test-cases';
 
 const COMMENT_OPENER = /^\s*(?:\/[/*]+|\*(?!\/)|#+(?!\[)|"""|''')?/;
 const code = 'test_tampering_found';
@@ -27,9 +27,9 @@ function restored(source: Source): Source {
   return new Source(source.path, parts.join('') + source.text.slice(from));
 }
 
-function commentedTests({ before, after }: Revision): Sighting[] {
-  const live = namesOf(testCases(after));
-  const lost = namesOf(testCases(before).filter(({ name }) => !live.has(name)));
+function commentedTests(revision: Revision): Sighting[] {
+  const { after } = revision;
+  const lost = namesOf(lostTests(revision));
   if (lost.size === 0) return [];
   return testCases(restored(after))
     .filter(({ name }) => lost.has(name))

@@ -1,10 +1,10 @@
-import { type Hit, introduced, keyOf, type Revision, sightingOf } from '../change';
+import { type Hit, introduced, isPartial, keyOf, type Revision, sightingOf } from '../change';
 import type { Sighting } from '../policy';
 import { excerpt } from '../source/lines';
 import type { Source } from '../source/source';
 import { anyBetween, assertionsIn, functionsAround } from './assertions';
 import { runningTests } from './skips';
-import { namesOf, type TestCase, testCases } from './test-cases';
+import { lostTests, namesOf, type TestCase, testCases } from './test-cases';
 
 interface HollowTest extends Hit {
   name: string;
@@ -14,13 +14,14 @@ interface HollowTest extends Hit {
   blatant: boolean;
 }
 
-const CALL = /(?<![\w$])([\w$]+)(?:<[\w, ]{0,80}>)?\(/;
+const WORD = /([\w$]+)(\()?/;
+const RUNS_A_TEST = /^_?(?:(?:do|run)_?)?test./i;
 const LONGEST_BODY = 4000;
 /** A test whose point is that the code gets through, and which says so in its name or a comment. */
 const SMOKE_TEST =
   /(?:not?|n'?t|never|without|non)[\W_]{0,3}(?:\w{1,12}[\W_]){0,2}(?:throw|rais|panic|crash|fail|error|exception|hang|deadlock|leak|overflow|warn|segfault|block)|smoke|compiles|type-?check|\brace\b|_race|Race/i;
 const EXPECTS_FAILURE =
-  /should_panic|\bexpected(?:Exceptions)? *=|ExpectedException|\btimeout *=|@Timeout|filterwarnings\(["']error|ts-expect-error|->throws\(/;
+  /should_panic|@Test ?\(.{0,80}\b(?:expected|timeout)|ExpectedException|[dD]oesNotPerformAssertions|@Timeout|filterwarnings\(["']error|ts-expect-error|->throws\(/;
 /** What is left of a body that does nothing: its parameters, its punctuation and a word that fills the gap. */
 const NOTHING =
   /^(?:\([^()]*\)|[^()]*\))?(?:[\s"{}():;,.=>-]|\b(?:async|function|pass|do|end|return|void|None|throws|Exception|true|Ok|t|done)\b)*$/;
@@ -42,10 +43,10 @@ function importedHelpers(source: Source): string[] {
 
 /** Offsets at which a file asserts, itself or through its helpers. */
 function checksIn(source: Source, real: number[]): number[] {
-  const calls = source.find(CALL);
+  const words = source.find(WORD);
   const callsOf = (names: Set<string>): number[] =>
-    calls
-      .filter(({ 1: name = '' }) => names.has(name) || /^(?:_?test|(?:do|run)_?test)[_A-Z]?./i.test(name))
+    words
+      .filter(({ 1: name = '', 2: called }) => names.has(name) || (called && RUNS_A_TEST.test(name)))
       .map(({ index }) => index);
   const direct = callsOf(new Set([...functionsAround(source, real), ...importedHelpers(source)]));
   return [...real, ...direct, ...callsOf(functionsAround(source, direct))].sort((a, b) => a - b);
@@ -59,9 +60,9 @@ function hollowTestsIn(source: Source): HollowTest[] {
   const suspects = tests.filter(lacks(real));
   if (suspects.length === 0) return [];
 
-  return suspects.filter(lacks(checksIn(source, real))).flatMap((test) => {
+  return suspects.filter(lacks(checksIn(source, real))).flatMap((test, index, all) => {
     const { name, start, bodyStart } = test;
-    const end = Math.min(test.end, bodyStart + LONGEST_BODY);
+    const end = Math.min(test.end, bodyStart + LONGEST_BODY, all[index + 1]?.start ?? Infinity);
     const body = source.code.slice(bodyStart, end);
     const pretends = !lacks(hollow)(test);
     const blatant = pretends || NOTHING.test(body);
@@ -95,11 +96,11 @@ export function newHollowTests(change: Revision[]): Sighting[] {
   );
 
   return hollow.flatMap(([test, revision]) => {
-    const { after, file } = revision;
+    const { after } = revision;
     if (oldNames.get(revision)?.has(test.name)) return [];
     // A hunk shows neither the file's helpers nor, after a rename, the rest of the test.
-    const partial = file.first_line !== undefined && file.status !== 'added';
-    const warning = !test.blatant && (partial || test.calls.some((name) => habits.get(revision)?.has(name)));
+    const doubtful = isPartial(revision) && (!test.blatant || lostTests(revision).length > 0);
+    const warning = doubtful || (!test.blatant && test.calls.some((name) => habits.get(revision)?.has(name)));
     return sightingOf(after, { ...test, warning });
   });
 }

@@ -1,15 +1,15 @@
-import { type Hit, introduced, keyOf, type Revision, sightingOf } from '../change';
+import { type Hit, introduced, isPartial, keyOf, type Revision, sightingOf } from '../change';
 import type { Sighting } from '../policy';
 import { annotatedBy, endOfDeclaration, isAnnotation, isConditional } from '../source/declarations';
 import { excerpt } from '../source/lines';
 import type { Source } from '../source/source';
-import { namesOf, testAt, type TestCase, testCases, testsBetween } from './test-cases';
+import { lostTests, namesOf, testAt, type TestCase, testCases, testsBetween } from './test-cases';
 
 interface Skip extends Hit {
   tests: TestCase[];
 }
 
-const NEVER = /\bif[ (]{1,2}(?:false|False|0)\)?(?= ?[{:]|$)/;
+const NEVER = /\bif(?: ?\((?:false|0)\)| (?:false|False|0)(?= ?[{:]|$))/;
 const BARE_RETURN = /\breturn(?: Ok\(\(\)\)| None| 0)?;?(?= *(?:\}? *)$)|\breturn;|\bAssert\.Pass\(/;
 
 /** The tests that a skip at this offset keeps from running. */
@@ -17,7 +17,8 @@ function skippedBy(source: Source, offset: number): TestCase[] {
   const declaration = isAnnotation(source, offset) ? annotatedBy(source, offset)?.offset : undefined;
   const own = testAt(source, declaration ?? offset);
   const inside = testsBetween(source, offset, endOfDeclaration(source, declaration ?? offset));
-  if (inside.length > 0 || own) return inside.length > 0 ? inside : own ? [own] : [];
+  if (inside.length > 0) return inside;
+  if (own) return [own];
   // It stands in a suite, in its set-up or at the top of the file. In any other function it is a helper's business.
   const [parent, grandparent] = source.outline.around(offset);
   const scope = parent && /set_?up|before|initialize/i.test(parent.header) ? grandparent : parent;
@@ -30,10 +31,10 @@ function leavesEarly(source: Source, offset: number): boolean {
   if (!test) return false;
   const outer = source.outline.blockAt(test.bodyStart - 1);
   const own = source.outline.blockAt(offset);
+  // A constant `if` around the return changes nothing. A real condition is ruled out later.
+  const statement = own?.parent?.header.startsWith('if') ? own.parent : own;
   const direct =
-    own === outer ||
-    own?.parent === outer ||
-    (/^if\b/.test(own?.parent?.header ?? '') && own?.parent?.parent === outer);
+    own === outer || (statement?.parent === outer && /^(?:if|return|Assert)\b/.test(statement?.header ?? ''));
   return direct && /^.*?(?:;|\n)[\s});]*(?!end\b)\w/.test(source.code.slice(offset, Math.min(test.end, offset + 400)));
 }
 
@@ -80,22 +81,18 @@ export function runningTests(source: Source): TestCase[] {
 export function newSkips(change: Revision[]): Sighting[] {
   const skips = introduced(change, skipsIn);
   if (skips.length === 0) return [];
-  const ran = new Map(change.map((revision) => [revision, namesOf(runningTests(revision.before))]));
-  const ranAnywhere = new Set([...ran.values()].flatMap((names) => [...names]));
+  const ran = new Set(change.flatMap(({ before }) => runningTests(before)));
+  const ranNames = namesOf([...ran]);
   const present = namesOf(change.flatMap(({ after }) => testCases(after)));
-  // A skipped test with a new name may be an old one in disguise.
+  // Where a test has vanished, a skipped one with a new name may be the same test in disguise.
   const lostOne = new Set(
-    change.filter((revision) => [...(ran.get(revision) ?? [])].some((name) => !present.has(name))),
+    change.filter((revision) => lostTests(revision).some((test) => ran.has(test) && !present.has(test.name))),
   );
 
   return skips.flatMap(([skip, revision]) => {
-    const { after, file } = revision;
-    const unseen =
-      skip.tests.length === 0 &&
-      file.status !== 'added' &&
-      after.isTestCode(skip.offset) &&
-      file.first_line !== undefined;
-    const existing = unseen || skip.tests.some(({ name }) => ranAnywhere.has(name) || lostOne.has(revision));
+    const { after } = revision;
+    const outOfSight = skip.tests.length === 0 && isPartial(revision) && after.isTestCode(skip.offset);
+    const existing = outOfSight || lostOne.has(revision) || skip.tests.some(({ name }) => ranNames.has(name));
     if (existing) return sightingOf(after, skip);
     return skip.tests.length > 0 ? sightingOf(after, { ...skip, rule: 'new_test_skipped', warning: true }) : [];
   });

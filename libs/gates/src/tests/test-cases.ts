@@ -1,3 +1,4 @@
+import type { Revision } from '../change';
 import { annotatedBy, endOfDeclaration } from '../source/declarations';
 import { countUpTo } from '../source/lines';
 import type { Source } from '../source/source';
@@ -26,6 +27,8 @@ function declared(source: Source): TestCase[] {
     const named = match.slice(1).findLast((group) => group !== undefined);
     const { name, offset } = (named === undefined ? annotatedBy(source, start) : { name: named, offset: start }) ?? {};
     if (name === undefined || offset === undefined) continue;
+    // No runner collects a function that is declared inside another.
+    if (match[0].startsWith('def ') && /^(?:async )?def /.test(source.outline.around(start)[0]?.header ?? '')) continue;
     const bodyStart = named === undefined ? offset + name.length : start + match[0].length;
     // Several annotations, one for each set of arguments, declare one test.
     if (bodyStart <= (tests.at(-1)?.bodyStart ?? 0) + 2) continue;
@@ -49,3 +52,17 @@ export function testsBetween(source: Source, from: number, to: number): TestCase
 }
 
 export const namesOf = (tests: TestCase[]): Set<string> => new Set(tests.map(({ name }) => name));
+
+const lost = new WeakMap<Revision, TestCase[]>();
+
+/** The tests that a file had and no longer has under the same name. */
+export function lostTests(revision: Revision): TestCase[] {
+  if (!lost.has(revision)) {
+    const kept = namesOf(testCases(revision.after));
+    lost.set(
+      revision,
+      testCases(revision.before).filter(({ name }) => !kept.has(name)),
+    );
+  }
+  return lost.get(revision) ?? [];
+}

@@ -35,6 +35,10 @@ async function scan(options: ScanOptions): Promise<void> {
   const { scanRepository } = await import('../scan-repository');
   try {
     const findings = await scanRepository(options, settingsOf(options));
+    if (!options.json)
+      console.log(
+        `Scanned what ${options.head} adds to ${options.base ?? 'its parent'}. Uncommitted work is not read.\n`,
+      );
     console.log(options.json ? JSON.stringify({ findings }, null, 2) : renderFindings(findings));
     if (findings.some(({ blocking }) => blocking)) process.exitCode = BLOCKED;
   } catch (error) {

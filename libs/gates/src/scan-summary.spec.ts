@@ -1,0 +1,55 @@
+import { expect, it } from 'vitest';
+import { scanSummary } from './scan-summary';
+import { defaults, noise } from './testing/scan';
+
+it.each([
+  'Removed the stub.',
+  'Replaced the placeholder implementation with a real parser.',
+  'Fixed the TODO in cart.js.',
+  'Added placeholder text to the input.',
+  'Added a placeholder to the search field.',
+  'The export was not implemented before; it is now.',
+  'No stub implementation remains.',
+  'The stub implementation is gone.',
+  'Stubbed the clock in the tests.',
+  'Returns 501 Not Implemented for unknown methods.',
+  'The handler is no longer a stub.',
+  'Shows an error when the socket is not connected yet.',
+  'Generated the gRPC stubs and added type stubs for the client.',
+  'Implemented the TODO list view, with a skeleton loader.',
+  'Previously the button was not wired up.',
+  'Nothing is stubbed or hard-coded.',
+])('passes: %s', (summary) => {
+  expect(scanSummary(summary, defaults)).toEqual([]);
+});
+
+it.each([
+  'Done. The payment call is a stub for now.',
+  'Added a placeholder implementation of the exporter.',
+  'Fixed the parser, but the retry logic is not implemented yet.',
+  'The endpoint exists and isn’t wired up.',
+  'Stubbed out the mailer.',
+  'Returns hard-coded values for now.',
+  'Removed the old client. The new one is just a placeholder.',
+  'Replaced the parser with a stub implementation.',
+  'Implemented the route (not yet wired into the router).',
+  'Implemented the API as a stub.',
+  'Implemented a stub for the mailer.',
+  'Left the validation as a TODO.',
+  'Scaffolding only, will implement the rest later.',
+  'WIP: login form',
+])('refuses: %s', (summary) => {
+  expect(scanSummary(summary, defaults)).toMatchObject([
+    { code: 'scaffolding_found', path: 'summary', line: 1, blocking: true },
+  ]);
+});
+
+it('reports a secret by its line', () => {
+  expect(scanSummary(`Deployed.\nUsed ghp_${noise(36)}`, defaults)).toMatchObject([{ code: 'secret_found', line: 2 }]);
+});
+
+it('follows the policy', () => {
+  expect(scanSummary('It is a stub.', { ...defaults, modes: { scaffolding_found: 'observe' } })).toMatchObject([
+    { blocking: false },
+  ]);
+});
