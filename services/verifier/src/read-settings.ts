@@ -1,6 +1,7 @@
 import { availableParallelism, homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { Slug } from '@countersign/contracts/scalars';
+import { defaultDataFolder } from '@countersign/local/folders';
 import { commaList, readSettings } from '@countersign/runtime/settings';
 import { z } from 'zod';
 import { DEFAULT_CACHE_BYTES, DEFAULT_LIMITS, MiB, type PoolSettings } from './settings';
@@ -26,7 +27,7 @@ export function readVerifierSettings(): PoolSettings & WorkerSettings {
   const given = readSettings({
     NATS_URL: commaList.pipe(z.array(z.url()).min(1)),
     COUNTERSIGN_POOL: Slug.default('default'),
-    COUNTERSIGN_DATA: z.string().default(join(homedir(), '.local/state/countersign')),
+    COUNTERSIGN_DATA: z.string().default(join(defaultDataFolder(), 'verifier')),
     COUNTERSIGN_BWRAP: z.string().default('bwrap'),
     COUNTERSIGN_CONCURRENCY: count(Math.max(2, availableParallelism())),
     COUNTERSIGN_HTTP_CONCURRENCY: count(512),
@@ -56,7 +57,7 @@ export function readVerifierSettings(): PoolSettings & WorkerSettings {
     bwrap: given.COUNTERSIGN_BWRAP,
     environment: process.env,
     toolchains: given.COUNTERSIGN_TOOLCHAINS,
-    hidden: given.COUNTERSIGN_HIDE,
+    hidden: [...given.COUNTERSIGN_HIDE, defaultDataFolder()],
     lends: {
       env: Object.fromEntries(given.COUNTERSIGN_LEND_ENV.map((name) => [name, process.env[name] ?? ''])),
       files: given.COUNTERSIGN_LEND_FILES,

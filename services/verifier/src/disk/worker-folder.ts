@@ -14,8 +14,8 @@ export interface WorkerFolder {
 
 /** Takes the pool's first free folder, and clears away what killed workers left in any of them. */
 export async function takeWorkerFolder(data: string, pool: string): Promise<WorkerFolder> {
-  await mkdir(join(data, 'verifier'), { recursive: true, mode: 0o700 });
-  const root = await realpath(join(data, 'verifier'));
+  await mkdir(join(data, 'workers'), { recursive: true, mode: 0o700 });
+  const root = await realpath(join(data, 'workers'));
   for (const name of await readdir(root)) {
     if (existsSync(join(root, name, 'scratch'))) await (await take(join(root, name)))?.release();
   }

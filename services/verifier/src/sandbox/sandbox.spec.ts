@@ -130,7 +130,7 @@ describe('how a command ends', () => {
     abort.abort(new Error('stop'));
     await expect(running).rejects.toThrow('stop');
     expect(processesWith(mark)).toEqual([]);
-    expect(readdirSync(join(context.settings.data, 'verifier/default.0/scratch')).sort()).toEqual([
+    expect(readdirSync(join(context.settings.data, 'workers/default.0/scratch')).sort()).toEqual([
       'group',
       'hosts',
       'passwd',

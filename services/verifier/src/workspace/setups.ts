@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { rename } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { moveInto, removeInside } from '../disk/confined-files';
 import type { FolderCache, Lease } from '../disk/folder-cache';
@@ -74,7 +75,7 @@ export class Setups {
       `${HOME}/.cargo/bin`,
     ];
     await moveInto(join(staging, 'workspace'), place.directory, INSTALLED);
-    await moveInto(join(staging, 'home'), place.home, []);
+    await rename(join(staging, 'home'), place.home);
     return { before, after };
   }
 

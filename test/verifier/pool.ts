@@ -1,0 +1,78 @@
+import { EventEmitter, once } from 'node:events';
+import { join } from 'node:path';
+import type { Dispatch, DispatchedStep, RunReport } from '@countersign/contracts/run';
+import { poolConsumer, streams, subjects } from '@countersign/contracts/subjects';
+import { freePort } from '@countersign/local/ports';
+import { findBubblewrap } from '@countersign/local/programs';
+import { isReady, startService } from '@countersign/local/service';
+import { connectNats } from '@countersign/messaging/connect';
+import type { Envelope } from '@countersign/messaging/envelope';
+import { removeTree } from '@countersign/verifier/disk/folders';
+import { tempFolder } from '@countersign/verifier/testing/context';
+import { AckPolicy, jetstream, jetstreamManager } from '@nats-io/jetstream';
+import { nanos } from '@nats-io/transport-node';
+import { onTestFinished } from 'vitest';
+import type { TestNats } from '../support/servers';
+
+/** Real workers on a real queue. The test plays the part of tasks, so that it can see and delay what they report. */
+export async function openPool(server: TestNats, pool: string, { leaseMs = 10_000 } = {}) {
+  const [data, nats] = await Promise.all([tempFolder(), connectNats(server.urls.tasks)]);
+  const manager = await jetstreamManager(nats);
+  await manager.streams.add({ name: streams.claims, subjects: [subjects.claim('*', '*')] });
+  const consumer = {
+    durable_name: poolConsumer(pool),
+    filter_subject: subjects.claim(pool, '*'),
+    ack_policy: AckPolicy.Explicit,
+    ack_wait: nanos(leaseMs),
+  };
+  const reports = new EventEmitter();
+  const tasks = { beforeAnswer: async () => {} };
+  nats.subscribe(subjects.pool(pool), {
+    async callback(_error, message) {
+      for (const { id, operation, input } of message.json<Envelope>().calls) {
+        if (operation === 'open_pool') await manager.consumers.add(streams.claims, consumer);
+        else await tasks.beforeAnswer().then(() => reports.emit((input as RunReport).task_id, input));
+        message.respond(JSON.stringify({ outcomes: [{ id, result: {} }] }));
+      }
+    },
+  });
+  onTestFinished(() => nats.close().finally(() => removeTree(data)));
+
+  const publish = (task: string, body: string) => jetstream(nats).publish(subjects.claim(pool, task), body);
+  let dispatched = 0;
+  return {
+    data,
+    tasks,
+    publish,
+    unacknowledged: async () => (await manager.consumers.info(streams.claims, poolConsumer(pool))).num_ack_pending,
+
+    /** Resolves with the worker's report. */
+    async check(...steps: DispatchedStep[]): Promise<RunReport> {
+      const task_id = `task-${++dispatched}`;
+      const gates = { modes: {}, waivers: [], scopes: [] };
+      const reported = once(reports, task_id);
+      await publish(
+        task_id,
+        JSON.stringify({ task_id, claim: 1, run: 1, pool, steps, gates, outward: false } satisfies Dispatch),
+      );
+      return (await reported)[0];
+    },
+
+    async startWorker(settings: Record<string, string> = {}) {
+      const port = await freePort();
+      const env = {
+        PATH: process.env.PATH,
+        NATS_URL: server.urls[`verifier-${pool}`],
+        COUNTERSIGN_POOL: pool,
+        COUNTERSIGN_DATA: data,
+        COUNTERSIGN_BWRAP: await findBubblewrap(),
+        ...settings,
+      };
+      const worker = await startService({ name: 'verifier', port, env, log: join(data, 'log') });
+      onTestFinished(() => worker.stop());
+      await worker.until(() => worker.output().includes('"ready"'));
+      const metrics = async () => (await fetch(`http://127.0.0.1:${port}/metrics`)).text();
+      return { ...worker, metrics, isReady: () => isReady(port) };
+    },
+  };
+}
