@@ -25,7 +25,7 @@ export async function openPool(server: TestNats, pool: string, { leaseMs = 10_00
     ack_policy: AckPolicy.Explicit,
     ack_wait: nanos(leaseMs),
   };
-  const reports = new EventEmitter();
+  const reports = new EventEmitter().setMaxListeners(0);
   const tasks = { beforeAnswer: async () => {} };
   nats.subscribe(subjects.pool(pool), {
     async callback(_error, message) {

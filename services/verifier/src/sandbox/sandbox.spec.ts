@@ -25,6 +25,7 @@ beforeAll(async () => {
     '.nvm/versions/node/v1/etc/npmrc': 'private',
     '.pyenv/shims/shimmed': `#!/bin/sh\nexec ${home}/.pyenv/versions/1/bin/real`,
     '.pyenv/versions/1/bin/real': '#!/bin/sh\nprintf "pyenv "',
+    '.pyenv/pyenv.d/exec/pip-rehash.bash': 'private',
     '.local/share/pipx/tool/bin/linked': '#!/bin/sh\nprintf pipx',
     '.local/share/keyrings/login': 'private',
     '.cargo/bin/crate': '#!/bin/sh\n',

@@ -11,9 +11,12 @@ export interface Toolchains {
 
 export const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32'];
 
-/** What programs need beside their `bin` or `shims`. All else there, such as `etc/npmrc` or `.condarc`, stays hidden. */
+/**
+ * What programs need beside their `bin` or `shims`. All else there, such as `etc/npmrc` or `.condarc`, stays hidden.
+ * So does `pyenv.d`, whose hook rewrites the shims after a `pip install`, and fails it when they are read-only.
+ */
 const PARTS_OF_A_PREFIX =
-  /^(s?bin|shims|lib(32|64|exec)?|include|share|ssl|versions?|installs|plugins|\w+env\.d|pyvenv\.cfg|conda-meta|boot|jmods|release|[\w-]+-linux-gnu)$/;
+  /^(s?bin|shims|lib(32|64|exec)?|include|share|ssl|versions?|installs|plugins|pyvenv\.cfg|conda-meta|boot|jmods|release|[\w-]+-linux-gnu)$/;
 /** Parts with names that are too common to show everywhere, by the program that shows the prefix to need them. */
 const PARTS_BY_PROGRAM = { gofmt: ['src', 'pkg', 'api', 'VERSION', 'go.env'], java: ['conf'] };
 
