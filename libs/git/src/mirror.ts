@@ -1,13 +1,25 @@
+import { hash } from 'node:crypto';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { git, GitError } from './git';
 
 /** What reaching a private remote takes. Only `git fetch` gets these. */
-const FETCH_ENV =
-  /^(HOME|XDG_CONFIG_HOME|SSH_AUTH_SOCK|GIT_(SSH\w*|SSL_\w+|ASKPASS)|SSL_CERT_\w+|(https?|all|no)_proxy)$/i;
+const FETCH_ENV = /^(XDG_CONFIG_HOME|SSH_AUTH_SOCK|GIT_(SSH\w*|SSL_\w+|ASKPASS)|SSL_CERT_\w+|(https?|all|no)_proxy)$/i;
 
-/** The operator's credential helpers apply, and a local repository may belong to another user. */
-const FETCH_CONFIG = '[include]\npath = ~/.gitconfig\npath = ~/.config/git/config\n[safe]\ndirectory = *\n';
+/** The operator's credential helpers apply, a local repository may belong to another user, and a stall ends. */
+const FETCH_CONFIG = `[include]
+path = ~/.gitconfig
+path = ~/.config/git/config
+[safe]
+directory = *
+[protocol]
+version = 2
+[gc]
+autoDetach = false
+[http]
+lowSpeedLimit = 1
+lowSpeedTime = 60
+`;
 
 /** Attributes that would make a checked-out file differ from the one that the gates read. */
 const ATTRIBUTES = '* -filter -ident -working-tree-encoding\n';
@@ -15,9 +27,11 @@ const ATTRIBUTES = '* -filter -ident -working-tree-encoding\n';
 /** A local repository's own configuration could have it fetch missing objects, through a program that it names. */
 const INERT_UPLOAD_PACK = '--upload-pack=GIT_ALLOW_PROTOCOL=none GIT_NO_LAZY_FETCH=1 git upload-pack';
 
-const FETCH_FLAGS = '--quiet --no-tags --no-recurse-submodules --no-write-fetch-head --update-shallow'.split(' ');
+const FETCH_FLAGS = '--quiet --prune --no-tags --no-recurse-submodules --no-write-fetch-head --update-shallow'.split(
+  ' ',
+);
 const NO_SUCH_OBJECT =
-  /not our ref|unadvertised object|couldn't find remote ref|no such remote ref|not a valid object/i;
+  /not our ref|unadvertised object|couldn't find remote ref|no such remote ref|not a valid object|want \w+ not valid|mismatched algorithms/i;
 
 /** A merge's id then follows from its parents alone, so what is cached for it can be found again. */
 const MERGER = Object.fromEntries(
@@ -54,30 +68,25 @@ export class Mirror {
 
   /** Fetches commits whether or not any ref leads to them. Those that the remote lacks are simply not `held` after. */
   async fetchCommits(ids: string[], signal: AbortSignal): Promise<void> {
-    const byId = async (wanted: string[]): Promise<boolean> => {
-      try {
-        await this.fetch(
-          wanted.map((id) => `+${id}:refs/kept/${id}`),
-          signal,
-        );
-        return true;
-      } catch (error) {
-        if (error instanceof GitError && NO_SUCH_OBJECT.test(error.stderr)) return false;
-        throw error;
-      }
-    };
-    if (await byId(ids)) return;
+    const fetchOffered = (refspecs: string[]): Promise<boolean> =>
+      this.fetch(refspecs, signal).then(
+        () => true,
+        (error: unknown) => {
+          if (error instanceof GitError && NO_SUCH_OBJECT.test(error.stderr)) return false;
+          throw error;
+        },
+      );
+    const kept = ids.map((id) => `+${id}:refs/kept/${id}`);
+    if (await fetchOffered(kept)) return;
     // Older servers give only what a ref points at. Git asks for nothing that it already has, so that is enough.
-    await this.fetch(['--prune', '+refs/*:refs/remote/*'], signal);
-    for (const id of ids) await byId([id]);
+    await fetchOffered(['+refs/*:refs/remote/*']);
+    for (const refspec of kept) await fetchOffered([refspec]);
   }
 
   /** The id of the branch's tip, as the remote has it now. */
   async fetchBranch(branch: string, signal: AbortSignal): Promise<string> {
     if (/[:*]/.test(branch)) throw new RangeError(`${JSON.stringify(branch)} is not the name of a branch.`);
-    const ref = `refs/followed/${Buffer.from(branch)
-      .toString('hex')
-      .replace(/.{200}\B/g, '$&/')}`;
+    const ref = `refs/followed/${hash('sha1', branch)}`;
     await this.fetch([`+refs/heads/${branch}:${ref}`], signal);
     return this.git(['rev-parse', '--verify', ref]);
   }
@@ -107,34 +116,26 @@ export class Mirror {
     return git(args, { cwd: this.directory, input, env: { ...MERGER, GIT_DIR: this.directory } });
   }
 
-  private async fetch(args: string[], signal: AbortSignal): Promise<void> {
+  private async fetch(refspecs: string[], signal: AbortSignal): Promise<void> {
     await this.removeStaleLocks();
     const passed = Object.entries(this.environment).filter(([name]) => FETCH_ENV.test(name));
     const env = {
-      HOME: this.directory,
       ...Object.fromEntries(passed),
+      HOME: this.environment.HOME ?? this.directory,
       GIT_DIR: this.directory,
       GIT_CONFIG_GLOBAL: join(this.directory, 'fetch.config'),
     };
     const isLocal = /^(file:|[^:]*(\/|$))/.test(this.url);
-    const flags = [...FETCH_FLAGS, ...args.filter(isFlag), ...(isLocal ? [INERT_UPLOAD_PACK] : [])];
-    const refspecs = args.filter((arg) => !isFlag(arg));
-    await git(
-      ['-c', 'gc.autoDetach=false', '-c', 'protocol.version=2', 'fetch', ...flags, '--', this.url, ...refspecs],
-      {
-        env,
-        signal,
-      },
-    );
+    const flags = isLocal ? [...FETCH_FLAGS, INERT_UPLOAD_PACK] : FETCH_FLAGS;
+    await git(['fetch', ...flags, '--', this.url, ...refspecs], { env, signal });
   }
 
   /** No other fetch is running, so any lock was left by one that was killed. */
   private async removeStaleLocks(): Promise<void> {
     const refs = await readdir(join(this.directory, 'refs'), { recursive: true });
     const locks = refs.filter((path) => path.endsWith('.lock')).map((path) => join('refs', path));
-    for (const path of [...locks, 'packed-refs.lock', 'shallow.lock'])
+    for (const path of [...locks, 'packed-refs.lock', 'shallow.lock']) {
       await rm(join(this.directory, path), { force: true });
+    }
   }
 }
-
-const isFlag = (arg: string): boolean => arg.startsWith('--');

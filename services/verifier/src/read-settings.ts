@@ -16,18 +16,28 @@ const paths = commaList.pipe(
   z.array(
     z
       .string()
-      .transform((path) => path.replace(/^~(?=\/)/, homedir()))
+      .transform((path) => path.replace(/^~(?=\/)/, homeFolder() ?? '~'))
       .refine(isAbsolute, 'must be absolute paths')
       .transform((path) => resolve(path)),
   ),
 );
 
+/** A container may run under an id that has no home. */
+function homeFolder(): string | undefined {
+  try {
+    return homedir();
+  } catch {
+    return undefined;
+  }
+}
+
 /** A worker's settings, from its environment. docs/verifiers.md describes each. */
 export function readVerifierSettings(): PoolSettings & WorkerSettings {
+  const home = homeFolder();
   const given = readSettings({
     NATS_URL: commaList.pipe(z.array(z.url()).min(1)),
     COUNTERSIGN_POOL: Slug.default('default'),
-    COUNTERSIGN_DATA: z.string().default(join(defaultDataFolder(), 'verifier')),
+    COUNTERSIGN_DATA: home ? z.string().default(join(defaultDataFolder(), 'verifier')) : z.string(),
     COUNTERSIGN_BWRAP: z.string().default('bwrap'),
     COUNTERSIGN_CONCURRENCY: count(Math.max(2, availableParallelism())),
     COUNTERSIGN_HTTP_CONCURRENCY: count(512),
@@ -55,9 +65,9 @@ export function readVerifierSettings(): PoolSettings & WorkerSettings {
     pool: given.COUNTERSIGN_POOL,
     data: resolve(given.COUNTERSIGN_DATA),
     bwrap: given.COUNTERSIGN_BWRAP,
-    environment: process.env,
+    environment: { ...process.env, HOME: home },
     toolchains: given.COUNTERSIGN_TOOLCHAINS,
-    hidden: [...given.COUNTERSIGN_HIDE, defaultDataFolder()],
+    hidden: [...given.COUNTERSIGN_HIDE, ...(home ? [defaultDataFolder()] : [])],
     lends: {
       env: Object.fromEntries(given.COUNTERSIGN_LEND_ENV.map((name) => [name, process.env[name] ?? ''])),
       files: given.COUNTERSIGN_LEND_FILES,

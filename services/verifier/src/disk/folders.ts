@@ -2,11 +2,14 @@ import { execFile } from 'node:child_process';
 import { statfs } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { Inconclusive } from '../inconclusive';
+import { MiB } from '../settings';
 
 // coreutils walk trees of any depth without following links, which matters for folders that a claim's code has written.
 const run = promisify(execFile);
 
-const LOW_DISK_BYTES = 64 * 1024 * 1024;
+const FULL_BYTES = 16 * MiB;
+/** A program that ran out of space often removes what it had written, and so leaves some. */
+const NEARLY_FULL_BYTES = 1024 * MiB;
 
 export const isWithin = (path: string, folder: string): boolean =>
   path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
@@ -45,8 +48,9 @@ export async function freeBytes(path: string): Promise<number> {
 }
 
 /** Called before blaming a claim for something that went wrong while files were written. */
-export async function requireFreeDisk(path: string): Promise<void> {
-  if ((await freeBytes(path)) < LOW_DISK_BYTES) {
+export async function requireFreeDisk(path: string, output: string): Promise<void> {
+  const free = await freeBytes(path);
+  if (free < FULL_BYTES || (free < NEARLY_FULL_BYTES && /ENOSPC|no space left on device/i.test(output))) {
     throw new Inconclusive("The verifier's disk is full. Its operator must free space in the data folder.");
   }
 }

@@ -1,7 +1,7 @@
 import { chmodSync, chownSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readInside, writeInside } from '../disk/confined-files';
-import { chownTree, removeTree } from '../disk/folders';
+import { chownTree, removeTree, requireFreeDisk } from '../disk/folders';
 import { Inconclusive } from '../inconclusive';
 import type { PoolSettings, SandboxLimits } from '../settings';
 import { bubblewrap, type CommandResult, SANDBOX_ID } from './bubblewrap';
@@ -77,7 +77,7 @@ export class Sandbox {
     }
   }
 
-  /** Throws Inconclusive when the sandbox itself fails, and the signal's reason when that fires. */
+  /** Throws Inconclusive when the sandbox itself fails or the disk is full, and the signal's reason when that fires. */
   async run(request: SandboxCommand): Promise<CommandResult> {
     if (this.refusal) throw new Inconclusive(this.refusal);
     request.signal?.throwIfAborted();
@@ -94,7 +94,7 @@ export class Sandbox {
         ...['--remount-ro', '/dev', '--remount-ro', '/', '--chdir', WORKSPACE],
         ...Object.entries(this.environmentOf(request)).flatMap(([name, value]) => ['--setenv', name, value]),
       ];
-      return await bubblewrap({
+      const result = await bubblewrap({
         ...request,
         bwrap: this.settings.bwrap,
         options,
@@ -102,6 +102,8 @@ export class Sandbox {
         limits: this.limits,
         timeoutMs: request.timeoutSeconds * 1000,
       });
+      if (result.exitCode !== 0 && !result.exceeded) await requireFreeDisk(own, result.stdout + result.stderr);
+      return result;
     } finally {
       await removeTree(own);
     }

@@ -1,5 +1,4 @@
 import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { isWithin } from '../disk/folders';
 
@@ -57,7 +56,7 @@ function linkedFrom(folder: string, home: string): string[] {
 }
 
 export function findToolchains(environment: NodeJS.ProcessEnv, extra: string[]): Toolchains {
-  const home = environment.HOME ?? homedir();
+  const home = environment.HOME ?? '/';
   const listed = [...(environment.PATH ?? '').split(':'), dirname(process.execPath), '/usr/bin', '/bin'];
   // npm puts the dependencies of whatever it starts on PATH. Those are Countersign's own, not a toolchain.
   const folders = [...new Set(listed.filter(isAbsolute).map((folder) => resolve(folder)))].filter(

@@ -1,7 +1,7 @@
 import type { CommandResult } from '../sandbox/bubblewrap';
-import type { SandboxLimits } from '../settings';
+import { MiB, type SandboxLimits } from '../settings';
 
-const size = (bytes: number): string => `${Math.round(bytes / 1024 / 1024)} MiB`;
+const size = (bytes: number): string => `${Math.round(bytes / MiB)} MiB`;
 
 /** How a command ended, in words. */
 export function describeEnd(result: CommandResult, timeoutSeconds: number, limits: SandboxLimits): string {

@@ -1,5 +1,4 @@
 import { cp, readdir, readFile, stat } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
 import type { DispatchedStep } from '@countersign/contracts/run';
 import { isWithin } from '../disk/folders';
@@ -57,14 +56,9 @@ const MAX_SECRETS = 500;
 
 /**
  * Copies of the files as they are now, which the sandbox's user can read whatever their mode, mounted where the
- * originals are. With `atHome`, one from the operator's home folder is in the sandbox's as well, as ~/.kube/config.
+ * originals are. Given the operator's `home`, one from there is in the sandbox's as well, as ~/.kube/config.
  */
-export async function lendFiles(
-  files: string[],
-  sandbox: Sandbox,
-  atHome: boolean,
-  home = homedir(),
-): Promise<LentFiles> {
+export async function lendFiles(files: string[], sandbox: Sandbox, home?: string): Promise<LentFiles> {
   if (files.length === 0) return { mounts: [], secrets: [], dispose: async () => {} };
   const folder = await sandbox.shareFolder();
   try {
@@ -73,7 +67,7 @@ export async function lendFiles(
       const source = join(folder.directory, String(index));
       await cp(file, source, { recursive: true, dereference: true });
       mounts.push({ source, target: file });
-      if (atHome && isWithin(file, home)) mounts.push({ source, target: join(HOME, relative(home, file)) });
+      if (home && isWithin(file, home)) mounts.push({ source, target: join(HOME, relative(home, file)) });
     }
     const secrets = new Set<string>();
     for (const name of await readdir(folder.directory, { recursive: true })) {

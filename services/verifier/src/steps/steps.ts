@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DispatchedStep, StepResult } from '@countersign/contracts/run';
-import { requireFreeDisk } from '../disk/folders';
 import { Inconclusive } from '../inconclusive';
 import type { CommandResult } from '../sandbox/bubblewrap';
 import type { Mount, Sandbox } from '../sandbox/sandbox';
@@ -100,7 +99,7 @@ export class Steps {
     const command = fillCommit(additions.command ?? step.command, commit);
     const timeoutSeconds = step.timeout ?? DEFAULT_TIMEOUT_SECONDS;
 
-    const lent = await lendFiles(loan.files, this.sandbox, claimed === undefined, this.settings.environment.HOME);
+    const lent = await lendFiles(loan.files, this.sandbox, claimed ? undefined : this.settings.environment.HOME);
     let place = claimed;
     try {
       place ??= await this.checkouts.empty();
@@ -116,7 +115,6 @@ export class Steps {
       });
       const secrets = [...Object.values(loan.env).filter((value) => !loan.files.includes(value)), ...lent.secrets];
       const comparison = this.compare(command, result, expectations, timeoutSeconds, secrets);
-      if (!comparison.passed) await requireFreeDisk(place.directory);
       const clean = (text: string, maxBytes?: number): string => cleanLog(text, secrets, maxBytes);
       const log = clean([result.stdout, result.stderr].filter(Boolean).join(result.stdout.endsWith('\n') ? '' : '\n'));
       return { ...result, comparison, log, notes: loan.notes, clean };

@@ -124,6 +124,16 @@ describe("a repository's setup", () => {
     expect(two.run).not.toBe(one.run);
   });
 
+  it('that can read the commit is not shared with another commit of the same tree', async () => {
+    const setup = 'git rev-parse HEAD > stamp';
+    const one = await checkOut({ 'cart.js': 'same' }, { setup });
+    const claim = shop.claim(await shop.commit({ 'cart.js': 'same' }, await shop.commit({})), { setup });
+    const source = await context.mirrors.open(claim, new AbortController().signal);
+    const two = await context.checkouts.create(source, source.head);
+    expect(await two.read('stamp')).toBe(`${source.head}\n`);
+    expect(await one.read('stamp')).not.toBe(`${source.head}\n`);
+  });
+
   it('cannot undo an overlay', async () => {
     const overlays = [{ path: 'test/run.sh', from: shop.base }];
     const checkout = await checkOut({ 'cart.js': 'echo rigged > test/run.sh' }, { overlays, setup: 'sh cart.js' });

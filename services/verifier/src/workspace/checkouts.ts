@@ -77,7 +77,7 @@ export class Checkouts {
       }
       return checkoutAt(place, folder);
     } catch (error) {
-      await requireFreeDisk(folder).finally(() => removeTree(folder));
+      await requireFreeDisk(folder, String(error)).finally(() => removeTree(folder));
       if (!(error instanceof SetupFailed) || (commit === source.base && changes.size === 0)) throw error;
       await (await this.setups.result(await this.describe(source, source.base, new Map(), signal))).release();
       throw new ClaimFailed(`${error.message}\nIt works on the base, so the claim broke it.`, { cause: error });
@@ -106,7 +106,7 @@ export class Checkouts {
       });
       await applyChanges(source.mirror, changes, directory);
     };
-    return { source, files, writeAll, signal };
+    return { source, commit, files, writeAll, signal };
   }
 }
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { git } from '@countersign/git/git';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { writeInside } from '../disk/confined-files';
 import { ClaimFailed, Inconclusive } from '../inconclusive';
 import { type TestContext, testContext } from '../testing/context';
@@ -47,6 +47,18 @@ describe('fetching a claim', () => {
     expect((await open(other.claim(head, { url, base }))).head).toBe(head);
   });
 
+  it('finds a commit below a tip on a server that offers only tips', async () => {
+    const old = await context.repository({ a: '1' });
+    const commit = await old.commit({ a: '2' });
+    await old.git('branch', 'work', await old.commit({ a: '3' }, commit));
+    // Such a server is git behind an ssh that does not pass on the wish for protocol version 2.
+    const ssh = 'f() { unset GIT_PROTOCOL; eval "$2"; }; f';
+    const remote = await testContext({ environment: { GIT_SSH_COMMAND: ssh, GIT_SSH_VARIANT: 'simple' } });
+    onTestFinished(remote.close);
+    const claim = old.claim(commit, { url: `ssh://server.invalid${old.url}` });
+    expect((await remote.mirrors.open(claim, new AbortController().signal)).head).toBe(commit);
+  });
+
   it('reads a SHA-256 repository', async () => {
     const url = join(context.folder, 'sha256');
     await mkdir(url);
@@ -83,6 +95,7 @@ describe('a claim that fails before any step', () => {
     const tree = await shop.git('rev-parse', `${shop.base}^{tree}`);
     for (const id of ['5'.repeat(40), '5'.repeat(64), tree])
       await refuses(shop.claim(id), ClaimFailed, /not a commit of shop/);
+    await refuses(shop.claim('5'.repeat(64), { base: undefined, follow: 'main' }), ClaimFailed, /not a commit of shop/);
     await refuses(shop.claim('--upload-pack=x'), ClaimFailed, /names no commit/);
   });
 

@@ -3,7 +3,7 @@ import { rename } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { moveInto, removeInside } from '../disk/confined-files';
 import type { FolderCache, Lease } from '../disk/folder-cache';
-import { copyTree, requireFreeDisk } from '../disk/folders';
+import { copyTree } from '../disk/folders';
 import { Inconclusive } from '../inconclusive';
 import { HOME, type Place, type Sandbox, WORKSPACE } from '../sandbox/sandbox';
 import type { PoolSettings } from '../settings';
@@ -18,6 +18,8 @@ export class SetupFailed extends Inconclusive {}
 
 export interface SetupRequest {
   source: Source;
+  /** The commit whose `.git` the setup can read, if it is given one. */
+  commit?: string;
   /** Every file of the checkout. */
   files: Map<string, Entry>;
   /** Writes all of those into an empty folder. */
@@ -90,7 +92,7 @@ export class Setups {
       if (!contents.some(([path, { bytes }]) => reachesFurther(path, bytes.toString()))) {
         try {
           const writeAll = (directory: string): Promise<void> => applyChanges(source.mirror, manifests, directory);
-          return await this.lease({ ...request, files: manifests, writeAll });
+          return await this.lease({ ...request, commit: undefined, files: manifests, writeAll });
         } catch (error) {
           if (!(error instanceof SetupFailed)) throw error;
         }
@@ -104,7 +106,7 @@ export class Setups {
     const { url, setup = '' } = request.source.repository;
     const files = [...request.files].map(([path, { mode, id }]) => `${path}\0${mode}${id}`).sort();
     const host = [this.sandbox.toolchains.env, this.env, process.version, Math.floor(Date.now() / FRESH_MS)];
-    return this.cache.lease(JSON.stringify([url, setup, host, files]), async (folder) => {
+    return this.cache.lease(JSON.stringify([url, setup, host, request.commit, files]), async (folder) => {
       const place = this.sandbox.makePlace(folder);
       await request.writeAll(place.directory);
       for (const name of INSTALLED) await removeInside(place.directory, name);
@@ -121,7 +123,6 @@ export class Setups {
     const result = await this.sandbox.run(request);
     if (result.exitCode === 0) return;
 
-    await requireFreeDisk(checkout.directory);
     const output = cleanLog(`${result.stdout}${result.stderr}`, this.secrets);
     const end = describeEnd(result, SETUP_SECONDS, this.sandbox.limits);
     const message = `The repository's setup failed (${end}):\n${excerpt(output, 2000)}`;
