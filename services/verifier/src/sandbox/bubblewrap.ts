@@ -79,7 +79,11 @@ async function admit(init: number, mapped: Duplex): Promise<void> {
 /** Runs one command under bubblewrap. By the time this settles, every process that it started is gone. */
 export async function bubblewrap(launch: Launch): Promise<CommandResult> {
   const { folders, limits, signal } = launch;
-  if (launch.options.some((option) => option.includes('\0'))) throw new RangeError('A mount or variable holds NUL.');
+  if ([launch.command, ...launch.options].some((text) => text.includes('\0'))) {
+    throw new Inconclusive(
+      'The command, or one of its variables, holds a NUL character, which no program can be given.',
+    );
+  }
   let ended: Limit | 'time' | 'abort' | undefined;
   let init: number | undefined;
   const end = (reason: typeof ended): void => {

@@ -155,6 +155,11 @@ describe('how a command ends', () => {
     expect(results.map(({ exitCode, stderr }) => [exitCode, stderr])).toEqual(Array(4).fill([0, '']));
   });
 
+  it('refuses NUL, which would end one of its arguments and start another', async () => {
+    await expect(run('true', { env: { A: 'a\0--share-net' } })).rejects.toThrow('NUL');
+    await expect(run('true\0')).rejects.toThrow('NUL');
+  });
+
   it("tells the sandbox's own failure from the command's", async () => {
     expect((await run('echo "bwrap: pretend" >&2; exit 1')).exitCode).toBe(1);
     await expect(run('true', { mounts: [{ source: join(home, 'absent'), target: '/x' }] })).rejects.toThrow(
