@@ -4,7 +4,7 @@ import type { Dispatch, DispatchedStep, RunReport } from '@countersign/contracts
 import { poolConsumer, streams, subjects } from '@countersign/contracts/subjects';
 import { freePort } from '@countersign/local/ports';
 import { findBubblewrap } from '@countersign/local/programs';
-import { isReady, startService } from '@countersign/local/service';
+import { startService } from '@countersign/local/service';
 import { connectNats } from '@countersign/messaging/connect';
 import type { Envelope } from '@countersign/messaging/envelope';
 import { removeTree } from '@countersign/verifier/disk/folders';
@@ -62,6 +62,7 @@ export async function openPool(server: TestNats, pool: string, { leaseMs = 10_00
       const port = await freePort();
       const env = {
         PATH: process.env.PATH,
+        HOME: process.env.HOME,
         NATS_URL: server.urls[`verifier-${pool}`],
         COUNTERSIGN_POOL: pool,
         COUNTERSIGN_DATA: data,
@@ -71,8 +72,8 @@ export async function openPool(server: TestNats, pool: string, { leaseMs = 10_00
       const worker = await startService({ name: 'verifier', port, env, log: join(data, 'log') });
       onTestFinished(() => worker.stop());
       await worker.until(() => worker.output().includes('"ready"'));
-      const metrics = async () => (await fetch(`http://127.0.0.1:${port}/metrics`)).text();
-      return { ...worker, metrics, isReady: () => isReady(port) };
+      const get = (path: string) => fetch(`http://127.0.0.1:${port}${path}`);
+      return { ...worker, get };
     },
   };
 }

@@ -41,7 +41,8 @@ it('checks HTTP claims while its sandboxes are busy, and on SIGTERM reports the 
   await pool.publish('stray', 'not a dispatch');
   const quick = await Promise.all(Array.from({ length: 50 }, () => pool.check(step(url, { type: 'http' }))));
   expect(quick.map(({ outcome }) => outcome)).toEqual(Array(50).fill('passed'));
-  expect(await worker.metrics()).toContain('countersign_verifier_runs_total{pool="busy",outcome="passed"} 50');
+  const metrics = await worker.get('/metrics');
+  expect(await metrics.text()).toContain('countersign_verifier_runs_total{pool="busy",outcome="passed"} 50');
 
   process.kill(worker.pid, 'SIGTERM');
   expect(await slowReport).toMatchObject({ outcome: 'inconclusive', reason: expect.stringContaining('shut down') });
@@ -79,7 +80,7 @@ it('does not blame the claim for a timeout while it was itself paused', async ()
 it('is not ready without a sandbox, and acknowledges a claim only once its report is answered', async () => {
   const pool = await openPool(nats, 'bare');
   const worker = await pool.startWorker({ COUNTERSIGN_BWRAP: join(pool.data, 'absent') });
-  expect(await worker.isReady()).toBe(false);
+  expect((await worker.get('/readyz')).status).toBe(503);
   let beforeAnswer;
   pool.tasks.beforeAnswer = async () => void (beforeAnswer = await pool.unacknowledged());
   expect(await pool.check(step('true'))).toMatchObject({
