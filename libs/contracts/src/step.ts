@@ -66,7 +66,9 @@ const signed = { name: z.string(), author: z.string() };
 
 /** A step as the contract holds it. All of a hidden step but its name is stored apart, under `digest`. */
 export const ContractStep = z.union([
-  fields.pick({ soft: true, provenance: true }).extend({ ...signed, hidden: z.literal(true), digest: Digest }),
+  fields
+    .pick({ soft: true, provenance: true })
+    .extend({ ...signed, hidden: z.literal(true), digest: Digest, bytes: z.int() }),
   fields.extend(signed),
 ]);
 export type ContractStep = z.infer<typeof ContractStep>;

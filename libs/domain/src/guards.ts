@@ -25,7 +25,7 @@ export function requireStatus(task: Task, allowed: Status[], action: string): vo
   );
 }
 
-export function requireAssignee({ caller }: Decision, task: Task): void {
+export function requireAssignee({ caller }: Pick<Decision, 'caller'>, task: Task): void {
   if (task.assignee === undefined || task.assignee === caller.name || hasRole(caller, 'admin')) return;
   throw new Problem('E_FORBIDDEN', `${task.id} is assigned to ${task.assignee}, not to ${caller.name}.`);
 }

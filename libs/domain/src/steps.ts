@@ -23,6 +23,13 @@ export const needsRun = (task: Task): boolean => hardSteps(task).length > 0 || t
 export function signSteps(steps: NewStep[], author: string, existing: ContractStep[] = []): ContractStep[] {
   if (existing.length + steps.length > limits.steps)
     throw new Problem('E_TOO_LARGE', `A task holds ${limits.steps} steps.`);
+  // A run's steps travel to the worker in one message.
+  const bytes = [...existing, ...steps].reduce(
+    (sum, step) => sum + ('digest' in step ? step.bytes : Buffer.byteLength(JSON.stringify(step))),
+    0,
+  );
+  if (bytes > limits.stepsBytes)
+    throw new Problem('E_TOO_LARGE', `A task’s steps, with their files, hold ${limits.stepsBytes} bytes.`);
   const names = new Set(existing.map((step) => step.name));
   return steps.map((step, index) => {
     const name = step.name ?? `step-${existing.length + index + 1}`;

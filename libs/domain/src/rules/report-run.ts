@@ -98,5 +98,9 @@ function finishRecheck(decision: Decision, task: Task, run: number, result: Reco
   for (const { id } of [task, ...builtOn(decision, task)]) {
     openNotice(decision, { kind: 'regression', task_id: id, detail }, successor);
   }
-  link(decision, successor, succeed(decision, successor, { ...decision.task(task.id), deadline: undefined }));
+  link(
+    decision,
+    successor,
+    succeed(decision, successor, { ...decision.task(task.id), deadline: undefined, depends_on: [] }),
+  );
 }

@@ -1,0 +1,32 @@
+import { Global, Module } from '@nestjs/common';
+import { DiscoveryModule } from '@nestjs/core';
+import { Authenticator } from './doors/authenticator';
+import { Calls } from './doors/calls';
+import { Replica } from './log/replica';
+import { TaskReader } from './log/task-reader';
+import { Watchers } from './log/watchers';
+import { Writer } from './log/writer';
+import { Dispatcher } from './relay/dispatcher';
+import { Topology } from './relay/topology';
+import { Settings } from './settings';
+import { Artifacts } from './store/artifacts';
+import { Database } from './store/database';
+
+const providers = [
+  Settings,
+  Database,
+  Artifacts,
+  Watchers,
+  Replica,
+  Dispatcher,
+  Topology,
+  Writer,
+  TaskReader,
+  Authenticator,
+  Calls,
+];
+
+/** The store, the log and the way in, which every other module of the service builds on. */
+@Global()
+@Module({ imports: [DiscoveryModule], providers, exports: providers })
+export class CoreModule {}

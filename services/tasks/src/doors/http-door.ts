@@ -1,0 +1,109 @@
+import type { Caller } from '@countersign/contracts/actor';
+import { limits } from '@countersign/contracts/limits';
+import type { Operation, Operations } from '@countersign/contracts/operation';
+import { operations } from '@countersign/contracts/operations';
+import { Problem } from '@countersign/contracts/problem';
+import { invalid } from '@countersign/domain/decision';
+import { CallKey } from '@countersign/messaging/envelope';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { asProblem } from './as-problem';
+import { Authenticator } from './authenticator';
+import { Calls } from './calls';
+import { EventStream } from './event-stream';
+import { parseJson } from './json';
+import { fromQueryString } from './query-string';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    caller: Caller;
+  }
+}
+
+/** Serves each operation's route on Fastify itself: Nest's request pipeline would cost 30% of the throughput. */
+@Injectable()
+export class HttpDoor implements OnModuleInit {
+  constructor(
+    private readonly host: HttpAdapterHost,
+    private readonly authenticator: Authenticator,
+    private readonly calls: Calls,
+    private readonly eventStream: EventStream,
+  ) {}
+
+  onModuleInit(): void {
+    this.host.httpAdapter.getInstance<FastifyInstance>().register(async (api) => this.mount(api), { prefix: '/v1' });
+  }
+
+  private mount(api: FastifyInstance): void {
+    api.decorateRequest('caller');
+    // Before the body is read, so that a stranger cannot make the service hold one.
+    api.addHook('onRequest', async (request) => {
+      request.caller = await this.authenticator.bearer(request.headers.authorization);
+    });
+    api.removeAllContentTypeParsers();
+    api.addContentTypeParser('*', { parseAs: 'buffer' }, async (_: unknown, body: Buffer) =>
+      body.length > 0 ? parseJson(body) : undefined,
+    );
+    api.setErrorHandler((error: FastifyError, _, reply) => sendProblem(reply, error));
+    api.setNotFoundHandler(({ method, url }, reply) =>
+      sendProblem(
+        reply,
+        new Problem('E_NOT_FOUND', `There is no ${method} ${url}. /openapi.json lists what there is.`),
+      ),
+    );
+
+    api.get('/events/stream', (request, reply) => this.eventStream.serve(request, reply));
+    for (const [name, operation] of Object.entries(operations as Operations)) {
+      const [method, path] = operation.route?.split(' /v1') ?? [];
+      if (!method || !path) continue;
+      api.route({
+        method,
+        url: path.replace(/\{(\w+)\}/g, ':$1'),
+        handler: async (request, reply) => {
+          const { caller, headers } = request;
+          const [key, traceparent] = [keyOf(request), headers.traceparent as string | undefined];
+          const result = await this.calls.run({
+            operation: name,
+            input: inputOf(operation, request),
+            caller,
+            key,
+            traceparent,
+          });
+          return reply.code(operation.status ?? 200).send(result);
+        },
+      });
+    }
+  }
+}
+
+function inputOf({ input }: Operation, { params, query, body = {} }: FastifyRequest): object {
+  if (typeof body !== 'object' || body === null || Array.isArray(body))
+    throw new Problem('E_MALFORMED', 'The body must be a JSON object.');
+  for (const [field, value] of Object.entries(params as object)) {
+    if (field in body && body[field as keyof object] !== value)
+      invalid(`/${field}`, 'differs from the one in the path');
+  }
+  return { ...fromQueryString(input, query as object), ...body, ...(params as object) };
+}
+
+function keyOf({ headers }: FastifyRequest): string | undefined {
+  const key = headers['idempotency-key'];
+  if (key === undefined) return undefined;
+  const { data, error } = CallKey.safeParse(key);
+  if (error) throw new Problem('E_MALFORMED', `Idempotency-Key ${error.issues[0]?.message}.`);
+  return data;
+}
+
+/** Answers with an RFC 9457 problem, also for what Fastify itself refuses. */
+export function sendProblem(reply: FastifyReply, error: Error & { statusCode?: number }): FastifyReply {
+  const { details } = asProblem(refusedByFastify(error) ?? error);
+  if (details.retry_after) reply.header('retry-after', details.retry_after);
+  if (details.status === 401) reply.header('www-authenticate', 'Bearer');
+  return reply.code(details.status).type('application/problem+json').send(details);
+}
+
+function refusedByFastify({ statusCode = 500, message }: Error & { statusCode?: number }): Problem | undefined {
+  if (statusCode === 413) return new Problem('E_TOO_LARGE', `A request body holds ${limits.httpBodyBytes} bytes.`);
+  return statusCode < 500 ? new Problem('E_MALFORMED', message) : undefined;
+}

@@ -1,0 +1,65 @@
+import { hashOf } from '@countersign/audit/chain';
+import type { Output, Parsed } from '@countersign/contracts/operations';
+import type { Task } from '@countersign/contracts/task';
+import { requireAssignee } from '@countersign/domain/guards';
+import { Injectable } from '@nestjs/common';
+import { Handles } from '../doors/handles';
+import { currentCaller } from '../doors/identity';
+import { Replica } from '../log/replica';
+import type { Call } from '../log/submission';
+import { TaskReader } from '../log/task-reader';
+import { Writer } from '../log/writer';
+import { type Artifact, Artifacts } from '../store/artifacts';
+import { Database } from '../store/database';
+import { hideSteps } from './hide-steps';
+
+const BEAT =
+  'INSERT INTO countersign.heartbeats VALUES ($1, $2) ON CONFLICT (task_id) DO UPDATE SET time = excluded.time';
+
+@Injectable()
+export class TaskCommands {
+  constructor(
+    private readonly writer: Writer,
+    private readonly tasks: TaskReader,
+    private readonly replica: Replica,
+    private readonly artifacts: Artifacts,
+    private readonly database: Database,
+  ) {}
+
+  @Handles('create_task')
+  async create(input: Parsed<'create_task'>, call: Call): Promise<Task> {
+    const apart: Artifact[] = [];
+    const verification_steps = hideSteps(input.verification_steps ?? [], '/verification_steps', apart);
+    if (apart.length > 0) await this.artifacts.save(apart);
+    return this.writer.submit('create_task', { ...input, verification_steps }, call);
+  }
+
+  @Handles('add_steps')
+  async addSteps(input: Parsed<'add_steps'>, call: Call): Promise<Task> {
+    const apart: Artifact[] = [];
+    const verification_steps = hideSteps(input.verification_steps, '/verification_steps', apart);
+    await this.artifacts.save(apart);
+    return this.writer.submit('add_steps', { ...input, verification_steps }, call);
+  }
+
+  @Handles('apply_plan')
+  async applyPlan(plan: Parsed<'apply_plan'>, call: Call): Promise<Output<'apply_plan'>> {
+    const apart: Artifact[] = [];
+    const tasks = plan.tasks.map((task, index) => ({
+      ...task,
+      digest: hashOf(JSON.stringify(task)),
+      verification_steps: hideSteps(task.verification_steps ?? [], `/tasks/${index}/verification_steps`, apart),
+    }));
+    await this.artifacts.save(apart);
+    return this.writer.submit('apply_plan', { ...plan, tasks }, call);
+  }
+
+  /** A heartbeat says who is alive, not what happened, so it stays out of the log. */
+  @Handles('heartbeat')
+  async heartbeat({ task_id }: Parsed<'heartbeat'>, call: Call): Promise<Output<'heartbeat'>> {
+    const task = await this.tasks.current(task_id);
+    requireAssignee({ caller: currentCaller(this.replica.registry, call.caller, 'heartbeat') }, task);
+    await this.database.query({ text: BEAT, values: [task_id, new Date()] });
+    return { status: task.status };
+  }
+}

@@ -1,0 +1,98 @@
+import type { Output, Parsed } from '@countersign/contracts/operations';
+import { Problem } from '@countersign/contracts/problem';
+import { type Task, TaskSummary } from '@countersign/contracts/task';
+import { invalid, notFound } from '@countersign/domain/decision';
+import { ownsContract } from '@countersign/domain/standing';
+import { Injectable } from '@nestjs/common';
+import { Handles } from '../doors/handles';
+import type { Call } from '../log/submission';
+import { TaskReader } from '../log/task-reader';
+import { Artifacts } from '../store/artifacts';
+import { Database } from '../store/database';
+import { listTasksStatement } from '../store/list-tasks';
+
+/** A superseded task is counted through its successor. */
+const countOf = (members: string): string =>
+  `${members} SELECT status, count(*) FROM members WHERE state::json ->> 'superseded_by' IS NULL GROUP BY status`;
+const ROLL_UP_PARENT = countOf(`WITH RECURSIVE members AS (
+  SELECT id, status, state FROM countersign.tasks WHERE parent = $1
+  UNION ALL SELECT tasks.id, tasks.status, tasks.state FROM countersign.tasks JOIN members ON tasks.parent = members.id)`);
+const ROLL_UP_PLAN = countOf(`WITH RECURSIVE members AS (
+  SELECT id, status, state FROM countersign.tasks WHERE plan = $1
+  UNION SELECT tasks.id, tasks.status, tasks.state FROM countersign.tasks JOIN members ON tasks.id = members.state::json ->> 'superseded_by')`);
+
+const summaryOf = (task: Task): TaskSummary => TaskSummary.parse(task);
+
+/** Every artifact that a task names, and whether it is hidden from the makers. */
+function artifactsOf({ verification_steps, claims, regression }: Task): { digest?: string; hidden?: boolean }[] {
+  const results = [regression, ...claims.map(({ result }) => result)].filter((result) => result !== undefined);
+  return [
+    ...verification_steps.filter((step) => 'digest' in step),
+    ...claims.flatMap(({ evidence = [] }) => evidence),
+    ...results.map(({ report_digest }) => ({ digest: report_digest })),
+    ...results.flatMap(({ steps }) => steps.map(({ log_digest, hidden }) => ({ digest: log_digest, hidden }))),
+  ];
+}
+
+@Injectable()
+export class TaskQueries {
+  constructor(
+    private readonly tasks: TaskReader,
+    private readonly artifacts: Artifacts,
+    private readonly database: Database,
+  ) {}
+
+  @Handles('get_task')
+  get({ task_id, wait = 0, claim }: Parsed<'get_task'>): Promise<Task> {
+    return this.tasks.verdict(task_id, wait, claim);
+  }
+
+  @Handles('list_tasks')
+  async list(filter: Parsed<'list_tasks'>): Promise<Output<'list_tasks'>> {
+    const { limit = 100 } = filter;
+    const rows = await this.database.query<{ state: string }>(listTasksStatement(filter, limit + 1));
+    const tasks = rows.slice(0, limit).map(({ state }) => JSON.parse(state) as Task);
+    return { tasks: tasks.map(summaryOf), next_cursor: rows.length > limit ? tasks.at(-1)?.position : undefined };
+  }
+
+  @Handles('get_lineage')
+  async lineage({ task_id }: Parsed<'get_lineage'>): Promise<Output<'get_lineage'>> {
+    return { tasks: (await this.tasks.lineage(task_id)).map(summaryOf) };
+  }
+
+  @Handles('get_rollup')
+  async rollup({ parent, plan }: Parsed<'get_rollup'>): Promise<Output<'get_rollup'>> {
+    if ((parent === undefined) === (plan === undefined)) invalid('/parent', 'give either parent or plan');
+    if (parent !== undefined) await this.tasks.read(parent);
+    const text = parent === undefined ? ROLL_UP_PLAN : ROLL_UP_PARENT;
+    const rows = await this.database.query<{ status: string; count: number }>({ text, values: [parent ?? plan] });
+    if (plan !== undefined && rows.length === 0) notFound(`There is no plan ${plan}.`);
+    const by_status = Object.fromEntries(rows.map(({ status, count }) => [status, count]));
+    return { total: rows.reduce((sum, { count }) => sum + count, 0), verified: by_status.verified ?? 0, by_status };
+  }
+
+  @Handles('get_artifact')
+  async artifact({ task_id, digest }: Parsed<'get_artifact'>, { caller }: Call): Promise<Output<'get_artifact'>> {
+    const task = await this.tasks.read(task_id);
+    const { hidden } =
+      artifactsOf(task).find((artifact) => artifact.digest === digest) ??
+      notFound(`${task_id} has no artifact ${digest}.`);
+    if (hidden && !(await this.mayReadHidden(task, caller))) {
+      throw new Problem(
+        'E_FORBIDDEN',
+        'This belongs to a hidden step. Only an admin, or the assigner who wrote it, can read it, and never a maker.',
+      );
+    }
+    return { digest, text: await this.artifacts.read(digest) };
+  }
+
+  /** A repository's default steps reach the task of anyone who creates one, so being its assigner is not enough. */
+  private async mayReadHidden(task: Task, caller: Call['caller']): Promise<boolean> {
+    const wroteThem = task.verification_steps.every((step) => !step.hidden || step.author === caller.name);
+    if (!wroteThem && !caller.roles.includes('admin')) return false;
+    return (
+      (await this.tasks.lineage(task.id)).every((relative) => !relative.makers.includes(caller.name)) &&
+      ownsContract(task, caller)
+    );
+  }
+}

@@ -1,0 +1,131 @@
+import { randomInt } from 'node:crypto';
+import { type Head, seal, type SealedEvent } from '@countersign/audit/chain';
+import { Problem } from '@countersign/contracts/problem';
+import type { Task } from '@countersign/contracts/task';
+import { decide } from '@countersign/domain/decide';
+import type { Decision } from '@countersign/domain/decision';
+import { currentCaller } from '../doors/identity';
+import type { Changes } from '../store/append';
+import { type Connections, DatabaseUnavailable } from '../store/database';
+import { replayTask } from '../store/events';
+import { findKeys, type IdempotencyKey, type StoredOutcome } from '../store/idempotency';
+import type { Replica } from './replica';
+import type { Call, Submission } from './submission';
+import { WorkingSet } from './working-set';
+
+/** Ids that sort by time keep the indexes' inserts on their last page. */
+const newTaskId = (): string => `${Date.now().toString(36)}-${randomInt(36 ** 8, 36 ** 9).toString(36)}`;
+
+const scoped = (actor: string, key: string): string => `${actor}\n${key}`;
+
+/** Many commands, decided one after another in memory. Nobody is answered until the batch is known to be stored. */
+export class Batch {
+  head: Head;
+  readonly state: WorkingSet;
+  /** The commands that wrote events, in order. */
+  readonly decided: { decision: Decision; call: Call }[] = [];
+  private readonly events: SealedEvent[] = [];
+  private readonly newKeys: IdempotencyKey[] = [];
+  private readonly keys = new Map<string, IdempotencyKey>();
+  private readonly answers: (() => void)[] = [];
+
+  constructor(
+    replica: Replica,
+    private readonly database: Connections & { writer: Connections },
+  ) {
+    this.head = replica.head;
+    this.state = new WorkingSet(replica, database.writer);
+  }
+
+  async decide(submissions: Submission[]): Promise<Changes> {
+    await this.prefetch(submissions);
+    const now = new Date().toISOString();
+    for (const submission of submissions) {
+      for (let done = false; !done;) {
+        try {
+          this.decideOne(submission, now);
+          done = true;
+        } catch (thrown) {
+          done = await this.recover(submission, thrown);
+        }
+      }
+    }
+    return { events: this.events, keys: this.newKeys, ...this.state.projections() };
+  }
+
+  answer(): void {
+    for (const answer of this.answers) answer();
+  }
+
+  private async prefetch(submissions: Submission[]): Promise<void> {
+    const keys = submissions.flatMap(({ call }) =>
+      call.idempotency ? { actor: call.caller.name, key: call.idempotency.key } : [],
+    );
+    const found = keys.length > 0 ? await findKeys(this.database.writer, keys) : [];
+    for (const row of found) this.keys.set(scoped(row.actor, row.key), row);
+    const inputs = submissions.map(({ command }) => command.input as { task_id?: string; id?: string });
+    await this.state.load(inputs.flatMap(({ task_id, id }) => task_id ?? id ?? []));
+  }
+
+  /** Answers whether the command is finished with. One that fails, fails alone. */
+  private async recover({ reject }: Submission, thrown: unknown): Promise<boolean> {
+    try {
+      await this.state.loadFor(thrown);
+      return false;
+    } catch (error) {
+      if (error instanceof DatabaseUnavailable) throw error;
+      this.answers.push(() => reject(error));
+      return true;
+    }
+  }
+
+  private decideOne({ command, call, resolve, reject }: Submission, now: string): void {
+    const caller = currentCaller(this.state.registry, call.caller, command.name);
+    const earlier = call.idempotency && this.keys.get(scoped(caller.name, call.idempotency.key));
+    if (earlier && earlier.fingerprint !== call.idempotency?.fingerprint) {
+      throw new Problem(
+        'E_IDEMPOTENCY_CONFLICT',
+        `The key ${earlier.key} was used for a different request. Use a new key.`,
+      );
+    }
+    if (earlier)
+      return void this.answers.push(() => resolve(this.replay(JSON.parse(earlier.outcome) as StoredOutcome)));
+
+    const { decision, answer } = decide(command, this.state, { caller, now, newTaskId });
+    if (decision.events.length > 0) this.record(decision, call, answer);
+    this.answers.push(() => (answer instanceof Problem ? reject(answer) : resolve(answer)));
+  }
+
+  private record(decision: Decision, call: Call, answer: object): void {
+    // Sealing refuses an event that is too large, so it comes before anything of the batch changes.
+    let { hash } = this.head;
+    const sealed = decision.events.map((event) => {
+      const next = seal(event, hash, call.traceparent);
+      hash = next.hash;
+      return next;
+    });
+    for (const event of sealed) this.events.push(event);
+    this.state.adopt(decision);
+    this.head = { position: this.state.position, hash };
+    this.decided.push({ decision, call });
+    if (!call.idempotency) return;
+    const row = {
+      actor: call.caller.name,
+      ...call.idempotency,
+      outcome: JSON.stringify(this.outcomeOf(decision, answer)),
+    };
+    this.newKeys.push(row);
+    this.keys.set(scoped(row.actor, row.key), row);
+  }
+
+  private outcomeOf(decision: Decision, answer: object): StoredOutcome {
+    if (answer instanceof Problem) return { problem: answer.details };
+    const { id } = answer as Task;
+    return decision.changedTasks.has(id) ? { task_id: id, position: this.head.position } : { answer };
+  }
+
+  private async replay(outcome: StoredOutcome): Promise<unknown> {
+    if ('problem' in outcome) throw Problem.from(outcome.problem);
+    return 'answer' in outcome ? outcome.answer : replayTask(this.database, outcome.task_id, outcome.position);
+  }
+}

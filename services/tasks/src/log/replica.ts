@@ -1,0 +1,70 @@
+import { GENESIS_HASH, type Head, unseal } from '@countersign/audit/chain';
+import type { Task } from '@countersign/contracts/task';
+import { emptyRegistry, evolveRegistry, type Registry } from '@countersign/domain/registry';
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { Database } from '../store/database';
+import { readHead, readRegistryEvents, readTouched } from '../store/events';
+import type { StoredTask } from '../store/projections';
+import { readTasks } from '../store/states';
+import { Watchers } from './watchers';
+
+/** Counted in characters of JSON; the objects take about three times as much. */
+const CACHED_CHARACTERS = 8_000_000;
+/** Further behind than this, starting afresh is cheaper than catching up. */
+const CATCH_UP_EVENTS = 20_000;
+
+/** What this replica knows of the log as of `head`: the registry, and the tasks in recent use. Only the writer moves it. */
+@Injectable()
+export class Replica {
+  head: Head = { position: 0, hash: GENESIS_HASH };
+  registry: Registry = emptyRegistry();
+  private readonly tasks = new LRUCache<string, Task>({ maxSize: CACHED_CHARACTERS });
+
+  constructor(
+    private readonly database: Database,
+    private readonly watchers: Watchers,
+  ) {}
+
+  cached(id: string): Task | undefined {
+    return this.tasks.get(id);
+  }
+
+  /** The task as of `head` or later. */
+  async task(id: string): Promise<Task | undefined> {
+    return this.tasks.get(id) ?? (await readTasks(this.database, [id]))[0]?.task;
+  }
+
+  advance(head: Head, registry: Registry, changed: StoredTask[]): void {
+    this.head = head;
+    this.registry = registry;
+    for (const { task, state } of changed) this.tasks.set(task.id, task, { size: state.length });
+    this.watchers.wake(changed.map(({ task }) => task.id));
+  }
+
+  /** Takes in what other replicas have appended. Answers whether there was anything. */
+  async catchUp(): Promise<boolean> {
+    const [known, ...rows] = await readTouched(this.database.writer, this.head.position, CATCH_UP_EVENTS);
+    // The head is gone or differs when the database was restored, or failed over to a standby that lagged.
+    if (known?.hash !== this.head.hash || rows.length + 1 === CATCH_UP_EVENTS) return this.startAfresh();
+    const last = rows.at(-1);
+    if (!last) return false;
+    const registryEvents = rows.flatMap(({ event }) => (event === null ? [] : unseal(event)));
+    const touched = rows.flatMap(({ task_id }) => task_id ?? []);
+    if (registryEvents.length > 0) this.registry = evolveRegistry(this.registry, registryEvents);
+    this.head = { position: last.position, hash: last.hash };
+    for (const id of touched) this.tasks.delete(id);
+    this.watchers.wake(touched);
+    return true;
+  }
+
+  private async startAfresh(): Promise<boolean> {
+    const head = await readHead(this.database.writer);
+    if (head.hash === this.head.hash) return false;
+    this.registry = evolveRegistry(emptyRegistry(), await readRegistryEvents(this.database.writer, head.position));
+    this.head = head;
+    this.tasks.clear();
+    this.watchers.wakeAll();
+    return true;
+  }
+}

@@ -1,0 +1,140 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { limits } from '@countersign/contracts/limits';
+import { Problem } from '@countersign/contracts/problem';
+import type { Answer, Command, RuleInput, RuleName } from '@countersign/domain/decide';
+import { Loop } from '@countersign/runtime/loop';
+import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { redacted } from '../doors/clean';
+import { Dispatcher } from '../relay/dispatcher';
+import { append, askForTurn } from '../store/append';
+import { Database, isRefusal } from '../store/database';
+import { Batch } from './batch';
+import { FairQueue } from './fair-queue';
+import { logMetrics } from './metrics';
+import { Replica } from './replica';
+import type { Call, Submission } from './submission';
+import { Watchers } from './watchers';
+
+const BATCH_COMMANDS = 500;
+/** How soon a replica that is not writing hears of another's events: while someone waits on it, and otherwise. */
+const FOLLOW_MS = 25;
+const IDLE_FOLLOW_MS = 500;
+const GIVE_WAY_MS = 100;
+
+type Waiter = Pick<Submission, 'resolve' | 'reject'>;
+
+/**
+ * Group commit. Whatever arrives while one batch is being stored makes the next, so a lone command waits for no timer.
+ * A batch is stored only if the head is still the one it was decided against, so every rule holds across replicas.
+ */
+@Injectable()
+export class Writer implements OnModuleInit, OnModuleDestroy {
+  private readonly queue = new FairQueue();
+  private readonly follower = new Loop('follow-the-log', FOLLOW_MS, () => this.follow());
+  private syncs: Waiter[] = [];
+  private running = false;
+  private currentAt = 0;
+  private turns?: number;
+  private othersWait = false;
+
+  constructor(
+    private readonly database: Database,
+    private readonly replica: Replica,
+    private readonly watchers: Watchers,
+    private readonly dispatcher: Dispatcher,
+  ) {}
+
+  /** Answers once the command's events are on disk. No secret gets past this point. */
+  submit<Name extends RuleName>(name: Name, input: RuleInput<Name>, call: Call): Promise<Answer<Name>> {
+    return new Promise((resolve, reject) => {
+      if (this.queue.size >= limits.queuedCommands) {
+        throw new Problem('E_UNAVAILABLE', 'Too many commands are waiting. Try again shortly.', { retry_after: 1 });
+      }
+      this.queue.add({ command: { name, input: redacted(input) } as Command, call, resolve, reject });
+      void this.run();
+    });
+  }
+
+  /** Answers once the replica has everything that any replica had acknowledged when this was called. */
+  sync(): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      this.syncs.push({ resolve, reject });
+      void this.run();
+    });
+  }
+
+  async onModuleInit(): Promise<void> {
+    await this.sync();
+    this.follower.start();
+  }
+
+  onModuleDestroy(): Promise<void> {
+    return this.follower.stop();
+  }
+
+  private async follow(): Promise<void> {
+    if (performance.now() - this.currentAt >= (this.watchers.anyoneWaits ? FOLLOW_MS : IDLE_FOLLOW_MS))
+      await this.sync();
+  }
+
+  private async run(): Promise<void> {
+    if (this.running) return;
+    this.running = true;
+    // The other commands of this turn of the event loop join the batch.
+    await nextTurn();
+    while (this.queue.size > 0 || this.syncs.length > 0) {
+      const [submissions, syncs] = [this.queue.take(BATCH_COMMANDS), this.syncs];
+      this.syncs = [];
+      try {
+        await this.commitOrSplit(submissions);
+        for (const { resolve } of syncs) resolve(undefined);
+        if (this.othersWait) await this.giveWay();
+      } catch (error) {
+        for (const { reject } of [...submissions, ...syncs]) reject(error);
+      }
+      this.currentAt = performance.now();
+    }
+    this.running = false;
+  }
+
+  /** When Postgres refuses a batch for what it holds, each command is tried alone, and only the bad one fails. */
+  private async commitOrSplit(submissions: Submission[]): Promise<void> {
+    try {
+      await this.commit(submissions);
+    } catch (error) {
+      if (!isRefusal(error) || submissions.length < 2) throw error;
+      for (const submission of submissions) await this.commit([submission]).catch(submission.reject);
+      await this.commit([]);
+    }
+  }
+
+  private async commit(submissions: Submission[]): Promise<void> {
+    for (let losses = 1; ; losses++) {
+      const started = performance.now();
+      const batch = new Batch(this.replica, this.database);
+      const changes = await batch.decide(submissions);
+      const turns = await append(this.database.writer, this.replica.head, changes);
+      if (turns !== undefined) {
+        this.othersWait = changes.events.length > 0 && losses === 1 && turns !== (this.turns ?? turns);
+        this.turns = turns;
+        if (changes.events.length > 0) {
+          this.replica.advance(batch.head, batch.state.registry, changes.tasks);
+          for (const { decision, call } of batch.decided) this.dispatcher.dispatch(decision, call.traceparent);
+          logMetrics.committed(changes.events, submissions.length, performance.now() - started);
+        }
+        return batch.answer();
+      }
+      if (submissions.length > 0) logMetrics.conflicts.inc();
+      if (losses > 1) await askForTurn(this.database.writer);
+      await this.replica.catchUp();
+      if (submissions.length === 0) return;
+    }
+  }
+
+  /** A busy replica always has an append under way, so another could lose the race for the head for ever. */
+  private async giveWay(): Promise<void> {
+    this.othersWait = false;
+    const until = performance.now() + GIVE_WAY_MS;
+    while (performance.now() < until && !(await this.replica.catchUp())) await sleep(2);
+  }
+}

@@ -1,0 +1,91 @@
+import { poolConsumer, streams, subjects } from '@countersign/contracts/subjects';
+import { LEASE_MS } from '@countersign/messaging/jetstream-server';
+import { Nats } from '@countersign/runtime/nats';
+import {
+  AckPolicy,
+  DiscardPolicy,
+  JetStreamApiCodes,
+  JetStreamApiError,
+  type JetStreamManager,
+  jetstreamManager,
+  RetentionPolicy,
+  type StreamConfig,
+} from '@nats-io/jetstream';
+import { nanos } from '@nats-io/transport-node';
+import { Injectable } from '@nestjs/common';
+import { Settings } from '../settings';
+
+const MiB = 1024 * 1024;
+
+/** A full work queue refuses new messages; JetStream's default would drop old work. */
+const WORK_QUEUE = { retention: RetentionPolicy.Workqueue, discard: DiscardPolicy.New };
+
+const STREAMS: (Partial<StreamConfig> & { name: string })[] = [
+  // The relay is fenced by sequence and sends no message ids. Events that have aged out are read from Postgres.
+  { name: streams.events, subjects: [subjects.event('*.*', '*')], max_bytes: 512 * MiB },
+  { name: streams.commands, subjects: [subjects.commands], max_bytes: 256 * MiB, ...WORK_QUEUE },
+  { name: streams.claims, subjects: [subjects.claim('*', '*')], max_bytes: 256 * MiB, ...WORK_QUEUE },
+];
+
+export const COMMANDS_CONSUMER = 'tasks';
+
+export const isJetStreamError = (error: unknown, code: number): boolean =>
+  error instanceof JetStreamApiError && error.code === code;
+
+/** Creates the streams and consumers. Any of them may vanish with NATS's store, so every step can be repeated. */
+@Injectable()
+export class Topology {
+  constructor(
+    private readonly nats: Nats,
+    private readonly settings: Settings,
+  ) {}
+
+  manager(): Promise<JetStreamManager> {
+    return jetstreamManager(this.nats.connection, { checkAPI: false, timeout: 2000 });
+  }
+
+  async ensureStreams(): Promise<void> {
+    const manager = await this.manager();
+    const existing = await manager.streams.names().next();
+    const { COUNTERSIGN_NATS_REPLICAS: num_replicas, COUNTERSIGN_POOLS: pools } = this.settings.env;
+    for (const config of STREAMS)
+      if (!existing.includes(config.name)) await manager.streams.add({ ...config, num_replicas });
+    for (const pool of pools) await this.addPool(pool);
+  }
+
+  async openPool(pool: string): Promise<void> {
+    await this.ensureStreams();
+    await this.addPool(pool);
+  }
+
+  /** One message at a time across all replicas, which keeps an orchestrator's commands in order. */
+  async openCommands(): Promise<void> {
+    await this.ensureStreams();
+    await this.addConsumer(streams.commands, COMMANDS_CONSUMER, subjects.commands, 1);
+  }
+
+  private addPool(pool: string): Promise<void> {
+    return this.addConsumer(streams.claims, poolConsumer(pool), subjects.claim(pool, '*'), 100_000);
+  }
+
+  private async addConsumer(
+    stream: string,
+    name: string,
+    filter_subject: string,
+    max_ack_pending: number,
+  ): Promise<void> {
+    const { consumers } = await this.manager();
+    try {
+      await consumers.info(stream, name);
+    } catch (error) {
+      if (!isJetStreamError(error, JetStreamApiCodes.ConsumerNotFound)) throw error;
+      await consumers.add(stream, {
+        durable_name: name,
+        filter_subject,
+        ack_policy: AckPolicy.Explicit,
+        ack_wait: nanos(LEASE_MS),
+        max_ack_pending,
+      });
+    }
+  }
+}

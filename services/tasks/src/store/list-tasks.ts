@@ -1,0 +1,20 @@
+import type { Parsed } from '@countersign/contracts/operations';
+import { Status } from '@countersign/contracts/task';
+import { Conditions } from './conditions';
+import type { Statement } from './database';
+
+const NOT_STARTED: Status[] = ['pending', 'assigned', 'accepted'];
+
+/** Every index has the status before the position, so a page is the merge of one short scan for each status. */
+export function listTasksStatement(filter: Parsed<'list_tasks'>, limit: number): Statement {
+  const where = new Conditions().and('position < ?', filter.cursor).and('ready = ?', filter.ready);
+  for (const column of ['assignee', 'assigner', 'pool', 'repository', 'parent', 'plan'] as const) {
+    where.and(`${column} = ?`, filter[column]);
+  }
+  const statuses = filter.status ? [filter.status] : filter.ready ? NOT_STARTED : Status.options;
+  const count = where.parameter(limit);
+  const text = `SELECT state FROM unnest(${where.parameter(statuses)}::text[]) AS wanted(status), LATERAL (
+      SELECT position, state FROM countersign.tasks WHERE status = wanted.status AND ${where} ORDER BY position DESC LIMIT ${count}
+    ) AS found ORDER BY position DESC LIMIT ${count}`;
+  return { text, values: where.values };
+}

@@ -1,0 +1,73 @@
+import type { Claim } from '@countersign/contracts/claim';
+import type { Notice } from '@countersign/contracts/notice';
+import type { Task } from '@countersign/contracts/task';
+import { isOpen } from '@countersign/domain/guards';
+import { Table } from './table';
+
+export interface StoredTask {
+  task: Task;
+  /** The task as JSON. */
+  state: string;
+}
+
+const isReady = ({ status, waiting_on }: Task): boolean =>
+  waiting_on.length === 0 && (status === 'pending' || status === 'assigned' || status === 'accepted');
+
+function recheckAt({ status, status_since, recheck, regression, last_recheck }: Task): string | undefined {
+  if (status !== 'verified' || !recheck || regression) return undefined;
+  const since = Date.parse(last_recheck?.time ?? status_since);
+  return new Date(last_recheck?.running ? since : since + recheck * 1000).toISOString();
+}
+
+export const tasksTable = new Table<StoredTask>(
+  'tasks',
+  {
+    id: ['text', ({ task }) => task.id],
+    position: ['bigint', ({ task }) => task.position],
+    status: ['text', ({ task }) => task.status],
+    status_since: ['timestamptz', ({ task }) => task.status_since],
+    assigner: ['text', ({ task }) => task.assigner],
+    assignee: ['text', ({ task }) => task.assignee],
+    pool: ['text', ({ task }) => task.pool],
+    repository: ['text', ({ task }) => task.repository?.name],
+    parent: ['text', ({ task }) => task.parent],
+    plan: ['text', ({ task }) => task.plan?.name],
+    ready: ['boolean', ({ task }) => isReady(task)],
+    // Only while it can still be missed.
+    deadline: ['timestamptz', ({ task }) => (task.deadline && isOpen(task) ? task.deadline : undefined)],
+    // When the next recheck is due, or since when one has been running.
+    recheck_at: ['timestamptz', ({ task }) => recheckAt(task)],
+    state: ['text', ({ state }) => state],
+  },
+  { key: ['id'], changing: ['status', 'status_since', 'assignee', 'ready', 'deadline', 'recheck_at', 'state'] },
+);
+
+export const claimsTable = new Table<{ task: Task; claim: Claim }>(
+  'claims',
+  {
+    task_id: ['text', ({ task }) => task.id],
+    number: ['integer', ({ claim }) => claim.number],
+    claimant: ['text', ({ claim }) => claim.claimant],
+    team: ['text', ({ claim }) => claim.team],
+    pool: ['text', ({ task }) => task.pool],
+    status: ['text', ({ claim }) => claim.status],
+    submitted_at: ['timestamptz', ({ claim }) => claim.submitted_at],
+    decided_at: ['timestamptz', ({ claim }) => claim.verdict?.time],
+    verifier: ['text', ({ claim }) => claim.verdict?.by],
+    approver: ['text', ({ claim }) => claim.approval?.by],
+  },
+  { key: ['task_id', 'number'], changing: ['status', 'decided_at', 'verifier', 'approver'] },
+);
+
+export const noticesTable = new Table<Notice>(
+  'notices',
+  {
+    id: ['text', (notice) => notice.id],
+    position: ['bigint', (notice) => notice.position],
+    kind: ['text', (notice) => notice.kind],
+    task_id: ['text', (notice) => notice.task_id],
+    open: ['boolean', (notice) => notice.closed_at === undefined],
+    state: ['text', (notice) => JSON.stringify(notice)],
+  },
+  { key: ['id'], changing: ['open', 'state'] },
+);

@@ -1,0 +1,34 @@
+import { Module } from '@nestjs/common';
+import { AuditModule } from './audit/audit.module';
+import { CoreModule } from './core.module';
+import { EventStream } from './doors/event-stream';
+import { HttpDoor } from './doors/http-door';
+import { NatsDoor } from './doors/nats-door';
+import { FleetModule } from './fleet/fleet.module';
+import { ClaimCommands } from './handlers/claim-commands';
+import { EventQueries } from './handlers/event-queries';
+import { EvidenceScanner } from './handlers/evidence-scanner';
+import { RegistryHandlers } from './handlers/registry-handlers';
+import { TaskCommands } from './handlers/task-commands';
+import { TaskQueries } from './handlers/task-queries';
+import { InspectorModule } from './inspector/inspector.module';
+import { McpModule } from './mcp/mcp.module';
+import { Relay } from './relay/relay';
+import { WorkGateModule } from './work-gate/work-gate.module';
+
+@Module({
+  imports: [CoreModule, AuditModule, FleetModule, WorkGateModule, InspectorModule, McpModule],
+  controllers: [NatsDoor],
+  providers: [
+    HttpDoor,
+    EventStream,
+    Relay,
+    TaskCommands,
+    TaskQueries,
+    ClaimCommands,
+    EvidenceScanner,
+    RegistryHandlers,
+    EventQueries,
+  ],
+})
+export class TasksModule {}
