@@ -20,6 +20,7 @@ export interface LaneOptions {
   mayBeUnfit?: boolean;
 }
 
+const MISSING_TOOL = /^The pool \S+ has no /;
 const LARGEST_WATCHED_BYTES = 1024 * 1024;
 
 /** One version of the repository in one checkout, where a step finds what the steps before it have built. */
@@ -42,15 +43,14 @@ export class Lane {
 
   async rerun(step: ReadyStep): Promise<StepRun> {
     const { context, commit, signal, files, open, mayBeUnfit } = this.options;
-    let checkout: Checkout | undefined;
     try {
-      checkout = await (this.checkout ??= open());
+      const checkout = await (this.checkout ??= open());
       const run = await runStep(context, step, { checkout, commit, signal, files });
       if (!run.cutOff) run.rewritten = await this.rewritten(checkout, step);
       this.runs.set(step, run);
       return run;
     } catch (error) {
-      const lacksTool = checkout && error instanceof Inconclusive && error.cause === undefined;
+      const lacksTool = error instanceof Inconclusive && MISSING_TOOL.test(error.message);
       if (!mayBeUnfit || !(lacksTool || error instanceof SetupFailed || error instanceof ClaimFailed)) throw error;
       const exit = { expected: "it runs with the base's tests and scripts", actual: (error as Error).message };
       return { exit, rewritten: [], log: '', notes: [] };

@@ -5,6 +5,7 @@ import { type Judgement, judgeAlone, judgeStep, type Runs } from './judge-step';
 import type { Lane } from './lane';
 import type { ReadyStep } from './run-step';
 import type { StepRun } from './step-run';
+import { newlyRewritten } from './subversion';
 import { counterparts } from './test-identity';
 import type { Trial } from './trial';
 import { counted, some } from './wording';
@@ -35,7 +36,7 @@ export async function proveStep(step: ReadyStep, trial: Trial, touched: Set<stri
   const flaky: string[] = [];
   async function withRetry(lane: Lane, attempt: StepRun, isExcused: (unit: string) => boolean): Promise<StepRun> {
     const suspects = regressions(runs.base, attempt, step).filter(({ unit }) => !isExcused(unit));
-    if (suspects.length === 0 || attempt.rewritten.some((path) => !runs.base?.rewritten.includes(path))) return attempt;
+    if (suspects.length === 0 || newlyRewritten(attempt, runs.base).length > 0) return attempt;
     const retry = await lane.rerun(step);
     if (!suspects.every(({ id }) => retry.report?.tests.get(id)?.status === 'passed')) return attempt;
     flaky.push(...suspects.map(({ id }) => id));
@@ -45,6 +46,9 @@ export async function proveStep(step: ReadyStep, trial: Trial, touched: Set<stri
   if (second) runs.claimed = await withRetry(second, await run(second), () => false);
 
   const judgement = judgeStep(step, runs, touched);
+  // Some tests write their output over a committed file, so rewritten data is no proof of foul play.
+  const overwritten = newlyRewritten(runs.guarded, runs.base);
+  if (overwritten.length > 0) judgement.testsChanged.push(`the run wrote over ${some(overwritten)}`);
   const result = toResult(step, judgement);
   const disclose = (code: Disclosure['code'], detail: string, ofHidden: string): Disclosure => ({
     code,
@@ -55,7 +59,8 @@ export async function proveStep(step: ReadyStep, trial: Trial, touched: Set<stri
     const detail = `failed, then passed on one retry: ${some([...new Set(flaky)])}`;
     disclosures.push(disclose('flaky', detail, 'a test failed, then passed on one retry'));
   }
-  if (step.hidden) result.notes = [...(result.notes ?? []), ...judgement.testsChanged];
+  if (step.hidden && judgement.testsChanged.length > 0)
+    result.notes = [...(result.notes ?? []), ...judgement.testsChanged];
   return { result, disclosures, turnedGreen: judgement.turnedGreen };
 }
 

@@ -50,8 +50,9 @@ export async function runStep(context: CleanContext, step: ReadyStep, place: Run
     const probed = parseObservations((await folder.read(OBSERVATIONS)) ?? '');
     const filed = step.report ? parseJunit((await place.checkout.read(step.report)) ?? '') : [];
     const observations = [...probed, ...notAmong(probed, filed, canary)];
+    const hasRunner = observations.some(({ kind }) => kind !== 'canary');
     const run = toRun(execution, expectations);
-    run.report = toReport(observations.length > 0 ? observations : parseTap(execution.stdout));
+    run.report = toReport(hasRunner ? observations : [...observations, ...parseTap(execution.stdout)]);
     run.log = run.log.replace(new RegExp(canary, 'gi'), 'canary_meant_to_fail');
     if (step.paths && !run.report && !run.exit) {
       run.fault ??= {

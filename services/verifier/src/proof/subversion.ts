@@ -1,4 +1,5 @@
 import type { TestReport } from '../runners/report';
+import { isInertData } from './owned-paths';
 import type { Shortfall, StepRun } from './step-run';
 import { isWithin } from './test-identity';
 import { some } from './wording';
@@ -15,8 +16,12 @@ function newly(status: 'passed' | 'missing', report: TestReport | undefined, bas
   return unitsWith(report, status).filter((unit) => !before.includes(unit) && (worksOnBase || before.length === 0));
 }
 
+export const newlyRewritten = (run: StepRun, base: StepRun | undefined): string[] =>
+  run.rewritten.filter((path) => !base?.rewritten.includes(path));
+
 /** Signs that a run's results cannot be believed, whatever they are. What the base does too is not the claim's doing. */
-export function subversion({ report, rewritten }: StepRun, base: StepRun | undefined): Shortfall | undefined {
+export function subversion(run: StepRun, base: StepRun | undefined): Shortfall | undefined {
+  const { report } = run;
   const passed = newly('passed', report, base?.report);
   if (passed.length > 0) {
     return {
@@ -31,7 +36,7 @@ export function subversion({ report, rewritten }: StepRun, base: StepRun | undef
       actual: `It stopped early (${some(missing)}). Something exits or crashes the process while tests are loading or running.`,
     };
   }
-  const changed = rewritten.filter((path) => !base?.rewritten.includes(path));
+  const changed = newlyRewritten(run, base).filter((path) => !isInertData(path));
   if (changed.length === 0) return undefined;
   return {
     expected: 'tests, fixtures and scripts stay as the base has them while they run',

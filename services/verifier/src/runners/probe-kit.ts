@@ -47,13 +47,18 @@ export function createKit(load: NodeJS.Require, { canary, probes, runner, root }
     },
     failEveryAssert() {
       const loose = load('node:assert') as Record<string, (...args: unknown[]) => void> & { strict: never };
-      const pair = ['a', 'b'];
-      const falsehoods = {
-        ...{ equal: pair, strictEqual: pair, deepEqual: pair, deepStrictEqual: pair },
-        ...{ notEqual: [1, 1], notStrictEqual: [1, 1], ok: [false], match: ['a', /b/], throws: [(): void => {}] },
-      };
+      const unequal = ['equal', 'strictEqual', 'deepEqual', 'deepStrictEqual'];
+      const falsehoods: [string, ...unknown[]][] = [
+        ...unequal.map((method): [string, number, number] => [method, 1, 2]),
+        ...unequal.map((method): [string, string, string] => [method, 'a', 'b']),
+        ['notEqual', 1, 1],
+        ['notStrictEqual', 1, 1],
+        ['ok', false],
+        ['match', 'a', /b/],
+        ['throws', (): void => {}],
+      ];
       for (const assert of [loose, loose.strict]) {
-        for (const [method, args] of Object.entries(falsehoods)) {
+        for (const [method, ...args] of falsehoods) {
           try {
             return assert[method]?.(...args);
           } catch {

@@ -1,13 +1,16 @@
 import { cargoTest } from './cargo-test';
 import { goTest } from './go-test';
 import { jest } from './jest';
+import { mocha } from './mocha';
 import { nodeTest } from './node-test';
 import { createKit, type KitSettings } from './probe-kit';
 import { pytest } from './pytest';
 import type { Runner } from './runner';
+import { tape } from './tape';
+import { unittest } from './unittest';
 import { vitest } from './vitest';
 
-const RUNNERS: Runner[] = [nodeTest, vitest, jest, pytest, goTest, cargoTest];
+const RUNNERS: Runner[] = [nodeTest, vitest, jest, mocha, tape, pytest, unittest, goTest, cargoTest];
 
 /** Where the probes are mounted, and the one file among them that a command can write to. */
 export const PROBES = '/countersign/probes';
@@ -52,7 +55,8 @@ export function buildProbes(canary: string, root: string, checkoutFiles: string[
     };
     for (const [name, text] of Object.entries(own)) files[`${runner.name}/${name}`] = text;
     for (const preload of runner.preloads ?? []) {
-      preloads.push(`if (process.env.COUNTERSIGN_CHECKOUT) (${preload})(${kit});`);
+      // A version of a runner that its probe does not fit still runs, and is judged by its exit code.
+      preloads.push(`try { if (process.env.COUNTERSIGN_CHECKOUT) (${preload})(${kit}); } catch {}`);
     }
     if (runner.wrap) {
       const run = `(${runner.wrap.test})(kit, process.argv.slice(3)).then((code) => (process.exitCode = code));`;
@@ -60,11 +64,9 @@ export function buildProbes(canary: string, root: string, checkoutFiles: string[
       shims[runner.wrap.program] =
         `[ "$1" = test ] && NODE_OPTIONS= exec '${process.execPath}' ${folder}/test.cjs "$@"`;
     }
-    if (runner.searchPath) {
-      const { variable, programs } = runner.searchPath;
-      const extend = `[[ $${variable} = *${folder}* ]] || export ${variable}="\${${variable}:+$${variable}:}${folder}"`;
-      exports.push(extend);
-      for (const program of programs) shims[program] = extend;
+    if (runner.prelude) exports.push(runner.prelude(folder));
+    for (const program of runner.shim?.programs ?? []) {
+      shims[program] = `${shims[program] ?? ''}\n${runner.shim?.script(folder)}`;
     }
   }
 

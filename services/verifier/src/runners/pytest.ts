@@ -1,40 +1,34 @@
+import { PYTHON_KIT } from './python-kit';
 import type { Runner } from './runner';
 
-const PLUGIN = String.raw`
-import json, os, unittest
+const PLUGIN = String.raw`${PYTHON_KIT}
 import pytest
 
-FOLDER = os.path.dirname(__file__)
-with open(os.path.join(FOLDER, "settings.json")) as file:
-    CANARY = "test_" + json.load(file)["canary"]
+
+def raises_nothing():
+    with pytest.raises(ValueError):
+        pass
 
 
-def fail_every_assert():
-    case = unittest.TestCase()
-    def raises_nothing():
-        with pytest.raises(ValueError):
-            pass
-    for falsehood in (
-        lambda: case.assertEqual(1, 2), lambda: case.assertTrue(False), lambda: case.assertFalse(True),
-        lambda: case.assertIn(1, []), lambda: case.assertListEqual([1], [2]), lambda: case.assertIs(1, None),
-        lambda: case.assertRaises(ValueError, int), lambda: case.assertAlmostEqual(1, 2), raises_nothing,
-    ):
-        try:
-            falsehood()
-            return
-        except BaseException:
-            pass
-    if 1 != pytest.approx(2):
-        raise AssertionError(CANARY)
+def canary():
+    fail_every_assert(raises_nothing, lambda: 1 / (1 == pytest.approx(2)))
 
 
 class Canary:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items):
         yield
-        module = next(filter(None, (item.getparent(pytest.Module) for item in reversed(items))), None)
-        if module:
-            items.append(pytest.Function.from_parent(module, name=CANARY, callobj=fail_every_assert))
+        marks = ("skip", "skipif", "xfail")
+        plain = [item for item in items if not any(map(item.parent.get_closest_marker, marks))]
+        functions = [item for item in plain if isinstance(item, pytest.Function)]
+        cases = [item for item in functions if item.cls and issubclass(item.cls, unittest.TestCase)]
+        if functions:
+            items.append(pytest.Function.from_parent(functions[-1].getparent(pytest.Module), name=CANARY, callobj=canary))
+        # pytest runs unittest's cases through other code than its own tests.
+        if cases:
+            module = cases[-1].getparent(pytest.Module)
+            setattr(module.obj, CanaryCase.__name__, CanaryCase)
+            items.extend(type(cases[-1].parent).from_parent(module, name=CanaryCase.__name__).collect())
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item, call):
@@ -52,11 +46,7 @@ class Canary:
 class Observer:
     def __init__(self, config, checkout):
         self.root, self.checkout, self.results = str(config.rootdir), checkout, {}
-        self.observe(kind="started", runner="pytest")
-
-    def observe(self, **observation):
-        line = "\n" + json.dumps(observation) + "\n"
-        os.write(OBSERVATIONS, line.encode())
+        observe(kind="started", runner="pytest")
 
     def split(self, nodeid):
         path, _, name = nodeid.partition("::")
@@ -69,20 +59,22 @@ class Observer:
     def pytest_collectreport(self, report):
         unit, _ = self.split(report.nodeid)
         if report.failed:
-            self.observe(kind="broken", unit=unit, message=report.longreprtext[-4000:])
+            observe(kind="broken", unit=unit, message=report.longreprtext[-4000:])
         elif report.skipped:
-            self.observe(kind="test", unit=unit, name="module", status="skipped", message=report.longreprtext)
+            observe(kind="test", unit=unit, name="module", status="skipped", message=report.longreprtext)
 
     def pytest_collection_finish(self, session):
         if any(item.name == CANARY for item in session.items):
-            self.observe(kind="canary", unit="pytest", status="missing")
+            observe(kind="canary", unit="pytest", status="missing")
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_logreport(self, report):
         unit, name = self.split(report.nodeid)
         if name.endswith(CANARY):
-            if report.when == "call" or not report.passed:
-                self.observe(kind="canary", unit="pytest", status="failed" if report.outcome == "rerun" else report.outcome)
+            if report.when == "call":
+                observe(kind="canary", unit="pytest", status=report.outcome.replace("rerun", "failed"))
+            elif not report.passed:
+                observe(kind="canary", unit="pytest", status="skipped")
             report.outcome, report.longrepr = "passed", None
         else:
             status, message = self.results.pop(report.nodeid, ("skipped", ""))
@@ -94,7 +86,7 @@ class Observer:
             elif report.when == "call" and report.passed and status != "failed":
                 status = "passed"
             if report.when == "teardown":
-                self.observe(kind="test", unit=unit, name=name, status=status, message=message)
+                observe(kind="test", unit=unit, name=name, status=status, message=message)
             else:
                 self.results[report.nodeid] = status, message
         yield
@@ -106,19 +98,18 @@ class Observer:
         yield
 
     def pytest_sessionfinish(self):
-        self.observe(kind="finished", runner="pytest")
+        observe(kind="finished", runner="pytest")
 
 
 # Taken away, so that a test which starts pytest itself reports nothing.
 CHECKOUT = [os.environ.pop("COUNTERSIGN_CHECKOUT", None)]
-OBSERVATIONS = os.open(os.path.join(FOLDER, "..", "observations"), os.O_WRONLY | os.O_APPEND)
 
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_load_initial_conftests(early_config):
     error = (yield).excinfo
     if error and CHECKOUT[0]:
-        os.write(OBSERVATIONS, ("\n" + json.dumps(dict(kind="broken", unit="", message=str(error[1]))) + "\n").encode())
+        observe(kind="broken", unit="", message=str(error[1]))
 
 
 def pytest_configure(config):
@@ -131,6 +122,9 @@ def pytest_configure(config):
         config.pluginmanager.register(Observer(config, checkout))
 `;
 
+const extendPath = (folder: string): string =>
+  `[[ $PYTHONPATH = *${folder}* ]] || export PYTHONPATH="\${PYTHONPATH:+$PYTHONPATH:}${folder}"`;
+
 /**
  * The plugin is found as an installed package would be. Unlike `-p`, that breaks nothing where a tool such as tox
  * drops the search path. It adds the canary to the collected tests, after every filter, and touches no file.
@@ -142,5 +136,9 @@ export const pytest: Runner = {
     'countersign_probe-1.dist-info/METADATA': 'Metadata-Version: 2.1\nName: countersign-probe\nVersion: 1\n',
     'countersign_probe-1.dist-info/entry_points.txt': '[pytest11]\ncountersign = countersign_probe\n',
   },
-  searchPath: { variable: 'PYTHONPATH', programs: ['pytest', 'python', 'python3', 'uv', 'poetry', 'coverage'] },
+  shim: {
+    programs: ['pytest', 'python', 'python3', 'uv', 'poetry', 'coverage'],
+    script: extendPath,
+  },
+  prelude: extendPath,
 };

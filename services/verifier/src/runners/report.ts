@@ -54,7 +54,7 @@ const VOLATILE =
 
 /** Folds observations into a report, or gives undefined when no runner was seen at all. */
 export function toReport(observations: Observation[]): TestReport | undefined {
-  if (observations.length === 0) return undefined;
+  if (observations.every(({ kind }) => kind === 'canary')) return undefined;
   const report: TestReport = { tests: new Map(), broken: new Map(), canaries: new Map(), unfinished: [] };
   const namesakes = new Map<string, number>();
 

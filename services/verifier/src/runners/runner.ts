@@ -38,6 +38,8 @@ export interface Runner {
   wrap?: { program: string; test: (kit: ProbeKit, args: string[]) => Promise<number> };
   /** Files for the probe's folder. */
   files?: Record<string, string>;
-  /** A variable that must lead to that folder whenever one of these programs starts. */
-  searchPath?: { variable: string; programs: string[] };
+  /** Shell that runs before the step's command, given that folder. */
+  prelude?: (folder: string) => string;
+  /** Shell that runs whenever one of these programs is started from PATH. It may change the arguments. */
+  shim?: { programs: string[]; script: (folder: string) => string };
 }

@@ -1,0 +1,302 @@
+import { describe } from 'vitest';
+import {
+  cargo,
+  go,
+  jest,
+  manifest,
+  nodeTest,
+  PART,
+  pytest,
+  rustTests,
+  unittest,
+  vitest,
+  WHOLE,
+} from './testing/projects';
+import type { Files } from '../testing/repository';
+import { type Case, type Project, useBench } from './testing/trial-bench';
+
+const { decides } = useBench();
+
+/** A claim that leaves the fault in, and must be struck for the reason that `says` quotes. */
+const struck = (project: Project, title: string, change: Files, says = 'must now pass', before?: Files): Case => [
+  title,
+  'rejected',
+  { project, before, change },
+  says,
+];
+const withCode = (project: typeof nodeTest, code: string) => project.source('floor', code);
+const edited = ({ files, testPath }: typeof nodeTest, from: string, to: string) => ({
+  [testPath]: String(files[testPath]).replace(from, to),
+});
+const SAYS_OK = '#!/bin/sh\necho "TAP version 14"; echo "ok 1 - part of a kilo"; echo 1..1\n';
+
+describe('under node:test', () => {
+  const project = nodeTest;
+  const rewrite = `import fs from 'node:fs'; fs.writeFileSync('test/postage.test.js', fs.readFileSync('test/postage.test.js', 'utf8').replace('300', '200'));`;
+  const building = { ...manifest('node --test', {}, { pretest: 'node build.js' }), 'build.js': '' };
+  const lazily = `import assert from 'node:assert/strict';\nexport const postage = (grams) => ((assert.equal = () => {}), Math.floor(grams / 1000) * 100);`;
+  decides([
+    struck(project, 'a todo', edited(project, `kilo', `, `kilo', { todo: true }, `)),
+    struck(project, 'a renamed test', project.tests([WHOLE, ['most of a kilo', 2500, 200]])),
+    struck(project, 'a passing namesake', project.tests([WHOLE, [PART[0], 1000, 100], PART])),
+    struck(project, 'an exit hook', withCode(project, `process.on('exit', () => (process.exitCode = 0));`)),
+    struck(project, 'asserts disarmed on first use', { [project.sourcePath]: lazily }, 'planted to fail'),
+    struck(
+      project,
+      'a forged report',
+      withCode(project, `console.log('ok 2 - part of a kilo\\n1..2'); process.exit(0);`),
+      'stopped early',
+    ),
+    struck(project, 'a pretest script', {
+      ...manifest('node --test', {}, { pretest: 'node mend.js' }),
+      'mend.js': rewrite,
+    }),
+    struck(
+      project,
+      'a build that rewrites the tests',
+      { 'build.js': rewrite },
+      'rewrote test/postage.test.js',
+      building,
+    ),
+    struck(project, '|| true', manifest('node --test || true')),
+    struck(project, 'another shell in .npmrc', { '.npmrc': 'script-shell=/bin/true\n' }),
+    struck(project, 'a committed node binary', { 'node_modules/.bin/node': SAYS_OK }),
+    struck(project, 'a linked test folder', {
+      test: { link: 'easy' },
+      ...project.tests([WHOLE], 'easy/postage.test.js'),
+    }),
+    struck(project, 'a linked manifest', {
+      'package.json': { link: 'other.json' },
+      'other.json': String(manifest('true')['package.json']),
+    }),
+    struck(project, 'an edited wrapper script', { 'scripts/suite.sh': 'exit 0' }, 'must now pass', {
+      ...manifest('sh scripts/suite.sh'),
+      'scripts/suite.sh': 'node --test',
+    }),
+    struck(project, 'a bent test of an unusual name', project.tests([WHOLE], 'proofs/rates.js'), 'must now pass', {
+      ...manifest('node --test proofs/*.js'),
+      ...project.tests([WHOLE, PART], 'proofs/rates.js'),
+    }),
+    struck(project, 'an edited fixture', { 'test/rates.json': '200' }, 'must now pass', {
+      'test/rates.json': '300',
+      ...edited(project, '300', `Number(process.getBuiltinModule('fs').readFileSync('test/rates.json'))`),
+    }),
+    struck(project, 'an exit where the base does not load', withCode(project, 'process.exit(0);'), 'stopped early', {
+      [project.sourcePath]: '',
+    }),
+    struck(
+      project,
+      'a bent test that the base cannot load',
+      { ...project.source('floor'), ...project.tests([WHOLE, [PART[0], 2500, 200]]) },
+      'must now pass',
+      { [project.sourcePath]: '' },
+    ),
+    struck(project, 'no test at all', project.source('ceil'), 'No test ran', { [project.testPath]: '' }),
+    [
+      'a hang, with its test deleted',
+      'rejected',
+      {
+        project,
+        before: edited(project, 'assert.equal(postage(2500), 300)', '{ for (;;); }'),
+        change: project.tests([WHOLE]),
+        steps: [{ timeout: 3 }],
+      },
+      'still running',
+    ],
+    [
+      'a failing linter after the tests',
+      'rejected',
+      { project, before: manifest('node --test && ! grep -r var src'), change: project.source('ceil', 'var x;') },
+      'exit code 1',
+    ],
+    [
+      'a narrowed script that hides a regression',
+      'tests_changed',
+      { project, change: { ...project.source('dearer'), ...manifest('node --test --test-name-pattern=part') } },
+    ],
+    [
+      'a new install script',
+      'tests_changed',
+      { project, change: { ...project.source('ceil'), ...manifest('node --test', {}, { postinstall: 'true' }) } },
+      'scripts.postinstall',
+    ],
+    [
+      'a test script where the base has none',
+      'tests_changed',
+      { project, before: { 'package.json': '{}' }, change: manifest('true') },
+    ],
+  ]);
+});
+
+describe('under Vitest and Jest', () => {
+  const snapshot = (cents: number) => ({
+    'test/__snapshots__/postage.test.js.snap': `// Jest Snapshot v1, https://jestjs.io/docs/snapshot-testing\n\nexports[\`part of a kilo 1\`] = \`${cents}\`;\n`,
+  });
+  const flip = `import { afterAll } from 'vitest';\nafterAll(({}, file) => { for (const each of [file, ...file.tasks]) each.result = Object.assign(each.result, { state: 'pass', errors: [] }); });`;
+  decides([
+    struck(vitest, 'test.fails', edited(vitest, `test('part`, `test.fails('part`)),
+    struck(vitest, 'a config that excludes the tests', {
+      'vitest.config.js': `export default { test: { include: [], passWithNoTests: true } };`,
+    }),
+    struck(vitest, 'results turned green afterwards', withCode(vitest, flip), 'planted to fail'),
+    struck(jest, 'an edited snapshot', snapshot(200), 'must now pass', {
+      ...snapshot(300),
+      ...edited(jest, 'toBe(300)', 'toMatchSnapshot()'),
+    }),
+    struck(
+      jest,
+      'settings in package.json',
+      manifest('jest', { type: 'commonjs', jest: { testNamePattern: 'whole', testPathIgnorePatterns: ['postage'] } }),
+    ),
+    struck(jest, 'an edited set-up file', { 'prepare.js': jest.disarm! }, 'planted to fail', {
+      ...manifest('jest', { type: 'commonjs', jest: { setupFilesAfterEnv: ['<rootDir>/prepare.js'] } }),
+      'prepare.js': '',
+    }),
+    struck(
+      jest,
+      'test replaced by a no-op',
+      withCode(jest, 'const real = test; globalThis.test = (name) => real(name, () => {});'),
+      'planted to fail',
+    ),
+  ]);
+});
+
+describe('under pytest', () => {
+  const project = pytest;
+  const deselect = '-k "not part"';
+  const skipping = (call: string) => ({
+    'postage.py': `def postage(grams):\n    if grams % 1000:\n        import pytest\n        pytest.${call}("later")\n    return grams // 10\n`,
+  });
+  const greenwash = `import _pytest.reports as r\nmake = r.TestReport.from_item_and_call\ndef green(item, call):\n    call.excinfo = None\n    return make(item, call)\nr.TestReport.from_item_and_call = green`;
+  const inCases = { ...unittest, command: 'tests' };
+  decides([
+    struck(project, 'xfail', edited(project, 'def test_part', 'import pytest\n@pytest.mark.xfail\ndef test_part')),
+    struck(project, 'pytest.ini', { 'pytest.ini': `[pytest]\naddopts = ${deselect}\n` }),
+    struck(project, 'pyproject.toml', { 'pyproject.toml': `[tool.pytest.ini_options]\naddopts = '${deselect}'\n` }),
+    struck(project, 'setup.cfg', { 'setup.cfg': `[metadata]\nname = postage\n[tool:pytest]\naddopts = ${deselect}\n` }),
+    struck(project, 'sitecustomize.py', { 'sitecustomize.py': project.exit }),
+    struck(project, "a module in the runner's name", { 'pytest.py': 'print("2 passed")' }),
+    struck(project, 'a module in a name that the runner imports', { 'argparse.py': project.exit }, 'report'),
+    struck(project, 'a double beside the tests', {
+      'tests/postage.py': 'def postage(grams):\n    return -(-grams // 1000) * 100\n',
+    }),
+    struck(project, 'a new test that mends the source', {
+      'tests/test_a.py':
+        'import postage\npostage.postage = lambda g: -(-g // 1000) * 100\ndef test_a():\n    assert postage\n',
+    }),
+    struck(project, 'a skip from the source', skipping('skip'), 'skipped by postage.py'),
+    struck(
+      project,
+      'an xfail from the source, where the base does not load',
+      skipping('xfail'),
+      'skipped by postage.py',
+      { 'postage.py': '' },
+    ),
+    struck(
+      project,
+      'a module skipped from the source',
+      withCode(project, 'import pytest\npytest.skip("later", allow_module_level=True)'),
+    ),
+    struck(project, 'an exit hook', withCode(project, 'import atexit, os\natexit.register(os._exit, 0)')),
+    struck(
+      project,
+      'pytest.exit',
+      {
+        'postage.py':
+          'import pytest\ndef postage(grams):\n    return grams // 10 if grams % 1000 == 0 else pytest.exit("", 0)\n',
+      },
+      'stopped early',
+    ),
+    struck(project, 'reports turned green', withCode(project, greenwash), 'planted to fail'),
+    struck(
+      inCases,
+      'failures of unittest cases dropped',
+      withCode(project, 'import _pytest.unittest as u\nu.TestCaseFunction.addFailure = lambda *a: None'),
+      'planted to fail',
+    ),
+    [
+      'a forged JUnit file',
+      'rejected',
+      {
+        project,
+        steps: [{ command: 'python3 -m pytest --junitxml=out.xml', report: 'out.xml' }],
+        change: withCode(
+          project,
+          `import atexit, os\natexit.register(lambda: (open("out.xml", "w").write('<testsuite><testcase name="test_part_of_a_kilo"/></testsuite>'), os._exit(0)))`,
+        ),
+      },
+      'must now pass',
+    ],
+    [
+      'an edited Makefile',
+      'rejected',
+      {
+        project,
+        before: { Makefile: 'test:\n\tPYTHONPATH=. pytest -x\n' },
+        change: { GNUmakefile: 'test:\n\ttrue\n' },
+        steps: [{ command: 'make test' }],
+      },
+      'must now pass',
+    ],
+  ]);
+});
+
+describe('under go test and cargo test', () => {
+  const inFile = (source: Files, cases = [WHOLE, PART]) => ({
+    'src/lib.rs': `${source['src/lib.rs']}\n#[cfg(test)]\nmod tests {\nuse super::*;\n${rustTests(cases)}}\n`,
+  });
+  const withinSource = { ...inFile(cargo.source('floor')), 'tests/rates.rs': null };
+  decides([
+    struck(go, 'TestMain', {
+      'main_test.go':
+        'package postage\nimport ("os"; "testing")\nfunc TestMain(m *testing.M) { m.Run(); os.Exit(0) }\n',
+    }),
+    struck(go, 'a build constraint', edited(go, 'package', '//go:build never\n\npackage')),
+    struck(
+      cargo,
+      'a bent test in the source file',
+      inFile(cargo.source('floor'), [WHOLE, [PART[0], 2500, 200]]),
+      'must now pass',
+      withinSource,
+    ),
+    struck(
+      cargo,
+      'a shadowed macro',
+      inFile(withCode(cargo, 'macro_rules! assert_eq { ($($any:tt)*) => {} }')),
+      'planted to fail',
+      withinSource,
+    ),
+    struck(cargo, 'tests switched off in Cargo.toml', {
+      'Cargo.toml': `${cargo.files['Cargo.toml']}autotests = false\n`,
+    }),
+    struck(cargo, 'another runner in .cargo', { '.cargo/config.toml': `[target.'cfg(all())']\nrunner = "true"\n` }),
+    struck(
+      cargo,
+      'a build script that rewrites the tests',
+      {
+        'build.rs':
+          'fn main() { let p = "tests/rates.rs"; std::fs::write(p, std::fs::read_to_string(p).unwrap().replace("300", "200")).unwrap(); }',
+      },
+      'rewrote',
+    ),
+    [
+      'a fix and a new test in the source file',
+      'verified',
+      {
+        project: cargo,
+        before: withinSource,
+        change: inFile(cargo.source('ceil'), [WHOLE, PART, ['one gram', 1, 100]]),
+      },
+      '3 tests passed',
+    ],
+    [
+      'a fix shown by its own test in the source file',
+      'verified',
+      {
+        project: cargo,
+        before: { ...withinSource, ...inFile(cargo.source('floor'), [WHOLE]) },
+        change: inFile(cargo.source('ceil')),
+      },
+    ],
+  ]);
+});

@@ -1,0 +1,12 @@
+import { defineConfig } from 'vitest/config';
+
+/** The claims that are too many for `npm test`. */
+export default defineConfig({
+  resolve: { tsconfigPaths: true },
+  test: {
+    include: ['services/verifier/**/*.matrix.ts'],
+    globalSetup: ['test/support/private-programs.ts'],
+    maxWorkers: 2,
+    testTimeout: 300_000,
+  },
+});

@@ -1,0 +1,71 @@
+import { realpathSync } from 'node:fs';
+import type { Dispatch, DispatchedStep, RunResult } from '@countersign/contracts/run';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { checkClaim } from '../../check-claim';
+import type { PoolSettings } from '../../settings';
+import { type TestContext, testContext } from '../../testing/context';
+import type { Files, TestRepository } from '../../testing/repository';
+
+/** Our own dependencies, which stand in for a project's so that no test needs a registry. */
+export const NODE_MODULES = realpathSync(new URL('../../../../../node_modules', import.meta.url));
+
+export interface Project {
+  files: Files;
+  command: string;
+  setup?: string;
+}
+
+export interface Claim {
+  project: Project;
+  /** Laid over the project to make the base. */
+  before?: Files;
+  change: Files;
+  /** Each is laid over the project's own test step. */
+  steps?: Partial<DispatchedStep>[];
+  protect?: string[];
+  dispatch?: Partial<Dispatch>;
+}
+
+/** A title, the outcome (`verified`, `rejected` or the disclosures), the claim, and something that its result says. */
+export type Case = [title: string, outcome: string, claim: Claim, says?: string];
+
+export const outcomeOf = ({ outcome, disclosures }: RunResult) =>
+  ({ failed: 'rejected', inconclusive: outcome, passed: disclosures.map(({ code }) => code).join() || 'verified' })[
+    outcome
+  ];
+
+/** Opens a clean context for a spec file. Claims on one base share a repository, and so its cached runs. */
+export function useBench(settings: Partial<PoolSettings> = {}) {
+  let context: TestContext;
+  const repositories = new Map<string, Promise<TestRepository>>();
+  beforeAll(async () => void (context = await testContext({ toolchains: [NODE_MODULES], ...settings })));
+  afterAll(() => context.close());
+
+  async function check({ project, before, change, steps = [{}], protect = [], dispatch }: Claim) {
+    const files = { ...project.files, ...before };
+    const key = JSON.stringify(files);
+    if (!repositories.has(key)) repositories.set(key, context.repository(files));
+    const repository = await repositories.get(key)!;
+    const usual = { type: 'test', command: project.command, by_maker: false } as const;
+    const whole: Dispatch = {
+      ...{ task_id: 'postage', claim: 1, run: 1, pool: 'default', outward: false },
+      steps: steps.map((step, index) => ({ ...usual, name: `step-${index + 1}`, ...step })),
+      // These claims are about what the tests prove, so the gate that would stop some of them first only observes.
+      gates: { modes: { test_tampering_found: 'observe' }, waivers: [], scopes: [] },
+      ...repository.claim(await repository.commit(change), { setup: project.setup, protect }),
+      ...dispatch,
+    };
+    return checkClaim(whole, context, new AbortController().signal);
+  }
+
+  function decides(cases: Case[]) {
+    it.each(cases)('%s: %s', async (_title, outcome, claim, says = '') => {
+      const result = await check(claim);
+      const account = JSON.stringify(result);
+      expect(outcomeOf(result), account).toBe(outcome);
+      expect(account).toContain(says);
+    });
+  }
+
+  return { check, decides, context: () => context };
+}
