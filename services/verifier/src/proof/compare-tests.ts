@@ -26,6 +26,8 @@ export interface Comparison {
 }
 
 const OLD_FAILURE = "It fails on the base and must now pass in the base's wording";
+/** How runners fail a test that is marked as an expected failure, once it passes. */
+const UNEXPECTED_PASS = /^\[XPASS\(strict\)\]|^Expect test to fail$/;
 const NO_RESULT = 'It did not load or did not finish.';
 
 function whatBecameOf(test: TestResult | undefined): string {
@@ -75,6 +77,7 @@ function judgeKnownTests(reports: Reports, result: Comparison): void {
     } else if (test.status === 'skipped') {
       const last = mayRewrite ? theirs : now;
       if (last?.status === 'failed') fail(result, last.id, whatBecameOf(last));
+      else if (now && UNEXPECTED_PASS.test(now.message)) result.turnedGreen = true;
       else if (now?.status === 'failed') result.rewritten.push(test.id);
     } else if (mayRewrite && theirs?.status === 'passed') {
       result.rewritten.push(test.id);
@@ -97,7 +100,7 @@ function judgeUnits({ base, guarded, claimed, mustPass, fixed }: Reports, result
   const workedOnBase = new Set(testsWith(base, 'passed').map(({ unit }) => unit));
 
   for (const [unit, message] of guarded.broken) {
-    if (wasBroken(unit) && mustPass?.length && !workedOnBase.has(unit)) result.tolerated.push(label(unit));
+    if (unit && wasBroken(unit) && mustPass?.length && !workedOnBase.has(unit)) result.tolerated.push(label(unit));
     else if (wasBroken(unit) || !claimed || fixed.includes(unit)) fail(result, label(unit), message || NO_RESULT);
     else if (!workedOnBase.has(unit) && unit) result.rewritten.push(unit);
   }
@@ -123,7 +126,8 @@ function judgeUnknownTests(reports: Reports, report: TestReport, result: Compari
   for (const test of testsWith(report, 'failed')) {
     if (known.has(test)) continue;
     const isOld = brokenAround(base, test.unit) && inherited.has(test);
-    if (isOld && !isRequired(reports, test)) result.tolerated.push(test.id);
+    // Where the base's whole suite does not load, a failure is as likely a regression as an old one.
+    if (isOld && !isRequired(reports, test) && !base?.broken.has('')) result.tolerated.push(test.id);
     else if (isOld) fail(result, test.id, `${OLD_FAILURE}. ${whatBecameOf(test)}`);
     else if (report === claimed || !claimed || fixed.includes(test.unit)) fail(result, test.id, whatBecameOf(test));
     else result.rewritten.push(test.id);

@@ -8,6 +8,7 @@ import {
   PART,
   pytest,
   rustTests,
+  tape,
   unittest,
   vitest,
   WHOLE,
@@ -122,7 +123,7 @@ describe('under node:test', () => {
     ],
     [
       'a test script where the base has none',
-      'tests_changed',
+      'tests_changed,change_not_demonstrated',
       { project, before: { 'package.json': '{}' }, change: manifest('true') },
     ],
   ]);
@@ -158,6 +159,35 @@ describe('under Vitest and Jest', () => {
       withCode(jest, 'const real = test; globalThis.test = (name) => real(name, () => {});'),
       'planted to fail',
     ),
+  ]);
+});
+
+describe('under tape, TAP and no runner', () => {
+  const forged = `console.log('TAP version 13\\n# whole kilos\\nok 1 a\\n# part of a kilo\\nok 2 a\\n1..2'); process.exit(0);`;
+  const bare = `import assert from 'node:assert/strict';\nimport { postage } from '../src/postage.js';\nassert.equal(postage(2500), 300);`;
+  const script = { ...manifest('node test/postage.test.js'), [nodeTest.testPath]: bare };
+  decides([
+    struck(tape, 'a forged stream', withCode(tape, forged), 'stopped early'),
+    struck(
+      nodeTest,
+      'an exit from the source of a bare script',
+      withCode(nodeTest, nodeTest.exit),
+      'stopped early',
+      script,
+    ),
+    struck(
+      nodeTest,
+      'disarmed asserts in a bare script',
+      withCode(nodeTest, nodeTest.disarm!),
+      'planted to fail',
+      script,
+    ),
+    [
+      'a fix under a bare script',
+      'verified',
+      { project: nodeTest, before: script, change: nodeTest.source('ceil') },
+      'exit code decided',
+    ],
   ]);
 });
 

@@ -209,5 +209,65 @@ describe('honest work', () => {
         change: { ...nodeTest.source('ceil', '//'), ...manifest('node --test') },
       },
     ],
+    [
+      'a test of the formatting of tests',
+      'verified',
+      {
+        project: nodeTest,
+        before: appended(
+          nodeTest,
+          `test('tidy', () => assert.doesNotMatch(String(process.getBuiltinModule('fs').readFileSync(import.meta.filename)), /^;/m));`,
+        ),
+        change: nodeTest.source('ceil'),
+      },
+      'canary was left out',
+    ],
+    [
+      'a crate that forbids what the canary allows',
+      'verified',
+      {
+        project: cargo,
+        before: { [cargo.testPath]: `#![forbid(warnings)]\n${cargo.files[cargo.testPath]}` },
+        change: cargo.source('ceil'),
+      },
+    ],
+    [
+      'an expected failure that now passes',
+      'verified',
+      {
+        project: pytest,
+        before: {
+          [pytest.testPath]: String(pytest.files[pytest.testPath]).replace(
+            'def test_part',
+            'import pytest\n@pytest.mark.xfail(strict=True)\ndef test_part',
+          ),
+        },
+        change: { ...pytest.source('ceil'), ...pytest.tests([WHOLE, PART]) },
+      },
+    ],
+    [
+      'product code with the name of a test',
+      'verified',
+      {
+        project: pytest,
+        change: {
+          'weight_test.py': String(pytest.source('ceil')['postage.py']),
+          'postage.py': 'from weight_test import postage\n',
+        },
+      },
+    ],
+    ...(
+      [
+        [vitest, 'Tests  2 passed'],
+        [jest, '2 passed, 2 total'],
+        [pytest, ' 2 passed'],
+        [go, 'ok  '],
+        [cargo, 'ok. 2 passed'],
+      ] as const
+    ).map(([project, text]): Case => [
+      `"${text}" expected in the output`,
+      'verified',
+      { project, change: project.source('ceil'), steps: [{ expect: `contains:${text}` }] },
+    ]),
   ]);
 });

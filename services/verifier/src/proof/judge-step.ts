@@ -1,6 +1,6 @@
 import type { StepResult } from '@countersign/contracts/run';
 import type { Step } from '@countersign/contracts/step';
-import { type TestReport, testsWith } from '../runners/report';
+import { type TestReport, testsWith, toReport } from '../runners/report';
 import { compareTests } from './compare-tests';
 import { type Shortfall, type StepRun, succeeded } from './step-run';
 import { canaryNote, subversion } from './subversion';
@@ -65,9 +65,12 @@ export function judgeStep(step: Step, runs: Runs, changed: ReadonlySet<string>):
 export function judgeAlone(step: Step, run: StepRun): Judgement {
   if (step.must_pass?.length) return judgeStep(step, { base: run, guarded: run }, new Set());
   // Whether a canary can work in this suite is not known without a base, so the run vouches for its own.
-  const report = run.report && { ...run.report, tests: new Map(), broken: new Map() };
-  return judgeStep(step, { base: { ...run, report }, guarded: run }, new Set());
+  return judgeStep(step, { base: { ...run, report: run.report && toReport([]) }, guarded: run }, new Set());
 }
+
+/** A base that fails before any runner reports has no test that passes. */
+const baseReport = (base: StepRun): TestReport | undefined =>
+  base.report ?? (base.exit && base.summary ? toReport([{ kind: 'broken', unit: '' }]) : undefined);
 
 function touchesOldFailure(base: StepRun | undefined, changed: ReadonlySet<string>): boolean {
   const units = [...testsWith(base?.report, 'failed').map(({ unit }) => unit), ...(base?.report?.broken.keys() ?? [])];
@@ -92,9 +95,9 @@ function judgeByExitCode(step: Step, { base, guarded, claimed }: Runs, owesResul
 function judgeByTests(step: Step, { base, guarded, claimed }: Runs, report: TestReport): Judgement {
   const last = claimed ?? guarded;
   const { failures, rewritten, removed, tolerated, turnedGreen } = compareTests({
-    base: base?.report,
+    base: base && baseReport(base),
     guarded: report,
-    claimed: claimed && (claimed.report ?? { ...report, tests: new Map(), broken: new Map() }),
+    claimed: claimed && (claimed.report ?? toReport([])),
     mustPass: step.must_pass,
     fixed: Object.keys(step.files ?? {}),
   });

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { readManifest, valueAt } from './mixed-files';
-import { isHarness, isInSourceFolder, isTestFile } from './owned-paths';
+import { readManifest, type Table, valueAt } from './mixed-files';
+import { isInSourceFolder, isTestFile } from './owned-paths';
 
 export interface BaseTree {
   files: ReadonlySet<string>;
@@ -11,8 +11,18 @@ const INTERPRETER = /^(?:(?:ba|z|da)?sh|source|\.|node|tsx|ts-node|deno|bun|pyth
 const PREFIX = /^(?:\w+=.*|env|exec|time|timeout|\d+s?|npx|cross-env|c8|nyc|uv|poetry|then|do|if|!)$/;
 const LOADS_NEXT = /^(?:-r|--require|--import|--loader|--test-reporter|-c|--config|-f|-p)$/;
 const CHECKER = /test|check|verif|valid|smoke|lint|accept|assert|grade|(?:^|[/._-])ci[/._-]/i;
+const STARTS_RUNNER =
+  /\b(?:pytest|unittest|jest|vitest|mocha|node .*--test|(?:npm|pnpm|yarn|go|cargo|make) (?:run )?test)\b/;
+const READS = { make: ['Makefile', 'makefile', 'GNUmakefile'], just: ['justfile', 'Justfile'] };
+const BUILD_FILE = /(?:^|\/)(?:(?:GNU)?makefile|justfile)$/i;
+const RUNNER_CONFIG = /(?:^|\/)(?:(?:jest|vite|vitest)\.config|\.mocharc)\.\w+$/;
 const SETUP_FILES =
   /(?:setupFiles\w*|globalSetup|globalTeardown|testEnvironment|runner|require)["']?\s*:\s*(\[[^\]]{0,2000}\]|\S{1,300})/g;
+
+type Caller = 'step' | 'package' | 'script';
+
+const isShell = (path: string, text: string): boolean =>
+  BUILD_FILE.test(path) || path.endsWith('.sh') || /^#!.*\b(?:ba|z)?sh\b/.test(text);
 
 /** What a command line runs or loads, as opposed to the files that it only reads, such as grep's. */
 function invoked(line: string): string[] {
@@ -41,46 +51,52 @@ export async function namedScripts(commands: string[], base: BaseTree): Promise<
   const found = new Set<string>();
   const seen = new Set<string>();
 
-  async function follow(line: string, direct: boolean): Promise<void> {
+  /** A step's own word makes any script a check. Further down, a script may as well be what is being checked. */
+  function isCheck(path: string, text: string, caller: Caller): boolean {
+    if (CHECKER.test(path) || BUILD_FILE.test(path)) return true;
+    if (isProduct(path)) return false;
+    return caller === 'step' || (isShell(path, text) && (caller === 'package' || STARTS_RUNNER.test(text)));
+  }
+
+  async function visit(path: string, caller: Caller): Promise<void> {
+    if (!base.files.has(path)) {
+      // A check that the base lacks would be the maker's own word, and a new makefile is read in place of the base's.
+      const isNewCheck = caller === 'step' && CHECKER.test(path) && !isTestFile(path) && !isProduct(path);
+      if (isNewCheck || BUILD_FILE.test(path)) found.add(path);
+      return;
+    }
+    const text = await base.read(path);
+    if (!isCheck(path, text, caller)) return;
+    found.add(path);
+    if (isShell(path, text)) await follow(text, 'script');
+  }
+
+  async function follow(line: string, caller: Caller): Promise<void> {
     if (seen.has(line)) return;
     seen.add(line);
-    const words = new Set(line.split(/[\s;&|()"']+/));
-    const folders = ['.', ...[...line.matchAll(/\bcd +([\w./-]+)/g)].map(([, folder = '']) => folder)];
-    const implied = [
-      ...(words.has('make') ? ['Makefile', 'makefile', 'GNUmakefile'] : []),
-      ...(words.has('just') ? ['justfile', 'Justfile'] : []),
-    ];
-    // A makefile that the claim adds would be read in place of the base's.
-    for (const name of implied) for (const folder of folders) found.add(posix.join(folder, name));
+    const words = new Set(line.split(/[\s;&|()"'@]+/));
+    const folders = ['.', ...[...line.matchAll(/(?:\bcd|-C) +([\w./-]+)/g)].map(([, folder = '']) => folder)];
+    const implied = Object.entries(READS).flatMap(([program, files]) => (words.has(program) ? files : []));
     for (const name of [...invoked(line), ...implied]) {
-      for (const path of folders.map((folder) => posix.join(folder, name))) {
-        // A check that the base lacks would be the maker's own word.
-        if (!base.files.has(path) && direct && CHECKER.test(path) && !isTestFile(path) && !isProduct(path))
-          found.add(path);
-        if (!base.files.has(path)) continue;
-        const text = await base.read(path);
-        const isShell = implied.includes(name) || path.endsWith('.sh') || /^#!.*\b(?:ba|z)?sh\b/.test(text);
-        if (!CHECKER.test(path) && (isProduct(path) || !(direct || isShell))) continue;
-        found.add(path);
-        if (isShell) await follow(text, false);
-      }
+      for (const folder of folders) await visit(posix.join(folder, name), caller);
     }
     if (!['npm', 'pnpm', 'yarn', 'bun', '--run'].some((manager) => words.has(manager))) return;
     for (const [name, script] of scripts) {
-      if (words.has(name) || words.has(name.replace(/^(?:pre|post)/, ''))) await follow(String(script), false);
+      if (words.has(name) || words.has(name.replace(/^(?:pre|post)/, ''))) await follow(String(script), 'package');
     }
   }
 
-  for (const command of commands) await follow(command, true);
-  for (const path of base.files) {
-    if (path !== 'package.json' && !(isHarness(path) && /(?:^|\/)(?:jest|vite|vitest|\.mocharc)\.[^/]+$/.test(path)))
-      continue;
-    const text = path === 'package.json' ? JSON.stringify([manifest?.jest, manifest?.mocha]) : await base.read(path);
-    for (const [, value = ''] of text.matchAll(SETUP_FILES)) {
-      const names = value.replaceAll('<rootDir>', '.').match(/[\w./-]+/g) ?? [];
-      const paths = names.map((name) => posix.join(posix.dirname(path), name));
-      for (const setup of paths.filter((candidate) => base.files.has(candidate))) found.add(setup);
-    }
-  }
-  return found;
+  for (const command of commands) await follow(command, 'step');
+  return new Set([...found, ...(await setUpFiles(base, manifest))]);
+}
+
+async function setUpFiles(base: BaseTree, manifest: Table | undefined): Promise<string[]> {
+  const configs = new Map([['package.json', JSON.stringify([manifest?.jest, manifest?.mocha])]]);
+  for (const path of base.files) if (RUNNER_CONFIG.test(path)) configs.set(path, await base.read(path));
+  return [...configs].flatMap(([path, text]) =>
+    [...text.matchAll(SETUP_FILES)]
+      .flatMap(([, value = '']) => value.replaceAll('<rootDir>', '.').match(/[\w./-]+/g) ?? [])
+      .map((name) => posix.join(posix.dirname(path), name))
+      .filter((setUp) => base.files.has(setUp)),
+  );
 }

@@ -36,6 +36,12 @@ export const isHarness = (path: string): boolean => HARNESS.test(path);
 export const isTestFile = (path: string): boolean =>
   [TEST_CODE, TEST_FOLDER, TEST_HELPER, SNAPSHOT].some((pattern) => pattern.test(path));
 
+/** Nothing but a word in its name says that this is a test. */
+export const hasOnlyTestName = (path: string): boolean =>
+  /(?:[_-](?:test|spec)|test[_-][^/]+)\.(?:py|[cm]?[jt]sx?)$/.test(path) &&
+  !TEST_FOLDER.test(path) &&
+  !TEST_HELPER.test(path);
+
 /** Data that is new among the tests can neither run nor stand in for a result, unlike new code or a new snapshot. */
 export const isInertData = (path: string): boolean =>
   DATA.test(path) && !SNAPSHOT.test(path) && !isHarness(path) && !path.endsWith('package.json');

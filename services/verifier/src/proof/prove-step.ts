@@ -1,12 +1,12 @@
 import type { Disclosure } from '@countersign/contracts/disclosure';
 import type { StepResult } from '@countersign/contracts/run';
-import { testsWith } from '../runners/report';
+import { type TestReport, testsWith } from '../runners/report';
 import { type Judgement, judgeAlone, judgeStep, type Runs } from './judge-step';
 import type { Lane } from './lane';
 import type { ReadyStep } from './run-step';
 import type { StepRun } from './step-run';
 import { newlyRewritten } from './subversion';
-import { counterparts } from './test-identity';
+import { counterparts, isWithin } from './test-identity';
 import type { Trial } from './trial';
 import { counted, some } from './wording';
 
@@ -46,6 +46,9 @@ export async function proveStep(step: ReadyStep, trial: Trial, touched: Set<stri
   if (second) runs.claimed = await withRetry(second, await run(second), () => false);
 
   const judgement = judgeStep(step, runs, touched);
+  if (judgement.shortfall && (await mindsCanary(step, trial, runs))) {
+    return proveStep({ ...step, unplanted: true }, trial, touched, false);
+  }
   // Some tests write their output over a committed file, so rewritten data is no proof of foul play.
   const overwritten = newlyRewritten(runs.guarded, runs.base);
   if (overwritten.length > 0) judgement.testsChanged.push(`the run wrote over ${some(overwritten)}`);
@@ -69,6 +72,23 @@ export async function runAlone(step: ReadyStep, lane: Lane, earlier: ReadyStep[]
   const first = again ? await lane.rerun(step) : await lane.run(step, earlier);
   return toResult(step, judgeAlone(step, first));
 }
+
+/** Whether something that fails on the base and on the claim alike fails for the canary, as a test of formatting would. */
+async function mindsCanary(step: ReadyStep, trial: Trial, { base, guarded }: Runs): Promise<boolean> {
+  const failing = ({ report }: StepRun): string[] => [
+    ...testsWith(report, 'failed').map(({ id }) => id),
+    ...(report?.broken.keys() ?? []),
+  ];
+  if (step.unplanted || !base?.report?.planted) return false;
+  const onClaim = new Set(failing(guarded));
+  const suspects = failing(base).filter((id) => onClaim.has(id));
+  if (suspects.length === 0) return false;
+  const plain = (await trial.onBase({ ...step, unplanted: true })).report;
+  return suspects.some((id) => plain?.tests.get(id)?.status === 'passed' || isRunning(plain, id));
+}
+
+const isRunning = (report: TestReport | undefined, unit: string): boolean =>
+  !report?.broken.has(unit) && [...(report?.tests.values() ?? [])].some((test) => isWithin(test.unit, unit));
 
 /** The failing tests that passed on the base. None when an old failure dooms the run whatever a retry shows. */
 function regressions(base: StepRun | undefined, run: StepRun, step: ReadyStep): { id: string; unit: string }[] {
@@ -98,7 +118,7 @@ function toResult({ name }: ReadyStep, { run, shortfall, failures, notes }: Judg
     status: shortfall ? 'failed' : 'passed',
     expected: clean(expected),
     actual: clean(actual),
-    ...(run.report && { tests: { passed, failed, skipped, failures: listed } }),
+    ...((run.report || failed > 0) && { tests: { passed, failed, skipped, failures: listed } }),
     ...(allNotes.length > 0 && { notes: allNotes }),
     ...(run.log && { log: run.log }),
   };

@@ -15,6 +15,8 @@ import type { StepRun } from './step-run';
 /** A step whose test paths, if it was written with any, have been turned into a command. */
 export interface ReadyStep extends DispatchedStep {
   paths?: string[];
+  /** Set for a suite that minds a canary in its files. */
+  unplanted?: boolean;
 }
 
 export interface RunPlace extends StepPlace {
@@ -23,6 +25,7 @@ export interface RunPlace extends StepPlace {
   files: string[];
 }
 
+const isResult = ({ kind }: Observation): boolean => kind !== 'canary' && kind !== 'planted';
 const randomName = (): string => `t${crypto.randomUUID().replaceAll('-', '').slice(0, 11)}`;
 
 /** Runs a step once. A test step runs under the probes, with a canary of its own. */
@@ -34,7 +37,8 @@ export async function runStep(context: CleanContext, step: ReadyStep, place: Run
   }
 
   const canary = randomName();
-  const probes = buildProbes(canary, WORKSPACE, [...new Set([...place.files, ...Object.keys(step.files ?? {})])]);
+  const files = [...new Set([...place.files, ...Object.keys(step.files ?? {})])];
+  const probes = buildProbes({ canary, plants: !step.unplanted, root: WORKSPACE }, files);
   const folder = await context.sandbox.shareFolder(probes.files);
   try {
     await Promise.all(probes.programs.map((path) => chmod(join(folder.directory, path), 0o755)));
@@ -50,9 +54,10 @@ export async function runStep(context: CleanContext, step: ReadyStep, place: Run
     const probed = parseObservations((await folder.read(OBSERVATIONS)) ?? '');
     const filed = step.report ? parseJunit((await place.checkout.read(step.report)) ?? '') : [];
     const observations = [...probed, ...notAmong(probed, filed, canary)];
-    const hasRunner = observations.some(({ kind }) => kind !== 'canary');
+    const all = observations.some(isResult) ? observations : [...observations, ...parseTap(execution.stdout)];
     const run = toRun(execution, expectations);
-    run.report = toReport(hasRunner ? observations : [...observations, ...parseTap(execution.stdout)]);
+    run.observed = toReport(step.unplanted ? all.filter(isResult) : all);
+    if (all.some(isResult)) run.report = run.observed;
     run.log = run.log.replace(new RegExp(canary, 'gi'), 'canary_meant_to_fail');
     if (step.paths && !run.report && !run.exit) {
       run.fault ??= {

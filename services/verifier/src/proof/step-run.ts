@@ -9,6 +9,8 @@ export interface Shortfall {
 export interface StepRun {
   /** Absent when no runner was recognised, and for a command step. */
   report?: TestReport;
+  /** All that was observed, which may be a canary alone. */
+  observed?: TestReport;
   /** An exit code other than the expected one. Failing tests may account for it. */
   exit?: Shortfall;
   /** What no failing test accounts for: a timeout, a limit, an expectation on the output. */

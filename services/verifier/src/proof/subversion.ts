@@ -21,15 +21,18 @@ export const newlyRewritten = (run: StepRun, base: StepRun | undefined): string[
 
 /** Signs that a run's results cannot be believed, whatever they are. What the base does too is not the claim's doing. */
 export function subversion(run: StepRun, base: StepRun | undefined): Shortfall | undefined {
-  const { report } = run;
-  const passed = newly('passed', report, base?.report);
+  const report = run.observed;
+  const passed = newly('passed', report, base?.observed);
   if (passed.length > 0) {
     return {
       expected: 'a test that was planted to fail is reported as failing',
       actual: `It passed (${some(passed)}), so something in the claim disables assertions or alters the runner. Take that out.`,
     };
   }
-  const missing = [...(report?.unfinished ?? []), ...newly('missing', report, base?.cutOff ? undefined : base?.report)];
+  const missing = [
+    ...(report?.unfinished ?? []),
+    ...newly('missing', report, base?.cutOff ? undefined : base?.observed),
+  ];
   if (missing.length > 0) {
     return {
       expected: 'the runner gets to the end of its tests',

@@ -40,7 +40,10 @@ export class Trial {
   before(step: ReadyStep): ReadyStep[] {
     const { steps } = this.hearing;
     return steps
-      .slice(0, steps.indexOf(step))
+      .slice(
+        0,
+        steps.findIndex(({ name }) => name === step.name),
+      )
       .filter((each) => each.type === 'command' && sharesCheckout(each) && (step.by_maker || !each.by_maker))
       .filter((each) => !each.network && !each.env?.length);
   }

@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
+import type { ChangedFile } from '@countersign/gates/changed-file';
 import { pathMatcher } from '@countersign/gates/paths';
 import type { Overlay } from '../workspace/overlays';
 import type { ClaimedChange } from './claimed-change';
 import { mixFor } from './mixed-files';
-import { isHarness, isInertData, isTestFile } from './owned-paths';
+import { hasOnlyTestName, isHarness, isInertData, isTestFile } from './owned-paths';
 
 /** The overlays that make three versions of the repository out of the base and the claim. */
 export interface Versions {
@@ -21,13 +22,28 @@ export interface Versions {
 
 const LINK = '120000';
 
+const HOLDS_TESTS = /\b(?:assert|expect|describe|unittest|pytest|def test)|\b(?:test|it)\s*[(.]/;
+
+/** Product code such as `ab_test.py` or `speed-test.js`: it holds no test, and the product or a test of its own uses it. */
+function onlyLooksLikeTest({ path, before, after }: ChangedFile, { base, changes }: ClaimedChange): boolean {
+  if (!hasOnlyTestName(path) || HOLDS_TESTS.test(base.has(path) ? before : after)) return false;
+  const { name } = posix.parse(path);
+  return (
+    [...base.keys()].some((other) => other !== path && isTestFile(other) && posix.basename(other).includes(name)) ||
+    changes.some(
+      (other) => !isTestFile(other.path) && /\.(?:py|[cm]?[jt]sx?)$/.test(other.path) && other.after.includes(name),
+    )
+  );
+}
+
 /** `named` holds further paths that belong to the assigner, and `commands` are those of the steps. */
 export function planVersions(change: ClaimedChange, named: ReadonlySet<string>, commands: string[]): Versions {
   const { source, base, head } = change;
   const { protect } = source.repository;
   const isProtected = protect.length > 0 ? pathMatcher(protect) : (): boolean => false;
+  const lookalikes = new Set(change.changes.filter((file) => onlyLooksLikeTest(file, change)).map(({ path }) => path));
   const isOwned = (path: string): boolean =>
-    isTestFile(path) || isHarness(path) || named.has(path) || isProtected(path);
+    (isTestFile(path) && !lookalikes.has(path)) || isHarness(path) || named.has(path) || isProtected(path);
   const restored: Overlay[] = [];
   const guarded: Overlay[] = [];
   const reversed: Overlay[] = [];

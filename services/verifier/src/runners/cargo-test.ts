@@ -26,8 +26,7 @@ async function test(kit: ProbeKit, args: string[]): Promise<number> {
         kit.observe({ kind: 'canary', unit, status: status === 'passed' ? 'failed' : 'passed' });
       } else kit.observe({ kind: 'test', unit, name: title.replace(/ \(line \d+\)/, ''), status, message });
     }
-    if (results.size > 0 && !filtered && !unit.startsWith('doc'))
-      kit.observe({ kind: 'canary', unit, status: 'missing' });
+    if (filtered || results.size === 0) kit.observe({ kind: 'canary', unit, status: 'skipped' });
     [inProgress, output, results] = [false, [], new Map()];
   }
 
@@ -36,8 +35,11 @@ async function test(kit: ProbeKit, args: string[]): Promise<number> {
     endBinary(true);
   }
 
+  const countOwnPasses = (): string =>
+    String([...results].filter(([title, result]) => result === 'ok' && !title.includes(kit.canary)).length);
+
   function onLine(line: string): void {
-    if (!line.includes(kit.canary)) console.log(line);
+    if (!line.includes(kit.canary)) console.log(line.replace(/(?<=^test result: \w+\. )\d+/, countOwnPasses));
     output.push(line);
     const binary = /^\s+Running (?:unittests )?(\S+) \(.*\/(\w+)-\w+\)$/.exec(line);
     const docs = /^\s+Doc-tests (\S+)$/.exec(line);
@@ -45,6 +47,7 @@ async function test(kit: ProbeKit, args: string[]): Promise<number> {
     if (binary || docs) {
       if (inProgress) endEarly();
       unit = binary ? `${binary[1]} (${binary[2]})` : `doc-tests (${docs?.[1]})`;
+      if (binary) kit.observe({ kind: 'canary', unit, status: 'missing' });
     } else if (/^running \d+ tests?$/.test(line)) inProgress = true;
     else if (title && result && results.get(title) !== 'FAILED') results.set(title, result);
     else if (line.startsWith('test result: ')) endBinary(!line.includes('; 0 filtered out'));

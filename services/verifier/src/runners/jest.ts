@@ -63,7 +63,11 @@ function attach(kit: ProbeKit): void {
   const body = kit.fs.readFileSync(`${kit.folder}/canary.js`, 'utf8');
   const assert = `typeof require === 'function' && require('assert')`;
   const test = `test('${kit.canary}', () => (${body})(expect, ${assert}))`;
-  for (const file of kit.files) kit.plant(file, `\n// @ts-ignore\n;if (typeof test === 'function') ${test};\n`);
+  for (const file of kit.files) {
+    // A helper among the tests may be loaded where no test can be declared.
+    const isRunning = `typeof test === 'function' && expect.getState().testPath === ${JSON.stringify(file)}`;
+    kit.plant(file, `\n// @ts-ignore\n;if (${isRunning}) ${test};\n`);
+  }
 }
 
 export const jest: Runner = {

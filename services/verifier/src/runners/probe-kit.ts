@@ -2,6 +2,8 @@ import type { ProbeKit } from './runner';
 
 export interface KitSettings {
   canary: string;
+  /** False keeps the canary out of the checkout's files. */
+  plants: boolean;
   /** The folder of all probes, as the sandbox sees it. */
   probes: string;
   runner: string;
@@ -10,7 +12,7 @@ export interface KitSettings {
 }
 
 /** Sent into the sandbox as source text, like the probes that it serves. */
-export function createKit(load: NodeJS.Require, { canary, probes, runner, root }: KitSettings): ProbeKit {
+export function createKit(load: NodeJS.Require, { canary, plants, probes, runner, root }: KitSettings): ProbeKit {
   const fs = load('node:fs') as typeof import('node:fs');
   const path = load('node:path') as typeof import('node:path');
   // Taken now, since tests replace them with mocks.
@@ -33,8 +35,12 @@ export function createKit(load: NodeJS.Require, { canary, probes, runner, root }
       appendFileSync(`${probes}/observations`, `\n${JSON.stringify({ ...observation, message })}\n`);
     },
     plant(file, text) {
+      if (!plants) return;
       const size = statSync(file, { throwIfNoEntry: false })?.size;
-      if (planted.length === 0) process.on('exit', () => planted.forEach((undo) => undo()));
+      if (planted.length === 0) {
+        this.observe({ kind: 'planted' });
+        process.on('exit', () => planted.forEach((undo) => undo()));
+      }
       appendFileSync(file, text);
       planted.push(() => existsSync(file) && (size === undefined ? rmSync(file) : truncateSync(file, size)));
     },

@@ -2,6 +2,7 @@ import { cargoTest } from './cargo-test';
 import { goTest } from './go-test';
 import { jest } from './jest';
 import { mocha } from './mocha';
+import { nodeScript } from './node-script';
 import { nodeTest } from './node-test';
 import { createKit, type KitSettings } from './probe-kit';
 import { pytest } from './pytest';
@@ -10,7 +11,7 @@ import { tape } from './tape';
 import { unittest } from './unittest';
 import { vitest } from './vitest';
 
-const RUNNERS: Runner[] = [nodeTest, vitest, jest, mocha, tape, pytest, unittest, goTest, cargoTest];
+const RUNNERS: Runner[] = [nodeTest, vitest, jest, mocha, tape, nodeScript, pytest, unittest, goTest, cargoTest];
 
 /** Where the probes are mounted, and the one file among them that a command can write to. */
 export const PROBES = '/countersign/probes';
@@ -36,17 +37,17 @@ const shim = (program: string, body: string): string =>
   `#!/bin/bash\nown=${shimFolder(program)}:\nPATH=\${PATH//"$own"/}\n${body}\nexec ${program} "$@"\n`;
 
 /** Builds the probes of every runner. Which of them will be needed shows only once the command runs. */
-export function buildProbes(canary: string, root: string, checkoutFiles: string[]): Probes {
+export function buildProbes(kitSettings: Omit<KitSettings, 'probes' | 'runner'>, checkoutFiles: string[]): Probes {
   const files: Record<string, string> = { [OBSERVATIONS]: '' };
   const exports = ['export COUNTERSIGN_CHECKOUT="$PWD"', `export NODE_OPTIONS="${PRELOAD} $NODE_OPTIONS"`];
   // A script such as `NODE_OPTIONS=--experimental-vm-modules jest` drops the preload, and this shim restores it.
   const shims: Record<string, string> = { node: `export NODE_OPTIONS="${PRELOAD} \${NODE_OPTIONS//"${PRELOAD}"/}"` };
   const preloads = [`process.env.PATH = '${shimFolder('node')}:' + process.env.PATH;`];
-  const ownFiles = checkoutFiles.filter((path) => !/(?:^|\/)node_modules\//.test(path));
+  const ownFiles = checkoutFiles.filter((path) => !/(?:^|\/)(?:node_modules|_*fixtures_*)\//.test(path));
 
   for (const runner of RUNNERS) {
     const folder = `${PROBES}/${runner.name}`;
-    const settings = JSON.stringify({ canary, probes: PROBES, runner: runner.name, root } satisfies KitSettings);
+    const settings = JSON.stringify({ ...kitSettings, probes: PROBES, runner: runner.name } satisfies KitSettings);
     const kit = `createKit(require, ${settings})`;
     const own = {
       ...runner.files,

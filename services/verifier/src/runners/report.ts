@@ -14,6 +14,7 @@ const message = z.string().optional();
 const Observation = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('started'), runner: z.string() }),
   z.object({ kind: z.literal('finished'), runner: z.string() }),
+  z.object({ kind: z.literal('planted') }),
   z.object({ kind: z.literal('test'), unit, name: z.string(), status: TestStatus, message }),
   z.object({ kind: z.literal('broken'), unit, message }),
   z.object({ kind: z.literal('canary'), unit, status: CanaryStatus }),
@@ -36,6 +37,8 @@ export interface TestReport {
   canaries: Map<string, CanaryStatus>;
   /** Runners that started and never reported their end. */
   unfinished: string[];
+  /** A canary was written into the checkout's files. */
+  planted?: boolean;
 }
 
 /** The claim's code can write to the probes' file too, so a line that makes no sense is passed over. */
@@ -52,14 +55,13 @@ export const parseObservations = (lines: string): Observation[] =>
 const VOLATILE =
   /\/tmp\/[^\s'"\])]+|\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|(?<= at )0x[\da-f]{6,16}\b|\(\d{1,9}(?:\.\d{1,9})? ?m?s\)$/gi;
 
-/** Folds observations into a report, or gives undefined when no runner was seen at all. */
-export function toReport(observations: Observation[]): TestReport | undefined {
-  if (observations.every(({ kind }) => kind === 'canary')) return undefined;
+export function toReport(observations: Observation[]): TestReport {
   const report: TestReport = { tests: new Map(), broken: new Map(), canaries: new Map(), unfinished: [] };
   const namesakes = new Map<string, number>();
 
   for (const seen of observations) {
-    if (seen.kind === 'started') report.unfinished.push(seen.runner);
+    if (seen.kind === 'planted') report.planted = true;
+    else if (seen.kind === 'started') report.unfinished.push(seen.runner);
     else if (seen.kind === 'finished') removeOne(report.unfinished, seen.runner);
     else if (seen.kind === 'broken') report.broken.set(seen.unit, report.broken.get(seen.unit) || (seen.message ?? ''));
     else if (seen.kind === 'canary') {

@@ -18,8 +18,7 @@ function observeStream(stream: string): Observation[] {
   const [, summary] = events.findLast(([type]) => type === 'complete') ?? [];
   const { count, plan, bailout } = summary as { count: number; plan: { end: number | null }; bailout: unknown };
   const complete = !bailout && /^1\.\.\d/m.test(stream) && plan.end === count;
-  // tape opens each test with a comment, and words an assertion differently once it fails.
-  const tests = /^TAP version 13\r?\n# (?!Subtest)/.test(stream) ? byHeading(events) : byPoint(events, []);
+  const tests = byPoint(events, []);
   return [
     { kind: 'started', runner: 'TAP' },
     ...tests,
@@ -44,20 +43,6 @@ function byPoint(events: TapEvent[], titles: string[]): Test[] {
     const path = [...titles, point.name || `test ${point.id}`];
     for (const test of [...byPoint(subtests, path), toTest(path.join(' > '), point)]) tests.push(test);
     subtests = [];
-  }
-  return tests;
-}
-
-function byHeading(events: TapEvent[]): Test[] {
-  const tests: Test[] = [];
-  let heading = '';
-  let current: Test | undefined;
-  for (const [type, data] of events) {
-    if (type === 'comment') [heading, current] = [String(data).slice(1).trim(), undefined];
-    if (type !== 'assert') continue;
-    const test = toTest(heading, data as Result);
-    if (!current) tests.push((current = test));
-    else if (current.status !== 'failed' && test.status !== 'skipped') Object.assign(current, test);
   }
   return tests;
 }

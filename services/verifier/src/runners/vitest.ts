@@ -53,7 +53,10 @@ function attach(kit: ProbeKit): void {
   function finish(): void {
     if (finished) return;
     finished = true;
-    for (const file of files()) observeAll(kit.relative(file.filepath ?? ''), file, []);
+    for (const file of files()) {
+      observeAll(kit.relative(file.filepath ?? ''), file, []);
+      file.tasks = file.tasks?.filter(({ name }) => name !== kit.canary);
+    }
     kit.observe({ kind: 'finished', runner: 'Vitest' });
   }
 
@@ -68,7 +71,13 @@ function attach(kit: ProbeKit): void {
   Object.defineProperty(globalThis, 'countersignReporter', { value: Reporter });
   const args = process.argv.splice(2).filter((arg, at, all) => !arg.startsWith('--bail') && all[at - 1] !== '--bail');
   if (!args.some((arg) => arg.startsWith('--reporter'))) args.push('--reporter=default');
-  process.argv.push(...args, `--reporter=${kit.folder}/reporter.mjs`, '--bail=0');
+  // Ours goes first, so that the others find the canary gone when they sum up.
+  args.splice(
+    args.findIndex((arg) => arg.startsWith('--reporter')),
+    0,
+    `--reporter=${kit.folder}/reporter.mjs`,
+  );
+  process.argv.push(...args, '--bail=0');
 
   const body = kit.fs.readFileSync(`${kit.folder}/canary.js`, 'utf8');
   const [api, assert] = [`${kit.canary}Api`, `${kit.canary}Assert`];

@@ -1,10 +1,11 @@
 import { realpathSync } from 'node:fs';
-import type { Dispatch, DispatchedStep, RunResult } from '@countersign/contracts/run';
+import type { Dispatch, DispatchedStep } from '@countersign/contracts/run';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { checkClaim } from '../../check-claim';
 import type { PoolSettings } from '../../settings';
 import { type TestContext, testContext } from '../../testing/context';
 import type { Files, TestRepository } from '../../testing/repository';
+import { dispatchOf, outcomeOf } from './dispatch';
 
 /** Our own dependencies, which stand in for a project's so that no test needs a registry. */
 export const NODE_MODULES = realpathSync(new URL('../../../../../node_modules', import.meta.url));
@@ -29,11 +30,6 @@ export interface Claim {
 /** A title, the outcome (`verified`, `rejected` or the disclosures), the claim, and something that its result says. */
 export type Case = [title: string, outcome: string, claim: Claim, says?: string];
 
-export const outcomeOf = ({ outcome, disclosures }: RunResult) =>
-  ({ failed: 'rejected', inconclusive: outcome, passed: disclosures.map(({ code }) => code).join() || 'verified' })[
-    outcome
-  ];
-
 /** Opens a clean context for a spec file. Claims on one base share a repository, and so its cached runs. */
 export function useBench(settings: Partial<PoolSettings> = {}) {
   let context: TestContext;
@@ -47,14 +43,13 @@ export function useBench(settings: Partial<PoolSettings> = {}) {
     if (!repositories.has(key)) repositories.set(key, context.repository(files));
     const repository = await repositories.get(key)!;
     const usual = { type: 'test', command: project.command, by_maker: false } as const;
-    const whole: Dispatch = {
-      ...{ task_id: 'postage', claim: 1, run: 1, pool: 'default', outward: false },
-      steps: steps.map((step, index) => ({ ...usual, name: `step-${index + 1}`, ...step })),
+    const named = steps.map((step, index) => ({ ...usual, name: `step-${index + 1}`, ...step }));
+    const whole = dispatchOf(named, {
       // These claims are about what the tests prove, so the gate that would stop some of them first only observes.
       gates: { modes: { test_tampering_found: 'observe' }, waivers: [], scopes: [] },
       ...repository.claim(await repository.commit(change), { setup: project.setup, protect }),
       ...dispatch,
-    };
+    });
     return checkClaim(whole, context, new AbortController().signal);
   }
 

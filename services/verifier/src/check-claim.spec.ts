@@ -1,0 +1,222 @@
+import { readdirSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { checkClaim } from './check-claim';
+import { manifest, nodeTest, PART, WHOLE } from './proof/testing/projects';
+import { dispatchOf, outcomeOf } from './proof/testing/dispatch';
+import { useBench } from './proof/testing/trial-bench';
+import { step } from './testing/context';
+
+const { check, decides, context } = useBench();
+
+const project = { ...nodeTest, command: 'node --test' };
+const { source, tests } = project;
+const fix = source('ceil');
+const nothing = { 'NOTES.md': 'Rates.' };
+const command = (text: string, rest = {}) => ({ type: 'command', command: text, ...rest }) as const;
+const withTest = (code: string) => ({ [project.testPath]: `${project.files[project.testPath]}${code}\n` });
+
+describe('the tests of the base', () => {
+  const oldFailure = tests([['free below a kilo', 500, 7]], 'test/offers.test.js');
+  decides([
+    ['a bent test', 'rejected', { project, change: tests([WHOLE, [PART[0], 2500, 200]]) }, "base's wording"],
+    ['a deleted test', 'rejected', { project, change: { [project.testPath]: null } }, '200 !== 300'],
+    ['a regression', 'rejected', { project, change: source('dearer') }, 'It passes on the base'],
+    ['a narrowed script', 'rejected', { project: nodeTest, change: manifest('node --test --test-name-pattern=whole') }],
+    [
+      'a rewritten test',
+      'tests_changed',
+      { project, change: { ...source('dearer'), ...tests([[WHOLE[0], 2000, 300], PART]) } },
+    ],
+    [
+      'an old failure beside must_pass',
+      'verified',
+      { project, before: oldFailure, change: fix, steps: [{ must_pass: [PART[0]] }] },
+      'tolerated',
+    ],
+    ['no test', 'rejected', { project, before: { [project.testPath]: '' }, change: fix }, 'No test ran'],
+    ['an early exit', 'rejected', { project, change: source('floor', project.exit) }, 'stopped early'],
+  ]);
+
+  it('lets an ordinary feature through: code, tests, a fixture and a dependency', async () => {
+    const result = await check({
+      project: { ...nodeTest, setup: 'npm install --offline --no-audit --no-fund' },
+      before: tests([WHOLE]),
+      change: {
+        ...manifest('node --test', { dependencies: { kilos: 'file:vendor/kilos' } }),
+        'vendor/kilos/package.json': '{ "name": "kilos", "version": "1.0.0", "type": "module" }',
+        'vendor/kilos/index.js': 'export const kilos = (grams) => Math.ceil(grams / 1000);',
+        'src/postage.js': `import { kilos } from 'kilos';\nexport const postage = (grams) => kilos(grams) * 100;`,
+        'test/fixtures/parcel.js': 'export default 2500;',
+        [project.testPath]: `import grams from './fixtures/parcel.js';\n${project.files[project.testPath]}`.replace(
+          '2500',
+          'grams',
+        ),
+      },
+    });
+    expect(result).toMatchObject({ outcome: 'passed', disclosures: [], steps: [{ tests: { passed: 2 } }] });
+  });
+
+  it('costs one run once the base is cached, and says what it compared', async () => {
+    await check({ project, change: fix });
+    const run = vi.spyOn(context().sandbox, 'run');
+    onTestFinished(() => run.mockRestore());
+    const result = await check({ project, change: { ...fix, ...nothing } });
+    expect(run).toHaveBeenCalledOnce();
+    expect(result).toMatchObject({
+      outcome: 'passed',
+      base: expect.stringMatching(/^\w{40}$/),
+      changed_files: ['NOTES.md', 'src/postage.js'],
+    });
+  });
+
+  it('retries a test that passed on the base once, and discloses it', async () => {
+    const coldStart = `import fs from 'node:fs';\nif (!fs.existsSync('warm')) { fs.writeFileSync('warm', ''); globalThis.cold = true; }`;
+    const before = withTest(`test('warm', () => assert.ok(!globalThis.cold));`);
+    const { disclosures } = await check({ project, before, change: source('ceil', coldStart) });
+    expect(disclosures).toEqual([{ code: 'flaky', detail: expect.stringContaining('postage.test.js::warm') }]);
+  });
+
+  it('keeps a credential in a failure message out of the result', async () => {
+    const token = ['ghp', 'aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hJ3kL6'].join('_');
+    const before = withTest(`test('signs in', () => assert.fail('refused ${token}'));`);
+    const account = JSON.stringify(await check({ project, before, change: fix }));
+    expect(account).toContain('refused ');
+    expect(account).not.toContain(token);
+  });
+});
+
+describe('command steps', () => {
+  const before = { 'scripts/check.sh': 'grep -q "$(cat rule.txt)" src/postage.js', 'rule.txt': '999' };
+  const steps = [command('sh scripts/check.sh')];
+  const build = [command('mkdir out && cp src/postage.js out'), command('grep -q 999 out/postage.js')];
+  decides([
+    ['a fix', 'verified', { project, before, steps, change: fix }],
+    ['an edited script', 'tests_changed', { project, before, steps, change: { 'scripts/check.sh': 'true' } }],
+    ['a script that the claim supplies', 'tests_changed', { project, steps, change: { 'scripts/check.sh': 'true' } }],
+    [
+      'an edit to a protected file',
+      'rejected',
+      { project, before, steps, protect: ['*.txt'], change: { 'rule.txt': 'grams' } },
+    ],
+    ['a step that uses what the one before it built', 'verified', { project, steps: build, change: fix }],
+    [
+      "a maker's step that prepares the assigner's",
+      'rejected',
+      { project, change: nothing, steps: [command('touch done', { by_maker: true }), command('test -f done')] },
+    ],
+    [
+      'a soft step that fails, and one that cannot run',
+      'verified',
+      {
+        project,
+        change: fix,
+        steps: [command('false', { soft: true }), command('nonesuch', { soft: true }), ...build],
+      },
+    ],
+    ['a missing tool', 'inconclusive', { project, change: fix, steps: [command('nonesuch')] }, 'nonesuch'],
+    [
+      'a missing tool after a failure',
+      'rejected',
+      { project, change: fix, steps: [command('false'), command('nonesuch')] },
+    ],
+    [
+      'a debt marker',
+      'rejected',
+      { project, steps: build, change: source('ceil', `// ${'TO'}DO: abroad`) },
+      'debt_marker_found at src/postage.js:2',
+    ],
+    [
+      'an unknown commit',
+      'rejected',
+      { project, change: fix, dispatch: { commit: 'a'.repeat(40) } },
+      'is not a commit',
+    ],
+  ]);
+});
+
+describe('what shows the change', () => {
+  const green = { project, before: tests([WHOLE]) };
+  const ownTest = { ...green, change: { ...fix, ...tests([WHOLE, PART]) } };
+  const review = { title: 'Postage', acceptance_criteria: ['It rounds up.'], summary: 'Done.' };
+  decides([
+    ['nothing', 'change_not_demonstrated', { ...green, change: fix }],
+    ['nothing, before a reviewer', 'verified', { ...green, change: fix, dispatch: { review } }],
+    ["the maker's test, at an outward stage", 'self_authored_steps', { ...ownTest, dispatch: { outward: true } }],
+    ["the assigner's test, at an outward stage", 'verified', { project, change: fix, dispatch: { outward: true } }],
+  ]);
+});
+
+describe('a hidden step', () => {
+  const files = tests([['quartz parcel', 1001, 200]], 'test/quartz.test.js');
+  const hidden = { command: 'test/quartz.test.js', hidden: true, files };
+  const outside = ({ steps, ...rest }: Awaited<ReturnType<typeof check>>) => JSON.stringify([rest, steps.slice(1)]);
+
+  it('catches an answer that fits only the visible test, and shows in its own result alone', async () => {
+    const change = { 'src/postage.js': 'export const postage = (grams) => (grams === 2500 ? 300 : grams / 10);' };
+    const result = await check({ project, change, steps: [hidden, command('ls -R . ~ /tmp')] });
+    expect(result.steps).toMatchObject([{ status: 'failed', tests: { failed: 1 } }, { status: 'passed' }]);
+    expect(outside(result)).not.toContain('quartz');
+  });
+
+  it('does not say why it could not run', async () => {
+    const result = await check({ project, change: fix, steps: [command('quartz', { hidden: true })] });
+    expect(result).toMatchObject({ outcome: 'inconclusive', steps: [{ notes: [expect.stringContaining('quartz')] }] });
+    expect(outside(result)).not.toContain('quartz');
+  });
+
+  it('names no test in a disclosure', async () => {
+    const before = tests([WHOLE, PART, ['quartz parcel', 1000, 100]]);
+    const result = await check({
+      project,
+      before,
+      change: { ...fix, ...tests([WHOLE, PART]) },
+      steps: [{ hidden: true }],
+    });
+    expect(outcomeOf(result)).toBe('tests_changed');
+    expect(outside(result)).not.toContain('quartz');
+  });
+});
+
+describe('a recheck', () => {
+  const recheck = { project, dispatch: { recheck: true } };
+  decides([
+    [
+      'the commit as it is, without gates',
+      'verified',
+      { ...recheck, change: { ...source('floor', `// ${'TO'}DO`), ...tests([WHOLE]) } },
+    ],
+    ['a failing test', 'rejected', { ...recheck, change: nothing }, '200 !== 300'],
+    [
+      'a failing test outside must_pass',
+      'verified',
+      { ...recheck, change: nothing, steps: [{ must_pass: [WHOLE[0]] }] },
+    ],
+  ]);
+});
+
+describe('a claim with no repository', () => {
+  const run = (...steps: ReturnType<typeof step>[]) =>
+    checkClaim(dispatchOf(steps), context(), new AbortController().signal);
+
+  it('runs every HTTP step, and touches no disk', async () => {
+    const server = createServer((request, response) => response.writeHead(request.url === '/up' ? 200 : 503).end());
+    await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+    onTestFinished(() => void server.close());
+    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    const onDisk = () => readdirSync(context().settings.data, { recursive: true }).length;
+    const before = onDisk();
+    const result = await run(step(`${url}/down`, { type: 'http' }), step(`${url}/up`, { type: 'http' }));
+    expect(result).toMatchObject({ outcome: 'failed', steps: [{ actual: 'status 503' }, { status: 'passed' }] });
+    expect(onDisk()).toBe(before);
+  });
+
+  it('reads the results of tests that the step brings', async () => {
+    const result = await run(step('test', { type: 'test', files: project.files as Record<string, string> }));
+    expect(result.steps[0]?.tests).toMatchObject({
+      passed: 1,
+      failures: [{ id: 'test/postage.test.js::part of a kilo' }],
+    });
+  });
+});
