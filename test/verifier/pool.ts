@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
-import type { Dispatch, DispatchedStep, RunReport } from '@countersign/contracts/run';
-import { poolConsumer, streams, subjects } from '@countersign/contracts/subjects';
+import { type Dispatch, type DispatchedStep, laneOf, type RunReport } from '@countersign/contracts/run';
+import { type Lane, lanes, poolConsumer, streams, subjects } from '@countersign/contracts/subjects';
 import { freePort } from '@countersign/local/ports';
 import { findBubblewrap } from '@countersign/local/programs';
 import { startService } from '@countersign/local/service';
@@ -18,19 +18,20 @@ import type { TestNats } from '../support/servers';
 export async function openPool(server: TestNats, pool: string, { leaseMs = 10_000 } = {}) {
   const [data, nats] = await Promise.all([tempFolder(), connectNats(server.urls.tasks)]);
   const manager = await jetstreamManager(nats);
-  await manager.streams.add({ name: streams.claims, subjects: [subjects.claim('*', '*')] });
-  const consumer = {
-    durable_name: poolConsumer(pool),
-    filter_subject: subjects.claim(pool, '*'),
+  await manager.streams.add({ name: streams.claims, subjects: [subjects.claim('*', '*', '*')] });
+  const consumers = lanes.map((lane) => ({
+    durable_name: poolConsumer(pool, lane),
+    filter_subject: subjects.claim(pool, lane, '*'),
     ack_policy: AckPolicy.Explicit,
     ack_wait: nanos(leaseMs),
-  };
+  }));
   const reports = new EventEmitter().setMaxListeners(0);
   const tasks = { beforeAnswer: async () => {} };
   nats.subscribe(subjects.pool(pool), {
     async callback(_error, message) {
       for (const { id, operation, input } of message.json<Envelope>().calls) {
-        if (operation === 'open_pool') await manager.consumers.add(streams.claims, consumer);
+        if (operation === 'open_pool')
+          await Promise.all(consumers.map((consumer) => manager.consumers.add(streams.claims, consumer)));
         else await tasks.beforeAnswer().then(() => reports.emit((input as RunReport).task_id, input));
         message.respond(JSON.stringify({ outcomes: [{ id, result: {} }] }));
       }
@@ -38,23 +39,23 @@ export async function openPool(server: TestNats, pool: string, { leaseMs = 10_00
   });
   onTestFinished(() => nats.close().finally(() => removeTree(data)));
 
-  const publish = (task: string, body: string) => jetstream(nats).publish(subjects.claim(pool, task), body);
+  const publish = (task: string, body: string, lane: Lane = 'http') =>
+    jetstream(nats).publish(subjects.claim(pool, lane, task), body);
   let dispatched = 0;
   return {
     data,
     tasks,
     publish,
-    unacknowledged: async () => (await manager.consumers.info(streams.claims, poolConsumer(pool))).num_ack_pending,
+    unacknowledged: async () =>
+      (await manager.consumers.info(streams.claims, poolConsumer(pool))).num_ack_pending,
 
     /** Resolves with the worker's report. */
     async check(...steps: DispatchedStep[]): Promise<RunReport> {
       const task_id = `task-${++dispatched}`;
       const gates = { modes: {}, waivers: [], scopes: [] };
       const reported = once(reports, task_id);
-      await publish(
-        task_id,
-        JSON.stringify({ task_id, claim: 1, run: 1, pool, steps, gates, outward: false } satisfies Dispatch),
-      );
+      const dispatch: Dispatch = { task_id, claim: 1, run: 1, pool, steps, gates, outward: false };
+      await publish(task_id, JSON.stringify(dispatch), laneOf(dispatch));
       return (await reported)[0];
     },
 

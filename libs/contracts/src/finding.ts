@@ -24,6 +24,9 @@ export const Finding = z.object({
 });
 export type Finding = z.infer<typeof Finding>;
 
+export const blockingFirst = (findings: Finding[]): Finding[] =>
+  findings.toSorted((a, b) => Number(b.blocking) - Number(a.blocking));
+
 /** `strict` also blocks what `enforce` only warns of. Only `translation_missing` is `off` by default. */
 export const GateMode = z.enum(['off', 'observe', 'enforce', 'strict']);
 export type GateMode = z.infer<typeof GateMode>;

@@ -3,6 +3,7 @@ import { Disclosure } from './disclosure';
 import { Finding, type GateSettings } from './finding';
 import { Commit, Slug } from './scalars';
 import type { Step } from './step';
+import type { Lane } from './subjects';
 
 /** A step with its hidden parts restored. */
 export interface DispatchedStep extends Step {
@@ -29,6 +30,9 @@ export interface Dispatch {
   recheck?: boolean;
   traceparent?: string;
 }
+
+export const laneOf = ({ repository, review, steps }: Dispatch): Lane =>
+  repository || review || steps.some((step) => step.type !== 'http') ? 'sandbox' : 'http';
 
 export const StepResult = z.object({
   name: z.string(),

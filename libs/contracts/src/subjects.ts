@@ -1,3 +1,7 @@
+/** A pool has a queue for each lane, so that claims with only HTTP steps never wait behind a test run. */
+export const lanes = ['sandbox', 'http'] as const;
+export type Lane = (typeof lanes)[number];
+
 /** Every NATS subject and stream, and who may use which. */
 export const subjects = {
   /** Signed calls by request and reply. */
@@ -6,7 +10,7 @@ export const subjects = {
   commands: 'countersign.commands',
   /** `type` has two tokens, such as `claim.rejected`. An event about no task ends in `_`. */
   event: (type: string, taskId = '_'): string => `countersign.events.${type}.${taskId}`,
-  claim: (pool: string, taskId: string): string => `countersign.claims.${pool}.${taskId}`,
+  claim: (pool: string, lane: Lane | '*', taskId: string): string => `countersign.claims.${pool}.${lane}.${taskId}`,
   /** Calls from Countersign's own services. NATS's permissions on these subjects are their authentication. */
   pool: (pool: string): string => `countersign.services.verifier.${pool}`,
   reconciler: 'countersign.services.reconciler',
@@ -22,7 +26,8 @@ export const streams = {
   claims: 'COUNTERSIGN_CLAIMS',
 } as const;
 
-export const poolConsumer = (pool: string): string => `pool-${pool}`;
+export const poolConsumer = (pool: string, lane: Lane = 'sandbox'): string =>
+  `${lane === 'http' ? 'http' : 'pool'}-${pool}`;
 
 export type NatsRole =
   { role: 'tasks' | 'reconciler' | 'escalation' | 'orchestrator' } | { role: 'verifier'; pool: string };
@@ -47,7 +52,10 @@ function publishes(user: NatsRole): string[] {
     case 'tasks':
       return ['>'];
     case 'verifier':
-      return [subjects.pool(user.pool), ...consumerApi(streams.claims, poolConsumer(user.pool))];
+      return [
+        subjects.pool(user.pool),
+        ...lanes.flatMap((lane) => consumerApi(streams.claims, poolConsumer(user.pool, lane))),
+      ];
     case 'reconciler':
       return [subjects.reconciler, `$JS.API.STREAM.INFO.${streams.claims}`, ...readEvents];
     case 'escalation':

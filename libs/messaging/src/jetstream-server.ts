@@ -15,8 +15,8 @@ export interface Queue {
   pattern: string;
   stream: string;
   consumer: string;
-  /** How many more messages can be taken now, given how many are being handled. */
-  room: (handling: number) => number;
+  /** The most messages that are handled at once. */
+  concurrency: number;
   /** Has the consumer created. Called before the first pull, and after a pull has failed. */
   open: () => Promise<unknown>;
   onError: (error: unknown) => void;
@@ -75,7 +75,7 @@ export class JetStreamServer extends Server implements CustomTransportStrategy {
   }
 
   private async pullOnce(consumer: Consumer): Promise<void> {
-    const room = this.queue.room(this.handling.size);
+    const room = this.queue.concurrency - this.handling.size;
     if (room <= 0) return new Promise((resolve) => (this.onRoom = resolve));
     this.pull = await consumer.fetch({ max_messages: room, expires: PULL_MS });
     for await (const message of this.pull) this.handling.set(message, this.handle(message));
@@ -99,6 +99,5 @@ export class JetStreamServer extends Server implements CustomTransportStrategy {
 
   private keepLeases(): void {
     for (const message of this.handling.keys()) message.working();
-    this.onRoom?.();
   }
 }

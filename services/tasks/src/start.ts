@@ -26,7 +26,7 @@ export async function start(): Promise<void> {
         pattern: subjects.commands,
         stream: streams.commands,
         consumer: COMMANDS_CONSUMER,
-        room: (handling) => 1 - handling,
+        concurrency: 1,
         open: () => app.get(Topology).openCommands(),
         onError: (err) => log.warn({ err }, 'durable commands are held up'),
       });

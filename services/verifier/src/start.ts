@@ -1,8 +1,32 @@
-import 'reflect-metadata';
+import { Client } from '@countersign/client/client';
+import { lanes, poolConsumer, streams, subjects } from '@countersign/contracts/subjects';
+import { JetStreamServer } from '@countersign/messaging/jetstream-server';
+import { log } from '@countersign/runtime/log';
+import { Nats } from '@countersign/runtime/nats';
+import { serve } from '@countersign/runtime/serve';
+import { CLAIMS } from './claims.controller';
+import { readVerifierSettings } from './read-settings';
+import { VerifierModule } from './verifier.module';
 
-/** `countersign serve verifier` */
 export async function start(): Promise<void> {
-  // The bundler may run a chunk of Nest's decorators before a static import of what they need.
-  const { serveVerifier } = await import('./serve-verifier');
-  await serveVerifier();
+  const settings = readVerifierSettings();
+  await serve({
+    name: 'verifier',
+    module: VerifierModule.with(settings),
+    callsOn: subjects.pool(settings.pool),
+    configure(app) {
+      const slots = { sandbox: settings.concurrency, http: settings.httpConcurrency };
+      for (const lane of lanes) {
+        const strategy = new JetStreamServer(app.get(Nats).connection, {
+          pattern: CLAIMS,
+          stream: streams.claims,
+          consumer: poolConsumer(settings.pool, lane),
+          concurrency: slots[lane],
+          open: () => app.get(Client).call('open_pool', {}),
+          onError: (err) => log.warn({ err, lane }, 'could not take or finish a claim'),
+        });
+        app.connectMicroservice({ strategy });
+      }
+    },
+  });
 }

@@ -13,7 +13,7 @@ import { checkClaim } from './check-claim';
 import { ClaimsController } from './claims.controller';
 import { type CleanContext, openCleanContext } from './clean-context';
 import type { PoolSettings } from './settings';
-import { exposeSlots } from './worker/metrics';
+import { sandboxReady } from './worker/metrics';
 import { Worker, type WorkerSettings } from './worker/worker';
 
 const CLEAN_CONTEXT = Symbol('the clean context');
@@ -45,7 +45,7 @@ export class VerifierModule implements OnModuleInit, OnModuleDestroy, OnApplicat
     const { sandboxFault, settings } = this.context;
     if (sandboxFault) log.error({ reason: sandboxFault }, 'no sandbox: only HTTP steps can be checked');
     this.health.require('sandbox', () => !sandboxFault);
-    exposeSlots(settings.pool, this.worker.slots, !sandboxFault);
+    sandboxReady.set({ pool: settings.pool }, Number(!sandboxFault));
   }
 
   /** Nest closes the transport, which waits for every report, between this hook and the next. */

@@ -1,4 +1,4 @@
-import type { Finding, GateSettings } from '@countersign/contracts/finding';
+import { blockingFirst, type GateSettings } from '@countersign/contracts/finding';
 import type { Output, Parsed } from '@countersign/contracts/operations';
 import type { Task } from '@countersign/contracts/task';
 import { gateSettingsOf, openRun } from '@countersign/domain/dispatch';
@@ -51,11 +51,11 @@ export class ClaimCommands {
     const task = await this.tasks.current(task_id);
     const settings = gateSettingsOf(this.replica.registry, task);
     const inSummary = scanSummary(summary, settings);
-    if (evidence.length === 0) return { findings: blockingFirst(inSummary) };
+    if (evidence.length === 0) return { findings: inSummary };
     // Someone who was never a maker here is refused before their evidence is scanned and stored.
     if (!isMaker(task, call.caller.name)) requireAssignee(call, task);
     const scanned = await this.scanner.scan(evidence, settings);
-    const findings = blockingFirst([...inSummary, ...scanned.findings]);
+    const findings = blockingFirst([...inSummary, ...scanned.findings]).slice(0, FINDINGS_ANSWERED);
     if (!findings.some(({ blocking }) => blocking)) await this.artifacts.save(scanned.artifacts);
     return {
       findings,
@@ -96,6 +96,3 @@ export class ClaimCommands {
     return {};
   }
 }
-
-const blockingFirst = (findings: Finding[]): Finding[] =>
-  findings.toSorted((a, b) => Number(b.blocking) - Number(a.blocking)).slice(0, FINDINGS_ANSWERED);

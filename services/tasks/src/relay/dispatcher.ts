@@ -1,5 +1,5 @@
 import type { EventType } from '@countersign/contracts/event';
-import type { Dispatch, DispatchedStep } from '@countersign/contracts/run';
+import { type Dispatch, type DispatchedStep, laneOf } from '@countersign/contracts/run';
 import type { Step } from '@countersign/contracts/step';
 import { subjects } from '@countersign/contracts/subjects';
 import type { Task } from '@countersign/contracts/task';
@@ -33,16 +33,14 @@ export class Dispatcher {
     }
   }
 
-  private async send(task: Task, dispatch: Omit<Dispatch, 'steps'>): Promise<void> {
+  private async send(task: Task, rest: Omit<Dispatch, 'steps'>): Promise<void> {
     const steps: DispatchedStep[] = [];
     for (const { author, ...step } of task.verification_steps) {
       const whole = 'digest' in step ? await this.reveal(step.digest) : step;
       steps.push({ ...whole, name: step.name, by_maker: isMaker(task, author) });
     }
-    this.nats.connection.publish(
-      subjects.claim(task.pool, task.id),
-      JSON.stringify({ ...dispatch, steps } satisfies Dispatch),
-    );
+    const dispatch = { ...rest, steps };
+    this.nats.connection.publish(subjects.claim(task.pool, laneOf(dispatch), task.id), JSON.stringify(dispatch));
   }
 
   private async reveal(digest: string): Promise<Step> {

@@ -1,4 +1,4 @@
-import { poolConsumer, streams, subjects } from '@countersign/contracts/subjects';
+import { lanes, poolConsumer, streams, subjects } from '@countersign/contracts/subjects';
 import { LEASE_MS } from '@countersign/messaging/jetstream-server';
 import { Nats } from '@countersign/runtime/nats';
 import {
@@ -24,12 +24,12 @@ const STREAMS: (Partial<StreamConfig> & { name: string })[] = [
   // The relay is fenced by sequence and sends no message ids. Events that have aged out are read from Postgres.
   { name: streams.events, subjects: [subjects.event('*.*', '*')], max_bytes: 512 * MiB },
   { name: streams.commands, subjects: [subjects.commands], max_bytes: 256 * MiB, ...WORK_QUEUE },
-  { name: streams.claims, subjects: [subjects.claim('*', '*')], max_bytes: 256 * MiB, ...WORK_QUEUE },
+  { name: streams.claims, subjects: [subjects.claim('*', '*', '*')], max_bytes: 256 * MiB, ...WORK_QUEUE },
 ];
 
 export const COMMANDS_CONSUMER = 'tasks';
 
-export const isJetStreamError = (error: unknown, code: number): boolean =>
+const isJetStreamError = (error: unknown, code: number): boolean =>
   error instanceof JetStreamApiError && error.code === code;
 
 /** Creates the streams and consumers. Any of them may vanish with NATS's store, so every step can be repeated. */
@@ -64,8 +64,9 @@ export class Topology {
     await this.addConsumer(streams.commands, COMMANDS_CONSUMER, subjects.commands, 1);
   }
 
-  private addPool(pool: string): Promise<void> {
-    return this.addConsumer(streams.claims, poolConsumer(pool), subjects.claim(pool, '*'), 100_000);
+  private async addPool(pool: string): Promise<void> {
+    for (const lane of lanes)
+      await this.addConsumer(streams.claims, poolConsumer(pool, lane), subjects.claim(pool, lane, '*'), 100_000);
   }
 
   private async addConsumer(

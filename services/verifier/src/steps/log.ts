@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { excerpt } from '@countersign/contracts/excerpt';
 import { limits } from '@countersign/contracts/limits';
 import { redact } from '@countersign/gates/redact';
 
@@ -6,18 +7,6 @@ import { redact } from '@countersign/gates/redact';
 const SHORTEST_SECRET = 6;
 /** Redaction sees this much past each cut, so that a credential which straddles one is still recognised. */
 const MARGIN = 16 * 1024;
-
-/** The start and the end of a text that is longer than `maxBytes`. The end gets more, since errors come last. */
-export function excerpt(text: string, maxBytes: number): string {
-  if (text.length * 3 <= maxBytes || Buffer.byteLength(text) <= maxBytes) return text;
-  const marker = '\n[…]\n';
-  const room = Math.max(0, maxBytes - Buffer.byteLength(marker));
-  const head = Buffer.from(text.slice(0, room)).subarray(0, Math.floor(room / 4));
-  const tail = Buffer.from(text.slice(text.length - room));
-  const end = tail.subarray(Math.max(0, tail.length - (room - head.length)));
-  // A character that was cut in two decodes as U+FFFD.
-  return `${head.toString().replace(/\uFFFD$/, '')}${marker}${end.toString().replace(/^\uFFFD+/, '')}`;
-}
 
 /** Output that is safe to store and to print: no control characters, credentials or `secrets`, and of bounded size. */
 export function cleanLog(text: string, secrets: string[] = [], maxBytes: number = limits.stepLogBytes): string {

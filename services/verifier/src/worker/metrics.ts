@@ -13,19 +13,14 @@ export const runSeconds = new Histogram({
   buckets: [0.005, 0.025, 0.1, 0.5, 2, 10, 30, 120, 600, 3600],
 });
 
-export function exposeSlots(pool: string, slots: { running: number; waiting: number }, sandboxWorks: boolean): void {
-  new Gauge({
-    name: 'countersign_verifier_sandboxed_claims',
-    help: 'Claims that are running in a sandbox, or waiting in this worker for one.',
-    labelNames: ['pool', 'state'],
-    collect() {
-      this.set({ pool, state: 'running' }, slots.running);
-      this.set({ pool, state: 'waiting' }, slots.waiting);
-    },
-  });
-  new Gauge({
-    name: 'countersign_verifier_sandbox_ready',
-    help: '1 when the sandbox passed its self-test.',
-    labelNames: ['pool'],
-  }).set({ pool }, Number(sandboxWorks));
-}
+export const running = new Gauge({
+  name: 'countersign_verifier_running_claims',
+  help: 'Claims that this worker is checking.',
+  labelNames: ['pool', 'lane'],
+});
+
+export const sandboxReady = new Gauge({
+  name: 'countersign_verifier_sandbox_ready',
+  help: '1 when the sandbox passed its self-test.',
+  labelNames: ['pool'],
+});

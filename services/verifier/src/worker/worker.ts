@@ -2,15 +2,15 @@ import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
 import type { Client } from '@countersign/client/client';
 import { Problem } from '@countersign/contracts/problem';
-import type { Dispatch, RunResult } from '@countersign/contracts/run';
+import { type Dispatch, laneOf, type RunResult } from '@countersign/contracts/run';
+import { shortenResult } from '@countersign/contracts/shorten-result';
+import { ITEM_BYTES } from '@countersign/messaging/batcher';
 import { LEASE_MS } from '@countersign/messaging/jetstream-server';
 import { log } from '@countersign/runtime/log';
 import { startSpan } from '@countersign/runtime/tracing';
 import { cleanLog } from '../steps/log';
-import { fitReport } from './fit-report';
-import { runs, runSeconds } from './metrics';
+import { running, runs, runSeconds } from './metrics';
 import { Pauses } from './pauses';
-import { Slots } from './slots';
 
 export interface WorkerSettings {
   pool: string;
@@ -24,6 +24,8 @@ export interface WorkerSettings {
 
 export type CheckClaim = (dispatch: Dispatch, signal: AbortSignal) => Promise<RunResult>;
 
+/** Leaves room for the call around the report. */
+const REPORT_BYTES = ITEM_BYTES - 4096;
 const LAST_REPORT_MS = 2000;
 const STOPPED = 'The verifier was shut down before it had checked the claim.';
 
@@ -35,9 +37,6 @@ const inconclusive = (reason: string): RunResult => ({
   disclosures: [],
 });
 
-const needsSandbox = ({ repository, review, steps }: Dispatch): boolean =>
-  repository !== undefined || review !== undefined || steps.some((step) => step.type !== 'http');
-
 /** A pause counts once it could have cost the lease, or half the time that some step was given. */
 const harmfulPauseMs = ({ steps }: Dispatch): number =>
   Math.min(
@@ -47,19 +46,16 @@ const harmfulPauseMs = ({ steps }: Dispatch): number =>
 
 /** Turns each dispatch into one report. */
 export class Worker {
-  readonly slots: Slots;
   private readonly name = `${hostname()}:${process.pid}`;
   private readonly pauses = new Pauses();
   private readonly stopRuns = new AbortController();
   private readonly stopReports = new AbortController();
-  private draining = false;
 
   constructor(
     private readonly settings: WorkerSettings,
     private readonly checkClaim: CheckClaim,
     private readonly tasks: Client,
   ) {
-    this.slots = new Slots(settings.concurrency, settings.httpConcurrency);
     setMaxListeners(0, this.stopRuns.signal, this.stopReports.signal);
   }
 
@@ -72,7 +68,7 @@ export class Worker {
     // The worker that had it may yet wake and report. Only a new run fences that one off, and tasks starts those.
     const result = redelivered
       ? inconclusive('The verifier that was checking the claim stopped answering.')
-      : await this.checkInTurn(dispatch);
+      : await this.check(dispatch);
     const { outcome, reason } = result;
     runs.inc({ pool, outcome });
     runSeconds.observe({ pool }, (performance.now() - started) / 1000);
@@ -95,25 +91,18 @@ export class Worker {
     }
   }
 
-  /** Starts no more runs, and after a while ends those that are left, which are then reported as inconclusive. */
+  /** After a while ends the runs that are left, which are then reported as inconclusive. */
   drain(): void {
-    this.draining = true;
     const graceMs = this.settings.drainSeconds * 1000;
     setTimeout(() => this.stopRuns.abort(), graceMs).unref();
     setTimeout(() => this.stopReports.abort(), graceMs + LAST_REPORT_MS).unref();
   }
 
-  private checkInTurn(dispatch: Dispatch): Promise<RunResult> {
-    if (needsSandbox(dispatch)) {
-      return this.slots.withSandbox(async () => (this.draining ? inconclusive(STOPPED) : this.check(dispatch)));
-    }
-    this.slots.passLight();
-    return this.check(dispatch);
-  }
-
   private async check(dispatch: Dispatch): Promise<RunResult> {
     const { signal } = this.stopRuns;
     const started = performance.now();
+    const lane = { pool: this.settings.pool, lane: laneOf(dispatch) };
+    running.inc(lane);
     try {
       const result = await this.checkClaim(dispatch, signal);
       if (signal.aborted) return inconclusive(STOPPED);
@@ -128,11 +117,13 @@ export class Worker {
       // An error can quote a step, and a maker reads the reason.
       const hasHidden = dispatch.steps.some((step) => step.hidden);
       return inconclusive(`The verifier failed: ${hasHidden ? 'see its log.' : cleanLog(String(err), [], 2000)}`);
+    } finally {
+      running.dec(lane);
     }
   }
 
   private report({ task_id, claim, run }: Dispatch, result: RunResult, traceparent?: string): Promise<unknown> {
-    const report = fitReport({ ...result, task_id, claim, run, worker: this.name });
+    const report = shortenResult({ ...result, task_id, claim, run, worker: this.name }, REPORT_BYTES);
     return this.tasks.call('report_run', report, {
       traceparent,
       retrySeconds: Infinity,

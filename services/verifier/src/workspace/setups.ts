@@ -8,7 +8,7 @@ import { Inconclusive } from '../inconclusive';
 import { HOME, type Place, type Sandbox, WORKSPACE } from '../sandbox/sandbox';
 import type { PoolSettings } from '../settings';
 import { describeEnd, missingTool } from '../steps/command-outcome';
-import { cleanLog, excerpt } from '../steps/log';
+import { cleanLog } from '../steps/log';
 import type { Source } from './mirrors';
 import { applyChanges, type Entry, readContents } from './overlays';
 import { manifestsFor, reachesFurther } from './setup-inputs';

@@ -1,20 +1,20 @@
-import type { RunReport, StepResult } from '@countersign/contracts/run';
-import { ITEM_BYTES } from '@countersign/messaging/batcher';
-import { excerpt } from '../steps/log';
+import { excerpt } from './excerpt';
+import { blockingFirst } from './finding';
+import type { RunResult, StepResult } from './run';
 
-/** Leaves room for the call around the report. */
-const MAX_BYTES = ITEM_BYTES - 4096;
+const SMALLEST = 8;
 
-const fits = (report: RunReport): boolean => Buffer.byteLength(JSON.stringify(report)) <= MAX_BYTES;
+const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
 
-/** Halves texts and lists until the report fits one NATS message. Outcome, statuses and disclosure codes all stay. */
-export function fitReport(report: RunReport): RunReport {
-  let fitted = report;
-  for (let size = 32 * 1024; size >= 16 && !fits(fitted); size /= 2) fitted = shorten(report, size);
+/** Halves texts and lists until the result fits. Its outcome, every status and every disclosure's code stay. */
+export function shortenResult<Result extends RunResult>(result: Result, maxBytes: number): Result {
+  let fitted = result;
+  for (let size = 32 * 1024; size >= SMALLEST && jsonBytes(fitted) > maxBytes; size /= 2)
+    fitted = shorten(result, size);
   return fitted;
 }
 
-function shorten(report: RunReport, size: number): RunReport {
+function shorten<Result extends RunResult>(result: Result, size: number): Result {
   const cut = <Text extends string | undefined>(text: Text): Text => (text && excerpt(text, size)) as Text;
   const few = <Item>(items: Item[]): Item[] => items.slice(0, Math.ceil(size / 16));
   const shortenStep = ({ tests, ...step }: StepResult): StepResult => ({
@@ -28,13 +28,13 @@ function shorten(report: RunReport, size: number): RunReport {
       failures: few(tests.failures).map(({ id, message }) => ({ id: cut(id), message: cut(message) })),
     },
   });
-  const { findings, disclosures, review } = report;
+  const { findings, disclosures, review } = result;
   return {
-    ...report,
-    reason: cut(report.reason),
-    changed_files: report.changed_files && few(report.changed_files),
-    steps: report.steps.map(shortenStep),
-    findings: few(findings.toSorted((a, b) => Number(b.blocking) - Number(a.blocking))).map((finding) => ({
+    ...result,
+    reason: cut(result.reason),
+    changed_files: result.changed_files && few(result.changed_files),
+    steps: result.steps.map(shortenStep),
+    findings: few(blockingFirst(findings)).map((finding) => ({
       ...finding,
       path: cut(finding.path),
       message: cut(finding.message),
