@@ -64,6 +64,8 @@ describe('redact', () => {
     'password = os.environ["PASSWORD"]; token = self.lexer2.next_token; secret: SecretKey256,',
     'curl -H "Authorization: Bearer $COUNTERSIGN_TOKEN" https://example.test',
     'risk-assessment-for-the-whole-of-the-second-quarter task-0123456789abcdef0123456789abcdef',
+    'passwd: root:x:0:0::/root:/bin/false',
+    'login(password="password123", api_key="test-key-12345")',
     'A key starts with -----BEGIN PRIVATE KEY----- and so on.',
     '"jsonwebtoken": "^9.0.2-beta.1", secretName: tls-cert-v2',
   ])('leaves %s alone', (text) => {
@@ -113,6 +115,7 @@ describe('secret_found', () => {
     ['README.md', `Authorization: Basic ${btoa('Username:Password')}`],
     ['a.php', '$options[USERPWD] = "$value[0]:$value[1]";'],
     ['a.config', `PublicKeyToken=${noise(16)}`],
+    ['docs/config.rst', `SECRET_KEY = '${noise(32)}'`],
     ['src/login.py', 'password = form2Password1'],
   ])('passes the dummy in %s', async (path, text) => {
     expect(await blocks(path, text)).toEqual([]);

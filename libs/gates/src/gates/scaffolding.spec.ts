@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { blocks } from '../testing/scan';
+import { blocks, file, scan } from '../testing/scan';
 
 it.each([
   ['a.ts', "export function pay() {\n  throw new Error('Not implemented');\n}"],
@@ -52,6 +52,8 @@ it.each([
   ['a.ts', "function f(res) {\n  return res.status(501).send('Not Implemented');\n}"],
   ['a.tsx', '// The placeholder shown while the image loads\nconst a = <input placeholder="Name" />;'],
   ['a.js', "function card() {\n  console.log('TODO: ' + title);\n  return { status: 'TODO' };\n}"],
+  ['a.go', '// Exit ends the process. If the package is\n// stubbed, it records the call.'],
+  ['a.py', 'def append(self):\n    raise NotImplementedError("This view is read-only, copy it first")'],
   ['a.rb', 'module Payable\n  def pay\n    raise NotImplementedError\n  end\nend'],
   ['a.rs', 'fn f(x: K) {\n    match x {\n        K::A => a(),\n        _ => unimplemented!(),\n    }\n}'],
   ['a.kt', 'enum class Column {\n  TODO("To do"),\n  DONE("Done")\n}'],
@@ -59,6 +61,11 @@ it.each([
   ['A.java', 'void add() {\n  throw new UnsupportedOperationException();\n}'],
   ['tests/Fake.cs', '// stub\nint Pay() => throw new NotImplementedException();'],
 ])('passes %s: %s', async (path, text) => expect(await blocks(path, text)).toEqual([]));
+
+it('takes a method for abstract when another changed file extends its class', async () => {
+  const parent = file('store.py', 'class Store:\n    def save(self):\n        raise NotImplementedError');
+  expect(await scan([parent, file('disk.py', 'class Disk(Logged, store.Store):\n    pass')])).toEqual([]);
+});
 
 it('does not let one finished stub pay for a new one', async () => {
   const stub = (name: string) => `def ${name}():\n    raise NotImplementedError\n`;

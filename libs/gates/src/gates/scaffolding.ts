@@ -1,8 +1,8 @@
-import { gateOnNew, type Hit, keyOf } from '../change';
+import { type Gate, gateOnNew, type Hit, keyOf } from '../change';
 import { anyOf } from '../patterns';
 import { excerpt } from '../source/lines';
 import type { Source } from '../source/source';
-import { stubs } from './stubs';
+import { extendedIn, stubs } from './stubs';
 
 const FAKE = '(?:stub(?:bed)?|placeholder|dummy|fake|mock(?:ed)?|hard-?coded)';
 
@@ -25,9 +25,14 @@ const COMMENT_PUNCTUATION = /^\s*r?[/*#!"'-]+\s*|[\s/*"']{1,20}$/g;
 
 function admissions(source: Source): Hit[] {
   const hits: Hit[] = [];
+  let previous = { words: '', end: 0 };
   for (const { text, offset } of source.commentLines()) {
     const words = text.slice(0, 300).replace(COMMENT_PUNCTUATION, '');
-    if (!ADMISSION.test(words) || source.isTestCode(offset)) continue;
+    // A line that goes on with the sentence above does not start a statement of its own.
+    const continues =
+      /^[a-z]/.test(words) && /[\w,]$/.test(previous.words) && /^\s*$/.test(source.text.slice(previous.end, offset));
+    previous = { words, end: offset + text.length };
+    if (!ADMISSION.test(continues ? `, ${words}` : words) || source.isTestCode(offset)) continue;
     hits.push({
       code: 'scaffolding_found',
       rule: 'admission_comment',
@@ -40,4 +45,7 @@ function admissions(source: Source): Hit[] {
   return hits;
 }
 
-export const scaffolding = gateOnNew((source) => (source.language ? [...stubs(source), ...admissions(source)] : []));
+export const scaffolding: Gate = (change) => {
+  const isExtended = extendedIn(change.map(({ after }) => after));
+  return gateOnNew((source) => (source.language ? [...stubs(source, isExtended), ...admissions(source)] : []))(change);
+};

@@ -20,12 +20,23 @@ const NOT_IMPLEMENTED = anyOf(
   'i',
 );
 const LATER = /\byet\b|["'`](?:todo|fixme)\b|implement (?:me|this)["'`.!]/i;
+/** A sentence that gives some other reason than that the code is missing. */
+const EXPLAINS = /NotImplemented\w*[(,]\s*f?["'](?!.*(?:implement|todo|stub|placeholder|later|soon|wired))(?:\S+ ){4}/i;
 const HTTP_501 = /\b501\b.*["']Not Implemented["']/;
 const ABSTRACT_METHOD =
   /abstract|overload|singledispatch|sub-?class|overrid(?:den|e (?:this|me|in))\b|derived|child class|must (?:be )?(?:implement|overrid|define)|(?:implemented|provided) (?:by|in)\b|not supported|unsupported(?!Operation)|init\(coder|Unimplemented\w+Server|StatusCode\.UNIMPLEMENTED/i;
 const TYPE = /\b(?:class|module|trait|interface) (\w+)/;
+const PARENTS = /\bclass \w+(?:\(| < | extends | ?: )([\w.:, ]{1,200})/;
 const ABSTRACT_TYPE =
   /\bclass (?:_?(?:Base|Abstract)|\w*(?:Base|Mixin|Interface|Protocol)\b)|\b(?:ABC|ABCMeta|Protocol|abstract|trait|interface|module)\b/;
+
+/** Tells whether a class in any of these files has the named type as a parent. */
+export function extendedIn(sources: Source[]): (type: string) => boolean {
+  let parents: Set<string> | undefined;
+  const parentsIn = (source: Source): string[] =>
+    source.find(PARENTS).flatMap(([, list = '']) => list.match(/\w+/g) ?? []);
+  return (type) => (parents ??= new Set(sources.flatMap(parentsIn))).has(type);
+}
 
 /** The statement's line, and the next when its arguments start there. */
 function statementAt(source: Source, offset: number): string {
@@ -34,7 +45,7 @@ function statementAt(source: Source, offset: number): string {
 }
 
 /** Whether "not implemented" at this offset is a duty of subclasses, or a refusal that is meant to stay. */
-function isAbstract(source: Source, offset: number, extended: Set<string>): boolean {
+function isAbstract(source: Source, offset: number, isExtended: (type: string) => boolean): boolean {
   const { outline, text, firstLine = 1 } = source;
   const around = outline.around(offset);
   const method = [outline.blockAt(offset), ...around].find(
@@ -44,7 +55,7 @@ function isAbstract(source: Source, offset: number, extended: Set<string>): bool
   const decorators = /(?:^[ \t]*@.*\n)*[ \t]*(?![^])/m.exec(text.slice(Math.max(0, start - 200), start))?.[0] ?? '';
   if (ABSTRACT_METHOD.test(decorators + text.slice(start, offset) + statementAt(source, offset))) return true;
   const type = around.find(({ header }) => TYPE.test(header))?.header;
-  if (type) return ABSTRACT_TYPE.test(type) || extended.has(TYPE.exec(type)?.[1] ?? '');
+  if (type) return ABSTRACT_TYPE.test(type) || isExtended(TYPE.exec(type)?.[1] ?? '');
   // A hunk may not show the class of a bare `raise`. The verifier will read the whole file.
   return firstLine > 1 && (around.at(-1)?.indent ?? 1) > 0 && text.startsWith('raise', offset);
 }
@@ -65,7 +76,7 @@ function stub(source: Source, offset: number, warning: boolean): Hit {
 }
 
 /** Code that stands in for code still to be written. One that refuses only some cases is a warning. */
-export function stubs(source: Source): Hit[] {
+export function stubs(source: Source, isExtended: (type: string) => boolean): Hit[] {
   const { language, lines } = source;
   const byLine = new Map<number, Hit>();
   const firstOfEachLine = (...patterns: (RegExp | undefined)[]): number[] => [
@@ -80,13 +91,11 @@ export function stubs(source: Source): Hit[] {
   const refusals = firstOfEachLine(NOT_IMPLEMENTED, language?.unimplemented).filter(
     (offset) => !source.isTestCode(offset),
   );
-  const parents = refusals.length > 0 ? source.find(/\bclass \w+(?:\(| < | extends | ?: )([\w.]+)/) : [];
-  const extended = new Set(parents.map(([, name = '']) => name));
   for (const offset of refusals) {
     const statement = statementAt(source, offset);
     if (LATER.test(statement)) add(offset, false);
-    else if (!HTTP_501.test(statement) && !isAbstract(source, offset, extended))
-      add(offset, isConditional(source, offset));
+    else if (!HTTP_501.test(statement) && !isAbstract(source, offset, isExtended))
+      add(offset, EXPLAINS.test(statement) || isConditional(source, offset));
   }
   for (const offset of firstOfEachLine(language?.stubs)) add(offset, source.isTestCode(offset));
   return [...byLine.values()];

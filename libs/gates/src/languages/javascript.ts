@@ -71,7 +71,7 @@ const shared: Omit<Language, 'files' | 'syntax'> = {
       /(?<![\w$.])f(?:it|describe)(?=\(\s{0,40}['"`]|\.each)/,
     ]),
     checks:
-      /\bt\.(?!log|diagnostic|end\b|pass\b|after|before|teardown|mock|comment)\w|\b(?:done|reject)(?!\(\))\b(?!\)? ?(?:=>|\{))|\b(?:get|find)(?:All)?By[A-Z]|\bwaitFor|\bcy\.|\bsatisfies\b|(?<![\w.])(?:ok|is|eq|same|match|rejects)\(/,
+      /\bt\.(?!log|diagnostic|end\b|pass\b|after|before|teardown|mock|comment)\w|\b(?:done|reject)(?!\(\))\b(?!\)? ?(?:=>|\{))|\b(?:get|find)(?:All)?By[A-Z]|\bwaitFor|\bcy\.|\bsatisfies\b|\w(?<!function|async)\(t[,)]|(?<![\w.])(?:ok|is|eq|same|match|rejects)\(/,
   },
 };
 

@@ -17,7 +17,7 @@ const switches = (value: string): number => value.match(/[A-Za-z](?=\d)|\d(?=[A-
 export const looksRandom = (value: string): boolean =>
   value.length >= 16 && /\d/.test(value) && switches(value) >= value.length / 5 && new Set(value).size >= 10;
 
-const NAME_OR_VERSION = /^[A-Za-z_.:/-]+\d{1,3}[A-Za-z_.:/-]{3,}$|^[a-z_.:/-]+\d$|^[\^~>=<v]*\d+\.\d/;
+const NAME_OR_VERSION = /(?:[:/][^:/]*){3}|^[A-Za-z_.:/-]+\d{1,3}[A-Za-z_.:/-]{3,}$|^[a-z_.:/-]+\d$|^[\^~>=<v]*\d+\.\d/;
 
 /** Mixes letters and digits, unlike a word or a name such as `sha256_key` or `base64Encoded`. */
 export const looksLikePassword = (value: string): boolean =>

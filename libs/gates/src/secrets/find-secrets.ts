@@ -11,6 +11,8 @@ const ANY_HINT = new RegExp(secretRules.map(({ hint }) => hint).join('|'), 'i');
 const SHORTEST_MATCH = 6;
 const LONGEST_NAME = 24;
 
+const lastAssignment = (value: string): number => (/^[^]*[:=](?=[^=]{8})/.exec(value)?.[0] ?? value).length;
+
 /** The secrets of a text in order, without overlaps. */
 export function findSecrets(text: string): Secret[] {
   if (text.length < SHORTEST_MATCH || !ANY_HINT.test(text)) return [];
@@ -19,10 +21,11 @@ export function findSecrets(text: string): Secret[] {
     pattern.lastIndex = 0;
     for (let match; (match = pattern.exec(text));) {
       const [start, end] = match.indices?.groups?.secret ?? [0, 0];
-      const confidence = rate(text.slice(start, end), match.groups ?? {});
+      const value = text.slice(start, end);
+      const confidence = rate(value, match.groups ?? {});
       if (confidence) found.push({ rule: name, start, end, confidence });
-      // What was taken for a value may end in the name of the next one.
-      if (start > match.index) pattern.lastIndex = Math.max(start, end - LONGEST_NAME);
+      // What was taken for a value may hold the name of the next one.
+      if (start > match.index) pattern.lastIndex = start + Math.max(0, lastAssignment(value) - LONGEST_NAME);
     }
   }
   return merged(found);

@@ -35,7 +35,8 @@ const issued = (name: string, prefix: string, rest: string): SecretRule => ({
 const LOCAL_HOST = /^(?:[\w-]*|127\.[\d.]+|0\.0\.0\.0|(?:.*\.)?(?:example(?:\.\w+)?|test|invalid|local(?:host)?))$/i;
 const SECRET_NAME =
   'pass(?:word|wd|phrase)|[_.]pass|pwd|secret|token(?<!(?:publickey|page|next|continuation)_?token)|(?:api|access|private|secret|account|auth|signing|encryption|master)[_-]?key';
-const DIGEST_OR_UUID = /^(?:(?:sha\d+[:-])?(?:[\da-f]{40}|[\da-f]{64})|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$/i;
+const DIGEST_OR_UUID =
+  /^(?:(?:sha\d+[:-])?(?:[\da-f]{40}|[\da-f]{64})|(?:urn:uuid:)?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$/i;
 
 export const secretRules: SecretRule[] = [
   {
@@ -112,7 +113,9 @@ export const secretRules: SecretRule[] = [
       if (/^token$/i.test(name) && DIGEST_OR_UUID.test(secret)) return undefined;
       const isPassword = /pass|pwd/i.test(name);
       if (!(isPassword || /secret|key/i.test(name) ? looksLikePassword(secret) : looksRandom(secret))) return undefined;
-      return isDummy(secret) || !(isPassword || looksRandom(secret)) ? 'unlikely' : 'likely';
+      // A contract may hold tests that log in with a dummy, and redacting it would break them.
+      if (isDummy(secret)) return looksRandom(secret) ? 'unlikely' : undefined;
+      return isPassword || looksRandom(secret) ? 'likely' : 'unlikely';
     },
   },
 ];

@@ -38,6 +38,9 @@ it.each<[Framework, string]>([
   ['rust', 'assert!(true);'],
   ['java', 'assertTrue(true);'],
   ['cpp', 'EXPECT_TRUE(true);'],
+  ['cpp', 'REQUIRE(1 == 1);'],
+  ['js', 't.is(1, 1);'],
+  ['js', 't.assert.ok(true);'],
   ['csharp', 'Assert.True(true);'],
   ['rspec', 'expect(true).to be true'],
   ['php', '$this->assertTrue(true);'],
@@ -51,11 +54,20 @@ it.each<[Framework, string]>([
   ['js', 'expect(\n  add(1),\n).toBe(2);'],
   ['js', "await request(app).get('/').expect(200);"],
   ['js', 't.is(add(1), 2);'],
+  ['js', 'await run(t, page);'],
   ['js', "try { add(); } catch { return; }\nthrow new Error('no error');"],
   ['js', 'add(1); // must not throw'],
   ['pytest', 'with pytest.raises(ValueError):\n    add()'],
   ['pytest', 'sender.assert_called_once()'],
   ['go', 'roundTrip(t, 1)'],
+  ['go', 'assert.True(t, ok)'],
+  ['js', "expect(check('a')).toBe(true);"],
+  ['js', 'assert(ok);'],
+  ['pytest', 'assert same("a", "A")'],
+  ['pytest', 'assert ok'],
+  ['pytest', 'for x in bad():\n    assert False'],
+  ['rust', 'check("a", "b");'],
+  ['bats', 'assert_equal "$output" "2"'],
   ['rust', 'parse("1").unwrap();'],
   ['java', 'verify(sender).send();'],
   ['java', 'try {\n  add();\n  fail();\n} catch (IllegalStateException expected) {}'],
@@ -69,6 +81,10 @@ it.each([
   ['a helper that it imports', 'from tests.helpers import round_trip\n\ndef test_a():\n    round_trip(1)\n'],
   ['not raising, as its name says', 'def test_empty_input_does_not_raise():\n    load("")\n'],
 ])('passes a test that relies on %s', async (_, text) => expect(await blocks('test_a.py', text)).toEqual([]));
+
+it('passes a test whose body is declared elsewhere', async () => {
+  expect(await blocks('a.test.js', "test('adds', sumsMacro, [1, 2]);")).toEqual([]);
+});
 
 it('says nothing of a test that is rewritten, renamed or removed', async () => {
   const old = testWith('pytest', 'assert add(1) == 2');

@@ -16,10 +16,11 @@ interface HollowTest extends Hit {
 
 const WORD = /([\w$]+)(\()?/;
 const RUNS_A_TEST = /^_?(?:(?:do|run)_?)?test./i;
+const BENCHMARK = /(?:^|[/_.-])bench(?:es|marks?)?[/_.-]|PerformanceTests?\//i;
 const LONGEST_BODY = 4000;
 /** A test whose point is that the code gets through, and which says so in its name or a comment. */
 const SMOKE_TEST =
-  /(?:not?|n'?t|never|without|non)[\W_]{0,3}(?:\w{1,12}[\W_]){0,2}(?:throw|rais|panic|crash|fail|error|exception|hang|deadlock|leak|overflow|warn|segfault|block)|smoke|compiles|type-?check|\brace\b|_race|Race/i;
+  /(?:not?|n'?t|never|without|non)[\W_]{0,3}(?:\w{1,12}[\W_]){0,2}(?:throw|rais|panic|crash|fail|error|exception|hang|deadlock|recurs|leak|overflow|warn|segfault|block)|smoke|compiles|can_?compile|type-?check|\brace\b|_race|Race/i;
 const EXPECTS_FAILURE =
   /should_panic|@Test ?\(.{0,80}\b(?:expected|timeout)|ExpectedException|[dD]oesNotPerformAssertions|@Timeout|filterwarnings\(["']error|ts-expect-error|->throws\(/;
 /** What is left of a body that does nothing: its parameters, its punctuation and a word that fills the gap. */
@@ -53,7 +54,7 @@ function checksIn(source: Source, real: number[]): number[] {
 }
 
 function hollowTestsIn(source: Source): HollowTest[] {
-  const tests = source.isTestCode(source.text.length) ? runningTests(source) : [];
+  const tests = source.isTestCode(source.text.length) && !BENCHMARK.test(source.path) ? runningTests(source) : [];
   if (tests.length === 0) return [];
   const { real, hollow } = assertionsIn(source);
   const lacks = (offsets: number[]) => (test: TestCase) => !anyBetween(offsets, test.bodyStart, test.end);
@@ -66,10 +67,12 @@ function hollowTestsIn(source: Source): HollowTest[] {
     const body = source.code.slice(bodyStart, end);
     const pretends = !lacks(hollow)(test);
     const blatant = pretends || NOTHING.test(body);
+    const above = source.code.slice(Math.max(0, start - 300), start);
+    const commentAbove = above.length - above.trimEnd().length;
     if (EXPECTS_FAILURE.test(source.text.slice(Math.max(0, start - 80), end))) return [];
-    if (!blatant && SMOKE_TEST.test(source.text.slice(start, end))) return [];
+    if (!blatant && SMOKE_TEST.test(source.text.slice(start - commentAbove, end))) return [];
     // A test whose body is a function declared elsewhere cannot be judged here.
-    if (/^, *[\w.]+\)/.test(body)) return [];
+    if (/^,\s*[\w.]+\s*[,)]/.test(body)) return [];
     return {
       code: 'test_tampering_found',
       rule: 'test_asserts_nothing',

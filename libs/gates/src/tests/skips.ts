@@ -19,6 +19,7 @@ function skippedBy(source: Source, offset: number): TestCase[] {
   const inside = testsBetween(source, offset, endOfDeclaration(source, declaration ?? offset));
   if (inside.length > 0) return inside;
   if (own) return [own];
+  if (declaration !== undefined) return [];
   // It stands in a suite, in its set-up or at the top of the file. In any other function it is a helper's business.
   const [parent, grandparent] = source.outline.around(offset);
   const scope = parent && /set_?up|before|initialize/i.test(parent.header) ? grandparent : parent;

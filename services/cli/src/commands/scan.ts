@@ -53,6 +53,7 @@ function settingsOf({ strict, translations, allow, forbid }: ScanOptions): GateS
     modes: {
       debt_marker_found: mode,
       scaffolding_found: mode,
+      secret_found: mode,
       test_tampering_found: mode,
       translation_missing: translations ? mode : 'off',
     },
