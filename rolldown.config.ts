@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { cpSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { defineConfig } from 'rolldown';
 import manifest from './package.json' with { type: 'json' };
@@ -25,5 +25,11 @@ export default defineConfig({
   tsconfig: 'tsconfig.json',
   external: [optionalPeers, ...Object.keys(manifest.dependencies).filter((name) => readOwnFiles.test(name))],
   moduleTypes: { '.sql': 'text' },
+  plugins: [
+    {
+      name: 'migrations',
+      writeBundle: () => cpSync('services/tasks/migrations', 'dist/migrations', { recursive: true }),
+    },
+  ],
   output: { dir: 'dist', format: 'esm', cleanDir: true, keepNames: true },
 });

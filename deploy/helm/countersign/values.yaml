@@ -93,6 +93,8 @@ nats:
   host: ''
   port: 4222
   tls: true
+  # 3 on a cluster.
+  streamReplicas: 1
   # Where KEDA reads the lag.
   monitoringPort: 8222
   account: $G

@@ -101,14 +101,14 @@ async function startAll(
     reconciler: { NATS_URL: nats.urls.reconciler },
     escalation: { NATS_URL: nats.urls.escalation },
   };
-  await all(
-    SERVICES.map(async (name) => {
+  const started = await all(
+    SERVICES.filter((name) => name === 'tasks' || name === 'verifier').map(async (name) => {
       const env = { ...inherited, ...settings[name], COUNTERSIGN_DATA: join(data, name) };
       mkdirSync(env.COUNTERSIGN_DATA, { recursive: true, mode: 0o700 });
-      const first = await group.keep(name, (log) => startService({ name, port: ports[name], env, log }));
-      await first.until(() => isUsable(ports[name], options));
+      return { name, child: await group.keep(name, (log) => startService({ name, port: ports[name], env, log })) };
     }),
   );
+  await Promise.all(started.map(({ name, child }) => child.until(() => isUsable(ports[name], options))));
 
   const natsUrls = { nats_url: nats.urls.tasks, orchestrator_nats_url: nats.urls.orchestrator };
   return { urls, connection: { url: urls.tasks, admin_token, database_url: postgres.url, ...natsUrls } };

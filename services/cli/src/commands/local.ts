@@ -3,6 +3,7 @@ import { defaultDataFolder } from '@countersign/local/folders';
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 
 const services = {
+  tasks: () => import('@countersign/tasks/start'),
   verifier: () => import('@countersign/verifier/start'),
 };
 
@@ -72,7 +73,19 @@ export function addLocalCommands(program: Command): void {
     .action(
       orExit(async (name: keyof typeof services) => {
         await loadFileSettings();
+        // Decorators call it as their module loads, and the bundle does not keep the order of imports across chunks.
+        await import('reflect-metadata');
         await (await services[name]()).start();
+      }),
+    );
+
+  program
+    .command('migrate')
+    .description("bring the schema and roles up to date, with its owner's DATABASE_URL")
+    .action(
+      orExit(async () => {
+        await loadFileSettings();
+        await (await import('../local/migrate')).migrateDatabase();
       }),
     );
 
