@@ -26,7 +26,12 @@ export async function resolveTestPaths(text: string, layout: Layout): Promise<Re
   const words = under(layout.files, pathOf(whole)).length > 0 ? [whole] : whole.split(/\s+/);
   const isPath = (word: string): boolean => {
     const path = pathOf(word);
-    if (layout.files.includes(path)) return CODE.test(path) && (TEST_NAME.test(path) || !word.startsWith('./'));
+    if (layout.files.includes(path))
+      return (
+        CODE.test(path) &&
+        !/(?:^|\/)run[_-]?tests?\.\w+$/.test(path) &&
+        (TEST_NAME.test(path) || !word.startsWith('./'))
+      );
     if (under(layout.files, path).length > 0) return true;
     return (
       /^[\p{L}\p{N}_./*@-]+$/u.test(path) &&
