@@ -6,6 +6,7 @@ import { eventOperations } from './operations/events';
 import { inspectorOperations } from './operations/inspector';
 import { reconcilerOperations } from './operations/reconciler';
 import { registryOperations } from './operations/registry';
+import { reportOperations } from './operations/report';
 import { taskOperations } from './operations/tasks';
 import { workGateOperations } from './operations/work-gate';
 
@@ -18,6 +19,7 @@ export const operations = {
   ...escalationOperations,
   ...reconcilerOperations,
   ...workGateOperations,
+  ...reportOperations,
   ...inspectorOperations,
 };
 

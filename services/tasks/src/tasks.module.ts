@@ -4,7 +4,7 @@ import { CoreModule } from './core.module';
 import { EventStream } from './doors/event-stream';
 import { HttpDoor } from './doors/http-door';
 import { NatsDoor } from './doors/nats-door';
-import { FleetModule } from './fleet/fleet.module';
+import { EscalationModule } from './escalation/escalation.module';
 import { ClaimCommands } from './handlers/claim-commands';
 import { EventQueries } from './handlers/event-queries';
 import { EvidenceScanner } from './handlers/evidence-scanner';
@@ -13,11 +13,22 @@ import { TaskCommands } from './handlers/task-commands';
 import { TaskQueries } from './handlers/task-queries';
 import { InspectorModule } from './inspector/inspector.module';
 import { McpModule } from './mcp/mcp.module';
+import { ReconcilerModule } from './reconciler/reconciler.module';
 import { Relay } from './relay/relay';
+import { ReportModule } from './report/report.module';
 import { WorkGateModule } from './work-gate/work-gate.module';
 
 @Module({
-  imports: [CoreModule, AuditModule, FleetModule, WorkGateModule, InspectorModule, McpModule],
+  imports: [
+    CoreModule,
+    AuditModule,
+    ReconcilerModule,
+    EscalationModule,
+    ReportModule,
+    WorkGateModule,
+    InspectorModule,
+    McpModule,
+  ],
   controllers: [NatsDoor],
   providers: [
     HttpDoor,

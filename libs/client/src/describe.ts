@@ -1,0 +1,97 @@
+import type { Claim, RecordedResult, RecordedStep } from '@countersign/contracts/claim';
+import type { Finding } from '@countersign/contracts/finding';
+import type { Task } from '@countersign/contracts/task';
+
+// Plain text for people and agents alike. It quotes agents' words, so make it inert before it reaches a terminal.
+
+const FAILURES_SHOWN = 10;
+
+export const indent = (text: string, by = '  '): string => text.replace(/^(?=.)/gm, by);
+
+const labelled = (label: string, text: string | undefined): string[] =>
+  text ? [`${label} ${indent(text.trim(), ' '.repeat(label.length + 1)).trimStart()}`] : [];
+
+export const describeFinding = ({ path, line, code, message, remedy }: Finding): string =>
+  `${path}${line > 0 ? `:${line}` : ''}  ${code}: ${message}\n  → ${remedy}`;
+
+function describeStep({ name, status, soft, hidden, expected, actual, notes = [], tests }: RecordedStep): string {
+  const mark = { passed: '✓', failed: '✗', not_run: '-' }[status];
+  const remarks = [
+    status === 'not_run' && 'not run',
+    soft && 'soft',
+    hidden && 'hidden',
+    tests && `${tests.passed} passed, ${tests.failed} failed, ${tests.skipped} skipped`,
+  ].filter(Boolean);
+  const details = [
+    ...labelled('expected:', expected),
+    ...labelled('actual:  ', actual),
+    ...(tests?.failures ?? []).slice(0, FAILURES_SHOWN).map(({ id, message }) => `✗ ${id}\n${indent(message.trim())}`),
+    ...notes.flatMap((note) => labelled('note:', note)),
+  ];
+  return [
+    `${mark} ${name}${remarks.length > 0 ? ` (${remarks.join('; ')})` : ''}`,
+    ...details.map((line) => indent(line)),
+  ].join('\n');
+}
+
+/** The verifier's own output, with what failed first. */
+export function describeResult({ reason, findings, steps }: RecordedResult): string {
+  const failedFirst = steps.toSorted((a, b) => Number(b.status === 'failed') - Number(a.status === 'failed'));
+  const blocking = findings.filter((finding) => finding.blocking);
+  return [...(reason ? [reason] : []), ...blocking.map(describeFinding), ...failedFirst.map(describeStep)].join('\n');
+}
+
+/** What was found about one claim, and who decided what. It leaves out the claimant's own account. */
+export function describeJudgement({ result, verdict, approval, inconclusive, dispute }: Claim): string {
+  // The notes on a failed run only repeat its result.
+  const notes = result?.outcome === 'failed' ? undefined : verdict?.notes;
+  const criteria = verdict?.criteria ?? result?.review?.criteria ?? [];
+  return [
+    result && describeResult(result),
+    inconclusive && `Could not check, which costs no strike: ${inconclusive.reason}`,
+    ...criteria.map(({ status, criterion, notes }) => `${status}: ${criterion}${notes ? ` (${notes})` : ''}`),
+    verdict &&
+      `${verdict.verdict === 'verified' ? 'Passed' : 'Rejected'} by ${verdict.by}${notes ? `: ${notes}` : '.'}`,
+    approval &&
+      `${approval.decision === 'approved' ? 'Approved' : 'Declined'} by ${approval.by}${approval.notes ? `: ${approval.notes}` : '.'}`,
+    dispute && `${dispute.by} marked the rejection as wrong: ${dispute.notes}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function standing(task: Task): string {
+  const claim = task.claims.at(-1);
+  switch (task.status) {
+    case 'verified':
+      return task.regression
+        ? `It was verified and has since regressed. ${task.superseded_by} supersedes it.`
+        : 'It is verified.';
+    case 'claimed':
+      return `It is not verified yet: it waits for ${claim?.result || !(task.repository || task.verification_steps.length) ? 'a reviewer' : `the pool ${task.pool}`}.`;
+    case 'awaiting_approval':
+      return 'It is not verified yet: the assigner or a manager must acknowledge each disclosure.';
+    case 'escalated':
+      return `It is escalated, and only a manager moves it on. ${task.escalation?.detail}`;
+    case 'rejected':
+      return 'It is rejected and closed. To try again, create a task that supersedes it.';
+    case 'cancelled':
+      return 'It is cancelled.';
+    default:
+      if (claim?.status !== 'rejected') return `It is ${task.status.replace('_', ' ')}.`;
+      return `It is not done: strike ${task.strikes} of ${task.strike_limit}. Fix what failed, and claim again.`;
+  }
+}
+
+/** The latest claim's outcome and what to do next. */
+export function describeOutcome(task: Task): string {
+  const claim = task.claims.at(-1);
+  return [
+    claim && describeJudgement(claim),
+    ...task.disclosures.map(({ code, detail }) => `Disclosed, ${code}: ${detail}`),
+    task.guidance && task.status === 'in_progress' && `The manager’s guidance: ${task.guidance}`,
+    `Task ${task.id}: ${standing(task)}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}

@@ -1,0 +1,25 @@
+import { Problem } from '@countersign/contracts/problem';
+import { inert, printJson } from './output';
+import { renderFindings } from './render-findings';
+
+/** The server, or a check, said no. */
+export const REFUSED = 1;
+/** Nothing was decided: the command line or a file is wrong, or the server cannot be reached. */
+export const NOT_DONE = 2;
+
+/** A mistake in what the user typed or saved. Its message says what to do. */
+export class UsageError extends Error {}
+
+/** Tells the user why a command failed, and answers with the exit code. */
+export function reportError(error: unknown, json: boolean): number {
+  if (!(error instanceof Problem)) {
+    const expected =
+      error instanceof UsageError || (error instanceof Error && ('syscall' in error || error.name === 'GitError'));
+    console.error(inert(`error: ${expected ? error.message : ((error as Error).stack ?? String(error))}`));
+    return NOT_DONE;
+  }
+  const { code, detail, findings } = error.details;
+  if (json) printJson(error.details);
+  else console.error(inert([...(findings ? [renderFindings(findings)] : []), `error: ${detail} (${code})`].join('\n')));
+  return error.retryable ? NOT_DONE : REFUSED;
+}

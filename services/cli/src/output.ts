@@ -1,0 +1,39 @@
+export interface OutputOptions {
+  json?: boolean;
+}
+
+const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+/** Agents' text must not be able to move the cursor or reorder a line. Line breaks and tabs stay. */
+export const inert = (text: string): string =>
+  text.replaceAll('\r\n', '\n').replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, escaped);
+
+/** For text that must not pass for further lines of ours. */
+export const oneLine = (text: string): string => text.replace(/[\n\t\r]/g, escaped);
+
+export const printText = (text: string): void => console.log(inert(text));
+
+/** What `inert` escapes can only stand inside a JSON string, where its escape means the same. */
+export const printJson = (value: unknown): void => printText(JSON.stringify(value, null, 2));
+
+export function print<Value>({ json }: OutputOptions, value: Value, render: (value: Value) => string): void {
+  if (json) printJson(value);
+  else printText(render(value));
+}
+
+/** Aligned columns under a heading, or `empty` when there are no rows. */
+export function table(heading: string[], rows: (string | number | undefined)[][], empty: string): string {
+  if (rows.length === 0) return empty;
+  const cells = [heading, ...rows].map((row) => row.map((cell) => inert(oneLine(String(cell ?? '-')))));
+  const widths = heading.map((_, column) =>
+    cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+  );
+  return cells
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
+}
