@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
+import { excerpt } from '@countersign/contracts/excerpt';
 import { moveInto, removeInside } from '../disk/confined-files';
 import type { FolderCache, Lease } from '../disk/folder-cache';
 import { copyTree } from '../disk/folders';
