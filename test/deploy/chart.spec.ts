@@ -81,7 +81,7 @@ it('brings no server and no secret when it is given its own', async () => {
   expect((await cluster.admit(...renamed)).match(/created/g)).toHaveLength(objects.length);
 });
 
-it('scales each pool on its own consumer', async () => {
+it('scales each pool on its own consumers', async () => {
   const objects = await render(
     'keda.enabled=true',
     'verifiers.pools.gpu.concurrency=1',
@@ -91,7 +91,10 @@ it('scales each pool on its own consumer', async () => {
   expect(named(objects, 'ScaledObject', 'verifier-gpu').spec).toMatchObject({
     scaleTargetRef: { name: 'countersign-verifier-gpu' },
     minReplicaCount: 0,
-    triggers: [{ metadata: { stream: streams.claims, consumer: poolConsumer('gpu'), lagThreshold: '1' } }],
+    triggers: [
+      { metadata: { stream: streams.claims, consumer: poolConsumer('gpu', 'http'), lagThreshold: '512' } },
+      { metadata: { stream: streams.claims, consumer: poolConsumer('gpu', 'sandbox'), lagThreshold: '1' } },
+    ],
   });
   expect(named(objects, 'Deployment', 'verifier-gpu').spec.replicas).toBeUndefined();
 });

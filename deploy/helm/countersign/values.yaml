@@ -50,7 +50,9 @@ verifiers:
   defaults:
     # An image built on Countersign's, with the toolchains that this pool's steps need.
     image: ''
+    # Claims that one worker checks at once: those that need the sandbox, and those with only HTTP steps.
     concurrency: 2
+    httpConcurrency: 512
     replicas: 1
     # Used when keda.enabled.
     maxReplicas: 10

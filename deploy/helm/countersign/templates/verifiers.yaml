@@ -54,6 +54,7 @@ spec:
           {{- include "countersign.serviceContainer" $id | nindent 10 }}
             - { name: COUNTERSIGN_POOL, value: {{ quote $name }} }
             - { name: COUNTERSIGN_CONCURRENCY, value: {{ quote $pool.concurrency }} }
+            - { name: COUNTERSIGN_HTTP_CONCURRENCY, value: {{ quote $pool.httpConcurrency }} }
             - { name: COUNTERSIGN_DRAIN_SECONDS, value: {{ quote $pool.drainSeconds }} }
             - name: COUNTERSIGN_OWN_SERVERS
               {{- $nats := include "countersign.natsHost" $ }}
@@ -86,13 +87,17 @@ spec:
   maxReplicaCount: {{ $pool.maxReplicas }}
   pollingInterval: 5
   triggers:
+    {{- /* A pool has two queues: one for claims that need the sandbox, one for those with only HTTP steps. */}}
+    {{- range $queue, $slots := dict "pool" $pool.concurrency "http" $pool.httpConcurrency }}
     - type: nats-jetstream
+      name: {{ $queue }}
       metadata:
         natsServerMonitoringEndpoint: {{ include "countersign.natsHost" $ }}:{{ $.Values.nats.monitoringPort }}
         account: {{ quote $.Values.nats.account }}
         stream: COUNTERSIGN_CLAIMS
-        consumer: pool-{{ $name }}
+        consumer: {{ $queue }}-{{ $name }}
         # The lag counts waiting and running claims, so this asks for a slot for each.
-        lagThreshold: {{ quote $pool.concurrency }}
+        lagThreshold: {{ quote $slots }}
+    {{- end }}
 {{- end }}
 {{- end }}
