@@ -1,4 +1,4 @@
-import { chownSync, existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chownSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Account, type Child, type ChildOptions, startChild } from './child';
 import { isRoot } from './folders';
@@ -45,7 +45,8 @@ type Launch = Omit<ChildOptions, 'command'>;
 async function initialise(initdb: string, cluster: string, password: string, launch: Launch): Promise<void> {
   const [staging, passwordFile] = [join(cluster, 'new'), join(cluster, 'password')];
   rmSync(staging, { recursive: true, force: true });
-  writeFileSync(passwordFile, password, { mode: 0o644 });
+  writeFileSync(passwordFile, password, { mode: 0o600 });
+  if (launch.account) chownSync(passwordFile, launch.account.uid, launch.account.gid);
   const options = ['--auth=scram-sha-256', '--encoding=UTF8', '--locale=C', '--no-instructions'];
   const command = [initdb, `--pgdata=${CLUSTER}/new`, `--username=${USER}`, `--pwfile=${CLUSTER}/password`, ...options];
   const child = await startChild({ ...launch, command });
@@ -57,8 +58,9 @@ async function initialise(initdb: string, cluster: string, password: string, lau
 
 /** Starts Postgres on loopback. The same folder gives the same data and password again, and the same port if it is free. */
 export async function startPostgres({ folder, settings, log, port: fixedPort }: PostgresOptions): Promise<Postgres> {
-  const programs = await findPostgres();
   const cluster = join(folder, 'cluster');
+  const version = join(cluster, 'data', 'PG_VERSION');
+  const programs = await findPostgres(existsSync(version) ? Number(readFileSync(version, 'utf8')) : undefined);
   mkdirSync(cluster, { recursive: true, mode: 0o700 });
 
   return withServerLock(cluster, async (descriptor) => {

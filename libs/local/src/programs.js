@@ -1,7 +1,7 @@
 // Plain JavaScript, like the files it imports, because the set-up script runs it before anything is installed.
 import { join } from 'node:path';
 import { versionFolders } from './folders.js';
-import { provide } from './provide.js';
+import { locate, provide } from './provide.js';
 
 /** @satisfies {Record<string, import('./provide.js').Program>} */
 export const programs = {
@@ -18,9 +18,20 @@ export const programs = {
   bubblewrap: { name: 'bubblewrap', commands: ['bwrap'], source: 'Debian', packages: ['bubblewrap'] },
 };
 
-/** The folder that holds `postgres` and `initdb`. */
-export const findPostgres = () => provide(programs.postgres);
+/**
+ * The folder that holds `postgres` and `initdb`.
+ * @param {number} [major] The version to prefer, since only the one that made a data folder can open it.
+ */
+export const findPostgres = async (major) =>
+  (major && locate({ ...programs.postgres, probe: ['--version'], answer: new RegExp(`\\) ${major}\\D`) })) ||
+  provide(programs.postgres);
 
 export const findNatsServer = async () => join(await provide(programs.nats), 'nats-server');
+
+/** The bubblewrap that a verifier would use now, if any. Nothing is fetched. */
+export function locateBubblewrap() {
+  const folder = locate(programs.bubblewrap);
+  return process.env.COUNTERSIGN_BWRAP || (folder && join(folder, 'bwrap'));
+}
 
 export const findBubblewrap = async () => join(await provide(programs.bubblewrap), 'bwrap');

@@ -11,6 +11,7 @@ import { debianFolders, unpack } from './unpack.js';
  * @property {'Debian' | 'conda-forge'} source
  * @property {string[]} packages
  * @property {string[]} [probe] Arguments with which a working copy of the first command succeeds.
+ * @property {RegExp} [answer] What the probe must print.
  * @property {RegExp} [unneeded] Debian dependencies that it runs without.
  * @property {(root: string) => string[]} [folders] Where Debian keeps it, when that is off PATH.
  * @property {(root: string) => Record<string, string[]>} [searchPaths] Variables that lead an unpacked copy to its files.
@@ -28,9 +29,12 @@ export const privateCommands = (program) => join(privateFolder(program), 'bin');
  * @param {Program} program
  * @param {string} folder
  */
-const worksFrom = ({ commands, probe }, folder) =>
-  commands.every((command) => which(command, [folder])) &&
-  (!probe || spawnSync(join(folder, commands[0]), probe, { stdio: 'ignore' }).status === 0);
+function worksFrom({ commands, probe, answer = /^/ }, folder) {
+  if (!commands.every((command) => which(command, [folder]))) return false;
+  if (!probe) return true;
+  const { status, stdout } = spawnSync(join(folder, commands[0]), probe, { encoding: 'utf8' });
+  return status === 0 && answer.test(stdout);
+}
 
 /**
  * The folder that holds all of a program's commands: the system's, else the private copy, if there is one.

@@ -74,7 +74,7 @@ async function startAll(
       startPostgres({ folder: join(data, 'postgres'), log, port: first?.port }),
     ),
     group.keep<Nats>('nats', (log, first) => startNats({ folder: join(data, 'nats'), log, port: first?.port })),
-    process.env.COUNTERSIGN_BWRAP ?? findBubblewrap(),
+    process.env.COUNTERSIGN_BWRAP || findBubblewrap(),
   ]);
   const spare = await freePorts(SERVICES.length, [port]);
   const ports = byService((name, index) => (name === 'tasks' ? port : (spare[index] as number)));

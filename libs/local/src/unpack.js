@@ -1,7 +1,8 @@
-import { chmodSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { libraryFolders, unpackDebian } from './debian.js';
-import { shellQuote, which } from './run.js';
+import { isRoot } from './folders.js';
+import { run, shellQuote, which } from './run.js';
 
 /** @typedef {import('./provide.js').Program} Program */
 
@@ -50,13 +51,14 @@ function writeCommands(program, staging, target) {
  * @param {string} target
  */
 export async function unpack(program, target) {
-  mkdirSync(dirname(target), { recursive: true });
+  const created = mkdirSync(dirname(target), { recursive: true });
   const staging = mkdtempSync(`${target}.`);
   try {
-    chmodSync(staging, 0o755);
     await unpackDebian(program.packages, join(staging, FILES), program.unneeded);
     program.adjust?.(join(staging, FILES));
     writeCommands(program, staging, target);
+    // Whatever the umask, since root runs these programs as other users.
+    if (isRoot()) await run('chmod', ['-R', 'a+rX', created ?? staging]);
     if (!existsSync(target)) renameSync(staging, target);
   } finally {
     rmSync(staging, { recursive: true, force: true });

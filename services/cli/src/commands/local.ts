@@ -4,7 +4,10 @@ import { Argument, type Command, InvalidArgumentError, Option } from 'commander'
 
 const services = {
   tasks: () => import('@countersign/tasks/start'),
-  verifier: () => import('@countersign/verifier/start'),
+  verifier: async () => {
+    process.env.COUNTERSIGN_BWRAP = (await import('@countersign/local/programs')).locateBubblewrap() ?? '';
+    return import('@countersign/verifier/start');
+  },
 };
 
 function parsePort(text: string): number {

@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, mkdtempSync, rmSync, statfsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { programs } from '@countersign/local/programs';
+import { locateBubblewrap, programs } from '@countersign/local/programs';
 import { aptCommand, locate, type Program } from '@countersign/local/provide';
 import { run, which } from '@countersign/local/run';
 import { openCleanContext } from '@countersign/verifier/clean-context';
@@ -44,8 +44,7 @@ async function server(program: Program): Promise<Result> {
 
 /** Runs the self-test that a verifier with this environment would. */
 async function sandbox(): Promise<Result> {
-  const folder = locate(programs.bubblewrap);
-  const bwrap = process.env.COUNTERSIGN_BWRAP || (folder && join(folder, 'bwrap'));
+  const bwrap = locateBubblewrap();
   if (!bwrap) return { status: 'note', detail: 'It can be tried once bubblewrap is here.' };
   // The settings require an address, though nothing connects to it.
   process.env.NATS_URL ||= 'nats://127.0.0.1';
