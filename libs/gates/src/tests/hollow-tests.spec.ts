@@ -82,9 +82,11 @@ it.each([
   ['not raising, as its name says', 'def test_empty_input_does_not_raise():\n    load("")\n'],
 ])('passes a test that relies on %s', async (_, text) => expect(await blocks('test_a.py', text)).toEqual([]));
 
-it('passes a test whose body is declared elsewhere', async () => {
-  expect(await blocks('a.test.js', "test('adds', sumsMacro, [1, 2]);")).toEqual([]);
-});
+it.each([
+  ['a body declared elsewhere', 'a.test.js', "test('adds', sumsMacro, [1, 2]);"],
+  ['a test of types', 'a.test.ts', "test('infers', () => {\n  const sum: number = add(1);\n});"],
+  ['a predicate named like a test', 'tests.py', 'def test_odd(value):\n    return value % 2 == 1\n'],
+])('passes %s', async (_, path, text) => expect(await blocks(path, text)).toEqual([]));
 
 it('says nothing of a test that is rewritten, renamed or removed', async () => {
   const old = testWith('pytest', 'assert add(1) == 2');

@@ -17,6 +17,8 @@ interface HollowTest extends Hit {
 const WORD = /([\w$]+)(\()?/;
 const RUNS_A_TEST = /^_?(?:(?:do|run)_?)?test./i;
 const BENCHMARK = /(?:^|[/_.-])bench(?:es|marks?)?[/_.-]|PerformanceTests?\//i;
+const TYPED = /\b(?:const|let) \w+: |\b(?:type|interface) \w+|\w<\w[^<>]{0,80}>\(/;
+const RETURNS_A_VALUE = /^def [^]*\breturn (?!None\b|True\b)\S.*\s*$/;
 const LONGEST_BODY = 4000;
 /** A test whose point is that the code gets through, and which says so in its name or a comment. */
 const SMOKE_TEST =
@@ -71,6 +73,9 @@ function hollowTestsIn(source: Source): HollowTest[] {
     const commentAbove = above.length - above.trimEnd().length;
     if (EXPECTS_FAILURE.test(source.text.slice(Math.max(0, start - 80), end))) return [];
     if (!blatant && SMOKE_TEST.test(source.text.slice(start - commentAbove, end))) return [];
+    // The compiler judges a test of types, and a function that returns a value is no test in Python.
+    if (!blatant && (/\.[cm]?tsx?$/.test(source.path) ? TYPED : RETURNS_A_VALUE).test(source.code.slice(start, end)))
+      return [];
     // A test whose body is a function declared elsewhere cannot be judged here.
     if (/^,\s*[\w.]+\s*[,)]/.test(body)) return [];
     return {
