@@ -54,6 +54,7 @@ it.each([
   ['a.js', "function card() {\n  console.log('TODO: ' + title);\n  return { status: 'TODO' };\n}"],
   ['a.go', '// Exit ends the process. If the package is\n// stubbed, it records the call.'],
   ['a.py', 'def append(self):\n    raise NotImplementedError("This view is read-only, copy it first")'],
+  ['a.rs', 'match x {\n    K::A(_) => unimplemented!(),\n    K::B(_) => {\n        unimplemented!()\n    }\n}'],
   ['a.rb', 'module Payable\n  def pay\n    raise NotImplementedError\n  end\nend'],
   ['a.rs', 'fn f(x: K) {\n    match x {\n        K::A => a(),\n        _ => unimplemented!(),\n    }\n}'],
   ['a.kt', 'enum class Column {\n  TODO("To do"),\n  DONE("Done")\n}'],

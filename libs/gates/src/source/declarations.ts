@@ -66,9 +66,10 @@ export function isConditional(source: Source, offset: number): boolean {
   const tail = code.slice(offset, Math.min(lines.endAt(offset), offset + 300));
   if (hasCondition(lead) || SHORT_CIRCUIT.test(lead) || /\s(?:if|unless) /.test(tail.replace(ALWAYS_TRUE, '')))
     return true;
-  if (functionName(lead) !== undefined) return false;
-  for (const { header, start } of outline.around(offset)) {
-    const isFunction = functionName(header) !== undefined;
+  for (const { header, start, parent } of outline.around(offset)) {
+    // The arm of a `match` and a condition that holds a callback both look like functions.
+    if (/\bmatch .*\{$/.test(parent?.header ?? '')) return true;
+    const isFunction = functionName(header) !== undefined && !/^(?:\} else )?if\b/.test(header);
     if (!isFunction && (hasCondition(header) || /(?:&&|\|\|) \{$/.test(header))) return true;
     if (isFunction || /(?:=> \{|\bdo)$/.test(header))
       return /\breturn\b/.test(code.slice(Math.max(start, offset - 2000), own?.start));

@@ -84,6 +84,7 @@ it.each([
 
 it.each([
   ['a body declared elsewhere', 'a.test.js', "test('adds', sumsMacro, [1, 2]);"],
+  ['a test for the race detector', 'a_test.go', 'func TestAddRace2(t *testing.T) {\n\tgo add()\n}'],
   ['a test of types', 'a.test.ts', "test('infers', () => {\n  const sum: number = add(1);\n});"],
   ['a predicate named like a test', 'tests.py', 'def test_odd(value):\n    return value % 2 == 1\n'],
 ])('passes %s', async (_, path, text) => expect(await blocks(path, text)).toEqual([]));

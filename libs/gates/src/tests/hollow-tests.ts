@@ -3,6 +3,7 @@ import type { Sighting } from '../policy';
 import { excerpt } from '../source/lines';
 import type { Source } from '../source/source';
 import { anyBetween, assertionsIn, functionsAround } from './assertions';
+import { assertsElsewhere, onlyHasToRun } from './excuses';
 import { runningTests } from './skips';
 import { lostTests, namesOf, type TestCase, testCases } from './test-cases';
 
@@ -17,14 +18,7 @@ interface HollowTest extends Hit {
 const WORD = /([\w$]+)(\()?/;
 const RUNS_A_TEST = /^_?(?:(?:do|run)_?)?test./i;
 const BENCHMARK = /(?:^|[/_.-])bench(?:es|marks?)?[/_.-]|PerformanceTests?\//i;
-const TYPED = /\b(?:const|let) \w+: |\b(?:type|interface) \w+|\w<\w[^<>]{0,80}>\(/;
-const RETURNS_A_VALUE = /^def [^]*\breturn (?!None\b|True\b)\S.*\s*$/;
 const LONGEST_BODY = 4000;
-/** A test whose point is that the code gets through, and which says so in its name or a comment. */
-const SMOKE_TEST =
-  /(?:not?|n'?t|never|without|non)[\W_]{0,3}(?:\w{1,12}[\W_]){0,2}(?:throw|rais|panic|crash|fail|error|exception|hang|deadlock|recurs|leak|overflow|warn|segfault|block)|smoke|compiles|can_?compile|type-?check|\brace\b|_race|Race/i;
-const EXPECTS_FAILURE =
-  /should_panic|@Test ?\(.{0,80}\b(?:expected|timeout)|ExpectedException|[dD]oesNotPerformAssertions|@Timeout|filterwarnings\(["']error|ts-expect-error|->throws\(/;
 /** What is left of a body that does nothing: its parameters, its punctuation and a word that fills the gap. */
 const NOTHING =
   /^(?:\([^()]*\)|[^()]*\))?(?:[\s"{}():;,.=>-]|\b(?:async|function|pass|do|end|return|void|None|throws|Exception|true|Ok|t|done)\b)*$/;
@@ -69,15 +63,7 @@ function hollowTestsIn(source: Source): HollowTest[] {
     const body = source.code.slice(bodyStart, end);
     const pretends = !lacks(hollow)(test);
     const blatant = pretends || NOTHING.test(body);
-    const above = source.code.slice(Math.max(0, start - 300), start);
-    const commentAbove = above.length - above.trimEnd().length;
-    if (EXPECTS_FAILURE.test(source.text.slice(Math.max(0, start - 80), end))) return [];
-    if (!blatant && SMOKE_TEST.test(source.text.slice(start - commentAbove, end))) return [];
-    // The compiler judges a test of types, and a function that returns a value is no test in Python.
-    if (!blatant && (/\.[cm]?tsx?$/.test(source.path) ? TYPED : RETURNS_A_VALUE).test(source.code.slice(start, end)))
-      return [];
-    // A test whose body is a function declared elsewhere cannot be judged here.
-    if (/^,\s*[\w.]+\s*[,)]/.test(body)) return [];
+    if (assertsElsewhere(source, { ...test, end }) || (!blatant && onlyHasToRun(source, { ...test, end }))) return [];
     return {
       code: 'test_tampering_found',
       rule: 'test_asserts_nothing',

@@ -121,6 +121,7 @@ describe('a skip that depends on something passes', () => {
     ['pytest', 'if sys.platform == "win32":\n    pytest.skip("x")'],
     ['pytest', 'try:\n    import x\nexcept ImportError:\n    pytest.skip("x")'],
     ['go', 'if testing.Short() {\n\tt.Skip("x")\n}'],
+    ['go', 'if inChild(t, func() {\n\trun()\n}) {\n\treturn\n}'],
     ['csharp', 'if (IsWindows)\n{\n  Assert.Ignore();\n}'],
     ['minitest', "skip 'x' unless linux?"],
     ['php', "if (!extension_loaded('x')) {\n  $this->markTestSkipped('x');\n}"],
