@@ -9,8 +9,8 @@ const root = fileURLToPath(new URL('..', import.meta.url));
  * Shows the output only on failure, since stdout may belong to a command such as `mcp` or `--json`.
  * @param {string[]} args
  */
-function npm(...args) {
-  const { status, error, stdout, stderr } = spawnSync('npm', args, {
+export function npm(...args) {
+  const { status, error, stdout, stderr } = spawnSync('npm', ['--global=false', ...args], {
     cwd: root,
     encoding: 'utf8',
     maxBuffer: 64 << 20,
@@ -26,6 +26,11 @@ function needsInstall() {
   if (lstatSync(join(root, 'node_modules'), { throwIfNoEntry: false })?.isSymbolicLink()) return false;
   // npm writes this file last, so an interrupted install is repeated.
   return modified('package-lock.json') > modified('node_modules/.package-lock.json');
+}
+
+export function install() {
+  console.error('Installing npm packages');
+  npm('ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund');
 }
 
 const BUILT = 'dist/.built';
@@ -46,8 +51,7 @@ export function installAndBuild() {
     throw new Error(`Countersign needs Node 20.19 or later, and this is ${process.version}.`);
   }
   if (needsInstall()) {
-    console.error('Installing npm packages');
-    npm('ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund');
+    install();
   }
   if (needsBuild()) {
     npm('run', 'build');

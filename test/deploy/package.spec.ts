@@ -60,7 +60,6 @@ await client.close();
 `;
 
 async function pack() {
-  await inFolder(clone, 'npm', 'install', '--ignore-scripts', '--no-audit');
   return join(clone, (await inFolder(clone, 'npm', 'pack', '--silent')).trim().split('\n').at(-1)!);
 }
 
