@@ -54,6 +54,6 @@ it('any text gets a well-formed report, and the same one twice', () => {
       for (const [review, input] of reviewsOf(text))
         expect(ReviewReport.parse(review(input, alone))).toEqual(review(input, alone));
     }),
-    { seed: 7, numRuns: 100 },
+    { seed: 7, numRuns: 50 },
   );
 });

@@ -29,7 +29,7 @@ export type CiRun =
 export interface Facts {
   now: string;
   task?: TaskFacts;
-  /** The commit of the task's latest claim, which is under review unless the input names another. */
+  /** The commit of `task.claim`. It is under review when the input names none. */
   claimed_commit?: string;
   ci_runs?: Map<string, CiRun>;
 }

@@ -6,10 +6,11 @@ import { Receipts } from './receipt';
 
 const MESSAGE_LENGTH = 64 * 1024;
 
-const evidence = {
+const Evidence = z.object({
   receipts: Receipts,
   commit: part(Commit, 'The commit under review. On a task it defaults to the latest claim; name it for newer work.'),
-};
+});
+export type Evidence = z.infer<typeof Evidence>;
 
 const ScopeDecision = z.strictObject({
   paths: globs('The files that the contract did not foresee.'),
@@ -20,7 +21,7 @@ export const Implementation = z.strictObject({
   contract: ContractGiven,
   changed_files: entries('Every changed file, as `git diff --name-only` prints them.', MAX_FILES, 1024),
   decisions: part(list(ScopeDecision, 20), 'Each decision to change files beyond likely_files.'),
-  ...evidence,
+  ...Evidence.shape,
 });
 export type Implementation = z.infer<typeof Implementation>;
 
@@ -39,7 +40,7 @@ export const FinalResponse = z.strictObject({
   message: finalMessage,
   required_checks: commands('The checks that had to pass. On a task, those of its pre-edit contract are added.'),
   ...account,
-  ...evidence,
+  ...Evidence.shape,
 });
 export type FinalResponse = z.infer<typeof FinalResponse>;
 

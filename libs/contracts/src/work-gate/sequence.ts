@@ -31,5 +31,9 @@ export const SequenceReceipt = CompletenessAudit.extend({
   gates: z.array(
     RunRecord.extend({ status: z.enum([...ReviewStatus.options, 'not_run']), time: z.string().optional() }),
   ),
+  signature: z
+    .object({ public_key: z.string(), value: z.string() })
+    .optional()
+    .describe('On a task’s receipt: Ed25519 over every other field, in base64url.'),
 });
 export type SequenceReceipt = z.infer<typeof SequenceReceipt>;

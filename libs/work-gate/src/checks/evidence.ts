@@ -1,4 +1,4 @@
-import type { Implementation } from '@countersign/contracts/work-gate/after-editing';
+import type { Evidence } from '@countersign/contracts/work-gate/after-editing';
 import type { GradedCheck, Receipt } from '@countersign/contracts/work-gate/receipt';
 import type { ReviewFinding } from '@countersign/contracts/work-gate/report';
 import type { Facts } from '../facts';
@@ -12,6 +12,7 @@ export type Results = Map<string, GradedCheck>;
 
 type Dated = GradedCheck & { time: number };
 
+const RAN_HERE = 'Countersign ran it on the claim. To review newer work, give its commit.';
 const STRENGTH = ['unverifiable', 'claimed', 'supplied', 'resolvable', 'independent'];
 
 /** A result other than a pass stands until a usable pass is known to be later. */
@@ -24,7 +25,7 @@ function standing(results: Dated[]): Dated | undefined {
 }
 
 /** Grades the receipts. What Countersign ran itself replaces any receipt for the same command. */
-export function weighEvidence(given: Pick<Implementation, 'receipts' | 'commit'>, facts: Facts): Results {
+export function weighEvidence(given: Evidence, facts: Facts): Results {
   const commit = given.commit ?? facts.claimed_commit;
   const graded = (receipt: Receipt): Dated => ({
     command: canonical(receipt.command),
@@ -42,7 +43,7 @@ export function weighEvidence(given: Pick<Implementation, 'receipts' | 'commit'>
   const ran = facts.task?.claim?.results ?? [];
   const failuresLast = ran.toSorted((a, b) => b.status.localeCompare(a.status));
   for (const { command, status } of failuresLast) {
-    results.set(canonical(command), { command, status, grade: 'independent', reason: 'Countersign ran it.' });
+    results.set(canonical(command), { command, status, grade: 'independent', reason: RAN_HERE });
   }
   return results;
 }

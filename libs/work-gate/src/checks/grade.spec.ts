@@ -24,7 +24,8 @@ describe('the grade of a receipt', () => {
 
   const fromCi = receipt({ source: 'ci', run_id: 42 });
   const run = { lookup: 'found', commit, workflow: 'CI', conclusion: 'success', time: ago(60) };
-  const lookedUp = (found) => gradeReceipt(fromCi, commit, { ...alone, ci_runs: new Map([['42', found]]) });
+  const lookedUp = (found) =>
+    gradeReceipt(fromCi, commit, { ...alone, claimed_commit: commit, ci_runs: new Map([['42', found]]) });
 
   it('is never independent for an invented run id', () => {
     expect(gradeReceipt(fromCi, commit, alone).grade).toBe('resolvable');

@@ -13,7 +13,7 @@ export function ciRunId({ source, run_id = '' }: Receipt): string | undefined {
   return source === 'ci' && /^[\w.-]+$/.test(id) && /\d/.test(id) ? id : undefined;
 }
 
-function judgeCiRun(run: CiRun, commit: string | undefined, now: string): Judgement {
+function judgeCiRun(run: CiRun, commit: string | undefined, { now, claimed_commit }: Facts): Judgement {
   if (run.lookup === 'not_found') return unverifiable('The repository has no such run.');
   if (run.lookup === 'unavailable') return { grade: 'resolvable', reason: `The run was not looked up: ${run.reason}` };
   const name = `The run of ${quoted(run.workflow)}`;
@@ -24,19 +24,20 @@ function judgeCiRun(run: CiRun, commit: string | undefined, now: string): Judgem
   }
   const age = freshness(run.time, now);
   if (age !== 'fresh') return unverifiable(`${name} ${notFresh[age]}.`);
-  if (!commit) return { grade: 'resolvable', reason: `${name} passed, but no commit is under review. Give commit.` };
-  return { grade: 'independent', reason: `${name} passed on this commit.` };
+  if (run.commit !== claimed_commit)
+    return { grade: 'resolvable', reason: `${name} passed, on a commit not yet claimed.` };
+  return { grade: 'independent', reason: `${name} passed on the claimed commit.` };
 }
 
-export function gradeReceipt(receipt: Receipt, commit: string | undefined, { now, ci_runs }: Facts): Judgement {
+export function gradeReceipt(receipt: Receipt, commit: string | undefined, facts: Facts): Judgement {
   const { source, recorded_at } = receipt;
   if (commit && receipt.commit && receipt.commit !== commit) return unverifiable('It is for another commit.');
-  const age = recorded_at === undefined ? undefined : freshness(recorded_at, now);
+  const age = recorded_at === undefined ? undefined : freshness(recorded_at, facts.now);
   if (age && age !== 'fresh') return unverifiable(`It ${notFresh[age]}.`);
   if (source === 'ci') {
     const id = ciRunId(receipt);
-    const run = id && ci_runs?.get(id);
-    if (run) return judgeCiRun(run, commit, now);
+    const run = id && facts.ci_runs?.get(id);
+    if (run) return judgeCiRun(run, commit, facts);
     if (id || age) return { grade: 'resolvable', reason: 'A CI receipt that has not been looked up.' };
     return unverifiable('A CI receipt needs a run_id or a recorded_at.');
   }
