@@ -1,4 +1,6 @@
 import { Module } from '@nestjs/common';
+import { Sessions } from './sessions';
+import { SignIn } from './sign-in';
 
-@Module({})
+@Module({ providers: [Sessions, SignIn] })
 export class InspectorModule {}

@@ -1,0 +1,66 @@
+import { randomBytes } from 'node:crypto';
+import type { Caller } from '@countersign/contracts/actor';
+import { Problem } from '@countersign/contracts/problem';
+import { tokenDigest } from '@countersign/contracts/token';
+import { Injectable } from '@nestjs/common';
+import { callerWithToken } from '../doors/identity';
+import { Replica } from '../log/replica';
+import { Writer } from '../log/writer';
+import { Database } from '../store/database';
+
+const KINDS = {
+  link: {
+    prefix: 'csl_',
+    lifetime: '15 minutes',
+    gone: 'This link was used already or has expired. `countersign open` prints a new one.',
+  },
+  session: { prefix: 'css_', lifetime: '7 days', gone: 'The session has ended. Sign in again.' },
+};
+type Kind = keyof typeof KINDS;
+
+const OPEN = `WITH expired AS (DELETE FROM countersign.sessions WHERE expires_at < now())
+  INSERT INTO countersign.sessions VALUES ($1, $2, $3, now() + $4::interval) RETURNING expires_at`;
+const LIVE = 'FROM countersign.sessions WHERE digest = $1 AND kind = $2 AND expires_at > now()';
+
+/** The session's secret, when that is what an Authorization header holds. */
+export const sessionIn = (authorization = ''): string | undefined => /^Bearer (css_\S+)$/.exec(authorization)?.[1];
+
+/** Secrets that stand for a token for a while: one-time links, and the sessions of browsers. */
+@Injectable()
+export class Sessions {
+  constructor(
+    private readonly database: Database,
+    private readonly replica: Replica,
+    private readonly writer: Writer,
+  ) {}
+
+  async open(kind: Kind, { token_id }: Caller): Promise<{ secret: string; expires_at: string }> {
+    const { prefix, lifetime } = KINDS[kind];
+    const secret = prefix + randomBytes(32).toString('base64url');
+    const values = [tokenDigest(secret), kind, token_id, lifetime];
+    const [row] = await this.database.query<{ expires_at: Date }>({ text: OPEN, values });
+    return { secret, expires_at: (row?.expires_at as Date).toISOString() };
+  }
+
+  /** Of several replicas that are shown the same link, only one deletes its row. */
+  redeem(link: string): Promise<Caller> {
+    return this.holder('link', link, `DELETE ${LIVE} RETURNING token_id`);
+  }
+
+  callerOf(session: string): Promise<Caller> {
+    return this.holder('session', session, `SELECT token_id ${LIVE}`);
+  }
+
+  async end(session: string): Promise<void> {
+    await this.database.query({ text: `DELETE ${LIVE}`, values: [tokenDigest(session), 'session'] });
+  }
+
+  private async holder(kind: Kind, secret: string, text: string): Promise<Caller> {
+    const [row] = await this.database.query<{ token_id: string }>({ text, values: [tokenDigest(secret), kind] });
+    // Another replica may have issued or revoked the token a moment ago.
+    if (row) await this.writer.sync();
+    const caller = row && callerWithToken(this.replica.registry, row.token_id);
+    if (!caller) throw new Problem('E_UNAUTHENTICATED', KINDS[kind].gone);
+    return caller;
+  }
+}
