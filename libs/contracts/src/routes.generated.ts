@@ -49,4 +49,5 @@ export const routes: Record<string, [method: string, path: string] | undefined> 
   recommend_mcp_servers: ['POST', '/v1/work-gate/mcp-servers'],
   create_mcp_install_plan: ['POST', '/v1/work-gate/mcp-plan'],
   review_mcp_install_plan: ['POST', '/v1/work-gate/mcp-review'],
+  create_sign_in_link: ['POST', '/v1/sign-in-links'],
 };
