@@ -1,13 +1,37 @@
 import { z } from 'zod';
 import type { Operations } from '../operation';
 import { Commit, nonBlank, Text } from '../scalars';
-import { aboutTask } from './fields';
+import { aboutTask, next_cursor, paging } from './fields';
 
 /** The reconciler acts on what it saw a moment ago. When the task has moved on since, nothing happens. */
 const act = { kind: 'command', roles: ['service:reconciler'], output: z.object({ acted: z.boolean() }) } as const;
 const found = nonBlank(2048).describe('Names one piece of evidence, which is acted on once.');
 
+const look = {
+  kind: 'query',
+  roles: ['service:reconciler'],
+  input: z.strictObject({ cursor: paging.cursor }),
+} as const;
+const pageOf = <Item extends z.ZodType>(
+  item: Item,
+): z.ZodObject<{ items: z.ZodArray<Item>; next_cursor: typeof next_cursor }> =>
+  z.object({ items: z.array(item), next_cursor });
+
+const OverdueRun = z.object({
+  task_id: z.string(),
+  pool: z.string(),
+  claim: z.int(),
+  run: z.int(),
+  inconclusive: z.boolean().describe('Otherwise it has no result yet, and should be in its pool’s queue.'),
+});
+export type OverdueRun = z.infer<typeof OverdueRun>;
+
 export const reconcilerOperations = {
+  list_overdue_runs: {
+    ...look,
+    summary: 'List the runs that have had time to reach their queue, and the inconclusive ones that are due again.',
+    output: pageOf(OverdueRun),
+  },
   restart_run: {
     ...act,
     summary: 'Start a new run in place of one that was lost, or was inconclusive and is due again.',

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { Auditor } from './auditor';
 
-@Module({})
+@Module({ providers: [Auditor] })
 export class AuditModule {}

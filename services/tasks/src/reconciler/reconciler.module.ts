@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { BoardQueries } from './board-queries';
 
-@Module({})
+@Module({ providers: [BoardQueries] })
 export class ReconcilerModule {}

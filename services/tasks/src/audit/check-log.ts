@@ -1,0 +1,69 @@
+import type { Head } from '@countersign/audit/chain';
+import { ChainCheck, fault, type Trailer } from '@countersign/audit/chain-check';
+import type { Fault } from '@countersign/contracts/record';
+import type pg from 'pg';
+import { microseconds, pagesOf } from './snapshot';
+
+type Row = [
+  position: number,
+  hash: string,
+  text: string,
+  time: number,
+  type: string,
+  task: string | null,
+  actor: string,
+];
+
+const EVENTS = `SELECT position, hash, event, ${microseconds('time')}, type, task_id, actor
+  FROM countersign.events ORDER BY position`;
+
+export interface LogCheck {
+  /** The last position that was read. */
+  reached: number;
+  /** The last checkpoint that the log agrees with. */
+  agreed: number;
+  fault?: Fault;
+}
+
+function wrongColumn([, , text, time, type, task, actor]: Row, trailer: Partial<Trailer>): string | undefined {
+  if (type !== trailer.type) return 'type';
+  if (task !== (trailer.subject ?? null)) return 'task_id';
+  if (time !== Date.parse(trailer.time ?? '') * 1000) return 'time';
+  return text.startsWith(`{"actor":${JSON.stringify(actor)},`) ? undefined : 'actor';
+}
+
+function checkRow(chain: ChainCheck, row: Row): Fault | undefined {
+  const [position, hash, text] = row;
+  const expected = chain.head.position + 1;
+  if (position !== expected) return fault('removed', expected, `Event ${expected} is missing: ${position} comes next.`);
+  const broken = chain.add(text, hash);
+  if (broken) return broken;
+  const column = wrongColumn(row, chain.trailer);
+  return column
+    ? fault('edited', position, `The ${column} column of event ${position} differs from its text.`)
+    : undefined;
+}
+
+/** Reads the whole log, up to its first fault. `checkpoints` are in order. */
+export async function checkLog(client: pg.ClientBase, checkpoints: Head[]): Promise<LogCheck> {
+  const chain = new ChainCheck();
+  const signed = new Map(checkpoints.map(({ position, hash }) => [position, hash]));
+  let [reached, agreed] = [0, 0];
+  for await (const rows of pagesOf<Row>(client, EVENTS)) {
+    for (const row of rows) {
+      const broken = checkRow(chain, row);
+      reached++;
+      if (broken) return { reached, agreed, fault: broken };
+      if (!signed.has(reached)) continue;
+      if (signed.get(reached) !== chain.head.hash) {
+        const detail = `The chain holds together, but is not the one that was signed at ${reached}.`;
+        return { reached, agreed, fault: fault('rewritten', agreed + 1, detail) };
+      }
+      agreed = reached;
+    }
+  }
+  const anchored = checkpoints.at(-1)?.position ?? 0;
+  if (reached >= anchored) return { reached, agreed };
+  const detail = `The log ends at ${reached}, but was signed up to ${anchored}.`;
+  return { reached: reached + 1, agreed, fault: fault('cut', reached + 1, detail) };
+}
