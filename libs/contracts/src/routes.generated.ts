@@ -35,6 +35,7 @@ export const routes: Record<string, [method: string, path: string] | undefined> 
   set_policy: ['PATCH', '/v1/policy'],
   get_policy: ['GET', '/v1/policy'],
   list_events: ['GET', '/v1/events'],
+  verify_audit: ['GET', '/v1/audit/verify'],
   acknowledge_notice: ['POST', '/v1/notices/{notice_id}/acknowledgement'],
   grill_me: ['POST', '/v1/work-gate/brief'],
   create_pre_edit_contract: ['POST', '/v1/work-gate/contract'],
