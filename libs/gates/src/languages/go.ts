@@ -7,10 +7,10 @@ export const go: Language = {
   debuggers: /\bruntime\.Breakpoint\(\)/,
   tests: {
     declaration: /\bfunc (?:\([^()\n]{1,100}\) )?(Test(?!Main\b|[a-z])\w*)\(/,
-    skip: /\b(?:t|tt|tb|T\(\))\.Skip(?:f|Now)?\(|(?<![\w.])(?:[XP](?:It|Describe|Context|When|Entry)|Skip)\("/,
+    skip: /\b(?:t\w?|T\(\))\.Skip(?:f|Now)?\(|(?<![\w.])(?:[XP](?:It|Describe|Context|When|Entry)|Skip)\("/,
     skipComment: /^\/\/ ?(?:go:build|\+build) +(?:ignore|never|skip|disabled?|false)\b/,
     focus: /(?<![\w.])F(?:It|Describe|Context|When|Entry)\("/,
     checks:
-      /\bt\.(?:Error|Fatal|Fail)|[(,]\s{0,40}t[,)]|: +t[,}]|\b(?:s|suite|is|g|c)\.[A-Z]|\bRun\([^()]{1,200}, \w+(?:\.\w+)?\)/,
+      /\bt\w?\.(?:Error|Fatal|Fail)|\b(?!fmt\.)\w{1,40}\.(?:Errorf|Fatalf?)\(|[(,]\s{0,40}t\w?[,)]|: +t[,}]|\b(?:s|suite|is|g|c)\.[A-Z]|\bRun\([^()]{1,200}, \w+(?:\.\w+)?\)/,
   },
 };

@@ -61,6 +61,7 @@ it.each<[Framework, string]>([
   ['pytest', 'sender.assert_called_once()'],
   ['go', 'roundTrip(t, 1)'],
   ['go', 'assert.True(t, ok)'],
+  ['go', 'if bad() { t1.Errorf("no") }'],
   ['js', "expect(check('a')).toBe(true);"],
   ['js', 'assert(ok);'],
   ['pytest', 'assert same("a", "A")'],
