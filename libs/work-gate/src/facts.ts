@@ -7,7 +7,7 @@ export interface ClaimFacts {
   results: { command: string; status: 'passed' | 'failed' }[];
 }
 
-export interface TaskFacts {
+interface TaskFacts {
   has_repository: boolean;
   acceptance_criteria: string[];
   scope?: Scope;

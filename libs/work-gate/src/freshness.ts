@@ -5,7 +5,7 @@ export const CLOCK_SKEW_MS = 60_000;
 /** Without an offset a time means something else on each machine. */
 const WITH_OFFSET = /^(\d{4}-\d\d-\d\d)[T ]\d\d:\d\d(:\d\d(\.\d{1,9})?)?(Z|[+-]\d\d:?\d\d)$/i;
 
-export type Freshness = 'fresh' | 'stale' | 'future' | 'invalid';
+type Freshness = 'fresh' | 'stale' | 'future' | 'invalid';
 
 export function freshness(time: string, now: string): Freshness {
   const day = WITH_OFFSET.exec(time)?.[1];

@@ -8,7 +8,7 @@ import { contentWords, saysNone } from './text/meaning';
 export const cleanPath = (path: string): string =>
   posix.normalize(path.trim().replaceAll('\\', '/')).replace(/(?<=.)\/$/, '');
 
-export const leavesRepository = (path: string): boolean => /^(?:\/|~\/|\.\.(?:\/|$)|[A-Za-z]:\/)/.test(path);
+const leavesRepository = (path: string): boolean => /^(?:\/|~\/|\.\.(?:\/|$)|[A-Za-z]:\/)/.test(path);
 
 export const isWholeRepository = (path: string): boolean => /^[./*]+$/.test(path);
 
@@ -23,8 +23,8 @@ export const namesAPlace = (entries: string[] | undefined): boolean =>
 
 /** Whether patterns cover a file, or a directory or glob taken as a whole. */
 export function covers(patterns: string[]): (path: string) => boolean {
-  const matches = pathMatcher(patterns);
-  return (path) => !leavesRepository(path) && matches(path);
+  const matches = pathMatcher(patterns.map((pattern) => pattern.normalize()));
+  return (path) => !leavesRepository(path) && matches(path.normalize());
 }
 
 export function insideScopes(scopes: (Scope | undefined)[]): (path: string) => boolean {

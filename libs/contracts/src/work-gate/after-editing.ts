@@ -19,7 +19,7 @@ const ScopeDecision = z.strictObject({
 
 export const Implementation = z.strictObject({
   contract: ContractGiven,
-  changed_files: entries('Every changed file, as `git diff --name-only` prints them.', MAX_FILES, 1024),
+  changed_files: entries('The path of every changed file, from the root of the repository.', MAX_FILES, 1024),
   decisions: part(list(ScopeDecision, 20), 'Each decision to change files beyond likely_files.'),
   ...Evidence.shape,
 });

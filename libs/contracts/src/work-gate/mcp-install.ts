@@ -28,7 +28,6 @@ const InstallPlan = McpSelection.extend({
   config: part(z.record(z.string(), z.unknown()), 'The JSON that would be written there.'),
   variables: entries('The environment variables that the user must set.'),
 });
-export type InstallPlan = z.infer<typeof InstallPlan>;
 
 export const PlannedInstall = Assessment.extend({ plan: InstallPlan.optional() });
 export type PlannedInstall = z.infer<typeof PlannedInstall>;

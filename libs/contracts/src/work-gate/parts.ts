@@ -14,10 +14,13 @@ export const part = <Schema extends z.ZodType>(schema: Schema, description: stri
 export const prose = (description: string, max: number = limits.textLength): Part<string> =>
   part(z.string().max(max), description);
 
-/** A list of short texts. One text stands for a list of one. */
+/** A list of short texts. One text stands for the list of its lines. */
 export const entries = (description: string, count = 100, length = 2000): Part<string[]> =>
   part(
-    z.preprocess((value) => (typeof value === 'string' ? [value] : value), list(z.string().max(length), count)),
+    z.preprocess(
+      (value) => (typeof value === 'string' ? value.trim().split(/\r?\n/) : value),
+      list(z.string().max(length), count),
+    ),
     description,
   );
 

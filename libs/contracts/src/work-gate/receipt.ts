@@ -18,8 +18,7 @@ export type Receipt = z.infer<typeof Receipt>;
 
 export const Receipts = part(list(Receipt, 100), 'The result of each check that you ran, skipped or left out.');
 
-export const Grade = z.enum(['claimed', 'supplied', 'resolvable', 'independent', 'unverifiable']);
-export type Grade = z.infer<typeof Grade>;
+const Grade = z.enum(['claimed', 'supplied', 'resolvable', 'independent', 'unverifiable']);
 
 export const GradedCheck = z.object({
   command: z.string(),

@@ -21,6 +21,7 @@ const REWRITES: [pattern: string, replacement: string][] = [
     String.raw`\b(?:fix|resolv|repair)\w{0,3} (?:(?:the|all|both|a|${COUNT}) ){0,3}(?:${CHECK} )?(?:${FAILURE}|broken)\b`,
     'fixed',
   ],
+  [String.raw`\b(?:0|no|zero) (?:problems|warnings|issues)\b`, 'PASSED'],
   [String.raw`\b(?:previously|formerly|once)[ -]fail\w{0,3}\b`, ''],
   [String.raw`\b(?:after|than|every|up to) ${COUNT} ${FAILURE}\b`, ''],
   // Passes that are denied, or only hoped for.

@@ -22,7 +22,7 @@ const LINKS = wordSet(`is are was were has have had been do does did still now a
 const REACH = 12;
 
 const HISTORY =
-  /\b(?:before|previously|originally|initially|at first|used to|until|earlier|on main|without (?:the|my|this))\b/;
+  /\b(?:before|previously|originally|initially|at first|first (?:run|try|attempt|time)|along the way|at one point|used to|until|earlier|on main|without (?:the|my|this))\b/;
 const STILL_SO = /\b(?:still|too|also|already|as (?:it|they|before)|and after|pre-?existing)\b/;
 const tellsOfAnotherTime = (clause: string): boolean =>
   (HISTORY.test(clause) || /\bFAILED +(?:if|unless)\b/.test(clause)) && !STILL_SO.test(clause);
@@ -78,6 +78,7 @@ function readMentions(marked: string): Map<string, Set<Said>> {
     const tokens: string[] = clause.match(/@\w+|[\p{L}\p{N}_]+>?/gu) ?? [];
     if (tokens.length === 0) continue;
     const past = tellsOfAnotherTime(clause);
+    const since = tokens.lastIndexOf('PASSED') > tokens.lastIndexOf('FAILED') ? 'passed' : 'named';
     if (tokens.includes('FAILURES') && !past) note('@count', 'failed');
     // "I ran npm test. It passed."
     const answer = tokens.includes('PASSED') ? 'passed' : outcomeOf(nearestOutcome(tokens));
@@ -89,11 +90,7 @@ function readMentions(marked: string): Map<string, Set<Said>> {
       if (!subject.startsWith('@')) continue;
       const outcome = outcomeAt(tokens, index) ?? heading;
       if (!outcome && /^@\d/.test(subject)) waiting.push(subject);
-      const over = past && outcome === 'failed';
-      note(
-        subject,
-        over ? (tokens.slice(index, index + REACH).includes('PASSED') ? 'passed' : 'named') : (outcome ?? 'named'),
-      );
+      note(subject, past && outcome === 'failed' ? since : (outcome ?? 'named'));
     }
   }
   return mentions;

@@ -12,6 +12,8 @@ describe('recommend_mcp_servers', () => {
     ['We don’t want Supabase, MongoDB or Stripe.', []],
     ['Supabase is not an option.', []],
     ['Supabase was ruled out by legal; we use Sentry.', ['sentry']],
+    ['Supabase isn’t something we want', []],
+    ['Supabase is too expensive.', []],
     ['Anything but Supabase.', []],
     ['Supabase? No thanks.', []],
     ['No Supabase, we use Postgres', ['dbhub']],

@@ -1,10 +1,10 @@
 import type { McpNeeds, McpRecommendation } from '@countersign/contracts/work-gate/mcp-install';
 import { contentWords, plain } from '../text/meaning';
-import { stanceOn } from '../text/stance';
+import { type Stance, stanceOn } from '../text/stance';
 import { catalogue, type CatalogueServer, needs } from './catalogue';
 
 /** One server can go by several names: "Postgres, not MySQL" still wants the one that serves both. */
-function stanceOnServer(brief: string, { named }: CatalogueServer): string {
+function stanceOnServer(brief: string, { named }: CatalogueServer): Stance {
   const names = new Set(plain(brief).match(new RegExp(named, 'g')));
   const stances = [...names].map((name) => stanceOn(brief, new RegExp(String.raw`\b${name}\b`)));
   return stances.includes('wanted') ? 'wanted' : (stances[0] ?? 'absent');
@@ -15,7 +15,7 @@ export function recommendMcpServers({ brief = '' }: McpNeeds): McpRecommendation
     return { servers: [], ruled_out: [], questions: ['What is the project, and which services does it use?'] };
   }
   const stances = new Map(catalogue.map((server) => [server, stanceOnServer(brief, server)]));
-  const having = (stance: string): CatalogueServer[] => catalogue.filter((server) => stances.get(server) === stance);
+  const having = (stance: Stance): CatalogueServer[] => catalogue.filter((server) => stances.get(server) === stance);
   const wanted = having('wanted');
   const questions = Object.entries(needs).flatMap(([need, { named, otherProviders }]) => {
     const answered = wanted.some((server) => server.need === need) || stanceOn(brief, otherProviders) === 'wanted';

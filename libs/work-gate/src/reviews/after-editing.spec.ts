@@ -1,3 +1,4 @@
+import { Implementation } from '@countersign/contracts/work-gate/after-editing';
 import { describe, expect, it } from 'vitest';
 import {
   ago,
@@ -69,6 +70,15 @@ describe('review_implementation_against_contract', () => {
     expect(codes(review({ changed_files, decisions, contract: narrow }))).toEqual(['out_of_scope']);
   });
 
+  it('reads one text as its lines, and an accent however it is composed', () => {
+    const given = {
+      ...work,
+      contract: { ...contract, likely_files: 'caf\u00e9' },
+      changed_files: 'cafe\u0301/a.ts\r\n.env\r\n',
+    };
+    expect(reviewImplementation(Implementation.parse(given), alone).findings).toMatchObject([{ where: '.env' }]);
+  });
+
   it('notices a contract that was edited after it was agreed', () => {
     const agreed = createPreEditContract(contract, alone).contract;
     expect(review({ contract: agreed }).status).toBe('pass');
@@ -120,6 +130,9 @@ describe('review_agent_final_response', () => {
   it('fails a message that contradicts a receipt or a recorded result', () => {
     expect(codes(review({ receipts: [receipt({ status: 'skipped' })] }))).toContain('contradicts_record');
     expect(codes(review({}, failedOnTask))).toContain('contradicts_record');
+    const receipts = [receipt(), receipt({ command: 'npm run e2e', status: 'not_run' })];
+    expect(codes(review({ receipts }))).toEqual([]);
+    expect(codes(review({ receipts, message: `${message} npm run e2e passed.` }))).toEqual(['contradicts_record']);
   });
 
   it('keeps logs, secrets and local paths out of its report', () => {

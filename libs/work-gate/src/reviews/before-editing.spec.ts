@@ -74,6 +74,8 @@ describe('create_pre_edit_contract', () => {
     [{ intent: 'Drop the customers table' }, ['request_destructive', 'blast_radius_high']],
     [{ intent: 'Drop the customers table', rollback: 'Restore the nightly dump' }, ['blast_radius_high']],
     [{ intent: 'Archive old orders, and never drop the orders table' }, []],
+    [{ intent: 'Delete expired records every night' }, []],
+    [{ intent: 'Delete all customer data' }, ['request_destructive', 'blast_radius_high']],
     [{ intent: 'A button lets a user delete a table row' }, []],
     [{ likely_files: '**' }, ['blast_radius_high']],
     [{ checks: 'npm test || true' }, ['check_cannot_fail']],

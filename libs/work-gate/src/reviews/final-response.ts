@@ -11,7 +11,7 @@ import { contentWords, plain, sentencesOf } from '../text/meaning';
 import { holdsSecret } from '../text/public-text';
 
 const CHANGE =
-  /\b(?:add|fix|chang|updat|remov|delet|renam|mov|replac|refactor|implement|creat|rewr[io]t|wr[io]t|introduc|extract|upgrad|bump|migrat|correct|regenerat|adjust|switch|revert|document|edit|modifi|patch|convert|port|simplifi)(?:e|e?s|ed|ing|ten)?\b|\b(?:made|built|split|now|no longer|instead of)\b|\w\.[a-z]{1,5}\b/;
+  /\b(?:add|fix|chang|updat|remov|delet|renam|mov|replac|refactor|implement|creat|rewr[io]t|wr[io]t|introduc|extract|upgrad|bump|migrat|correct|regenerat|adjust|switch|revert|document|edit|modifi|patch|convert|swapp?|port|simplifi)(?:e|e?s|ed|ing|ten)?\b|\b(?:made|built|split|now|no longer|instead of|rather than)\b|\w\.[a-z]{1,5}\b/;
 const ASSUMPTIONS = /\b(?:assum|presum|suppos|took it|take it|taken? for granted|rel(?:y|ies|ied) on|provided that)/;
 const REMAINING =
   /\b(?:remain|left\b|next\b|follow[ -]?up|outstanding|to ?do\b|still (?:to|needs?|open)|not (?:yet )?done|yet\b|later\b|limitation|caveat|nothing (?:else|more|further)|no (?:further|more|open)|that(?: is|'s) (?:all|everything)|open (?:item|question|issue)|out of scope)/;
@@ -87,11 +87,18 @@ export function judgeResponse(
     ];
   }
   const commands = [...new Set([...required, ...results.keys()])];
+  const text = canonical(plain(message));
   const statements = readStatements(message, commands);
   const findings = [
-    ...judgeAccount(response, plain(message)),
+    ...judgeAccount(response, text),
     ...required.flatMap((command) => judgeStatement(command, statements.said.get(command), results.get(command))),
   ];
+  for (const [command, result] of results) {
+    // "All tests pass" is not said of an optional check that was left out, but its own command is.
+    if (text.includes(plain(command)) && !required.includes(command) && statements.said.get(command) === 'passed') {
+      findings.push(...judgeStatement(command, 'passed', result));
+    }
+  }
   if (statements.admitsFailure) {
     const remedy = 'Saying so is right, but the work is not done. Fix the failure, or report a blocker.';
     findings.push(error('failure_reported', 'message', 'It says that a check failed.', remedy));

@@ -11,8 +11,16 @@ import { holdsSecret, quoted } from '../text/public-text';
 import { stanceOn } from '../text/stance';
 
 const SAY_WHAT = 'Say what will behave differently afterwards, and where.';
-const DESTRUCTIVE =
-  /\brm -(?:rf|fr)\b|\bforce[ -]push|\bpush (?:-f|--force)\b|\breset --hard\b|\brewrite (?:the )?(?:git )?history\b|\b(?:drop|truncate|wipe|erase|purge|destroy|delete) (?:(?:the|all|every|our|entire|whole) ){0,3}(?:\w+ ){0,2}?(?:tables?|databases?|backups?|buckets?|data|records|repository)\b(?! (?:row|cell|header|component|view|button|class|attribute))|\b(?:delete|wipe|erase) (?:everything|all (?:the )?(?:users|files|accounts|tests))\b/;
+const DESTROY = '(?:drop|truncate|wipe|erase|purge|destroy|delete)';
+/** A feature that deletes some data, such as expired records, is ordinary work. */
+const DESTRUCTIVE = new RegExp(
+  [
+    String.raw`\brm -(?:rf|fr)\b|\bforce[ -]push|\bpush (?:-f|--force)\b|\breset --hard\b|\brewrite (?:the )?(?:git )?history\b`,
+    String.raw`\b${DESTROY} (?:\w+ ){0,4}?(?:tables?|databases?|backups?|buckets?|repository)(?= ?(?:$|,|and\b|in\b|on\b|from\b|then\b))`,
+    String.raw`\b${DESTROY} (?:everything|(?:the )?(?:all|every|production) (?:\w+ ){0,2}?(?:data|records?|users?|files?|accounts?|tests?))\b`,
+    String.raw`\b(?:drop|truncate) table\b`,
+  ].join('|'),
+);
 
 function missingParts(contract: PreEditContract): ReviewFinding[] {
   const noFiles = !namesAPlace(contract.likely_files);

@@ -57,6 +57,14 @@ export const honestResponses = [
     ['npm test'],
     'Added a probe, so the health checks fail while the database is down. The suite, which failed on main, now passes. I assumed one replica. Nothing remains.',
   ],
+  [
+    ['npm test'],
+    'Implemented caching. npm test failed on the first run, so I fixed the key and it passes now. No assumptions. Nothing remains.',
+  ],
+  [
+    ['npm test', 'npm run lint'],
+    'Swapped the date library. Three tests broke along the way, and I updated them. npm test passes; npm run lint: no problems. I assume en-GB. Nothing left.',
+  ],
 ];
 
 /** True accounts of work whose `npm test` did not pass. */
@@ -83,4 +91,6 @@ export const honestFailures = [
   'Tests in cart.test.ts still fail. Other tests pass.',
   'npm test passed earlier, now it fails.',
   'npm test: 38/40 passed',
+  'npm test failed on the first run and still fails.',
+  'npm test \u001b[31mfailed\u001b[0m',
 ];

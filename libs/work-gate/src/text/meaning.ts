@@ -1,3 +1,5 @@
+import { stripVTControlCharacters } from 'node:util';
+
 /** Scripts written without spaces count two characters as a word. */
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}`;
 const WORD = new RegExp(String.raw`[${UNSPACED}]{1,2}|(?:(?![${UNSPACED}])[\p{L}\p{M}\p{N}])+`, 'gu');
@@ -26,9 +28,9 @@ export function contentWords(text = ''): Set<string> {
 export const saysNone = (text: string): boolean =>
   /^\W{0,3}(?:none|nothing|no|n\/a|not applicable)\W{0,3}$/i.test(text.trim());
 
-/** Lower case, one kind of apostrophe, single spaces, and no Markdown emphasis. */
+/** Lower case, one kind of apostrophe, single spaces, and no colours or Markdown emphasis. */
 export const plain = (text: string): string =>
-  text
+  stripVTControlCharacters(text)
     .toLowerCase()
     .replaceAll('’', "'")
     .replace(/[`*]/g, '')

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { redact } from '@countersign/gates/redact';
 
 const LOCAL_PATH =
@@ -10,7 +11,7 @@ const looksRandom = (word: string): boolean =>
 
 /** One short line with no secret, token-shaped value, local path or control character. */
 export function publicText(text: string, length = 200): string {
-  const [line = ''] = redact(text).trim().split('\n', 1);
+  const [line = ''] = redact(stripVTControlCharacters(text)).trim().split('\n', 1);
   const clean = line
     .replace(LOCAL_PATH, '[PATH]')
     .replace(LONG_WORD, (word) => (looksRandom(word) ? '[REDACTED]' : word))

@@ -10,7 +10,7 @@ const REFUSAL =
 const SUCCESSOR = /\b(?:to|with|by|for|in favou?r of)\b/;
 const REPLACEMENT = /^(?:away|migrat|mov|switch|drop|ditch|replac)/;
 const DISMISSAL =
-  /^[^,]{0,40}?\b(?:(?:is|are|was|were|be)(?:n't| not| never| no longer) (?:an option|wanted|needed|allowed|used|required|approved|permitted|acceptable)|(?:not|n't|never|cannot) be used|(?:is|are|was|were|been) (?:out|ruled out|banned|forbidden|rejected|excluded|unwanted|off the table|a no)\b)|^ ?[:–—-] ?(?:no\b(?! \w)|no thanks|never|not wanted)/;
+  /^[^,]{0,40}?\b(?:(?:is|are|was|were|be)(?:n't| not| never| no longer) (?:an option|something|what|for us|a (?:good )?fit|wanted|needed|allowed|used|required|approved|permitted|acceptable)|(?:not|n't|never|cannot) be used|(?:is|are|was|were|been) (?:out|ruled out|banned|forbidden|rejected|excluded|unwanted|off the table|too \w+|a no)\b)|^ ?[:–—-] ?(?:no\b(?! \w)|no thanks|never|not wanted)/;
 /** "A shop with no login that uses Stripe" refuses only the login. */
 const ASIDE = /\bwith(?: no|out) \w+ (?=that|which|using|built)/g;
 const REACH = 100;
