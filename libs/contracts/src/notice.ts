@@ -37,3 +37,6 @@ export const Notice = z.object({
   closed_at: z.string().optional(),
 });
 export type Notice = z.infer<typeof Notice>;
+
+/** An answered notice climbs no further, and nothing more is sent about it. */
+export const isAnswered = ({ acknowledged, closed_at }: Notice): boolean => Boolean(acknowledged ?? closed_at);

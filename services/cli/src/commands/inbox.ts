@@ -1,5 +1,91 @@
-import type { Command } from 'commander';
+import type { WordAction } from '@countersign/client/describe-inbox';
+import type { Input, Output } from '@countersign/contracts/operations';
+import { Argument, type Command } from 'commander';
+import { call } from '../connection';
+import { type OutputOptions, print, table } from '../output';
+
+type Resolution = Input<'resolve_escalation'>;
+
+const commandFor: WordAction = (action, { task, notice_id, claim, disclosures }) => {
+  const id = `${task?.id}${claim ? ` --claim ${claim}` : ''}`;
+  const codes = disclosures ? [...new Set(disclosures.map(({ code }) => code))].join(' ') : 'CODE...';
+  const command = {
+    resume: `resolve ${id} resume --guidance TEXT`,
+    reassign: `resolve ${id} reassign --assignee NAME`,
+    cancel: `resolve ${id} cancel`,
+    acknowledge: `acknowledge ${notice_id}`,
+    verify: `verify ${id} --notes TEXT`,
+    approve: `approve ${id} --acknowledge ${codes}`,
+    reject: `${task?.status === 'claimed' ? 'verify' : 'approve'} ${id} --reject --notes TEXT`,
+  }[action];
+  return `countersign ${command}`;
+};
+
+function renderDeliveries({ deliveries, next_cursor }: Output<'list_failed_deliveries'>): string {
+  const rows = deliveries.map(({ time, webhook, notice_id, task_id, attempt, answered, error }) => [
+    time,
+    webhook,
+    notice_id,
+    task_id,
+    attempt,
+    answered ? 'yes' : 'no',
+    error,
+  ]);
+  const heading = ['TIME', 'WEBHOOK', 'NOTICE', 'TASK', 'ATTEMPTS', 'ANSWERED', 'ERROR'];
+  return table(heading, rows, 'No delivery has failed.') + (next_cursor ? `\nFor more: --cursor ${next_cursor}` : '');
+}
 
 export function addInboxCommands(program: Command): void {
-  void program;
+  program
+    .command('inbox')
+    .description('show what waits for you: escalations and other notices, approvals and reviews')
+    .argument('[notice]', 'show only this notice')
+    .option('--all', 'also the notices that you could act on, and that went to someone else')
+    .option('--limit <number>', 'the most items of each sort (default: 50)', Number)
+    .option('--json', 'print JSON')
+    .action(async (notice_id: string | undefined, { json, ...filter }: OutputOptions & Input<'get_inbox'>) => {
+      const { describeInbox } = await import('@countersign/client/describe-inbox');
+      print({ json }, await call('get_inbox', { ...filter, notice_id }), (inbox) => describeInbox(inbox, commandFor));
+    });
+
+  program
+    .command('resolve')
+    .description('resume or reassign an escalated task, with three more attempts, or cancel it')
+    .argument('<task>')
+    .addArgument(new Argument('<action>').choices(['resume', 'reassign', 'cancel']))
+    .option('--guidance <text>', 'what to do differently; required to resume')
+    .option('--assignee <name>', 'who takes over; required to reassign')
+    .option('--json', 'print the task as JSON')
+    .action(
+      async (task_id: string, action: Resolution['action'], { json, ...rest }: OutputOptions & Partial<Resolution>) =>
+        print({ json }, await call('resolve_escalation', { ...rest, task_id, action }), (task) =>
+          task.status === 'cancelled'
+            ? `${task.id} is cancelled.`
+            : `${task.id} goes on${task.assignee ? ` with ${task.assignee}` : ''}, and escalates again at strike ${task.strike_limit}.`,
+        ),
+    );
+
+  program
+    .command('acknowledge')
+    .description('say that you have seen a notice, so that it climbs to no further manager')
+    .argument('<notice>')
+    .option('--json', 'print the notice as JSON')
+    .action(async (notice_id: string, options: OutputOptions) =>
+      print(
+        options,
+        await call('acknowledge_notice', { notice_id }),
+        ({ id, acknowledged, closed_at }) =>
+          `${acknowledged?.by} acknowledged ${id}. ${closed_at ? 'It is closed.' : 'It stays in the inbox for as long as its cause.'}`,
+      ),
+    );
+
+  program
+    .command('deliveries')
+    .description('list the webhook deliveries whose latest attempt failed (for admins)')
+    .option('--limit <number>', 'the most notices (default: 100)', Number)
+    .option('--cursor <number>', 'go on from an earlier page', Number)
+    .option('--json', 'print JSON')
+    .action(async ({ json, ...page }: OutputOptions & Input<'list_failed_deliveries'>) =>
+      print({ json }, await call('list_failed_deliveries', page), renderDeliveries),
+    );
 }

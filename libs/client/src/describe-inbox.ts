@@ -1,0 +1,74 @@
+import type { Action, Dossier, Inbox, Rejection, WaitingClaim } from '@countersign/contracts/inbox';
+import type { NoticeKind } from '@countersign/contracts/notice';
+import { indent } from './describe';
+
+// Plain text for people and agents alike. It quotes agents' words, so make it inert before it reaches a terminal.
+
+const HEADLINES: Record<NoticeKind, string> = {
+  escalation: 'Escalated',
+  evidence: 'Evidence found',
+  regression: 'Regression',
+  deadline: 'Deadline missed',
+  blocked: 'Still blocked',
+  review: 'Nobody has reviewed',
+  approval: 'Nobody has approved',
+  pool_down: 'Pool down',
+};
+
+const named = ({ id, title }: { id: string; title: string }): string => `${id}, ${title.replace(/\s+/g, ' ')}`;
+
+export const headline = ({ kind, task, pool }: Dossier): string => `${HEADLINES[kind]}: ${task ? named(task) : pool}`;
+
+const by = ({ claimant, commit }: Pick<Rejection, 'claimant' | 'commit'>): string =>
+  `by ${claimant}${commit ? ` at ${commit.slice(0, 12)}` : ''}`;
+
+export const rejectionHeading = (rejection: Rejection): string =>
+  rejection.strike
+    ? `Strike ${rejection.strike}: claim ${rejection.claim} on ${rejection.task_id}, ${by(rejection)}`
+    : `No strike: claim ${rejection.claim} on ${rejection.task_id}, filed by the reconciler`;
+
+/** Words an action for its reader: a command line, say, or a tool's name. */
+export type WordAction = (
+  action: Action,
+  about: { task: Dossier['task']; notice_id?: string } & Partial<Pick<WaitingClaim, 'claim' | 'disclosures'>>,
+) => string;
+
+const block = (heading: string, lines: (string | false | undefined)[]): string =>
+  `${heading}\n${indent(lines.filter(Boolean).join('\n'))}`;
+
+function describeNotice(notice: Inbox['notices'][number], word: WordAction): string {
+  const { id, task, acknowledged, closed_at, refusal } = notice;
+  return block(headline(notice), [
+    `Cause: ${indent(notice.detail).trimStart()}`,
+    closed_at ? `Closed at ${closed_at}.` : `To do: ${notice.advice}`,
+    ...notice.actions.map((action) => indent(word(action, { task, notice_id: id }))),
+    acknowledged && `${acknowledged.by} acknowledged it at ${acknowledged.time}.`,
+    refusal && block('The last refusal', [refusal]),
+    ...notice.rejections.map((rejection) => block(rejectionHeading(rejection), [rejection.output])),
+  ]);
+}
+
+const describeClaim = (what: string, waiting: WaitingClaim, word: WordAction): string =>
+  block(`${what}: ${named(waiting.task)}`, [
+    ...waiting.disclosures.map(({ code, detail }) => block(`Disclosed, ${code}`, [detail])),
+    block(
+      'Criteria',
+      waiting.acceptance_criteria.map((criterion) => `- ${indent(criterion).trimStart()}`),
+    ),
+    waiting.output && block('Checked so far', [waiting.output]),
+    block(`Claim ${waiting.claim} ${by(waiting)}, in their own words`, [waiting.summary]),
+    block(
+      'To do',
+      waiting.actions.map((action) => word(action, waiting)),
+    ),
+  ]);
+
+export function describeInbox({ notices, approvals, reviews, more }: Inbox, word: WordAction = String): string {
+  const items = [
+    ...notices.map((notice) => describeNotice(notice, word)),
+    ...approvals.map((waiting) => describeClaim('To approve', waiting, word)),
+    ...reviews.map((waiting) => describeClaim('To review', waiting, word)),
+    ...(more ? ['There is more. Deal with these, or raise the limit.'] : []),
+  ];
+  return items.join('\n\n') || 'Nothing waits for you.';
+}

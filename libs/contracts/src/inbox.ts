@@ -1,0 +1,53 @@
+import { z } from 'zod';
+import { Disclosure } from './disclosure';
+import { Notice } from './notice';
+import { Digest } from './scalars';
+import { Escalation, TaskSummary } from './task';
+
+const Action = z
+  .enum(['resume', 'reassign', 'cancel', 'acknowledge', 'verify', 'approve', 'reject'])
+  .describe('`reject` is a `verify` call on a claimed task, and an `approve` call on one that awaits approval.');
+export type Action = z.infer<typeof Action>;
+
+export const Rejection = z.object({
+  task_id: z.string(),
+  claim: z.int(),
+  strike: z.int().optional().describe('Absent for a claim that the reconciler filed.'),
+  claimant: z.string(),
+  commit: z.string().optional(),
+  time: z.string(),
+  output: z.string().describe('What the verifiers found. Of a hidden step it has only the name.'),
+  logs: z.array(z.object({ step: z.string(), digest: Digest })).describe('Of failed steps, for `get_artifact`.'),
+});
+export type Rejection = z.infer<typeof Rejection>;
+
+/** A notice with what its reader needs in order to act. */
+export const Dossier = Notice.extend({
+  task: TaskSummary.optional(),
+  reason: Escalation.shape.reason.optional(),
+  advice: z.string().describe('What to do about the cause, which is `detail`.'),
+  rejections: z.array(Rejection).describe('For an escalation: those of the whole supersedes chain, oldest first.'),
+  refusal: z.string().optional().describe('For an escalation over gate refusals: the findings of the last.'),
+});
+export type Dossier = z.infer<typeof Dossier>;
+
+export const WaitingClaim = z.object({
+  task: TaskSummary,
+  claim: z.int(),
+  claimant: z.string(),
+  commit: z.string().optional(),
+  summary: z.string().describe('The claimant’s own account, which nobody has checked.'),
+  acceptance_criteria: z.array(z.string()),
+  output: z.string().describe('What the verifiers found so far.'),
+  disclosures: z.array(Disclosure).describe('Those that an approval must acknowledge.'),
+  actions: z.array(Action),
+});
+export type WaitingClaim = z.infer<typeof WaitingClaim>;
+
+export const Inbox = z.object({
+  notices: z.array(Dossier.extend({ actions: z.array(Action) })).describe('Escalations first, then oldest first.'),
+  approvals: z.array(WaitingClaim),
+  reviews: z.array(WaitingClaim),
+  more: z.boolean().describe('A list was cut at `limit`.'),
+});
+export type Inbox = z.infer<typeof Inbox>;

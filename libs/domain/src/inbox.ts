@@ -1,0 +1,54 @@
+import { type Caller, hasRole } from '@countersign/contracts/actor';
+import type { Action } from '@countersign/contracts/inbox';
+import { isAnswered, type Notice } from '@countersign/contracts/notice';
+import type { Task } from '@countersign/contracts/task';
+import { nextRecipients, recipientsOf } from './recipients';
+import type { Registry } from './registry';
+import { isMaker, isMakersTeammate, needsOutsider, oversees } from './standing';
+import { needsRun } from './steps';
+
+/** The column `tasks.awaits_review` says the same. */
+export const awaitsReview = (task: Task): boolean =>
+  task.status === 'claimed' &&
+  task.verify_by !== 'steps' &&
+  (!needsRun(task) || task.claims.at(-1)?.result !== undefined);
+
+export const mayReview = (registry: Registry, task: Task, caller: Caller): boolean =>
+  awaitsReview(task) &&
+  hasRole(caller, 'verifier') &&
+  !isMaker(task, caller.name) &&
+  !(registry.policy.team_rule === 'enforce' && needsOutsider(task) && isMakersTeammate(registry, task, caller.name));
+
+export const mayApprove = (registry: Registry, task: Task, caller: Caller): boolean =>
+  task.status === 'awaiting_approval' && oversees(registry, task, caller);
+
+/** May read and acknowledge a notice: its recipients and whoever oversees its task, but never a maker. */
+export function mayAnswer(registry: Registry, notice: Notice, task: Task | undefined, caller: Caller): boolean {
+  if (task && isMaker(task, caller.name)) return false;
+  return (
+    recipientsOf(notice).includes(caller.name) || (task ? oversees(registry, task, caller) : hasRole(caller, 'admin'))
+  );
+}
+
+/** A notice shows to its first recipients even before it is routed, and to every admin once nobody else is left. */
+export function isAddressedTo(registry: Registry, notice: Notice, task: Task | undefined, caller: Caller): boolean {
+  const last = notice.levels.at(-1);
+  if (!last) return nextRecipients(registry, notice, task).includes(caller.name);
+  return recipientsOf(notice).includes(caller.name) || (last.recipients.length === 0 && hasRole(caller, 'admin'));
+}
+
+export function actionsOnTask(registry: Registry, task: Task, caller: Caller): Action[] {
+  if (mayReview(registry, task, caller)) return ['verify', 'reject'];
+  if (mayApprove(registry, task, caller)) return ['approve', 'reject'];
+  return task.status === 'escalated' && oversees(registry, task, caller) ? ['resume', 'reassign', 'cancel'] : [];
+}
+
+export const actionsOnNotice = (
+  registry: Registry,
+  notice: Notice,
+  task: Task | undefined,
+  caller: Caller,
+): Action[] => [
+  ...(task && !notice.closed_at ? actionsOnTask(registry, task, caller) : []),
+  ...(isAnswered(notice) ? [] : (['acknowledge'] as const)),
+];

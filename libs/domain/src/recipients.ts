@@ -1,0 +1,24 @@
+import type { Notice } from '@countersign/contracts/notice';
+import type { Task } from '@countersign/contracts/task';
+import type { Registry } from './registry';
+import { isMaker, managersOf } from './standing';
+
+export const recipientsOf = ({ levels }: Notice): string[] => levels.flatMap(({ recipients }) => recipients);
+
+/**
+ * Who hears of a notice next: the assignee's managers one by one, the assigner, the assigner's managers, then all admins.
+ * Makers, names that are no actor and those who have heard are passed over. Nobody is left when this is empty.
+ */
+export function nextRecipients(registry: Registry, notice: Notice, task: Task | undefined): string[] {
+  const told = recipientsOf(notice);
+  const mayHear = (name: string): boolean =>
+    registry.actors.has(name) && !told.includes(name) && !(task && isMaker(task, name));
+  const chain = task
+    ? [...managersOf(registry, task.assignee), task.assigner, ...managersOf(registry, task.assigner)]
+    : [];
+  const next = chain.find(mayHear);
+  if (next !== undefined) return [next];
+  return [...registry.actors.values()].flatMap(({ name, roles }) =>
+    roles.includes('admin') && mayHear(name) ? name : [],
+  );
+}

@@ -1,0 +1,25 @@
+import { streams, subjects } from '@countersign/contracts/subjects';
+import { DeliverPolicy, jetstream } from '@nats-io/jetstream';
+import type { NatsConnection } from '@nats-io/transport-node';
+
+const PULL_MS = 5000;
+
+/**
+ * Calls back when a notice opens, until the signal or until the stream is lost. It only saves the wait for the next poll.
+ * The server does the filtering: under load the stream carries 10,000 other events a second.
+ */
+export async function hearNotices(nats: NatsConnection, onOpened: () => void, signal: AbortSignal): Promise<void> {
+  const consumer = await jetstream(nats).consumers.get(streams.events, {
+    filter_subjects: subjects.event('notice.opened', '*'),
+    deliver_policy: DeliverPolicy.New,
+    inactive_threshold: 6 * PULL_MS,
+  });
+  const messages = await consumer.consume({ callback: onOpened, expires: PULL_MS, abort_on_missing_resource: true });
+  const stop = (): void => messages.stop();
+  signal.addEventListener('abort', stop);
+  if (signal.aborted) stop();
+  // An ordered consumer would resume at its old sequence, which a stream that was created anew has not reached.
+  for await (const { type } of messages.status())
+    if (type === 'heartbeats_missed' || type === 'ordered_consumer_recreated') stop();
+  signal.removeEventListener('abort', stop);
+}

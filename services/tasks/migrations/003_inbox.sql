@@ -1,0 +1,27 @@
+-- Up Migration
+
+-- A claim that only a reviewer's verdict can move on. Any other claimed task waits for its pool.
+-- A claim that is judged by steps alone, the hot path, costs one pass over its state and no index entry.
+ALTER TABLE countersign.tasks ADD COLUMN awaits_review boolean NOT NULL GENERATED ALWAYS AS (CASE
+  WHEN status <> 'claimed' THEN false
+  WHEN state::json ->> 'verify_by' = 'steps' THEN false
+  ELSE state::jsonb @? '$ ? (exists(@.claims[last].result)
+    || !(exists(@.repository) || exists(@.verification_steps[*] ? (!(@.soft == true)))))'
+END) STORED;
+CREATE INDEX tasks_awaiting_review ON countersign.tasks (position) WHERE awaits_review;
+
+ALTER TABLE countersign.notices
+  ADD COLUMN pool text COLLATE "C" GENERATED ALWAYS AS (state::json ->> 'pool') STORED,
+  ADD COLUMN acknowledged boolean NOT NULL GENERATED ALWAYS AS (state::jsonb ? 'acknowledged') STORED,
+  ADD COLUMN recipients jsonb NOT NULL
+    GENERATED ALWAYS AS (jsonb_path_query_array(state::jsonb, '$.levels[*].recipients[*]')) STORED,
+  -- Not routed yet, or routed past the last person who could hear of it.
+  ADD COLUMN unrouted boolean NOT NULL
+    GENERATED ALWAYS AS (coalesce(state::jsonb #> '{levels,-1,recipients}', '[]') = '[]') STORED,
+  ADD COLUMN undelivered boolean NOT NULL
+    GENERATED ALWAYS AS (state::jsonb @? '$.deliveries[*] ? (@.status == "failed")') STORED;
+CREATE INDEX notices_by_recipient ON countersign.notices USING gin (recipients) WHERE open;
+CREATE INDEX notices_unrouted ON countersign.notices (position) WHERE open AND unrouted;
+CREATE INDEX notices_undelivered ON countersign.notices (position) WHERE undelivered;
+CREATE INDEX notices_by_task ON countersign.notices (task_id, kind) WHERE open OR kind = 'deadline';
+CREATE INDEX notices_by_pool ON countersign.notices (pool, position) WHERE pool IS NOT NULL;

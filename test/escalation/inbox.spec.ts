@@ -1,0 +1,123 @@
+import { Inbox } from '@countersign/contracts/inbox';
+import { beforeAll, expect, it } from 'vitest';
+import { cli } from '../support/cli';
+import { type TestActor, useStack } from '../support/stack';
+import { asService, assign, claim, httpStep, noticesOf, strike } from './scenes';
+
+// No escalation service runs here: an inbox does not depend on one.
+const stack = useStack();
+let planner: TestActor, lead: TestActor, builder: TestActor, auditor: TestActor, teammate: TestActor;
+
+beforeAll(async () => {
+  planner = await stack.actor('planner', ['assigner']);
+  lead = await stack.actor('lead', ['viewer']);
+  builder = await stack.actor('builder', ['worker', 'verifier'], { manager: 'lead', team: 'web' });
+  teammate = await stack.actor('teammate', ['worker', 'verifier'], { team: 'web' });
+  auditor = await stack.actor('auditor', ['verifier']);
+});
+
+async function inbox(actor: TestActor, task: string, all?: boolean) {
+  const { notices, approvals, reviews } = Inbox.parse(await actor.call('get_inbox', { all }));
+  const about = (item: { task?: { id: string } }) => item.task?.id === task;
+  return { notice: notices.find(about), approval: approvals.find(about), review: reviews.find(about) };
+}
+const run = (actor: TestActor, ...args: string[]) => cli(args, { url: stack.url, token: actor.token });
+
+it('shows the manager the verifiers’ output for every strike along the chain, and of a hidden step only the name', async () => {
+  const pool = await asService(stack, 'verifier-default');
+  const verification_steps = [httpStep('health'), httpStep('held-out', { hidden: true })];
+  const chain: string[] = [];
+  for (const status of [500, 502, 503]) {
+    const id = await assign(planner, builder, { verification_steps, on_rejection: 'close', supersedes: chain.at(-1) });
+    chain.push(id);
+    await claim(builder, id);
+    await pool.report(id, 1, {
+      steps: [
+        { name: 'health', status: 'failed', expected: '200', actual: `status ${status}\u001b[2J`, log: 'the log' },
+        { name: 'held-out', status: 'failed', expected: 'classified', actual: 'classified', log: 'classified' },
+      ],
+    });
+  }
+  const id = chain[2]!;
+  const { notice } = await inbox(lead, id);
+  expect(notice).toMatchObject({ reason: 'strikes', actions: ['resume', 'reassign', 'cancel', 'acknowledge'] });
+  expect(notice!.rejections).toMatchObject(
+    chain.map((task_id, index) => ({ task_id, strike: index + 1, logs: [{ step: 'health' }] })),
+  );
+  expect(JSON.stringify(notice)).not.toMatch(/classified|All is well/);
+
+  const { stdout } = await run(lead, 'inbox');
+  expect(stdout).toMatch(
+    /^Escalated: .*Cause: 3 claims.*To do: .*Strike 1.*500.*held-out.*Strike 2.*502.*Strike 3.*503/s,
+  );
+  expect(stdout).not.toContain('\u001b');
+
+  expect((await inbox(planner, id)).notice).toBeUndefined();
+  expect((await inbox(planner, id, true)).notice).toBeDefined();
+  expect((await inbox(auditor, id, true)).notice).toBeUndefined();
+
+  expect((await run(lead, 'acknowledge', notice!.id)).stdout).toContain('lead acknowledged');
+  expect((await inbox(lead, id)).notice?.actions).toEqual(['resume', 'reassign', 'cancel']);
+  const resolved = await run(lead, 'resolve', id, 'resume', '--guidance', 'Start the server.');
+  expect(resolved.stdout).toContain('escalates again at strike 6');
+  expect((await inbox(lead, id)).notice).toBeUndefined();
+  expect((await lead.call('get_inbox', { notice_id: notice!.id })).notices).toMatchObject([{ actions: [] }]);
+});
+
+it('shows nothing to a maker, even one who is an admin and the assigner', async () => {
+  const owner = await stack.actor('owner', ['admin']);
+  const id = await assign(owner, owner);
+  await strike(owner, auditor, id);
+  const [{ id: notice_id } = expect.unreachable()] = await noticesOf(stack, id);
+  expect((await inbox(owner, id, true)).notice).toBeUndefined();
+  await expect(owner.call('get_inbox', { notice_id })).rejects.toMatchObject({ code: 'E_FORBIDDEN' });
+  await expect(owner.call('acknowledge_notice', { notice_id })).rejects.toMatchObject({ code: 'E_CONTRACT_LOCKED' });
+  expect((await inbox(stack.admin, id)).notice?.id).toBe(notice_id);
+});
+
+it('shows the findings of the last refusal when refusals escalate', async () => {
+  const task_id = await assign(planner, builder);
+  const evidence = [{ kind: 'build', text: 'src/a.c:1:1: warning: unused variable' }];
+  for (let count = 0; count < 10; count++)
+    await expect(builder.call('claim_done', { task_id, summary: 'Done.', evidence })).rejects.toThrow('refused');
+  expect((await inbox(lead, task_id)).notice).toMatchObject({
+    reason: 'refusals',
+    refusal: expect.stringContaining('warnings_found'),
+  });
+});
+
+it('offers a review once its steps have passed, to those who may judge it', async () => {
+  const pool = await asService(stack, 'verifier-default');
+  const ids = {
+    plain: await assign(planner, builder),
+    soft: await assign(planner, builder, { verification_steps: [httpStep('speed', { soft: true })] }),
+    outward: await assign(planner, builder, { stage: 'publish' }),
+    both: await assign(planner, builder, {
+      verify_by: 'both',
+      verification_steps: [httpStep('health', { soft: false })],
+    }),
+    steps: await assign(planner, builder, { verification_steps: [httpStep('health')] }),
+  };
+  for (const id of Object.values(ids)) await claim(builder, id);
+  const offered = async (actor: TestActor) => {
+    const { reviews } = await actor.call('get_inbox', {});
+    return reviews.map(({ task }) => Object.entries(ids).find(([, id]) => id === task.id)?.[0]);
+  };
+  expect(await offered(auditor)).toEqual(['plain', 'soft', 'outward']);
+  expect((await stack.sql.query('SELECT FROM countersign.tasks WHERE awaits_review')).rowCount).toBe(3);
+  await pool.report(ids.both, 1, { outcome: 'passed', steps: [{ name: 'health', status: 'passed' }] });
+  expect(await offered(auditor)).toEqual(['plain', 'soft', 'outward', 'both']);
+  expect(await offered(teammate)).toEqual(['plain', 'soft', 'both']);
+  expect(await offered(builder)).toEqual([]);
+  expect(await offered(lead)).toEqual([]);
+  expect(await teammate.call('get_inbox', { limit: 2 })).toMatchObject({ reviews: { length: 2 }, more: true });
+});
+
+it('offers an approval, with its disclosures, to the assigner and the manager', async () => {
+  const task_id = await assign(planner, builder, { stage: 'publish' });
+  await claim(builder, task_id);
+  await auditor.call('verify', { task_id, verdict: 'verified' });
+  const approval = { disclosures: [{ code: 'no_provenance' }], actions: ['approve', 'reject'] };
+  for (const actor of [planner, lead, stack.admin]) expect(await inbox(actor, task_id)).toMatchObject({ approval });
+  for (const actor of [builder, auditor]) expect((await inbox(actor, task_id)).approval).toBeUndefined();
+});
