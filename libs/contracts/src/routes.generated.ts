@@ -36,6 +36,8 @@ export const routes: Record<string, [method: string, path: string] | undefined> 
   get_policy: ['GET', '/v1/policy'],
   list_events: ['GET', '/v1/events'],
   verify_audit: ['GET', '/v1/audit/verify'],
+  get_inbox: ['GET', '/v1/inbox'],
+  list_failed_deliveries: ['GET', '/v1/failed-deliveries'],
   acknowledge_notice: ['POST', '/v1/notices/{notice_id}/acknowledgement'],
   grill_me: ['POST', '/v1/work-gate/brief'],
   create_pre_edit_contract: ['POST', '/v1/work-gate/contract'],
