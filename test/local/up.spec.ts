@@ -22,7 +22,7 @@ const failingUp = (...args) => run(process.execPath, ['dist/countersign.js', 'up
 
 it('serves, keeps the folder to itself, restarts what dies, and stops everything on Ctrl-C', async () => {
   const { child, exited, connection, admin, output } = await startUp(data);
-  expect(output()).toContain(connection.url);
+  expect(output()).toMatch(new RegExp(`Inspector +${connection.url}/\\S+ +\\(works once\\)`));
   expect(output()).not.toContain(connection.admin_token);
   expect(statSync(join(data, 'connection.json')).mode & 0o777).toBe(0o600);
   await expect(failingUp('--data', data)).rejects.toThrow(`already running at ${connection.url}`);

@@ -102,7 +102,7 @@ async function startAll(
     escalation: { NATS_URL: nats.urls.escalation },
   };
   const started = await all(
-    SERVICES.filter((name) => name !== 'escalation').map(async (name) => {
+    SERVICES.map(async (name) => {
       const env = { ...inherited, ...settings[name], COUNTERSIGN_DATA: join(data, name) };
       mkdirSync(env.COUNTERSIGN_DATA, { recursive: true, mode: 0o700 });
       return { name, child: await group.keep(name, (log) => startService({ name, port: ports[name], env, log })) };

@@ -8,7 +8,7 @@
 {{- $poolKeys = append $poolKeys (printf "nats-verifier-%s" $pool) }}
 {{- end }}
 {{- $fresh := dict "admin-token" (printf "cst_%s" (randAlphaNum 43) | b64enc) }}
-{{- range concat $poolKeys (list "postgres-owner" "postgres-tasks" "postgres-grafana" "nats-tasks" "nats-reconciler" "nats-escalation" "nats-orchestrator") }}
+{{- range concat $poolKeys (list "receipt-secret" "postgres-owner" "postgres-tasks" "postgres-grafana" "nats-tasks" "nats-reconciler" "nats-escalation" "nats-orchestrator") }}
 {{- $_ := set $fresh . (randAlphaNum 40 | b64enc) }}
 {{- end }}
 {{- /* An upgrade keeps what is there. */}}

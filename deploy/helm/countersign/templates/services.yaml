@@ -41,6 +41,7 @@ spec:
             {{- if eq $name "tasks" }}
             {{- include "countersign.databaseEnv" (list $ "countersign_tasks" "postgres-tasks") | nindent 12 }}
             {{- include "countersign.secretEnv" (list $ "COUNTERSIGN_ADMIN_TOKEN" "admin-token") | nindent 12 }}
+            {{- include "countersign.secretEnv" (list $ "COUNTERSIGN_RECEIPT_SECRET" "receipt-secret") | nindent 12 }}
             - { name: COUNTERSIGN_POOLS, value: {{ keys $.Values.verifiers.pools | sortAlpha | join "," | quote }} }
             - { name: COUNTERSIGN_NATS_REPLICAS, value: {{ quote $.Values.nats.streamReplicas }} }
             {{- end }}

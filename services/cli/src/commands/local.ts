@@ -5,6 +5,7 @@ import { Argument, type Command, InvalidArgumentError, Option } from 'commander'
 const services = {
   tasks: () => import('@countersign/tasks/start'),
   reconciler: () => import('@countersign/reconciler/start'),
+  escalation: () => import('@countersign/escalation/start'),
   verifier: async () => {
     process.env.COUNTERSIGN_BWRAP = (await import('@countersign/local/programs')).locateBubblewrap() ?? '';
     return import('@countersign/verifier/start');

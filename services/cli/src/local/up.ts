@@ -1,4 +1,5 @@
-import { connectionFile } from '@countersign/local/connection';
+import { httpClient } from '@countersign/client/http';
+import { type Connection, connectionFile } from '@countersign/local/connection';
 import { defaultDataFolder } from '@countersign/local/folders';
 import { shellQuote } from '@countersign/local/run';
 import { type Local, type LocalOptions, startLocal } from '@countersign/local/start-local';
@@ -9,13 +10,26 @@ function ownName(): string {
   return process.env.npm_command === 'exec' ? 'npx countersign' : 'countersign';
 }
 
-function welcome({ connection, data, logs }: Local): string {
+/** It is a convenience, so its failure, as with an admin token that has been revoked, stops nothing. */
+async function signInLink({ url, admin_token: token }: Connection): Promise<string> {
+  const client = httpClient({ url, token, retrySeconds: 0 });
+  try {
+    return `${(await client.call('create_sign_in_link', {})).url}  (works once)`;
+  } catch (error) {
+    return `${url}  (no sign-in link: ${(error as Error).message})`;
+  } finally {
+    await client.close();
+  }
+}
+
+async function welcome({ connection, data, logs }: Local): Promise<string> {
   const name = ownName();
   const token = `$(node -p 'require(process.argv[1]).admin_token' ${shellQuote(connectionFile(data))})`;
   const exports = [`  export COUNTERSIGN_URL=${connection.url}`, `  export COUNTERSIGN_TOKEN=${token}`];
   return [
     `Countersign is running at ${connection.url}`,
     '',
+    `  Inspector    ${await signInLink(connection)}`,
     `  Admin token  ${connectionFile(data)}`,
     `  Logs         ${logs}`,
     '',
@@ -37,7 +51,7 @@ export async function up(options: Pick<LocalOptions, 'data' | 'port'>): Promise<
   const signalled = new Promise((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
   });
-  console.log(welcome(local));
+  console.log(await welcome(local));
   await signalled;
   console.error('Stopping.');
   await local.stop();
