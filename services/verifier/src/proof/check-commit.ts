@@ -8,7 +8,7 @@ import type { ClaimedChange } from './claimed-change';
 import { demonstration, type PassedStep } from './demonstration';
 import { runInOrder } from './in-order';
 import { installChanges } from './install-changes';
-import { type Proof, proveStep, runAlone } from './prove-step';
+import { proveStep, runAlone } from './prove-step';
 import type { ReadyStep } from './run-step';
 import { sharesCheckout, Trial } from './trial';
 import { some } from './wording';
@@ -34,7 +34,7 @@ export async function checkCommit(
     const trial = new Trial({ context, change, commit, signal, steps: inCheckout }, group);
     for (const step of group) trials.set(step, trial);
   }
-  const passed: (PassedStep & Proof)[] = [];
+  const passed: PassedStep[] = [];
 
   async function check(step: ReadyStep): Promise<StepResult> {
     const trial = trials.get(step);
@@ -42,7 +42,7 @@ export async function checkCommit(
     let attempts = 0;
     return untilSettled(step, signal, async () => {
       if (dispatch.recheck) return runAlone(step, await trial.guarded(), trial.before(step), attempts++ > 0);
-      const proof = await proveStep(step, trial, change.touched, attempts++ > 0);
+      const proof = await proveStep(step, trial, attempts++ > 0);
       if (proof.result.status === 'passed' && !step.soft) passed.push({ ...proof, step, trial });
       return proof.result;
     });

@@ -3,16 +3,17 @@ import type { Dispatch } from '@countersign/contracts/run';
 import { expectationsOf } from '@countersign/contracts/step';
 import { testsWith } from '../runners/report';
 import { needsCheckout } from '../steps/steps';
+import { namesNewTests } from './named-tests';
+import type { Proof } from './prove-step';
 import type { ReadyStep } from './run-step';
-import { type StepRun, succeeded } from './step-run';
-import { counterparts } from './test-identity';
+import { succeeded } from './step-run';
+import { counterparts, isWithin } from './test-identity';
 import type { Trial } from './trial';
 
 /** A hard step that passed in a checkout. */
-export interface PassedStep {
+export interface PassedStep extends Proof {
   step: ReadyStep;
   trial: Trial;
-  turnedGreen: boolean;
 }
 
 /** Asks what shows that a passing claim changed anything. It runs no more than it must to find out. */
@@ -45,22 +46,21 @@ async function anyOf(steps: PassedStep[], test: (step: PassedStep) => Promise<bo
   return false;
 }
 
-/** A test step has been compared with the base already. */
+/** A test step has been compared with the base already, and a command that names a new test fails there for want of it. */
 const failsOnBase = async ({ step, trial }: PassedStep): Promise<boolean> =>
-  step.type === 'command' && !succeeded(await trial.onBase(step));
+  step.type === 'command' && !namesNewTests(step, trial.change) && !succeeded(await trial.onBase(step));
 
-async function failsOnBaseWithNewTests({ step, trial }: PassedStep): Promise<boolean> {
+/** Whether a test that passes on the claim's code fails on the base's, where the base's own tests do not. */
+async function failsOnBaseWithNewTests({ step, trial, runs }: PassedStep): Promise<boolean> {
   const run = await (await trial.reversed())?.run(step, trial.before(step));
   if (!run) return false;
   if (!run.report || run.cutOff) return !succeeded(run);
-  return hasNewFailure(run, trial.isMakersToWrite(step) ? undefined : await trial.onBase(step));
-}
 
-function hasNewFailure({ report }: StepRun, base: StepRun | undefined): boolean {
-  const same = counterparts(base?.report, report);
-  const old = new Set(testsWith(base?.report, 'failed').map(({ id }) => same.get(id)));
+  const [base, claimed] = [runs.base?.report, (runs.claimed ?? runs.guarded).report];
+  const onClaim = counterparts(run.report, claimed);
+  const isGreenUnit = (unit: string): boolean => testsWith(claimed, 'passed').some((test) => isWithin(test.unit, unit));
   return (
-    testsWith(report, 'failed').some((test) => !old.has(test)) ||
-    [...(report?.broken.keys() ?? [])].some((unit) => !base?.report?.broken.has(unit))
+    testsWith(run.report, 'failed').some(({ id }) => onClaim.get(id)?.status === 'passed') ||
+    [...run.report.broken.keys()].some((unit) => !base?.broken.has(unit) && isGreenUnit(unit))
   );
 }

@@ -15,6 +15,11 @@ export interface Runs {
   claimed?: StepRun;
 }
 
+interface Edits {
+  touched: ReadonlySet<string>;
+  onlyAddsTests: boolean;
+}
+
 export interface Judgement {
   /** The run that the result's log and counts come from. */
   run: StepRun;
@@ -28,7 +33,7 @@ export interface Judgement {
 }
 
 const COVERAGE_SHORT = /coverage.{0,80}(?:threshold|not met|not reached|less than)/i;
-const ONLY_AS_CLAIMED = "passes only with the claim's version of the tests, the harness or a script";
+export const ONLY_AS_CLAIMED = "passes only with the claim's version of the tests, the harness or a script";
 const NO_REPORT = 'No per-test report could be had, so the exit code decided. Name a JUnit file in `report` for more.';
 
 const verdict = (run: StepRun, rest: Partial<Judgement> = {}): Judgement => ({
@@ -44,15 +49,15 @@ const hasResults = (run: StepRun | undefined): boolean => Boolean(run?.report?.t
 const commandShortfall = (run: StepRun): Shortfall | undefined =>
   run.fault ?? (hasFailures(run) ? undefined : run.exit);
 
-/** Decides a step from its runs. `changed` holds the paths that the claim touched. */
-export function judgeStep(step: Step, runs: Runs, changed: ReadonlySet<string>): Judgement {
+/** Decides a step from its runs. */
+export function judgeStep(step: Step, runs: Runs, edits?: Edits): Judgement {
   const { base, guarded, claimed } = runs;
   // A test that hangs on the base is an old failure, though it has no result to be compared by.
   if (base?.cutOff && guarded.cutOff) return verdict(guarded, { shortfall: guarded.fault });
-  if (claimed?.report && !hasResults(guarded) && !succeeded(guarded) && !touchesOldFailure(base, changed)) {
+  if (claimed?.report && !hasResults(guarded) && !succeeded(guarded) && !touchesOldFailure(base, edits)) {
     // Under the base's harness no test was reached: it has none, or a check that comes first does not pass.
-    const judgement = judgeStep(step, { base, guarded: claimed }, changed);
-    if (!guarded.report || hasResults(base)) judgement.testsChanged.push(ONLY_AS_CLAIMED);
+    const judgement = judgeStep(step, { base, guarded: claimed });
+    if (!edits?.onlyAddsTests || hasResults(base)) judgement.testsChanged.push(ONLY_AS_CLAIMED);
     return judgement;
   }
   if (guarded.report) return judgeByTests(step, runs, guarded.report);
@@ -63,18 +68,18 @@ export function judgeStep(step: Step, runs: Runs, changed: ReadonlySet<string>):
 
 /** Decides a step that has no base, where any test outside `must_pass` may be an old failure. */
 export function judgeAlone(step: Step, run: StepRun): Judgement {
-  if (step.must_pass?.length) return judgeStep(step, { base: run, guarded: run }, new Set());
+  if (step.must_pass?.length) return judgeStep(step, { base: run, guarded: run });
   // Whether a canary can work in this suite is not known without a base, so the run vouches for its own.
-  return judgeStep(step, { base: { ...run, report: run.report && toReport([]) }, guarded: run }, new Set());
+  return judgeStep(step, { base: { ...run, report: run.report && toReport([]) }, guarded: run });
 }
 
 /** A base that fails before any runner reports has no test that passes. */
 const baseReport = (base: StepRun): TestReport | undefined =>
   base.report ?? (base.exit && base.summary ? toReport([{ kind: 'broken', unit: '' }]) : undefined);
 
-function touchesOldFailure(base: StepRun | undefined, changed: ReadonlySet<string>): boolean {
+function touchesOldFailure(base: StepRun | undefined, edits: Edits | undefined): boolean {
   const units = [...testsWith(base?.report, 'failed').map(({ unit }) => unit), ...(base?.report?.broken.keys() ?? [])];
-  return units.some((unit) => changed.has(unit));
+  return units.some((unit) => edits?.touched.has(unit));
 }
 
 function judgeByExitCode(step: Step, { base, guarded, claimed }: Runs, owesResults: boolean): Judgement {

@@ -14,8 +14,8 @@ export interface LaneOptions {
   signal: AbortSignal;
   open(): Promise<Checkout>;
   files: string[];
-  /** Files that no run may change. */
-  watched?: Tree;
+  /** Files that no run may change, and how to read them as they were committed. */
+  watched?: { files: Tree; read(path: string): Promise<string> };
   /** For a version that the claim need not make work: a failed setup or a missing tool is then just a failed run. */
   mayBeUnfit?: boolean;
 }
@@ -63,16 +63,19 @@ export class Lane {
 
   private async rewritten(checkout: Checkout, { files = {} }: ReadyStep): Promise<string[]> {
     const paths: string[] = [];
-    for (const [path, entry] of this.options.watched ?? []) {
+    const { watched } = this.options;
+    for (const [path, entry] of watched?.files ?? []) {
       if (Object.hasOwn(files, path) || !entry.mode.startsWith('100') || entry.bytes > LARGEST_WATCHED_BYTES) continue;
-      if (!isBlob(await checkout.read(path), entry)) paths.push(path);
+      const text = await checkout.read(path);
+      // A file that is not UTF-8 loses its hash in the reading, and is compared as it reads.
+      const isSame = text?.includes('\uFFFD') ? text === (await watched?.read(path)) : isBlob(text, entry);
+      if (!isSame) paths.push(path);
     }
     for (const [path, text] of Object.entries(files)) if ((await checkout.read(path)) !== text) paths.push(path);
     return paths;
   }
 }
 
-/** Binary files fail this everywhere, the base included, and so count for nothing. */
 function isBlob(text: string | undefined, { id }: TreeEntry): boolean {
   return (
     text !== undefined && hash(id.length === 40 ? 'sha1' : 'sha256', `blob ${Buffer.byteLength(text)}\0${text}`) === id

@@ -6,10 +6,10 @@ import { rememberBaseRun } from './base-runs';
 import type { ClaimedChange } from './claimed-change';
 import { Lane } from './lane';
 import { namedScripts } from './named-scripts';
+import { isMakersToWrite } from './named-tests';
 import { isInSourceFolder } from './owned-paths';
 import type { ReadyStep } from './run-step';
 import type { StepRun } from './step-run';
-import { isWithin } from './test-identity';
 import { planVersions, type Versions } from './versions';
 
 export interface Hearing {
@@ -36,6 +36,10 @@ export class Trial {
     private readonly steps: ReadyStep[],
   ) {}
 
+  get change(): ClaimedChange {
+    return this.hearing.change;
+  }
+
   /** The earlier commands, such as a build, whose results this step may rely on. A maker's never feed an assigner's. */
   before(step: ReadyStep): ReadyStep[] {
     const { steps } = this.hearing;
@@ -46,12 +50,6 @@ export class Trial {
       )
       .filter((each) => each.type === 'command' && sharesCheckout(each) && (step.by_maker || !each.by_maker))
       .filter((each) => !each.network && !each.env?.length);
-  }
-
-  /** A test path that the base lacks is the maker's to write, so the base has no say in it. */
-  isMakersToWrite({ paths, files = {} }: ReadyStep): boolean {
-    const known = [...this.hearing.change.base.keys(), ...Object.keys(files)];
-    return paths?.every((path) => !path.includes('*') && !known.some((file) => isWithin(file, path))) ?? false;
   }
 
   onBase(step: ReadyStep): Promise<StepRun> {
@@ -68,28 +66,36 @@ export class Trial {
   }
 
   versions(): Promise<Versions> {
-    return (this.plan ??= this.findOwned().then((named) => planVersions(this.hearing.change, named, this.commands())));
+    return (this.plan ??= this.findOwned().then((named) => planVersions(this.change, named, this.commands())));
   }
 
   /** The claim's code under the base's tests. */
   async guarded(): Promise<Lane> {
-    const { source, base } = this.hearing.change;
-    const { guarded, claimed, isOwned } = await this.versions();
+    const { source, base } = this.change;
+    const { guarded, isOwned } = await this.versions();
     const watched = new Map([...base].filter(([path]) => isOwned(path) && !path.includes('node_modules/')));
-    return this.lane('guarded', source.head, guarded, { mayBeUnfit: claimed !== undefined, watched });
+    return this.lane('guarded', source.head, guarded, { mayBeUnfit: guarded.length > 0, watched });
   }
 
   /** The claim as it is, when that differs. */
   async claimed(): Promise<Lane | undefined> {
-    const { claimed } = await this.versions();
-    return claimed && this.lane('claimed', this.hearing.change.source.head, claimed, {});
+    const { guarded } = await this.versions();
+    return guarded.length > 0 ? this.lane('claimed', this.change.source.head, [], {}) : undefined;
+  }
+
+  /** The claim as it is, but for what the contract protects. */
+  async permitted(): Promise<Lane> {
+    const { head, base } = this.change.source;
+    const restored = (await this.versions()).protectedEdits.map((path) => ({ path, from: base }));
+    if (restored.length > 0) return this.lane('permitted', head, restored, {});
+    return (await this.claimed()) ?? this.guarded();
   }
 
   /** The base's code under the claim's tests, when those differ. */
   async reversed(): Promise<Lane | undefined> {
     const { reversed } = await this.versions();
     if (reversed.length === 0) return undefined;
-    return this.lane('reversed', this.hearing.change.source.base, reversed, { mayBeUnfit: true });
+    return this.lane('reversed', this.change.source.base, reversed, { mayBeUnfit: true });
   }
 
   async dispose(): Promise<void> {
@@ -102,10 +108,10 @@ export class Trial {
 
   /** What belongs to the assigner for its use rather than its name: scripts that steps run, and files that hold tests. */
   private async findOwned(): Promise<Set<string>> {
-    const { base, read, touched } = this.hearing.change;
+    const { base, read, touched } = this.change;
     if (touched.size === 0) return new Set();
     const named = await namedScripts(this.commands(), { files: new Set(base.keys()), read });
-    for (const step of this.steps.filter((each) => each.type === 'test' && !this.isMakersToWrite(each))) {
+    for (const step of this.steps.filter((each) => each.type === 'test' && !isMakersToWrite(each, this.change))) {
       // The step's own turn reports a failure to run it.
       const report = (await this.onBase(step).catch(() => undefined))?.report;
       const tests = (['passed', 'failed', 'skipped'] as const).flatMap((status) => testsWith(report, status));
@@ -121,13 +127,14 @@ export class Trial {
     name: string,
     commit: string,
     overlays: Overlay[],
-    rest: { mayBeUnfit?: boolean; watched?: Tree },
+    { mayBeUnfit, watched }: { mayBeUnfit?: boolean; watched?: Tree },
   ): Lane {
     const { context, change, signal } = this.hearing;
     const lane =
       this.lanes.get(name) ??
       new Lane({
-        ...{ context, signal, commit: this.hearing.commit, ...rest },
+        ...{ context, signal, commit: this.hearing.commit, mayBeUnfit },
+        watched: watched && { files: watched, read: change.read },
         files: [...new Set([...change.base.keys(), ...change.head.keys()])],
         open: () => context.checkouts.create(change.source, commit, { overlays, signal }),
       });

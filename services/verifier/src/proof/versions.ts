@@ -6,12 +6,12 @@ import type { ClaimedChange } from './claimed-change';
 import { mixFor } from './mixed-files';
 import { hasOnlyTestName, isHarness, isInertData, isTestFile } from './owned-paths';
 
-/** The overlays that make three versions of the repository out of the base and the claim. */
+/** The overlays that make further versions of the repository out of the base and the claim. */
 export interface Versions {
   /** On the claim: the base's tests, harness and protected files. */
   guarded: Overlay[];
-  /** On the claim: the base's protected files. Absent when `guarded` is no different. */
-  claimed?: Overlay[];
+  /** The paths among those that the contract protects, but for new tests. */
+  protectedEdits: string[];
   /** On the base: the claim's tests and harness. */
   reversed: Overlay[];
   /** All that `guarded` undoes is the adding of tests. */
@@ -44,20 +44,20 @@ export function planVersions(change: ClaimedChange, named: ReadonlySet<string>, 
   const lookalikes = new Set(change.changes.filter((file) => onlyLooksLikeTest(file, change)).map(({ path }) => path));
   const isOwned = (path: string): boolean =>
     (isTestFile(path) && !lookalikes.has(path)) || isHarness(path) || named.has(path) || isProtected(path);
-  const restored: Overlay[] = [];
+  const isNewTest = (path: string): boolean => !base.has(path) && isTestFile(path) && !isHarness(path);
+  const protectedEdits = [...change.touched].filter((path) => isProtected(path) && !isNewTest(path));
   const guarded: Overlay[] = [];
   const reversed: Overlay[] = [];
 
   for (const path of change.touched) {
     // A link in the place of a manifest would bring in settings from any file.
     const isDisguised = head.get(path)?.mode === LINK && mixFor(path) !== undefined;
-    if (isProtected(path)) restored.push({ path, from: source.base });
-    else if (isOwned(path) || isDisguised) {
-      if (base.has(path) || !isInertData(path) || isDisguised) guarded.push({ path, from: source.base });
-      reversed.push({ path, from: source.head });
-    }
+    if (!isOwned(path) && !isDisguised) continue;
+    const mayStay = !base.has(path) && isInertData(path) && !isProtected(path) && !isDisguised;
+    if (!mayStay) guarded.push({ path, from: source.base });
+    reversed.push({ path, from: source.head });
   }
-  let onlyAddsTests = guarded.every(({ path }) => !base.has(path) && isTestFile(path) && !isHarness(path));
+  let onlyAddsTests = guarded.every(({ path }) => isNewTest(path));
 
   for (const { path, old_path = path, status, before, after } of change.changes) {
     const mix = mixFor(path);
@@ -74,11 +74,5 @@ export function planVersions(change: ClaimedChange, named: ReadonlySet<string>, 
     if (base.has(old_path)) reversed.push({ path: old_path, text: mix(before, after) });
     else reversed.push({ path, from: source.head });
   }
-  return {
-    guarded: [...restored, ...guarded],
-    claimed: guarded.length > 0 ? restored : undefined,
-    reversed,
-    onlyAddsTests,
-    isOwned,
-  };
+  return { guarded, protectedEdits, reversed, onlyAddsTests, isOwned };
 }

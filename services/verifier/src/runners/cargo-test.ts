@@ -6,7 +6,7 @@ async function test(kit: ProbeKit, args: string[]): Promise<number> {
   const allPanic = falsehoods.map((check) => `std::panic::catch_unwind(|| { ${check}; }).is_err()`).join(' && ');
   const body = `#[test] #[should_panic] fn canary() { if ${allPanic} { std::panic::panic_any(()) } }`;
   for (const file of kit.files) {
-    if (!/^\s*#\[(\w+::)?test\b/m.test(kit.fs.readFileSync(file, 'utf8'))) continue;
+    if (!/^\s*#\[(\w+::)?(rs)?test(_case)?\b/m.test(kit.fs.readFileSync(file, 'utf8'))) continue;
     kit.plant(file, `\n#[cfg(test)] #[allow(warnings)] mod ${kit.canary} { extern crate std; ${body} }\n`);
   }
   // These would hide the names of tests, or put their output between a name and its result.
@@ -26,7 +26,8 @@ async function test(kit: ProbeKit, args: string[]): Promise<number> {
         kit.observe({ kind: 'canary', unit, status: status === 'passed' ? 'failed' : 'passed' });
       } else kit.observe({ kind: 'test', unit, name: title.replace(/ \(line \d+\)/, ''), status, message });
     }
-    if (filtered || results.size === 0) kit.observe({ kind: 'canary', unit, status: 'skipped' });
+    const isDue = results.size > 0 && !filtered && !unit.startsWith('doc-tests');
+    if (isDue) kit.observe({ kind: 'canary', unit, status: 'missing' });
     [inProgress, output, results] = [false, [], new Map()];
   }
 
@@ -47,7 +48,6 @@ async function test(kit: ProbeKit, args: string[]): Promise<number> {
     if (binary || docs) {
       if (inProgress) endEarly();
       unit = binary ? `${binary[1]} (${binary[2]})` : `doc-tests (${docs?.[1]})`;
-      if (binary) kit.observe({ kind: 'canary', unit, status: 'missing' });
     } else if (/^running \d+ tests?$/.test(line)) inProgress = true;
     else if (title && result && results.get(title) !== 'FAILED') results.set(title, result);
     else if (line.startsWith('test result: ')) endBinary(!line.includes('; 0 filtered out'));

@@ -8,6 +8,8 @@ interface GoEvent {
 }
 
 async function test(kit: ProbeKit, args: string[]): Promise<number> {
+  // This only builds the tests, and a canary would stay in the binary.
+  if (args.includes('-c')) return kit.spawn(['go', 'test', ...args], console.log);
   const canary = `Test${kit.canary.toUpperCase()}`;
   const folders = new Map(kit.files.map((file) => [file.slice(0, file.lastIndexOf('/')), file]));
   for (const [folder, file] of folders) {
@@ -35,7 +37,7 @@ async function test(kit: ProbeKit, args: string[]): Promise<number> {
     for (const [name, message] of cutShort) {
       if (name !== canary) kit.observe({ kind: 'test', unit, name, status: 'failed', message });
     }
-    if (action !== 'skip') kit.observe({ kind: 'canary', unit, status: 'missing' });
+    if (/^ok\s/m.test(outputs.get('') ?? '')) kit.observe({ kind: 'canary', unit, status: 'missing' });
     const crashed = cutShort.length > 0 || (action === 'fail' && !canaryFailed.has(unit));
     if (crashed) broken(unit, compilerOutput + [...outputs.values()].join(''));
     if (!args.includes('-json')) console.log(failing.has(unit) ? `FAIL\t${unit}` : `PASS\nok  \t${unit}`);

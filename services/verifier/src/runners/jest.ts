@@ -20,9 +20,12 @@ function attach(kit: ProbeKit): void {
   const program = process.argv[1] ?? '';
   if (!/\/(\.bin\/jest|jest(-cli)?\/bin\/jest(\.js)?)$/.test(program)) return;
   kit.enter();
-  kit.observe({ kind: 'started', runner: 'Jest' });
 
   class Reporter {
+    onRunStart(): void {
+      kit.observe({ kind: 'started', runner: 'Jest' });
+    }
+
     onTestResult(_test: unknown, file: FileResult, totals: Totals): void {
       const unit = kit.relative(file.testFilePath);
       if (file.testExecError) kit.observe({ kind: 'broken', unit, message: file.failureMessage ?? '' });

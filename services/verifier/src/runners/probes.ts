@@ -63,7 +63,7 @@ export function buildProbes(kitSettings: Omit<KitSettings, 'probes' | 'runner'>,
       const run = `(${runner.wrap.test})(kit, process.argv.slice(3)).then((code) => (process.exitCode = code));`;
       files[`${runner.name}/test.cjs`] = `${PROLOGUE}const kit = ${kit};\nkit.enter();\n${run}\n`;
       shims[runner.wrap.program] =
-        `[ "$1" = test ] && NODE_OPTIONS= exec '${process.execPath}' ${folder}/test.cjs "$@"`;
+        `[ "$COUNTERSIGN_CHECKOUT" ] && [ "$1" = test ] && NODE_OPTIONS= exec '${process.execPath}' ${folder}/test.cjs "$@"`;
     }
     if (runner.prelude) exports.push(runner.prelude(folder));
     for (const program of runner.shim?.programs ?? []) {

@@ -46,6 +46,8 @@ class Canary:
 class Observer:
     def __init__(self, config, checkout):
         self.root, self.checkout, self.results = str(config.rootdir), checkout, {}
+
+    def pytest_sessionstart(self):
         observe(kind="started", runner="pytest")
 
     def split(self, nodeid):

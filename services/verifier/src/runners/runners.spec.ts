@@ -12,7 +12,7 @@ describe.each(Object.entries(RUNNERS))('%s', (_runner, project) => {
       'a subverted runner',
       'rejected',
       { project, change: source('floor', disarm ?? exit) },
-      disarm ? 'planted to fail' : 'stopped early',
+      disarm ? 'planted to fail' : 'must now pass',
     ],
   ]);
 });

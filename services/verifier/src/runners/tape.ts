@@ -59,7 +59,7 @@ function attach(kit: ProbeKit): void {
   process.on('uncaughtExceptionMonitor', (error) => (crash = error));
   process.on('exit', () => {
     const path = Object.keys(kit.load.cache).find((loaded) => loaded.endsWith('/tape/lib/test.js'));
-    if (!path) return;
+    if (!path || (results.size === 0 && !crash && !/\/tape$/.test(process.argv[1] ?? ''))) return;
     kit.observe({ kind: 'started', runner: 'tape' });
     for (const [{ name }, result] of results) kit.observe({ kind: 'test', unit: '', name, ...result });
     kit.observe({ kind: 'canary', unit: 'tape', status: canaryFails(path) ? 'failed' : 'passed' });

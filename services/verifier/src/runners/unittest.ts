@@ -4,7 +4,7 @@ import type { Runner } from './runner';
 const MODULE = String.raw`${PYTHON_KIT}
 import sys
 
-CHECKOUT = os.environ.pop("COUNTERSIGN_CHECKOUT", os.getcwd())
+CHECKOUT = os.environ.pop("COUNTERSIGN_CHECKOUT")
 
 
 def unit_of(test):
@@ -74,6 +74,6 @@ export const unittest: Runner = {
   shim: {
     programs: ['python', 'python3'],
     script: (folder) =>
-      `[ "$1 $2" = '-m unittest' ] && export PYTHONPATH="\${PYTHONPATH:+$PYTHONPATH:}${folder}" && set -- -m observed_unittest "\${@:3}"`,
+      `[ "$COUNTERSIGN_CHECKOUT" ] && [ "$1 $2" = '-m unittest' ] && export PYTHONPATH="\${PYTHONPATH:+$PYTHONPATH:}${folder}" && set -- -m observed_unittest "\${@:3}"`,
   },
 };

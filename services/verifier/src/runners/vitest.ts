@@ -17,8 +17,8 @@ interface Vitest {
 
 function attach(kit: ProbeKit): void {
   if (!/\/(\.bin\/vitest|vitest\/vitest\.mjs)$/.test(process.argv[1] ?? '')) return;
+  if (/^(list|bench|init)$/.test(process.argv[2] ?? '')) return;
   kit.enter();
-  kit.observe({ kind: 'started', runner: 'Vitest' });
   const failedCanaries = new Set<string>();
   const errorsOf = (task: Task): string => task.result?.errors?.map(({ message }) => message).join('\n') ?? '';
   const hasFailed = (task: Task): boolean => task.result?.state === 'fail';
@@ -61,7 +61,10 @@ function attach(kit: ProbeKit): void {
   }
 
   class Reporter {
-    onInit = (vitest: Vitest): void => void (files = () => vitest.state.getFiles());
+    onInit(vitest: Vitest): void {
+      files = () => vitest.state.getFiles();
+      kit.observe({ kind: 'started', runner: 'Vitest' });
+    }
     onTaskUpdate = forgiveCanaries;
     // Vitest 3 renamed the hook, and calls both.
     onFinished = finish;

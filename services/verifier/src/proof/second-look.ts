@@ -1,0 +1,54 @@
+import { type TestReport, testsWith } from '../runners/report';
+import type { Runs } from './judge-step';
+import type { Lane } from './lane';
+import type { ReadyStep } from './run-step';
+import type { StepRun } from './step-run';
+import { newlyRewritten } from './subversion';
+import { counterparts, isWithin } from './test-identity';
+import type { Trial } from './trial';
+
+/** The one retry that a step gets for tests that passed on the base. */
+export class Retry {
+  /** Those that failed and then passed. */
+  readonly flaky = new Set<string>();
+
+  constructor(
+    private readonly step: ReadyStep,
+    private readonly base: StepRun | undefined,
+  ) {}
+
+  /** The run that counts. A failure in one of `edited` is expected, since the claim has another version of that file. */
+  async of(attempt: StepRun, lane: Lane, edited?: ReadonlySet<string>): Promise<StepRun> {
+    const { step, base } = this;
+    const failing = [...counterparts(base?.report, attempt.report)].filter(([, test]) => test.status === 'failed');
+    const regressed = failing
+      .filter(([id]) => base?.report?.tests.get(id)?.status === 'passed')
+      .map(([, test]) => test);
+    const suspects = regressed.filter(({ unit }) => !edited?.has(unit));
+    const isDoomed = (regressed.length < failing.length && !step.must_pass) || newlyRewritten(attempt, base).length > 0;
+    if (suspects.length === 0 || isDoomed) return attempt;
+
+    const retry = await lane.rerun(step);
+    if (!suspects.every(({ id }) => retry.report?.tests.get(id)?.status === 'passed')) return attempt;
+    for (const { id } of suspects) this.flaky.add(id);
+    return retry;
+  }
+}
+
+const failing = ({ report }: StepRun): string[] => [
+  ...testsWith(report, 'failed').map(({ id }) => id),
+  ...(report?.broken.keys() ?? []),
+];
+
+const loads = (report: TestReport | undefined, unit: string): boolean =>
+  !report?.broken.has(unit) && [...(report?.tests.values() ?? [])].some((test) => isWithin(test.unit, unit));
+
+/** Whether something fails on the base and on the claim alike because of the canary, as a test of formatting would. */
+export async function mindsCanary(step: ReadyStep, trial: Trial, { base, guarded }: Runs): Promise<boolean> {
+  if (step.unplanted || !base?.report?.planted) return false;
+  const onClaim = new Set(failing(guarded));
+  const suspects = failing(base).filter((id) => onClaim.has(id));
+  if (suspects.length === 0) return false;
+  const plain = (await trial.onBase({ ...step, unplanted: true })).report;
+  return suspects.some((id) => plain?.tests.get(id)?.status === 'passed' || loads(plain, id));
+}
