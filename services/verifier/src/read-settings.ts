@@ -4,6 +4,7 @@ import { Slug } from '@countersign/contracts/scalars';
 import { defaultDataFolder } from '@countersign/local/folders';
 import { commaList, readSettings } from '@countersign/runtime/settings';
 import { z } from 'zod';
+import { reviewerFrom } from './review/reviewer-settings';
 import { DEFAULT_CACHE_BYTES, DEFAULT_LIMITS, MiB, type PoolSettings } from './settings';
 import type { WorkerSettings } from './worker/worker';
 
@@ -31,7 +32,7 @@ function homeFolder(): string | undefined {
   }
 }
 
-/** A worker's settings, from its environment. docs/verifiers.md describes each. */
+/** A worker's settings, from its environment. docs/verifiers.md and docs/runners.md describe each. */
 export function readVerifierSettings(): PoolSettings & WorkerSettings {
   const home = homeFolder();
   const given = readSettings({
@@ -54,6 +55,12 @@ export function readVerifierSettings(): PoolSettings & WorkerSettings {
     COUNTERSIGN_STEP_OUTPUT_MIB: mebibytes(DEFAULT_LIMITS.outputBytes),
     COUNTERSIGN_STEP_PROCESSES: count(DEFAULT_LIMITS.processes),
     COUNTERSIGN_CACHE_MIB: mebibytes(DEFAULT_CACHE_BYTES),
+    COUNTERSIGN_REVIEWER: Slug.optional(),
+    COUNTERSIGN_REVIEWER_ARGS: z.string().optional(),
+    COUNTERSIGN_REVIEWER_COMMAND: z.string().optional(),
+    COUNTERSIGN_REVIEWER_ENV: commaList,
+    COUNTERSIGN_REVIEWER_FILES: paths,
+    COUNTERSIGN_REVIEWER_SECONDS: count(600),
   });
   const unset = given.COUNTERSIGN_LEND_ENV.find((name) => process.env[name] === undefined);
   if (unset !== undefined) throw new Error(`COUNTERSIGN_LEND_ENV lists ${unset}, which is not set`);
@@ -67,7 +74,7 @@ export function readVerifierSettings(): PoolSettings & WorkerSettings {
     bwrap: given.COUNTERSIGN_BWRAP,
     environment: { ...process.env, HOME: home },
     toolchains: given.COUNTERSIGN_TOOLCHAINS,
-    hidden: [...given.COUNTERSIGN_HIDE, ...(home ? [defaultDataFolder()] : [])],
+    hidden: [...given.COUNTERSIGN_HIDE, ...given.COUNTERSIGN_REVIEWER_FILES, ...(home ? [defaultDataFolder()] : [])],
     lends: {
       env: Object.fromEntries(given.COUNTERSIGN_LEND_ENV.map((name) => [name, process.env[name] ?? ''])),
       files: given.COUNTERSIGN_LEND_FILES,
@@ -82,6 +89,17 @@ export function readVerifierSettings(): PoolSettings & WorkerSettings {
       processes: given.COUNTERSIGN_STEP_PROCESSES,
     },
     cacheBytes: given.COUNTERSIGN_CACHE_MIB,
+    reviewer: reviewerFrom(
+      {
+        name: given.COUNTERSIGN_REVIEWER,
+        args: given.COUNTERSIGN_REVIEWER_ARGS,
+        command: given.COUNTERSIGN_REVIEWER_COMMAND,
+        env: given.COUNTERSIGN_REVIEWER_ENV,
+        files: given.COUNTERSIGN_REVIEWER_FILES,
+        seconds: given.COUNTERSIGN_REVIEWER_SECONDS,
+      },
+      process.env,
+    ),
     concurrency: given.COUNTERSIGN_CONCURRENCY,
     httpConcurrency: given.COUNTERSIGN_HTTP_CONCURRENCY,
     drainSeconds: given.COUNTERSIGN_DRAIN_SECONDS,

@@ -1,3 +1,5 @@
+import type { Reviewer } from './review/reviewer-settings';
+
 export const MiB = 1024 * 1024;
 const GiB = 1024 * MiB;
 
@@ -45,6 +47,7 @@ export interface PoolSettings {
   limits: SandboxLimits;
   /** The size to which mirrors, and likewise the results of setups, are trimmed. */
   cacheBytes: number;
+  reviewer?: Reviewer;
 }
 
 export const DEFAULT_CACHE_BYTES = 10 * GiB;

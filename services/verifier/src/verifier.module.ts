@@ -12,6 +12,7 @@ import {
 import { checkClaim } from './check-claim';
 import { ClaimsController } from './claims.controller';
 import { type CleanContext, openCleanContext } from './clean-context';
+import { withReview } from './review/with-review';
 import type { PoolSettings } from './settings';
 import { sandboxReady } from './worker/metrics';
 import { Worker, type WorkerSettings } from './worker/worker';
@@ -29,7 +30,7 @@ export class VerifierModule implements OnModuleInit, OnModuleDestroy, OnApplicat
           provide: Worker,
           inject: [CLEAN_CONTEXT, Client],
           useFactory: (context: CleanContext, tasks: Client) =>
-            new Worker(settings, (dispatch, signal) => checkClaim(dispatch, context, signal), tasks),
+            new Worker(settings, withReview((dispatch, signal) => checkClaim(dispatch, context, signal), context), tasks),
         },
       ],
     };

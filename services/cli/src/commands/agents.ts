@@ -1,5 +1,55 @@
-import type { Command } from 'commander';
+import { AGENTS } from '@countersign/agents/names';
+import { Argument, type Command, Option } from 'commander';
+import type { HookOptions } from '../agents/hook';
+import type { InitOptions } from '../agents/init';
+import type { McpOptions } from '../agents/mcp';
+import type { RunOptions } from '../agents/run';
+import { command, commaSeparated, number, repeated } from './options';
+
+const agentOption = (description: string): Option => new Option('--agent <name>', description).choices(AGENTS);
+const dataOption = (): Option =>
+  new Option('--data <dir>', 'the data folder, where `init` keeps tokens').env('COUNTERSIGN_DATA');
+
+const RUN_EXIT_CODES = `
+Exits with 0 when every task is verified, 1 when one is escalated, blocked or closed, 2 when nothing could be run,
+and 3 when the rest wait for a person.`;
 
 export function addAgentCommands(program: Command): void {
-  void program;
+  command(program, 'init', 'have your agent’s every “done” in this repository checked')
+    .addOption(agentOption('default: the one that this repository or PATH has'))
+    .option('--test <command>', 'how to run the tests (repeatable; default: detected)', repeated)
+    .option('--setup <command>', 'how to install dependencies, or "" for nothing (default: detected)')
+    .option('--person <name>', 'your name on the record (default: your login name)')
+    .option('--accept <codes>', 'disclosures that need no approval, such as change_not_demonstrated', commaSeparated)
+    .addOption(dataOption())
+    .action(async (options: InitOptions) => (await import('../agents/init')).init(options));
+
+  program
+    .command('hook')
+    .description('called by an agent when its turn starts and stops; `init` sets it up')
+    .addArgument(new Argument('[moment]').choices(['start', 'stop']).default('stop'))
+    .addOption(agentOption('default: the first that `init` set up'))
+    .addOption(dataOption())
+    .action(async (moment: 'start' | 'stop', options: HookOptions) =>
+      (await import('../agents/hook')).hook(moment, options),
+    );
+
+  program
+    .command('mcp')
+    .description('serve the MCP tools on standard input and output')
+    .addOption(agentOption('act as this agent, as `init` set it up here (default: COUNTERSIGN_TOKEN)'))
+    .option('--no-work-gate', 'do not list the work gate’s tools')
+    .addOption(dataOption())
+    .action(async (options: McpOptions) => (await import('../agents/mcp')).mcp(options));
+
+  command(program, 'run [task]', 'have an agent do a task, or a plan, until it is verified or escalated')
+    .requiredOption('--runner <name>', `${AGENTS.join(', ')}, or one from the runners file`)
+    .option('--plan <name>', 'run this plan’s tasks, in dependency order')
+    .option('--runners <file>', 'your own runners (default: runners.yaml in the data folder)')
+    .option('--timeout <seconds>', 'how long one attempt may take', number, 3600)
+    .addOption(dataOption())
+    .addHelpText('after', RUN_EXIT_CODES)
+    .action(async (task: string | undefined, options: RunOptions) =>
+      (await import('../agents/run')).run(task, options),
+    );
 }

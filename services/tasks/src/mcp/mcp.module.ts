@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { McpDoor } from './mcp-door';
 
-@Module({})
+@Module({ providers: [McpDoor] })
 export class McpModule {}

@@ -1,0 +1,72 @@
+import { isDeepStrictEqual } from 'node:util';
+import { applyEdits, type JSONPath, modify, parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
+import { parse as parseToml, stringify } from 'smol-toml';
+
+/** Takes a file's text, empty if it is new, and gives it back with one thing changed. It throws on what it cannot read. */
+export type Edit = (text: string) => string;
+
+const lineEnding = (text: string): string => (text.includes('\r\n') ? '\r\n' : '\n');
+const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+function valueAt(text: string, path: JSONPath): unknown {
+  const errors: ParseError[] = [];
+  let value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [first] = errors;
+  if (first) throw new Error(`line ${text.slice(0, first.offset).split('\n').length}: ${printParseErrorCode(first.error)}`);
+  for (const key of path) {
+    if (value !== undefined && !isObject(value)) throw new Error(`what should hold "${key}" is not an object`);
+    value = value?.[key];
+  }
+  return value;
+}
+
+function write(text: string, path: JSONPath, value: unknown): string {
+  const eol = lineEnding(text);
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const formattingOptions = { eol, insertSpaces: !indent.startsWith('\t'), tabSize: indent.length };
+  const start = text.trim() === '' ? `{}${eol}` : text;
+  // A new property goes first, since one that went last would take over the comment behind the one before it.
+  return applyEdits(start, modify(start, path, value, { formattingOptions, getInsertionIndex: () => 0 }));
+}
+
+/** Sets these fields of the object at `path`, and keeps any others that the user gave it. */
+export const setFields =
+  (path: string[], fields: object): Edit =>
+  (text) =>
+    Object.entries(fields)
+      .reverse()
+      .reduce(
+        (now, [key, value]) =>
+          isDeepStrictEqual(valueAt(now, [...path, key]), value) ? now : write(now, [...path, key], value),
+        text,
+      );
+
+/** Puts an item in the list at `path`, in place of the one that `isOurs` or else at the end. */
+export const putInList =
+  (path: string[], item: unknown, isOurs: (item: unknown) => boolean): Edit =>
+  (text) => {
+    const list = valueAt(text, path) ?? [];
+    if (!Array.isArray(list)) throw new Error(`"${path.join('.')}" is not a list`);
+    const index = list.findIndex(isOurs);
+    return isDeepStrictEqual(list[index], item) ? text : write(text, [...path, index], item);
+  };
+
+const [BEGIN, END] = ['# Written by countersign init.', '# End of what countersign init wrote.'];
+
+/** TOML has no editor that keeps comments, so our table lives between two marks. One that the user wrote stays. */
+export const setTomlTable =
+  (group: string, name: string, fields: object): Edit =>
+  (text) => {
+    const eol = lineEnding(text);
+    const block = [BEGIN, stringify({ [group]: { [name]: fields } }).trim(), END].join('\n').replaceAll('\n', eol);
+    const [from, to] = [text.indexOf(BEGIN), text.indexOf(END)];
+    const isMarked = from >= 0 && to > from;
+    const existing = parseToml(text)[group];
+    if (!isMarked && isObject(existing) && name in existing) return text;
+    const edited = isMarked
+      ? text.slice(0, from) + block + text.slice(to + END.length)
+      : `${text}${text === '' ? '' : eol}${block}${eol}`;
+    parseToml(edited);
+    return edited;
+  };

@@ -1,0 +1,54 @@
+import { describeFinding, describeOutcome } from '@countersign/client/describe';
+import { describeContract } from '@countersign/client/describe-contract';
+import type { Output } from '@countersign/contracts/operations';
+import type { Problem } from '@countersign/contracts/problem';
+import type { Task } from '@countersign/contracts/task';
+import type { CallToolResult } from '@modelcontextprotocol/server';
+import { LONGEST_WAIT_SECONDS } from './tools';
+
+const WITH_CONTRACT = ['create_task', 'get_task', 'accept_task', 'add_steps'];
+
+const result = (text: string, value: object): CallToolResult => ({
+  content: [{ type: 'text', text }],
+  structuredContent: { ...value },
+});
+
+const isTask = (value: object): value is Task => 'acceptance_criteria' in value && 'claims' in value;
+
+function outcomeOf(task: Task): string {
+  if (task.status !== 'claimed') return describeOutcome(task);
+  const input = JSON.stringify({ task_id: task.id, wait: LONGEST_WAIT_SECONDS });
+  return `${describeOutcome(task)}\nFor the verdict, call get_task with ${input}. Do not claim again.`;
+}
+
+function describeList({ tasks, next_cursor }: Output<'list_tasks'>): string {
+  const lines = tasks.map(
+    ({ id, status, assignee, title }) => `${id}  ${status}  ${assignee ?? 'unassigned'}  ${JSON.stringify(title)}`,
+  );
+  if (next_cursor !== undefined) lines.push(`There are more: call again with cursor ${next_cursor}.`);
+  return lines.join('\n') || 'No task matches.';
+}
+
+/** Some clients show a model only the text, and others only the structured content, so each says what to do next. */
+export function answerOf(tool: string, value: object): CallToolResult {
+  if (tool === 'list_tasks') return result(describeList(value as Output<'list_tasks'>), value);
+  if (tool === 'get_artifact') return result((value as Output<'get_artifact'>).text, value);
+  if (!isTask(value)) return result(JSON.stringify(value), value);
+
+  const outcome = outcomeOf(value);
+  const claim = value.claims.at(-1);
+  const parts = WITH_CONTRACT.includes(tool) ? [describeContract(value)] : [];
+  if (tool === 'get_task' && claim) {
+    const at = claim.commit ? ` at commit ${claim.commit}` : '';
+    parts.push(`Claim ${claim.number} by ${claim.claimant}${at}, in their words: ${JSON.stringify(claim.summary)}`);
+  }
+  const logs = (claim?.result?.steps ?? [])
+    .filter(({ status, hidden, log_digest }) => status === 'failed' && !hidden && log_digest)
+    .map(({ name, log_digest }) => `The full log of ${name}: get_artifact with digest ${log_digest}`);
+  return result([...parts, outcome, ...logs].join('\n\n'), { outcome, ...value });
+}
+
+export function refusalOf({ details }: Problem): CallToolResult {
+  const findings = (details.findings ?? []).filter(({ blocking }) => blocking).map(describeFinding);
+  return { ...result([`${details.code}: ${details.detail}`, ...findings].join('\n'), details), isError: true };
+}

@@ -1,0 +1,143 @@
+import { hasRole, type Role } from '@countersign/contracts/actor';
+import type { Operation, Operations } from '@countersign/contracts/operation';
+import { operations } from '@countersign/contracts/operations';
+import { workGateOperations } from '@countersign/contracts/operations/work-gate';
+import type { Tool } from '@modelcontextprotocol/server';
+import { z } from 'zod';
+
+/** Most clients give up on a tool after 60 seconds. */
+export const LONGEST_WAIT_SECONDS = 45;
+
+interface Entry {
+  description: string;
+  /** Who is shown the tool. Default: everyone. Anyone may call it, and then hears the rules' own refusal. */
+  shownTo?: Role[];
+  /** It can end a task or cost a strike. */
+  destructive?: boolean;
+}
+
+const taskTools: Record<string, Entry> = {
+  create_task: {
+    description:
+      'Create a task and the contract that its claims are judged against. acceptance_criteria say what is true when ' +
+      'it is done, and never change. Add verification_steps whenever a test, a command or a URL can show that: an ' +
+      'independent worker runs them in a clean sandbox. Without steps, another agent or a person must call verify. ' +
+      'For code, give repository: {name, base}, where base is the full id of the commit that the work starts from. ' +
+      'Takes the assigner role.',
+  },
+  claim_done: {
+    description:
+      'Claim that you have finished a task. It is NOT done until its status is "verified": do not tell anyone ' +
+      'otherwise. On a task with a repository, commit your work (and push it, if the repository is remote) and give ' +
+      `the full commit id. Set wait to ${LONGEST_WAIT_SECONDS} to get the verdict in this call. A rejection says what to ` +
+      'fix and costs a strike; the third escalates to a manager. E_GATE_REFUSED costs none: fix each finding and ' +
+      'claim again. Do not weaken tests to pass: the steps use the assigner’s version of them.',
+  },
+  verify: {
+    destructive: true,
+    description:
+      'Give the verdict on someone else’s claim. Read the task with get_task, then check each criterion against the ' +
+      'real system: the claimant’s summary is not evidence. A rejection must name the gap in notes. You cannot judge ' +
+      'a task that you worked on (E_SELF_VERIFY), nor pass one whose steps have not passed. Takes the verifier role.',
+  },
+  get_task: {
+    description:
+      'Read a task: its criteria, steps, status, the latest verdict and what to do next. Read it before you start ' +
+      'work. Set wait to wait for the verdict while the status is "claimed".',
+  },
+  list_tasks: {
+    description:
+      'List tasks, newest first. To find work, set ready to true, or assignee to your own name. To find claims to ' +
+      'review, set status to "claimed".',
+  },
+  accept_task: {
+    shownTo: ['worker'],
+    description:
+      'Take on a task that is assigned to you or to nobody, so that no one else starts it. You can then never verify ' +
+      'it. Optional: claim_done implies it.',
+  },
+  block_task: {
+    shownTo: ['worker'],
+    description:
+      'Report that you cannot finish a task: what is in the way, and what you need from whom. It costs no strike. Use ' +
+      'it in place of a claim that you know would fail, and when the contract itself looks wrong.',
+  },
+  add_steps: {
+    shownTo: ['worker', 'assigner'],
+    description:
+      'Add verification steps to a task. The assigner may at any time, and an open claim is then checked again. The ' +
+      'worker may only after E_STEPS_REQUIRED, and the assigner must then approve the result. Steps cannot be removed.',
+  },
+  record_check: {
+    shownTo: ['worker', 'verifier'],
+    description:
+      'Record a check that you made of a task’s output, and whether its data was real or synthetic. It is not a ' +
+      'verdict. A check by the makers’ own team is labelled as unverified.',
+  },
+  get_artifact: {
+    description:
+      'Read the full log of a step, or attached evidence, by the digest that the task gives for it (log_digest). Use ' +
+      'it when a rejection’s excerpt does not show the cause.',
+  },
+  get_inbox: {
+    shownTo: ['assigner', 'verifier'],
+    description:
+      'List what waits for you: escalations, claims to approve or review, and overdue tasks, each with its cause and ' +
+      'what to do.',
+  },
+  approve: {
+    shownTo: ['assigner'],
+    destructive: true,
+    description:
+      'Decide on a task that is awaiting_approval: its claim passed, with disclosures such as changed tests. Read ' +
+      'each one. To approve, name every code in acknowledge. To reject, name the gap in notes, which costs a strike. ' +
+      'Only the assigner or a manager can, and never someone who worked on the task.',
+  },
+  resolve_escalation: {
+    shownTo: ['assigner'],
+    destructive: true,
+    description:
+      'Move an escalated task on: resume it with guidance or reassign it, which gives three more attempts, or cancel ' +
+      'it. Nothing here marks it verified. Only the assigner or a manager can, and never someone who worked on it.',
+  },
+};
+
+const agentId = z.string().optional().describe('Your own name. Leave it out: your token says who you are.');
+const wait = z
+  .number()
+  .min(0)
+  .optional()
+  .describe(`Seconds to wait for the verdict. One call waits ${LONGEST_WAIT_SECONDS} at most, then says how to go on.`);
+
+function define(name: string, { input, kind, summary }: Operation, entry?: Entry): Tool {
+  const fields = input.safeExtend({ agent_id: agentId, ...('wait' in input.shape && { wait }) });
+  const { $schema, ...inputSchema } = z.toJSONSchema(fields, { io: 'input' });
+  return {
+    name,
+    description: entry?.description ?? summary,
+    inputSchema: inputSchema as Tool['inputSchema'],
+    annotations: {
+      readOnlyHint: kind === 'query',
+      idempotentHint: kind === 'query',
+      destructiveHint: entry?.destructive ?? false,
+      openWorldHint: false,
+    },
+  };
+}
+
+const names = [...Object.keys(taskTools), ...Object.keys(workGateOperations)];
+let defined: Tool[] | undefined;
+
+export const isTool = (name: string): boolean => names.includes(name);
+
+/** The tools that an actor with these roles has a use for. */
+export function toolsFor(roles: readonly Role[], withWorkGate: boolean): Tool[] {
+  defined ??= names.flatMap((name) => {
+    const operation = (operations as Operations)[name];
+    return operation ? define(name, operation, taskTools[name]) : [];
+  });
+  return defined.filter(({ name }) => {
+    const entry = taskTools[name];
+    return entry ? (entry.shownTo?.some((role) => hasRole({ roles }, role)) ?? true) : withWorkGate;
+  });
+}

@@ -1,0 +1,56 @@
+import type { HookAnswer } from '@countersign/agents/hook-protocol';
+import { describeFinding, describeOutcome } from '@countersign/client/describe';
+import { excerpt } from '@countersign/contracts/excerpt';
+import type { Problem } from '@countersign/contracts/problem';
+import type { Task } from '@countersign/contracts/task';
+
+/** Agents cut what a hook says at about 10,000 characters. */
+const FINDINGS_BYTES = 8000;
+
+const outcome = (task: Task): string => excerpt(describeOutcome(task), FINDINGS_BYTES);
+
+export const rejected = (task: Task): HookAnswer => ({
+  block: [
+    'Countersign ran this repository’s checks on your changes, in a clean checkout, and they are not done.',
+    outcome(task),
+    'Fix the code, not the checks, and stop again: that is the next claim. If you cannot fix it, change nothing ' +
+      'more and tell the user plainly what still fails.',
+  ].join('\n\n'),
+});
+
+export const leftRejected = ({ id, strikes, strike_limit }: Task): string =>
+  `UNVERIFIED. The work was rejected (strike ${strikes} of ${strike_limit}) and has not changed since. ` +
+  `See: countersign show ${id}`;
+
+export const escalated = (task: Task): string =>
+  [
+    `UNVERIFIED. ${outcome(task)}`,
+    'Nothing more is checked here until you run one of these:',
+    `  countersign resolve ${task.id} resume --guidance "what to do differently"`,
+    `  countersign resolve ${task.id} cancel`,
+  ].join('\n');
+
+export function passed({ id, status, disclosures }: Task): HookAnswer {
+  const disclosed = disclosures.map(({ code, detail }) => `  ${code}: ${detail}`);
+  if (status === 'verified') return { tell: [`verified, as task ${id}.`, ...disclosed].join('\n') };
+  const codes = disclosures.map(({ code }) => code).join(',');
+  const lines = ['the checks pass, but it is not verified until you have looked at this:', ...disclosed];
+  return { tell: [...lines, `To approve: countersign approve ${id} --acknowledge ${codes}`].join('\n') };
+}
+
+export const undecided = (task: Task): HookAnswer => ({ tell: `UNVERIFIED. ${outcome(task)}` });
+
+export const withdrawn = ({ id }: Task): HookAnswer => ({
+  tell: `the changes that were not verified are gone, so task ${id} is cancelled.`,
+});
+
+export function refused({ details }: Problem, isSecondTime: boolean): HookAnswer {
+  const blocking = (details.findings ?? []).filter((finding) => finding.blocking);
+  const findings = excerpt(blocking.map(describeFinding).join('\n'), FINDINGS_BYTES);
+  if (isSecondTime) return { tell: `UNVERIFIED. A gate refused the agent’s last message:\n${findings}` };
+  return {
+    block:
+      `Countersign refused your last message as a claim that the work is done. This cost no strike.\n\n${findings}\n\n` +
+      'Finish the work. If it is meant to stay unfinished, say so again, and the user will hear that it is unverified.',
+  };
+}

@@ -1,0 +1,48 @@
+import { join, sep } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { type HookAnswer, type HookEvent, readHookEvent, writeHookAnswer } from '@countersign/agents/hook-protocol';
+import { inert } from '../output';
+import { Ledger } from './ledger';
+import { dataFolder, type DataOptions, findProject, identityOf, notSetUp, projectFolder } from './project';
+
+export interface HookOptions extends DataOptions {
+  agent?: string;
+}
+
+/** Always exits with 0: to some agents another code is an order to go on, and a fault of ours must not trap them. */
+export async function hook(moment: 'start' | 'stop', options: HookOptions): Promise<void> {
+  const event = readHookEvent(process.stdin.isTTY ? '' : await text(process.stdin));
+  const answer = await answerFor(moment, event, options).catch((error: Error): HookAnswer => ({
+    tell: `${moment === 'stop' ? 'UNVERIFIED. The work could not be checked' : 'Could not note where this turn starts'}: ${error.message}`,
+  }));
+  const tell = answer.tell && inert(`Countersign: ${answer.tell}`);
+  if (tell) console.error(tell);
+  console.log(writeHookAnswer({ block: answer.block, tell }));
+}
+
+async function answerFor(moment: 'start' | 'stop', event: HookEvent, options: HookOptions): Promise<HookAnswer> {
+  const found = await findProject(options, event.cwd);
+  const name = options.agent ?? Object.keys(found?.project.agents ?? {})[0];
+  const agent = found && identityOf(found.project, name);
+  if (!found || !agent || !name) throw notSetUp(name);
+  const { project, tree } = found;
+  // `countersign run` makes the claims for its own work trees.
+  if (tree.root.startsWith(join(dataFolder(options), 'runs') + sep)) return {};
+
+  const ledger = await Ledger.open(projectFolder(options, tree), tree.root, name);
+  let answer: HookAnswer = {};
+  try {
+    if (moment === 'start') await ledger.startTurn(event);
+    else answer = withoutServer(ledger) ?? (await (await import('./claim-turn')).claimTurn(ledger, project, agent, event));
+    return answer;
+  } finally {
+    if (moment === 'stop' && answer.block === undefined) ledger.endTurn();
+    ledger.save();
+  }
+}
+
+function withoutServer({ now, state }: Ledger): HookAnswer | undefined {
+  if (now.tree === state.judged?.tree) return { tell: state.judged.tell };
+  const hasOpenTask = state.task !== undefined && !state.held;
+  return now.tree === state.base.tree && !hasOpenTask ? {} : undefined;
+}

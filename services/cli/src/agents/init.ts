@@ -1,0 +1,102 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { type AgentName, AGENTS } from '@countersign/agents/names';
+import { hasRole } from '@countersign/contracts/actor';
+import { NewContract } from '@countersign/contracts/contract';
+import { parse } from '@countersign/contracts/parse';
+import type { Repository } from '@countersign/contracts/repository';
+import { findWorkTree } from '@countersign/git/work-tree';
+import { readPrivateJson, writePrivateJson } from '@countersign/local/private-file';
+import { which } from '@countersign/local/run';
+import { findTarget, withClient } from '../connection';
+import { UsageError } from '../errors';
+import { type OutputOptions, print } from '../output';
+import { planConfig, writeConfig } from './config-files';
+import { enrolAgent, enrolPerson } from './enrol';
+import { Ledger } from './ledger';
+import { type DataOptions, type Project, projectFile, projectFolder } from './project';
+import { type CheckOptions, planRepository } from './register';
+
+export interface InitOptions extends DataOptions, OutputOptions, CheckOptions {
+  agent?: AgentName;
+  person?: string;
+  accept?: string[];
+}
+
+interface Summary {
+  repository: Repository;
+  person: string;
+  agent: string;
+  tokens: string;
+  written: string[];
+  note?: string;
+}
+
+export async function init(options: InitOptions): Promise<void> {
+  const tree = await findWorkTree(process.cwd());
+  if (!tree) throw new UsageError('Run this in a git repository. `git init` makes one.');
+  const file = projectFile(options, tree);
+  const saved = readPrivateJson<Project>(file);
+  const agent = options.agent ?? chooseAgent(tree.root, saved);
+  const { accept_disclosures } = parse(NewContract.pick({ accept_disclosures: true }), {
+    accept_disclosures: options.accept?.filter(Boolean),
+  });
+  // Everything that can be refused is worked out before anything is changed.
+  const config = planConfig(tree, agent, options);
+  if (options.data) process.env.COUNTERSIGN_DATA = options.data;
+  const target = await findTarget();
+  const known = saved?.url === target.url ? saved : undefined;
+
+  const summary = await withClient(async (client): Promise<Summary> => {
+    const caller = await client.call('whoami', {});
+    if (!hasRole(caller, 'admin'))
+      throw new UsageError(`${caller.name} is not an admin, and only an admin registers repositories and agents.`);
+    const register = await planRepository(client, tree, options);
+    const admin = { ...target, client, name: caller.name };
+    const person = await enrolPerson(admin, known?.person, options.person);
+    const worker = await enrolAgent(admin, known?.agents[agent], agent, person.name);
+    const repository = await withClient(register, { url: target.url, token: person.token });
+
+    mkdirSync(projectFolder(options, tree), { recursive: true, mode: 0o700 });
+    writePrivateJson(file, {
+      url: target.url,
+      repository: repository.name,
+      person,
+      agents: { ...known?.agents, [agent]: worker },
+      accept: accept_disclosures ?? saved?.accept,
+    } satisfies Project);
+    const written = writeConfig(tree, config.files);
+    (await Ledger.open(projectFolder(options, tree), tree.root, agent)).begin();
+    return { repository, person: person.name, agent: worker.name, tokens: file, written, note: config.note };
+  }, target);
+  print(options, summary, render);
+}
+
+function chooseAgent(root: string, saved?: Project): AgentName {
+  const signs = [
+    (name: string) => saved?.agents[name] !== undefined,
+    (name: string) => existsSync(join(root, `.${name}`)),
+    (name: string) => which(name) !== undefined,
+  ];
+  const [only, ...others] = signs.map((sign) => AGENTS.filter(sign)).find((found) => found.length > 0) ?? [];
+  if (only && others.length === 0) return only;
+  throw new UsageError(`Say which agent you use, with --agent: ${AGENTS.join(', ')}.`);
+}
+
+function render({ repository, person, agent, tokens, written, note }: Summary): string {
+  const rows = [
+    ['Repository', repository.name],
+    ['Set-up', repository.setup ?? 'none'],
+    ...repository.default_steps.map((step) => ['Check', 'command' in step ? step.command : `${step.name} (hidden)`]),
+    ['You', `${person}, who owns the checks and approves`],
+    ['Agent', `${agent}, who cannot verify its own work`],
+    ['Tokens', tokens],
+    ['Wrote', written.join(', ') || 'nothing: the configuration was up to date'],
+  ];
+  return [
+    ...rows.map(([label = '', value]) => `${label.padEnd(12)}${value}`),
+    '',
+    'Start your agent here. Whenever it stops after changing files, its work is checked.',
+    ...(note ? [note] : []),
+  ].join('\n');
+}

@@ -1,0 +1,114 @@
+import { existsSync, linkSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { HookEvent } from '@countersign/agents/hook-protocol';
+import { commitTree, replay, type Snapshot, snapshot, usersGit } from '@countersign/git/work-tree';
+import { readPrivateJson, writePrivateJson } from '@countersign/local/private-file';
+import { keyOf } from './project';
+
+interface State {
+  /** The files without the agent's unverified changes. */
+  base: Snapshot;
+  /** The files when the last turn started or stopped. */
+  seen: Snapshot;
+  /** A turn that has started and not stopped. */
+  turn?: { session?: string; title?: string };
+  /** The task that carries the strikes. */
+  task?: string;
+  /** Its claim passed with disclosures, so `base` has moved on. It counts again only if the person declines it. */
+  held?: boolean;
+  /** The files that the last rejection or escalation was about, and what to tell the person while they stay so. */
+  judged?: { tree: string; tell: string };
+  /** The files whose summary a gate has refused once. */
+  refused?: string;
+}
+
+const TITLE_LENGTH = 120;
+
+/** Tells one agent's changes in one work tree from the person's, across turns. */
+export class Ledger {
+  private constructor(
+    readonly root: string,
+    private readonly file: string,
+    /** The files as they are. */
+    readonly now: Snapshot,
+    public state: State,
+  ) {}
+
+  /** With no earlier turn on record, whatever is not committed counts as the agent's. */
+  static async open(projectFolder: string, root: string, agent: string): Promise<Ledger> {
+    const folder = join(projectFolder, `${agent}-${keyOf(root)}`);
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const now = await snapshotThrough(root, join(folder, 'index'));
+    const committed = { ...now, tree: now.head?.tree ?? now.tree };
+    const file = join(folder, 'state.json');
+    return new Ledger(root, file, now, readPrivateJson<State>(file) ?? { base: committed, seen: committed });
+  }
+
+  /** Takes the files as they are for the person's, unless there is a record that says otherwise. */
+  begin(): void {
+    if (existsSync(this.file)) return;
+    this.settle();
+    this.save();
+  }
+
+  /** What changed since the agent stopped is the person's, and joins the base. */
+  async startTurn({ session, prompt }: HookEvent): Promise<void> {
+    const { now, state } = this;
+    const { turn, base, seen } = state;
+    // An interrupted turn leaves changes of the agent's that no stop has seen, until the person commits or drops them.
+    const isInterrupted = turn !== undefined && (turn.session === session || now.tree !== now.head?.tree);
+    const title = [...(prompt?.trim().split('\n', 1)[0] ?? '')].slice(0, TITLE_LENGTH).join('');
+    state.turn = { session, title: (isInterrupted && turn.title) || title };
+    if (isInterrupted) return;
+    state.seen = now;
+    if (base.tree === seen.tree) state.base = now;
+    else if (now.tree !== seen.tree) {
+      const carried = await replay(this.root, seen.tree, now.tree, base.tree);
+      // Lines that the person has rewritten or taken back are no longer the agent's to answer for.
+      state.base = { ...now, tree: carried ?? now.tree };
+    }
+  }
+
+  /** Nothing is owed for the files as they are. */
+  settle(held?: string): void {
+    this.state = { base: this.now, seen: this.now, ...(held && { task: held, held: true }) };
+  }
+
+  endTurn(): void {
+    this.state = { ...this.state, seen: this.now, turn: undefined };
+  }
+
+  async baseCommit(): Promise<string> {
+    const { tree, head } = this.state.base;
+    if (tree === head?.tree) return head.commit;
+    return commitTree(this.root, tree, head ? [head.commit] : [], 'The files before the agent’s changes');
+  }
+
+  /** A ref that is no branch keeps git from collecting the commit and its base. */
+  async workCommit(base: string): Promise<string> {
+    const commit = await commitTree(this.root, this.now.tree, [base], 'The agent’s changes');
+    await usersGit(['update-ref', `refs/countersign/${keyOf(this.file)}`, commit], this.root);
+    return commit;
+  }
+
+  treeOf(commit: string): Promise<string> {
+    return usersGit(['rev-parse', `${commit}^{tree}`], this.root);
+  }
+
+  save(): void {
+    writePrivateJson(this.file, this.state);
+  }
+}
+
+/** Each process works on a link of its own to the index, so a second session or a killed hook leaves no lock in the way. */
+async function snapshotThrough(root: string, index: string): Promise<Snapshot> {
+  const own = `${index}.${process.pid}`;
+  try {
+    if (existsSync(index)) linkSync(index, own);
+    const taken = await snapshot(root, own);
+    renameSync(own, index);
+    return taken;
+  } finally {
+    rmSync(own, { force: true });
+  }
+}

@@ -1,0 +1,66 @@
+import { hash } from 'node:crypto';
+import { join, resolve } from 'node:path';
+import type { Input } from '@countersign/contracts/operations';
+import { findWorkTree, type WorkTree } from '@countersign/git/work-tree';
+import { defaultDataFolder } from '@countersign/local/folders';
+import { readPrivateJson } from '@countersign/local/private-file';
+import { findTarget, type Target } from '../connection';
+import { UsageError } from '../errors';
+
+export interface Identity {
+  name: string;
+  token: string;
+}
+
+/** What `init` keeps for a repository. It lies in the data folder, so no edit in the repository changes what is checked. */
+export interface Project {
+  url: string;
+  repository: string;
+  person: Identity;
+  agents: Record<string, Identity>;
+  accept: Input<'create_task'>['accept_disclosures'];
+}
+
+export interface DataOptions {
+  data?: string;
+}
+
+export const dataFolder = ({ data }: DataOptions): string => resolve(data || defaultDataFolder());
+
+export const keyOf = (path: string): string => hash('sha256', path).slice(0, 16);
+
+export const projectFolder = (options: DataOptions, { gitFolder }: WorkTree): string =>
+  join(dataFolder(options), 'projects', keyOf(gitFolder));
+
+export const projectFile = (options: DataOptions, tree: WorkTree): string =>
+  join(projectFolder(options, tree), 'project.json');
+
+/** An agent may have left the repository by the time it stops, but says in these where it started. */
+const STARTED_IN = ['CLAUDE_PROJECT_DIR', 'GEMINI_PROJECT_DIR', 'QWEN_PROJECT_DIR', 'COPILOT_PROJECT_DIR'];
+
+export async function findProject(
+  options: DataOptions,
+  cwd?: string,
+): Promise<{ project: Project; tree: WorkTree } | undefined> {
+  for (const folder of new Set([cwd, process.cwd(), ...STARTED_IN.map((name) => process.env[name])])) {
+    const tree = folder ? await findWorkTree(folder) : undefined;
+    const project = tree && readPrivateJson<Project>(projectFile(options, tree));
+    if (project) return { project, tree };
+  }
+  return undefined;
+}
+
+export const identityOf = ({ agents }: Project, agent?: string): Identity | undefined =>
+  agent === undefined ? Object.values(agents)[0] : agents[agent];
+
+export const notSetUp = (agent?: string): UsageError =>
+  new UsageError(`This repository is not set up. Run \`countersign init${agent ? ` --agent ${agent}` : ''}\` in it.`);
+
+/** The named agent's identity from `init`, or else COUNTERSIGN_TOKEN. An agent never gets the local admin's unasked. */
+export async function agentTarget(options: DataOptions, agent?: string): Promise<Target> {
+  if (agent === undefined && process.env.COUNTERSIGN_TOKEN) return findTarget();
+  const { project } = (await findProject(options)) ?? {};
+  const identity = project && identityOf(project, agent);
+  if (identity) return { url: project.url, token: identity.token };
+  throw agent ? notSetUp(agent) : new UsageError('Set COUNTERSIGN_TOKEN to the agent’s token, or run `countersign init`.');
+}

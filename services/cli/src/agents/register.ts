@@ -1,0 +1,53 @@
+import { basename, dirname } from 'node:path';
+import { detectChecks } from '@countersign/agents/setup/detect-checks';
+import type { Client } from '@countersign/client/client';
+import type { Repository } from '@countersign/contracts/repository';
+import type { Step } from '@countersign/contracts/step';
+import type { WorkTree } from '@countersign/git/work-tree';
+import { UsageError } from '../errors';
+import { asName } from './enrol';
+import { keyOf } from './project';
+
+export interface CheckOptions {
+  test?: string[];
+  setup?: string;
+}
+
+const testSteps = (commands: string[]): Step[] =>
+  commands.map((command, index) => ({ type: 'test', name: index === 0 ? 'tests' : `tests-${index + 1}`, command }));
+
+function keptSteps({ name, default_steps }: Repository): Step[] {
+  return default_steps.map(({ author, ...step }) => {
+    if ('command' in step) return step;
+    throw new UsageError(`${name} has a hidden default step, which \`init\` cannot save again. Give --test as well.`);
+  });
+}
+
+/**
+ * Works out what to register, and answers with the call that does it. Checks that are registered stay unless options
+ * replace them: an agent may have edited the files that they would be detected from.
+ */
+export async function planRepository(
+  client: Client,
+  { root, gitFolder }: WorkTree,
+  options: CheckOptions,
+): Promise<(person: Client) => Promise<Repository>> {
+  const url = basename(gitFolder) === '.git' ? dirname(gitFolder) : gitFolder;
+  const { repositories } = await client.call('list_repositories', {});
+  const existing = repositories.find((repository) => repository.url === url);
+  const checked = existing?.default_steps.length ? existing : undefined;
+  if (checked && !options.test && options.setup === undefined) return async () => checked;
+
+  const detected = detectChecks(root);
+  const tests = options.test ?? detected.map(({ test }) => test);
+  const default_steps = checked && !options.test ? keptSteps(checked) : testSteps(tests);
+  if (default_steps.length === 0)
+    throw new UsageError('Found no tests for npm, pnpm, yarn, pytest, go or cargo. Give their command with --test.');
+  const setup = options.setup ?? (existing ? existing.setup : detected.map((each) => each.setup).join(' && '));
+
+  const plain = asName(basename(url)) || 'repository';
+  const isTaken = repositories.some(({ name }) => name === plain);
+  const name = existing?.name ?? (isTaken ? `${plain}-${keyOf(url).slice(0, 6)}` : plain);
+  const input = { name, url, setup: setup || undefined, default_steps };
+  return (person) => person.call(existing ? 'update_repository' : 'register_repository', input);
+}

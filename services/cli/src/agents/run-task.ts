@@ -1,0 +1,113 @@
+import type { Runner } from '@countersign/agents/presets';
+import { RunnerFailed, runAgent } from '@countersign/agents/run-agent';
+import type { Client } from '@countersign/client/client';
+import { describeFinding, describeOutcome } from '@countersign/client/describe';
+import { describeContract } from '@countersign/client/describe-contract';
+import { Problem } from '@countersign/contracts/problem';
+import type { Task } from '@countersign/contracts/task';
+import { UsageError } from '../errors';
+import { inert } from '../output';
+import { followClaim, isWorkable, summaryOf } from './follow-claim';
+import { openWorkspace, type Workspace } from './workspace';
+
+export interface Job {
+  client: Client;
+  runner: Runner;
+  /** How long one attempt may take. */
+  seconds: number;
+  /** Where work trees are made. */
+  folder: string;
+}
+
+const HEARTBEAT_MS = 30_000;
+const BLOCKED = /^BLOCKED:\s*(\S[^]*)/m;
+
+const RULES = `Do this task in the current folder. You need not commit. When you stop, your changes and your last \
+message are claimed as done, and someone else checks them with the assigner’s own version of the tests. So end with a \
+short, true summary of what you did. If you cannot do the task, end with a line that starts with "BLOCKED:" and says why.`;
+
+const report = (id: string, text: string): void => console.error(inert(`${id}: ${text}`));
+
+/** Has the agent work, claims, and feeds each rejection back, for as long as the task is open to its worker. */
+export async function runTask(job: Job, task_id: string): Promise<Task> {
+  const { client } = job;
+  let task = await followClaim(client, await client.call('get_task', { task_id }), () => false);
+  if (!isWorkable(task)) return task;
+  requireRunnable(task);
+  task = await client.call('start_task', { task_id });
+  let workspace: Workspace | undefined;
+  try {
+    workspace = await openWorkspace(client, task, job.folder);
+    while (isWorkable(task)) task = await attemptUntilClaimed(job, task, workspace);
+    return task;
+  } catch (error) {
+    // A runner that broke has not claimed anything, so it costs no strike.
+    const now = await client.call('get_task', { task_id });
+    const reason = summaryOf((error as Error).message);
+    const left = isWorkable(now) ? await client.call('block_task', { task_id, reason }) : now;
+    if (error instanceof RunnerFailed) return left;
+    throw error;
+  } finally {
+    const kept = await workspace?.close();
+    if (kept) report(task_id, `the work is ${kept}`);
+  }
+}
+
+function requireRunnable({ id, evidence_required = [], work_gate, waiting_on }: Task): void {
+  if (waiting_on.length > 0)
+    throw new Problem('E_DEPENDENCY_UNVERIFIED', `${id} waits on ${waiting_on.join(', ')}, not yet verified.`);
+  if (work_gate === 'required' || evidence_required.some((kind) => kind !== 'summary' && kind !== 'commit'))
+    throw new UsageError(`${id} needs attached evidence or the work gate, which an agent gives through MCP.`);
+}
+
+/** A gate's refusal costs no strike, and the tenth in a row escalates the task. */
+async function attemptUntilClaimed(job: Job, open: Task, workspace: Workspace): Promise<Task> {
+  const { client, runner } = job;
+  let task = open;
+  let feedback = task.claims.length > 0 || task.guidance ? describeOutcome(task) : undefined;
+  while (isWorkable(task)) {
+    report(task.id, `${runner.name} is working, in ${workspace.folder}`);
+    const past = feedback && `An earlier attempt, whose changes are in this folder, was turned down:\n${feedback}`;
+    const prompt = [RULES, workspace.hint, describeContract(task), past].filter(Boolean).join('\n\n');
+    const answer = await work(job, task.id, workspace.folder, prompt);
+    const blocker = BLOCKED.exec(answer ?? '')?.[1];
+    if (blocker) throw new RunnerFailed(blocker);
+    try {
+      const claim = { task_id: task.id, summary: summaryOf(answer), commit: await workspace.submit() };
+      const judged = await followClaim(client, await client.call('claim_done', claim), () => false);
+      report(task.id, isWorkable(judged) ? `rejected\n${describeOutcome(judged)}` : judged.status.replace('_', ' '));
+      return judged;
+    } catch (error) {
+      if (!(error instanceof Problem && error.code === 'E_GATE_REFUSED')) throw error;
+      feedback = [error.message, ...(error.details.findings ?? []).map(describeFinding)].join('\n');
+      report(task.id, feedback);
+      task = await client.call('get_task', { task_id: task.id });
+    }
+  }
+  return task;
+}
+
+/** Runs the agent once, with heartbeats. It is ended on a signal, and when the task is no longer its to work on. */
+async function work({ client, runner, seconds }: Job, task_id: string, cwd: string, prompt: string): Promise<string | undefined> {
+  const stop = new AbortController();
+  const interrupt = (): void => stop.abort(new UsageError('The run was interrupted.'));
+  const beat = async (): Promise<void> => {
+    try {
+      const now = await client.call('heartbeat', { task_id }, { retrySeconds: 0 });
+      if (!isWorkable(now)) stop.abort(new RunnerFailed(`The task is ${now.status}.`));
+    } catch (error) {
+      if (!(error instanceof Problem && error.retryable)) stop.abort(error);
+    }
+  };
+  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+  for (const signal of signals) process.on(signal, interrupt);
+  const timer = setInterval(beat, HEARTBEAT_MS);
+  try {
+    await beat();
+    const { COUNTERSIGN_TOKEN, ...env } = process.env;
+    return await runAgent(runner, { prompt, cwd, env: { ...env, COUNTERSIGN_TASK: task_id }, seconds, signal: stop.signal });
+  } finally {
+    clearInterval(timer);
+    for (const signal of signals) process.off(signal, interrupt);
+  }
+}
