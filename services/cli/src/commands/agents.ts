@@ -4,7 +4,12 @@ import type { HookOptions } from '../agents/hook';
 import type { InitOptions } from '../agents/init';
 import type { McpOptions } from '../agents/mcp';
 import type { RunOptions } from '../agents/run';
-import { command, commaSeparated, number, repeated } from './options';
+
+const command = (parent: Command, usage: string, description: string): Command =>
+  parent.command(usage).description(description).option('--json', 'print JSON');
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+const commaSeparated = (value: string): string[] => value.split(',');
+const number = (text: string): number => Number(text) || 0;
 
 const agentOption = (description: string): Option => new Option('--agent <name>', description).choices(AGENTS);
 const dataOption = (): Option =>
