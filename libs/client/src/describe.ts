@@ -60,6 +60,12 @@ export function describeJudgement({ result, verdict, approval, inconclusive, dis
     .join('\n');
 }
 
+/** Who has to act on the open claim. */
+export function waitsFor({ claims, repository, verification_steps, pool }: Task): string {
+  const checked = claims.at(-1)?.result || (!repository && verification_steps.length === 0);
+  return checked ? 'a reviewer' : `a verifier of the pool ${pool}`;
+}
+
 function standing(task: Task): string {
   const claim = task.claims.at(-1);
   switch (task.status) {
@@ -68,7 +74,7 @@ function standing(task: Task): string {
         ? `It was verified and has since regressed. ${task.superseded_by} supersedes it.`
         : 'It is verified.';
     case 'claimed':
-      return `It is not verified yet: it waits for ${claim?.result || !(task.repository || task.verification_steps.length) ? 'a reviewer' : `the pool ${task.pool}`}.`;
+      return `It is not verified yet: it waits for ${waitsFor(task)}.`;
     case 'awaiting_approval':
       return 'It is not verified yet: the assigner or a manager must acknowledge each disclosure.';
     case 'escalated':

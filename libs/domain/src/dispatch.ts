@@ -5,7 +5,7 @@ import type { Registry } from './registry';
 import { isMaker, isOutward } from './standing';
 
 /** A waiver stops counting when whoever granted it becomes a maker. */
-export const gateSettingsOf = ({ policy }: Registry, task: Task): GateSettings => ({
+export const gateSettingsOf = ({ policy }: Pick<Registry, 'policy'>, task: Task): GateSettings => ({
   modes: policy.gates,
   waivers: (task.waivers ?? []).flatMap(({ by, ...waiver }) => (isMaker(task, by) ? [] : [waiver])),
   scopes: [task.scope, ...(task.gate_runs ?? []).map((run) => run.contract?.scope)].filter(

@@ -19,6 +19,10 @@ export const lacksSteps = ({ policy }: Registry, task: Task): boolean =>
 /** Whether a verdict has to wait for a verifier's run. Without steps or a commit to fetch, a run can only add a review. */
 export const needsRun = (task: Task): boolean => hardSteps(task).length > 0 || task.repository !== undefined;
 
+export const needsCommit = ({ repository, verification_steps }: Task): boolean =>
+  repository !== undefined ||
+  verification_steps.some((step) => 'command' in step && `${step.command}${step.expect}`.includes('{{commit}}'));
+
 /** Gives new steps their author, and a name where they have none. Results refer to steps by name. */
 export function signSteps(steps: NewStep[], author: string, existing: ContractStep[] = []): ContractStep[] {
   if (existing.length + steps.length > limits.steps)

@@ -7,7 +7,7 @@ import type { Decision } from '../decision';
 import { requireVerified, shareMakers } from '../edges';
 import { escalate } from '../escalate';
 import { BEFORE_CLAIM, requireAssignee, requireStatus } from '../guards';
-import { lacksSteps } from '../steps';
+import { lacksSteps, needsCommit } from '../steps';
 
 const REFUSALS = 10;
 /** Enough to act on, and few enough to fit an event. The caller's answer has them all. */
@@ -41,8 +41,7 @@ export function requireClaimable({ registry, now }: Decision, task: Task, { comm
     );
   }
   const given = ['summary', ...(commit ? ['commit'] : []), ...evidence.map(({ kind }) => kind)];
-  const needsCommit = task.repository !== undefined || JSON.stringify(task.verification_steps).includes('{{commit}}');
-  const missing = [...(needsCommit ? ['commit'] : []), ...(task.evidence_required ?? [])].filter(
+  const missing = [...(needsCommit(task) ? ['commit'] : []), ...(task.evidence_required ?? [])].filter(
     (kind) => !given.includes(kind),
   );
   if (missing.length > 0)

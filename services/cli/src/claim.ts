@@ -1,0 +1,76 @@
+import { readFile } from 'node:fs/promises';
+import type { Client } from '@countersign/client/client';
+import { describeOutcome, waitsFor } from '@countersign/client/describe';
+import { Problem } from '@countersign/contracts/problem';
+import type { Task } from '@countersign/contracts/task';
+import { gateSettingsOf } from '@countersign/domain/dispatch';
+import { needsCommit } from '@countersign/domain/steps';
+import { withClient } from './connection';
+import { REFUSED, UsageError } from './errors';
+import { inert, oneLine, type OutputOptions, print } from './output';
+import { cleanHead, commitId, findCommit } from './working-tree';
+
+export interface ClaimOptions extends OutputOptions {
+  summary: string;
+  commit?: string;
+  evidence?: string[];
+  wait: number;
+}
+
+const STILL_OPEN = 3;
+const RESTART_SECONDS = 60;
+
+export function claim(task_id: string, options: ClaimOptions): Promise<void> {
+  return withClient(async (client) => {
+    const [task, evidence] = await Promise.all([client.call('get_task', { task_id }), Promise.all((options.evidence ?? []).map(readEvidence))]);
+    const commit = await commitFor(task, options.commit);
+    if (commit) await scanFirst(client, task, commit);
+    const claimed = await client.call('claim_done', { task_id, summary: options.summary, commit, evidence });
+    const judged = await follow(client, claimed, options.wait);
+    print(options, judged, describeOutcome);
+    const { status } = judged.claims[claimed.claims.length - 1] ?? {};
+    if (status !== 'verified') process.exitCode = status === 'open' || status === 'awaiting_approval' ? STILL_OPEN : REFUSED;
+  });
+}
+
+async function readEvidence(option: string): Promise<{ kind: string; text: string }> {
+  const [, kind, file] = /^([^=]+)=(.+)$/s.exec(option) ?? [];
+  if (!kind || !file) throw new UsageError(`Write --evidence as KIND=FILE, such as test=${option}.`);
+  return { kind, text: new TextDecoder().decode(await readFile(file)) };
+}
+
+async function commitFor(task: Task, revision: string | undefined): Promise<string | undefined> {
+  if (revision !== undefined) return commitId(revision, process.cwd());
+  return needsCommit(task) ? cleanHead(process.cwd()) : undefined;
+}
+
+/** The verifier would find the same in the real diff, and there it costs a strike. */
+async function scanFirst(client: Client, task: Task, head: string): Promise<void> {
+  const repo = process.cwd();
+  const { base: pinned, follow: branch } = task.repository ?? {};
+  const start = branch === undefined ? pinned : ((await findCommit(`origin/${branch}`, repo)) ?? branch);
+  const base = start && (await findCommit(start, repo));
+  if (!base || !(await findCommit(head, repo))) return;
+  const [{ scanRepository }, policy] = await Promise.all([import('./scan-repository'), client.call('get_policy', {})]);
+  const findings = await scanRepository({ repo, base, head }, gateSettingsOf({ policy }, task));
+  if (!findings.some(({ blocking }) => blocking)) return;
+  throw new Problem('E_GATE_REFUSED', 'Nothing was claimed, so this cost no strike. Fix each finding, commit, and claim again.', { findings });
+}
+
+/** Says on standard error what the claim waits for: on a terminal with a running clock, elsewhere when it changes. */
+async function follow(client: Client, claimed: Task, seconds: number): Promise<Task> {
+  const [started, claim, { stderr }] = [performance.now(), claimed.claims.length, process];
+  const elapsed = (): number => (performance.now() - started) / 1000;
+  let [task, said] = [claimed, ''];
+  while (task.claims[claim - 1]?.status === 'open' && elapsed() < seconds) {
+    const retry = task.claims[claim - 1]?.inconclusive;
+    const line = inert(oneLine(retry ? `Could not check, and will try again: ${retry.reason}` : `Claim ${claim} waits for ${waitsFor(task)}`));
+    if (stderr.isTTY) stderr.write(`\r\x1b[K${line.slice(0, stderr.columns - 12)} (${Math.floor(elapsed())} s)`);
+    else if (line !== said) stderr.write(`${line}\n`);
+    said = line;
+    const wait = Math.max(0, Math.min(1, seconds - elapsed()));
+    task = await client.call('get_task', { task_id: task.id, claim, wait: Number(wait.toFixed(3)) }, { retrySeconds: RESTART_SECONDS });
+  }
+  if (stderr.isTTY) stderr.write('\r\x1b[K');
+  return task;
+}

@@ -1,0 +1,95 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Actor } from '@countersign/contracts/actor';
+import type { Input, Output } from '@countersign/contracts/operations';
+import type { Policy } from '@countersign/contracts/policy';
+import type { Repository } from '@countersign/contracts/repository';
+import { type Command, InvalidArgumentError } from 'commander';
+import { call } from '../connection';
+import { type OutputOptions, print, table } from '../output';
+import { command, commaSeparated } from './options';
+import { type StepOptions, withStepOptions } from './step-options';
+
+const ROLES = 'admin, assigner, worker, verifier or viewer, separated by commas';
+
+const renderActors = (actors: Actor[]): string =>
+  table(
+    ['NAME', 'ROLES', 'TEAM', 'MANAGER', 'TOKEN IDS'],
+    actors.map(({ name, roles, team, manager, token_ids }) => [name, roles.join(','), team, manager, token_ids.join(',')]),
+    'No actors.',
+  );
+
+const renderToken = ({ name, token }: Output<'issue_token'>): string =>
+  token ? `The token of ${name}, which is shown only now:\n\n  export COUNTERSIGN_TOKEN=${token}` : `The token was lost on the way. Run \`countersign actor token ${name}\`.`;
+
+const renderRepositories = (repositories: Repository[]): string =>
+  table(
+    ['NAME', 'URL', 'SETUP', 'DEFAULT STEPS'],
+    repositories.map(({ name, url, setup, default_steps }) => [name, url, setup, default_steps.length]),
+    'No repositories. Register one with `countersign repo add NAME URL`.',
+  );
+
+const renderPolicy = ({ gates, ...rest }: Policy): string =>
+  [...Object.entries({ ...rest, ...gates }).map(([name, value]) => `${name}: ${value}`), 'Other gates are enforced, but for translation_missing, which is off.'].join('\n');
+
+function addActorCommands(actor: Command): void {
+  command(actor, 'create <name>', 'create an agent or a person, and print its token')
+    .requiredOption('--roles <roles>', ROLES, commaSeparated)
+    .option('--team <team>', 'at an outward stage, teammates cannot judge each other')
+    .option('--manager <actor>', 'who hears of its escalations')
+    .action(async (name: string, { json, ...fields }: OutputOptions & Input<'create_actor'>) => print({ json }, await call('create_actor', { ...fields, name }), renderToken));
+  command(actor, 'update <name>', 'change an actor’s roles, team or manager')
+    .option('--roles <roles>', ROLES, commaSeparated)
+    .option('--team <team>', '"" removes it')
+    .option('--manager <actor>', '"" removes it')
+    .action(async (name: string, { json, roles, team, manager }: OutputOptions & Input<'update_actor'>) => {
+      const change = { name, roles, team: team === '' ? null : team, manager: manager === '' ? null : manager };
+      print({ json }, await call('update_actor', change), (updated) => renderActors([updated]));
+    });
+  command(actor, 'list', 'list the actors').action(async (options: OutputOptions) => print(options, await call('list_actors', {}), ({ actors }) => renderActors(actors)));
+  command(actor, 'token <name>', 'give an actor another token').action(async (name: string, options: OutputOptions) => print(options, await call('issue_token', { name }), renderToken));
+  command(actor, 'revoke <token-id>', 'revoke a token').action(async (token_id: string, options: OutputOptions) =>
+    print(options, await call('revoke_token', { token_id }), (holder) => renderActors([holder])),
+  );
+}
+
+function addRepositoryCommands(repo: Command): void {
+  const saving = [
+    ['add', 'register_repository', 'register a git URL or a local folder; steps become its default steps'],
+    ['update', 'update_repository', 'replace a repository’s URL, set-up and default steps'],
+  ] as const;
+  for (const [verb, operation, description] of saving) {
+    withStepOptions(command(repo, `${verb} <name> <url>`, description))
+      .option('--setup <command>', 'installs dependencies, such as "npm ci"')
+      .action(async (name: string, url: string, options: OutputOptions & StepOptions & { setup?: string }) => {
+        const input = { name, url: existsSync(url) ? resolve(url) : url, setup: options.setup, default_steps: options.steps };
+        print(options, await call(operation, input), (saved) => renderRepositories([saved]));
+      });
+  }
+  command(repo, 'list', 'list the repositories').action(async (options: OutputOptions) =>
+    print(options, await call('list_repositories', {}), ({ repositories }) => renderRepositories(repositories)),
+  );
+}
+
+function gateMode(text: string, earlier: object = {}): object {
+  const [code, mode] = text.split('=');
+  if (code && mode) return { ...earlier, [code]: mode };
+  throw new InvalidArgumentError('Write it as CODE=MODE, such as debt_marker_found=observe.');
+}
+
+async function policy({ json, ...given }: OutputOptions & { gate?: Policy['gates']; teamRule?: Policy['team_rule']; requireSteps?: boolean }): Promise<void> {
+  const change = { gates: given.gate, team_rule: given.teamRule, require_steps: given.requireSteps };
+  print({ json }, await (Object.keys(given).length > 0 ? call('set_policy', change) : call('get_policy', {})), renderPolicy);
+}
+
+export function addAdminCommands(program: Command): void {
+  addActorCommands(program.command('actor').description('manage agents, people and their tokens'));
+  addRepositoryCommands(program.command('repo').description('manage the repositories that verifiers fetch from'));
+  command(program, 'policy', 'show the policy, or change it')
+    .option('--gate <code=mode>', 'off, observe, enforce or strict (repeatable)', gateMode)
+    .option('--team-rule <mode>', 'enforce or observe')
+    .option('--require-steps', 'take no claim on a task without a hard step')
+    .option('--no-require-steps', 'take them again')
+    .action(policy);
+  command(program, 'whoami', 'show whose token is in use').action(async (options: OutputOptions) => print(options, await call('whoami', {}), (me) => renderActors([me])));
+}

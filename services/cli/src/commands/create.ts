@@ -1,0 +1,84 @@
+import type { Client } from '@countersign/client/client';
+import type { Input } from '@countersign/contracts/operations';
+import type { Command } from 'commander';
+import { call, withClient } from '../connection';
+import { UsageError } from '../errors';
+import { type OutputOptions, print, table } from '../output';
+import { renderStatus } from '../render-task';
+import { command, commaSeparated, repeated } from './options';
+import { type StepOptions, withStepOptions } from './step-options';
+
+type NewTask = Input<'create_task'>;
+
+interface CreateOptions extends OutputOptions, StepOptions, Pick<NewTask, 'id' | 'assignee' | 'pool' | 'stage' | 'parent' | 'supersedes'> {
+  file?: string;
+  criterion?: string[];
+  repository?: string;
+  base?: string;
+  follow?: string;
+  verifyBy?: NewTask['verify_by'];
+  dependsOn?: string[];
+}
+
+const EXAMPLES = `
+Examples:
+  countersign create "Counts multiply" -c "Three items cost three times one" --repository shop --test "npm test"
+  countersign create "Roll out" -c "It answers" --http https://shop.example/health --expect contains:ok
+  countersign create --file task.yaml      (every field of the contract; flags override the file)`;
+
+/** Without --base, the contract pins what the repository has checked out now. */
+async function pinnedRepository(client: Client, { repository: name, base, follow }: CreateOptions): Promise<NewTask['repository']> {
+  if (name === undefined) {
+    if (base ?? follow) throw new UsageError('--base and --follow go with --repository.');
+    return undefined;
+  }
+  if (follow !== undefined && base === undefined) return { name, follow };
+  const { repositories } = await client.call('list_repositories', {});
+  const url = repositories.find((repository) => repository.name === name)?.url;
+  if (url === undefined) throw new UsageError(`There is no repository ${name}. Register it with \`countersign repo add\`.`);
+  const [{ commitId }, { existsSync }] = await Promise.all([import('../working-tree'), import('node:fs')]);
+  return { name, follow, base: await commitId(base ?? 'HEAD', url.startsWith('/') && existsSync(url) ? url : process.cwd()) };
+}
+
+async function create(title: string | undefined, options: CreateOptions): Promise<void> {
+  const { file, criterion, steps, verifyBy, dependsOn, id, assignee, pool, stage, parent, supersedes } = options;
+  if (file === undefined && (title === undefined || criterion === undefined)) {
+    throw new UsageError('A task needs a title and at least one --criterion, or a --file. See `countersign create --help`.');
+  }
+  const task = await withClient(async (client) => {
+    const named = { acceptance_criteria: criterion, verification_steps: steps, verify_by: verifyBy, depends_on: dependsOn };
+    const flags = { title, id, assignee, pool, stage, parent, supersedes, ...named, repository: await pinnedRepository(client, options) };
+    const given = Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined));
+    const send = (written: object): Promise<Parameters<typeof renderStatus>[0]> => client.call('create_task', { ...written, ...given } as NewTask);
+    return file === undefined ? send({}) : (await import('../input-file')).withInputFile(file, send);
+  });
+  print(options, task, renderStatus);
+}
+
+async function apply(file: string, options: OutputOptions): Promise<void> {
+  const { withInputFile } = await import('../input-file');
+  const applied = await withInputFile(file, (plan) => call('apply_plan', plan as Input<'apply_plan'>));
+  print(options, applied, ({ tasks }) => table(['KEY', 'TASK', ''], tasks.map(({ key, id, created }) => [key, id, created ? 'created' : 'unchanged']), ''));
+}
+
+export function addCreateCommands(program: Command): void {
+  const creating = command(program, 'create [title]', 'create a task, from flags or a file')
+    .option('-f, --file <path>', 'YAML or JSON, or - for standard input')
+    .option('-c, --criterion <text>', 'what is true when it is done (repeatable)', repeated)
+    .option('--assignee <actor>', 'the worker')
+    .option('--repository <name>', 'a registered repository')
+    .option('--base <revision>', 'the commit that the work starts from (default: HEAD)')
+    .option('--follow <branch>', 'judge the claim merged onto this branch');
+  withStepOptions(creating)
+    .option('--verify-by <who>', 'steps, review or both')
+    .option('--stage <stage>', 'internal, build-demo, demo-publish or publish')
+    .option('--pool <name>', 'the verifier pool')
+    .option('--depends-on <tasks>', 'separated by commas', commaSeparated)
+    .option('--parent <task>', 'a task that waits for this one')
+    .option('--supersedes <task>', 'a rejected or cancelled task that this one replaces')
+    .option('--id <id>', 'your own id for the task')
+    .addHelpText('after', EXAMPLES)
+    .action(create);
+
+  command(program, 'apply <file>', 'create all of a plan’s tasks or none; safe to repeat').action(apply);
+}

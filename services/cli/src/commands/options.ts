@@ -1,0 +1,14 @@
+import { type Command, InvalidArgumentError } from 'commander';
+
+/** A command that can answer programs as well as people. */
+export const command = (parent: Command, usage: string, description: string): Command =>
+  parent.command(usage).description(description).option('--json', 'print JSON');
+
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export const commaSeparated = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.split(',').map((item) => item.trim())];
+
+export function number(text: string): number {
+  if (/^\d+(\.\d+)?$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It must be a number.');
+}

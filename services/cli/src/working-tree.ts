@@ -1,0 +1,34 @@
+import { git, GitError } from '@countersign/git/git';
+import { UsageError } from './errors';
+
+const SHOWN = 10;
+
+/** In the user's own repository, their own ignore rules and line-ending settings apply. */
+const usersGit = (args: string[], cwd: string): Promise<string> =>
+  git(args, { cwd, env: { GIT_CONFIG_GLOBAL: undefined, GIT_CONFIG_NOSYSTEM: undefined, ...process.env } });
+
+export async function findCommit(revision: string, cwd: string): Promise<string | undefined> {
+  try {
+    return await usersGit(['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`], cwd);
+  } catch (error) {
+    if (error instanceof GitError) return undefined;
+    throw error;
+  }
+}
+
+/** A full id is taken as it is, since the commit may exist only where the verifier fetches from. */
+export async function commitId(revision: string, cwd: string): Promise<string> {
+  const id = /^[0-9a-f]{40}$/i.test(revision) ? revision : await findCommit(revision, cwd);
+  if (id) return id;
+  throw new UsageError(`${revision} names no commit in ${cwd}. Run this in the repository, or give a full commit id.`);
+}
+
+/** HEAD, provided that it is all of the work: the verifier sees nothing that is not committed. */
+export async function cleanHead(cwd: string): Promise<string> {
+  const head = await commitId('HEAD', cwd);
+  const status = await usersGit(['-c', 'core.quotePath=false', 'status', '--porcelain', '--untracked-files=normal'], cwd);
+  if (status === '') return head;
+  const lines = status.split('\n');
+  const shown = [...lines.slice(0, SHOWN), ...(lines.length > SHOWN ? [`and ${lines.length - SHOWN} more`] : [])];
+  throw new UsageError(`The working tree has changes that the verifier would not see. Commit them first:\n${shown.join('\n')}`);
+}
