@@ -4,6 +4,7 @@ import { CoreModule } from './core.module';
 import { EventStream } from './doors/event-stream';
 import { HttpDoor } from './doors/http-door';
 import { NatsDoor } from './doors/nats-door';
+import { ReferencesController } from './doors/references.controller';
 import { EscalationModule } from './escalation/escalation.module';
 import { ClaimCommands } from './handlers/claim-commands';
 import { EventQueries } from './handlers/event-queries';
@@ -29,7 +30,7 @@ import { WorkGateModule } from './work-gate/work-gate.module';
     InspectorModule,
     McpModule,
   ],
-  controllers: [NatsDoor],
+  controllers: [NatsDoor, ReferencesController],
   providers: [
     HttpDoor,
     EventStream,

@@ -1,0 +1,68 @@
+import { eventData } from '@countersign/contracts/event';
+import { limits } from '@countersign/contracts/limits';
+import { errorCodes } from '@countersign/contracts/problem';
+import { publicOperations } from './schemas';
+
+const LIMITS: Record<keyof typeof limits, string> = {
+  httpBodyBytes: 'An HTTP request’s body',
+  natsMessageBytes: 'A NATS message, either way',
+  callsPerMessage: 'Calls in a NATS message',
+  nesting: 'Levels of nesting in a call',
+  valuesPerCall: 'JSON values in a call',
+  eventBytes: 'An event, and so a contract without its hidden steps',
+  nameLength: 'Characters in a name or an id',
+  titleLength: 'Characters in a title',
+  textLength: 'Characters in a summary, a criterion, a command or notes',
+  criteria: 'Criteria of a task',
+  steps: 'Steps of a task',
+  listItems: 'Items in any other list; checks and waivers of a task',
+  stepsBytes: 'A task’s steps together, with their files',
+  evidenceItems: 'Pieces of evidence on a claim',
+  evidenceBytes: 'A claim’s evidence together',
+  tasksPerPlan: 'Tasks in a plan',
+  pageSize: 'Items on a page',
+  waitSeconds: 'Seconds that a call can wait',
+  stepSeconds: 'Seconds of a step’s `timeout` or `within`',
+  stepLogBytes: 'The log that is kept of a step (its start and its end)',
+  queuedCommands: 'Commands waiting in a replica; then 503',
+  callsPerActor: 'An actor’s calls in flight on a replica; then 429',
+};
+
+const table = (heading: string[], rows: (string | number)[][]): string =>
+  [heading, heading.map(() => '---'), ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
+
+function amount(name: string, value: number): string {
+  if (!name.endsWith('Bytes')) return value.toLocaleString('en');
+  return value >= 2 ** 20 ? `${value / 2 ** 20} MiB` : `${value / 2 ** 10} KiB`;
+}
+
+export function markdown(): string {
+  const operations = publicOperations.map(([name, { route, roles, summary }]) => {
+    const actors = roles.filter((role) => !role.startsWith('service:'));
+    return [`\`${name}\``, `\`${route}\``, actors.length === 4 ? 'any' : actors.join(', '), summary];
+  });
+  return `# Reference
+
+Written by \`npm run generate\`. [openapi.json](openapi.json) and [asyncapi.json](asyncapi.json) have every field.
+
+## Operations
+
+An admin has every role. Past the role, [the rules](lifecycle.md) decide by the caller's relation to the task.
+
+${table(['Operation', 'HTTP', 'Role', 'What it does'], operations)}
+
+## Errors
+
+${table(['Code', 'Status', 'Meaning'], Object.entries(errorCodes).map(([code, [status, title]]) => [`\`${code}\``, status, title]))}
+
+## Events
+
+${Object.keys(eventData).map((type) => `\`${type}\``).join(', ')}.
+
+## Limits
+
+Past a limit a call is refused at once, and nothing is stored. A pool's own limits on time, memory and disk are [its settings](verifiers.md).
+
+${table(['What', 'Limit'], Object.entries(limits).map(([name, value]) => [LIMITS[name as keyof typeof limits], amount(name, value)]))}
+`;
+}
