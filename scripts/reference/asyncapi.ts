@@ -18,26 +18,43 @@ function signedCalls(): object {
   calls.items = { ...(calls.items as JsonSchema), oneOf };
   const properties = {
     [KEY_HEADER]: { type: 'string', description: 'The first 16 hex digits of the token’s SHA-256.' },
-    [SIGNATURE_HEADER]: { type: 'string', description: 'Ed25519 over `countersign-v1\\n`, the subject, `\\n` and the body, in base64url.' },
+    [SIGNATURE_HEADER]: {
+      type: 'string',
+      description: 'Ed25519 over `countersign-v1\\n`, the subject, `\\n` and the body, in base64url.',
+    },
   };
   return { headers: { type: 'object', required: Object.keys(properties), properties }, payload };
 }
 
 function outcomes(components: Components): object {
-  const results = new Set(publicOperations.map(([name, { output }]) => components.refer(`${name}.output`, output).$ref));
+  const results = new Set(
+    publicOperations.map(([name, { output }]) => components.refer(`${name}.output`, output).$ref),
+  );
   const properties = {
     id: { type: 'string', description: 'The call’s id. Absent when the message could not be read.' },
     result: { anyOf: [...results].map(($ref) => ({ $ref })) },
     problem: components.refer('Problem', Problem),
   };
-  return { payload: { type: 'object', required: ['outcomes'], properties: { outcomes: { type: 'array', items: { type: 'object', properties } } } } };
+  return {
+    payload: {
+      type: 'object',
+      required: ['outcomes'],
+      properties: { outcomes: { type: 'array', items: { type: 'object', properties } } },
+    },
+  };
 }
 
 export function asyncapi(): object {
   const components = new Components(TARGET);
   const events = Object.entries(eventData).map(([type, data]) => {
     const own = { properties: { type: { const: type }, data: components.refer(`${type}.data`, data) } };
-    return [type, { contentType: 'application/cloudevents+json', payload: { allOf: [components.refer('CloudEvent', CloudEvent), own] } }] as const;
+    return [
+      type,
+      {
+        contentType: 'application/cloudevents+json',
+        payload: { allOf: [components.refer('CloudEvent', CloudEvent), own] },
+      },
+    ] as const;
   });
   const calls = { calls: { $ref: '#/components/messages/calls' } };
   const answered = (channel: string, summary: string): object => ({
@@ -48,12 +65,20 @@ export function asyncapi(): object {
   });
   return {
     asyncapi: '3.0.0',
-    info: { title: 'Countersign', version: manifest.version, description: 'The tasks service, as an orchestrator reaches it over NATS.' },
+    info: {
+      title: 'Countersign',
+      version: manifest.version,
+      description: 'The tasks service, as an orchestrator reaches it over NATS.',
+    },
     defaultContentType: 'application/json',
     channels: {
       requests: { address: subjects.requests, messages: calls },
       commands: { address: subjects.commands, messages: calls },
-      inbox: { address: null, description: 'A subject under `_INBOX.USER`, for the caller’s NATS user.', messages: { outcomes: outcomes(components) } },
+      inbox: {
+        address: null,
+        description: 'A subject under `_INBOX.USER`, for the caller’s NATS user.',
+        messages: { outcomes: outcomes(components) },
+      },
       events: {
         address: subjects.event('{noun}.{verb}', '{task_id}'),
         parameters: {
@@ -67,7 +92,11 @@ export function asyncapi(): object {
     operations: {
       request: answered('requests', 'Calls by request and reply.'),
       command: answered('commands', 'Calls that wait in JetStream, in order, until tasks takes them.'),
-      publishEvent: { action: 'send', summary: 'Every event, with its position as its sequence in the stream.', channel: { $ref: '#/channels/events' } },
+      publishEvent: {
+        action: 'send',
+        summary: 'Every event, with its position as its sequence in the stream.',
+        channel: { $ref: '#/channels/events' },
+      },
     },
     components: { messages: { calls: signedCalls() }, schemas: components.schemas() },
   };

@@ -53,16 +53,24 @@ ${table(['Operation', 'HTTP', 'Role', 'What it does'], operations)}
 
 ## Errors
 
-${table(['Code', 'Status', 'Meaning'], Object.entries(errorCodes).map(([code, [status, title]]) => [`\`${code}\``, status, title]))}
+${table(
+  ['Code', 'Status', 'Meaning'],
+  Object.entries(errorCodes).map(([code, [status, title]]) => [`\`${code}\``, status, title]),
+)}
 
 ## Events
 
-${Object.keys(eventData).map((type) => `\`${type}\``).join(', ')}.
+${Object.keys(eventData)
+  .map((type) => `\`${type}\``)
+  .join(', ')}.
 
 ## Limits
 
 Past a limit a call is refused at once, and nothing is stored. A pool's own limits on time, memory and disk are [its settings](verifiers.md).
 
-${table(['What', 'Limit'], Object.entries(limits).map(([name, value]) => [LIMITS[name as keyof typeof limits], amount(name, value)]))}
+${table(
+  ['What', 'Limit'],
+  Object.entries(limits).map(([name, value]) => [LIMITS[name as keyof typeof limits], amount(name, value)]),
+)}
 `;
 }

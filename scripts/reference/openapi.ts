@@ -13,11 +13,23 @@ function request(method: string, path: string, input: Operation['input']): objec
   const fields = Object.entries(properties);
   const parameters: object[] = fields
     .filter(([name]) => inPath(name) || !hasBody)
-    .map(([name, schema]) => ({ name, in: inPath(name) ? 'path' : 'query', required: required.includes(name), schema }));
+    .map(([name, schema]) => ({
+      name,
+      in: inPath(name) ? 'path' : 'query',
+      required: required.includes(name),
+      schema,
+    }));
   if (method !== 'GET') parameters.push({ $ref: '#/components/parameters/IdempotencyKey' });
   if (!hasBody) return { parameters };
-  const body = { ...schema, properties: Object.fromEntries(fields.filter(([name]) => !inPath(name))), required: required.filter((name) => !inPath(name)) };
-  return { parameters, requestBody: { required: body.required.length > 0, content: { 'application/json': { schema: body } } } };
+  const body = {
+    ...schema,
+    properties: Object.fromEntries(fields.filter(([name]) => !inPath(name))),
+    required: required.filter((name) => !inPath(name)),
+  };
+  return {
+    parameters,
+    requestBody: { required: body.required.length > 0, content: { 'application/json': { schema: body } } },
+  };
 }
 
 export function openapi(): object {
@@ -26,29 +38,56 @@ export function openapi(): object {
   const paths: Record<string, Record<string, object>> = {};
   for (const [name, { route, summary, roles, status = 200, input, output }] of publicOperations) {
     const [method = '', path = ''] = route.split(' ');
-    const answer = { description: 'The answer.', content: { 'application/json': { schema: components.refer(`${name}.output`, output) } } };
+    const answer = {
+      description: 'The answer.',
+      content: { 'application/json': { schema: components.refer(`${name}.output`, output) } },
+    };
     const description = `Roles: ${[...new Set([...roles, 'admin'])].filter((role) => !role.startsWith('service:')).join(', ')}.`;
-    (paths[path] ??= {})[method.toLowerCase()] = { operationId: name, summary, description, ...request(method, path, input), responses: { [status]: answer, ...refused } };
+    (paths[path] ??= {})[method.toLowerCase()] = {
+      operationId: name,
+      summary,
+      description,
+      ...request(method, path, input),
+      responses: { [status]: answer, ...refused },
+    };
   }
   paths['/v1/events/stream'] = {
     get: {
       operationId: 'stream_events',
       summary: 'Follow the log as server-sent events. Each `id` is a position, so `Last-Event-ID` resumes.',
       ...request('GET', '', EventFilter),
-      responses: { 200: { description: 'One CloudEvent in each `data`.', content: { 'text/event-stream': {} } }, ...refused },
+      responses: {
+        200: { description: 'One CloudEvent in each `data`.', content: { 'text/event-stream': {} } },
+        ...refused,
+      },
     },
   };
   return {
     openapi: '3.1.0',
-    info: { title: 'Countersign', version: manifest.version, description: manifest.description, license: { name: 'MIT', identifier: 'MIT' } },
+    info: {
+      title: 'Countersign',
+      version: manifest.version,
+      description: manifest.description,
+      license: { name: 'MIT', identifier: 'MIT' },
+    },
     security: [{ token: [] }],
     paths,
     components: {
       securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
       parameters: {
-        IdempotencyKey: { name: 'Idempotency-Key', in: 'header', description: 'A repeat under the same key gets the first result.', schema: { type: 'string', maxLength: 255 } },
+        IdempotencyKey: {
+          name: 'Idempotency-Key',
+          in: 'header',
+          description: 'A repeat under the same key gets the first result.',
+          schema: { type: 'string', maxLength: 255 },
+        },
       },
-      responses: { Problem: { description: 'An RFC 9457 problem.', content: { 'application/problem+json': { schema: components.refer('Problem', Problem) } } } },
+      responses: {
+        Problem: {
+          description: 'An RFC 9457 problem.',
+          content: { 'application/problem+json': { schema: components.refer('Problem', Problem) } },
+        },
+      },
       schemas: components.schemas(),
     },
   };

@@ -30,7 +30,19 @@ export const Problem = z.object({
   retry_after: z.number().optional(),
 });
 
-const SHARED = { Actor, Claim, CloudEvent, ContractStep, Finding, Notice, Problem, RecordedResult, Repository, Task, TaskSummary };
+const SHARED = {
+  Actor,
+  Claim,
+  CloudEvent,
+  ContractStep,
+  Finding,
+  Notice,
+  Problem,
+  RecordedResult,
+  Repository,
+  Task,
+  TaskSummary,
+};
 
 /** The bounds of a safe integer say nothing to a reader, and an answer may gain fields. */
 function tidy(schema: JsonSchema, isAnswer: boolean): void {

@@ -17,7 +17,11 @@ beforeAll(async () => {
 
 async function http(method: string, path: string, body?: unknown, { token = stack.admin.token, headers = {} } = {}) {
   const raw = typeof body === 'string' || body instanceof Buffer;
-  const response = await fetch(stack.url + path, { method, headers: { authorization: `Bearer ${token}`, ...headers }, body: raw ? body : JSON.stringify(body) });
+  const response = await fetch(stack.url + path, {
+    method,
+    headers: { authorization: `Bearer ${token}`, ...headers },
+    body: raw ? body : JSON.stringify(body),
+  });
   return { status: response.status, headers: response.headers, body: await response.json() };
 }
 
@@ -33,7 +37,12 @@ it('takes a task from creation to verdict with the documented statuses', async (
   expect(own.body).toMatchObject({ code: 'E_SELF_VERIFY', status: 403 });
   const task = Task.parse((await waiting).body);
   expect(task.status).toBe('verified');
-  expect(task.history.map(({ type }) => type)).toEqual(['task.created', 'claim.submitted', 'command.refused', 'claim.verified']);
+  expect(task.history.map(({ type }) => type)).toEqual([
+    'task.created',
+    'claim.submitted',
+    'command.refused',
+    'claim.verified',
+  ]);
 });
 
 describe('an idempotency key', () => {
@@ -48,13 +57,15 @@ describe('an idempotency key', () => {
 
   it('is scoped to its caller, and refuses another request', async () => {
     const owner = await stack.actor('owner', ['assigner']);
-    const create = (by: TestActor, title: string) => by.call('create_task', { ...CONTRACT, title }, { idempotencyKey: 'one' });
+    const create = (by: TestActor, title: string) =>
+      by.call('create_task', { ...CONTRACT, title }, { idempotencyKey: 'one' });
     expect((await create(owner, 'A')).id).not.toBe((await create(stack.admin, 'A')).id);
     expect(await codeOf(create(owner, 'B'))).toBe('E_IDEMPOTENCY_CONFLICT');
   });
 
   it('never gives a token a second time', async () => {
-    const create = () => stack.admin.call('create_actor', { name: 'once', roles: ['viewer'] }, { idempotencyKey: 'actor' });
+    const create = () =>
+      stack.admin.call('create_actor', { name: 'once', roles: ['viewer'] }, { idempotencyKey: 'actor' });
     const { token, ...rest } = await create();
     expect([token, await create()]).toEqual([expect.stringMatching(/^cst_/), rest]);
   });
@@ -67,23 +78,34 @@ it('pages through a filtered list, newest first', async () => {
   const first = await auditor.call('list_tasks', { pool: 'paged', limit: 3 });
   const second = await auditor.call('list_tasks', { pool: 'paged', limit: 3, cursor: first.next_cursor });
   expect([[...first.tasks, ...second.tasks].map(({ id }) => id), second.next_cursor]).toEqual([ids, undefined]);
-  expect((await auditor.call('list_tasks', { pool: 'paged', status: 'cancelled' })).tasks).toMatchObject([{ id: ids[2] }]);
+  expect((await auditor.call('list_tasks', { pool: 'paged', status: 'cancelled' })).tasks).toMatchObject([
+    { id: ids[2] },
+  ]);
 });
 
 it('follows a plan with the ready list, the roll-up and the lineage', async () => {
-  const tasks = [{ key: 'all' }, { key: 'api', parent: 'all' }, { key: 'ui', parent: 'all', depends_on: ['api'] }].map((task) => ({ ...CONTRACT, ...task }));
+  const tasks = [{ key: 'all' }, { key: 'api', parent: 'all' }, { key: 'ui', parent: 'all', depends_on: ['api'] }].map(
+    (task) => ({ ...CONTRACT, ...task }),
+  );
   await stack.admin.call('apply_plan', { name: 'shop', tasks });
   const ready = async () => (await builder.call('list_tasks', { plan: 'shop', ready: true })).tasks.map(({ id }) => id);
   expect(await ready()).toEqual(['shop-api']);
   await stack.admin.call('cancel_task', { task_id: 'shop-api' });
   const { id: task_id } = await createTask(stack.admin, { supersedes: 'shop-api' });
   await builder.call('claim_done', { task_id, summary: 'Built' });
-  expect(await builder.call('get_rollup', { plan: 'shop' })).toEqual({ total: 3, verified: 0, by_status: { pending: 2, claimed: 1 } });
+  expect(await builder.call('get_rollup', { plan: 'shop' })).toEqual({
+    total: 3,
+    verified: 0,
+    by_status: { pending: 2, claimed: 1 },
+  });
   await auditor.call('verify', { task_id, verdict: 'verified' });
   expect(await ready()).toEqual(['shop-ui']);
   expect(await builder.call('get_rollup', { parent: 'shop-all' })).toMatchObject({ total: 2, verified: 1 });
   for (const from of ['shop-api', task_id]) {
-    expect((await builder.call('get_lineage', { task_id: from })).tasks.map(({ id }) => id)).toEqual(['shop-api', task_id]);
+    expect((await builder.call('get_lineage', { task_id: from })).tasks.map(({ id }) => id)).toEqual([
+      'shop-api',
+      task_id,
+    ]);
   }
 });
 
@@ -93,9 +115,16 @@ it('streams events, and resumes from Last-Event-ID', async () => {
   const response = await fetch(`${stack.url}/v1/events/stream?task_id=${task_id}`, { headers });
   await builder.call('accept_task', { task_id });
   let text = '';
-  for await (const chunk of response.body!.pipeThrough(new TextDecoderStream())) if ((text += chunk).includes('task.accepted')) break;
-  const frames = [...text.matchAll(/^id: (\d+)\ndata: (.+)$/gm)].map(([, id, data]) => [Number(id) - position, JSON.parse(data!).type]);
-  expect(frames).toEqual([[1, 'task.assigned'], [2, 'task.accepted']]);
+  for await (const chunk of response.body!.pipeThrough(new TextDecoderStream()))
+    if ((text += chunk).includes('task.accepted')) break;
+  const frames = [...text.matchAll(/^id: (\d+)\ndata: (.+)$/gm)].map(([, id, data]) => [
+    Number(id) - position,
+    JSON.parse(data!).type,
+  ]);
+  expect(frames).toEqual([
+    [1, 'task.assigned'],
+    [2, 'task.accepted'],
+  ]);
 });
 
 describe('bad input', () => {
@@ -112,7 +141,11 @@ describe('bad input', () => {
     ['a file outside the checkout', step({ files: { '../x': '' } }), '/verification_steps/0/files/..~1x'],
     ['an unknown assignee', { ...CONTRACT, assignee: 'nobody' }, '/assignee'],
     ['a base that is no full id', { ...CONTRACT, repository: { name: 'r', base: 'main' } }, '/repository/base'],
-    ['accepting synthetic data in advance', { ...CONTRACT, accept_disclosures: ['synthetic_data'] }, '/accept_disclosures/0'],
+    [
+      'accepting synthetic data in advance',
+      { ...CONTRACT, accept_disclosures: ['synthetic_data'] },
+      '/accept_disclosures/0',
+    ],
     ['a deadline in the year 0', { ...CONTRACT, deadline: '0000-01-01T00:00:00Z' }, '/deadline'],
   ])('%s is refused with a pointer to it', async (_, body, pointer) => {
     expect(await http('POST', '/v1/tasks', body)).toMatchObject({ status: 422, body: { errors: [{ pointer }] } });
@@ -124,7 +157,11 @@ describe('bad input', () => {
     ['bytes that are not UTF-8', Buffer.from([0x22, 0xff, 0x22]), 400],
     ['deep nesting', `{"title":${'['.repeat(1e5)}${']'.repeat(1e5)}}`, 413],
     ['a million values', { ...CONTRACT, acceptance_criteria: Array(1e6).fill(1) }, 413],
-    ['a contract past the size of an event', { ...CONTRACT, acceptance_criteria: Array(10).fill('x'.repeat(10_000)) }, 413],
+    [
+      'a contract past the size of an event',
+      { ...CONTRACT, acceptance_criteria: Array(10).fill('x'.repeat(10_000)) },
+      413,
+    ],
     ['hidden files past their limit', step({ hidden: true, files: { a: 'x'.repeat(limits.stepsBytes) } }), 413],
     ['a byte order mark', `\ufeff${JSON.stringify(CONTRACT)}`, 201],
   ])('%s answers %#', async (_, body, status) => {
@@ -140,20 +177,35 @@ describe('bad input', () => {
       http('GET', '/v1/tasks?limit=many'),
       http('POST', '/v1/tasks', { ...CONTRACT, agent_id: 'builder' }),
     ]);
-    expect(answers.map(({ body }) => body.code)).toEqual(['E_UNAUTHENTICATED', 'E_NOT_FOUND', 'E_MALFORMED', 'E_NOT_FOUND', 'E_VALIDATION', 'E_IDENTITY_MISMATCH']);
+    expect(answers.map(({ body }) => body.code)).toEqual([
+      'E_UNAUTHENTICATED',
+      'E_NOT_FOUND',
+      'E_MALFORMED',
+      'E_NOT_FOUND',
+      'E_VALIDATION',
+      'E_IDENTITY_MISMATCH',
+    ]);
   });
 
   it('fails alone in its batch', async () => {
     const oversized = { acceptance_criteria: Array(10).fill('x'.repeat(10_000)) };
-    const codes = await Promise.all([{}, oversized, {}, { supersedes: 'absent' }, {}].map((terms) => codeOf(createTask(stack.admin, terms))));
+    const codes = await Promise.all(
+      [{}, oversized, {}, { supersedes: 'absent' }, {}].map((terms) => codeOf(createTask(stack.admin, terms))),
+    );
     expect(codes).toEqual(['ok', 'E_TOO_LARGE', 'ok', 'E_VALIDATION', 'ok']);
   });
 
   it('of any text is stored, with stand-ins for NUL and lone surrogates', async () => {
-    const unit = fc.oneof(fc.constantFrom('\0', '\ud800', '\udfff', '\n', '\\', '"', '\x1b[2J', '$1'), fc.string({ unit: 'grapheme', maxLength: 1 }));
+    const unit = fc.oneof(
+      fc.constantFrom('\0', '\ud800', '\udfff', '\n', '\\', '"', '\x1b[2J', '$1'),
+      fc.string({ unit: 'grapheme', maxLength: 1 }),
+    );
     const stored = async (text: string) => {
       const { id } = await createTask(stack.admin, { description: text });
-      const { rows } = await stack.sql.query(`SELECT state::jsonb ->> 'description' AS text FROM countersign.tasks WHERE id = $1`, [id]);
+      const { rows } = await stack.sql.query(
+        `SELECT state::jsonb ->> 'description' AS text FROM countersign.tasks WHERE id = $1`,
+        [id],
+      );
       expect(rows[0].text).toBe(text.replaceAll('\0', '␀').toWellFormed());
     };
     await fc.assert(fc.asyncProperty(fc.string({ unit }), stored), { seed: 7, numRuns: 50 });

@@ -16,7 +16,10 @@ const stack = useStack({ services: ['verifier'] });
 let orchestrator: NatsConnection, operator: NatsConnection, builder: TestActor;
 
 beforeAll(async () => {
-  [orchestrator, operator] = await Promise.all([connectNats(stack.nats.urls.orchestrator), connectNats(stack.nats.urls.tasks)]);
+  [orchestrator, operator] = await Promise.all([
+    connectNats(stack.nats.urls.orchestrator),
+    connectNats(stack.nats.urls.tasks),
+  ]);
   builder = await stack.actor('builder', ['worker']);
 });
 afterAll(() => Promise.all([orchestrator.close(), operator.close()]));
@@ -36,7 +39,9 @@ function signed(subject: string, envelope: object, token = stack.admin.token, ke
 }
 
 async function request({ body, headers }: Partial<ReturnType<typeof signed>>) {
-  const { outcomes } = (await orchestrator.request(subjects.requests, body, { headers, timeout: 30_000 })).json<Outcomes>();
+  const { outcomes } = (
+    await orchestrator.request(subjects.requests, body, { headers, timeout: 30_000 })
+  ).json<Outcomes>();
   return outcomes.map((outcome) => ('problem' in outcome ? outcome.problem.code : 'ok')).join();
 }
 
@@ -50,7 +55,10 @@ async function readEvents(count: number, options: Partial<OrderedConsumerOptions
 describe('by request and reply', () => {
   it('runs a whole life, and a waiting call holds back no other of its message', async () => {
     const [owner, worker] = await Promise.all([overNats(stack.admin), overNats(builder)]);
-    const [checked, reviewed] = await Promise.all([createTask(owner, { verification_steps: [{ type: 'command', command: 'true' }] }), createTask(owner)]);
+    const [checked, reviewed] = await Promise.all([
+      createTask(owner, { verification_steps: [{ type: 'command', command: 'true' }] }),
+      createTask(owner),
+    ]);
     const waiting = worker.claimAndWait({ task_id: reviewed.id, summary: 'Done' });
     expect((await worker.claimAndWait({ task_id: checked.id, summary: 'Done' })).status).toBe('verified');
     expect(await codeOf(worker.call('verify', { task_id: reviewed.id, verdict: 'verified' }))).toBe('E_SELF_VERIFY');
@@ -60,7 +68,11 @@ describe('by request and reply', () => {
 
   it('answers more calls than fit one message', async () => {
     const owner = await overNats(stack.admin);
-    const tasks = await Promise.all(Array.from({ length: 600 }, (_, index) => createTask(owner, { title: `${index}`, description: 'word '.repeat(600) })));
+    const tasks = await Promise.all(
+      Array.from({ length: 600 }, (_, index) =>
+        createTask(owner, { title: `${index}`, description: 'word '.repeat(600) }),
+      ),
+    );
     expect(tasks.map(({ title }) => Number(title))).toEqual([...Array(600).keys()]);
   });
 
@@ -81,10 +93,25 @@ describe('by request and reply', () => {
   });
 
   it('answers any bytes and any JSON with a problem', async () => {
-    const refused = async (message: Parameters<typeof request>[0]) => { expect(await request(message)).toMatch(/^E_(MALFORMED|VALIDATION|NOT_FOUND|FORBIDDEN)$/); };
+    const refused = async (message: Parameters<typeof request>[0]) => {
+      expect(await request(message)).toMatch(/^E_(MALFORMED|VALIDATION|NOT_FOUND|FORBIDDEN)$/);
+    };
     const garbage = fc.oneof(fc.uint8Array(), fc.json()).map((body) => ({ body: Buffer.from(body) }));
-    const call = fc.record({ id: fc.constant('k'), operation: fc.constantFrom('create_task', 'claim_done', 'report_run', '__proto__'), input: fc.jsonValue() });
-    await fc.assert(fc.asyncProperty(fc.oneof(garbage, call.map((call) => signed(subjects.requests, { calls: [call] }))), refused), { seed: 4, numRuns: 150 });
+    const call = fc.record({
+      id: fc.constant('k'),
+      operation: fc.constantFrom('create_task', 'claim_done', 'report_run', '__proto__'),
+      input: fc.jsonValue(),
+    });
+    await fc.assert(
+      fc.asyncProperty(
+        fc.oneof(
+          garbage,
+          call.map((call) => signed(subjects.requests, { calls: [call] })),
+        ),
+        refused,
+      ),
+      { seed: 4, numRuns: 150 },
+    );
   });
 });
 
@@ -92,12 +119,20 @@ describe('events', () => {
   it('are the stored texts, filtered by type and task, from any position', async () => {
     const { id: task_id, position } = await createTask(stack.admin);
     await builder.call('accept_task', { task_id });
-    const { rows } = await stack.sql.query('SELECT event FROM countersign.events WHERE position >= $1 ORDER BY position', [position]);
+    const { rows } = await stack.sql.query(
+      'SELECT event FROM countersign.events WHERE position >= $1 ORDER BY position',
+      [position],
+    );
     const replayed = await readEvents(3, { opt_start_seq: position });
     expect(replayed.map((message) => message.string())).toEqual(rows.map(({ event }) => event));
     expect(replayed[0]?.headers?.get('Content-Type')).toBe('application/cloudevents+json');
     const [filtered] = await readEvents(1, { filter_subjects: subjects.event('task.accepted', task_id) });
-    expect(filtered?.json()).toMatchObject({ specversion: '1.0', type: 'task.accepted', subject: task_id, actor: 'builder' });
+    expect(filtered?.json()).toMatchObject({
+      specversion: '1.0',
+      type: 'task.accepted',
+      subject: task_id,
+      actor: 'builder',
+    });
   });
 
   it('are all published again when their stream is lost', async () => {
@@ -105,7 +140,11 @@ describe('events', () => {
     await (await jetstreamManager(operator)).streams.delete(streams.events);
     const { position } = await createTask(stack.admin, { id: 'after-the-loss' });
     for await (const message of published) expect(message.subject).toContain('after-the-loss');
-    await expect.poll(async () => (await (await jetstreamManager(operator)).streams.info(streams.events)).state.last_seq, { timeout: 30_000 }).toBe(position);
+    await expect
+      .poll(async () => (await (await jetstreamManager(operator)).streams.info(streams.events)).state.last_seq, {
+        timeout: 30_000,
+      })
+      .toBe(position);
     const all = await readEvents(position, {});
     expect(all.map((message) => Number(message.json<CloudEvent>().sequence))).toEqual(all.map(({ seq }) => seq));
   });
@@ -129,10 +168,13 @@ it.each([
   await expect(connection.request(subject, '{}')).rejects.toThrow(/Permissions Violation/i);
 });
 
-it.each([subjects.claim('*', '*', '*'), '_INBOX.>', subjects.requests])('an orchestrator cannot listen on %s', async (subject) => {
-  const error = await new Promise((resolve) => orchestrator.subscribe(subject, { callback: resolve }));
-  expect(String(error)).toMatch(/Permissions Violation/i);
-});
+it.each([subjects.claim('*', '*', '*'), '_INBOX.>', subjects.requests])(
+  'an orchestrator cannot listen on %s',
+  async (subject) => {
+    const error = await new Promise((resolve) => orchestrator.subscribe(subject, { callback: resolve }));
+    expect(String(error)).toMatch(/Permissions Violation/i);
+  },
+);
 
 it('takes durable commands in order once tasks is back, past messages that it cannot use', async () => {
   const [owner, worker] = await Promise.all([overNats(stack.admin, true), overNats(builder, true)]);
@@ -140,7 +182,12 @@ it('takes durable commands in order once tasks is back, past messages that it ca
   const stream = jetstream(orchestrator);
   const waiting = async () => (await (await jetstreamManager(operator)).streams.info(streams.commands)).state.messages;
   await stream.publish(subjects.commands, 'not JSON');
-  const forged = signed(subjects.commands, { calls: [{ id: 'f', operation: 'create_task', input: { ...CONTRACT, id: 'forged' } }] }, builder.token, stack.admin.token);
+  const forged = signed(
+    subjects.commands,
+    { calls: [{ id: 'f', operation: 'create_task', input: { ...CONTRACT, id: 'forged' } }] },
+    builder.token,
+    stack.admin.token,
+  );
   await stream.publish(subjects.commands, forged.body, forged);
   const created = createTask(owner, { id: 'durable' });
   await expect.poll(waiting).toBeGreaterThanOrEqual(3);

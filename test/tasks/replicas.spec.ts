@@ -14,22 +14,33 @@ beforeAll(async () => {
 
 describe('across two replicas', () => {
   it('16 concurrent claims have one winner', async () => {
-    const workers = await Promise.all(Array.from({ length: 16 }, async (_, index) => on(index, await stack.actor(`worker-${index}`, ['worker']))));
+    const workers = await Promise.all(
+      Array.from({ length: 16 }, async (_, index) => on(index, await stack.actor(`worker-${index}`, ['worker']))),
+    );
     for (let round = 0; round < 10; round++) {
       const { id: task_id } = await createTask(on(round, stack.admin));
-      const codes = await Promise.all(workers.map((worker) => codeOf(worker.call('claim_done', { task_id, summary: 'Mine' }))));
+      const codes = await Promise.all(
+        workers.map((worker) => codeOf(worker.call('claim_done', { task_id, summary: 'Mine' }))),
+      );
       expect(codes.toSorted()).toEqual([...Array(15).fill('E_INVALID_STATE'), 'ok']);
       expect((await stack.admin.call('get_task', { task_id })).claims).toHaveLength(1);
     }
   });
 
   it('one key makes one task', async () => {
-    const tasks = await Promise.all([0, 1, 0, 1].map((replica) => on(replica, stack.admin).call('create_task', CONTRACT, { idempotencyKey: 'shared' })));
+    const tasks = await Promise.all(
+      [0, 1, 0, 1].map((replica) =>
+        on(replica, stack.admin).call('create_task', CONTRACT, { idempotencyKey: 'shared' }),
+      ),
+    );
     expect(new Set(tasks.map(({ id }) => id)).size).toBe(1);
   });
 
   it('a wait on one hears of a verdict on the other', async () => {
-    const [builder, auditor] = await Promise.all([stack.actor('builder', ['worker']), stack.actor('auditor', ['verifier'])]);
+    const [builder, auditor] = await Promise.all([
+      stack.actor('builder', ['worker']),
+      stack.actor('auditor', ['verifier']),
+    ]);
     const { id: task_id } = await createTask(stack.admin);
     await on(1, builder).call('claim_done', { task_id, summary: 'Done' });
     const waiting = on(1, builder).call('get_task', { task_id, wait: 600 });
@@ -54,7 +65,8 @@ describe('across two replicas', () => {
     for (let round = 0; round < 20; round++) await createTask(quiet);
     flooding = false;
     await Promise.all(flood);
-    const { rows } = await stack.sql.query(`SELECT count(*) FILTER (WHERE position <> number OR prevhash <> earlier)::int AS broken FROM (
+    const { rows } = await stack.sql
+      .query(`SELECT count(*) FILTER (WHERE position <> number OR prevhash <> earlier)::int AS broken FROM (
       SELECT position, row_number() OVER log AS number, event::json ->> 'prevhash' AS prevhash, lag(hash) OVER log AS earlier
       FROM countersign.events WINDOW log AS (ORDER BY position)) AS links`);
     expect(rows).toEqual([{ broken: 0 }]);
@@ -74,13 +86,16 @@ describe('Postgres itself', () => {
     ['verifier = claimant', 'no_self_verification'],
     ['approver = claimant', 'no_self_verification'],
     [`status = 'verified', verifier = NULL`, 'verdict_has_verifier'],
-  ])('refuses a claim with %s', (change, constraint) => expect(stack.sql.query(`UPDATE countersign.claims SET ${change}`)).rejects.toMatchObject({ constraint }));
+  ])('refuses a claim with %s', (change, constraint) =>
+    expect(stack.sql.query(`UPDATE countersign.claims SET ${change}`)).rejects.toMatchObject({ constraint }),
+  );
 
   it('reads lists and keys through their indexes', async () => {
     const client = await stack.sql.connect();
     onTestFinished(() => client.release(true));
     await client.query('ANALYZE; SET enable_seqscan = off; SET enable_bitmapscan = off');
-    const planOf = async ({ text, values }: { text: string; values?: unknown[] }) => JSON.stringify((await client.query(`EXPLAIN ${text}`, values)).rows);
+    const planOf = async ({ text, values }: { text: string; values?: unknown[] }) =>
+      JSON.stringify((await client.query(`EXPLAIN ${text}`, values)).rows);
     for (const filter of ['assignee', 'assigner', 'pool', 'repository', 'parent', 'plan']) {
       expect(await planOf(listTasksStatement({ [filter]: 'rare' }, 100))).toContain(`tasks_by_${filter}`);
     }

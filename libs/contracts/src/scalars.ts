@@ -34,10 +34,13 @@ export const Commit = z
 
 export const Digest = z.string().regex(/^[0-9a-f]{64}$/, 'must be a SHA-256 digest in hex');
 
-export const Time = z.iso.datetime({ offset: true }).overwrite((time) => {
-  const date = new Date(time);
-  return Number.isNaN(date.getTime()) ? time : date.toISOString();
-}).refine((time) => /^[12]\d{3}-/.test(time), 'must be between the years 1000 and 2999');
+export const Time = z.iso
+  .datetime({ offset: true })
+  .overwrite((time) => {
+    const date = new Date(time);
+    return Number.isNaN(date.getTime()) ? time : date.toISOString();
+  })
+  .refine((time) => /^[12]\d{3}-/.test(time), 'must be between the years 1000 and 2999');
 
 export const RelativePath = nonBlank(1024).refine(
   (path) => !path.startsWith('/') && !path.split('/').some((part) => part === '..' || part.toLowerCase() === '.git'),

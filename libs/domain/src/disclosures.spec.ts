@@ -3,7 +3,8 @@ import { type Board, given, STEP } from './testing/board';
 
 const task_id = 't';
 const codes = (board: Board) => board.task().disclosures.map(({ code }) => code);
-const check = (board: Board, by: string, provenance?: 'real' | 'synthetic') => board.run(by, 'record_check', { task_id, name: 'Sample', passed: true, provenance });
+const check = (board: Board, by: string, provenance?: 'real' | 'synthetic') =>
+  board.run(by, 'record_check', { task_id, name: 'Sample', passed: true, provenance });
 
 it('keeps a tool that was tried on 16 made-up rows unpublished until an outsider and the owner have signed', () => {
   const board = given({ stage: 'publish' });
@@ -12,7 +13,8 @@ it('keeps a tool that was tried on 16 made-up rows unpublished until an outsider
   board.claim();
   expect(board.verify('t', 'teammate')).toBe('E_SAME_TEAM');
   expect(board.verify('t', 'auditor')).toBe('claim.held');
-  const approve = (by: string, ...acknowledge: 'synthetic_data'[]) => board.run(by, 'approve', { task_id, decision: 'approved', acknowledge });
+  const approve = (by: string, ...acknowledge: 'synthetic_data'[]) =>
+    board.run(by, 'approve', { task_id, decision: 'approved', acknowledge });
   expect(approve('builder', 'synthetic_data')).toBe('E_SELF_VERIFY');
   expect(approve('auditor', 'synthetic_data')).toBe('E_FORBIDDEN');
   expect(approve('owner')).toBe('E_DISCLOSURES_UNACKNOWLEDGED');
@@ -57,7 +59,9 @@ describe('provenance', () => {
     const board = given({ stage: 'publish' });
     board.finish('t');
     check(board, 'auditor', 'synthetic');
-    expect(board.run('owner', 'approve', { task_id, decision: 'approved', acknowledge: ['no_provenance'] })).toBe('E_DISCLOSURES_UNACKNOWLEDGED');
+    expect(board.run('owner', 'approve', { task_id, decision: 'approved', acknowledge: ['no_provenance'] })).toBe(
+      'E_DISCLOSURES_UNACKNOWLEDGED',
+    );
   });
 });
 
@@ -92,6 +96,8 @@ describe('a disclosure from the run', () => {
   it('cannot be approved past a step that was added since', () => {
     const board = reported([]);
     board.run('owner', 'add_steps', { task_id, verification_steps: [{ ...STEP, name: 'more' }] });
-    expect(board.run('owner', 'approve', { task_id, decision: 'approved', acknowledge: ['tests_changed'] })).toBe('E_INVALID_STATE');
+    expect(board.run('owner', 'approve', { task_id, decision: 'approved', acknowledge: ['tests_changed'] })).toBe(
+      'E_INVALID_STATE',
+    );
   });
 });

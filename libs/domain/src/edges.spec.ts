@@ -7,7 +7,9 @@ describe('rule 10: nothing is built on an unverified claim', () => {
     const board = given();
     board.create({ id: 'later', depends_on: ['t'] });
     board.claim();
-    expect([board.run('builder', 'start_task', { task_id: 'later' }), board.claim('later')]).toEqual(Array(2).fill('E_DEPENDENCY_UNVERIFIED'));
+    expect([board.run('builder', 'start_task', { task_id: 'later' }), board.claim('later')]).toEqual(
+      Array(2).fill('E_DEPENDENCY_UNVERIFIED'),
+    );
     expect(board.verify()).toBe('claim.verified dependency.met');
     expect(board.claim('later')).toBe('claim.submitted');
   });
@@ -15,7 +17,10 @@ describe('rule 10: nothing is built on an unverified claim', () => {
   it('lets a parent start, and be claimed only after its children', () => {
     const board = given();
     board.create({ id: 'child', parent: 't' });
-    expect([board.run('builder', 'start_task', { task_id: 't' }), board.claim()]).toEqual(['task.started', 'E_DEPENDENCY_UNVERIFIED']);
+    expect([board.run('builder', 'start_task', { task_id: 't' }), board.claim()]).toEqual([
+      'task.started',
+      'E_DEPENDENCY_UNVERIFIED',
+    ]);
     board.finish('child');
     expect(board.claim()).toBe('claim.submitted');
     expect(board.create({ id: 'late', parent: 't' })).toBe('E_VALIDATION');
@@ -25,7 +30,9 @@ describe('rule 10: nothing is built on an unverified claim', () => {
     const board = given({ on_rejection: 'close' });
     board.create({ id: 'later', depends_on: ['t'] });
     expect(board.strike().task('later').escalation?.reason).toBe('dead_end');
-    expect(board.run('owner', 'resolve_escalation', { task_id: 'later', action: 'resume', guidance: 'Go' })).toBe('E_VALIDATION');
+    expect(board.run('owner', 'resolve_escalation', { task_id: 'later', action: 'resume', guidance: 'Go' })).toBe(
+      'E_VALIDATION',
+    );
     board.create({ id: 'next', supersedes: 't' }, 'builder');
     expect(board.task('later')).toMatchObject({ status: 'assigned', waiting_on: ['next'], open_notices: [] });
     board.create({ id: 'newer', depends_on: ['t'] });
@@ -37,8 +44,12 @@ describe('rule 10: nothing is built on an unverified claim', () => {
     const board = given();
     board.create({ id: 'later', depends_on: ['t'] });
     board.run('owner', 'cancel_task', { task_id: 't' });
-    const drop = (by: string) => board.run(by, 'drop_dependency', { task_id: 'later', dependency: 't', reason: 'Not needed' });
-    expect([drop('builder'), drop('owner')]).toEqual(['E_CONTRACT_LOCKED', 'dependency.dropped task.resumed notice.closed']);
+    const drop = (by: string) =>
+      board.run(by, 'drop_dependency', { task_id: 'later', dependency: 't', reason: 'Not needed' });
+    expect([drop('builder'), drop('owner')]).toEqual([
+      'E_CONTRACT_LOCKED',
+      'dependency.dropped task.resumed notice.closed',
+    ]);
   });
 
   it('keeps a parent’s successor waiting on the children', () => {
@@ -70,17 +81,25 @@ describe('rule 10: nothing is built on an unverified claim', () => {
     const { status, superseded_by } = board.task();
     expect(status).toBe('verified');
     expect(board.task(superseded_by)).toMatchObject({ status: 'assigned', verification_steps: [{ author: 'owner' }] });
-    expect(board.task('later')).toMatchObject({ waiting_on: [superseded_by], open_notices: [expect.stringMatching(/^regression/)] });
+    expect(board.task('later')).toMatchObject({
+      waiting_on: [superseded_by],
+      open_notices: [expect.stringMatching(/^regression/)],
+    });
   });
 });
 
 describe('a plan', () => {
   const entry = (key: string, more = {}) => ({ key, digest: key, title: key, acceptance_criteria: ['Works'], ...more });
-  const apply = (board: Board, ...tasks: ReturnType<typeof entry>[]) => board.run('owner', 'apply_plan', { name: 'p', tasks });
+  const apply = (board: Board, ...tasks: ReturnType<typeof entry>[]) =>
+    board.run('owner', 'apply_plan', { name: 'p', tasks });
 
   it('refers to its tasks in any order, and can be applied again and extended', () => {
     const board = new Board();
-    const tasks = [entry('ui', { depends_on: ['api'], parent: 'all' }), entry('api', { parent: 'all' }), entry('all', { depends_on: ['api'] })];
+    const tasks = [
+      entry('ui', { depends_on: ['api'], parent: 'all' }),
+      entry('api', { parent: 'all' }),
+      entry('all', { depends_on: ['api'] }),
+    ];
     apply(board, ...tasks);
     expect(board.task('p-all').waiting_on.toSorted()).toEqual(['p-api', 'p-ui']);
     expect(apply(board, ...tasks)).toBe('');
@@ -91,15 +110,24 @@ describe('a plan', () => {
   it('is created whole or not at all, and points at its mistake', () => {
     const board = new Board();
     apply(board, entry('a'), entry('b', { depends_on: ['missing'] }));
-    expect((board.answer as Problem).details.errors).toEqual([{ pointer: '/tasks/1/depends_on', detail: 'there is no task missing' }]);
-    expect(apply(board, entry('a', { depends_on: ['b'] }), entry('b', { depends_on: ['a'] }))).toBe('E_DEPENDENCY_CYCLE');
+    expect((board.answer as Problem).details.errors).toEqual([
+      { pointer: '/tasks/1/depends_on', detail: 'there is no task missing' },
+    ]);
+    expect(apply(board, entry('a', { depends_on: ['b'] }), entry('b', { depends_on: ['a'] }))).toBe(
+      'E_DEPENDENCY_CYCLE',
+    );
     expect(apply(board, entry('a', { parent: 'a' }))).toBe('E_DEPENDENCY_CYCLE');
     expect(board.tasks.size).toBe(0);
   });
 
   it('can be one chain of the greatest length', () => {
     const board = new Board();
-    apply(board, ...Array.from({ length: 2000 }, (_, index) => entry(`k${index}`, index < 1999 && { depends_on: [`k${index + 1}`] })));
+    apply(
+      board,
+      ...Array.from({ length: 2000 }, (_, index) =>
+        entry(`k${index}`, index < 1999 && { depends_on: [`k${index + 1}`] }),
+      ),
+    );
     expect(board.tasks.size).toBe(2000);
   });
 });

@@ -10,10 +10,14 @@ describe('the way to a claim', () => {
   it('goes through assign, accept, start and block', () => {
     const board = given({ assignee: undefined });
     const statusAfter = (outcome: string) => `${outcome} → ${board.task().status}`;
-    expect(statusAfter(board.run('owner', 'assign_task', { task_id, assignee: 'builder' }))).toBe('task.assigned → assigned');
+    expect(statusAfter(board.run('owner', 'assign_task', { task_id, assignee: 'builder' }))).toBe(
+      'task.assigned → assigned',
+    );
     expect(statusAfter(board.run('builder', 'accept_task', { task_id }))).toBe('task.accepted → accepted');
     expect(statusAfter(board.run('builder', 'start_task', { task_id }))).toBe('task.started → in_progress');
-    expect(statusAfter(board.run('builder', 'block_task', { task_id, reason: 'No access' }))).toBe('task.blocked → blocked');
+    expect(statusAfter(board.run('builder', 'block_task', { task_id, reason: 'No access' }))).toBe(
+      'task.blocked → blocked',
+    );
     expect(statusAfter(board.claim())).toBe('claim.submitted → claimed');
   });
 
@@ -28,7 +32,11 @@ describe('the way to a claim', () => {
   it('records a refusal on the task, and changes nothing else', () => {
     const board = given();
     board.verify('t', 'builder');
-    expect(board.log.at(-1)).toMatchObject({ type: 'command.refused', actor: 'builder', data: { code: 'E_SELF_VERIFY' } });
+    expect(board.log.at(-1)).toMatchObject({
+      type: 'command.refused',
+      actor: 'builder',
+      data: { code: 'E_SELF_VERIFY' },
+    });
     expect(board.task().status).toBe('assigned');
   });
 });
@@ -52,7 +60,10 @@ describe('rule 2: the worker cannot touch the contract', () => {
   });
 
   it('forgets what an assigner waived and accepted before they took the task', () => {
-    const board = given({ assignee: undefined, verification_steps: [STEP], accept_disclosures: ['self_authored_steps'] }, 'builder');
+    const board = given(
+      { assignee: undefined, verification_steps: [STEP], accept_disclosures: ['self_authored_steps'] },
+      'builder',
+    );
     board.run('builder', 'grant_waiver', { task_id, code: 'debt_marker_found', reason: 'Mine' });
     board.claim();
     expect(gateSettingsOf(board.registry, board.task()).waivers).toEqual([]);
@@ -71,14 +82,18 @@ describe('rule 3: a claim carries evidence', () => {
   });
 
   it('needs the commit when a step names it', () => {
-    expect(given({ verification_steps: [{ ...STEP, expect: ['contains:{{commit}}'] }] }).claim()).toBe('E_EVIDENCE_REQUIRED');
+    expect(given({ verification_steps: [{ ...STEP, expect: ['contains:{{commit}}'] }] }).claim()).toBe(
+      'E_EVIDENCE_REQUIRED',
+    );
   });
 
   it('counts only the current run, once', () => {
     const board = withSteps();
     board.claim();
     const first = openRun(board.task());
-    expect(board.run('owner', 'add_steps', { task_id, verification_steps: [{ ...STEP, name: 'more' }] })).toBe('steps.added run.started');
+    expect(board.run('owner', 'add_steps', { task_id, verification_steps: [{ ...STEP, name: 'more' }] })).toBe(
+      'steps.added run.started',
+    );
     expect(board.report('passed', {}, 't', first)).toBe('');
     const second = openRun(board.task());
     expect(board.report('failed')).toBe('run.finished claim.rejected');
@@ -128,7 +143,10 @@ describe('rule 4: a maker never verifies', () => {
     board.finish('grandchild', 'teammate');
     board.finish('child', 'admin');
     board.claim('next', {}, 'admin');
-    expect([board.verify('next', 'builder'), board.verify('next', 'teammate')]).toEqual(['E_SELF_VERIFY', 'E_SELF_VERIFY']);
+    expect([board.verify('next', 'builder'), board.verify('next', 'teammate')]).toEqual([
+      'E_SELF_VERIFY',
+      'E_SELF_VERIFY',
+    ]);
   });
 });
 
@@ -180,7 +198,9 @@ describe('rule 5: who judges', () => {
   ] as const)('takes a reviewer agent’s %j as %s', (statuses, status) => {
     const board = given();
     board.claim();
-    board.report('passed', { review: { agent: 'a', notes: 'n', criteria: statuses.map((status) => ({ criterion: 'Works', status })) } });
+    board.report('passed', {
+      review: { agent: 'a', notes: 'n', criteria: statuses.map((status) => ({ criterion: 'Works', status })) },
+    });
     expect(board.task().status).toBe(status);
   });
 });
@@ -202,11 +222,20 @@ describe('rule 6: a rejection names the gap', () => {
 
   it('keeps the whole contract, and its assigner, in a maker’s successor', () => {
     const board = given({ on_rejection: 'close', verification_steps: [STEP], stage: 'publish' }).strike();
-    for (const change of [{ acceptance_criteria: ['Easier'] }, { stage: 'internal' as const }, { verification_steps: [{ ...STEP, command: 'true' }] }]) {
+    for (const change of [
+      { acceptance_criteria: ['Easier'] },
+      { stage: 'internal' as const },
+      { verification_steps: [{ ...STEP, command: 'true' }] },
+    ]) {
       expect(board.create({ id: 'next', supersedes: 't', ...change }, 'builder')).toBe('E_CONTRACT_LOCKED');
     }
     board.create({ id: 'next', supersedes: 't' }, 'builder');
-    expect(board.task('next')).toMatchObject({ assigner: 'owner', stage: 'publish', strikes: 1, verification_steps: [{ ...STEP, author: 'owner' }] });
+    expect(board.task('next')).toMatchObject({
+      assigner: 'owner',
+      stage: 'publish',
+      strikes: 1,
+      verification_steps: [{ ...STEP, author: 'owner' }],
+    });
   });
 });
 
@@ -227,8 +256,13 @@ describe('rule 7: three strikes escalate', () => {
 
   it('and a manager, at any height, grants three more', () => {
     const board = given().strike(3);
-    const resume = (by: string) => board.run(by, 'resolve_escalation', { task_id, action: 'resume', guidance: 'Read the log' });
-    expect([resume('builder'), resume('auditor'), board.verify('t', 'admin')]).toEqual(['E_CONTRACT_LOCKED', 'E_FORBIDDEN', 'E_INVALID_STATE']);
+    const resume = (by: string) =>
+      board.run(by, 'resolve_escalation', { task_id, action: 'resume', guidance: 'Read the log' });
+    expect([resume('builder'), resume('auditor'), board.verify('t', 'admin')]).toEqual([
+      'E_CONTRACT_LOCKED',
+      'E_FORBIDDEN',
+      'E_INVALID_STATE',
+    ]);
     expect(resume('director')).toBe('task.resumed notice.closed');
     expect(board.strike(2).task().status).toBe('in_progress');
     expect(board.strike().task()).toMatchObject({ status: 'escalated', strikes: 6 });
@@ -238,7 +272,9 @@ describe('rule 7: three strikes escalate', () => {
     const board = given().strike(3);
     board.run('lead', 'resolve_escalation', { task_id, action: 'reassign', assignee: 'teammate' });
     expect(board.task()).toMatchObject({ status: 'assigned', assignee: 'teammate', makers: ['builder', 'teammate'] });
-    expect(given().strike(3).run('lead', 'resolve_escalation', { task_id, action: 'cancel' })).toBe('task.cancelled notice.closed');
+    expect(given().strike(3).run('lead', 'resolve_escalation', { task_id, action: 'cancel' })).toBe(
+      'task.cancelled notice.closed',
+    );
   });
 });
 

@@ -24,29 +24,52 @@ const terms = fc.record({
   supersedes: rarely(id),
 });
 
-const move = <Args extends unknown[]>(weight: number, args: { [Key in keyof Args]: fc.Arbitrary<Args[Key]> }, make: (board: Board, ...args: Args) => unknown) => ({
+const move = <Args extends unknown[]>(
+  weight: number,
+  args: { [Key in keyof Args]: fc.Arbitrary<Args[Key]> },
+  make: (board: Board, ...args: Args) => unknown,
+) => ({
   weight,
-  arbitrary: fc.tuple<Args>(...args).map((given) => Object.assign((board: Board) => make(board, ...given), { toString: () => `${make}${JSON.stringify(given)}` })),
+  arbitrary: fc
+    .tuple<Args>(...args)
+    .map((given) =>
+      Object.assign((board: Board) => make(board, ...given), { toString: () => `${make}${JSON.stringify(given)}` }),
+    ),
 });
 
 const moves = fc.oneof(
   move(4, [terms, boss], (board, terms, by) => board.create(terms as never, by)),
-  move(6, [id, worker, rarely(fc.constant([FINDING]))], (board, id, by, findings) => board.claim(id, { findings: findings ?? [] }, by)),
+  move(6, [id, worker, rarely(fc.constant([FINDING]))], (board, id, by, findings) =>
+    board.claim(id, { findings: findings ?? [] }, by),
+  ),
   move(4, [id, anyone], (board, id, by) => board.verify(id, by)),
   move(3, [id, anyone], (board, id, by) => board.reject(id, by)),
-  move(5, [id, fc.constantFrom('passed', 'failed', 'inconclusive'), rarely(fc.record({ claim: fc.nat(2), run: fc.nat(2) }))], (board, id, outcome, run) =>
-    board.task(id) && board.report(outcome as never, {}, id, run as never),
+  move(
+    5,
+    [id, fc.constantFrom('passed', 'failed', 'inconclusive'), rarely(fc.record({ claim: fc.nat(2), run: fc.nat(2) }))],
+    (board, id, outcome, run) => board.task(id) && board.report(outcome as never, {}, id, run as never),
   ),
   move(2, [id, anyone, fc.constantFrom('approved', 'rejected')], (board, task_id, by, decision) =>
-    board.run(by, 'approve', { task_id, decision: decision as never, notes: 'n', acknowledge: ['no_provenance', 'self_authored_steps'] }),
+    board.run(by, 'approve', {
+      task_id,
+      decision: decision as never,
+      notes: 'n',
+      acknowledge: ['no_provenance', 'self_authored_steps'],
+    }),
   ),
   move(1, [id, boss, worker], (board, task_id, by, assignee) => board.run(by, 'assign_task', { task_id, assignee })),
-  move(1, [id, anyone], (board, task_id, by) => board.run(by, 'add_steps', { task_id, verification_steps: [{ type: 'command', command: 'true' }] })),
+  move(1, [id, anyone], (board, task_id, by) =>
+    board.run(by, 'add_steps', { task_id, verification_steps: [{ type: 'command', command: 'true' }] }),
+  ),
   move(1, [id, anyone], (board, task_id, by) => board.run(by, 'cancel_task', { task_id })),
-  move(1, [id, anyone], (board, task_id, by) => board.run(by, 'resolve_escalation', { task_id, action: 'resume', guidance: 'g' })),
+  move(1, [id, anyone], (board, task_id, by) =>
+    board.run(by, 'resolve_escalation', { task_id, action: 'resume', guidance: 'g' }),
+  ),
   move(1, [id, worker], (board, task_id, by) => board.run(by, 'block_task', { task_id, reason: 'r' })),
   move(1, [id], (board, task_id) => board.run('service:reconciler', 'close_on_artifact', { task_id, found: 'f' })),
-  move(1, [id, fc.nat(2), fc.nat(2)], (board, task_id, claim, run) => board.run('service:reconciler', 'restart_run', { task_id, claim, run })),
+  move(1, [id, fc.nat(2), fc.nat(2)], (board, task_id, claim, run) =>
+    board.run('service:reconciler', 'restart_run', { task_id, claim, run }),
+  ),
 );
 
 /** Read from the log alone, without the `makers` that the rules keep. */
@@ -64,12 +87,16 @@ it('never reaches verified but by an independent verdict on passed steps, whatev
   const holds = (sequence: ((board: Board) => unknown)[]) => {
     const board = new Board();
     for (const next of sequence) {
-      const final = [...board.tasks.values()].filter(({ status }) => ['verified', 'rejected', 'cancelled'].includes(status));
+      const final = [...board.tasks.values()].filter(({ status }) =>
+        ['verified', 'rejected', 'cancelled'].includes(status),
+      );
       next(board);
       for (const { id, status } of final) expect(board.task(id).status).toBe(status);
     }
     for (const task of board.tasks.values()) {
-      expect(board.log.filter(({ subject }) => subject === task.id).reduce<Task | undefined>(evolve, undefined)).toEqual(Task.parse(task));
+      expect(
+        board.log.filter(({ subject }) => subject === task.id).reduce<Task | undefined>(evolve, undefined),
+      ).toEqual(Task.parse(task));
       expect(task.claims.slice(0, -1).every(({ status }) => status === 'rejected' || status === 'void')).toBe(true);
       if (task.status !== 'verified') continue;
       verified++;

@@ -22,14 +22,18 @@ const RESTART_SECONDS = 60;
 
 export function claim(task_id: string, options: ClaimOptions): Promise<void> {
   return withClient(async (client) => {
-    const [task, evidence] = await Promise.all([client.call('get_task', { task_id }), Promise.all((options.evidence ?? []).map(readEvidence))]);
+    const [task, evidence] = await Promise.all([
+      client.call('get_task', { task_id }),
+      Promise.all((options.evidence ?? []).map(readEvidence)),
+    ]);
     const commit = await commitFor(task, options.commit);
     if (commit) await scanFirst(client, task, commit);
     const claimed = await client.call('claim_done', { task_id, summary: options.summary, commit, evidence });
     const judged = await follow(client, claimed, options.wait);
     print(options, judged, describeOutcome);
     const { status } = judged.claims[claimed.claims.length - 1] ?? {};
-    if (status !== 'verified') process.exitCode = status === 'open' || status === 'awaiting_approval' ? STILL_OPEN : REFUSED;
+    if (status !== 'verified')
+      process.exitCode = status === 'open' || status === 'awaiting_approval' ? STILL_OPEN : REFUSED;
   });
 }
 
@@ -54,7 +58,11 @@ async function scanFirst(client: Client, task: Task, head: string): Promise<void
   const [{ scanRepository }, policy] = await Promise.all([import('./scan-repository'), client.call('get_policy', {})]);
   const findings = await scanRepository({ repo, base, head }, gateSettingsOf({ policy }, task));
   if (!findings.some(({ blocking }) => blocking)) return;
-  throw new Problem('E_GATE_REFUSED', 'Nothing was claimed, so this cost no strike. Fix each finding, commit, and claim again.', { findings });
+  throw new Problem(
+    'E_GATE_REFUSED',
+    'Nothing was claimed, so this cost no strike. Fix each finding, commit, and claim again.',
+    { findings },
+  );
 }
 
 /** Says on standard error what the claim waits for: on a terminal with a running clock, elsewhere when it changes. */
@@ -64,12 +72,20 @@ async function follow(client: Client, claimed: Task, seconds: number): Promise<T
   let [task, said] = [claimed, ''];
   while (task.claims[claim - 1]?.status === 'open' && elapsed() < seconds) {
     const retry = task.claims[claim - 1]?.inconclusive;
-    const line = inert(oneLine(retry ? `Could not check, and will try again: ${retry.reason}` : `Claim ${claim} waits for ${waitsFor(task)}`));
+    const line = inert(
+      oneLine(
+        retry ? `Could not check, and will try again: ${retry.reason}` : `Claim ${claim} waits for ${waitsFor(task)}`,
+      ),
+    );
     if (stderr.isTTY) stderr.write(`\r\x1b[K${line.slice(0, stderr.columns - 12)} (${Math.floor(elapsed())} s)`);
     else if (line !== said) stderr.write(`${line}\n`);
     said = line;
     const wait = Math.max(0, Math.min(1, seconds - elapsed()));
-    task = await client.call('get_task', { task_id: task.id, claim, wait: Number(wait.toFixed(3)) }, { retrySeconds: RESTART_SECONDS });
+    task = await client.call(
+      'get_task',
+      { task_id: task.id, claim, wait: Number(wait.toFixed(3)) },
+      { retrySeconds: RESTART_SECONDS },
+    );
   }
   if (stderr.isTTY) stderr.write('\r\x1b[K');
   return task;

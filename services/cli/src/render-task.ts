@@ -4,10 +4,14 @@ import type { ContractStep } from '@countersign/contracts/step';
 import type { OutputCheck, Task, TaskSummary } from '@countersign/contracts/task';
 import { oneLine, table } from './output';
 
-const section = (heading: string, lines: string[]): string[] => (lines.length > 0 ? [`${heading}\n${indent(lines.join('\n'))}`] : []);
+const section = (heading: string, lines: string[]): string[] =>
+  lines.length > 0 ? [`${heading}\n${indent(lines.join('\n'))}`] : [];
 
 function stepLine(step: ContractStep): string {
-  const what = 'digest' in step ? 'hidden' : [step.type, step.command, ...[step.expect ?? []].flat().map((text) => `expect ${text}`)].join('  ');
+  const what =
+    'digest' in step
+      ? 'hidden'
+      : [step.type, step.command, ...[step.expect ?? []].flat().map((text) => `expect ${text}`)].join('  ');
   return oneLine(`${step.name}: ${what}${step.soft ? '  (soft)' : ''}`);
 }
 
@@ -24,7 +28,9 @@ function facts(task: Task): string[] {
     assigner: task.assigner,
     assignee: task.assignee,
     'judged by': `${task.verify_by}, pool ${task.pool}, stage ${task.stage}`,
-    repository: repository && `${repository.name} ${repository.follow ? `following ${repository.follow}` : `from ${repository.base?.slice(0, 12)}`}`,
+    repository:
+      repository &&
+      `${repository.name} ${repository.follow ? `following ${repository.follow}` : `from ${repository.base?.slice(0, 12)}`}`,
     deadline: task.deadline,
     blocker: task.blocker,
     'waits on': task.waiting_on.join(', '),
@@ -40,17 +46,28 @@ export function renderTask(task: Task): string {
   return [
     ...section(`${task.id}  ${oneLine(task.title)}`, facts(task)),
     ...section('Description', task.description ? [task.description] : []),
-    ...section('Acceptance criteria', task.acceptance_criteria.map((criterion) => `- ${oneLine(criterion)}`)),
+    ...section(
+      'Acceptance criteria',
+      task.acceptance_criteria.map((criterion) => `- ${oneLine(criterion)}`),
+    ),
     ...section('Steps', task.verification_steps.map(stepLine)),
     ...section('Recorded checks', (task.checks ?? []).map(checkLine)),
-    ...section('Waivers', (task.waivers ?? []).map(({ code, path, reason, by }) => oneLine(`${code}${path ? ` in ${path}` : ''}, by ${by}: ${reason}`))),
-    ...task.claims.slice(0, -1).flatMap((claim) => section(claimHeading(claim), [describeJudgement(claim) || claim.status])),
+    ...section(
+      'Waivers',
+      (task.waivers ?? []).map(({ code, path, reason, by }) =>
+        oneLine(`${code}${path ? ` in ${path}` : ''}, by ${by}: ${reason}`),
+      ),
+    ),
+    ...task.claims
+      .slice(0, -1)
+      .flatMap((claim) => section(claimHeading(claim), [describeJudgement(claim) || claim.status])),
     ...(latest ? section(claimHeading(latest), [describeOutcome(task)]) : []),
   ].join('\n\n');
 }
 
 /** After a command that changed a task. */
-export const renderStatus = ({ id, status, assignee }: Task): string => `Task ${id} is ${status.replace('_', ' ')}${assignee ? ` (${assignee})` : ''}.`;
+export const renderStatus = ({ id, status, assignee }: Task): string =>
+  `Task ${id} is ${status.replace('_', ' ')}${assignee ? ` (${assignee})` : ''}.`;
 
 export const renderTasks = (tasks: TaskSummary[]): string =>
   table(

@@ -26,9 +26,14 @@ export async function commitId(revision: string, cwd: string): Promise<string> {
 /** HEAD, provided that it is all of the work: the verifier sees nothing that is not committed. */
 export async function cleanHead(cwd: string): Promise<string> {
   const head = await commitId('HEAD', cwd);
-  const status = await usersGit(['-c', 'core.quotePath=false', 'status', '--porcelain', '--untracked-files=normal'], cwd);
+  const status = await usersGit(
+    ['-c', 'core.quotePath=false', 'status', '--porcelain', '--untracked-files=normal'],
+    cwd,
+  );
   if (status === '') return head;
   const lines = status.split('\n');
   const shown = [...lines.slice(0, SHOWN), ...(lines.length > SHOWN ? [`and ${lines.length - SHOWN} more`] : [])];
-  throw new UsageError(`The working tree has changes that the verifier would not see. Commit them first:\n${shown.join('\n')}`);
+  throw new UsageError(
+    `The working tree has changes that the verifier would not see. Commit them first:\n${shown.join('\n')}`,
+  );
 }

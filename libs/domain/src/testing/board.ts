@@ -23,7 +23,15 @@ export const PEOPLE: Record<string, { roles: Role[]; team?: string; manager?: st
 
 export const STEP = { type: 'command', command: 'make check', name: 'check' } as const;
 export const COMMIT = 'c'.repeat(40);
-export const FINDING: Finding = { code: 'warnings_found', rule: 'r', path: 'p', line: 1, message: 'm', remedy: 'r', blocking: true };
+export const FINDING: Finding = {
+  code: 'warnings_found',
+  rule: 'r',
+  path: 'p',
+  line: 1,
+  message: 'm',
+  remedy: 'r',
+  blocking: true,
+};
 
 /** The rules on a state in memory. Each action answers with the types of its events, or with the code of its refusal. */
 export class Board implements State {
@@ -49,7 +57,11 @@ export class Board implements State {
   run<Name extends RuleName>(by: string, name: Name, input: RuleInput<Name>): string {
     const caller: Caller = { name: by, roles: this.registry.actors.get(by)?.roles ?? [] };
     const now = new Date(Date.UTC(2027, 0, 1) + this.position * 1000).toISOString();
-    const { decision, answer } = decide({ name, input }, this, { caller, now, newTaskId: () => `new-${this.position}` });
+    const { decision, answer } = decide({ name, input }, this, {
+      caller,
+      now,
+      newTaskId: () => `new-${this.position}`,
+    });
     this.log.push(...decision.events);
     this.position += decision.events.length;
     this.registry = decision.registry;
@@ -60,7 +72,13 @@ export class Board implements State {
   }
 
   create = (terms: Partial<NewTask> = {}, by = 'owner') =>
-    this.run(by, 'create_task', { id: 't', title: 'Fix', acceptance_criteria: ['Works'], assignee: 'builder', ...terms });
+    this.run(by, 'create_task', {
+      id: 't',
+      title: 'Fix',
+      acceptance_criteria: ['Works'],
+      assignee: 'builder',
+      ...terms,
+    });
 
   claim = (task_id = 't', more: Partial<RuleInput<'claim_done'>> = {}, by = 'builder') =>
     this.run(by, 'claim_done', { task_id, summary: 'Fixed', findings: [], ...more });
@@ -70,7 +88,12 @@ export class Board implements State {
   reject = (task_id = 't', by = 'auditor') => this.run(by, 'verify', { task_id, verdict: 'rejected', notes: 'Broken' });
 
   /** The pool reports the open run, with every step as the outcome. */
-  report(outcome: RecordedResult['outcome'], more: Partial<RecordedResult> = {}, task_id = 't', run = openRun(this.task(task_id))) {
+  report(
+    outcome: RecordedResult['outcome'],
+    more: Partial<RecordedResult> = {},
+    task_id = 't',
+    run = openRun(this.task(task_id)),
+  ) {
     const status = outcome === 'inconclusive' ? 'not_run' : outcome;
     const steps = this.task(task_id).verification_steps.map(({ name }) => ({ name, status }) as const);
     const result = { outcome, worker: 'w', steps, findings: [], disclosures: [], ...more };

@@ -15,12 +15,20 @@ const ROLES = 'admin, assigner, worker, verifier or viewer, separated by commas'
 const renderActors = (actors: Actor[]): string =>
   table(
     ['NAME', 'ROLES', 'TEAM', 'MANAGER', 'TOKEN IDS'],
-    actors.map(({ name, roles, team, manager, token_ids }) => [name, roles.join(','), team, manager, token_ids.join(',')]),
+    actors.map(({ name, roles, team, manager, token_ids }) => [
+      name,
+      roles.join(','),
+      team,
+      manager,
+      token_ids.join(','),
+    ]),
     'No actors.',
   );
 
 const renderToken = ({ name, token }: Output<'issue_token'>): string =>
-  token ? `The token of ${name}, which is shown only now:\n\n  export COUNTERSIGN_TOKEN=${token}` : `The token was lost on the way. Run \`countersign actor token ${name}\`.`;
+  token
+    ? `The token of ${name}, which is shown only now:\n\n  export COUNTERSIGN_TOKEN=${token}`
+    : `The token was lost on the way. Run \`countersign actor token ${name}\`.`;
 
 const renderRepositories = (repositories: Repository[]): string =>
   table(
@@ -30,14 +38,19 @@ const renderRepositories = (repositories: Repository[]): string =>
   );
 
 const renderPolicy = ({ gates, ...rest }: Policy): string =>
-  [...Object.entries({ ...rest, ...gates }).map(([name, value]) => `${name}: ${value}`), 'Other gates are enforced, but for translation_missing, which is off.'].join('\n');
+  [
+    ...Object.entries({ ...rest, ...gates }).map(([name, value]) => `${name}: ${value}`),
+    'Other gates are enforced, but for translation_missing, which is off.',
+  ].join('\n');
 
 function addActorCommands(actor: Command): void {
   command(actor, 'create <name>', 'create an agent or a person, and print its token')
     .requiredOption('--roles <roles>', ROLES, commaSeparated)
     .option('--team <team>', 'at an outward stage, teammates cannot judge each other')
     .option('--manager <actor>', 'who hears of its escalations')
-    .action(async (name: string, { json, ...fields }: OutputOptions & Input<'create_actor'>) => print({ json }, await call('create_actor', { ...fields, name }), renderToken));
+    .action(async (name: string, { json, ...fields }: OutputOptions & Input<'create_actor'>) =>
+      print({ json }, await call('create_actor', { ...fields, name }), renderToken),
+    );
   command(actor, 'update <name>', 'change an actor’s roles, team or manager')
     .option('--roles <roles>', ROLES, commaSeparated)
     .option('--team <team>', '"" removes it')
@@ -46,8 +59,12 @@ function addActorCommands(actor: Command): void {
       const change = { name, roles, team: team === '' ? null : team, manager: manager === '' ? null : manager };
       print({ json }, await call('update_actor', change), (updated) => renderActors([updated]));
     });
-  command(actor, 'list', 'list the actors').action(async (options: OutputOptions) => print(options, await call('list_actors', {}), ({ actors }) => renderActors(actors)));
-  command(actor, 'token <name>', 'give an actor another token').action(async (name: string, options: OutputOptions) => print(options, await call('issue_token', { name }), renderToken));
+  command(actor, 'list', 'list the actors').action(async (options: OutputOptions) =>
+    print(options, await call('list_actors', {}), ({ actors }) => renderActors(actors)),
+  );
+  command(actor, 'token <name>', 'give an actor another token').action(async (name: string, options: OutputOptions) =>
+    print(options, await call('issue_token', { name }), renderToken),
+  );
   command(actor, 'revoke <token-id>', 'revoke a token').action(async (token_id: string, options: OutputOptions) =>
     print(options, await call('revoke_token', { token_id }), (holder) => renderActors([holder])),
   );
@@ -62,7 +79,12 @@ function addRepositoryCommands(repo: Command): void {
     withStepOptions(command(repo, `${verb} <name> <url>`, description))
       .option('--setup <command>', 'installs dependencies, such as "npm ci"')
       .action(async (name: string, url: string, options: OutputOptions & StepOptions & { setup?: string }) => {
-        const input = { name, url: existsSync(url) ? resolve(url) : url, setup: options.setup, default_steps: options.steps };
+        const input = {
+          name,
+          url: existsSync(url) ? resolve(url) : url,
+          setup: options.setup,
+          default_steps: options.steps,
+        };
         print(options, await call(operation, input), (saved) => renderRepositories([saved]));
       });
   }
@@ -77,9 +99,16 @@ function gateMode(text: string, earlier: object = {}): object {
   throw new InvalidArgumentError('Write it as CODE=MODE, such as debt_marker_found=observe.');
 }
 
-async function policy({ json, ...given }: OutputOptions & { gate?: Policy['gates']; teamRule?: Policy['team_rule']; requireSteps?: boolean }): Promise<void> {
+async function policy({
+  json,
+  ...given
+}: OutputOptions & { gate?: Policy['gates']; teamRule?: Policy['team_rule']; requireSteps?: boolean }): Promise<void> {
   const change = { gates: given.gate, team_rule: given.teamRule, require_steps: given.requireSteps };
-  print({ json }, await (Object.keys(given).length > 0 ? call('set_policy', change) : call('get_policy', {})), renderPolicy);
+  print(
+    { json },
+    await (Object.keys(given).length > 0 ? call('set_policy', change) : call('get_policy', {})),
+    renderPolicy,
+  );
 }
 
 export function addAdminCommands(program: Command): void {
@@ -91,5 +120,7 @@ export function addAdminCommands(program: Command): void {
     .option('--require-steps', 'take no claim on a task without a hard step')
     .option('--no-require-steps', 'take them again')
     .action(policy);
-  command(program, 'whoami', 'show whose token is in use').action(async (options: OutputOptions) => print(options, await call('whoami', {}), (me) => renderActors([me])));
+  command(program, 'whoami', 'show whose token is in use').action(async (options: OutputOptions) =>
+    print(options, await call('whoami', {}), (me) => renderActors([me])),
+  );
 }

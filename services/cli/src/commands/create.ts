@@ -1,5 +1,6 @@
 import type { Client } from '@countersign/client/client';
 import type { Input } from '@countersign/contracts/operations';
+import type { Task } from '@countersign/contracts/task';
 import type { Command } from 'commander';
 import { call, withClient } from '../connection';
 import { UsageError } from '../errors';
@@ -10,7 +11,8 @@ import { type StepOptions, withStepOptions } from './step-options';
 
 type NewTask = Input<'create_task'>;
 
-interface CreateOptions extends OutputOptions, StepOptions, Pick<NewTask, 'id' | 'assignee' | 'pool' | 'stage' | 'parent' | 'supersedes'> {
+interface CreateOptions
+  extends OutputOptions, StepOptions, Pick<NewTask, 'id' | 'assignee' | 'pool' | 'stage' | 'parent' | 'supersedes'> {
   file?: string;
   criterion?: string[];
   repository?: string;
@@ -27,7 +29,10 @@ Examples:
   countersign create --file task.yaml      (every field of the contract; flags override the file)`;
 
 /** Without --base, the contract pins what the repository has checked out now. */
-async function pinnedRepository(client: Client, { repository: name, base, follow }: CreateOptions): Promise<NewTask['repository']> {
+async function pinnedRepository(
+  client: Client,
+  { repository: name, base, follow }: CreateOptions,
+): Promise<NewTask['repository']> {
   if (name === undefined) {
     if (base ?? follow) throw new UsageError('--base and --follow go with --repository.');
     return undefined;
@@ -35,21 +40,43 @@ async function pinnedRepository(client: Client, { repository: name, base, follow
   if (follow !== undefined && base === undefined) return { name, follow };
   const { repositories } = await client.call('list_repositories', {});
   const url = repositories.find((repository) => repository.name === name)?.url;
-  if (url === undefined) throw new UsageError(`There is no repository ${name}. Register it with \`countersign repo add\`.`);
+  if (url === undefined)
+    throw new UsageError(`There is no repository ${name}. Register it with \`countersign repo add\`.`);
   const [{ commitId }, { existsSync }] = await Promise.all([import('../working-tree'), import('node:fs')]);
-  return { name, follow, base: await commitId(base ?? 'HEAD', url.startsWith('/') && existsSync(url) ? url : process.cwd()) };
+  return {
+    name,
+    follow,
+    base: await commitId(base ?? 'HEAD', url.startsWith('/') && existsSync(url) ? url : process.cwd()),
+  };
 }
 
 async function create(title: string | undefined, options: CreateOptions): Promise<void> {
   const { file, criterion, steps, verifyBy, dependsOn, id, assignee, pool, stage, parent, supersedes } = options;
   if (file === undefined && (title === undefined || criterion === undefined)) {
-    throw new UsageError('A task needs a title and at least one --criterion, or a --file. See `countersign create --help`.');
+    throw new UsageError(
+      'A task needs a title and at least one --criterion, or a --file. See `countersign create --help`.',
+    );
   }
   const task = await withClient(async (client) => {
-    const named = { acceptance_criteria: criterion, verification_steps: steps, verify_by: verifyBy, depends_on: dependsOn };
-    const flags = { title, id, assignee, pool, stage, parent, supersedes, ...named, repository: await pinnedRepository(client, options) };
-    const given = Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined));
-    const send = (written: object): Promise<Parameters<typeof renderStatus>[0]> => client.call('create_task', { ...written, ...given } as NewTask);
+    const named = {
+      acceptance_criteria: criterion,
+      verification_steps: steps,
+      verify_by: verifyBy,
+      depends_on: dependsOn,
+    };
+    const flags = {
+      title,
+      id,
+      assignee,
+      pool,
+      stage,
+      parent,
+      supersedes,
+      ...named,
+      repository: await pinnedRepository(client, options),
+    };
+    const given: object = Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined));
+    const send = (written: object): Promise<Task> => client.call('create_task', { ...written, ...given } as NewTask);
     return file === undefined ? send({}) : (await import('../input-file')).withInputFile(file, send);
   });
   print(options, task, renderStatus);
@@ -58,7 +85,13 @@ async function create(title: string | undefined, options: CreateOptions): Promis
 async function apply(file: string, options: OutputOptions): Promise<void> {
   const { withInputFile } = await import('../input-file');
   const applied = await withInputFile(file, (plan) => call('apply_plan', plan as Input<'apply_plan'>));
-  print(options, applied, ({ tasks }) => table(['KEY', 'TASK', ''], tasks.map(({ key, id, created }) => [key, id, created ? 'created' : 'unchanged']), ''));
+  print(options, applied, ({ tasks }) =>
+    table(
+      ['KEY', 'TASK', ''],
+      tasks.map(({ key, id, created }) => [key, id, created ? 'created' : 'unchanged']),
+      '',
+    ),
+  );
 }
 
 export function addCreateCommands(program: Command): void {

@@ -6,7 +6,10 @@ export const command = (parent: Command, usage: string, description: string): Co
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-export const commaSeparated = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.split(',').map((item) => item.trim())];
+export const commaSeparated = (value: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  ...value.split(',').map((item) => item.trim()),
+];
 
 export function number(text: string): number {
   if (/^\d+(\.\d+)?$/.test(text)) return Number(text);

@@ -15,18 +15,31 @@ async function list({ json, ...filter }: OutputOptions & Input<'list_tasks'>): P
   );
 }
 
-function stepLog(task_id: string, name: string | undefined, options: OutputOptions & { claim?: number }): Promise<void> {
+function stepLog(
+  task_id: string,
+  name: string | undefined,
+  options: OutputOptions & { claim?: number },
+): Promise<void> {
   return withClient(async (client) => {
     const { claims } = await client.call('get_task', { task_id });
     const steps = claims[(options.claim ?? claims.length) - 1]?.result?.steps.filter((step) => step.log_digest) ?? [];
-    const step = name ? steps.find((each) => each.name === name) : (steps.find(({ status }) => status === 'failed') ?? steps[0]);
-    if (!step?.log_digest) throw new UsageError(`That claim has no such output. Steps with output: ${steps.map((each) => each.name).join(', ') || 'none'}.`);
-    print(options, await client.call('get_artifact', { task_id, digest: step.log_digest }), ({ text }) => text.trimEnd());
+    const step = name
+      ? steps.find((each) => each.name === name)
+      : (steps.find(({ status }) => status === 'failed') ?? steps[0]);
+    if (!step?.log_digest)
+      throw new UsageError(
+        `That claim has no such output. Steps with output: ${steps.map((each) => each.name).join(', ') || 'none'}.`,
+      );
+    print(options, await client.call('get_artifact', { task_id, digest: step.log_digest }), ({ text }) =>
+      text.trimEnd(),
+    );
   });
 }
 
 function eventLine({ sequence, time, type, subject = '-', actor, data }: CloudEvent): string {
-  return oneLine(`${Number(sequence)}  ${time}  ${type}  ${subject}  ${actor}  ${JSON.stringify(data).slice(0, DATA_SHOWN)}`);
+  return oneLine(
+    `${Number(sequence)}  ${time}  ${type}  ${subject}  ${actor}  ${JSON.stringify(data).slice(0, DATA_SHOWN)}`,
+  );
 }
 
 type EventOptions = OutputOptions & Pick<Input<'list_events'>, 'after' | 'type'> & { task?: string; follow?: boolean };
@@ -36,7 +49,7 @@ function events({ json, follow, task: task_id, type, after = 0 }: EventOptions):
   return withClient(async (client) => {
     const filter = { task_id, type, limit: 1000 };
     if (follow) for await (const event of client.events({ ...filter, after }, { retrySeconds: Infinity })) show(event);
-    for (let page = { position: after } as Output<'list_events'>; page.events?.length !== 0; ) {
+    for (let page = { position: after } as Output<'list_events'>; page.events?.length !== 0;) {
       page = await client.call('list_events', { ...filter, after: page.position });
       page.events.forEach(show);
     }
@@ -44,7 +57,10 @@ function events({ json, follow, task: task_id, type, after = 0 }: EventOptions):
 }
 
 const renderRollup = ({ total, verified, by_status }: Output<'get_rollup'>): string =>
-  [`${verified} of ${total} verified`, ...Object.entries(by_status).map(([status, count]) => `  ${status}: ${count}`)].join('\n');
+  [
+    `${verified} of ${total} verified`,
+    ...Object.entries(by_status).map(([status, count]) => `  ${status}: ${count}`),
+  ].join('\n');
 
 export function addReadCommands(program: Command): void {
   command(program, 'show <task>', 'show a task’s contract, claims and verdicts')
@@ -70,14 +86,17 @@ export function addReadCommands(program: Command): void {
     .option('--claim <number>', 'default: the latest', number)
     .action(stepLog);
 
-  command(program, 'lineage <task>', 'list the tasks that supersede each other').action(async (task_id: string, options: OutputOptions) =>
-    print(options, await call('get_lineage', { task_id }), ({ tasks }) => renderTasks(tasks)),
+  command(program, 'lineage <task>', 'list the tasks that supersede each other').action(
+    async (task_id: string, options: OutputOptions) =>
+      print(options, await call('get_lineage', { task_id }), ({ tasks }) => renderTasks(tasks)),
   );
 
   command(program, 'rollup', 'count how much of a plan, or of a task’s children, is verified')
     .option('--plan <name>', 'the plan')
     .option('--parent <task>', 'the parent task')
-    .action(async ({ json, ...of }: OutputOptions & Input<'get_rollup'>) => print({ json }, await call('get_rollup', of), renderRollup));
+    .action(async ({ json, ...of }: OutputOptions & Input<'get_rollup'>) =>
+      print({ json }, await call('get_rollup', of), renderRollup),
+    );
 
   command(program, 'events', 'print the log, an event a line')
     .option('--task <task>', 'only this task’s')
