@@ -29,7 +29,8 @@ export async function startReceiver() {
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     answers,
-    about: (subject: string, path: string) => received.filter((each) => each.path === path && each.body.includes(subject)),
+    about: (subject: string, path: string) =>
+      received.filter((each) => each.path === path && each.body.includes(subject)),
     stop: () => server.close().closeAllConnections(),
   };
 }

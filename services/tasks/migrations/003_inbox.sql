@@ -25,3 +25,10 @@ CREATE INDEX notices_unrouted ON countersign.notices (position) WHERE open AND u
 CREATE INDEX notices_undelivered ON countersign.notices (position) WHERE undelivered;
 CREATE INDEX notices_by_task ON countersign.notices (task_id, kind) WHERE open OR kind = 'deadline';
 CREATE INDEX notices_by_pool ON countersign.notices (pool, position) WHERE pool IS NOT NULL;
+
+-- For the report. Both kinds of event are rare, and without these it would read every event of their types.
+CREATE INDEX events_filed_by_reconciler ON countersign.events (position)
+  WHERE type = 'claim.submitted' AND actor = 'service:reconciler';
+CREATE INDEX events_with_unverifiable ON countersign.events (position)
+  WHERE type IN ('run.finished', 'claim.verified', 'claim.held', 'claim.rejected')
+    AND strpos(event, '"status":"unverifiable"') > 0;

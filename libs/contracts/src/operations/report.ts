@@ -1,3 +1,14 @@
-import type { Operations } from '../operation';
+import { z } from 'zod';
+import { ACTORS, type Operations } from '../operation';
+import { Report } from '../report';
 
-export const reportOperations = {} as const satisfies Operations;
+export const reportOperations = {
+  get_report: {
+    summary: 'Count the false completions that were caught, and where verification itself fell short.',
+    kind: 'query',
+    route: 'GET /v1/report',
+    roles: ACTORS,
+    input: z.strictObject({ days: z.number().positive().max(36_500).optional().describe('Default: 30.') }),
+    output: Report,
+  },
+} as const satisfies Operations;

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { ReportQueries } from './report-queries';
 
-@Module({})
+@Module({ providers: [ReportQueries] })
 export class ReportModule {}

@@ -1,0 +1,129 @@
+import { type Caught, type Report, REPORT_ROWS } from '@countersign/contracts/report';
+import { STRIKES } from '@countersign/domain/judgement';
+
+export type Figures = Pick<
+  Report,
+  'lineage_lengths' | 'thrashed' | 'disputed' | 'unverifiable' | 'time_to_verdict' | 'regressions' | 'reconciler'
+> &
+  Pick<Report['false_completions'], 'by_gate' | 'by_step'> & {
+    claimants: (Omit<Caught, 'refused'> & { agent: string; team?: string; claims: number })[];
+    refusers: { agent: string; refused: number }[];
+    first_pass: { decided: number; verified: number };
+  };
+
+const THRASHING_TASKS = 3;
+const NOTE_LENGTH = 500;
+const DATA = `event::json -> 'data'`;
+
+/** Counts come from the narrow claims table. JSON is parsed only for what went wrong, which is the small part. */
+const sources = (since: string): string => `
+  filed AS MATERIALIZED (
+    SELECT task_id, (${DATA} ->> 'claim')::int AS number, time FROM countersign.events
+    WHERE type = 'claim.submitted' AND actor = 'service:reconciler'
+  ), own AS NOT MATERIALIZED (
+    SELECT * FROM countersign.claims WHERE NOT EXISTS (SELECT FROM filed WHERE (task_id, number) = (claims.task_id, claims.number))
+  ), recent AS NOT MATERIALIZED (
+    SELECT * FROM own WHERE submitted_at >= ${since}
+  ), refusals AS (
+    SELECT actor, (${DATA} -> 'findings')::jsonb AS findings FROM countersign.events WHERE type = 'claim.refused' AND time >= ${since}
+  ), rejections AS MATERIALIZED (
+    SELECT task_id, number, claimant, team, submitted_at, (state::json #> ARRAY['claims', (number - 1)::text])::jsonb AS claim
+    FROM recent JOIN countersign.tasks ON id = task_id WHERE recent.status = 'rejected'
+  ), disputes AS (
+    SELECT * FROM rejections WHERE claim ? 'dispute'
+  ), unverifiable AS (
+    SELECT DISTINCT ON (task_id, claim, criterion) position, task_id, (data ->> 'claim')::int AS claim, actor AS by,
+      left(review ->> 'criterion', ${NOTE_LENGTH}) AS criterion, left(review ->> 'notes', ${NOTE_LENGTH}) AS notes
+    FROM countersign.events, LATERAL (SELECT (${DATA})::jsonb AS data) AS parsed,
+      jsonb_array_elements(coalesce(data -> 'criteria', data #> '{result,review,criteria}')) AS review
+    WHERE type IN ('run.finished', 'claim.verified', 'claim.held', 'claim.rejected')
+      AND strpos(event, '"status":"unverifiable"') > 0 AND time >= ${since} AND review ->> 'status' = 'unverifiable'
+    ORDER BY task_id, claim, criterion, position DESC
+  )`;
+
+/** A lineage goes by its first task's id. Only tasks in a supersedes chain have a row in `chained`. */
+const lineages = (since: string): string => `
+  edges AS MATERIALIZED (
+    SELECT task_id AS before, (${DATA} ->> 'task_id') COLLATE "C" AS after FROM countersign.events WHERE type = 'task.superseded'
+  ), chained AS (
+    SELECT before AS task_id, before AS root, 1 AS depth FROM edges
+    WHERE NOT EXISTS (SELECT FROM edges AS earlier WHERE earlier.after = edges.before)
+    UNION ALL SELECT after, root, depth + 1 FROM chained JOIN edges ON before = task_id
+  ), chains AS (
+    SELECT DISTINCT ON (root) root, task_id AS latest, depth AS tasks FROM chained ORDER BY root, depth DESC
+  ), placed AS NOT MATERIALIZED (
+    SELECT coalesce(root, task_id) AS root, coalesce(depth, 1)::bigint * 1000000 + number AS turn, status, submitted_at
+    FROM own LEFT JOIN chained USING (task_id)
+  ), lineages AS MATERIALIZED (
+    SELECT coalesce(latest, root) AS latest, coalesce(tasks, 1) AS tasks, strikes, first_decided, first_verified
+    FROM (
+      SELECT root, count(*) FILTER (WHERE status = 'rejected') AS strikes,
+        min(turn) FILTER (WHERE status IN ('verified', 'rejected')) AS first_turn,
+        min(turn) FILTER (WHERE status IN ('verified', 'rejected') AND submitted_at >= ${since}) AS first_recent,
+        min(turn) FILTER (WHERE status = 'verified') AS first_passed
+      FROM placed GROUP BY root HAVING max(submitted_at) >= ${since}
+    ) AS grouped LEFT JOIN chains USING (root),
+    LATERAL (SELECT first_turn = first_recent AS first_decided, first_turn = first_passed AS first_verified) AS first
+  ), thrashed AS (
+    SELECT * FROM lineages WHERE strikes >= ${STRIKES} OR tasks >= ${THRASHING_TASKS}
+  )`;
+
+const one = (select: string): string => `(SELECT row_to_json(found) FROM (${select}) AS found)`;
+const all = (select: string): string => `(SELECT coalesce(json_agg(found), '[]') FROM (${select}) AS found)`;
+const sample = (source: string, rows: string): string =>
+  one(`SELECT count(*) AS total, ${all(`${rows} LIMIT ${REPORT_ROWS}`)} AS rows FROM ${source}`);
+
+/** Each name that a JSON path finds, once for a claim however often it is there. */
+const namesIn = (json: string, path: string): string =>
+  `LATERAL (SELECT DISTINCT jsonb_path_query(${json}, '${path}') #>> '{}' AS name) AS names`;
+const rejectedFor = (path: string): string =>
+  `SELECT name, 0 AS refused, 1 AS rejected, (claim ? 'dispute')::int AS disputed FROM rejections, ${namesIn('claim', path)}`;
+const tally = (caught: string): string =>
+  all(`SELECT name, sum(refused) AS refused, sum(rejected) AS rejected, sum(disputed) AS disputed FROM (${caught}) AS caught
+    GROUP BY name ORDER BY count(*) DESC, name COLLATE "C" LIMIT ${REPORT_ROWS}`);
+
+const figures = (since: string): Record<keyof Figures, string> => ({
+  by_gate: tally(`${rejectedFor('$.result.findings[*] ? (@.blocking == true).code')}
+    UNION ALL SELECT name, 1, 0, 0 FROM refusals, ${namesIn('findings', '$[*].code')}`),
+  by_step: tally(rejectedFor('$.result.steps[*] ? (@.status == "failed" && !(@.soft == true)).name')),
+  claimants:
+    all(`SELECT claimant AS agent, team, count(*) AS claims, count(*) FILTER (WHERE status = 'rejected') AS rejected, 0 AS disputed
+    FROM recent GROUP BY claimant, team
+    UNION ALL SELECT claimant, team, 0, 0, count(*) FROM disputes GROUP BY claimant, team`),
+  refusers: all('SELECT actor AS agent, count(*) AS refused FROM refusals GROUP BY actor'),
+  first_pass: one(
+    'SELECT count(*) AS decided, count(*) FILTER (WHERE first_verified) AS verified FROM lineages WHERE first_decided',
+  ),
+  lineage_lengths: all('SELECT tasks, count(*) AS lineages FROM lineages GROUP BY tasks ORDER BY tasks'),
+  thrashed: sample(
+    'thrashed',
+    `SELECT id AS task_id, state::json ->> 'title' AS title, status, worst.tasks, strikes
+      FROM (SELECT * FROM thrashed ORDER BY strikes DESC, tasks DESC, latest LIMIT ${REPORT_ROWS}) AS worst
+      JOIN countersign.tasks ON id = latest ORDER BY strikes DESC, worst.tasks DESC, latest`,
+  ),
+  disputed: sample(
+    'disputes',
+    `SELECT task_id, number AS claim, claim #>> '{dispute,by}' AS by, left(claim #>> '{dispute,notes}', ${NOTE_LENGTH}) AS notes
+      FROM disputes ORDER BY submitted_at DESC`,
+  ),
+  unverifiable: sample(
+    'unverifiable',
+    'SELECT task_id, claim, by, criterion, notes FROM unverifiable ORDER BY position DESC, criterion',
+  ),
+  time_to_verdict: all(`SELECT judge, verdicts, at[1] AS p50, at[2] AS p90, at[3] AS p99, at[4] AS max FROM (
+      SELECT CASE WHEN verifier LIKE 'verifier:%' THEN 'pool' ELSE 'reviewer' END AS judge, count(*) AS verdicts,
+        percentile_disc(ARRAY[0.5, 0.9, 0.99, 1]) WITHIN GROUP (ORDER BY date_part('epoch', decided_at - submitted_at)) AS at
+      FROM recent WHERE decided_at IS NOT NULL GROUP BY judge
+    ) AS judged ORDER BY judge`),
+  regressions: `(SELECT count(*) FROM countersign.events WHERE type = 'task.regressed' AND time >= ${since})`,
+  reconciler: one(`SELECT count(*) AS claims, count(*) FILTER (WHERE status = 'rejected') AS missed
+    FROM filed JOIN countersign.claims USING (task_id, number) WHERE time >= ${since}`),
+});
+
+/** One statement, so that every figure is of the same moment. */
+export function reportSql(from: Date): string {
+  const since = `'${from.toISOString()}'::timestamptz`;
+  const fields = Object.entries(figures(since)).map(([name, sql]) => `'${name}', ${sql}`);
+  return `WITH RECURSIVE ${sources(since)}, ${lineages(since)}
+    SELECT json_strip_nulls(json_build_object(${fields.join(', ')})) AS figures`;
+}
