@@ -52,5 +52,6 @@ export const routes: Record<string, [method: string, path: string] | undefined> 
   recommend_mcp_servers: ['POST', '/v1/work-gate/mcp-servers'],
   create_mcp_install_plan: ['POST', '/v1/work-gate/mcp-plan'],
   review_mcp_install_plan: ['POST', '/v1/work-gate/mcp-review'],
+  get_report: ['GET', '/v1/report'],
   create_sign_in_link: ['POST', '/v1/sign-in-links'],
 };
