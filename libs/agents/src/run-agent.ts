@@ -18,7 +18,10 @@ export interface Attempt {
 const KEPT_LENGTH = 8 << 20;
 
 /** Runs an agent to its end, and answers with its last message. Whatever it left running in its group is ended too. */
-export async function runAgent(runner: Runner, { prompt, cwd, env, seconds, signal }: Attempt): Promise<string | undefined> {
+export async function runAgent(
+  runner: Runner,
+  { prompt, cwd, env, seconds, signal }: Attempt,
+): Promise<string | undefined> {
   signal.throwIfAborted();
   const child = spawn(runner.command, { shell: true, cwd, env, detached: true });
   const endGroup = (): void => {

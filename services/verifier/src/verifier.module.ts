@@ -30,7 +30,11 @@ export class VerifierModule implements OnModuleInit, OnModuleDestroy, OnApplicat
           provide: Worker,
           inject: [CLEAN_CONTEXT, Client],
           useFactory: (context: CleanContext, tasks: Client) =>
-            new Worker(settings, withReview((dispatch, signal) => checkClaim(dispatch, context, signal), context), tasks),
+            new Worker(
+              settings,
+              withReview((dispatch, signal) => checkClaim(dispatch, context, signal), context),
+              tasks,
+            ),
         },
       ],
     };

@@ -30,7 +30,9 @@ function node({ has, read }: Files): Checks | undefined {
   const locked = {
     npm: (has('package-lock.json') || has('npm-shrinkwrap.json')) && 'npm ci',
     pnpm: has('pnpm-lock.yaml') && 'pnpm install --frozen-lockfile',
-    yarn: has('yarn.lock') && `yarn install ${read('yarn.lock').includes('__metadata:') ? '--immutable' : '--frozen-lockfile'}`,
+    yarn:
+      has('yarn.lock') &&
+      `yarn install ${read('yarn.lock').includes('__metadata:') ? '--immutable' : '--frozen-lockfile'}`,
   }[name];
   // Also with no dependencies: without a set-up, the first dependency that an agent adds would be missing.
   return { name, setup: locked || `${name} install`, test: `${name} test` };

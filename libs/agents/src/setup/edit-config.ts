@@ -1,5 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { applyEdits, type JSONPath, modify, parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
+// The package's main file requires its parts at run time, which a bundle cannot follow.
+import {
+  applyEdits,
+  type JSONPath,
+  modify,
+  parse,
+  type ParseError,
+  printParseErrorCode,
+} from 'jsonc-parser/lib/esm/main.js';
 import { parse as parseToml, stringify } from 'smol-toml';
 
 /** Takes a file's text, empty if it is new, and gives it back with one thing changed. It throws on what it cannot read. */
@@ -13,7 +21,8 @@ function valueAt(text: string, path: JSONPath): unknown {
   const errors: ParseError[] = [];
   let value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [first] = errors;
-  if (first) throw new Error(`line ${text.slice(0, first.offset).split('\n').length}: ${printParseErrorCode(first.error)}`);
+  if (first)
+    throw new Error(`line ${text.slice(0, first.offset).split('\n').length}: ${printParseErrorCode(first.error)}`);
   for (const key of path) {
     if (value !== undefined && !isObject(value)) throw new Error(`what should hold "${key}" is not an object`);
     value = value?.[key];

@@ -22,9 +22,14 @@ interface Turn {
 
 /** Claims the files as they are, on the task that the agent's last rejection left open or else on a new one. */
 export function claimTurn(ledger: Ledger, project: Project, identity: Identity, event: HookEvent): Promise<HookAnswer> {
-  const as = ({ token }: Identity): { url: string; token: string; timeoutSeconds: number } => ({ url: project.url, token, timeoutSeconds: 15 });
+  const as = ({ token }: Identity): { url: string; token: string; timeoutSeconds: number } => ({
+    url: project.url,
+    token,
+    timeoutSeconds: 15,
+  });
   return withClient(
-    (person) => withClient((agent) => check({ ledger, project, person, agent, assignee: identity.name }, event), as(identity)),
+    (person) =>
+      withClient((agent) => check({ ledger, project, person, agent, assignee: identity.name }, event), as(identity)),
     as(project.person),
   );
 }
@@ -120,8 +125,6 @@ function conclude(ledger: Ledger, task: Task): HookAnswer {
     return say.passed(task);
   }
   if (task.status === 'claimed' || task.status === 'cancelled') return say.undecided(task);
-  const isEscalated = task.status === 'escalated';
-  const tell = isEscalated ? say.escalated(task) : say.leftRejected(task);
-  ledger.state.judged = { tree: ledger.now.tree, tell };
-  return isEscalated ? { tell } : say.rejected(task);
+  ledger.state.judged = { tree: ledger.now.tree, tell: say.leftAsItWas(task) };
+  return task.status === 'escalated' ? say.escalated(task) : say.rejected(task);
 }

@@ -27,7 +27,11 @@ function invocation(options: DataOptions): Invocation {
 }
 
 /** The files that must change, with their new text. */
-export function planConfig({ root }: WorkTree, agent: AgentName, options: DataOptions): { files: ConfigFile[]; note?: string } {
+export function planConfig(
+  { root }: WorkTree,
+  agent: AgentName,
+  options: DataOptions,
+): { files: ConfigFile[]; note?: string } {
   const { edits, note } = configFor(agent, invocation(options));
   const files = Object.entries(edits).flatMap(([path, steps]) => {
     const isNew = !existsSync(join(root, path));
@@ -52,7 +56,8 @@ export function writeConfig({ root, gitFolder }: WorkTree, files: ConfigFile[]):
     if (!isNew) continue;
     mkdirSync(dirname(exclude), { recursive: true });
     const rules = existsSync(exclude) ? readFileSync(exclude, 'utf8') : '';
-    if (!rules.split('\n').includes(`/${path}`)) appendFileSync(exclude, `${/[^\n]$/.test(rules) ? '\n' : ''}/${path}\n`);
+    if (!rules.split('\n').includes(`/${path}`))
+      appendFileSync(exclude, `${/[^\n]$/.test(rules) ? '\n' : ''}/${path}\n`);
   }
   return files.map(({ path }) => path);
 }

@@ -29,7 +29,11 @@ async function isLive(url: string, { token }: Identity): Promise<boolean> {
 }
 
 /** An actor who exists already gets a new token, provided that it is no more and no less an admin than was meant. */
-async function enrol({ client, url }: Admin, saved: Identity | undefined, actor: Input<'create_actor'>): Promise<Identity> {
+async function enrol(
+  { client, url }: Admin,
+  saved: Identity | undefined,
+  actor: Input<'create_actor'>,
+): Promise<Identity> {
   const { name } = actor;
   if (saved?.name === name && (await isLive(url, saved))) return saved;
   const existing = (await client.call('list_actors', {})).actors.find((other) => other.name === name);
@@ -47,5 +51,10 @@ export function enrolPerson(admin: Admin, saved: Identity | undefined, chosen?: 
 }
 
 /** It may create tasks too. It is a maker of whatever it works on, so that gives it no say over its own. */
-export const enrolAgent = (admin: Admin, saved: Identity | undefined, agent: string, person: string): Promise<Identity> =>
+export const enrolAgent = (
+  admin: Admin,
+  saved: Identity | undefined,
+  agent: string,
+  person: string,
+): Promise<Identity> =>
   enrol(admin, saved, { name: `${agent}@${person}`, roles: ['worker', 'assigner'], manager: person });

@@ -18,17 +18,18 @@ export const rejected = (task: Task): HookAnswer => ({
   ].join('\n\n'),
 });
 
-export const leftRejected = ({ id, strikes, strike_limit }: Task): string =>
-  `UNVERIFIED. The work was rejected (strike ${strikes} of ${strike_limit}) and has not changed since. ` +
-  `See: countersign show ${id}`;
+export const leftAsItWas = ({ id, status, strikes, strike_limit }: Task): string =>
+  `UNVERIFIED. The agent has changed nothing since its work was ${status === 'escalated' ? status : 'rejected'} ` +
+  `(strike ${strikes} of ${strike_limit}). See: countersign show ${id}`;
 
-export const escalated = (task: Task): string =>
-  [
+export const escalated = (task: Task): HookAnswer => ({
+  tell: [
     `UNVERIFIED. ${outcome(task)}`,
     'Nothing more is checked here until you run one of these:',
     `  countersign resolve ${task.id} resume --guidance "what to do differently"`,
     `  countersign resolve ${task.id} cancel`,
-  ].join('\n');
+  ].join('\n'),
+});
 
 export function passed({ id, status, disclosures }: Task): HookAnswer {
   const disclosed = disclosures.map(({ code, detail }) => `  ${code}: ${detail}`);

@@ -33,16 +33,17 @@ async function answerFor(moment: 'start' | 'stop', event: HookEvent, options: Ho
   let answer: HookAnswer = {};
   try {
     if (moment === 'start') await ledger.startTurn(event);
-    else answer = withoutServer(ledger) ?? (await (await import('./claim-turn')).claimTurn(ledger, project, agent, event));
+    else
+      answer = withoutServer(ledger) ?? (await (await import('./claim-turn')).claimTurn(ledger, project, agent, event));
     return answer;
   } finally {
-    if (moment === 'stop' && answer.block === undefined) ledger.endTurn();
+    if (moment === 'stop') ledger.noteStop(event, answer.block !== undefined);
     ledger.save();
   }
 }
 
 function withoutServer({ now, state }: Ledger): HookAnswer | undefined {
-  if (now.tree === state.judged?.tree) return { tell: state.judged.tell };
   const hasOpenTask = state.task !== undefined && !state.held;
-  return now.tree === state.base.tree && !hasOpenTask ? {} : undefined;
+  if (now.tree === state.base.tree) return hasOpenTask ? undefined : {};
+  return now.tree === state.judged?.tree ? { tell: state.judged.tell } : undefined;
 }

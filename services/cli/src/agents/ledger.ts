@@ -8,7 +8,7 @@ import { keyOf } from './project';
 interface State {
   /** The files without the agent's unverified changes. */
   base: Snapshot;
-  /** The files when the last turn started or stopped. */
+  /** The files at the last start or stop. */
   seen: Snapshot;
   /** A turn that has started and not stopped. */
   turn?: { session?: string; title?: string };
@@ -64,8 +64,10 @@ export class Ledger {
     if (base.tree === seen.tree) state.base = now;
     else if (now.tree !== seen.tree) {
       const carried = await replay(this.root, seen.tree, now.tree, base.tree);
-      // Lines that the person has rewritten or taken back are no longer the agent's to answer for.
-      state.base = { ...now, tree: carried ?? now.tree };
+      // Edits to the agent's own lines cannot be told from its work, and are judged with it.
+      if (carried) state.base = { ...now, tree: carried };
+      // The person's edits alone must not cost the agent a strike.
+      if (state.judged?.tree === seen.tree) state.judged.tree = now.tree;
     }
   }
 
@@ -74,8 +76,9 @@ export class Ledger {
     this.state = { base: this.now, seen: this.now, ...(held && { task: held, held: true }) };
   }
 
-  endTurn(): void {
-    this.state = { ...this.state, seen: this.now, turn: undefined };
+  /** A stop that was blocked does not end the turn. */
+  noteStop({ session }: HookEvent, wasBlocked: boolean): void {
+    this.state = { ...this.state, seen: this.now, turn: wasBlocked ? { ...this.state.turn, session } : undefined };
   }
 
   async baseCommit(): Promise<string> {

@@ -62,5 +62,7 @@ export async function agentTarget(options: DataOptions, agent?: string): Promise
   const { project } = (await findProject(options)) ?? {};
   const identity = project && identityOf(project, agent);
   if (identity) return { url: project.url, token: identity.token };
-  throw agent ? notSetUp(agent) : new UsageError('Set COUNTERSIGN_TOKEN to the agent’s token, or run `countersign init`.');
+  throw agent
+    ? notSetUp(agent)
+    : new UsageError('Set COUNTERSIGN_TOKEN to the agent’s token, or run `countersign init`.');
 }

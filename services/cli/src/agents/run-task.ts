@@ -88,7 +88,12 @@ async function attemptUntilClaimed(job: Job, open: Task, workspace: Workspace): 
 }
 
 /** Runs the agent once, with heartbeats. It is ended on a signal, and when the task is no longer its to work on. */
-async function work({ client, runner, seconds }: Job, task_id: string, cwd: string, prompt: string): Promise<string | undefined> {
+async function work(
+  { client, runner, seconds }: Job,
+  task_id: string,
+  cwd: string,
+  prompt: string,
+): Promise<string | undefined> {
   const stop = new AbortController();
   const interrupt = (): void => stop.abort(new UsageError('The run was interrupted.'));
   const beat = async (): Promise<void> => {
@@ -105,7 +110,13 @@ async function work({ client, runner, seconds }: Job, task_id: string, cwd: stri
   try {
     await beat();
     const { COUNTERSIGN_TOKEN, ...env } = process.env;
-    return await runAgent(runner, { prompt, cwd, env: { ...env, COUNTERSIGN_TASK: task_id }, seconds, signal: stop.signal });
+    return await runAgent(runner, {
+      prompt,
+      cwd,
+      env: { ...env, COUNTERSIGN_TASK: task_id },
+      seconds,
+      signal: stop.signal,
+    });
   } finally {
     clearInterval(timer);
     for (const signal of signals) process.off(signal, interrupt);

@@ -59,7 +59,12 @@ export async function run(task_id: string | undefined, options: RunOptions): Pro
   process.exitCode = exitCodeFor(await withClient(runAll, { ...target, retrySeconds: RESTART_SECONDS }));
 }
 
-const row = ({ id, status, strikes, waiting_on }: TaskSummary): (string | number)[] => [id, status, strikes, waiting_on.join(', ') || '-'];
+const row = ({ id, status, strikes, waiting_on }: TaskSummary): (string | number)[] => [
+  id,
+  status,
+  strikes,
+  waiting_on.join(', ') || '-',
+];
 
 function exitCodeFor(tasks: TaskSummary[]): number {
   const open = tasks.filter(({ status }) => status !== 'verified');
@@ -76,7 +81,9 @@ async function findRunner(options: RunOptions): Promise<Runner> {
   if (preset) return presetRunner(preset, 'work', args);
   if (command) return customRunner(name, command);
   if (isAgent(name)) return presetRunner(name, 'work');
-  throw new UsageError(`There is no runner ${name}. Use ${[...AGENTS, ...Object.keys(own)].join(', ')}, or add it to ${file}.`);
+  throw new UsageError(
+    `There is no runner ${name}. Use ${[...AGENTS, ...Object.keys(own)].join(', ')}, or add it to ${file}.`,
+  );
 }
 
 /** Runs each task once it waits on nothing, and goes on with the others when one gets stuck. */
@@ -86,7 +93,8 @@ async function runPlan(job: Job, plan: string, worker: string): Promise<TaskSumm
     const tasks = await tasksOf(job.client, plan);
     if (tasks.length === 0) throw new UsageError(`There is no plan ${plan}.`);
     const next = tasks.find(
-      (task) => isWorkable(task) && task.waiting_on.length === 0 && (task.assignee ?? worker) === worker && !tried.has(task.id),
+      (task) =>
+        isWorkable(task) && task.waiting_on.length === 0 && (task.assignee ?? worker) === worker && !tried.has(task.id),
     );
     if (!next) return tasks;
     tried.add(next.id);

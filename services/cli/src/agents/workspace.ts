@@ -40,7 +40,8 @@ export async function openWorkspace(client: Client, task: Task, parent: string):
   let tip = resumed ?? start;
   async function save(): Promise<string> {
     const { tree } = await snapshot(folder, index);
-    if (tree !== (await usersGit(['rev-parse', `${tip}^{tree}`], folder))) tip = await commitTree(folder, tree, [tip], task.title);
+    if (tree !== (await usersGit(['rev-parse', `${tip}^{tree}`], folder)))
+      tip = await commitTree(folder, tree, [tip], task.title);
     await usersGit(['reset', '--quiet', tip], folder);
     if (tip !== start) await usersGit(['update-ref', `refs/heads/${branch}`, tip], folder);
     return tip;
@@ -51,7 +52,8 @@ export async function openWorkspace(client: Client, task: Task, parent: string):
     async submit() {
       // The verifier would take the dependencies' changes for this task's.
       if ((await save()) === start && start !== base) throw new RunnerFailed('The agent changed nothing.');
-      if (!isLocal) await usersGit(['push', '--quiet', '--force', '--', repository.url, `${tip}:refs/heads/${branch}`], folder);
+      if (!isLocal)
+        await usersGit(['push', '--quiet', '--force', '--', repository.url, `${tip}:refs/heads/${branch}`], folder);
       return tip;
     },
     async close() {
@@ -85,14 +87,16 @@ async function startingPoint(
     await git('fetch', '--quiet', '--no-tags', '--', url, what);
     return git('rev-parse', 'FETCH_HEAD');
   };
-  const have = async (id: string): Promise<string> => (await orNothing(git('rev-parse', '--verify', `${id}^{commit}`))) ?? fetch(id);
+  const have = async (id: string): Promise<string> =>
+    (await orNothing(git('rev-parse', '--verify', `${id}^{commit}`))) ?? fetch(id);
   const holds = async (commit: string, other: string): Promise<boolean> =>
     (await orNothing(git('merge-base', '--is-ancestor', other, commit))) !== undefined;
   const merge = async (onto: string, commit: string, what: string): Promise<string> => {
     if (await holds(onto, commit)) return onto;
     if (await holds(commit, onto)) return commit;
     const tree = await mergedTree(clone, onto, commit);
-    if (!tree) throw new RunnerFailed(`${what} conflicts with the rest of what ${task.id} starts from. Merge them first.`);
+    if (!tree)
+      throw new RunnerFailed(`${what} conflicts with the rest of what ${task.id} starts from. Merge them first.`);
     return commitTree(clone, tree, [onto, commit], `Merge ${what}`);
   };
 

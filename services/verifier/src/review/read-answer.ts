@@ -25,7 +25,11 @@ function lastObject(message: string): unknown {
 }
 
 /** Nothing, unless the message ends in an answer to this very review that judges every criterion once. */
-export function readAnswer(message: string, id: string, criteria: string[]): { criteria: CriterionReview[]; notes: string } | undefined {
+export function readAnswer(
+  message: string,
+  id: string,
+  criteria: string[],
+): { criteria: CriterionReview[]; notes: string } | undefined {
   const answer = Answer.safeParse(lastObject(message)).data;
   if (answer?.review_id !== id || answer.criteria.length !== criteria.length) return undefined;
   const judged = criteria.flatMap((criterion, index) => {
@@ -33,6 +37,8 @@ export function readAnswer(message: string, id: string, criteria: string[]): { c
     return entry ? { criterion, status: entry.status, notes: entry.notes } : [];
   });
   if (judged.length < criteria.length) return undefined;
-  const gaps = judged.filter(({ status }) => status === 'unmet').map(({ criterion, notes }) => notes?.trim() || `Not met: ${criterion}`);
+  const gaps = judged
+    .filter(({ status }) => status === 'unmet')
+    .map(({ criterion, notes }) => notes?.trim() || `Not met: ${criterion}`);
   return { criteria: judged, notes: answer.notes?.trim() || gaps.join('\n') || 'The reviewer gave no notes.' };
 }

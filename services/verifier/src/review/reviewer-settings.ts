@@ -15,12 +15,17 @@ interface Given extends Pick<Reviewer, 'files' | 'seconds'> {
   env: string[];
 }
 
-export function reviewerFrom({ name, command, args, env, ...rest }: Given, environment: NodeJS.ProcessEnv): Reviewer | undefined {
+export function reviewerFrom(
+  { name, command, args, env, ...rest }: Given,
+  environment: NodeJS.ProcessEnv,
+): Reviewer | undefined {
   if (name === undefined && command === undefined) return undefined;
   const unset = env.find((variable) => environment[variable] === undefined);
   if (unset !== undefined) throw new Error(`COUNTERSIGN_REVIEWER_ENV lists ${unset}, which is not set`);
   const given = { ...rest, env: Object.fromEntries(env.map((variable) => [variable, environment[variable] ?? ''])) };
   if (command !== undefined) return { ...customRunner(name ?? 'reviewer', command), ...given };
   if (name !== undefined && isAgent(name)) return { ...presetRunner(name, 'review', args), ...given };
-  throw new Error(`COUNTERSIGN_REVIEWER must be one of ${AGENTS.join(', ')}, unless COUNTERSIGN_REVIEWER_COMMAND is set`);
+  throw new Error(
+    `COUNTERSIGN_REVIEWER must be one of ${AGENTS.join(', ')}, unless COUNTERSIGN_REVIEWER_COMMAND is set`,
+  );
 }

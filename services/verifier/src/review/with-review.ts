@@ -81,15 +81,26 @@ async function ask(
   const { name, command, env, seconds } = reviewer;
   const lent = await lendFiles(reviewer.files, sandbox, settings.environment.HOME);
   const ran = await sandbox
-    .run({ command, env, mounts: [...mounts, ...lent.mounts], network: true, input: promptFor(material), timeoutSeconds: seconds, signal })
+    .run({
+      command,
+      env,
+      mounts: [...mounts, ...lent.mounts],
+      network: true,
+      input: promptFor(material),
+      timeoutSeconds: seconds,
+      signal,
+    })
     .finally(lent.dispose);
   const clean = (text: string): string => cleanLog(text, [...Object.values(env), ...lent.secrets], NOTES_BYTES);
   if (ran.exitCode !== 0)
-    throw new Inconclusive(`The reviewer ${name} failed (${describeEnd(ran, seconds, sandbox.limits)}): ${clean(ran.stdout + ran.stderr)}`);
+    throw new Inconclusive(
+      `The reviewer ${name} failed (${describeEnd(ran, seconds, sandbox.limits)}): ${clean(ran.stdout + ran.stderr)}`,
+    );
 
   const message = reviewer.answer(ran.stdout);
   const answer = readAnswer(message ?? '', material.id, material.review.acceptance_criteria);
-  if (!answer) throw new Inconclusive(`The answer of the reviewer ${name} could not be read: ${clean(message ?? ran.stdout)}`);
+  if (!answer)
+    throw new Inconclusive(`The answer of the reviewer ${name} could not be read: ${clean(message ?? ran.stdout)}`);
   const criteria = answer.criteria.map((entry) => ({ ...entry, notes: entry.notes && clean(entry.notes) }));
   return { agent: name, criteria, notes: clean(answer.notes) };
 }
