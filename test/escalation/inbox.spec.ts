@@ -1,7 +1,10 @@
 import { Inbox } from '@countersign/contracts/inbox';
+import { emptyRegistry } from '@countersign/domain/registry';
+import { approvalsFor, noticesFor, reviewsFor } from '@countersign/tasks/escalation/inbox-statements';
 import { beforeAll, expect, it } from 'vitest';
 import { cli } from '../support/cli';
 import { type TestActor, useStack } from '../support/stack';
+import { copyTask } from './copy-task';
 import { asService, assign, claim, httpStep, noticesOf, strike } from './scenes';
 
 // No escalation service runs here: an inbox does not depend on one.
@@ -120,4 +123,17 @@ it('offers an approval, with its disclosures, to the assigner and the manager', 
   const approval = { disclosures: [{ code: 'no_provenance' }], actions: ['approve', 'reject'] };
   for (const actor of [planner, lead, stack.admin]) expect(await inbox(actor, task_id)).toMatchObject({ approval });
   for (const actor of [builder, auditor]) expect((await inbox(actor, task_id)).approval).toBeUndefined();
+});
+
+it('finds an inbox by index, however many claims wait for their pool', async () => {
+  await claim(builder, await assign(planner, builder, { id: 'queued', verification_steps: [httpStep('health')] }));
+  await copyTask(stack.sql, 'queued', 3000, []);
+  await stack.sql.query('ANALYZE countersign.tasks, countersign.notices');
+  const [registry, caller] = [emptyRegistry(), { name: 'admin', roles: ['admin' as const] }];
+  for (const page of [reviewsFor(caller), approvalsFor(registry, caller), noticesFor(registry, caller, false, true)]) {
+    const { text, values } = page(0, 51);
+    const plan = JSON.stringify((await stack.sql.query(`EXPLAIN ANALYZE ${text}`, values)).rows);
+    expect(plan).toMatch(/(using|Index Scan on) tasks_(awaiting_review|by_status|pkey)/);
+    expect(plan).not.toMatch(/Seq Scan on tasks|Removed by Filter: \d{3}/);
+  }
 });

@@ -29,7 +29,7 @@ export class EscalationModule implements OnApplicationBootstrap, OnModuleDestroy
       new Loop('hear-notices', HEAR_AGAIN_MS, (signal) => hearNotices(nats.connection, () => discover.nudge(), signal)),
       new Loop('notice-overdue', pauseMs, (signal) => noticeOverdue(tasks, settings, signal)),
       new Loop('watch-pools', pauseMs, (signal) => pools.look(signal)),
-      new Loop('count-notices', pauseMs, () => refreshGauges(tasks)),
+      new Loop('count-notices', pauseMs, (signal) => refreshGauges(tasks, signal)),
     ];
   }
 

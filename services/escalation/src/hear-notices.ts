@@ -15,6 +15,8 @@ export async function hearNotices(nats: NatsConnection, onOpened: () => void, si
     inactive_threshold: 6 * PULL_MS,
   });
   const messages = await consumer.consume({ callback: onOpened, expires: PULL_MS, abort_on_missing_resource: true });
+  // One may have opened while nothing listened.
+  onOpened();
   const stop = (): void => messages.stop();
   signal.addEventListener('abort', stop);
   if (signal.aborted) stop();

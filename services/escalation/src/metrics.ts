@@ -18,8 +18,8 @@ export const attempts = new Counter({
 });
 
 /** The counts come from the record, so every replica shows the same. */
-export async function refreshGauges(tasks: Client): Promise<void> {
-  const { kinds } = await tasks.call('count_notices', {});
+export async function refreshGauges(tasks: Client, signal: AbortSignal): Promise<void> {
+  const { kinds } = await tasks.call('count_notices', {}, { signal });
   for (const kind of NoticeKind.options) {
     const counts = kinds.find((each) => each.kind === kind);
     for (const name of ['open', 'unrouted', 'undelivered'] as const) gauges[name].set({ kind }, counts?.[name] ?? 0);

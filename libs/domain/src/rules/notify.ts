@@ -1,9 +1,9 @@
-import { hasRole } from '@countersign/contracts/actor';
-import type { Notice } from '@countersign/contracts/notice';
+import { isAnswered, type Notice } from '@countersign/contracts/notice';
 import type { Parsed } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
 import { type Decision, invalid } from '../decision';
 import { isOpen, requireOverseer } from '../guards';
+import { mayAnswer } from '../inbox';
 import { noticeId, openNotice, STATUS_NOTICED } from '../notices';
 import { isMaker } from '../standing';
 
@@ -18,8 +18,9 @@ export function raiseNotice(decision: Decision, { occasion, ...notice }: Parsed<
 }
 
 export function routeNotice(decision: Decision, { notice_id, level, recipients }: Parsed<'route_notice'>): void {
-  const { task_id, levels, acknowledged, closed_at } = decision.notice(notice_id);
-  if (level !== levels.length || acknowledged || closed_at) return;
+  const notice = decision.notice(notice_id);
+  const { task_id, levels } = notice;
+  if (level !== levels.length || isAnswered(notice)) return;
   const task = task_id === undefined ? undefined : decision.task(task_id);
   decision.emit('notice.routed', task_id, {
     notice_id,
@@ -31,7 +32,7 @@ export function routeNotice(decision: Decision, { notice_id, level, recipients }
 export function recordDelivery(decision: Decision, input: Parsed<'record_delivery'>): void {
   const notice = decision.notice(input.notice_id);
   const last = notice.deliveries.find(({ webhook, level }) => webhook === input.webhook && level === input.level);
-  const isNext = last?.status !== 'delivered' && input.attempt === (last?.attempt ?? 0) + 1;
+  const isNext = !isAnswered(notice) && last?.status !== 'delivered' && input.attempt === (last?.attempt ?? 0) + 1;
   const isUnderWay = last?.status === 'sending' && last.attempt === input.attempt;
   if (input.status === 'sending' ? isNext : isUnderWay) decision.emit('notice.sent', notice.task_id, input);
 }
@@ -42,13 +43,14 @@ export function closeNotice(decision: Decision, { notice_id }: Parsed<'close_not
 }
 
 export function acknowledgeNotice(decision: Decision, { notice_id }: Parsed<'acknowledge_notice'>): Notice {
-  const { kind, task_id, levels, acknowledged } = decision.notice(notice_id);
+  const notice = decision.notice(notice_id);
+  const { kind, task_id, acknowledged } = notice;
   const { caller } = decision;
   const task = task_id === undefined ? undefined : decision.task(task_id);
-  const isRecipient = levels.some(({ recipients }) => recipients.includes(caller.name));
-  if (task && (!isRecipient || isMaker(task, caller.name))) requireOverseer(decision, task, 'acknowledge its notices');
-  if (!task && !isRecipient && !hasRole(caller, 'admin'))
+  if (!mayAnswer(decision.registry, notice, task, caller)) {
+    if (task) requireOverseer(decision, task, 'acknowledge its notices');
     throw new Problem('E_FORBIDDEN', `${notice_id} was not sent to ${caller.name}.`);
+  }
 
   if (!acknowledged) decision.emit('notice.acknowledged', task_id, { notice_id });
   // These ask only to be seen. The others stay open for as long as their cause.

@@ -57,7 +57,8 @@ export async function deliver(
     const status = error === undefined ? 'delivered' : 'failed';
     attempts.inc({ webhook: webhook.name, status });
     if (error !== undefined) log.warn({ ...delivery, error }, 'a delivery failed');
-    await tasks.call('record_delivery', { ...delivery, status, error });
+    // Giving up during an outage would make a delivered message look lost, and send it again.
+    await tasks.call('record_delivery', { ...delivery, status, error }, { retrySeconds: Infinity, timeoutSeconds: 2 });
   }
   return Date.now();
 }

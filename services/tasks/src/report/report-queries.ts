@@ -11,8 +11,11 @@ type Counts = Omit<ByClaimant, 'name'>;
 type Row = Counts & { agent: string; team?: string };
 
 const DAY_MS = 86_400_000;
-/** Compiling the statement takes longer than running it, and the default memory sends its hashes to disk. */
-const TUNING = `SET LOCAL jit = off; SET LOCAL work_mem = '128MB'`;
+/**
+ * The statement is too large to be worth compiling, and its hashes outgrow the default memory. The planner takes a rare
+ * type of event for a single row, and would join thousands of them by a nested loop.
+ */
+const TUNING = `SET LOCAL jit = off; SET LOCAL work_mem = '128MB'; SET LOCAL enable_nestloop = off`;
 
 const sum = (rows: Counts[]): Counts => {
   const of = (field: keyof Counts): number => rows.reduce((total, row) => total + row[field], 0);

@@ -27,8 +27,9 @@ const sources = (since: string): string => `
   ), refusals AS (
     SELECT actor, (${DATA} -> 'findings')::jsonb AS findings FROM countersign.events WHERE type = 'claim.refused' AND time >= ${since}
   ), rejections AS MATERIALIZED (
-    SELECT task_id, number, claimant, team, submitted_at, (state::json #> ARRAY['claims', (number - 1)::text])::jsonb AS claim
-    FROM recent JOIN countersign.tasks ON id = task_id WHERE recent.status = 'rejected'
+    SELECT task_id, number, claimant, team, submitted_at,
+      (SELECT state::json #> ARRAY['claims', (number - 1)::text] FROM countersign.tasks WHERE id = task_id)::jsonb AS claim
+    FROM recent WHERE status = 'rejected'
   ), disputes AS (
     SELECT * FROM rejections WHERE claim ? 'dispute'
   ), unverifiable AS (
@@ -51,9 +52,12 @@ const lineages = (since: string): string => `
     UNION ALL SELECT after, root, depth + 1 FROM chained JOIN edges ON before = task_id
   ), chains AS (
     SELECT DISTINCT ON (root) root, task_id AS latest, depth AS tasks FROM chained ORDER BY root, depth DESC
+  ), retried AS (
+    SELECT DISTINCT task_id FROM countersign.claims WHERE number > 1 AND submitted_at >= ${since}
   ), placed AS NOT MATERIALIZED (
     SELECT coalesce(root, task_id) AS root, coalesce(depth, 1)::bigint * 1000000 + number AS turn, status, submitted_at
-    FROM own LEFT JOIN chained USING (task_id)
+    FROM own LEFT JOIN chained USING (task_id) LEFT JOIN retried USING (task_id)
+    WHERE submitted_at >= ${since} OR root IS NOT NULL OR retried.task_id IS NOT NULL
   ), lineages AS MATERIALIZED (
     SELECT coalesce(latest, root) AS latest, coalesce(tasks, 1) AS tasks, strikes, first_decided, first_verified
     FROM (
@@ -97,9 +101,9 @@ const figures = (since: string): Record<keyof Figures, string> => ({
   lineage_lengths: all('SELECT tasks, count(*) AS lineages FROM lineages GROUP BY tasks ORDER BY tasks'),
   thrashed: sample(
     'thrashed',
-    `SELECT id AS task_id, state::json ->> 'title' AS title, status, worst.tasks, strikes
-      FROM (SELECT * FROM thrashed ORDER BY strikes DESC, tasks DESC, latest LIMIT ${REPORT_ROWS}) AS worst
-      JOIN countersign.tasks ON id = latest ORDER BY strikes DESC, worst.tasks DESC, latest`,
+    `SELECT latest AS task_id, (SELECT state::json ->> 'title' FROM countersign.tasks WHERE id = latest) AS title,
+        (SELECT status FROM countersign.tasks WHERE id = latest), tasks, strikes
+      FROM thrashed ORDER BY strikes DESC, tasks DESC, latest`,
   ),
   disputed: sample(
     'disputes',
