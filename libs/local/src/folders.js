@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 
 export const isRoot = () => process.getuid?.() === 0;
 
@@ -10,8 +10,10 @@ export const defaultDataFolder = () =>
 
 /** Root's home is closed to the unprivileged users that run Postgres and the sandbox, so its programs go elsewhere. */
 export const cacheFolder = () =>
-  process.env.COUNTERSIGN_CACHE ||
-  join(isRoot() ? '/var/cache' : process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'countersign');
+  resolve(
+    process.env.COUNTERSIGN_CACHE ||
+      join(isRoot() ? '/var/cache' : process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'countersign'),
+  );
 
 /**
  * The subfolders of `parent` whose names match, the highest version first.
