@@ -76,6 +76,10 @@ describe.each([
     await inFolder(project, 'npm', 'install', '--no-audit', '--prefer-offline', await source());
   });
 
+  it('runs the demo', async () => {
+    expect(await inFolder(project, countersign, 'demo')).toContain('verified');
+  });
+
   it('has a typed client that talks to its own server', async () => {
     writeFileSync(join(project, 'main.ts'), PROGRAM);
     const options = [

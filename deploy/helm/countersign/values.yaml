@@ -29,7 +29,7 @@ reconciler:
   resources:
     requests: { cpu: 50m, memory: 128Mi }
     limits: { memory: 512Mi }
-  # The signed checkpoints. Replicas on several nodes need ReadWriteMany.
+  # The signing key and the checkpoints. Replicas on several nodes need ReadWriteMany.
   storage: { size: 1Gi, accessMode: ReadWriteOnce, className: '' }
 
 escalation:

@@ -17,7 +17,8 @@ function parsePort(text: string): number {
   throw new InvalidArgumentError('A port is a number from 0 to 65535.');
 }
 
-const dataOption = (): Option => new Option('--data <folder>', 'where everything is kept').default(defaultDataFolder());
+const dataOption = (): Option =>
+  new Option('--data <folder>', 'where everything is kept').env('COUNTERSIGN_DATA').default(defaultDataFolder());
 
 /** Exits at once on a failure, since a half-started service would otherwise stay alive on its open connections. */
 const orExit =

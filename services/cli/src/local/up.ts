@@ -24,8 +24,6 @@ async function signInLink({ url, admin_token: token }: Connection): Promise<stri
 
 async function welcome({ connection, data, logs }: Local): Promise<string> {
   const name = ownName();
-  const token = `$(node -p 'require(process.argv[1]).admin_token' ${shellQuote(connectionFile(data))})`;
-  const exports = [`  export COUNTERSIGN_URL=${connection.url}`, `  export COUNTERSIGN_TOKEN=${token}`];
   return [
     `Countersign is running at ${connection.url}`,
     '',
@@ -35,7 +33,7 @@ async function welcome({ connection, data, logs }: Local): Promise<string> {
     '',
     'Try these in another terminal:',
     '',
-    ...(data === defaultDataFolder() ? [] : exports),
+    ...(data === defaultDataFolder() ? [] : [`  export COUNTERSIGN_DATA=${shellQuote(data)}`]),
     `  ${name} demo      # watch a false "done" get struck and a true one verified`,
     `  ${name} --help    # create a task, claim it, see the verdict`,
     '',
@@ -46,7 +44,7 @@ async function welcome({ connection, data, logs }: Local): Promise<string> {
 /** `countersign up`. A signal during the start simply ends us, and with us whatever has started. */
 export async function up(options: Pick<LocalOptions, 'data' | 'port'>): Promise<void> {
   // Its terminal may close long before it does.
-  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  process.stderr.on('error', () => {});
   const local = await startLocal({ ...options, report: (message) => console.error(message) });
   const signalled = new Promise((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
