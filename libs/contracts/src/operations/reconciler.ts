@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Operations } from '../operation';
 import { Commit, nonBlank, Text } from '../scalars';
+import { Task } from '../task';
 import { aboutTask, next_cursor, paging } from './fields';
 
 /** The reconciler acts on what it saw a moment ago. When the task has moved on since, nothing happens. */
@@ -26,7 +27,54 @@ const OverdueRun = z.object({
 });
 export type OverdueRun = z.infer<typeof OverdueRun>;
 
+const WatchedTask = Task.pick({
+  id: true,
+  title: true,
+  status: true,
+  created_at: true,
+  repository: true,
+  artifact: true,
+  evidence_seen: true,
+}).extend({ claimed_commits: z.array(z.string()) });
+export type WatchedTask = z.infer<typeof WatchedTask>;
+
 export const reconcilerOperations = {
+  reconcile: {
+    summary: 'Have the reconciler hold the board against reality now.',
+    kind: 'command',
+    route: 'POST /v1/reconcile',
+    roles: ['admin'],
+    input: z.strictObject({ dry_run: z.boolean().optional().describe('Only say what it would do.') }),
+    output: z.object({
+      total: z.int(),
+      actions: z
+        .array(z.object({ task_id: z.string(), operation: z.string(), reason: z.string() }))
+        .describe('The first 200.'),
+      skipped: z.array(z.string()).describe('What could not be looked at, and why. The first 200.'),
+    }),
+  },
+  answer_question: {
+    ...look,
+    summary: 'Carry the reconciler’s reply to the replica that asked.',
+    input: z.strictObject({ inbox: z.string(), reply: z.string() }),
+    output: z.object({}),
+  },
+  list_watched_tasks: {
+    ...look,
+    summary: 'List the tasks that are blocked or in progress, and have a repository or an artifact.',
+    output: pageOf(WatchedTask),
+  },
+  list_silent_tasks: {
+    ...look,
+    summary: 'List the tasks in progress whose heartbeats stopped.',
+    input: look.input.extend({ seconds: z.number().positive() }),
+    output: pageOf(z.object({ task_id: z.string(), last_heartbeat: z.string() })),
+  },
+  list_due_rechecks: {
+    ...look,
+    summary: 'List the verified tasks whose steps are due to run again.',
+    output: pageOf(z.object({ task_id: z.string(), after_run: z.int() })),
+  },
   list_overdue_runs: {
     ...look,
     summary: 'List the runs that have had time to reach their queue, and the inconclusive ones that are due again.',

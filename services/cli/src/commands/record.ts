@@ -1,20 +1,113 @@
+import { writeFile } from 'node:fs/promises';
+import { Problem } from '@countersign/contracts/problem';
+import type { Audit } from '@countersign/contracts/record';
 import type { Command } from 'commander';
-import { call } from '../connection';
-import { REFUSED } from '../errors';
-import { type OutputOptions, print } from '../output';
+import { call, withClient } from '../connection';
+import { REFUSED, UsageError } from '../errors';
+import { type OutputOptions, print, printJson } from '../output';
+import type { AttestationOptions } from '../record/offline';
+import { renderAudit, renderStatus } from '../record/render';
+
+/** For the calls that read the whole log. */
+const PATIENT = { timeoutSeconds: 6 * 3600 };
+
+interface VerifyOptions extends OutputOptions {
+  projections: boolean;
+  requireAnchor?: boolean;
+  key?: string;
+}
+
+function report(audit: Audit, options: OutputOptions & { requireAnchor?: boolean }): void {
+  print(options, audit, renderAudit);
+  if (!audit.ok || (options.requireAnchor && !audit.anchored)) process.exitCode = REFUSED;
+}
+
+async function verify(file: string | undefined, options: VerifyOptions): Promise<void> {
+  const { key, projections } = options;
+  if (file === undefined && key === undefined) return report(await call('verify_audit', { projections }, PATIENT), options);
+  if (file === undefined || key === undefined) throw new UsageError('To check an export, give both the file and --key.');
+  const audit = await (await import('../record/offline')).verifyExport(file, key, options);
+  if (audit) report(audit, options);
+}
+
+function addAuditCommands(audit: Command): void {
+  const command = (name: string, description: string): Command =>
+    audit.command(name).description(description).option('--json', 'print JSON');
+
+  command('verify', 'check the whole record, or an export of it with no server; exits 1 if it is broken')
+    .argument('[export]', 'a file from `audit export`')
+    .option('--key <file>', 'the public key that the export must be signed with')
+    .option('--no-projections', 'check only the log, which is faster')
+    .option('--require-anchor', 'also exit 1 when the reconciler’s checkpoints cannot be had')
+    .action(verify);
+
+  command('status', 'say how far the log is signed, and whether it was sound when last looked at').action(
+    async (options: OutputOptions) => {
+      const status = await call('get_audit_status', {});
+      print(options, status, renderStatus);
+      if (status.sound === false) process.exitCode = REFUSED;
+    },
+  );
+
+  command('key', 'print the public key that checks exports and attestations').action(async (options: OutputOptions) => {
+    const { public_key, warning = '' } = await call('get_audit_status', {});
+    if (!public_key) throw new Problem('E_UNAVAILABLE', warning);
+    print(options, { public_key }, () => public_key.trimEnd());
+  });
+
+  command('export', 'write the log and a signed checkpoint to a file that can be checked offline')
+    .argument('<file>')
+    .action(async (file: string, options: OutputOptions) => {
+      const { exportLog } = await import('../record/export');
+      report(await withClient((client) => exportLog(client, file)), options);
+    });
+
+  command('rebuild', 'replay the log, and replace the tasks, claims and notices that differ (admin)').action(
+    async (options: OutputOptions) =>
+      print(options, await call('rebuild_projections', {}, PATIENT), ({ repaired }) =>
+        repaired === 0
+          ? 'Every projection agrees with the log already.'
+          : `Repaired: ${repaired}. Restart the tasks service, in case it has one of the wrong ones in memory.`,
+      ),
+  );
+
+  command('acknowledge', 'put on the record that a restore lost signed events, so that signing resumes (admin)')
+    .requiredOption('--reason <text>', 'what happened')
+    .action(async (options: OutputOptions & { reason: string }) =>
+      print(
+        options,
+        await call('acknowledge_restore', { reason: options.reason }),
+        ({ lost_from, lost_to }) => `The loss of events ${lost_from} to ${lost_to} is on the record.`,
+      ),
+    );
+}
 
 export function addRecordCommands(program: Command): void {
+  addAuditCommands(program.command('audit').description('check, export and repair the record'));
+
   program
-    .command('audit')
-    .description('check the record')
-    .command('verify')
-    .description('check the whole log, and exit 1 if it was tampered with')
-    .option('--json', 'print JSON')
-    .action(async (options: OutputOptions) => {
-      const audit = await call('verify_audit', {}, { timeoutSeconds: 3600 });
-      print(options, audit, ({ checked, fault }) =>
-        fault ? `BROKEN at ${fault.position}. ${fault.detail}` : `The record is sound: ${checked} events checked.`,
-      );
-      if (!audit.ok) process.exitCode = REFUSED;
+    .command('attest')
+    .description('print a signed in-toto statement that a task, and so its commit, is verified')
+    .argument('<task>')
+    .option('--output <file>', 'instead of standard output')
+    .option('--json', 'print errors as JSON too')
+    .action(async (task_id: string, { output }: { output?: string }) => {
+      const attestation = await call('get_attestation', { task_id }, PATIENT);
+      if (output) await writeFile(output, `${JSON.stringify(attestation)}\n`);
+      else printJson(attestation);
     });
+
+  program
+    .command('check-attestation')
+    .description('exit 1 unless an attestation proves a commit or a task verified; needs no server')
+    .argument('<file>', 'from `countersign attest`')
+    .requiredOption('--key <file>', 'from `countersign audit key`')
+    .option('--commit <id>', 'the full id of the commit that must be attested')
+    .option('--repository <name>', 'the registered repository that it must be attested in')
+    .option('--task <id>', 'the task that must be attested')
+    .option('--max-age <duration>', 'refuse an older attestation, since work can regress')
+    .option('--json', 'print JSON')
+    .action(async (file: string, options: AttestationOptions) =>
+      (await import('../record/offline')).checkAttestation(file, options),
+    );
 }

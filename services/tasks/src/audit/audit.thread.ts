@@ -1,17 +1,30 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import pg from 'pg';
 import { checkLog } from './check-log';
+import { checkProjections } from './check-projections';
+import { rebuildProjections } from './rebuild-projections';
 
-const jobs = { checkLog };
+const jobs = {
+  checkLog,
+  checkProjections,
+  rebuildProjections: (snapshot: pg.ClientBase): Promise<number> => rebuildProjections(snapshot, connect),
+};
 
 export type Jobs = typeof jobs;
 
 const { url, job, input } = workerData as { url: string; job: keyof Jobs; input: never };
+const clients: pg.Client[] = [];
+
+async function connect(): Promise<pg.Client> {
+  const client = new pg.Client({ connectionString: url, keepAlive: true, connectionTimeoutMillis: 10_000 });
+  clients.push(client);
+  await client.connect();
+  return client;
+}
 
 pg.types.setTypeParser(pg.types.builtins.INT8, Number);
-const client = new pg.Client({ connectionString: url, keepAlive: true });
-await client.connect();
-await client.query('BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY');
-const result = await jobs[job](client, input);
-await client.end();
+const snapshot = await connect();
+await snapshot.query('BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY');
+const result = await jobs[job](snapshot, input);
+await Promise.all(clients.map((client) => client.end()));
 parentPort?.postMessage(result);

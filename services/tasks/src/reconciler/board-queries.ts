@@ -7,6 +7,8 @@ import { DISPATCH_MS, overdueRun } from './overdue-run';
 
 /** Small enough that parsing one holds up no other call for long. */
 const PAGE = 250;
+/** Fits a NATS message in any script. */
+const PAGE_CHARACTERS = 200_000;
 
 const page = (condition: string): string =>
   `SELECT position, state FROM countersign.tasks WHERE position > $1 AND ${condition} ORDER BY position LIMIT ${PAGE}`;
@@ -15,6 +17,8 @@ const page = (condition: string): string =>
 export const boardStatements = {
   runs: `(${page(`status = 'claimed' AND status_since <= $2`)}) UNION ALL (${page('recheck_at <= $2')})
     ORDER BY position LIMIT ${PAGE}`,
+  rechecks: page('recheck_at <= $2'),
+  watched: page(`status IN ('blocked', 'in_progress') AND (repository IS NOT NULL OR state LIKE '%"artifact":%')`),
 };
 
 /** What the reconciler's loops look through. Times are judged here, by the clock that wrote them. */
@@ -28,15 +32,38 @@ export class BoardQueries {
     return this.page(boardStatements.runs, [cursor, new Date(now - DISPATCH_MS)], (task) => overdueRun(task, now));
   }
 
+  @Handles('list_due_rechecks')
+  dueRechecks({ cursor = 0 }: Parsed<'list_due_rechecks'>): Promise<Output<'list_due_rechecks'>> {
+    return this.page(boardStatements.rechecks, [cursor, new Date()], ({ id, last_recheck, claims }) => {
+      const last = last_recheck ?? claims.at(-1);
+      return last && !last_recheck?.running ? { task_id: id, after_run: last.run } : undefined;
+    });
+  }
+
+  @Handles('list_watched_tasks')
+  watched({ cursor = 0 }: Parsed<'list_watched_tasks'>): Promise<Output<'list_watched_tasks'>> {
+    return this.page(boardStatements.watched, [cursor], (task) => {
+      const { id, title, status, created_at, repository, artifact, evidence_seen, claims } = task;
+      const claimed_commits = claims.flatMap(({ commit }) => commit ?? []);
+      return { id, title, status, created_at, repository, artifact, evidence_seen, claimed_commits };
+    });
+  }
+
   private async page<Item>(
     text: string,
     values: unknown[],
     pick: (task: Task) => Item | undefined,
   ): Promise<{ items: Item[]; next_cursor?: number }> {
     const rows = await this.database.query<{ position: number; state: string }>({ text, values });
-    return {
-      items: rows.map(({ state }) => pick(JSON.parse(state) as Task)).filter((item) => item !== undefined),
-      next_cursor: rows[PAGE - 1]?.position,
-    };
+    const items: Item[] = [];
+    let characters = 0;
+    for (const { position, state } of rows) {
+      const item = pick(JSON.parse(state) as Task);
+      if (item === undefined) continue;
+      items.push(item);
+      characters += JSON.stringify(item).length;
+      if (characters > PAGE_CHARACTERS) return { items, next_cursor: position };
+    }
+    return { items, next_cursor: rows[PAGE - 1]?.position };
   }
 }

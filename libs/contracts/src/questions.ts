@@ -1,0 +1,27 @@
+import type { Output, Parsed } from './operations';
+import type { ProblemDetails } from './problem';
+import type { AuditStatus, Checkpoint, Fault, Signed } from './record';
+import { subjects } from './subjects';
+
+/** Only tasks may publish here, and only the reconciler may listen. It replies by calling `answer_question`. */
+export const QUESTIONS = `${subjects.inbox('reconciler')}.questions`;
+
+export type Anchoring = Omit<AuditStatus, 'head'>;
+
+/** What tasks asks of the reconciler, which holds the key and the checkpoints and can see repositories and disks. */
+export interface Questions {
+  /** With `fresh`, the reconciler first takes a moment to sign what is new. */
+  status(input: { fresh?: boolean }): Anchoring;
+  checkpoints(input: object): Anchoring & { checkpoints: Pick<Checkpoint, 'position' | 'hash'>[] };
+  /** The first position after `good`, and at most `bad`, that differs from what was signed. Absent when that is unknown. */
+  locate(input: { good: number; bad: number }): { position?: number };
+  /** The outcome of a check of the whole log. */
+  audited(input: { fault?: Fault }): object;
+  /** `position` is where the task was created. */
+  attest(input: { task_id: string; position: number }): Signed;
+  reconcile(input: Parsed<'reconcile'>): Output<'reconcile'>;
+}
+
+export type QuestionName = keyof Questions;
+export type QuestionInput<Name extends QuestionName> = Parameters<Questions[Name]>[0];
+export type Reply<Name extends QuestionName> = { result: ReturnType<Questions[Name]> } | { problem: ProblemDetails };

@@ -1,0 +1,76 @@
+import { Client } from '@countersign/client/client';
+import { Problem } from '@countersign/contracts/problem';
+import { type QuestionInput, type QuestionName, QUESTIONS, type Questions, type Reply } from '@countersign/contracts/questions';
+import { log } from '@countersign/runtime/log';
+import { Nats } from '@countersign/runtime/nats';
+import type { Msg, Subscription } from '@nats-io/transport-node';
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { SignCheckpoints } from './loops/sign-checkpoints';
+import { Attestor } from './record/attestor';
+import { CheckpointStore } from './record/checkpoint-store';
+import { SignedLog } from './record/signed-log';
+import { Sweeper } from './sweeper';
+
+type Answerers = { [Name in QuestionName]: (input: QuestionInput<Name>) => Promise<ReturnType<Questions[Name]>> };
+
+/** Answers what tasks asks on behalf of its callers. */
+@Injectable()
+export class Answers implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly answerers: Answerers;
+  private subscription?: Subscription;
+
+  constructor(
+    private readonly nats: Nats,
+    private readonly tasks: Client,
+    store: CheckpointStore,
+    signedLog: SignedLog,
+    checkpoints: SignCheckpoints,
+    attestor: Attestor,
+    sweeper: Sweeper,
+  ) {
+    this.answerers = {
+      status: ({ fresh }) => checkpoints.status(fresh),
+      checkpoints: async () => ({
+        ...(await checkpoints.status(true)),
+        checkpoints: (await store.list()).map(({ position, hash }) => ({ position, hash })),
+      }),
+      async locate({ good, bad }) {
+        const anchored = (await store.list()).at(-1)?.position ?? 0;
+        return { position: bad <= anchored ? await signedLog.locate(good, bad) : undefined };
+      },
+      audited: ({ fault }) => store.saveAudit(fault).then(() => checkpoints.status()),
+      attest: ({ task_id, position }) => attestor.attest(task_id, position),
+      reconcile: ({ dry_run }) => sweeper.sweepAll(dry_run),
+    };
+  }
+
+  async onApplicationBootstrap(): Promise<void> {
+    this.subscription = this.nats.connection.subscribe(QUESTIONS, {
+      queue: 'reconciler',
+      callback: (error, message) => {
+        if (error) return log.error({ err: error }, 'questions from tasks cannot be heard');
+        this.answer(message).catch((err: unknown) => log.warn({ err }, 'a question went unanswered'));
+      },
+    });
+    await this.nats.connection.flush();
+  }
+
+  onModuleDestroy(): void {
+    this.subscription?.unsubscribe();
+  }
+
+  private async answer(message: Msg): Promise<void> {
+    // A caller can have tasks send its outcomes to any inbox, this one included, but never with a reply subject.
+    if (!message.reply) return;
+    const { name, input } = message.json<{ name: QuestionName; input: never }>();
+    const reply: Reply<QuestionName> = await this.answerers[name](input).then(
+      (result) => ({ result }),
+      (err: unknown) => {
+        if (err instanceof Problem) return { problem: err.details };
+        log.error({ err, question: name }, 'a question failed');
+        return { problem: new Problem('E_INTERNAL', 'The reconciler failed. Its log has the cause.').details };
+      },
+    );
+    await this.tasks.call('answer_question', { inbox: message.reply, reply: JSON.stringify(reply) });
+  }
+}

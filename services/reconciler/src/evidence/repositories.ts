@@ -1,0 +1,51 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { git } from '@countersign/git/git';
+import { createMirror, Mirror, objectFormatOf } from '@countersign/git/mirror';
+import { History } from './history';
+
+const FETCH_MS = 300_000;
+
+interface Copy {
+  mirror: Mirror;
+  branches?: string;
+  history?: History;
+}
+
+/** Mirrors of our own, in a temporary folder: they must not fill the disk that the checkpoints are on. */
+export class Repositories {
+  private folder?: Promise<string>;
+  private readonly copies = new Map<string, Copy>();
+  private readonly fetches = new Map<string, Promise<unknown>>();
+
+  /** Fetches every branch. `someCommit` shows the repository's object format. */
+  history(url: string, someCommit: string | undefined, signal: AbortSignal): Promise<History> {
+    const history = Promise.allSettled([this.fetches.get(url)]).then(() => this.fetch(url, someCommit ?? '', signal));
+    this.fetches.set(url, history);
+    return history;
+  }
+
+  async remove(): Promise<void> {
+    if (this.folder) await rm(await this.folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  private async fetch(url: string, someCommit: string, signal: AbortSignal): Promise<History> {
+    const copy = this.copies.get(url) ?? (await this.create(url, objectFormatOf(someCommit)));
+    const { mirror } = copy;
+    await mirror['fetch'](['+refs/heads/*:refs/heads/*'], AbortSignal.any([signal, AbortSignal.timeout(FETCH_MS)]));
+    const branches = await git(['for-each-ref', '--format=%(objectname)'], { cwd: mirror.directory });
+    if (!copy.history || branches !== copy.branches) copy.history = await History.read(mirror);
+    copy.branches = branches;
+    return copy.history;
+  }
+
+  private async create(url: string, objectFormat: string): Promise<Copy> {
+    this.folder ??= mkdtemp(join(tmpdir(), 'countersign-reconciler-'));
+    const directory = await mkdtemp(join(await this.folder, 'mirror-'));
+    await createMirror(directory, objectFormat);
+    const copy = { mirror: new Mirror(directory, url, process.env) };
+    this.copies.set(url, copy);
+    return copy;
+  }
+}
