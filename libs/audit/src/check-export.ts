@@ -4,7 +4,10 @@ import { ChainCheck, fault } from './chain-check';
 import { openCheckpoint } from './checkpoint';
 import { Unproven } from './dsse';
 
-export const auditOf = (checked: number, found: Fault | undefined): Pick<Audit, 'ok' | 'checked' | 'broken_at' | 'fault'> => ({
+export const auditOf = (
+  checked: number,
+  found: Fault | undefined,
+): Pick<Audit, 'ok' | 'checked' | 'broken_at' | 'fault'> => ({
   ok: !found,
   checked: found && found.kind !== 'projection' ? found.position - 1 : checked,
   broken_at: found?.position ?? null,

@@ -12,7 +12,10 @@ export async function* readLog(
   upTo: number,
 ): AsyncGenerator<{ texts: string[]; lastHash?: string }> {
   while (after < upTo) {
-    const { text, last_hash } = await source.call('read_log', { after, limit: Math.min(upTo - after, limits.pageSize) });
+    const { text, last_hash } = await source.call('read_log', {
+      after,
+      limit: Math.min(upTo - after, limits.pageSize),
+    });
     if (last_hash === undefined) return;
     const texts = text.split('\n');
     yield { texts, lastHash: last_hash };

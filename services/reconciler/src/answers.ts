@@ -1,6 +1,12 @@
 import { Client } from '@countersign/client/client';
 import { Problem } from '@countersign/contracts/problem';
-import { type QuestionInput, type QuestionName, QUESTIONS, type Questions, type Reply } from '@countersign/contracts/questions';
+import {
+  type QuestionInput,
+  type QuestionName,
+  QUESTIONS,
+  type Questions,
+  type Reply,
+} from '@countersign/contracts/questions';
 import { log } from '@countersign/runtime/log';
 import { Nats } from '@countersign/runtime/nats';
 import type { Msg, Subscription } from '@nats-io/transport-node';

@@ -19,7 +19,9 @@ export const auditOperations = {
     ...read,
     summary: 'Say how far the log is anchored and whether it was sound when last looked at, without reading it.',
     route: 'GET /v1/audit/status',
-    input: z.strictObject({ fresh: z.boolean().optional().describe('Give the reconciler a moment to sign what is new.') }),
+    input: z.strictObject({
+      fresh: z.boolean().optional().describe('Give the reconciler a moment to sign what is new.'),
+    }),
     output: AuditStatus,
   },
   read_log: {

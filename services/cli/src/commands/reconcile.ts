@@ -18,7 +18,9 @@ function render({ total, actions, skipped }: Output<'reconcile'>, dryRun = false
     table(['TASK', dryRun ? 'WOULD' : 'DID', 'WHY'], rows, 'Nothing to do.'),
     ...(total > actions.length ? [`… and ${total - actions.length} more.`] : []),
     ...skipped.map((reason) => `Skipped: ${oneLine(reason)}`),
-    ...(dryRun && total > 0 ? ['This run changed nothing. The reconciler’s own loops will act on these in their time.'] : []),
+    ...(dryRun && total > 0
+      ? ['This run changed nothing. The reconciler’s own loops will act on these in their time.']
+      : []),
   ].join('\n');
 }
 

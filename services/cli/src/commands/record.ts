@@ -24,8 +24,10 @@ function report(audit: Audit, options: OutputOptions & { requireAnchor?: boolean
 
 async function verify(file: string | undefined, options: VerifyOptions): Promise<void> {
   const { key, projections } = options;
-  if (file === undefined && key === undefined) return report(await call('verify_audit', { projections }, PATIENT), options);
-  if (file === undefined || key === undefined) throw new UsageError('To check an export, give both the file and --key.');
+  if (file === undefined && key === undefined)
+    return report(await call('verify_audit', { projections }, PATIENT), options);
+  if (file === undefined || key === undefined)
+    throw new UsageError('To check an export, give both the file and --key.');
   const audit = await (await import('../record/offline')).verifyExport(file, key, options);
   if (audit) report(audit, options);
 }

@@ -51,8 +51,12 @@ export async function verifyExport(path: string, keyFile: string, options: Outpu
 export type AttestationOptions = OutputOptions & Omit<Expected, 'maxAgeSeconds'> & { key: string; maxAge?: string };
 
 function expectedBy({ commit, repository, task, maxAge }: AttestationOptions): Expected {
-  if (commit === undefined && task === undefined) throw new UsageError('Say what must be attested: --commit or --task.');
-  const [id, age] = [Commit.optional().safeParse(commit), seconds(Number.MAX_SAFE_INTEGER).optional().safeParse(maxAge)];
+  if (commit === undefined && task === undefined)
+    throw new UsageError('Say what must be attested: --commit or --task.');
+  const [id, age] = [
+    Commit.optional().safeParse(commit),
+    seconds(Number.MAX_SAFE_INTEGER).optional().safeParse(maxAge),
+  ];
   if (id.error) throw new UsageError(`--commit ${id.error.issues[0]?.message}.`);
   if (age.error) throw new UsageError('--max-age must be a duration such as "90s", "5m" or "1d".');
   return { commit: id.data, repository, task, maxAgeSeconds: age.data };

@@ -17,7 +17,8 @@ function findings(found: Findings): string[] {
     ...(fault ? [`BROKEN at position ${fault.position} (${fault.kind}). ${fault.detail}`, ...remedy(found)] : []),
     anchored ? `Signed up to position ${anchored.position}, at ${anchored.time}.` : `NOT ANCHORED. ${warning}`,
     ...(anchored?.restores ?? []).map(
-      ({ lost_from, lost_to, position }) => `Events ${lost_from} to ${lost_to} were once lost; event ${position} acknowledges it.`,
+      ({ lost_from, lost_to, position }) =>
+        `Events ${lost_from} to ${lost_to} were once lost; event ${position} acknowledges it.`,
     ),
   ];
 }

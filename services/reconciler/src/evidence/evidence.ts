@@ -19,7 +19,10 @@ const WHILE_IN_PROGRESS = 'evidence while the task was in progress';
 export const namesTask = (text: string, id: string): boolean => new RegExp(`(?<![\\w-])${id}(?![\\w-])`).test(text);
 
 /** What to do about a task's evidence, if any of it is new. */
-export function actionFor({ id: task_id, status, evidence_seen = [] }: WatchedTask, all: Evidence[]): Action | undefined {
+export function actionFor(
+  { id: task_id, status, evidence_seen = [] }: WatchedTask,
+  all: Evidence[],
+): Action | undefined {
   const flag = (found: string, detail: string): Action => ({
     operation: 'flag_evidence',
     input: { task_id, found, detail },

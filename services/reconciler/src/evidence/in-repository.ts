@@ -17,8 +17,10 @@ export async function evidenceIn(history: History, task: WatchedTask): Promise<E
   const writer = path ? history.byPath.get(path) : undefined;
   if (path && writer && (await isNew(writer))) {
     const names = await history.fileNames(writer, path, id);
-    if (names) evidence.push({ strength: 'artifact', found: `the artifact ${path} in commit ${writer.id}`, commit: writer.id });
-    if (names === false) evidence.push({ strength: 'weak', found: `the artifact ${path}, which does not name the task` });
+    if (names)
+      evidence.push({ strength: 'artifact', found: `the artifact ${path} in commit ${writer.id}`, commit: writer.id });
+    if (names === false)
+      evidence.push({ strength: 'weak', found: `the artifact ${path}, which does not name the task` });
   }
 
   const named = history.byTask.get(id);
@@ -28,7 +30,8 @@ export async function evidenceIn(history: History, task: WatchedTask): Promise<E
 
   // The earliest is taken, so that further commits under the same title are not flagged one by one.
   for (const commit of history.titles.similarTo(title).sort((one, other) => one.seconds - other.seconds)) {
-    if (await isNew(commit)) return [...evidence, { strength: 'weak', found: `commit ${commit.id}, whose title is similar` }];
+    if (await isNew(commit))
+      return [...evidence, { strength: 'weak', found: `commit ${commit.id}, whose title is similar` }];
   }
   return evidence;
 }

@@ -22,7 +22,9 @@ export class MarkAbandoned implements Sweep {
 
   async *find(_: unknown, signal: AbortSignal): AsyncGenerator<Action[]> {
     const { seconds } = this;
-    for await (const silent of pages((cursor) => this.tasks.call('list_silent_tasks', { cursor, seconds }, { signal }))) {
+    for await (const silent of pages((cursor) =>
+      this.tasks.call('list_silent_tasks', { cursor, seconds }, { signal }),
+    )) {
       yield silent.map((input) => ({
         operation: 'mark_abandoned',
         input,

@@ -13,7 +13,10 @@ import { CheckpointStore } from './checkpoint-store';
 import { SignedLog } from './signed-log';
 
 const broken = (detail: string): Problem =>
-  new Problem('E_INVALID_STATE', `Nothing is attested from a broken record. ${detail} Run \`countersign audit verify\`.`);
+  new Problem(
+    'E_INVALID_STATE',
+    `Nothing is attested from a broken record. ${detail} Run \`countersign audit verify\`.`,
+  );
 
 /** Believes no projection: it replays the task from events that it has followed, hash by hash, to a checkpoint. */
 @Injectable()
@@ -44,7 +47,8 @@ export class Attestor {
         task = evolve(task, unseal(text));
       }
     }
-    if (!task || chain.head.hash !== checkpoint.hash) throw broken(`The events of ${id} are not those that were signed.`);
+    if (!task || chain.head.hash !== checkpoint.hash)
+      throw broken(`The events of ${id} are not those that were signed.`);
     return task;
   }
 }

@@ -21,7 +21,10 @@ const nameOf = ({ restores, position }: Checkpoint): string =>
 async function loadKey(folder: string, given?: string): Promise<KeyObject> {
   const path = given ?? join(folder, 'signing-key.pem');
   if (!given && (await readIfThere(path)) === undefined)
-    await createFile(path, generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }) as string);
+    await createFile(
+      path,
+      generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }) as string,
+    );
   const pem = await readFile(path);
   const key = pem.includes('PRIVATE KEY') ? createPrivateKey(pem) : undefined;
   if (key?.asymmetricKeyType === 'ed25519') return key;

@@ -8,7 +8,8 @@ export const unless =
     return undefined;
   };
 
-export const readIfThere = (path: string): Promise<string | undefined> => readFile(path, 'utf8').catch(unless('ENOENT'));
+export const readIfThere = (path: string): Promise<string | undefined> =>
+  readFile(path, 'utf8').catch(unless('ENOENT'));
 
 async function place(path: string, text: string, move: (draft: string) => Promise<unknown>): Promise<void> {
   const draft = `${path}.${randomUUID()}.draft`;
@@ -21,7 +22,8 @@ async function place(path: string, text: string, move: (draft: string) => Promis
 }
 
 /** Neither a crash nor another replica ever sees half of the file. */
-export const replaceFile = (path: string, text: string): Promise<void> => place(path, text, (draft) => rename(draft, path));
+export const replaceFile = (path: string, text: string): Promise<void> =>
+  place(path, text, (draft) => rename(draft, path));
 
 /** Likewise, but a file that is there stays: of two replicas, the first wins. */
 export const createFile = (path: string, text: string): Promise<void> =>

@@ -36,7 +36,12 @@ function sameState(state: unknown, text: unknown): boolean {
 }
 
 /** Holds a table against the replayed states whose ids lie after `after`, up to the last of them or else without end. */
-async function driftsIn(client: pg.ClientBase, projected: Projected, after: string | undefined, states: Replayed[]): Promise<Drift[]> {
+async function driftsIn(
+  client: pg.ClientBase,
+  projected: Projected,
+  after: string | undefined,
+  states: Replayed[],
+): Promise<Drift[]> {
   const { table, owner, order } = projected;
   const columns = Object.entries(table.columns);
   const selected = columns.map(([name, [type]]) => (type === 'timestamptz' ? microseconds(name) : name));

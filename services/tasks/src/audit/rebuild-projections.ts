@@ -21,7 +21,10 @@ async function replace(client: pg.ClientBase, projection: Projection, ids: strin
 }
 
 /** Finds what differs in the snapshot, which holds up nobody, and replaces only that. Answers with how many differed. */
-export async function rebuildProjections(snapshot: pg.ClientBase, connect: () => Promise<pg.ClientBase>): Promise<number> {
+export async function rebuildProjections(
+  snapshot: pg.ClientBase,
+  connect: () => Promise<pg.ClientBase>,
+): Promise<number> {
   const writer = await connect();
   let repaired = 0;
   for (const projection of projections) {

@@ -18,7 +18,8 @@ const ATTEST_SECONDS = 600;
 
 /** One row for the whole page, so that this service does nothing for each event. */
 const PAGE = `SELECT coalesce(string_agg(event, E'\\n' ORDER BY position), '') AS text,
-    (array_agg(hash ORDER BY position DESC))[1] AS last_hash
+    (array_agg(hash ORDER BY position DESC))[1] AS last_hash,
+    (SELECT coalesce(max(position), 0) FROM countersign.events) AS head
   FROM (
     SELECT position, hash, event, sum(octet_length(event)) OVER (ORDER BY position) - octet_length(event) AS before
     FROM countersign.events WHERE position > $1 ORDER BY position LIMIT $2
@@ -50,12 +51,8 @@ export class RecordHandlers {
 
   @Handles('read_log')
   async readLog({ after = 0, limit = limits.pageSize }: Parsed<'read_log'>): Promise<LogPage> {
-    const [page] = await this.database.query<{ text: string; last_hash: string | null }>({
-      name: 'read-log',
-      text: PAGE,
-      values: [after, limit],
-    });
-    return { text: page?.text ?? '', last_hash: page?.last_hash ?? undefined, head: this.replica.head.position };
+    const [page] = await this.database.query<LogPage>({ name: 'read-log', text: PAGE, values: [after, limit] });
+    return { ...(page as LogPage), last_hash: page?.last_hash ?? undefined };
   }
 
   @Handles('get_attestation')
@@ -67,7 +64,8 @@ export class RecordHandlers {
   @Handles('acknowledge_restore')
   async acknowledge({ reason }: Parsed<'acknowledge_restore'>, call: Call): Promise<Output<'acknowledge_restore'>> {
     const { missing } = await this.reconciler.ask('status', { fresh: true });
-    if (!missing) throw new Problem('E_INVALID_STATE', 'No signed event is missing, so there is nothing to acknowledge.');
+    if (!missing)
+      throw new Problem('E_INVALID_STATE', 'No signed event is missing, so there is nothing to acknowledge.');
     return this.writer.submit('acknowledge_restore', { ...missing, reason }, call);
   }
 }

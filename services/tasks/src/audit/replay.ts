@@ -69,7 +69,11 @@ const notices: Projection<Notice> = {
 export const projections: Projection[] = [tasks, notices];
 
 /** Every state that the log implies, or only those with these ids, in order of id. It holds one page at a time. */
-export async function* replay(client: pg.ClientBase, projection: Projection, ids?: string[]): AsyncGenerator<Replayed[]> {
+export async function* replay(
+  client: pg.ClientBase,
+  projection: Projection,
+  ids?: string[],
+): AsyncGenerator<Replayed[]> {
   const only = ids ? `WHERE id IN (${ids.map((id) => client.escapeLiteral(id)).join(', ')})` : '';
   const query = `SELECT id, position, event FROM (${projection.events}) AS events ${only} ORDER BY id, position`;
   let current: Replayed | undefined;
@@ -77,7 +81,11 @@ export async function* replay(client: pg.ClientBase, projection: Projection, ids
     const finished: Replayed[] = [];
     for (const [id, position, text] of rows) {
       if (current && current.id !== id) finished.push(current);
-      current = { id, position, state: projection.evolve(current?.id === id ? current.state : undefined, unseal(text)) };
+      current = {
+        id,
+        position,
+        state: projection.evolve(current?.id === id ? current.state : undefined, unseal(text)),
+      };
     }
     if (finished.length > 0) yield finished;
   }

@@ -1,6 +1,12 @@
 import type { Output, Parsed } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
-import { type QuestionInput, type QuestionName, QUESTIONS, type Questions, type Reply } from '@countersign/contracts/questions';
+import {
+  type QuestionInput,
+  type QuestionName,
+  QUESTIONS,
+  type Questions,
+  type Reply,
+} from '@countersign/contracts/questions';
 import { invalid } from '@countersign/domain/decision';
 import { Nats } from '@countersign/runtime/nats';
 import { Injectable } from '@nestjs/common';
