@@ -58,9 +58,6 @@ try {
   await time('overdue', () => service.call('list_overdue', { blocked: 3600, review: 3600, approval: 3600 }));
   await time('needed pools', () => service.call('list_needed_pools', {}));
   await time('report', () => stack.admin.call('get_report', {}));
-    (await import('node:fs')).writeFileSync('/tmp/esc-db', stack.databaseUrl);
-    while ((await import('node:fs')).existsSync('/tmp/esc-db')) await new Promise((r) => setTimeout(r, 1000));
-  }
 } finally {
   await Promise.all(connections.map((connection) => connection.close()));
   await stack.stop();

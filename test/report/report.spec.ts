@@ -1,5 +1,7 @@
 import { Report } from '@countersign/contracts/report';
+import { reportSql } from '@countersign/tasks/report/report-sql';
 import { expect, it } from 'vitest';
+import { copyTask } from '../escalation/copy-task';
 import { asService, assign, claim, httpStep, strike } from '../escalation/scenes';
 import { cli } from '../support/cli';
 import { useStack } from '../support/stack';
@@ -130,4 +132,12 @@ it('leaves out older claims, and takes no later claim of their lineage for a fir
     thrashed: { rows: [{ strikes: 3 }] },
   });
   expect(await report(41)).toMatchObject({ claims: 11 });
+});
+
+it('reads only the rare events, by index', async () => {
+  await copyTask(stack.sql, 'at-once', 2000, ['events']);
+  await stack.sql.query('ANALYZE countersign.events');
+  const plan = JSON.stringify((await stack.sql.query(`EXPLAIN ${reportSql(new Date(0))}`)).rows);
+  expect(plan).toMatch(/events_filed_by_reconciler.*events_with_unverifiable/);
+  expect(plan).not.toMatch(/Seq Scan on events|events_by_task/);
 });

@@ -32,13 +32,15 @@ const sources = (since: string): string => `
     FROM recent WHERE status = 'rejected'
   ), disputes AS (
     SELECT * FROM rejections WHERE claim ? 'dispute'
+  ), doubted AS MATERIALIZED (
+    SELECT position, task_id, actor, (${DATA})::jsonb AS data FROM countersign.events
+    WHERE type IN ('run.finished', 'claim.verified', 'claim.held', 'claim.rejected')
+      AND strpos(event, '"status":"unverifiable"') > 0 AND time >= ${since}
   ), unverifiable AS (
     SELECT DISTINCT ON (task_id, claim, criterion) position, task_id, (data ->> 'claim')::int AS claim, actor AS by,
       left(review ->> 'criterion', ${NOTE_LENGTH}) AS criterion, left(review ->> 'notes', ${NOTE_LENGTH}) AS notes
-    FROM countersign.events, LATERAL (SELECT (${DATA})::jsonb AS data) AS parsed,
-      jsonb_array_elements(coalesce(data -> 'criteria', data #> '{result,review,criteria}')) AS review
-    WHERE type IN ('run.finished', 'claim.verified', 'claim.held', 'claim.rejected')
-      AND strpos(event, '"status":"unverifiable"') > 0 AND time >= ${since} AND review ->> 'status' = 'unverifiable'
+    FROM doubted, jsonb_array_elements(coalesce(data -> 'criteria', data #> '{result,review,criteria}')) AS review
+    WHERE review ->> 'status' = 'unverifiable'
     ORDER BY task_id, claim, criterion, position DESC
   )`;
 
