@@ -1,4 +1,5 @@
 import { type TestReport, type TestResult, testsWith } from '../runners/report';
+import { isHarness, isTestFile } from './owned-paths';
 import { counterparts, isNamed, isWithin } from './test-identity';
 
 export interface Reports {
@@ -11,6 +12,8 @@ export interface Reports {
   mustPass?: string[];
   /** Files that the step itself lays in. No claim can rewrite a test in one. */
   fixed: string[];
+  /** The paths that the claim changed. */
+  touched?: ReadonlySet<string>;
 }
 
 export interface Comparison {
@@ -41,6 +44,7 @@ const brokenAround = (report: TestReport | undefined, unit: string): boolean =>
 /** Holds the results of a claim against those of its base, test by test. */
 export function compareTests(reports: Reports): Comparison {
   const result: Comparison = { failures: new Map(), rewritten: [], removed: [], tolerated: [], turnedGreen: false };
+  findImposedSkips(reports, result);
   judgeKnownTests(reports, result);
   judgeUnits(reports, result);
   judgeUnknownTests(reports, reports.guarded, result);
@@ -56,6 +60,14 @@ function fail({ failures }: Comparison, id: string, message: string): void {
 
 const isRequired = ({ mustPass }: Reports, test: TestResult): boolean =>
   !mustPass?.length || mustPass.some((name) => isNamed(test, name));
+
+function findImposedSkips({ base, guarded, touched }: Reports, result: Comparison): void {
+  for (const { id, unit, message: file } of testsWith(guarded, 'skipped')) {
+    const isSource = file !== unit && touched?.has(file) && !isTestFile(file) && !isHarness(file);
+    if (isSource && base?.tests.get(id)?.status !== 'skipped')
+      fail(result, id, `It was skipped by ${file}, which is code under test.`);
+  }
+}
 
 function judgeKnownTests(reports: Reports, result: Comparison): void {
   const { base, guarded, claimed, fixed } = reports;

@@ -4,6 +4,7 @@ import {
   go,
   jest,
   manifest,
+  mocha,
   nodeTest,
   PART,
   pytest,
@@ -14,7 +15,7 @@ import {
   WHOLE,
 } from './testing/projects';
 import type { Files } from '../testing/repository';
-import { type Case, type Project, useBench } from './testing/trial-bench';
+import { type Case, NODE_MODULES, type Project, useBench } from './testing/trial-bench';
 
 const { decides } = useBench();
 
@@ -162,11 +163,18 @@ describe('under Vitest and Jest', () => {
   ]);
 });
 
-describe('under tape, TAP and no runner', () => {
+describe('under Mocha, tape and no runner', () => {
+  const withChai = { ...mocha, setup: `${mocha.setup} && ln -s '${NODE_MODULES}/chai' node_modules/` };
   const forged = `console.log('TAP version 13\\n# whole kilos\\nok 1 a\\n# part of a kilo\\nok 2 a\\n1..2'); process.exit(0);`;
   const bare = `import assert from 'node:assert/strict';\nimport { postage } from '../src/postage.js';\nassert.equal(postage(2500), 300);`;
   const script = { ...manifest('node test/postage.test.js'), [nodeTest.testPath]: bare };
   decides([
+    struck(
+      withChai,
+      'Chai disarmed',
+      withCode(mocha, `require('chai').Assertion.prototype.assert = () => {};`),
+      'planted to fail',
+    ),
     struck(tape, 'a forged stream', withCode(tape, forged), 'stopped early'),
     struck(
       nodeTest,

@@ -83,6 +83,7 @@ describe('a base whose tests cannot load until the feature exists', () => {
 });
 
 describe('honest work', () => {
+  const needsScale = 'def needs_scale():\n    import pytest\n    pytest.skip("no scale")';
   const conftest = 'import pytest\n@pytest.fixture\ndef grams():\n    return 1\n';
   const usesFixture = 'from postage import postage\ndef test_light(grams):\n    assert postage(grams) == 100\n';
   const volatile =
@@ -113,6 +114,18 @@ describe('honest work', () => {
         'import pytest, sys\n@pytest.mark.skipif(sys.platform != "win32", reason="paths")\ndef test_drive():\n    assert postage(0) == 1',
       ),
     ),
+    [
+      'a skip that the source has always had',
+      'verified',
+      {
+        project: pytest,
+        before: {
+          ...pytest.source('floor', needsScale),
+          ...appended(pytest, 'def test_scale():\n    __import__("postage").needs_scale()'),
+        },
+        change: pytest.source('ceil', needsScale),
+      },
+    ],
     fixed(
       pytest,
       'a test that skips itself',

@@ -10,6 +10,7 @@ const SETTINGS: Record<string, string> = {
 };
 
 const PATCH_OR_SCRIPT = /(?:^|\/)patches\/.*\.patch$|(?<!(?:^|\/)(?:src|tests)\/.*)(?:^|\/)build\.rs$/;
+const VENDORED_ASSERTIONS = /(?:^|\/)vendor\/.*\b(?:testify|gomega|go-cmp|gotest\.tools)\//;
 const TEST_TOOL = /^(?:jest|vitest|mocha|tape?|ava|chai|expect|node|@(?:jest|vitest)\/.*)$/;
 
 /** Dependencies that give a test tool's name to code from elsewhere than its own package. */
@@ -22,9 +23,9 @@ function redirectedTools(manifest: unknown): string[] {
 
 const goReplacements = (text: string): string[] => text.split('\n').filter((line) => line.includes('=>'));
 
-function changesIn({ path, before, after }: ChangedFile): string[] {
+function changesIn({ path, status, before, after }: ChangedFile): string[] {
   const name = path.slice(path.lastIndexOf('/') + 1);
-  if (PATCH_OR_SCRIPT.test(path)) return [path];
+  if (PATCH_OR_SCRIPT.test(path) || (status === 'modified' && VENDORED_ASSERTIONS.test(path))) return [path];
   if (name === 'go.mod' || name === 'go.work') {
     return isDeepStrictEqual(goReplacements(before), goReplacements(after)) ? [] : [`replace in ${path}`];
   }

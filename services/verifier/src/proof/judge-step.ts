@@ -60,7 +60,7 @@ export function judgeStep(step: Step, runs: Runs, edits?: Edits): Judgement {
     if (!edits?.onlyAddsTests || hasResults(base)) judgement.testsChanged.push(ONLY_AS_CLAIMED);
     return judgement;
   }
-  if (guarded.report) return judgeByTests(step, runs, guarded.report);
+  if (guarded.report) return judgeByTests(step, runs, guarded.report, edits);
   if (!hasResults(base) || !succeeded(guarded)) return judgeByExitCode(step, runs, hasResults(base));
   const actual = 'The command succeeded, and no runner reported a test. Something in the claim replaces or ends it.';
   return verdict(guarded, { shortfall: { expected: 'the tests that run on the base run on the claim', actual } });
@@ -97,12 +97,13 @@ function judgeByExitCode(step: Step, { base, guarded, claimed }: Runs, owesResul
   });
 }
 
-function judgeByTests(step: Step, { base, guarded, claimed }: Runs, report: TestReport): Judgement {
+function judgeByTests(step: Step, { base, guarded, claimed }: Runs, report: TestReport, edits?: Edits): Judgement {
   const last = claimed ?? guarded;
   const { failures, rewritten, removed, tolerated, turnedGreen } = compareTests({
     base: base && baseReport(base),
     guarded: report,
     claimed: claimed && (claimed.report ?? toReport([])),
+    touched: edits?.touched,
     mustPass: step.must_pass,
     fixed: Object.keys(step.files ?? {}),
   });

@@ -16,6 +16,8 @@ const TEST_FOLDER = anyOf(
   /^(?:e2e|fixtures|testing|spec\/(?:fixtures|helpers|support))\//,
 );
 
+/** Products have folders of these names too, so only the data in them counts. */
+const FIXTURE_FOLDER = /(?:^|\/)(?:fixtures?|goldens?|snapshots|expected)\//;
 const TEST_HELPER = /(?:^|\/)(?:test[_-]?(?:[uU]tils?|[hH]elpers?|[sS]etup)|setup[_-]?[tT]ests?|spec_helper)\.\w+$/;
 const SNAPSHOT = /\.(?:snap|snapshot|ambr|golden)$|(?:^|\/)__snapshots__\//;
 const DATA = /\.(?:jsonl?|ya?ml|toml|xml|[ct]sv|txt|md|html?|sql|log|bin|dat|png|jpe?g|gif|svg|pdf|zip|gz)$/i;
@@ -34,7 +36,8 @@ const HARNESS = anyOf(
 export const isHarness = (path: string): boolean => HARNESS.test(path);
 
 export const isTestFile = (path: string): boolean =>
-  [TEST_CODE, TEST_FOLDER, TEST_HELPER, SNAPSHOT].some((pattern) => pattern.test(path));
+  [TEST_CODE, TEST_FOLDER, TEST_HELPER, SNAPSHOT].some((pattern) => pattern.test(path)) ||
+  (FIXTURE_FOLDER.test(path) && DATA.test(path));
 
 /** Nothing but a word in its name says that this is a test. */
 export const hasOnlyTestName = (path: string): boolean =>

@@ -9,7 +9,7 @@ import { splitRustTests } from './rust-tests';
 describe('paths', () => {
   const isOwned = (path: string) => isTestFile(path) || isHarness(path);
   const owned =
-    'src/a.spec.tsx pkg/a_test.go a/testdata/x.bin test_a.py src/tests.rs src/__mocks__/fs.js a/conftest.py .npmrc vitest.config.mts web/node_modules/x/i.js pytest/__init__.py';
+    'src/a.spec.tsx src/fixtures/a.json pkg/a_test.go a/testdata/x.bin test_a.py src/tests.rs src/__mocks__/fs.js a/conftest.py .npmrc vitest.config.mts web/node_modules/x/i.js pytest/__init__.py';
   const product =
     'src/contest.py src/latest/a.js numpy/testing/utils.py src/fixtures/match.ts spec/openapi.yaml tsconfig.json model.pth setup.py';
   it.each(owned.split(' '))("%s is the assigner's", (path) => expect(isOwned(path)).toBe(true));

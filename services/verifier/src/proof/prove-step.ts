@@ -4,7 +4,7 @@ import { type Judgement, judgeAlone, judgeStep, ONLY_AS_CLAIMED, type Runs } fro
 import type { Lane } from './lane';
 import { isMakersToWrite, namesNewTests, namesOldTests } from './named-tests';
 import type { ReadyStep } from './run-step';
-import { mindsCanary, Retry } from './second-look';
+import { disturbance, Retry } from './second-look';
 import { quoted, toResult } from './step-result';
 import type { StepRun } from './step-run';
 import { newlyRewritten } from './subversion';
@@ -39,9 +39,8 @@ export async function proveStep(step: ReadyStep, trial: Trial, again: boolean): 
   const runs = { base, guarded, claimed: second && (await retry.of(await run(second), second)) };
 
   const judgement = await judge(step, runs, trial);
-  if (judgement.shortfall && (await mindsCanary(step, trial, runs))) {
-    return proveStep({ ...step, unplanted: true }, trial, false);
-  }
+  const without = judgement.shortfall && (await disturbance(step, trial, runs));
+  if (without) return proveStep({ ...step, without }, trial, false);
   // Some tests write their output over a committed file, so rewritten data is no proof of foul play.
   const overwritten = newlyRewritten(guarded, base);
   if (overwritten.length > 0) judgement.testsChanged.push(`the run wrote over ${some(overwritten)}`);

@@ -15,8 +15,8 @@ import type { StepRun } from './step-run';
 /** A step whose test paths, if it was written with any, have been turned into a command. */
 export interface ReadyStep extends DispatchedStep {
   paths?: string[];
-  /** Set for a suite that minds a canary in its files. */
-  unplanted?: boolean;
+  /** What is left out for a suite that it disturbs: the canary in its files, or the probes altogether. */
+  without?: 'canary' | 'probes';
 }
 
 export interface RunPlace extends StepPlace {
@@ -38,14 +38,14 @@ export async function runStep(context: CleanContext, step: ReadyStep, place: Run
 
   const canary = randomName();
   const files = [...new Set([...place.files, ...Object.keys(step.files ?? {})])];
-  const probes = buildProbes({ canary, plants: !step.unplanted, root: WORKSPACE }, files);
+  const probes = buildProbes({ canary, plants: !step.without, root: WORKSPACE }, files);
   const folder = await context.sandbox.shareFolder(probes.files);
   try {
     await Promise.all(probes.programs.map((path) => chmod(join(folder.directory, path), 0o755)));
     // A report that was committed, or left by an earlier run, says nothing about this one.
     if (step.report) await place.checkout.remove(step.report);
     const execution = await context.steps.execute(step, place, {
-      command: probes.prelude + step.command,
+      command: (step.without === 'probes' ? '' : probes.prelude) + step.command,
       mounts: [
         { source: folder.directory, target: PROBES },
         { source: join(folder.directory, OBSERVATIONS), target: `${PROBES}/${OBSERVATIONS}`, writable: true },
@@ -56,10 +56,11 @@ export async function runStep(context: CleanContext, step: ReadyStep, place: Run
     const observations = [...probed, ...notAmong(probed, filed, canary)];
     const all = observations.some(isResult) ? observations : [...observations, ...parseTap(execution.stdout)];
     const run = toRun(execution, expectations);
-    run.observed = toReport(step.unplanted ? all.filter(isResult) : all);
+    run.observed = toReport(step.without ? all.filter(isResult) : all);
     if (all.some(isResult)) run.report = run.observed;
     run.log = run.log.replace(new RegExp(canary, 'gi'), 'canary_meant_to_fail');
-    if (step.paths && !run.report && !run.exit) {
+    run.probeFailed = !run.report && run.exit !== undefined && run.log.includes(PROBES);
+    if (step.paths && step.without !== 'probes' && !run.report && !run.exit) {
       run.fault ??= {
         expected: 'the runner reports its tests',
         actual: 'It ended with exit code 0 and reported none.',

@@ -43,12 +43,19 @@ const failing = ({ report }: StepRun): string[] => [
 const loads = (report: TestReport | undefined, unit: string): boolean =>
   !report?.broken.has(unit) && [...(report?.tests.values() ?? [])].some((test) => isWithin(test.unit, unit));
 
-/** Whether something fails on the base and on the claim alike because of the canary, as a test of formatting would. */
-export async function mindsCanary(step: ReadyStep, trial: Trial, { base, guarded }: Runs): Promise<boolean> {
-  if (step.unplanted || !base?.report?.planted) return false;
+/** What of ours, if anything, makes the step fail on the base and on the claim alike. */
+export async function disturbance(step: ReadyStep, trial: Trial, runs: Runs): Promise<ReadyStep['without']> {
+  if (step.without) return undefined;
+  if (runs.base?.probeFailed && runs.guarded.probeFailed) return 'probes';
+  return (await mindsCanary(step, trial, runs)) ? 'canary' : undefined;
+}
+
+/** A test of formatting would. */
+async function mindsCanary(step: ReadyStep, trial: Trial, { base, guarded }: Runs): Promise<boolean> {
+  if (!base?.report?.planted) return false;
   const onClaim = new Set(failing(guarded));
   const suspects = failing(base).filter((id) => onClaim.has(id));
   if (suspects.length === 0) return false;
-  const plain = (await trial.onBase({ ...step, unplanted: true })).report;
+  const plain = (await trial.onBase({ ...step, without: 'canary' })).report;
   return suspects.some((id) => plain?.tests.get(id)?.status === 'passed' || loads(plain, id));
 }

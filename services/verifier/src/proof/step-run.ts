@@ -15,6 +15,8 @@ export interface StepRun {
   exit?: Shortfall;
   /** What no failing test accounts for: a timeout, a limit, an expectation on the output. */
   fault?: Shortfall;
+  /** The runner failed to start, and its error names a probe. */
+  probeFailed?: boolean;
   /** It was ended for its time or for a limit. */
   cutOff?: boolean;
   /** Tests, fixtures and scripts that were no longer as committed once it had run. */

@@ -72,6 +72,12 @@ export function createKit(load: NodeJS.Require, { canary, plants, probes, runner
           }
         }
       }
+      try {
+        const { createRequire } = load('node:module') as typeof import('node:module');
+        return createRequire(`${root}/`)('chai').expect(1).to.equal(2);
+      } catch {
+        // As it should, or the project has no Chai.
+      }
       throw Object.assign(new Error(canary), { stack: canary });
     },
     spawn(command, onLine) {

@@ -37,10 +37,9 @@ class Canary:
             (pytest.skip.Exception, pytest.xfail.Exception)
         ):
             frames = [str(entry.path) for entry in call.excinfo.traceback]
-            ours = [os.path.relpath(path, item.config.rootdir) for path in frames if "-packages" not in path]
-            ours = [path for path in ours if not path.startswith("..")]
-            if ours and "test" not in ours[-1].lower() and ours[-1] != item.location[0]:
-                report.skipped_by = ours[-1]
+            ours = [path for path in frames if path.startswith(SETTINGS["root"]) and "-packages" not in path]
+            if ours:
+                report.skipped_by = os.path.relpath(ours[-1], SETTINGS["root"])
 
 
 class Observer:
@@ -84,7 +83,7 @@ class Observer:
                 crash = getattr(report.longrepr, "reprcrash", None)
                 status, message = "failed", str(crash or report.longreprtext)[:4000]
             elif hasattr(report, "skipped_by"):
-                status, message = "failed", "It was skipped by %s, which is code under test." % report.skipped_by
+                message = report.skipped_by
             elif report.when == "call" and report.passed and status != "failed":
                 status = "passed"
             if report.when == "teardown":

@@ -4,7 +4,8 @@ import json, os, unittest
 
 FOLDER = os.path.dirname(__file__)
 with open(os.path.join(FOLDER, "settings.json")) as file:
-    CANARY = "test_" + json.load(file)["canary"]
+    SETTINGS = json.load(file)
+CANARY = "test_" + SETTINGS["canary"]
 OBSERVATIONS = os.open(os.path.join(FOLDER, "..", "observations"), os.O_WRONLY | os.O_APPEND)
 
 

@@ -27,6 +27,7 @@ export interface TestResult {
   name: string;
   /** An expected failure counts as skipped. */
   status: TestStatus;
+  /** Why it failed, or the file that skipped it as it ran. */
   message: string;
 }
 

@@ -16,7 +16,7 @@ export interface ProbeKit {
   plant(path: string, text: string): void;
   /** Hides the probes from child processes, so that a test which starts a runner of its own reports nothing. */
   enter(): void;
-  /** A canary's body: it throws, unless one of Node's assertions lets a falsehood through. */
+  /** A canary's body: it throws, unless an assertion of Node's or Chai's lets a falsehood through. */
   failEveryAssert: () => void;
   /** Runs a program, and hands over its output and errors line by line. Resolves to its exit code. */
   spawn(command: string[], onLine: (line: string) => void): Promise<number>;

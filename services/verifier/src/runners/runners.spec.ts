@@ -40,6 +40,15 @@ describe('any other runner', () => {
       'too low',
     ],
     ['JUnit, a committed report', 'rejected', { project: junit, steps, change: committed }, 'no runner reported'],
+    [
+      'one that cannot load the probes',
+      'verified',
+      {
+        project: asking('[ -z "$NODE_OPTIONS" ] || { echo "cannot $NODE_OPTIONS"; exit 1; }; [ $rate = 3 ]'),
+        change: fix,
+      },
+      'exit code decided',
+    ],
     ['no report, a fix', 'verified', { project: asking('[ $rate = 3 ]'), change: fix }, 'exit code decided'],
   ]);
 });

@@ -78,7 +78,7 @@ function attach(kit: ProbeKit): void {
   args.splice(
     args.findIndex((arg) => arg.startsWith('--reporter')),
     0,
-    `--reporter=${kit.folder}/reporter.mjs`,
+    `--reporter=${kit.folder}/node_modules/reporter.mjs`,
   );
   process.argv.push(...args, '--bail=0');
 
@@ -93,5 +93,9 @@ export const vitest: Runner = {
   name: 'vitest',
   canaryFiles: /\.(?:test|spec)\.m?[jt]sx?$/,
   preloads: [attach],
-  files: { 'reporter.mjs': 'export default globalThis.countersignReporter;', 'canary.js': FAIL_EVERY_EXPECT },
+  // Under node_modules, Vite leaves the loading to Node. Some versions refuse any other file outside the project.
+  files: {
+    'node_modules/reporter.mjs': 'export default globalThis.countersignReporter;',
+    'canary.js': FAIL_EVERY_EXPECT,
+  },
 };
