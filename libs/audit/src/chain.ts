@@ -2,7 +2,7 @@ import { hash, randomUUID } from 'node:crypto';
 import type { CloudEvent, DomainEvent } from '@countersign/contracts/event';
 import { limits } from '@countersign/contracts/limits';
 import { Problem } from '@countersign/contracts/problem';
-import canonicalize from 'canonicalize';
+import { canonicalJson } from '@countersign/contracts/canonical-json';
 
 /** The `prevhash` of the first event. */
 export const GENESIS_HASH = '0'.repeat(64);
@@ -26,7 +26,7 @@ export const sequenceOf = (position: number): string => String(position).padStar
 
 export function seal(event: DomainEvent, prevhash: string, traceparent?: string): SealedEvent {
   const { type, subject, actor, time, position, data } = event;
-  const text = canonicalize({
+  const text = canonicalJson({
     actor,
     data,
     id: randomUUID(),
@@ -39,7 +39,7 @@ export function seal(event: DomainEvent, prevhash: string, traceparent?: string)
     time,
     traceparent,
     type,
-  }) as string;
+  });
   if (Buffer.byteLength(text) > limits.eventBytes) {
     throw new Problem(
       'E_TOO_LARGE',

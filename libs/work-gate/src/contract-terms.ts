@@ -2,16 +2,14 @@ import { createHash } from 'node:crypto';
 import type { ContractGiven, PreEditContract } from '@countersign/contracts/work-gate/before-editing';
 import type { ContractTerms } from '@countersign/contracts/work-gate/gate-run';
 import type { ReviewFinding } from '@countersign/contracts/work-gate/report';
-import canonicalize from 'canonicalize';
+import { canonicalJson } from '@countersign/contracts/canonical-json';
 import { canonical, unfitCheck } from './checks/commands';
 import type { Facts } from './facts';
 import { entriesOf, error, missing } from './findings';
 import { covers, insideScopes, namesAPlace, pathsOf } from './paths';
 
 export const contractId = (contract: PreEditContract): string =>
-  createHash('sha256')
-    .update(canonicalize(contract) ?? '')
-    .digest('hex');
+  createHash('sha256').update(canonicalJson(contract)).digest('hex');
 
 export interface ContractInForce {
   /** Canonical commands. */

@@ -1,10 +1,10 @@
 import { createPublicKey, type KeyObject, sign, verify } from 'node:crypto';
 import type { SequenceReceipt } from '@countersign/contracts/work-gate/sequence';
-import canonicalize from 'canonicalize';
+import { canonicalJson } from '@countersign/contracts/canonical-json';
 
 /** The first line keeps a signature on anything else from passing for one on a receipt. */
 const signedBytes = (content: object): Buffer =>
-  Buffer.from(`countersign-sequence-receipt-v1\n${canonicalize(content)}`);
+  Buffer.from(`countersign-sequence-receipt-v1\n${canonicalJson(content)}`);
 
 export function signReceipt(receipt: SequenceReceipt, key: KeyObject): SequenceReceipt {
   const public_key = createPublicKey(key).export({ format: 'jwk' }).x as string;

@@ -13,17 +13,23 @@ function mapStrings<Value>(root: Value, change: (text: string) => string, change
     if (depth > limits.nesting)
       throw new Problem('E_TOO_LARGE', `The input is nested deeper than ${limits.nesting} levels.`);
     if (Array.isArray(value)) {
-      const items = value.map((item) => visit(item, depth + 1));
-      return items.some((item, index) => item !== value[index]) ? items : value;
+      let items = value as unknown[];
+      for (let index = 0; index < items.length; index++) {
+        const item = visit(items[index], depth + 1);
+        if (item === items[index]) continue;
+        if (items === value) items = [...items];
+        items[index] = item;
+      }
+      return items;
     }
-    let changed = false;
-    const entries = Object.entries(value);
-    for (const entry of entries) {
-      const [key, item] = entry;
-      [entry[0], entry[1]] = [changeKey(key), visit(item, depth + 1)];
-      changed ||= entry[0] !== key || entry[1] !== item;
+    let changed: Map<string, [string, unknown]> | undefined;
+    for (const key in value) {
+      const before = (value as Record<string, unknown>)[key];
+      const name = changeKey(key);
+      const item = visit(before, depth + 1);
+      if (name !== key || item !== before) (changed ??= new Map()).set(key, [name, item]);
     }
-    return changed ? Object.fromEntries(entries) : value;
+    return changed ? Object.fromEntries(Object.entries(value).map((entry) => changed.get(entry[0]) ?? entry)) : value;
   };
   return visit(root, 1) as Value;
 }

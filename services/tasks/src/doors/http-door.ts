@@ -8,6 +8,7 @@ import { CallKey } from '@countersign/messaging/envelope';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { Replica } from '../log/replica';
 import { asProblem } from './as-problem';
 import { Authenticator } from './authenticator';
 import { Calls } from './calls';
@@ -28,6 +29,7 @@ export class HttpDoor implements OnModuleInit {
     private readonly host: HttpAdapterHost,
     private readonly authenticator: Authenticator,
     private readonly calls: Calls,
+    private readonly replica: Replica,
     private readonly eventStream: EventStream,
   ) {}
 
@@ -70,7 +72,10 @@ export class HttpDoor implements OnModuleInit {
             key,
             traceparent,
           });
-          return reply.code(operation.status ?? 200).send(result);
+          return reply
+            .code(operation.status ?? 200)
+            .type('application/json; charset=utf-8')
+            .send(this.replica.json(result));
         },
       });
     }

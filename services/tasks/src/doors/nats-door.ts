@@ -9,6 +9,7 @@ import type { JsMsg } from '@nats-io/jetstream';
 import type { Msg, Subscription } from '@nats-io/transport-node';
 import { Controller, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';
+import { Replica } from '../log/replica';
 import { asProblem } from './as-problem';
 import { Authenticator } from './authenticator';
 import { Calls } from './calls';
@@ -35,6 +36,7 @@ export class NatsDoor implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly nats: Nats,
     private readonly authenticator: Authenticator,
     private readonly calls: Calls,
+    private readonly replica: Replica,
   ) {}
 
   async onApplicationBootstrap(): Promise<void> {
@@ -86,16 +88,20 @@ export class NatsDoor implements OnApplicationBootstrap, OnModuleDestroy {
       calls = envelope.calls;
       const caller = serviceOn(message.subject) ?? (await this.authenticator.signature(message));
       checkEnvelope(envelope);
-      return { caller, calls, reply: repliesTo(this.nats.connection, inbox) };
+      return { caller, calls, reply: this.repliesTo(inbox) };
     } catch (error) {
       const problem = asProblem(error);
       if (tryAgain(problem)) throw problem;
       log.warn({ subject: message.subject, code: problem.code, detail: problem.message }, 'a message was refused');
-      const reply = repliesTo(this.nats.connection, inbox);
+      const reply = this.repliesTo(inbox);
       for (const id of calls.length > 0 ? calls.map((call) => call.id) : [undefined])
         reply({ id, problem: problem.details });
       return undefined;
     }
+  }
+
+  private repliesTo(inbox: string | undefined): Opened['reply'] {
+    return repliesTo(this.nats.connection, inbox, (result) => this.replica.json(result));
   }
 
   private async outcomeOf({ id, operation, input, traceparent }: Call, caller: Caller): Promise<Outcome> {

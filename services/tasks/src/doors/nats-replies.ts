@@ -9,11 +9,18 @@ export const isInbox = (subject: string | undefined): subject is string =>
   /^_INBOX(\.[^\s.*>]{1,100}){1,8}$/.test(subject ?? '');
 
 /** Sends the outcomes of one message's calls as they become ready. Without an inbox, nobody wants them. */
-export function repliesTo(nats: NatsConnection, inbox: string | undefined): (outcome: Outcome) => void {
+export function repliesTo(
+  nats: NatsConnection,
+  inbox: string | undefined,
+  jsonOf: (result: unknown) => string,
+): (outcome: Outcome) => void {
   if (!isInbox(inbox)) return () => {};
   const batcher = new Batcher<string>((outcomes) => nats.publish(inbox, `{"outcomes":[${outcomes.join(',')}]}`));
   return (outcome) => {
-    let json = JSON.stringify(outcome);
+    let json =
+      'result' in outcome
+        ? `{"id":${JSON.stringify(outcome.id)},"result":${jsonOf(outcome.result)}}`
+        : JSON.stringify(outcome);
     let bytes = Buffer.byteLength(json);
     if (bytes > ITEM_BYTES) {
       const detail = `The call was carried out, but its answer passes the ${limits.natsMessageBytes} bytes of a NATS message. Read it over HTTP.`;

@@ -10,7 +10,7 @@ import { readTasks } from '../store/states';
 import { Watchers } from './watchers';
 
 /** Counted in characters of JSON; the objects take about three times as much. */
-const CACHED_CHARACTERS = 8_000_000;
+const CACHED_CHARACTERS = 3_000_000;
 /** Further behind than this, starting afresh is cheaper than catching up. */
 const CATCH_UP_EVENTS = 20_000;
 
@@ -19,7 +19,7 @@ const CATCH_UP_EVENTS = 20_000;
 export class Replica {
   head: Head = { position: 0, hash: GENESIS_HASH };
   registry: Registry = emptyRegistry();
-  private readonly tasks = new LRUCache<string, Task>({ maxSize: CACHED_CHARACTERS });
+  private readonly tasks = new LRUCache<string, StoredTask>({ maxSize: CACHED_CHARACTERS });
 
   constructor(
     private readonly database: Database,
@@ -27,18 +27,24 @@ export class Replica {
   ) {}
 
   cached(id: string): Task | undefined {
-    return this.tasks.get(id);
+    return this.tasks.get(id)?.task;
+  }
+
+  /** An answer as JSON. Most answers are a task whose JSON was just made for the store. */
+  json(answer: unknown): string {
+    const stored = this.tasks.peek((answer as Task).id);
+    return stored && stored.task === answer ? stored.state : JSON.stringify(answer);
   }
 
   /** The task as of `head` or later. */
   async task(id: string): Promise<Task | undefined> {
-    return this.tasks.get(id) ?? (await readTasks(this.database, [id]))[0]?.task;
+    return this.cached(id) ?? (await readTasks(this.database, [id]))[0]?.task;
   }
 
   advance(head: Head, registry: Registry, changed: StoredTask[]): void {
     this.head = head;
     this.registry = registry;
-    for (const { task, state } of changed) this.tasks.set(task.id, task, { size: state.length });
+    for (const stored of changed) this.tasks.set(stored.task.id, stored, { size: stored.state.length });
     this.watchers.wake(changed.map(({ task }) => task.id));
   }
 
