@@ -1,0 +1,119 @@
+import { chmodSync, cpSync, mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { httpClient } from '@countersign/client/http';
+import type { Role } from '@countersign/contracts/actor';
+import { LOOPBACK } from '@countersign/local/ports';
+import { connectNats } from '@countersign/messaging/connect';
+import { removeTree } from '@countersign/verifier/disk/folders';
+import { inspect } from './check/inspect';
+import type { Violation } from './check/violation';
+import { copyBundle, type Mutation } from './cluster/bundle';
+import { Cluster } from './cluster/cluster';
+import { Doors } from './load/doors';
+import { Load } from './load/load';
+import { Subscriber } from './load/subscriber';
+import { openWorks } from './load/work';
+import { Random } from './random';
+import { loadFaults, schedule } from './schedule';
+
+const RESUME_MS = 15_000;
+
+export interface Plan {
+  seed: string;
+  kinds: string[];
+  faults: number;
+  /** The most faults that strike at once. */
+  together: number;
+  /** The load goes on after the last fault until this many have ended. */
+  lifecycles: number;
+  perSecond: number;
+  /** No round starts later than this, whatever is left. */
+  minutes: number;
+  /** How long to wait for what should have happened by now. */
+  patienceMs: number;
+  mutation?: Mutation;
+  /** A folder that takes the logs of every process. */
+  logs?: string;
+}
+
+export type Outcome = Awaited<ReturnType<typeof strikeAndInspect>>;
+type Closing = (() => unknown)[];
+
+/** One run: a new cluster, the load, the faults, and the inspection. */
+export async function campaign(plan: Plan): Promise<Outcome> {
+  const folder = mkdtempSync(join(tmpdir(), 'countersign-faults-'));
+  // Under root, sandboxes run as another user.
+  chmodSync(folder, 0o711);
+  const closing: Closing = [() => removeTree(folder)];
+  const close = async (): Promise<void> => {
+    while (closing.length > 0) await closing.pop()!();
+  };
+  const interrupt = (): void => void close().finally(() => process.exit(130));
+  process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
+  try {
+    const cluster = new Cluster(folder, copyBundle(folder, plan.mutation));
+    closing.push(() => plan.logs && cpSync(cluster.logs, plan.logs, { recursive: true }));
+    closing.push(() => cluster.stop());
+    await cluster.start();
+    return await strikeAndInspect(plan, cluster, await openClients(plan, cluster, folder, closing));
+  } finally {
+    await close();
+    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
+  }
+}
+
+async function openClients({ seed }: Plan, cluster: Cluster, folder: string, closing: Closing) {
+  const keep = <Open extends { close(): unknown }>(open: Open): Open => (closing.push(() => open.close()), open);
+  const replicas = cluster.all('tasks').map(({ port }) => `http://${LOOPBACK}:${port}`);
+  const natsUrl = cluster.natsUrl('orchestrator', await cluster.linkToNats());
+  const admin = keep(httpClient({ url: replicas[0]!, token: cluster.adminToken }));
+  const enrol = async (name: string, role: Role): Promise<Doors> =>
+    keep(await Doors.open(replicas, natsUrl, (await admin.call('create_actor', { name, roles: [role] })).token!));
+  const [lead, builder] = [await enrol('lead', 'assigner'), await enrol('builder', 'worker')];
+  const load = new Load(lead, builder, keep(await openWorks(admin, folder)), new Random(seed).fork('load'));
+  closing.push(() => load.finish(0));
+  const nats = keep(await connectNats(cluster.natsUrl('orchestrator')));
+  return { admin, nats, load, subscriber: new Subscriber(nats) };
+}
+
+async function strikeAndInspect(plan: Plan, cluster: Cluster, clients: Awaited<ReturnType<typeof openClients>>) {
+  const { load } = clients;
+  const { patienceMs } = plan;
+  const random = new Random(plan.seed);
+  const rounds = schedule(await loadFaults(plan.kinds), plan.faults, plan.together, random.fork('schedule'));
+  await load.probe(60_000);
+  const started = performance.now();
+  const seconds = (): number => Math.round((performance.now() - started) / 1000);
+  const hasTime = (): boolean => seconds() < plan.minutes * 60;
+  load.start(plan.perSecond, plan.perSecond * plan.minutes * 60);
+
+  const struck: string[] = [];
+  const resumeMs: number[] = [];
+  const late: Violation[] = [];
+  for (const [index, round] of rounds.entries()) {
+    if (!hasTime()) break;
+    await sleep(random.between(300, 800));
+    const strikes = round.map(async ({ name, strike }) => {
+      const own = random.fork(`${index} ${name}`);
+      await sleep(own.between(0, 500));
+      return `${name} (${await strike(cluster, own)})`;
+    });
+    await Promise.allSettled(strikes);
+    const what = (await Promise.all(strikes)).join(' + ');
+    const times = await load.probe(patienceMs);
+    const ms = Math.max(...Object.values(times));
+    struck.push(...round.map(({ name }) => name));
+    resumeMs.push(ms);
+    if (ms > RESUME_MS) late.push({ of: 'work resumes', detail: `${JSON.stringify(times)} ms after ${what}` });
+    console.log(`${seconds()} s, ${load.ended} lifecycles: ${what}; resumed in ${Object.values(times).join('/')} ms`);
+  }
+  while (load.ended < plan.lifecycles && hasTime()) await sleep(200);
+  await load.finish(patienceMs);
+
+  const { history } = load;
+  const took = seconds();
+  const { log, violations } = await inspect({ ...clients, cluster, history, patienceMs });
+  return { history, log, struck, resumeMs, seconds: took, violations: [...violations, ...late] };
+}

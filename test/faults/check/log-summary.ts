@@ -1,0 +1,54 @@
+import { createHash } from 'node:crypto';
+import type { CloudEvent } from '@countersign/contracts/event';
+import type { Violation } from './violation';
+
+export interface LoggedClaim {
+  summary: string;
+  /** `void` stands for an escalation while the claim was open. */
+  endings: ('verified' | 'rejected' | 'void')[];
+  results: number;
+}
+
+export interface LoggedTask {
+  id: string;
+  claims: LoggedClaim[];
+  escalations: string[];
+}
+
+/** What the checker needs of the log, taken from the events' texts. It shares no code with what wrote them. */
+export class LogSummary {
+  /** Of the event at each position, the first at index 0. */
+  readonly hashes: string[] = [];
+  readonly byTitle = new Map<string, LoggedTask[]>();
+  readonly violations: Violation[] = [];
+  readonly restarts = { retry: 0, lost: 0, amended: 0 };
+  private readonly byId = new Map<string, LoggedTask>();
+
+  add(text: string): void {
+    const event = JSON.parse(text) as CloudEvent;
+    const position = this.hashes.length + 1;
+    if (Number(event.sequence) !== position || event.prevhash !== (this.hashes.at(-1) ?? '0'.repeat(64)))
+      this.violations.push({ of: 'chain sound', detail: `Event ${event.sequence} does not follow ${position - 1}.` });
+    this.hashes.push(createHash('sha256').update(text).digest('hex'));
+
+    if (event.type === 'task.created') {
+      const task = { id: event.subject!, claims: [], escalations: [] };
+      const { title } = event.data.contract;
+      this.byId.set(task.id, task);
+      this.byTitle.set(title, [...(this.byTitle.get(title) ?? []), task]);
+    }
+    const task = this.byId.get(event.subject!);
+    if (task) this.note(task, event);
+  }
+
+  private note({ claims, escalations }: LoggedTask, event: CloudEvent): void {
+    if (event.type === 'claim.submitted') claims.push({ summary: event.data.summary, endings: [], results: 0 });
+    if (event.type === 'run.started') this.restarts[event.data.cause]++;
+    if (event.type === 'run.finished') claims[event.data.claim - 1]!.results++;
+    if (event.type === 'claim.verified') claims[event.data.claim - 1]!.endings.push('verified');
+    if (event.type === 'claim.rejected') claims[event.data.claim - 1]!.endings.push('rejected');
+    if (event.type !== 'task.escalated') return;
+    escalations.push(event.data.reason);
+    if (claims.at(-1)?.endings.length === 0) claims.at(-1)!.endings.push('void');
+  }
+}

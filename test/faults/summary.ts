@@ -1,0 +1,30 @@
+import type { Outcome } from './campaign';
+import { GUARANTEES } from './check/violation';
+
+const EXAMPLES = 4;
+
+function spread(values: number[]): string {
+  const sorted = values.toSorted((a, b) => a - b);
+  const at = (share: number): string => ((sorted[Math.ceil(share * sorted.length) - 1] ?? NaN) / 1000).toFixed(1);
+  return `median ${at(0.5)} s, 99th percentile ${at(0.99)} s, longest ${at(1)} s`;
+}
+
+export function summarise({ history, log, struck, resumeMs, seconds, violations }: Outcome): string {
+  const claims = history.flatMap((lifecycle) => lifecycle.claims);
+  const times = history.flatMap(({ ms }) => ms ?? []);
+  const verdicts = GUARANTEES.flatMap((guarantee) => {
+    const broken = violations.filter(({ of }) => of === guarantee);
+    if (broken.length === 0) return `held    ${guarantee}`;
+    return [`BROKEN  ${guarantee}: ${broken.length}`, ...broken.slice(0, EXAMPLES).map(({ detail }) => `  ${detail}`)];
+  });
+  return [
+    `${times.length} lifecycles and ${log.hashes.length} events in ${seconds} s`,
+    `${struck.length} faults of ${new Set(struck).size} kinds in ${resumeMs.length} rounds`,
+    `${claims.length} claims: ${claims.filter(({ truth }) => !truth).length} false, ` +
+      `${claims.filter(({ told }) => told === 'void').length} escalated unchecked`,
+    `runs started again: ${log.restarts.lost} lost, ${log.restarts.retry} inconclusive`,
+    `work resumed: ${spread(resumeMs)}`,
+    `a lifecycle took: ${spread(times)}`,
+    ...verdicts,
+  ].join('\n');
+}
