@@ -125,6 +125,19 @@ it('offers an approval, with its disclosures, to the assigner and the manager', 
   for (const actor of [builder, auditor]) expect((await inbox(actor, task_id)).approval).toBeUndefined();
 });
 
+it('prints commands that run as they stand', async () => {
+  const task_id = await assign(planner, builder, { stage: 'publish' });
+  await claim(builder, task_id);
+  for (const [actor, command] of [
+    [auditor, 'verify'],
+    [planner, 'approve'],
+  ] as const) {
+    const [line = ''] = new RegExp(`${command} ${task_id} .*`).exec((await run(actor, 'inbox')).stdout) ?? [];
+    expect(await run(actor, ...line.split(' '))).toMatchObject({ code: 0, stderr: '' });
+  }
+  expect(await planner.call('get_task', { task_id })).toMatchObject({ status: 'verified' });
+});
+
 it('finds an inbox by index, however many claims wait for their pool', async () => {
   await claim(builder, await assign(planner, builder, { id: 'queued', verification_steps: [httpStep('health')] }));
   await copyTask(stack.sql, 'queued', 3000, []);

@@ -9,15 +9,15 @@ type Resolution = Input<'resolve_escalation'>;
 
 const commandFor: WordAction = (action, { task, notice_id, claim, disclosures }) => {
   const id = `${task?.id}${claim ? ` --claim ${claim}` : ''}`;
-  const codes = disclosures ? [...new Set(disclosures.map(({ code }) => code))].join(' ') : 'CODE...';
+  const codes = disclosures ? [...new Set(disclosures.map(({ code }) => code))].join(',') : 'CODES';
   const command = {
     resume: `resolve ${id} resume --guidance TEXT`,
     reassign: `resolve ${id} reassign --assignee NAME`,
     cancel: `resolve ${id} cancel`,
     acknowledge: `acknowledge ${notice_id}`,
-    verify: `verify ${id} --notes TEXT`,
+    verify: `verify ${id} verified --notes TEXT`,
     approve: `approve ${id} --acknowledge ${codes}`,
-    reject: `${task?.status === 'claimed' ? 'verify' : 'approve'} ${id} --reject --notes TEXT`,
+    reject: `${task?.status === 'claimed' ? `verify ${id} rejected` : `approve ${id} --reject`} --notes TEXT`,
   }[action];
   return `countersign ${command}`;
 };
