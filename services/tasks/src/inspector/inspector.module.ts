@@ -1,6 +1,11 @@
 import { Module } from '@nestjs/common';
+import { EventCounts } from './event-counts';
+import { EventIndex } from './event-index';
+import { EventSearches } from './event-search';
+import { Page } from './page';
+import { Pools } from './pools';
 import { Sessions } from './sessions';
 import { SignIn } from './sign-in';
 
-@Module({ providers: [Sessions, SignIn] })
+@Module({ providers: [Page, Sessions, SignIn, EventIndex, EventSearches, EventCounts, Pools] })
 export class InspectorModule {}
