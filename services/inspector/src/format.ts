@@ -1,0 +1,45 @@
+const UNITS = [
+  ['d', 86_400],
+  ['h', 3600],
+  ['min', 60],
+  ['s', 1],
+  ['ms', 0.001],
+] as const;
+
+export function duration(seconds: number): string {
+  const [unit, size] = UNITS.find(([, size]) => seconds >= size) ?? UNITS[4];
+  const amount = seconds / size;
+  return `${Number(amount.toFixed(amount < 10 ? 1 : 0))} ${unit}`;
+}
+
+export function ago(time: string): string {
+  const seconds = (Date.now() - Date.parse(time)) / 1000;
+  if (Math.abs(seconds) < 10) return 'just now';
+  const length = duration(Math.abs(seconds)).replace(/\.\d/, '');
+  return seconds > 0 ? `${length} ago` : `in ${length}`;
+}
+
+/** In the browser's time zone, as `2027-01-31 14:05:09`. */
+export function localTime(time: string | number): string {
+  const date = new Date(time);
+  const shifted = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
+  return shifted.toISOString().slice(0, 19).replace('T', ' ');
+}
+
+export const number = (value: number): string => value.toLocaleString('en-US');
+
+export const counted = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+export const percent = (share: number): string =>
+  `${Number((share * 100).toFixed(share < 0.1 || share > 0.99 ? 1 : 0))}%`;
+
+export const spaced = (code: string): string => code.replaceAll('_', ' ');
+
+export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+
+/** Drops a terminal's colours, and spells out characters that would hide or reorder text. */
+export const legible = (text: string): string =>
+  text
+    .replace(/\p{Cc}\[[\d;]*m/gu, (match) => (match.startsWith('\x1b') ? '' : match))
+    .replaceAll('\r\n', '\n')
+    .replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);

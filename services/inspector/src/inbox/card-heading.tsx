@@ -1,0 +1,32 @@
+import type { TaskSummary } from '@countersign/contracts/task';
+import type { VNode } from 'preact';
+import { Ago, Badge, Words } from '../parts/text';
+
+interface Props {
+  kind: string;
+  task?: TaskSummary;
+  /** For what is about no task. */
+  title?: string;
+  time: string;
+}
+
+export function CardHeading({ kind, task, title, time }: Props): VNode {
+  return (
+    <div class="row">
+      <Badge of={kind} />
+      <h3>
+        {task ? (
+          <a data-row class="plain-link" href={`#/tasks/${task.id}`}>
+            <Words text={task.title} />
+          </a>
+        ) : (
+          title
+        )}
+      </h3>
+      <span class="muted">
+        {task && `${task.id} · ${task.assignee ?? 'unassigned'} · `}
+        <Ago time={time} />
+      </span>
+    </div>
+  );
+}

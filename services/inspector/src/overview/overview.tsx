@@ -1,0 +1,102 @@
+import type { VNode } from 'preact';
+import { useQuery } from '../hooks';
+import { Histogram, type Series } from '../parts/histogram';
+import { Empty, Loaded, Panel } from '../parts/panel';
+import { Ago, Badge, Words } from '../parts/text';
+import { TimePicker } from '../parts/time-picker';
+import { eventGist } from '../events/event-gist';
+import { href } from '../route';
+import { type TimeRange, timeRangeOf } from '../time-range';
+import { FAILURE_TYPES, toneOf } from '../tones';
+import { OUTCOMES, Stats } from './stats';
+import { Agents, Pools } from './tables';
+
+const SERIES: Series[] = [
+  { label: 'Verified', tone: 'good', types: OUTCOMES.verified },
+  { label: 'Rejected', tone: 'bad', types: OUTCOMES.rejected },
+  { label: 'Refused at the gate', tone: 'warn', types: OUTCOMES.refused },
+  { label: 'Claims submitted', tone: 'busy', types: OUTCOMES.claimed, line: true },
+];
+const COUNTED = [...Object.values(OUTCOMES).flat(), 'task.escalated'];
+
+const over = ({
+  resolve,
+  params,
+}: TimeRange): { resolve: TimeRange['resolve']; key: string; refreshSeconds: number } => ({
+  resolve,
+  key: JSON.stringify(params),
+  refreshSeconds: 5,
+});
+
+function LatestFailures({ range }: { range: TimeRange }): VNode {
+  const latest = useQuery('search_events', { type: FAILURE_TYPES, limit: 4 }, over(range));
+  return (
+    <Panel
+      title="Latest failures"
+      aside={<a href={href('/events', { ...range.params, type: FAILURE_TYPES })}>See all</a>}
+    >
+      <Loaded query={latest}>
+        {({ events }) => (
+          <ol class="failures">
+            {events.map((event) => (
+              <li key={event.id}>
+                <Badge of={event.type.split('.')[1] ?? ''} tone={toneOf(event.type)} />
+                <a
+                  data-row
+                  class="plain-link"
+                  href={event.subject ? `#/tasks/${event.subject}` : href('/events', { at: event.sequence })}
+                >
+                  <span class="mono">{event.subject}</span> <Words text={eventGist(event).slice(0, 200)} />
+                </a>
+                <span class="muted">
+                  <Ago time={event.time} />
+                </span>
+              </li>
+            ))}
+            {events.length === 0 && <li class="muted">None in this time.</li>}
+          </ol>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}
+
+export function Overview({ params }: { params: URLSearchParams }): VNode {
+  const range = timeRangeOf(params);
+  const counts = useQuery('count_events', { type: COUNTED }, over(range));
+  const verdicts = useQuery('count_verdicts', {}, over(range));
+  const pools = useQuery('list_pools', {}, { refreshSeconds: 3 });
+  return (
+    <div class="stack tall">
+      <div class="toolbar">
+        <h1>Overview</h1>
+        <TimePicker range={range} />
+      </div>
+      <Stats counts={counts.data} verdicts={verdicts.data} range={range} />
+      <Panel title="Claims and verdicts" aside={<a href={href('/events', range.params)}>Explore events</a>}>
+        <Loaded query={counts}>
+          {(data) =>
+            Object.keys(data.counts).length > 0 ? (
+              <Histogram counts={data} series={SERIES} />
+            ) : (
+              <Empty title="No claims in this time">
+                Choose a longer time, or run <code>countersign demo --keep</code> for a fleet to look at.
+              </Empty>
+            )
+          }
+        </Loaded>
+      </Panel>
+      <div class="halves">
+        <Panel title="Agents" aside="by first-pass rate">
+          <Loaded query={verdicts}>{({ claimants }) => <Agents claimants={claimants} />}</Loaded>
+        </Panel>
+        <div class="stack">
+          <Panel title="Verifier pools" aside="now">
+            <Loaded query={pools}>{(data) => <Pools pools={data.pools} />}</Loaded>
+          </Panel>
+          <LatestFailures range={range} />
+        </div>
+      </div>
+    </div>
+  );
+}

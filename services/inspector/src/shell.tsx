@@ -1,0 +1,71 @@
+import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
+import { signOut } from './api';
+import { Events } from './events/events';
+import { useQuery } from './hooks';
+import { Inbox } from './inbox/inbox';
+import { Overview } from './overview/overview';
+import { Empty } from './parts/panel';
+import type { Route } from './route';
+import { SECTIONS, useShortcuts } from './shortcuts';
+import { TaskList } from './tasks/task-list';
+import { TaskPage } from './tasks/task-page';
+import { switchTheme } from './theme';
+
+function View({ path, params }: Route): VNode {
+  const id = /^\/tasks\/([^/]+)$/.exec(path)?.[1];
+  if (id) return <TaskPage key={id} id={id} />;
+  if (path === '/') return <Overview params={params} />;
+  if (path === '/events') return <Events params={params} />;
+  if (path === '/tasks') return <TaskList params={params} />;
+  if (path === '/inbox') return <Inbox params={params} />;
+  return (
+    <Empty title="There is no such page">
+      <a href="#/">Go to the overview</a>
+    </Empty>
+  );
+}
+
+export function Shell({ route }: { route: Route }): VNode {
+  const me = useQuery('whoami', {}).data;
+  const inbox = useQuery('get_inbox', {}, { refreshSeconds: 30 }).data;
+  const waiting = inbox ? inbox.notices.length + inbox.approvals.length + inbox.reviews.length : 0;
+  const [, top = '', id] = route.path.split('/');
+  const section = SECTIONS.find(({ path }) => path === `/${top}`);
+  useShortcuts();
+  useEffect(() => {
+    document.title = `${id ?? section?.label ?? 'Not found'} · Countersign`;
+    scrollTo(0, 0);
+  }, [route.path]);
+
+  return (
+    <>
+      <header class="top">
+        <a class="brand" href="#/">
+          <img src="inspector/icon.svg" alt="" width="22" height="22" />
+          Countersign
+        </a>
+        <nav aria-label="Sections">
+          {SECTIONS.map(({ key, label, path }) => (
+            <a href={`#${path}`} aria-current={path === section?.path ? 'page' : undefined} title={`g, then ${key}`}>
+              {label}
+              {path === '/inbox' && waiting > 0 && <span class="count">{`${waiting}${inbox?.more ? '+' : ''}`}</span>}
+            </a>
+          ))}
+        </nav>
+        <span class="me" title={me?.roles.join(', ')}>
+          {me?.name}
+        </span>
+        <button class="quiet" onClick={switchTheme} aria-label="Switch between light and dark" title="Light or dark">
+          <span class="half-moon" />
+        </button>
+        <button class="quiet" onClick={signOut}>
+          Sign out
+        </button>
+      </header>
+      <main>
+        <View {...route} />
+      </main>
+    </>
+  );
+}

@@ -1,0 +1,96 @@
+import type { Claim } from '@countersign/contracts/claim';
+import type { Task } from '@countersign/contracts/task';
+import type { VNode } from 'preact';
+import { duration } from '../format';
+import { useQuery } from '../hooks';
+import { Empty, Panel } from '../parts/panel';
+import { Ago, Badge, Commit, Words } from '../parts/text';
+import { toneOf } from '../tones';
+import { Artifact } from './artifact';
+import { Findings, Result } from './result';
+
+function Said({ who, text }: { who: string; text?: string }): VNode {
+  return (
+    <blockquote>
+      <h4>{who}</h4>
+      <Words text={text} />
+    </blockquote>
+  );
+}
+
+function Attempt({ task_id, claim }: { task_id: string; claim: Claim }): VNode {
+  const { number, status, claimant, submitted_at, commit, result, verdict, approval, inconclusive, dispute } = claim;
+  const took = verdict && duration((Date.parse(verdict.time) - Date.parse(submitted_at)) / 1000);
+  return (
+    <li class={toneOf(status)}>
+      <div class="row">
+        <h3>Attempt {number}</h3>
+        <Badge of={status} />
+        <span class="muted">
+          by {claimant}, <Ago time={submitted_at} />
+          {verdict && ` · judged by ${verdict.by} in ${took}`}
+        </span>
+        {commit && <Commit id={commit} />}
+      </div>
+      {inconclusive && (
+        <p class="callout warn">
+          Could not check, which costs no strike: <Words text={inconclusive.reason} />
+        </p>
+      )}
+      {result && <Result task_id={task_id} result={result} />}
+      {(verdict?.criteria ?? result?.review?.criteria)?.map(({ criterion, status, notes }) => (
+        <div class="row">
+          <Badge of={status} /> <Words text={notes ? `${criterion}: ${notes}` : criterion} />
+        </div>
+      ))}
+      {/* The notes on a failed run only repeat its result. */}
+      {verdict?.notes && result?.outcome !== 'failed' && <Said who={`Verdict of ${verdict.by}`} text={verdict.notes} />}
+      {approval && <Said who={`${approval.decision} by ${approval.by}`} text={approval.notes} />}
+      {dispute && <Said who={`${dispute.by} found this rejection wrong`} text={dispute.notes} />}
+      <Said who={claim.found ? 'Filed by the reconciler' : `What ${claimant} claimed`} text={claim.summary} />
+      <Findings findings={claim.findings ?? []} />
+      {claim.evidence?.map(({ kind, digest }) => (
+        <Artifact label={`Attached ${kind}`} task_id={task_id} digest={digest} />
+      ))}
+    </li>
+  );
+}
+
+/** Claims, and the refusals between them, which only the log holds. */
+export function Attempts({ task }: { task: Task }): VNode {
+  const { id, claims, history } = task;
+  const refused = useQuery(
+    'search_events',
+    { task_id: [id], type: ['claim.refused'] },
+    { key: `${history.at(-1)?.position}` },
+  );
+  const entries = [
+    ...claims.map((claim) => ({
+      time: claim.submitted_at,
+      node: <Attempt key={claim.number} task_id={id} claim={claim} />,
+    })),
+    ...(refused.data?.events ?? []).map((event) => ({
+      time: event.time,
+      node: event.type === 'claim.refused' && (
+        <li key={event.id} class="warn">
+          <div class="row">
+            <h3>Refused at the gate</h3>
+            <span class="muted">
+              by {event.actor}, <Ago time={event.time} /> · no strike
+            </span>
+          </div>
+          <Findings findings={event.data.findings} />
+        </li>
+      ),
+    })),
+  ].sort((a, b) => a.time.localeCompare(b.time));
+  return (
+    <Panel title="Attempts" aside={entries.length > 1 && 'newest first'}>
+      {entries.length === 0 ? (
+        <Empty title="Nobody has claimed this task yet">Each claim appears here with what its verifier found.</Empty>
+      ) : (
+        <ol class="timeline">{entries.reverse().map(({ node }) => node)}</ol>
+      )}
+    </Panel>
+  );
+}

@@ -1,0 +1,176 @@
+import type { Task } from '@countersign/contracts/task';
+import type { ComponentChildren, VNode } from 'preact';
+import { duration, localTime, spaced } from '../format';
+import { useQuery } from '../hooks';
+import { Facts, Loaded, Panel } from '../parts/panel';
+import { Ago, Badge, Commit, Copy, Strikes, Words } from '../parts/text';
+import { href } from '../route';
+import { type Tone, toneOf } from '../tones';
+import { Attempts } from './attempts';
+import { Contract } from './contract';
+import { Dependencies, Lineage } from './relations';
+import { Disclosures, Result } from './result';
+
+const HISTORY_SHOWN = 12;
+
+function Standing({ task }: { task: Task }): VNode {
+  const { status, escalation, blocker, guidance, open_notices } = task;
+  const toInbox = <a href={href('/inbox', { notice: open_notices?.at(-1) })}>Open in the inbox</a>;
+  const callout = (tone: Tone, lead: string, text?: string, action?: ComponentChildren): VNode => (
+    <p class={`callout spread ${tone}`}>
+      <span>
+        <b>{lead}</b> <Words text={text} />
+      </span>
+      {action}
+    </p>
+  );
+  return (
+    <>
+      {status === 'escalated' && callout('urgent', 'Only a manager moves this on.', escalation?.detail, toInbox)}
+      {status === 'awaiting_approval' &&
+        callout(
+          'warn',
+          'Not verified yet.',
+          'Its disclosures must be acknowledged.',
+          <a href="#/inbox">Open the inbox</a>,
+        )}
+      {status === 'blocked' && callout('warn', 'Blocked.', blocker)}
+      {status === 'in_progress' && guidance && callout('busy', 'The manager’s guidance:', guidance)}
+    </>
+  );
+}
+
+function Details({ task }: { task: Task }): VNode {
+  const { assignee, repository, plan, scope, deadline, recheck } = task;
+  const listed = (field: string, name?: string): ComponentChildren =>
+    name && <a href={href('/tasks', { [field]: name })}>{name}</a>;
+  const paths = (globs?: string[]): ComponentChildren => globs?.length && <Words text={globs.join('\n')} />;
+  return (
+    <Panel title="Details">
+      <Facts
+        of={{
+          Assignee: listed('assignee', assignee),
+          Assigner: listed('assigner', task.assigner),
+          Makers: task.makers.join(', '),
+          Pool: listed('pool', task.pool),
+          Repository: listed('repository', repository?.name),
+          Base: repository?.base && <Commit id={repository.base} />,
+          Follows: repository?.follow,
+          Plan: listed('plan', plan?.name),
+          Stage: task.stage,
+          'On rejection': task.on_rejection,
+          'May change': paths(scope?.allow),
+          'Must not change': paths(scope?.forbid),
+          Protected: paths(task.protect),
+          Evidence: task.evidence_required?.join(', '),
+          Accepted: task.accept_disclosures?.map(spaced).join(', '),
+          Deadline: deadline && <Ago time={deadline} />,
+          Recheck: recheck && `every ${duration(recheck)}`,
+          Created: localTime(task.created_at),
+        }}
+      />
+    </Panel>
+  );
+}
+
+function History({ task }: { task: Task }): VNode {
+  return (
+    <Panel title="History" aside={<a href={href('/events', { task_id: task.id })}>All events</a>}>
+      <ol class="facets">
+        {task.history
+          .slice(-HISTORY_SHOWN)
+          .reverse()
+          .map(({ position, type, actor, time }) => (
+            <li title={`${actor}, ${localTime(time)}`}>
+              <i class={`swatch ${toneOf(type)}`} />
+              <a class="mono plain-link" href={href('/events', { task_id: task.id, at: String(position) })}>
+                {type}
+              </a>
+              <span class="muted">
+                <Ago time={time} />
+              </span>
+            </li>
+          ))}
+      </ol>
+    </Panel>
+  );
+}
+
+function Checks({ checks }: { checks: NonNullable<Task['checks']> }): VNode {
+  return (
+    <Panel title="Output checks">
+      <div class="stack tight">
+        {checks.map(({ name, passed, by, provenance = 'none', label, notes }) => (
+          <div class="row">
+            <Badge of={passed ? 'passed' : 'failed'} /> <Words text={notes ? `${name}: ${notes}` : name} />
+            <span class="muted">
+              by {by}, provenance: {provenance}
+            </span>
+            {label && <Badge of={label} tone="warn" />}
+          </div>
+        ))}
+      </div>
+    </Panel>
+  );
+}
+
+function Page({ task }: { task: Task }): VNode {
+  const { id, title, status, regression, disclosures, checks } = task;
+  return (
+    <div class="stack">
+      <div class="spread">
+        <div class="stack tight">
+          <h1>
+            <Words text={title} />
+          </h1>
+          <div class="row">
+            <Badge of={status} />
+            {regression && <Badge of="regression" />}
+            <Strikes count={task.strikes} limit={task.strike_limit} />
+            <span class="mono muted">{id}</span>
+            <span class="muted">
+              <Ago time={task.status_since} />
+            </span>
+          </div>
+        </div>
+        <Copy label="Copy JSON" text={JSON.stringify(task, null, 2)} />
+      </div>
+      <Standing task={task} />
+      <div class="with-side">
+        <div class="stack">
+          <Contract task={task} />
+          {regression && (
+            <Panel title="Regression" aside="the steps failed after it was verified">
+              <div class="stack">
+                <Result task_id={id} result={regression} />
+              </div>
+            </Panel>
+          )}
+          {disclosures.length > 0 && (
+            <Panel title="Disclosures">
+              <div class="stack tight">
+                <Disclosures disclosures={disclosures} />
+              </div>
+            </Panel>
+          )}
+          <Attempts task={task} />
+          {checks && <Checks checks={checks} />}
+        </div>
+        <div class="stack">
+          <Details task={task} />
+          {(task.supersedes ?? task.superseded_by) && <Lineage task={task} />}
+          <Dependencies task={task} />
+          <History task={task} />
+        </div>
+      </div>
+    </div>
+  );
+}
+
+export function TaskPage({ id }: { id: string }): VNode {
+  return (
+    <Loaded query={useQuery('get_task', { task_id: id }, { refreshSeconds: 3 })}>
+      {(task) => <Page task={task} />}
+    </Loaded>
+  );
+}
