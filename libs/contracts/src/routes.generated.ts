@@ -60,4 +60,8 @@ export const routes: Record<string, [method: string, path: string] | undefined> 
   review_mcp_install_plan: ['POST', '/v1/work-gate/mcp-review'],
   get_report: ['GET', '/v1/report'],
   create_sign_in_link: ['POST', '/v1/sign-in-links'],
+  search_events: ['GET', '/v1/events/search'],
+  count_events: ['GET', '/v1/events/counts'],
+  count_verdicts: ['GET', '/v1/verdicts/counts'],
+  list_pools: ['GET', '/v1/pools'],
 };
