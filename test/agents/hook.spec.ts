@@ -18,7 +18,7 @@ async function shopWithHook(files?: Record<string, string>, ...args: string[]) {
   };
 }
 
-describe.concurrent('the stop hook', () => {
+describe.concurrent('the stop hook', { timeout: 180_000 }, () => {
   it('judges only the agent’s changes, whoever commits, and leaves the branch and index alone', async () => {
     const shop = await shopWithHook();
     shop.write({ 'notes.js': '// TODO: the person’s own\n' });

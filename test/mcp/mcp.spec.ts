@@ -125,6 +125,7 @@ describe.concurrent('the MCP server', () => {
       expect.arrayContaining(['get_inbox', 'approve', 'grill_me']),
     );
     expect(await admin.call('grill_me', {})).toMatchObject({ review: 'grill_me', status: 'fail' });
+    expect(await admin.call('get_inbox', {})).toMatchObject({ notices: [] });
     await expect(admin.call('create_actor', { name: 'other', roles: ['admin'] })).rejects.toThrow(
       'no tool create_actor',
     );

@@ -30,5 +30,9 @@ export function readHookEvent(input: string): HookEvent {
   };
 }
 
-export const writeHookAnswer = ({ block, tell }: HookAnswer): string =>
-  JSON.stringify(block === undefined ? { systemMessage: tell } : { decision: 'block', reason: block });
+export function writeHookAnswer({ block, tell }: HookAnswer, agent?: string): string {
+  if (block !== undefined) return JSON.stringify({ decision: 'block', reason: block });
+  // Copilot ignores `systemMessage`, and shows lines of progress that come before the answer.
+  if (agent === 'copilot' && tell) return `${JSON.stringify({ type: 'progress', message: tell })}\n{}`;
+  return JSON.stringify({ systemMessage: tell });
+}

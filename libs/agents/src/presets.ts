@@ -58,7 +58,7 @@ export const presets: Record<AgentName, Preset> = {
     work: 'copilot --output-format json --no-ask-user --no-auto-update --allow-tool write',
     review:
       'copilot --output-format json --no-ask-user --no-auto-update --no-custom-instructions --disable-builtin-mcps' +
-      ` --deny-tool shell write --allow-all-urls --add-dir ${REVIEW_FOLDER}`,
+      ` --available-tools view grep glob web_fetch --allow-all-urls --add-dir ${REVIEW_FOLDER}`,
     answer: lastText('data.content', (message) => at(message, 'type') === 'assistant.message'),
   },
   qwen: {

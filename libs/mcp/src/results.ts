@@ -1,5 +1,6 @@
 import { describeFinding, describeOutcome } from '@countersign/client/describe';
 import { describeContract } from '@countersign/client/describe-contract';
+import { describeInbox, type WordAction } from '@countersign/client/describe-inbox';
 import type { Output } from '@countersign/contracts/operations';
 import type { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
@@ -29,9 +30,21 @@ function describeList({ tasks, next_cursor }: Output<'list_tasks'>): string {
   return lines.join('\n') || 'No task matches.';
 }
 
+const callFor: WordAction = (action, { task, notice_id }) =>
+  ({
+    resume: 'resolve_escalation with action "resume" and guidance',
+    reassign: 'resolve_escalation with action "reassign" and assignee',
+    cancel: 'resolve_escalation with action "cancel"',
+    acknowledge: `acknowledge_notice with notice_id ${JSON.stringify(notice_id)}`,
+    verify: 'verify with verdict "verified"',
+    approve: 'approve with decision "approved" and each code in acknowledge',
+    reject: `${task?.status === 'claimed' ? 'verify with verdict' : 'approve with decision'} "rejected" and notes`,
+  })[action];
+
 /** Some clients show a model only the text, and others only the structured content, so each says what to do next. */
 export function answerOf(tool: string, value: object): CallToolResult {
   if (tool === 'list_tasks') return result(describeList(value as Output<'list_tasks'>), value);
+  if (tool === 'get_inbox') return result(describeInbox(value as Output<'get_inbox'>, callFor), value);
   if (tool === 'get_artifact') return result((value as Output<'get_artifact'>).text, value);
   if (!isTask(value)) return result(JSON.stringify(value), value);
 

@@ -35,7 +35,7 @@ export function createServer(call: Call, { workGate }: { workGate: boolean }): M
   mcp.server.setRequestHandler('tools/call', async ({ params: { name, arguments: input = {} } }) => {
     if (!isTool(name)) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${name}.`);
     try {
-      return answerOf(name, (await call(name as OperationName, withShortWait(input))) as object);
+      return answerOf(name, (await call(name, withShortWait(input))) as object);
     } catch (error) {
       if (error instanceof Problem) return refusalOf(error);
       throw error;

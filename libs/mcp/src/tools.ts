@@ -1,6 +1,6 @@
 import { hasRole, type Role } from '@countersign/contracts/actor';
-import type { Operation, Operations } from '@countersign/contracts/operation';
-import { operations } from '@countersign/contracts/operations';
+import type { Operation } from '@countersign/contracts/operation';
+import { type OperationName, operations } from '@countersign/contracts/operations';
 import { workGateOperations } from '@countersign/contracts/operations/work-gate';
 import type { Tool } from '@modelcontextprotocol/server';
 import { z } from 'zod';
@@ -16,7 +16,7 @@ interface Entry {
   destructive?: boolean;
 }
 
-const taskTools: Record<string, Entry> = {
+const taskTools: Partial<Record<OperationName, Entry>> = {
   create_task: {
     description:
       'Create a task and the contract that its claims are judged against. acceptance_criteria say what is true when ' +
@@ -85,6 +85,10 @@ const taskTools: Record<string, Entry> = {
       'List what waits for you: escalations, claims to approve or review, and overdue tasks, each with its cause and ' +
       'what to do.',
   },
+  acknowledge_notice: {
+    shownTo: ['assigner'],
+    description: 'Say that you have seen a notice from get_inbox and will act on it, so that it climbs no further.',
+  },
   approve: {
     shownTo: ['assigner'],
     destructive: true,
@@ -125,19 +129,16 @@ function define(name: string, { input, kind, summary }: Operation, entry?: Entry
   };
 }
 
-const names = [...Object.keys(taskTools), ...Object.keys(workGateOperations)];
+const names = [...Object.keys(taskTools), ...Object.keys(workGateOperations)] as OperationName[];
 let defined: Tool[] | undefined;
 
-export const isTool = (name: string): boolean => names.includes(name);
+export const isTool = (name: string): name is OperationName => names.includes(name as OperationName);
 
 /** The tools that an actor with these roles has a use for. */
 export function toolsFor(roles: readonly Role[], withWorkGate: boolean): Tool[] {
-  defined ??= names.flatMap((name) => {
-    const operation = (operations as Operations)[name];
-    return operation ? define(name, operation, taskTools[name]) : [];
-  });
+  defined ??= names.map((name) => define(name, operations[name], taskTools[name]));
   return defined.filter(({ name }) => {
-    const entry = taskTools[name];
+    const entry = taskTools[name as OperationName];
     return entry ? (entry.shownTo?.some((role) => hasRole({ roles }, role)) ?? true) : withWorkGate;
   });
 }

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 // The package's main file requires its parts at run time, which a bundle cannot follow.
 import {
-  applyEdits,
+  findNodeAtLocation,
+  parseTree,
   type JSONPath,
-  modify,
   parse,
   type ParseError,
   printParseErrorCode,
@@ -30,13 +30,26 @@ function valueAt(text: string, path: JSONPath): unknown {
   return value;
 }
 
+/** Replaces the value at `path`, or inserts it first in what holds it. The library's own edit would reflow its neighbours. */
 function write(text: string, path: JSONPath, value: unknown): string {
   const eol = lineEnding(text);
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
-  const formattingOptions = { eol, insertSpaces: !indent.startsWith('\t'), tabSize: indent.length };
-  const start = text.trim() === '' ? `{}${eol}` : text;
-  // A new property goes first, since one that went last would take over the comment behind the one before it.
-  return applyEdits(start, modify(start, path, value, { formattingOptions, getInsertionIndex: () => 0 }));
+  const root = parseTree(text, [], { allowTrailingComma: true });
+  if (!root) return write(`${text}${/[^\n]$/.test(text) ? eol : ''}{}${eol}`, path, value);
+  const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const newLine = (depth: number): string => eol + unit.repeat(depth);
+  const json = JSON.stringify(value, null, unit).replaceAll('\n', newLine(path.length));
+
+  const node = findNodeAtLocation(root, path);
+  if (node) return text.slice(0, node.offset) + json + text.slice(node.offset + node.length);
+  const [outer, key] = [path.slice(0, -1), path.at(-1) as string | number];
+  const holder = findNodeAtLocation(root, outer);
+  if (!holder) return write(text, outer, typeof key === 'number' ? [value] : { [key]: value });
+
+  const opened = holder.offset + 1;
+  const at = opened + (/^[ \t]*\/\/.*/.exec(text.slice(opened))?.[0].length ?? 0);
+  const label = typeof key === 'number' ? '' : `${JSON.stringify(key)}: `;
+  const end = holder.children?.length ? ',' : newLine(outer.length);
+  return text.slice(0, at) + newLine(path.length) + label + json + end + text.slice(at);
 }
 
 /** Sets these fields of the object at `path`, and keeps any others that the user gave it. */
@@ -51,7 +64,7 @@ export const setFields =
         text,
       );
 
-/** Puts an item in the list at `path`, in place of the one that `isOurs` or else at the end. */
+/** Puts an item in the list at `path`, in place of the one that `isOurs` or else first. */
 export const putInList =
   (path: string[], item: unknown, isOurs: (item: unknown) => boolean): Edit =>
   (text) => {

@@ -17,7 +17,7 @@ export async function hook(moment: 'start' | 'stop', options: HookOptions): Prom
   }));
   const tell = answer.tell && inert(`Countersign: ${answer.tell}`);
   if (tell) console.error(tell);
-  console.log(writeHookAnswer({ block: answer.block, tell }));
+  console.log(writeHookAnswer({ block: answer.block, tell }, options.agent));
 }
 
 async function answerFor(moment: 'start' | 'stop', event: HookEvent, options: HookOptions): Promise<HookAnswer> {

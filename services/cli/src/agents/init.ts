@@ -6,6 +6,7 @@ import { NewContract } from '@countersign/contracts/contract';
 import { parse } from '@countersign/contracts/parse';
 import type { Repository } from '@countersign/contracts/repository';
 import { findWorkTree } from '@countersign/git/work-tree';
+import { readConnection } from '@countersign/local/connection';
 import { readPrivateJson, writePrivateJson } from '@countersign/local/private-file';
 import { which } from '@countersign/local/run';
 import { findTarget, withClient } from '../connection';
@@ -14,7 +15,7 @@ import { type OutputOptions, print } from '../output';
 import { planConfig, writeConfig } from './config-files';
 import { enrolAgent, enrolPerson } from './enrol';
 import { Ledger } from './ledger';
-import { type DataOptions, type Project, projectFile, projectFolder } from './project';
+import { dataFolder, type DataOptions, type Project, projectFile, projectFolder } from './project';
 import { type CheckOptions, planRepository } from './register';
 
 export interface InitOptions extends DataOptions, OutputOptions, CheckOptions {
@@ -45,7 +46,8 @@ export async function init(options: InitOptions): Promise<void> {
   const config = planConfig(tree, agent, options);
   if (options.data) process.env.COUNTERSIGN_DATA = options.data;
   const target = await findTarget();
-  const known = saved?.url === target.url ? saved : undefined;
+  const local = readConnection(dataFolder(options))?.url === target.url;
+  const known = saved?.url === target.url || (local && saved?.local) ? saved : undefined;
 
   const summary = await withClient(async (client): Promise<Summary> => {
     const caller = await client.call('whoami', {});
@@ -60,6 +62,7 @@ export async function init(options: InitOptions): Promise<void> {
     mkdirSync(projectFolder(options, tree), { recursive: true, mode: 0o700 });
     writePrivateJson(file, {
       url: target.url,
+      local,
       repository: repository.name,
       person,
       agents: { ...known?.agents, [agent]: worker },

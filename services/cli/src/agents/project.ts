@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import type { Input } from '@countersign/contracts/operations';
 import { findWorkTree, type WorkTree } from '@countersign/git/work-tree';
+import { readConnection } from '@countersign/local/connection';
 import { defaultDataFolder } from '@countersign/local/folders';
 import { readPrivateJson } from '@countersign/local/private-file';
 import { findTarget, type Target } from '../connection';
@@ -15,6 +16,8 @@ export interface Identity {
 /** What `init` keeps for a repository. It lies in the data folder, so no edit in the repository changes what is checked. */
 export interface Project {
   url: string;
+  /** The server is this machine's `countersign up`, which takes another port when its own is in use. */
+  local: boolean;
   repository: string;
   person: Identity;
   agents: Record<string, Identity>;
@@ -45,7 +48,9 @@ export async function findProject(
   for (const folder of new Set([cwd, process.cwd(), ...STARTED_IN.map((name) => process.env[name])])) {
     const tree = folder ? await findWorkTree(folder) : undefined;
     const project = tree && readPrivateJson<Project>(projectFile(options, tree));
-    if (project) return { project, tree };
+    if (!project) continue;
+    const url = (project.local && readConnection(dataFolder(options))?.url) || project.url;
+    return { project: { ...project, url }, tree };
   }
   return undefined;
 }

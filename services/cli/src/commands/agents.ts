@@ -4,12 +4,7 @@ import type { HookOptions } from '../agents/hook';
 import type { InitOptions } from '../agents/init';
 import type { McpOptions } from '../agents/mcp';
 import type { RunOptions } from '../agents/run';
-
-const command = (parent: Command, usage: string, description: string): Command =>
-  parent.command(usage).description(description).option('--json', 'print JSON');
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-const commaSeparated = (value: string): string[] => value.split(',');
-const number = (text: string): number => Number(text) || 0;
+import { command, commaSeparated, number, repeated } from './options';
 
 const agentOption = (description: string): Option => new Option('--agent <name>', description).choices(AGENTS);
 const dataOption = (): Option =>

@@ -1,5 +1,6 @@
 import { excerpt } from '@countersign/contracts/excerpt';
 import type { Dispatch, RunResult } from '@countersign/contracts/run';
+import { DISARMED } from './disarm';
 
 export interface Material {
   /** Random, and made after the claim, so no text of the claim's can close a fence or pass for the answer. */
@@ -40,7 +41,8 @@ export function promptFor(material: Material): string {
       'the steps that have run',
       JSON.stringify({ steps: visibleResults(material), disclosures: result.disclosures }, null, 2),
     ),
-    change && `The claimed commit is checked out in ${change.checkout}. The whole diff is in ${change.diffFile}.`,
+    change &&
+      `The claimed commit is checked out in ${change.checkout}, with ${DISARMED} added to the names of instructions and settings for agents. The whole diff is in ${change.diffFile}.`,
     change && data('the diff', excerpt(change.diff, DIFF_BYTES)),
     'Give each criterion a status: "met" if you saw that it holds, "unmet" if you saw that it does not, and ' +
       '"unverifiable" if you could not check. For "unmet", the notes must say exactly what to fix. End your answer ' +

@@ -17,6 +17,8 @@ function lastObject(message: string): unknown {
   const text = message.slice(-TAIL_LENGTH);
   const end = text.lastIndexOf('}') + 1;
   const starts = [...text.matchAll(/\{\s*"(?:review_id|criteria|notes)"/g)].slice(-TRIES).reverse();
+  // One that was cut off may have been about to correct the one before.
+  if ((starts[0]?.index ?? 0) >= end) return undefined;
   for (const { index } of starts) {
     const value = jsonOf(text.slice(index, end));
     if (value !== undefined) return value;

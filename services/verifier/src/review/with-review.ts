@@ -1,15 +1,20 @@
 import { randomBytes } from 'node:crypto';
+import { mkdir } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
 import { REVIEW_FOLDER } from '@countersign/agents/presets';
 import type { Dispatch, RunResult } from '@countersign/contracts/run';
 import { git } from '@countersign/git/git';
 import type { CleanContext } from '../clean-context';
+import { isWithin } from '../disk/folders';
 import { Inconclusive } from '../inconclusive';
 import { outcomeOf } from '../proof/in-order';
-import type { Mount } from '../sandbox/sandbox';
+import { HOME, type Mount } from '../sandbox/sandbox';
 import { describeEnd } from '../steps/command-outcome';
 import { lendFiles } from '../steps/lending';
 import { cleanLog } from '../steps/log';
 import type { CheckClaim } from '../worker/worker';
+import type { Checkout } from '../workspace/checkouts';
+import { disarm } from './disarm';
 import { type Material, promptFor } from './prompt';
 import { readAnswer } from './read-answer';
 import type { Reviewer } from './reviewer-settings';
@@ -59,6 +64,7 @@ async function layOutChange(
   cleanups.push(source.release);
   const checkout = await checkouts.create(source, source.head, { setup: false, signal });
   cleanups.push(checkout.dispose);
+  await disarm(checkout, [...(await checkouts.tree(source, source.head)).keys()]);
   const diff = await git([...DIFF, source.base, source.head], { cwd: source.mirror, signal });
   const shared = await sandbox.shareFolder({ 'claim.diff': diff });
   cleanups.push(shared.dispose);
@@ -71,18 +77,30 @@ async function layOutChange(
   };
 }
 
+/** The reviewer starts in an empty folder. Its home has the folders around its lent files, since it writes beside them. */
+async function makePlace(lent: Mount[], { checkouts, sandbox }: CleanContext): Promise<Checkout> {
+  const place = await checkouts.empty();
+  for (const { target } of lent.filter((mount) => isWithin(mount.target, HOME)))
+    await mkdir(dirname(join(place.home, relative(HOME, target))), { recursive: true });
+  await sandbox.handOver(place.home);
+  return place;
+}
+
 async function ask(
   reviewer: Reviewer,
   material: Material,
   mounts: Mount[],
-  { sandbox, settings }: CleanContext,
+  context: CleanContext,
   signal: AbortSignal,
 ): Promise<RunResult['review']> {
   const { name, command, env, seconds } = reviewer;
+  const { sandbox, settings } = context;
   const lent = await lendFiles(reviewer.files, sandbox, settings.environment.HOME);
+  const checkout = await makePlace(lent.mounts, context);
   const ran = await sandbox
     .run({
       command,
+      checkout,
       env,
       mounts: [...mounts, ...lent.mounts],
       network: true,
@@ -90,7 +108,7 @@ async function ask(
       timeoutSeconds: seconds,
       signal,
     })
-    .finally(lent.dispose);
+    .finally(() => Promise.all([lent.dispose(), checkout.dispose()]));
   const clean = (text: string): string => cleanLog(text, [...Object.values(env), ...lent.secrets], NOTES_BYTES);
   if (ran.exitCode !== 0)
     throw new Inconclusive(
