@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -15,7 +16,6 @@ interface Copy {
 
 /** Mirrors of our own, in a temporary folder: they must not fill the disk that the checkpoints are on. */
 export class Repositories {
-  private folder?: Promise<string>;
   private readonly copies = new Map<string, Copy>();
   private readonly fetches = new Map<string, Promise<unknown>>();
 
@@ -27,11 +27,17 @@ export class Repositories {
   }
 
   async remove(): Promise<void> {
-    if (this.folder) await rm(await this.folder, { recursive: true, force: true, maxRetries: 3 });
+    for (const { mirror } of this.copies.values())
+      await rm(mirror.directory, { recursive: true, force: true, maxRetries: 3 });
   }
 
   private async fetch(url: string, someCommit: string, signal: AbortSignal): Promise<History> {
-    const copy = this.copies.get(url) ?? (await this.create(url, objectFormatOf(someCommit)));
+    const known = this.copies.get(url);
+    // Whatever cleans the temporary folder may have taken the mirror.
+    const copy =
+      known && existsSync(join(known.mirror.directory, 'HEAD'))
+        ? known
+        : await this.create(url, objectFormatOf(someCommit));
     const { mirror } = copy;
     await mirror['fetch'](['+refs/heads/*:refs/heads/*'], AbortSignal.any([signal, AbortSignal.timeout(FETCH_MS)]));
     const branches = await git(['for-each-ref', '--format=%(objectname)'], { cwd: mirror.directory });
@@ -41,8 +47,7 @@ export class Repositories {
   }
 
   private async create(url: string, objectFormat: string): Promise<Copy> {
-    this.folder ??= mkdtemp(join(tmpdir(), 'countersign-reconciler-'));
-    const directory = await mkdtemp(join(await this.folder, 'mirror-'));
+    const directory = await mkdtemp(join(tmpdir(), 'countersign-mirror-'));
     await createMirror(directory, objectFormat);
     const copy = { mirror: new Mirror(directory, url, process.env) };
     this.copies.set(url, copy);

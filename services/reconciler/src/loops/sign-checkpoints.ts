@@ -72,7 +72,8 @@ export class SignCheckpoints implements OnApplicationBootstrap, OnModuleDestroy 
 
   /** Also brings the gauges up to date. */
   async status(fresh = false): Promise<Anchoring> {
-    if (fresh) await Promise.race([this.signNow(), sleep(FRESH_MS)]);
+    // The loop reports a pass that fails. What was signed before is still worth telling.
+    if (fresh) await Promise.race([Promise.allSettled([this.signNow()]), sleep(FRESH_MS)]);
     const [latest, audit] = [(await this.store.list()).at(-1), await this.store.lastAudit()];
     const { fault = audit?.fault, missing } = this.trouble;
     anchoredPosition.set(latest?.position ?? 0);
