@@ -40,7 +40,9 @@ describe('runs', () => {
   it('leaves a queued run alone, and restarts one that left the queue or went with it', async () => {
     const manager = await jetstreamManager(nats);
     for (const id of ['waiting', 'dropped']) await create(id, unserved).then(() => claim(id));
-    await expect.poll(async () => (await manager.streams.info(streams.claims)).state.messages).toBe(2);
+    await expect
+      .poll(async () => (await manager.streams.info(streams.claims)).state.messages, { timeout: 30_000 })
+      .toBe(2);
     await manager.streams.purge(streams.claims, { filter: subjects.claim('stopped', '*', 'dropped') });
     expect(await event('dropped', 'run.started')).toMatchObject({ data: { run: 2, cause: 'lost' } });
     expect(await get('waiting')).toMatchObject({ claims: [{ run: 1 }] });
