@@ -7,6 +7,5 @@ export default defineConfig({
     include: ['services/verifier/**/*.matrix.ts'],
     globalSetup: ['test/support/private-programs.ts'],
     maxWorkers: 2,
-    testTimeout: 300_000,
   },
 });

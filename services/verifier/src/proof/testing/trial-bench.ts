@@ -54,7 +54,7 @@ export function useBench(settings: Partial<PoolSettings> = {}) {
   }
 
   function decides(cases: Case[]) {
-    it.each(cases)('%s: %s', async (_title, outcome, claim, says = '') => {
+    it.each(cases)('%s: %s', { timeout: 240_000 }, async (_title, outcome, claim, says = '') => {
       const result = await check(claim);
       const account = JSON.stringify(result);
       expect(outcomeOf(result), account).toBe(outcome);
