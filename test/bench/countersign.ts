@@ -1,26 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Role } from '@countersign/contracts/actor';
 import { streams } from '@countersign/contracts/subjects';
 import { SERVICES } from '@countersign/local/service';
 import { type Local, startLocal } from '@countersign/local/start-local';
 import { connectNats } from '@countersign/messaging/connect';
 import { jetstreamManager } from '@nats-io/jetstream';
-import { milliseconds } from './figures';
 import type { Scope } from './scope';
-import { connect, expectCount, httpClient, natsClient, type System } from './system';
-
-const CATCH_UP_SECONDS = 180;
-
-async function secondsUntil(what: string, reached: () => Promise<boolean>): Promise<number> {
-  const giveUpAt = performance.now() + CATCH_UP_SECONDS * 1000;
-  const taken = await milliseconds(async () => {
-    while (!(await reached())) {
-      if (performance.now() > giveUpAt) throw new Error(`${what} did not catch up in ${CATCH_UP_SECONDS} s.`);
-      await sleep(50);
-    }
-  });
-  return taken / 1000;
-}
+import { connect, expectCount, httpClient, natsClient, secondsUntil, type System } from './system';
 
 /** Nothing when the reconciler has no such gauge. */
 async function anchoredPosition({ urls }: Local): Promise<number | undefined> {

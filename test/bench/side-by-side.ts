@@ -4,6 +4,7 @@ import { startCountersign } from './countersign';
 import { machine, show } from './figures';
 import { IN_FLIGHT, type Load } from './load';
 import { between, someOf } from './options';
+import { PEERS, startPeer } from './peers';
 import { type Round, runRound } from './round';
 import type { Scope } from './scope';
 import { describeStandings, standings } from './standings';
@@ -12,6 +13,9 @@ import type { System } from './system';
 const SYSTEMS: Record<string, (scope: Scope) => Promise<System>> = {
   'countersign-http': (scope) => startCountersign(scope, { door: 'http' }),
   'countersign-nats': (scope) => startCountersign(scope, { door: 'nats' }),
+  ...Object.fromEntries(
+    Object.entries(PEERS).map(([name, jobs]) => [name, (scope: Scope) => startPeer(scope, name, jobs)]),
+  ),
 };
 const NAMES = Object.keys(SYSTEMS);
 
@@ -19,8 +23,8 @@ const options = new Command('npm run bench --')
   .description('Run one lifecycle (create, claim, an HTTP check, the verdict) on Countersign and on its peers.')
   .option('--only <names>', 'these systems, separated by commas', someOf(NAMES), NAMES)
   .option('--rounds <count>', 'how often each system is started and measured', between(1, 20), 3)
-  .option('--seconds <seconds>', 'the measured time of a round', between(1, 300), 6)
-  .option('--warm-up <seconds>', 'the load before it', between(0, 60), 5)
+  .option('--seconds <seconds>', 'the measured time of a round', between(1, 300), 5)
+  .option('--warm-up <seconds>', 'the load before it', between(0, 60), 4)
   .option('--in-flight <count>', 'lifecycles at a time', between(1, 2048), IN_FLIGHT)
   .option('--json', 'print the figures as one line of JSON')
   .parse()

@@ -2,6 +2,9 @@ import { median, medians, show, showAll, table } from './figures';
 import type { Round } from './round';
 import { sum } from './usage';
 
+/** It is Countersign's own design, less its guarantees, and no setting of the library's. So it has a ratio of its own. */
+const GROUPED = 'graphile-worker-grouped';
+
 const summarise = (rounds: Round[]) => ({
   per_second: median(rounds.map((round) => round.per_second)),
   rounds: rounds.map((round) => round.per_second),
@@ -16,30 +19,34 @@ type Summary = ReturnType<typeof summarise>;
 /** The medians of each system, and Countersign's against whichever peer is best at that measure. */
 export function standings(rounds: Record<string, Round[]>) {
   const systems = Object.fromEntries(Object.entries(rounds).map(([name, own]) => [name, summarise(own)]));
-  const peers = Object.entries(systems).flatMap(([name, summary]) => (name.startsWith('countersign') ? [] : summary));
-  const ratios = (figure: (summary: Summary) => number, best: typeof Math.max) => {
-    const ratio = (own?: Summary) => (own && peers.length > 0 ? figure(own) / best(...peers.map(figure)) : null);
+  const peers = Object.keys(systems).filter((name) => !name.startsWith('countersign') && name !== GROUPED);
+  const ratios = (rivals: string[], figure: (summary: Summary) => number, best: typeof Math.max) => {
+    const figures = rivals.flatMap((name) => systems[name] ?? []).map(figure);
+    const ratio = (own?: Summary) => (own && figures.length > 0 ? figure(own) / best(...figures) : null);
     return { http: ratio(systems['countersign-http']), nats: ratio(systems['countersign-nats']) };
   };
   return {
     systems,
-    ratio_to_best_peer: ratios((summary) => summary.per_second, Math.max),
-    latency_to_best_peer: ratios((summary) => summary.claim_to_verdict_p50_ms, Math.min),
+    ratio_to_best_peer: ratios(peers, (summary) => summary.per_second, Math.max),
+    latency_to_best_peer: ratios(peers, (summary) => summary.claim_to_verdict_p50_ms, Math.min),
+    ratio_to_grouped: ratios([GROUPED], (summary) => summary.per_second, Math.max),
   };
 }
 
-export function describeStandings({ systems, ratio_to_best_peer, latency_to_best_peer }: ReturnType<typeof standings>) {
+export function describeStandings(result: ReturnType<typeof standings>) {
+  const { systems, ratio_to_best_peer, latency_to_best_peer, ratio_to_grouped } = result;
   const each = (cells: (summary: Summary) => string[]) =>
     Object.entries(systems).map(([name, summary]) => [name, ...cells(summary)]);
   const byProcess = (title: string, field: 'cpu_microseconds' | 'memory_mb' | 'catch_up_seconds') =>
     `${title}\n${table(each((summary) => [showAll(summary[field]) || 'none']))}`;
-  const against = (measure: string, ratio: number | null, goal: string) =>
-    ratio === null ? [] : [[measure, `${show(ratio)} times`, goal]];
+  const against = (measure: string, ratios: typeof ratio_to_best_peer, goals: string[] = []) =>
+    Object.entries(ratios).flatMap(([door, ratio], index) =>
+      ratio === null ? [] : [[`${measure}, over ${door.toUpperCase()}`, `${show(ratio)} times`, goals[index] ?? '']],
+    );
   const ratios = [
-    ...against('lifecycles/s over HTTP', ratio_to_best_peer.http, 'goal: at least 2'),
-    ...against('lifecycles/s over NATS', ratio_to_best_peer.nats, 'goal: at least 3'),
-    ...against('claim to verdict over HTTP', latency_to_best_peer.http, 'goal: at most 1.5'),
-    ...against('claim to verdict over NATS', latency_to_best_peer.nats, 'goal: at most 1.5'),
+    ...against('lifecycles/s against the best peer', ratio_to_best_peer, ['goal: ≥ 2', 'goal: ≥ 3']),
+    ...against('claim to verdict against the best peer', latency_to_best_peer, ['goal: ≤ 1.5', 'goal: ≤ 1.5']),
+    ...against('lifecycles/s against hand-written group commit', ratio_to_grouped),
   ];
   return [
     table([
@@ -54,6 +61,6 @@ export function describeStandings({ systems, ratio_to_best_peer, latency_to_best
     byProcess('CPU microseconds a lifecycle', 'cpu_microseconds'),
     byProcess('Peak memory in MB', 'memory_mb'),
     byProcess('Seconds from the last verdict until background work had caught up', 'catch_up_seconds'),
-    ...(ratios.length > 0 ? [`Against the best peer\n${table(ratios)}`] : []),
+    ...(ratios.length > 0 ? [table(ratios)] : []),
   ].join('\n\n');
 }

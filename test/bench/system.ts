@@ -1,5 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@countersign/client/client';
 import pg from 'pg';
+import { milliseconds } from './figures';
 import type { Scope } from './scope';
 import type { Processes } from './usage';
 
@@ -41,4 +43,17 @@ export async function postgresSettings(sql: pg.Pool): Promise<Record<string, str
     WHERE name IN ('server_version', 'fsync', 'synchronous_commit')
       OR (source IN ('command line', 'configuration file') AND name <> 'port') ORDER BY name`);
   return Object.fromEntries(rows.map(({ name, value }) => [name, value]));
+}
+
+const CATCH_UP_SECONDS = 900;
+
+export async function secondsUntil(what: string, reached: () => Promise<boolean>): Promise<number> {
+  const giveUpAt = performance.now() + CATCH_UP_SECONDS * 1000;
+  const taken = await milliseconds(async () => {
+    while (!(await reached())) {
+      if (performance.now() > giveUpAt) throw new Error(`${what} did not catch up in ${CATCH_UP_SECONDS} s.`);
+      await sleep(50);
+    }
+  });
+  return taken / 1000;
 }
