@@ -1,0 +1,83 @@
+import { type Head, seal, type SealedEvent } from '@countersign/audit/chain';
+import type { Notice } from '@countersign/contracts/notice';
+import { Problem } from '@countersign/contracts/problem';
+import type { Task } from '@countersign/contracts/task';
+import { decide, type RuleInput, type RuleName } from '@countersign/domain/decide';
+import type { State } from '@countersign/domain/decision';
+import { emptyRegistry, evolveRegistry, type Registry } from '@countersign/domain/registry';
+import { append } from '@countersign/tasks/store/append';
+import type { Connections } from '@countersign/tasks/store/database';
+import { readHead, readRegistryEvents } from '@countersign/tasks/store/events';
+
+/**
+ * Writes a log without the doors: the rules decide and the store appends, so that it is as valid as any other.
+ * It remembers no task past a `flush`, and nothing else may write meanwhile.
+ */
+export class LogFiller implements State {
+  now = new Date().toISOString();
+  position: number;
+  private hash: string;
+  private events: SealedEvent[] = [];
+  private readonly tasks = new Map<string, Task>();
+  private readonly notices = new Map<string, Notice>();
+  private appending: Promise<unknown> = Promise.resolve();
+
+  private constructor(
+    private readonly database: Connections,
+    private flushed: Head,
+    readonly registry: Registry,
+  ) {
+    ({ position: this.position, hash: this.hash } = flushed);
+  }
+
+  static async open(database: Connections): Promise<LogFiller> {
+    const head = await readHead(database);
+    const registry = evolveRegistry(emptyRegistry(), await readRegistryEvents(database, head.position));
+    return new LogFiller(database, head, registry);
+  }
+
+  task = (id: string) => this.tasks.get(id);
+  notice = (id: string) => this.notices.get(id);
+  expect() {}
+
+  run<Name extends RuleName>(by: string, name: Name, input: RuleInput<Name>) {
+    const caller = { name: by, roles: this.registry.actors.get(by)?.roles ?? [] };
+    const newTaskId = () => `task-${this.position.toString(36).padStart(6, '0')}`;
+    const { decision, answer } = decide({ name, input }, this, { caller, now: this.now, newTaskId });
+    if (answer instanceof Problem) throw answer;
+    for (const event of decision.events) {
+      this.events.push(seal(event, this.hash));
+      this.hash = this.events.at(-1)!.hash;
+    }
+    this.position += decision.events.length;
+    for (const [id, task] of decision.changedTasks) this.tasks.set(id, task);
+    for (const [id, notice] of decision.changedNotices) this.notices.set(id, notice);
+    return answer;
+  }
+
+  /** Answers once the batch before this one is stored, so that the next is decided while Postgres works. */
+  async flush(): Promise<void> {
+    const [head, tasks] = [this.flushed, [...this.tasks.values()]];
+    const changes = {
+      events: this.events,
+      tasks: tasks.map((task) => ({ task, state: JSON.stringify(task) })),
+      claims: tasks.flatMap((task) => task.claims.map((claim) => ({ task, claim }))),
+      notices: [...this.notices.values()],
+      keys: [],
+    };
+    this.flushed = { position: this.position, hash: this.hash };
+    this.events = [];
+    this.tasks.clear();
+    this.notices.clear();
+    await this.appending;
+    this.appending = append(this.database, head, changes).then((turns) => {
+      if (turns === undefined) throw new Error('Something else wrote to the log while it was being filled.');
+    });
+    await new Promise(setImmediate);
+  }
+
+  async end(): Promise<void> {
+    await this.flush();
+    await this.appending;
+  }
+}
