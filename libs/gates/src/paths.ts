@@ -1,4 +1,4 @@
-import picomatch from 'picomatch';
+import { globMatcher } from './glob';
 
 /** Matches a path against files, folders and globs. A folder covers everything in it, dotfiles included. */
 export function pathMatcher(patterns: string[]): (path: string) => boolean {
@@ -8,10 +8,7 @@ export function pathMatcher(patterns: string[]): (path: string) => boolean {
       .replace(/\/$/, '')
       .replace(/^\.?$/, '**'),
   );
-  const globs = picomatch(
-    plain.flatMap((pattern) => [pattern, `${pattern}/**`]),
-    { dot: true, nonegate: true, noextglob: true, flags: 's' },
-  );
+  const globs = globMatcher(plain.filter((pattern) => /[*?[{]/.test(pattern)));
   return (path) => plain.some((pattern) => path === pattern || path.startsWith(`${pattern}/`)) || globs(path);
 }
 
