@@ -9,10 +9,10 @@ function explain(error: GitError): never {
   );
 }
 
-/** The text of each blob by its id, from one git process. */
-export async function readBlobs(repositoryDir: string, ids: string[]): Promise<Map<string, string>> {
-  const texts = new Map<string, string>();
-  if (ids.length === 0) return texts;
+/** The content of each blob by its id, from one git process. */
+export async function readBlobs(repositoryDir: string, ids: string[]): Promise<Map<string, Buffer>> {
+  const contents = new Map<string, Buffer>();
+  if (ids.length === 0) return contents;
   const input = `${[...new Set(ids)].join('\n')}\n`;
   const output = await gitBytes(['cat-file', '--batch', '--buffer'], {
     cwd: repositoryDir,
@@ -24,8 +24,8 @@ export async function readBlobs(repositoryDir: string, ids: string[]): Promise<M
     const [id = '', type, size] = output.toString('latin1', at, start - 1).split(' ');
     if (type !== 'blob') throw new Error(`The repository lacks the file object ${id}. Fetch it in full.`);
     const end = start + Number(size);
-    texts.set(id, output.toString('utf8', start, end));
+    contents.set(id, output.subarray(start, end));
     at = end + 1;
   }
-  return texts;
+  return contents;
 }

@@ -39,11 +39,11 @@ export async function readChanges(repositoryDir: string, base: string, head: str
   const entries = parseEntries(await git(args, { cwd: repositoryDir }));
   const families = new Set(entries.flatMap(({ path }) => catalogueFamily(path) ?? []));
   const catalogues = families.size > 0 ? await listCatalogues(repositoryDir, head, families) : [];
-  const texts = await readBlobs(repositoryDir, [
+  const contents = await readBlobs(repositoryDir, [
     ...entries.flatMap(({ oldBlob, newBlob }) => [oldBlob ?? [], newBlob ?? []].flat()),
     ...catalogues.map(({ blob }) => blob),
   ]);
-  const text = (blob = ''): string => texts.get(blob) ?? '';
+  const text = (blob = ''): string => contents.get(blob)?.toString() ?? '';
 
   return entries.map(({ oldBlob, newBlob, ...file }) => {
     const family = catalogueFamily(file.path);

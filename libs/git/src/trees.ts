@@ -1,4 +1,5 @@
-import { git, gitBytes } from './git';
+import { readBlobs } from './blobs';
+import { git } from './git';
 
 export interface TreeEntry {
   mode: string;
@@ -25,10 +26,9 @@ export async function listTree(repositoryDir: string, treeish: string, maxBytes?
 
 /** The content of each entry, in order, from one git process. */
 export async function readEntries(repositoryDir: string, entries: TreeEntry[]): Promise<Buffer[]> {
-  if (entries.length === 0) return [];
-  const input = entries.map(({ id }) => `${id}\n`).join('');
-  const output = await gitBytes(['cat-file', '--batch=', '--buffer'], { cwd: repositoryDir, input });
-  let at = 0;
-  // With an empty format, each content lies between two newlines.
-  return entries.map(({ bytes }) => output.subarray(at + 1, (at += bytes + 2) - 1));
+  const contents = await readBlobs(
+    repositoryDir,
+    entries.map(({ id }) => id),
+  );
+  return entries.map(({ id }) => contents.get(id) as Buffer);
 }

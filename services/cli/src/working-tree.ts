@@ -1,20 +1,10 @@
-import { git, GitError } from '@countersign/git/git';
+import { orNothing, usersGit } from '@countersign/git/work-tree';
 import { UsageError } from './errors';
 
 const SHOWN = 10;
 
-/** In the user's own repository, their own ignore rules and line-ending settings apply. */
-const usersGit = (args: string[], cwd: string): Promise<string> =>
-  git(args, { cwd, env: { GIT_CONFIG_GLOBAL: undefined, GIT_CONFIG_NOSYSTEM: undefined, ...process.env } });
-
-export async function findCommit(revision: string, cwd: string): Promise<string | undefined> {
-  try {
-    return await usersGit(['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`], cwd);
-  } catch (error) {
-    if (error instanceof GitError) return undefined;
-    throw error;
-  }
-}
+export const findCommit = (revision: string, cwd: string): Promise<string | undefined> =>
+  orNothing(usersGit(['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`], cwd));
 
 /** A full id is taken as it is, since the commit may exist only where the verifier fetches from. */
 export async function commitId(revision: string, cwd: string): Promise<string> {
