@@ -1,3 +1,5 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import { natsClient } from '@countersign/client/nats';
 import type { CloudEvent } from '@countersign/contracts/event';
 import { streams, subjects } from '@countersign/contracts/subjects';
@@ -113,6 +115,23 @@ describe('by request and reply', () => {
       { seed: 4, numRuns: 150 },
     );
   });
+});
+
+it('runs the example orchestrator', async () => {
+  const env = { ...process.env, NATS_URL: stack.nats.urls.orchestrator, COUNTERSIGN_TOKEN: stack.admin.token };
+  const { stdout } = await promisify(execFile)(process.execPath, ['--import', 'tsx', 'examples/orchestrator.ts'], {
+    env,
+  });
+  expect(stdout.trim().split('\n')).toEqual([
+    'database: verified, 0 strikes',
+    'api: in_progress, 1 strikes',
+    'api: in_progress, 2 strikes',
+    'api: escalated, 3 strikes',
+    'api: the manager reads "3 claims that it was done were rejected."',
+    'api: verified, 3 strikes',
+    'website: verified, 0 strikes',
+    '3 of 3 verified',
+  ]);
 });
 
 describe('events', () => {
