@@ -53,6 +53,7 @@ export const Claim = SubmittedClaim.extend({
   run: z.int().describe('Only this run’s result counts.'),
   run_started_at: z.string(),
   retries: z.int().optional().describe('Runs in a row that were inconclusive or lost.'),
+  inconclusive_runs: z.int().optional().describe('Only these count towards an escalation.'),
   inconclusive: z.object({ reason: z.string(), retry_at: z.string() }).optional(),
   result: RecordedResult.optional(),
   verdict: Verdict.optional(),

@@ -146,6 +146,7 @@ function claimChanges(task: Task, event: DomainEvent): Partial<Task> {
       return onClaim(task, event.data.claim, { result: event.data.result });
     case 'run.inconclusive':
       return onClaim(task, event.data.claim, {
+        inconclusive_runs: (task.claims[event.data.claim - 1]?.inconclusive_runs ?? 0) + 1,
         inconclusive: { reason: event.data.reason, retry_at: event.data.retry_at },
       });
     case 'claim.verified':

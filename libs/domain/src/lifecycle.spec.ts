@@ -282,7 +282,9 @@ it('rule 8: could not check costs no strike, and escalates when it persists', ()
   const board = withSteps();
   board.claim();
   const pauses = [];
-  for (let run = 1; board.task().status === 'claimed'; run++) {
+  // Runs that were lost with NATS's store use up no attempts.
+  for (const run of [1, 2, 3]) board.run('service:reconciler', 'restart_run', { task_id, claim: 1, run });
+  for (let run = 4; board.task().status === 'claimed'; run++) {
     board.report('inconclusive', { reason: 'No registry' });
     const event = board.log.findLast(({ type }) => type === 'run.inconclusive')!;
     pauses.push((Date.parse(board.task().claims[0]!.inconclusive!.retry_at) - Date.parse(event.time)) / 1000);

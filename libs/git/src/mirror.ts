@@ -116,7 +116,7 @@ export class Mirror {
     return git(args, { cwd: this.directory, input, env: { ...MERGER, GIT_DIR: this.directory } });
   }
 
-  private async fetch(refspecs: string[], signal: AbortSignal): Promise<void> {
+  async fetch(refspecs: string[], signal: AbortSignal): Promise<void> {
     await this.removeStaleLocks();
     const passed = Object.entries(this.environment).filter(([name]) => FETCH_ENV.test(name));
     const env = {

@@ -81,12 +81,12 @@ function retryLater(
   task: Task,
   { worker, reason = 'The worker gave no reason.' }: RecordedResult,
 ): void {
-  const { number, run, retries = 0 } = currentClaim(task);
-  const pause = RETRY_SECONDS[retries];
+  const { number, run, inconclusive_runs: earlier = 0 } = currentClaim(task);
+  const pause = RETRY_SECONDS[earlier];
   const retry_at = new Date(Date.parse(decision.now) + (pause ?? 0) * 1000).toISOString();
   decision.emit('run.inconclusive', task.id, { claim: number, run, worker, reason, retry_at });
   if (pause === undefined)
-    escalate(decision, task.id, 'inconclusive', `The claim could not be checked in ${retries + 1} runs: ${reason}`);
+    escalate(decision, task.id, 'inconclusive', `The claim could not be checked in ${earlier + 1} runs: ${reason}`);
 }
 
 function finishRecheck(decision: Decision, task: Task, run: number, result: RecordedResult): void {

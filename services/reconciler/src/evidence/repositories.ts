@@ -39,7 +39,7 @@ export class Repositories {
         ? known
         : await this.create(url, objectFormatOf(someCommit));
     const { mirror } = copy;
-    await mirror['fetch'](['+refs/heads/*:refs/heads/*'], AbortSignal.any([signal, AbortSignal.timeout(FETCH_MS)]));
+    await mirror.fetch(['+refs/heads/*:refs/heads/*'], AbortSignal.any([signal, AbortSignal.timeout(FETCH_MS)]));
     const branches = await git(['for-each-ref', '--format=%(objectname)'], { cwd: mirror.directory });
     if (!copy.history || branches !== copy.branches) copy.history = await History.read(mirror);
     copy.branches = branches;
