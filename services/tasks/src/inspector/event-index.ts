@@ -16,8 +16,6 @@ export const NOT_ROLLED_UP = `position > ${ROLLED_UP} AND position <= (SELECT ma
 
 const BLOCK = `(position + ${BLOCK_EVENTS - 1}) / ${BLOCK_EVENTS} * ${BLOCK_EVENTS}`;
 const BLOCKS_AT_ONCE = 20;
-/** More events than this between two passes, and the cores are left to the writer. */
-const BUSY_EVENTS = 200;
 
 /** Only the statement that inserts a block counts its events, so two replicas count nothing twice. */
 const ROLL_UP = `WITH seconds AS (
@@ -70,10 +68,11 @@ export class EventIndex implements OnApplicationBootstrap, OnModuleDestroy {
   private async pass(): Promise<void> {
     if (!(await this.lease.take())) return;
     const { position } = await readHead(this.database);
-    const busy = position - this.seen > BUSY_EVENTS;
+    const quiet = position === this.seen;
     this.seen = position;
     if (await this.rollUp(position)) this.loop.nudge();
-    else if (!busy && (await this.indexWords())) this.loop.nudge();
+    // Words cost the most, so while events are arriving they get one block a second.
+    else if ((await this.indexWords()) && quiet) this.loop.nudge();
   }
 
   /** Answers whether more blocks are waiting. */
