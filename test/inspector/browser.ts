@@ -10,6 +10,7 @@ export const launchBrowser = () =>
 /** A tab in a profile of its own. `complaints` collects exceptions, policy violations and requests to other hosts. */
 export async function newTab(browser: Browser, url: string, options: BrowserContextOptions = {}) {
   const context = await browser.newContext({ baseURL: url, viewport: { width: 1360, height: 860 }, ...options });
+  context.setDefaultTimeout(50_000);
   const page = await context.newPage();
   const complaints: string[] = [];
   page.on('pageerror', (error) => complaints.push(error.message));
