@@ -6,7 +6,7 @@ import { startStack } from '../support/stack';
 import { loadHistory } from './history';
 
 const [tasks = 250_000, days = 30] = process.argv.slice(2).map(Number);
-const RUNS = 7;
+const RUNS = 3;
 
 const stack = await startStack();
 try {

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { signIn } from './api';
+import { currentSession, signIn } from './api';
 
 export function SignIn({ link, next }: { link: string | null; next: string }): VNode {
   const [error, setError] = useState<string>();
@@ -39,6 +39,7 @@ export function SignIn({ link, next }: { link: string | null; next: string }): V
           </p>
         )}
         <button class="primary">Sign in</button>
+        {currentSession() && <a href={next}>Go on with this browser’s current session</a>}
       </form>
     </main>
   );

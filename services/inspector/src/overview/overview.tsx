@@ -46,7 +46,7 @@ function LatestFailures({ range }: { range: TimeRange }): VNode {
                   class="plain-link"
                   href={event.subject ? `#/tasks/${event.subject}` : href('/events', { at: event.sequence })}
                 >
-                  <span class="mono">{event.subject}</span> <Words text={eventGist(event).slice(0, 200)} />
+                  <span class="mono muted">{event.subject}</span> <Words text={eventGist(event).slice(0, 200)} />
                 </a>
                 <span class="muted">
                   <Ago time={event.time} />

@@ -44,7 +44,7 @@ function Chain(): VNode {
   const { sound, fault, missing, anchored, head, warning } = data;
   if (sound === null) return <Stat label="Record" value="Unchecked" tone="warn" note={warning} />;
   const gap = missing && `Signed events ${missing.lost_from} to ${missing.lost_to} are gone.`;
-  if (!sound) return <Stat label="Record" value="Broken" tone="bad" note={fault?.detail ?? gap} />;
+  if (!sound || missing) return <Stat label="Record" value="Broken" tone="bad" note={fault?.detail ?? gap} />;
   return (
     <Stat
       label="Record"
