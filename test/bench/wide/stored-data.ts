@@ -27,6 +27,8 @@ const fill = (data: string, lives: [Life, count: number][]) =>
     const postgres = await startPostgres({ folder: join(data, 'postgres') });
     scope.defer(postgres.stop);
     const database = new Connections(postgres.url, 1, 900_000);
+    // The pool's end does not wait for its socket, so Postgres's own may still reach it.
+    database.pool.removeAllListeners('error').on('error', () => {});
     scope.defer(() => database.pool.end());
     const log = await LogFiller.open(database);
     for (const [life, count] of lives) {
