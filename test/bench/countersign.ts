@@ -7,11 +7,11 @@ import { jetstreamManager } from '@nats-io/jetstream';
 import type { Scope } from './scope';
 import { connect, expectCount, httpClient, natsClient, secondsUntil, type System } from './system';
 
-/** Nothing when the reconciler has no such gauge. */
-async function anchoredPosition({ urls }: Local): Promise<number | undefined> {
+async function anchoredPosition({ urls }: Local): Promise<number> {
   const metrics = await (await fetch(`${urls.reconciler}/metrics`)).text();
   const position = /^countersign_anchored_position\S* (\S+)$/m.exec(metrics)?.[1];
-  return position === undefined ? undefined : Number(position);
+  if (position === undefined) throw new Error('The reconciler does not say how far the log is signed.');
+  return Number(position);
 }
 
 export interface CountersignOptions {
@@ -61,9 +61,7 @@ export async function startCountersign(scope: Scope, { door = 'http', data, env 
       const manager = await jetstreamManager(nats);
       const [relay, checkpoint] = await Promise.all([
         secondsUntil('The relay', async () => (await manager.streams.info(streams.events)).state.last_seq >= position),
-        (await anchoredPosition(local)) === undefined
-          ? NaN
-          : secondsUntil('The checkpoint', async () => (await anchoredPosition(local))! >= position),
+        secondsUntil('The checkpoint', async () => (await anchoredPosition(local)) >= position),
       ]);
       return { relay, checkpoint };
     },
