@@ -41,8 +41,9 @@ function Stat({ label, value, note, tone, link }: StatProps): VNode {
 function Chain(): VNode {
   const { data, error } = useQuery('get_audit_status', {}, { refreshSeconds: 5 });
   if (!data || error) return <Stat label="Record" note={error?.message} />;
-  const { sound, fault, missing, anchored, head, warning } = data;
-  if (sound === null) return <Stat label="Record" value="Unchecked" tone="warn" note={warning} />;
+  const { sound, fault, missing, anchored, head } = data;
+  if (sound === null)
+    return <Stat label="Record" value="Unchecked" tone="warn" note="the reconciler does not answer" />;
   const gap = missing && `Signed events ${missing.lost_from} to ${missing.lost_to} are gone.`;
   if (!sound || missing) return <Stat label="Record" value="Broken" tone="bad" note={fault?.detail ?? gap} />;
   return (

@@ -12,7 +12,7 @@ const KINDS = {
   link: {
     prefix: 'csl_',
     lifetime: '15 minutes',
-    gone: 'This link was used already or has expired. `countersign open` prints a new one.',
+    gone: 'This link was used already or has expired. Ask for a new one.',
   },
   session: { prefix: 'css_', lifetime: '7 days', gone: 'The session has ended. Sign in again.' },
 };
