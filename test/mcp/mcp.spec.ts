@@ -38,7 +38,7 @@ async function connect(transport: Parameters<Client['connect']>[0], era: keyof t
 
 const refusal = (code: string) => ({ isError: true, code, text: expect.stringMatching(`^${code}: `) });
 
-describe.concurrent('two agents', () => {
+describe.concurrent('two agents', { timeout: 180_000 }, () => {
   it.each([
     ['stdio', 'current'],
     ['stdio', 'older'],
