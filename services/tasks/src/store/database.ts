@@ -34,15 +34,26 @@ export class Connections {
       query_timeout: timeoutMs,
       connectionTimeoutMillis: timeoutMs,
       keepAlive: true,
+      // Otherwise the first probe waits for the system's default of two hours.
+      keepAliveInitialDelayMillis: WRITER_TIMEOUT_MS,
     });
     this.pool.on('error', (err) => log.warn({ err }, 'an idle Postgres connection broke'));
+    // A connection that breaks while in use fails its query, and emits the error as well.
+    this.pool.on('connect', (client) => client.on('error', () => {}));
   }
 
+  /** pg's own `pool.query` closes the connection after any error, so each lost race for the head would cost a login. */
   async query<Row extends pg.QueryResultRow>(statement: Statement): Promise<Row[]> {
+    let client: pg.PoolClient | undefined;
+    let broken = false;
     try {
-      return (await this.pool.query<Row>(statement)).rows;
+      client = await this.pool.connect();
+      return (await client.query<Row>(statement)).rows;
     } catch (cause) {
-      throw isRefusal(cause) ? cause : new DatabaseUnavailable((cause as Error).message, { cause });
+      broken = !isRefusal(cause);
+      throw broken ? new DatabaseUnavailable((cause as Error).message, { cause }) : cause;
+    } finally {
+      client?.release(broken);
     }
   }
 }
