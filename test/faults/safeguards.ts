@@ -17,7 +17,7 @@ export const safeguards: Record<string, Safeguard> = {
     upholds: 'nothing doubled',
   },
   'answer-after-commit': {
-    mutation: { find: /const changes = await batch\.decide\(submissions\);/, put: '$& batch.answer();' },
+    mutation: { find: /const changes = await batch\.decide\(.*\);/, put: '$& batch.answer();' },
     fault: 'kill-postgres',
     upholds: 'nothing lost',
   },

@@ -88,9 +88,10 @@ export class Cluster {
 
   private async addPostgres(): Promise<void> {
     const place = await this.place('postgres');
-    // Recovery replays the log since the last checkpoint, and the suite crashes Postgres often.
+    // A short log keeps each recovery short. Commits are asynchronous to show that tasks does not rely on the default.
+    const settings = { max_wal_size: '256MB', synchronous_commit: 'off' };
     const member = new Member('postgres', async () => {
-      const postgres = await startPostgres({ ...place, settings: { max_wal_size: '256MB' } });
+      const postgres = await startPostgres({ ...place, settings });
       this.databaseUrl = postgres.url;
       return postgres;
     });

@@ -37,9 +37,8 @@ export class Batch {
     this.state = new WorkingSet(replica, database.writer);
   }
 
-  async decide(submissions: Submission[]): Promise<Changes> {
+  async decide(submissions: Submission[], now: string): Promise<Changes> {
     await this.prefetch(submissions);
-    const now = new Date().toISOString();
     for (const submission of submissions) {
       for (let done = false; !done;) {
         try {

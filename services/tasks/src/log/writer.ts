@@ -10,6 +10,7 @@ import { append, askForTurn } from '../store/append';
 import { Database, isRefusal } from '../store/database';
 import { Batch } from './batch';
 import { FairQueue } from './fair-queue';
+import { LogClock } from './log-clock';
 import { logMetrics } from './metrics';
 import { Replica } from './replica';
 import type { Call, Submission } from './submission';
@@ -30,6 +31,7 @@ type Waiter = Pick<Submission, 'resolve' | 'reject'>;
 @Injectable()
 export class Writer implements OnModuleInit, OnModuleDestroy {
   private readonly queue = new FairQueue();
+  private readonly clock = new LogClock();
   private readonly follower = new Loop('follow-the-log', FOLLOW_MS, () => this.follow());
   private syncs: Waiter[] = [];
   private running = false;
@@ -64,6 +66,8 @@ export class Writer implements OnModuleInit, OnModuleDestroy {
   }
 
   async onModuleInit(): Promise<void> {
+    // The first catches up, and the second sets the clock.
+    await this.sync();
     await this.sync();
     this.follower.start();
   }
@@ -112,9 +116,11 @@ export class Writer implements OnModuleInit, OnModuleDestroy {
     for (let losses = 1; ; losses++) {
       const started = performance.now();
       const batch = new Batch(this.replica, this.database);
-      const changes = await batch.decide(submissions);
-      const turns = await append(this.database.writer, this.replica.head, changes);
-      if (turns !== undefined) {
+      const changes = await batch.decide(submissions, this.clock.now());
+      const standing = await append(this.database.writer, this.replica.head, changes);
+      if (standing) {
+        const { turns, time } = standing;
+        this.clock.set(time, started);
         this.othersWait = changes.events.length > 0 && losses === 1 && turns !== (this.turns ?? turns);
         this.turns = turns;
         if (changes.events.length > 0) {

@@ -27,6 +27,21 @@ const eventsTable = new Table<SealedEvent>('events', {
 
 const HEAD_HASH = `coalesce((SELECT hash FROM countersign.events ORDER BY position DESC LIMIT 1), '${GENESIS_HASH}')`;
 
+const STANDING = `SELECT ${HEAD_HASH} = $1 AS current, (SELECT last_value FROM countersign.turns) AS turns,
+  date_part('epoch', clock_timestamp()) * 1000 AS time`;
+
+/** A server that is set to answer before it has written its log could lose what was acknowledged. */
+const DURABLY = `CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END`;
+
+interface Standing {
+  /** Whether the head was still the one given. */
+  current: boolean;
+  /** How many turns have been asked for. */
+  turns: number;
+  /** By Postgres's clock, in milliseconds. */
+  time: number;
+}
+
 /**
  * One statement, and so one round trip and one fsync. Two replicas that both see the old head collide on the first
  * position; every other insert waits for the events, so the loser holds nothing that the winner needs.
@@ -39,17 +54,16 @@ function appendSql(): string {
     return `${table.name} AS (${insert})`;
   });
   return `WITH appended AS (${eventsTable.insert(2, `${HEAD_HASH} = $1`)} RETURNING 1), ${dependents.join(', ')}
-    SELECT ${HEAD_HASH} = $1 AS current, (SELECT last_value FROM countersign.turns) AS turns`;
+    ${STANDING}, ${DURABLY}`;
 }
 
 const APPEND = appendSql();
-const CHECK = `SELECT ${HEAD_HASH} = $1 AS current, (SELECT last_value FROM countersign.turns) AS turns`;
 
-/** Stores the changes only if `head` is still the head. Answers with the count of turns asked for, or else undefined. */
-export async function append(database: Connections, head: Head, changes: Changes): Promise<number | undefined> {
+/** Stores the changes only if `head` is still the head. Answers with undefined when it is not. */
+export async function append(database: Connections, head: Head, changes: Changes): Promise<Standing | undefined> {
   const statement =
     changes.events.length === 0
-      ? { name: 'check-head', text: CHECK, values: [head.hash] }
+      ? { name: 'check-head', text: STANDING, values: [head.hash] }
       : {
           name: 'append',
           text: APPEND,
@@ -63,8 +77,8 @@ export async function append(database: Connections, head: Head, changes: Changes
           ],
         };
   try {
-    const [row] = await database.query<{ current: boolean; turns: number }>(statement);
-    return row?.current ? row.turns : undefined;
+    const [row] = await database.query<Standing>(statement);
+    return row?.current ? row : undefined;
   } catch (error) {
     if (isRefusal(error) && error.constraint === 'events_pkey') return undefined;
     throw error;
