@@ -16,6 +16,7 @@ import { Writer } from '../log/writer';
 import { asProblem } from './as-problem';
 import { storable } from './clean';
 import { discoverHandlers, type Handler } from './handles';
+import { HeldInput } from './held-input';
 import { currentCaller, mayCall, operationNamed } from './identity';
 
 export interface Request {
@@ -36,6 +37,7 @@ const calls = new Counter({
 /** What every door leads to: checks the caller and the input, and runs the operation. Throws only `Problem`s. */
 @Injectable()
 export class Calls implements OnModuleInit {
+  readonly heldInput = new HeldInput();
   private handlers = new Map<string, Handler>();
   private readonly inFlight = new Map<string, number>();
 

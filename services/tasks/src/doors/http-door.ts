@@ -13,6 +13,7 @@ import { asProblem } from './as-problem';
 import { Authenticator } from './authenticator';
 import { Calls } from './calls';
 import { EventStream } from './event-stream';
+import { holdBody } from './hold-body';
 import { parseJson } from './json';
 import { fromQueryString } from './query-string';
 
@@ -43,6 +44,7 @@ export class HttpDoor implements OnModuleInit {
     api.addHook('onRequest', async (request) => {
       request.caller = await this.authenticator.bearer(request.headers.authorization);
     });
+    api.addHook('preParsing', holdBody(this.calls.heldInput));
     api.removeAllContentTypeParsers();
     api.addContentTypeParser('*', { parseAs: 'buffer' }, async (_: unknown, body: Buffer) =>
       body.length > 0 ? parseJson(body) : undefined,
@@ -102,7 +104,7 @@ function keyOf({ headers }: FastifyRequest): string | undefined {
 
 /** Answers with an RFC 9457 problem, also for what Fastify itself refuses. */
 export function sendProblem(reply: FastifyReply, error: Error & { statusCode?: number }): FastifyReply {
-  const { details } = asProblem(refusedByFastify(error) ?? error);
+  const { details } = asProblem(error instanceof Problem ? error : (refusedByFastify(error) ?? error));
   if (details.retry_after) reply.header('retry-after', details.retry_after);
   if (details.status === 401) reply.header('www-authenticate', 'Bearer');
   return reply.code(details.status).type('application/problem+json').send(details);

@@ -74,7 +74,12 @@ export class NatsDoor implements OnApplicationBootstrap, OnModuleDestroy {
 
   private async serveRequest(message: Msg): Promise<void> {
     const opened = await this.open(message, () => false);
-    await Promise.all(opened?.calls.map(async (call) => opened.reply(await this.outcomeOf(call, opened.caller))) ?? []);
+    if (!opened) return;
+    const { caller, calls, reply } = opened;
+    const refusal = this.calls.heldInput.take(caller.name, message.data.length);
+    if (refusal) return calls.forEach(({ id }) => reply({ id, problem: refusal.details }));
+    await Promise.all(calls.map(async (call) => reply(await this.outcomeOf(call, caller))));
+    this.calls.heldInput.release(caller.name, message.data.length);
   }
 
   /** A message that is malformed or forged is answered where it says how, logged, and dropped. */
