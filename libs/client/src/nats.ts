@@ -13,8 +13,8 @@ import { type CallOptions, Client, type Request, type Transport } from './client
 interface Pending {
   id: string;
   json: string;
-  /** The reply subject of the message that it went out in. */
-  reply: string;
+  /** The numbers of the messages that it went out in, in this attempt and in those that ran out of time. */
+  messages: number[];
   settle(error: Problem | undefined, result?: unknown): void;
 }
 
@@ -34,8 +34,11 @@ class NatsTransport implements Transport {
   private readonly inbox: string;
   private readonly signer?: { id: string; key: KeyObject };
   private readonly batcher = new Batcher<Pending>((calls) => this.publish(calls));
-  /** The unanswered calls of each message, by its reply subject. */
-  private readonly sent = new Map<string, Set<Pending>>();
+  /** The unanswered calls of each message, by the number that ends its reply subject. */
+  private readonly sent = new Map<number, Set<Pending>>();
+  /** Behind a backlog every attempt is answered late, so a repeat takes the answer to any earlier one. */
+  private readonly unanswered = new WeakMap<Request, number[]>();
+  private lastAnswer = { message: 0, at: -Infinity };
   private messages = 0;
 
   constructor(
@@ -47,29 +50,34 @@ class NatsTransport implements Transport {
     nats.subscribe(`${this.inbox}.*`, { callback: (error, message) => void (error ?? this.receive(message)) });
   }
 
-  send({ operation, input, key: id, traceparent, timeoutMs }: Request): Promise<unknown> {
+  send(request: Request): Promise<unknown> {
+    const { operation, input, key: id, traceparent, timeoutMs } = request;
     return new Promise((resolve, reject) => {
       const json = JSON.stringify({ id, operation, input, traceparent } satisfies Call);
       const bytes = Buffer.byteLength(json);
       if (bytes > ITEM_BYTES) {
         throw new Problem('E_TOO_LARGE', `A NATS message holds ${limits.natsMessageBytes} bytes. Send this over HTTP.`);
       }
-      const timer = setTimeout(
-        () => call.settle(new Problem('E_UNAVAILABLE', 'tasks did not answer in time.')),
-        timeoutMs,
-      );
+      const timer = setTimeout(() => {
+        if (this.isMovingUp(call, timeoutMs)) return void timer.refresh();
+        this.unanswered.set(request, call.messages);
+        call.settle(new Problem('E_UNAVAILABLE', 'tasks did not answer in time.'));
+      }, timeoutMs);
       const call: Pending = {
         id,
         json,
-        reply: '',
+        messages: [],
         settle: (error, result) => {
           clearTimeout(timer);
-          const calls = this.sent.get(call.reply);
-          if (calls?.delete(call) && calls.size === 0) this.sent.delete(call.reply);
+          for (const message of call.messages) {
+            const calls = this.sent.get(message);
+            if (calls?.delete(call) && calls.size === 0) this.sent.delete(message);
+          }
           if (error) reject(error);
           else resolve(result);
         },
       };
+      for (const message of this.unanswered.get(request) ?? []) this.expect(message, call);
       this.batcher.add(call, bytes);
     });
   }
@@ -79,11 +87,22 @@ class NatsTransport implements Transport {
     for (const calls of this.sent.values()) for (const call of calls) call.settle(closed());
   }
 
+  private expect(message: number, call: Pending): void {
+    call.messages.push(message);
+    this.sent.set(message, (this.sent.get(message) ?? new Set<Pending>()).add(call));
+  }
+
+  /** Whether answers still come for durable calls ahead of this one. A repeat would only make the queue longer. */
+  private isMovingUp({ messages }: Pending, withinMs: number): boolean {
+    const { message, at } = this.lastAnswer;
+    const isAhead = message <= (messages.at(-1) ?? 0);
+    return this.route.subject === subjects.commands && isAhead && performance.now() - at < withinMs;
+  }
+
   private publish(calls: Pending[]): void {
     if (this.nats.isClosed() || this.nats.isDraining()) return calls.forEach((call) => call.settle(closed()));
     const reply = `${this.inbox}.${++this.messages}`;
-    for (const call of calls) call.reply = reply;
-    this.sent.set(reply, new Set(calls));
+    for (const call of calls) this.expect(this.messages, call);
     const list = calls.map((call) => call.json).join(',');
     const body = Buffer.from(`{"issued_at":"${new Date().toISOString()}","reply_to":"${reply}","calls":[${list}]}`);
     this.nats.publish(this.route.subject, body, { reply, headers: this.signature(body) });
@@ -98,12 +117,16 @@ class NatsTransport implements Transport {
   }
 
   private receive(message: Msg): void {
-    const calls = this.sent.get(message.subject) ?? new Set<Pending>();
+    const number = Number(message.subject.slice(this.inbox.length + 1));
+    const calls = this.sent.get(number) ?? new Set<Pending>();
     const failAll = (problem: Problem): void => calls.forEach((call) => call.settle(problem));
     if (message.headers?.code === NO_RESPONDERS)
       return failAll(new Problem('E_UNAVAILABLE', 'No tasks service is listening.'));
     // JetStream's acknowledgement of a durable command arrives here too. It has no outcomes, and is not acceptance.
-    for (const outcome of message.json<Partial<Outcomes>>().outcomes ?? []) {
+    const { outcomes } = message.json<Partial<Outcomes>>();
+    if (!outcomes) return;
+    this.lastAnswer = { message: number, at: performance.now() };
+    for (const outcome of outcomes) {
       if ('result' in outcome) withId(calls, outcome.id)?.settle(undefined, outcome.result);
       else if (outcome.id === undefined) failAll(Problem.from(outcome.problem));
       else withId(calls, outcome.id)?.settle(Problem.from(outcome.problem));

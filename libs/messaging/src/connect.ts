@@ -1,3 +1,4 @@
+import { limits } from '@countersign/contracts/limits';
 import { subjects } from '@countersign/contracts/subjects';
 import { connect, type NatsConnection } from '@nats-io/transport-node';
 
@@ -5,11 +6,14 @@ import { connect, type NatsConnection } from '@nats-io/transport-node';
  * Connects to `nats://user:password@host:port`, or to several separated by commas, and reconnects for ever.
  * `tls://` requires TLS. With `patient`, the first connection is waited for too.
  */
-export function connectNats(url: string, { name = 'countersign', patient = false } = {}): Promise<NatsConnection> {
+export async function connectNats(
+  url: string,
+  { name = 'countersign', patient = false } = {},
+): Promise<NatsConnection> {
   const servers = url.split(',').map((server) => new URL(server.trim()));
   const login = servers.find((server) => server.username);
   const user = login && decodeURIComponent(login.username);
-  return connect({
+  const connection = await connect({
     name,
     servers: servers.map((server) => server.host),
     ...(user && { user, pass: decodeURIComponent(login.password), inboxPrefix: subjects.inbox(user) }),
@@ -25,4 +29,11 @@ export function connectNats(url: string, { name = 'countersign', patient = false
     // Capturing a stack for every request halves the rate of requests.
     noAsyncTraces: true,
   });
+  // A publish past the server's limit throws, which would end a service at its first large batch.
+  const allowed = connection.info?.max_payload ?? Infinity;
+  if (allowed >= limits.natsMessageBytes) return connection;
+  await connection.close();
+  throw new Error(
+    `NATS takes messages of ${allowed} bytes. Set its max_payload to ${limits.natsMessageBytes} or more.`,
+  );
 }

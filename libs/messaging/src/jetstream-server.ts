@@ -1,13 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Consumer, type ConsumerMessages, jetstream, type JsMsg } from '@nats-io/jetstream';
+import {
+  type Consumer,
+  type ConsumerInfo,
+  type ConsumerMessages,
+  jetstream,
+  JetStreamApiError,
+  type JsMsg,
+} from '@nats-io/jetstream';
 import type { NatsConnection } from '@nats-io/transport-node';
 import { type CustomTransportStrategy, Server } from '@nestjs/microservices';
 import { isObservable, lastValueFrom } from 'rxjs';
 
 /** A message that shows no sign of life for this long goes to another consumer. */
 export const LEASE_MS = 10_000;
-const HEARTBEAT_MS = LEASE_MS / 4;
+const HEARTBEAT_MS = 1000;
 const PULL_MS = 2000;
+/** A cluster leaves a request unanswered while it elects a leader, and the client would wait 5 s to ask again. */
+const ASK_MS = 1500;
 const RETRY_MS = 500;
 
 export interface Queue {
@@ -17,10 +26,16 @@ export interface Queue {
   consumer: string;
   /** The most messages that are handled at once. */
   concurrency: number;
-  /** Has the consumer created. Called before the first pull, and after a pull has failed. */
+  /** Has the consumer created. Called whenever JetStream says that it does not exist. */
   open: () => Promise<unknown>;
   onError: (error: unknown) => void;
 }
+
+const isGone = (consumer: Consumer): Promise<boolean> =>
+  consumer.info().then(
+    () => false,
+    (error: unknown) => error instanceof JetStreamApiError && error.status === 404,
+  );
 
 /**
  * Nest's transport for one durable JetStream consumer. It pulls only what it has room for, keeps each message's lease
@@ -60,27 +75,31 @@ export class JetStreamServer extends Server implements CustomTransportStrategy {
     return this.nats as Connection;
   }
 
+  /** Pulling needs only the queue's own leader. JetStream's API also needs the cluster's, which can be missing for longer. */
   private async consume(): Promise<void> {
-    while (!this.closed) {
+    const { stream: stream_name, consumer: name } = this.queue;
+    const known = { stream_name, name, config: {} } as ConsumerInfo;
+    const consumer = jetstream(this.nats, { timeout: ASK_MS }).consumers.getConsumerFromInfo(known);
+    for (let inDoubt = true; !this.closed;) {
       try {
-        await this.queue.open();
-        const consumer = await jetstream(this.nats).consumers.get(this.queue.stream, this.queue.consumer);
-        while (!this.closed) await this.pullOnce(consumer);
+        if (inDoubt && (await isGone(consumer))) await this.queue.open();
+        inDoubt = !this.closed && !(await this.pullOnce(consumer));
       } catch (error) {
         if (this.closed) return;
+        inDoubt = true;
         this.queue.onError(error);
         await sleep(RETRY_MS);
       }
     }
   }
 
-  private async pullOnce(consumer: Consumer): Promise<void> {
+  /** Answers whether the consumer surely exists. A pull from one that is gone can end like one from an empty queue. */
+  private async pullOnce(consumer: Consumer): Promise<boolean> {
     const room = this.queue.concurrency - this.handling.size;
-    if (room <= 0) return new Promise((resolve) => (this.onRoom = resolve));
-    this.pull = await consumer.fetch({ max_messages: room, expires: PULL_MS });
+    if (room <= 0) return new Promise((resolve) => (this.onRoom = () => resolve(true)));
+    this.pull = await consumer.fetch({ max_messages: room, expires: PULL_MS, bind: true });
     for await (const message of this.pull) this.handling.set(message, this.handle(message));
-    // A pull from a consumer that is gone can end like one from an empty queue.
-    if (this.pull.getReceived() === 0 && !this.closed) await consumer.info();
+    return this.pull.getReceived() > 0;
   }
 
   private async handle(message: JsMsg): Promise<void> {

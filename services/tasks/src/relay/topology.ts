@@ -1,3 +1,4 @@
+import { Problem } from '@countersign/contracts/problem';
 import { lanes, poolConsumer, streams, subjects } from '@countersign/contracts/subjects';
 import { LEASE_MS } from '@countersign/messaging/jetstream-server';
 import { Nats } from '@countersign/runtime/nats';
@@ -29,6 +30,9 @@ const STREAMS: (Partial<StreamConfig> & { name: string })[] = [
 
 export const COMMANDS_CONSUMER = 'tasks';
 
+/** Every durable command waits behind one that a dead replica holds, and a second delivery is harmless. */
+const COMMAND_LEASE_MS = 3000;
+
 const isJetStreamError = (error: unknown, code: number): boolean =>
   error instanceof JetStreamApiError && error.code === code;
 
@@ -48,20 +52,24 @@ export class Topology {
     const manager = await this.manager();
     const existing = await manager.streams.names().next();
     const { COUNTERSIGN_NATS_REPLICAS: num_replicas, COUNTERSIGN_POOLS: pools } = this.settings.env;
-    for (const config of STREAMS)
-      if (!existing.includes(config.name)) await manager.streams.add({ ...config, num_replicas });
+    const missing = STREAMS.filter(({ name }) => !existing.includes(name));
+    await Promise.all(missing.map((config) => manager.streams.add({ ...config, num_replicas })));
     for (const pool of pools) await this.addPool(pool);
   }
 
   async openPool(pool: string): Promise<void> {
-    await this.ensureStreams();
-    await this.addPool(pool);
+    try {
+      await this.ensureStreams();
+      await this.addPool(pool);
+    } catch (error) {
+      throw new Problem('E_UNAVAILABLE', `JetStream could not open the pool’s queue: ${(error as Error).message}`);
+    }
   }
 
   /** One message at a time across all replicas, which keeps an orchestrator's commands in order. */
   async openCommands(): Promise<void> {
     await this.ensureStreams();
-    await this.addConsumer(streams.commands, COMMANDS_CONSUMER, subjects.commands, 1);
+    await this.addConsumer(streams.commands, COMMANDS_CONSUMER, subjects.commands, 1, COMMAND_LEASE_MS);
   }
 
   private async addPool(pool: string): Promise<void> {
@@ -74,6 +82,7 @@ export class Topology {
     name: string,
     filter_subject: string,
     max_ack_pending: number,
+    leaseMs = LEASE_MS,
   ): Promise<void> {
     const { consumers } = await this.manager();
     try {
@@ -84,7 +93,7 @@ export class Topology {
         durable_name: name,
         filter_subject,
         ack_policy: AckPolicy.Explicit,
-        ack_wait: nanos(LEASE_MS),
+        ack_wait: nanos(leaseMs),
         max_ack_pending,
       });
     }

@@ -1,0 +1,87 @@
+import { once } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { natsClient } from '@countersign/client/nats';
+import { subjects } from '@countersign/contracts/subjects';
+import { connectNats } from '@countersign/messaging/connect';
+import type { Envelope } from '@countersign/messaging/envelope';
+import { Connections } from '@countersign/tasks/store/database';
+import { listen } from '@countersign/verifier/testing/server';
+import { afterAll, expect, it, onTestFinished } from 'vitest';
+import { startNats } from '../support/servers';
+import { useStack } from '../support/stack';
+import { createTask } from '../support/tasks';
+import { Link, natsFraming } from './cluster/link';
+
+const DAY_MS = 86_400_000;
+const folder = mkdtempSync(join(tmpdir(), 'countersign-clock-'));
+const CLOCK_SKEW_FILE = join(folder, 'skew');
+writeFileSync(CLOCK_SKEW_FILE, String(DAY_MS));
+const NODE_OPTIONS = `--import=${new URL('cluster/skewed-clock.js', import.meta.url).href}`;
+afterAll(() => rmSync(folder, { recursive: true }));
+const stack = useStack({ env: { CLOCK_SKEW_FILE, NODE_OPTIONS, COUNTERSIGN_POOLS: 'default' } });
+
+function closedLater<Open extends { close(): unknown }>(open: Open): Open {
+  onTestFinished(async () => void (await open.close()));
+  return open;
+}
+
+it('dates no event in the future when its own clock runs ahead', async () => {
+  const { created_at } = await createTask(stack.admin);
+  expect(Date.parse(created_at) - Date.now()).toBeLessThan(DAY_MS / 24);
+});
+
+it('keeps its connection when Postgres refuses a statement, and replaces one that broke', async () => {
+  const database = new Connections(stack.databaseUrl, 1, 10_000);
+  onTestFinished(() => database.pool.end());
+  const backend = () => database.query({ text: 'SELECT pg_backend_pid()' });
+  const first = await backend();
+  await expect(database.query({ text: 'SELECT 1 / 0' })).rejects.toThrow('division by zero');
+  expect(await backend()).toEqual(first);
+  await expect(database.query({ text: 'SELECT pg_terminate_backend(pg_backend_pid())' })).rejects.toThrow();
+  expect(await backend()).not.toEqual(first);
+});
+
+it('goes on checking claims while JetStream answers no question about the queue', async () => {
+  const { url } = await listen((_, response) => response.end());
+  const direct = new URL(stack.nats.urls['verifier-default']);
+  const link = closedLater(await new Link(Number(direct.port), natsFraming).open());
+  const builder = await stack.actor('builder', ['worker']);
+  link.meddler = (message) => message.includes('$JS.API.CONSUMER.INFO');
+  const worker = await stack.start('verifier', { NATS_URL: Object.assign(direct, { port: link.port }).href });
+  onTestFinished(() => worker.stop());
+  const { id } = await createTask(stack.admin, { verification_steps: [{ type: 'http', command: url }] });
+  expect((await builder.claimAndWait({ task_id: id, summary: 'Done' })).status).toBe('verified');
+});
+
+it('takes the late answer to an earlier attempt at a durable command', async () => {
+  const server = await startNats();
+  onTestFinished(() => server.stop());
+  const tasks = closedLater(await connectNats(server.urls.tasks));
+  let waiting: Envelope | undefined;
+  // Always one attempt behind, as with a backlog.
+  tasks.subscribe(subjects.commands, {
+    callback(_, message) {
+      const outcomes = waiting?.calls.map(({ id }) => ({ id, result: { id: 'late' } }));
+      if (waiting) tasks.publish(waiting.reply_to!, JSON.stringify({ outcomes }));
+      waiting = message.json<Envelope>();
+    },
+  });
+  await tasks.flush();
+  const patience = { timeoutSeconds: 0.2, retrySeconds: 10 };
+  const { token } = stack.admin;
+  const client = closedLater(await natsClient({ url: server.urls.orchestrator, token, durable: true, ...patience }));
+  expect(await createTask(client)).toEqual({ id: 'late' });
+});
+
+it('refuses a NATS server whose messages are too small, and names the setting', async () => {
+  const server = createServer((socket) => {
+    socket.write(`INFO ${JSON.stringify({ version: '2.9.10', proto: 1, headers: true, max_payload: 65_536 })}\r\n`);
+    socket.on('data', (sent) => sent.includes('PING') && socket.write('PONG\r\n')).on('error', () => {});
+  });
+  await once(closedLater(server).listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address() as AddressInfo;
+  await expect(connectNats(`nats://127.0.0.1:${port}`)).rejects.toThrow(/65536 bytes.*max_payload/);
+});
