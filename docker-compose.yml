@@ -126,6 +126,9 @@ services:
   escalation:
     <<: *service
     command: [serve, escalation]
+    environment:
+      <<: *settings
+      COUNTERSIGN_WEBHOOKS: ${COUNTERSIGN_WEBHOOKS:-}
     volumes: ['escalation-secrets:/run/countersign:ro', 'escalation:/data']
 
   prometheus:

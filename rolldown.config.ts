@@ -2,6 +2,7 @@ import { cpSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { defineConfig } from 'rolldown';
 import manifest from './package.json' with { type: 'json' };
+import { stableShapes } from './scripts/stable-shapes';
 
 /** A file named `x.thread.ts` runs in a worker thread, so it is an entry of its own: `dist/x.thread.js`. */
 const threads = ['libs', 'services']
@@ -24,8 +25,14 @@ export default defineConfig({
   platform: 'node',
   tsconfig: 'tsconfig.json',
   external: [optionalPeers, ...Object.keys(manifest.dependencies).filter((name) => readOwnFiles.test(name))],
-  moduleTypes: { '.sql': 'text' },
+  checks: { circularDependency: true },
+  // An import cycle in our own code fails the build. Those inside packages are not ours to mend.
+  onLog(level, log, report) {
+    if (log.code !== 'CIRCULAR_DEPENDENCY') report(level, log);
+    else if (!log.message.includes('node_modules')) report('error', log);
+  },
   plugins: [
+    stableShapes,
     {
       name: 'migrations',
       writeBundle: () => cpSync('services/tasks/migrations', 'dist/migrations', { recursive: true }),

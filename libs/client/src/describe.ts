@@ -35,7 +35,7 @@ function describeStep({ name, status, soft, hidden, expected, actual, notes = []
 }
 
 /** The verifier's own output, with what failed first. */
-export function describeResult({ reason, findings, steps }: RecordedResult): string {
+function describeResult({ reason, findings, steps }: RecordedResult): string {
   const failedFirst = steps.toSorted((a, b) => Number(b.status === 'failed') - Number(a.status === 'failed'));
   const blocking = findings.filter((finding) => finding.blocking);
   return [...(reason ? [reason] : []), ...blocking.map(describeFinding), ...failedFirst.map(describeStep)].join('\n');

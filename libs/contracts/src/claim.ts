@@ -19,7 +19,7 @@ export const RecordedResult = RunResult.extend({
 });
 export type RecordedResult = z.infer<typeof RecordedResult>;
 
-export const Verdict = z.object({
+const Verdict = z.object({
   verdict: z.enum(['verified', 'rejected']),
   by: z.string(),
   time: z.string(),
@@ -27,7 +27,7 @@ export const Verdict = z.object({
   criteria: z.array(CriterionReview).optional(),
 });
 
-export const Approval = z.object({
+const Approval = z.object({
   decision: z.enum(['approved', 'rejected']),
   by: z.string(),
   time: z.string(),

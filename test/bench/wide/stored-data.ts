@@ -15,7 +15,7 @@ import { claimed, type Life, started, waiting, WORKERS } from './lives';
 import { LogFiller } from './log-filler';
 
 /** At full size the claimed tasks make a log of over a million events, and all together a million tasks. */
-export const TASKS = { claimed: 250_000, started: 100_000, waiting: 650_000 };
+const TASKS = { claimed: 250_000, started: 100_000, waiting: 650_000 };
 
 type Kind = 'history' | 'board';
 
