@@ -59,7 +59,7 @@ it('follows escalation.md', async () => {
     }
     outputs.push(await shell(line.replace('TASK', task.id).replace('NOTICE', task.open_notices![0]!)));
   }
-  expect(outputs.join('')).toMatch(/It is not[^]*in.progress[^]*other-builder[^]*cancelled/);
+  expect(outputs.join('')).toMatch(/It is not[^]*goes on with hasty[^]*other-builder[^]*cancelled/);
 });
 
 it('follows report.md', async () => expect(await follow('report')).toContain('hasty'));
@@ -76,7 +76,7 @@ it('shows only commands, options and npm scripts that exist', async () => {
 
   const options = new Map<string, string[]>();
   for (const [, words, rest] of lines.matchAll(
-    /(?<![\w./-])countersign ((?:(?:actor|repo|audit|deploy|gate) )?[a-z-]+)([^#|\n]*)/g,
+    /(?<![\w./-])countersign ((?:(?:actor|repo|audit|deploy|gate) )?[a-z][a-z-]*)([^#|\n]*)/g,
   )) {
     options.set(words!, [
       ...(options.get(words!) ?? []),
