@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -13,7 +13,7 @@ import { afterAll, expect, it, onTestFinished } from 'vitest';
 import { startNats } from '../support/servers';
 import { useStack } from '../support/stack';
 import { createTask } from '../support/tasks';
-import { Link, natsFraming } from './cluster/link';
+import { Link, type Meddler, natsFraming } from './cluster/link';
 
 const DAY_MS = 86_400_000;
 const folder = mkdtempSync(join(tmpdir(), 'countersign-clock-'));
@@ -26,6 +26,21 @@ const stack = useStack({ env: { CLOCK_SKEW_FILE, NODE_OPTIONS, COUNTERSIGN_POOLS
 function closedLater<Open extends { close(): unknown }>(open: Open): Open {
   onTestFinished(async () => void (await open.close()));
   return open;
+}
+
+async function workerBehindLink(meddler: Meddler) {
+  const direct = new URL(stack.nats.urls['verifier-default']);
+  const link = closedLater(await new Link(Number(direct.port), natsFraming).open());
+  link.meddler = meddler;
+  const worker = await stack.start('verifier', { NATS_URL: Object.assign(direct, { port: link.port }).href });
+  onTestFinished(() => worker.stop());
+  return { link, worker };
+}
+
+async function verdictOn(url: string) {
+  const builder = await stack.actor(`builder-${new URL(url).port}`, ['worker']);
+  const { id } = await createTask(stack.admin, { verification_steps: [{ type: 'http', command: url }] });
+  return (await builder.claimAndWait({ task_id: id, summary: 'Done' })).status;
 }
 
 it('dates no event in the future when its own clock runs ahead', async () => {
@@ -46,14 +61,24 @@ it('keeps its connection when Postgres refuses a statement, and replaces one tha
 
 it('goes on checking claims while JetStream answers no question about the queue', async () => {
   const { url } = await listen((_, response) => response.end());
-  const direct = new URL(stack.nats.urls['verifier-default']);
-  const link = closedLater(await new Link(Number(direct.port), natsFraming).open());
-  const builder = await stack.actor('builder', ['worker']);
-  link.meddler = (message) => message.includes('$JS.API.CONSUMER.INFO');
-  const worker = await stack.start('verifier', { NATS_URL: Object.assign(direct, { port: link.port }).href });
-  onTestFinished(() => worker.stop());
-  const { id } = await createTask(stack.admin, { verification_steps: [{ type: 'http', command: url }] });
-  expect((await builder.claimAndWait({ task_id: id, summary: 'Done' })).status).toBe('verified');
+  await workerBehindLink((message) => message.includes('$JS.API.CONSUMER.INFO'));
+  expect(await verdictOn(url)).toBe('verified');
+});
+
+it('does not acknowledge a claim that it took before its connection broke', async () => {
+  const request = new EventEmitter();
+  const { url } = await listen((_, response) => request.emit('came', response));
+  const sent: string[] = [];
+  const { link, worker } = await workerBehindLink((message) => !sent.push(message.toString()));
+  const asked = once(request, 'came');
+  const verdict = verdictOn(url);
+  const [response] = await asked;
+  link.heal({ reset: true });
+  await worker.until(() => worker.output().includes('NATS is back'));
+  response.end();
+  expect(await verdict).toBe('verified');
+  await worker.stop();
+  expect(sent.filter((message) => message.includes('+ACK'))).toEqual([]);
 });
 
 it('takes the late answer to an earlier attempt at a durable command', async () => {

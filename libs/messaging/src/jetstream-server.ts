@@ -1,15 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  type Consumer,
-  type ConsumerInfo,
-  type ConsumerMessages,
-  jetstream,
-  JetStreamApiError,
-  type JsMsg,
-} from '@nats-io/jetstream';
+import { type Consumer, type ConsumerInfo, type ConsumerMessages, jetstream, type JsMsg } from '@nats-io/jetstream';
 import type { NatsConnection } from '@nats-io/transport-node';
 import { type CustomTransportStrategy, Server } from '@nestjs/microservices';
 import { isObservable, lastValueFrom } from 'rxjs';
+import { isNotFound } from './not-found';
 
 /** A message that shows no sign of life for this long goes to another consumer. */
 export const LEASE_MS = 10_000;
@@ -31,11 +25,7 @@ export interface Queue {
   onError: (error: unknown) => void;
 }
 
-const isGone = (consumer: Consumer): Promise<boolean> =>
-  consumer.info().then(
-    () => false,
-    (error: unknown) => error instanceof JetStreamApiError && error.status === 404,
-  );
+const isGone = (consumer: Consumer): Promise<boolean> => consumer.info().then(() => false, isNotFound);
 
 /**
  * Nest's transport for one durable JetStream consumer. It pulls only what it has room for, keeps each message's lease
@@ -46,6 +36,8 @@ export class JetStreamServer extends Server implements CustomTransportStrategy {
   private pull?: ConsumerMessages;
   private heartbeat?: NodeJS.Timeout;
   private closed = false;
+  /** How often the connection has gone or come back. */
+  private breaks = 0;
   private onRoom?: () => void;
 
   constructor(
@@ -57,6 +49,7 @@ export class JetStreamServer extends Server implements CustomTransportStrategy {
 
   listen(callback: () => void): void {
     this.heartbeat = setInterval(() => this.keepLeases(), HEARTBEAT_MS);
+    void this.countBreaks();
     void this.consume();
     callback();
   }
@@ -102,14 +95,23 @@ export class JetStreamServer extends Server implements CustomTransportStrategy {
     return this.pull.getReceived() > 0;
   }
 
+  private async countBreaks(): Promise<void> {
+    for await (const { type } of this.nats.status()) if (type === 'disconnect' || type === 'reconnect') this.breaks++;
+  }
+
+  /**
+   * An acknowledgement names only a sequence. After a break the queue may be a new one, where it would remove another
+   * message, or make nats-server 2.9 reset the stream. So a message from before a break is left to come again.
+   */
   private async handle(message: JsMsg): Promise<void> {
+    const { breaks } = this;
     try {
       const result = await this.getHandlerByPattern(this.queue.pattern)?.(message);
       if (isObservable(result)) await lastValueFrom(result, { defaultValue: undefined });
-      message.ack();
+      if (breaks === this.breaks) message.ack();
     } catch (error) {
       this.queue.onError(error);
-      if (!this.nats.isClosed()) message.nak(RETRY_MS);
+      if (breaks === this.breaks && !this.nats.isClosed()) message.nak(RETRY_MS);
     } finally {
       this.handling.delete(message);
       this.onRoom?.();

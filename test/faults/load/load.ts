@@ -6,7 +6,8 @@ import type { Lifecycle, SentClaim } from './history';
 import type { Work, Works } from './work';
 
 const TICK_MS = 100;
-const IN_FLIGHT: Record<Door, number> = { http: 400, request: 1000, durable: 20 };
+/** Durable commands go one at a time, so more of them would only make a probe measure their queue. */
+const IN_FLIGHT: Record<Door, number> = { http: 400, request: 1000, durable: 4 };
 const DOOR_MIX: Door[] = [...Array(6).fill('http'), ...Array(13).fill('request'), 'durable'];
 /** The truth of each claim in turn. Three false ones escalate. */
 const STORIES = [

@@ -1,12 +1,12 @@
 import { Problem } from '@countersign/contracts/problem';
 import { lanes, poolConsumer, streams, subjects } from '@countersign/contracts/subjects';
 import { LEASE_MS } from '@countersign/messaging/jetstream-server';
+import { isNotFound } from '@countersign/messaging/not-found';
+import { log } from '@countersign/runtime/log';
 import { Nats } from '@countersign/runtime/nats';
 import {
   AckPolicy,
   DiscardPolicy,
-  JetStreamApiCodes,
-  JetStreamApiError,
   type JetStreamManager,
   jetstreamManager,
   RetentionPolicy,
@@ -15,6 +15,7 @@ import {
 import { nanos } from '@nats-io/transport-node';
 import { Injectable } from '@nestjs/common';
 import { Settings } from '../settings';
+import { GhostStreams } from './ghost-streams';
 
 const MiB = 1024 * 1024;
 
@@ -33,12 +34,12 @@ export const COMMANDS_CONSUMER = 'tasks';
 /** Every durable command waits behind one that a dead replica holds, and a second delivery is harmless. */
 const COMMAND_LEASE_MS = 3000;
 
-const isJetStreamError = (error: unknown, code: number): boolean =>
-  error instanceof JetStreamApiError && error.code === code;
-
 /** Creates the streams and consumers. Any of them may vanish with NATS's store, so every step can be repeated. */
 @Injectable()
 export class Topology {
+  private readonly ghosts = new GhostStreams();
+  private ensuring?: Promise<void>;
+
   constructor(
     private readonly nats: Nats,
     private readonly settings: Settings,
@@ -48,13 +49,9 @@ export class Topology {
     return jetstreamManager(this.nats.connection, { checkAPI: false, timeout: 2000 });
   }
 
-  async ensureStreams(): Promise<void> {
-    const manager = await this.manager();
-    const existing = await manager.streams.names().next();
-    const { COUNTERSIGN_NATS_REPLICAS: num_replicas, COUNTERSIGN_POOLS: pools } = this.settings.env;
-    const missing = STREAMS.filter(({ name }) => !existing.includes(name));
-    await Promise.all(missing.map((config) => manager.streams.add({ ...config, num_replicas })));
-    for (const pool of pools) await this.addPool(pool);
+  /** Callers share one pass, since a cluster that is asked for one stream twice at once may assign it twice. */
+  ensureStreams(): Promise<void> {
+    return (this.ensuring ??= this.addWhatIsMissing().finally(() => (this.ensuring = undefined)));
   }
 
   async openPool(pool: string): Promise<void> {
@@ -70,6 +67,22 @@ export class Topology {
   async openCommands(): Promise<void> {
     await this.ensureStreams();
     await this.addConsumer(streams.commands, COMMANDS_CONSUMER, subjects.commands, 1, COMMAND_LEASE_MS);
+  }
+
+  private async addWhatIsMissing(): Promise<void> {
+    const manager = await this.manager();
+    const listed = await manager.streams.names().next();
+    const { COUNTERSIGN_NATS_REPLICAS: num_replicas, COUNTERSIGN_POOLS: pools } = this.settings.env;
+    const ensure = async (config: (typeof STREAMS)[number]): Promise<void> => {
+      if (listed.includes(config.name)) {
+        if (!(await this.ghosts.isGhost(config.name, manager.streams.info(config.name)))) return;
+        log.warn({ stream: config.name }, 'no NATS node holds a stream that the cluster lists, so it is made anew');
+        await manager.streams.delete(config.name);
+      }
+      await manager.streams.add({ ...config, num_replicas });
+    };
+    await Promise.all(STREAMS.map(ensure));
+    for (const pool of pools) await this.addPool(pool);
   }
 
   private async addPool(pool: string): Promise<void> {
@@ -88,7 +101,7 @@ export class Topology {
     try {
       await consumers.info(stream, name);
     } catch (error) {
-      if (!isJetStreamError(error, JetStreamApiCodes.ConsumerNotFound)) throw error;
+      if (!isNotFound(error)) throw error;
       await consumers.add(stream, {
         durable_name: name,
         filter_subject,
