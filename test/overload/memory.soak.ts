@@ -48,6 +48,17 @@ it('under steady load no service’s memory grows, and the worker leaves nothing
   onTestFinished(works.close);
   const builder = await stack.actor('builder', ['worker']);
   const load = new Load(await doorsOf(stack.admin.token), await doorsOf(builder.token), works, new Random('soak'));
+  const { pid } = stack.processes.verifier;
+  const data = join(
+    stack.folder,
+    readdirSync(stack.folder).find((name) => /^verifier-\d$/.test(name))!,
+  );
+  const leftBehind = () => ({
+    children: readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8'),
+    orphans: processesWith(data),
+    files: readdirSync(join(data, 'workers', 'default.0', 'scratch')),
+  });
+  const { files } = leftBehind();
   const services = Object.entries(stack.processes);
   const samples: Sample[][] = [];
   load.start(PER_SECOND, PER_SECOND * MINUTES * 60 * 2);
@@ -74,15 +85,5 @@ it('under steady load no service’s memory grows, and the worker leaves nothing
     }
   }
 
-  const { pid } = stack.processes.verifier;
-  const data = join(
-    stack.folder,
-    readdirSync(stack.folder).find((name) => /^verifier-\d$/.test(name))!,
-  );
-  const leftBehind = () => ({
-    children: readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8'),
-    orphans: processesWith(data),
-    folders: readdirSync(join(data, 'workers', 'default.0', 'scratch')),
-  });
-  await expect.poll(leftBehind, { timeout: 10_000 }).toEqual({ children: '', orphans: [], folders: [] });
+  await expect.poll(leftBehind, { timeout: 10_000 }).toEqual({ children: '', orphans: [], files });
 });

@@ -1,5 +1,5 @@
-import { defineConfig, mergeConfig } from 'vitest/config';
-import usual from '../../vitest.config';
+import { defineConfig, mergeConfig } from 'vitest.config.ts';
+import usual from '../../vitest.config.ts';
 
 export default defineConfig((env) => {
   const config = mergeConfig(usual(env), { test: { testTimeout: 30 * 60_000 } });
