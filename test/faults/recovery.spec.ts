@@ -59,6 +59,25 @@ it('keeps its connection when Postgres refuses a statement, and replaces one tha
   expect(await backend()).not.toEqual(first);
 });
 
+it('lets each replica have its turn when Postgres is far away', async () => {
+  const far = new URL(stack.databaseUrl);
+  const link = closedLater(await new Link(Number(far.port)).open());
+  const DATABASE_URL = Object.assign(far, { port: link.port }).href;
+  const replicas = await Promise.all([1, 2].map(() => stack.start('tasks', { DATABASE_URL })));
+  const [busy, other] = replicas.map(({ url }) => stack.client(stack.admin.token, url));
+  link.meddler = (message, { server }) => Boolean(setTimeout(() => server.write(message), 60));
+  let writing = true;
+  const writers = [1, 2, 3].map(async () => {
+    while (writing) await createTask(busy!);
+  });
+  await createTask(busy!);
+  for (const title of ['First', 'Second']) expect(await createTask(other!, { title })).toMatchObject({ title });
+  writing = false;
+  await Promise.all(writers);
+  link.meddler = undefined;
+  await Promise.all(replicas.map((replica) => replica.stop()));
+});
+
 it('goes on checking claims while JetStream answers no question about the queue', async () => {
   const { url } = await listen((_, response) => response.end());
   await workerBehindLink((message) => message.includes('$JS.API.CONSUMER.INFO'));

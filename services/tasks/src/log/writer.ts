@@ -20,7 +20,9 @@ const BATCH_COMMANDS = 500;
 /** How soon a replica that is not writing hears of another's events: while someone waits on it, and otherwise. */
 const FOLLOW_MS = 25;
 const IDLE_FOLLOW_MS = 500;
+/** The other replica needs several round trips to catch up, decide and append, however long each of them takes. */
 const GIVE_WAY_MS = 100;
+const GIVE_WAY_ROUND_TRIPS = 10;
 
 type Waiter = Pick<Submission, 'resolve' | 'reject'>;
 
@@ -141,6 +143,9 @@ export class Writer implements OnModuleInit, OnModuleDestroy {
   private async giveWay(): Promise<void> {
     this.othersWait = false;
     const until = performance.now() + GIVE_WAY_MS;
-    while (performance.now() < until && !(await this.replica.catchUp())) await sleep(2);
+    for (let trips = 0; trips < GIVE_WAY_ROUND_TRIPS || performance.now() < until; trips++) {
+      if (await this.replica.catchUp()) return;
+      await sleep(2);
+    }
   }
 }
