@@ -70,8 +70,9 @@ it('lets each replica have its turn when Postgres is far away', async () => {
   const writers = [1, 2, 3].map(async () => {
     while (writing) await createTask(busy!);
   });
-  await createTask(busy!);
-  for (const title of ['First', 'Second']) expect(await createTask(other!, { title })).toMatchObject({ title });
+  const { id } = await createTask(busy!);
+  // Reading a task that it does not hold costs the other replica one more round trip.
+  expect(await other!.call('cancel_task', { task_id: id })).toMatchObject({ status: 'cancelled' });
   writing = false;
   await Promise.all(writers);
   link.meddler = undefined;

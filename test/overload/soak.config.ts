@@ -1,4 +1,4 @@
-import { defineConfig, mergeConfig } from 'vitest.config.ts';
+import { defineConfig, mergeConfig } from 'vitest/config';
 import usual from '../../vitest.config.ts';
 
 export default defineConfig((env) => {
