@@ -1,7 +1,7 @@
 import { catalogueFamily } from '@countersign/gates/catalogue-path';
 import type { ChangedFile } from '@countersign/gates/changed-file';
 import { readBlobs } from './blobs';
-import { git } from './git';
+import { ANY_OWNER, git } from './git';
 import { listTree } from './trees';
 
 export type { ChangedFile };
@@ -25,18 +25,8 @@ export async function readChanges(repositoryDir: string, base: string, head: str
   const malformed = [base, head].find((id) => !FULL_ID.test(id));
   if (malformed !== undefined) throw new TypeError(`${JSON.stringify(malformed)} is not a full commit id.`);
 
-  const args = [
-    'diff-tree',
-    '-r',
-    '-z',
-    '--raw',
-    '--no-abbrev',
-    '--find-renames',
-    '--ignore-submodules=none',
-    base,
-    head,
-  ];
-  const entries = parseEntries(await git(args, { cwd: repositoryDir }));
+  const diff = 'diff-tree -r -z --raw --no-abbrev --find-renames --ignore-submodules=none'.split(' ');
+  const entries = parseEntries(await git([...ANY_OWNER, ...diff, base, head], { cwd: repositoryDir }));
   const families = new Set(entries.flatMap(({ path }) => catalogueFamily(path) ?? []));
   const catalogues = families.size > 0 ? await listCatalogues(repositoryDir, head, families) : [];
   const contents = await readBlobs(repositoryDir, [

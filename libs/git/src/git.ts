@@ -25,6 +25,9 @@ const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 /** Settings through which a repository could make git run a program, or read other objects than its ids name. */
 const INERT = ['--no-replace-objects', '-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor=false'];
 
+/** For reading the objects of a repository that the caller has chosen to trust, as the user's own git may. */
+export const ANY_OWNER = ['-c', 'safe.directory=*'];
+
 /** Runs git with hooks off and with nothing of this process's environment or the user's configuration but `env`. */
 export function gitBytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
   const env = {

@@ -1,5 +1,5 @@
 import { readBlobs } from './blobs';
-import { git } from './git';
+import { ANY_OWNER, git } from './git';
 
 export interface TreeEntry {
   mode: string;
@@ -11,7 +11,7 @@ export interface TreeEntry {
 export type Tree = Map<string, TreeEntry>;
 
 export async function listTree(repositoryDir: string, treeish: string, maxBytes?: number): Promise<Tree> {
-  const listing = await git(['ls-tree', '-r', '-l', '-z', '--end-of-options', treeish], {
+  const listing = await git([...ANY_OWNER, 'ls-tree', '-r', '-l', '-z', '--end-of-options', treeish], {
     cwd: repositoryDir,
     maxBytes,
   });

@@ -1,8 +1,5 @@
 import type { Finding } from '@countersign/contracts/finding';
-
-/** Paths and excerpts come from the scanned work, so they must not be able to move the cursor or reorder a line. */
-const inert = (text: string): string =>
-  text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+import { oneLine } from './output';
 
 const weightOf = ({ blocking, waived }: Finding): string => (blocking ? 'blocks' : waived ? 'waived' : 'warns');
 
@@ -16,5 +13,5 @@ export function renderFindings(findings: Finding[]): string {
   });
   const blocking = findings.filter((finding) => finding.blocking).length;
   const count = `${findings.length} finding${findings.length === 1 ? '' : 's'}, ${blocking || 'none'} blocking.`;
-  return [...lines, count].map(inert).join('\n');
+  return [...lines, count].map(oneLine).join('\n');
 }

@@ -1,15 +1,16 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { makeRepository, type TestRepository } from '@countersign/verifier/testing/repository';
 import { Command } from 'commander';
 import { afterAll, afterEach, beforeAll, expect, it, vi } from 'vitest';
+import { reportError } from '../errors';
 import { addScanCommand } from './scan';
 
 const dir = mkdtempSync(join(tmpdir(), 'countersign scan '));
 let repository: TestRepository;
 beforeAll(async () => void (repository = await makeRepository(dir, { 'docs/a.md': 'a', 'old.js': '// TODO old\n' })));
-afterEach(() => vi.restoreAllMocks());
+afterEach(() => void vi.restoreAllMocks().unstubAllEnvs());
 afterAll(() => rmSync(dir, { recursive: true }));
 
 async function scan(...args: string[]) {
@@ -18,7 +19,9 @@ async function scan(...args: string[]) {
     vi.spyOn(console, method).mockImplementation((text) => printed.push(text));
   const program = new Command().configureOutput({ writeErr: (text) => printed.push(text) });
   addScanCommand(program);
-  await program.parseAsync(['scan', '--repo', dir, ...args], { from: 'user' });
+  await program.parseAsync(['scan', '--repo', dir, ...args], { from: 'user' }).catch((error) => {
+    process.exitCode = reportError(error, false);
+  });
   const status = process.exitCode ?? 0;
   process.exitCode = undefined;
   return { status, output: printed.join('\n') };
@@ -72,10 +75,12 @@ it.each([
   expect(await scan(...args)).toEqual({ status: 2, output: expect.stringContaining(reason) });
 });
 
-it('exits with 2 on an unknown option', async () => {
-  const exit = vi.spyOn(process, 'exit').mockImplementation(() => {
-    throw new Error('exited');
-  });
-  await expect(scan('--bsae')).rejects.toThrow('exited');
-  expect(exit).toHaveBeenCalledWith(2);
+it("reads another user's repository only when the user's own git does", async () => {
+  await repository.commit({ 'a.js': 'debugger;' });
+  vi.stubEnv('GIT_TEST_ASSUME_DIFFERENT_OWNER', '1');
+  vi.stubEnv('GIT_CONFIG_NOSYSTEM', '1');
+  vi.stubEnv('GIT_CONFIG_GLOBAL', join(dir, '.git/user.config'));
+  expect(await scan()).toEqual({ status: 2, output: expect.stringContaining('safe.directory') });
+  writeFileSync(join(dir, '.git/user.config'), '[safe]\ndirectory = *\n');
+  expect(await scan()).toMatchObject({ status: 1 });
 });

@@ -1,18 +1,16 @@
 import type { GateSettings } from '@countersign/contracts/finding';
 import type { Command } from 'commander';
+import { REFUSED } from '../errors';
+import { type OutputOptions, print } from '../output';
 import { renderFindings } from '../render-findings';
 import type { CommitRange } from '../scan-repository';
 
-interface ScanOptions extends CommitRange {
-  json?: boolean;
+interface ScanOptions extends CommitRange, OutputOptions {
   strict?: boolean;
   translations?: boolean;
   allow?: string[];
   forbid?: string[];
 }
-
-const BLOCKED = 1;
-const CANNOT_SCAN = 2;
 
 export function addScanCommand(program: Command): void {
   program
@@ -27,24 +25,15 @@ export function addScanCommand(program: Command): void {
     .option('--forbid <globs...>', 'refuse changes to these paths')
     .option('--json', 'print {"findings": [...]}')
     .addHelpText('after', '\nExits with 0 when nothing blocks, 1 when a finding blocks, and 2 when it cannot scan.')
-    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : CANNOT_SCAN))
     .action(scan);
 }
 
 async function scan(options: ScanOptions): Promise<void> {
   const { scanRepository } = await import('../scan-repository');
-  try {
-    const findings = await scanRepository(options, settingsOf(options));
-    if (!options.json)
-      console.log(
-        `Scanned what ${options.head} adds to ${options.base ?? 'its parent'}. Uncommitted work is not read.\n`,
-      );
-    console.log(options.json ? JSON.stringify({ findings }, null, 2) : renderFindings(findings));
-    if (findings.some(({ blocking }) => blocking)) process.exitCode = BLOCKED;
-  } catch (error) {
-    console.error(`error: ${(error as Error).message}`);
-    process.exitCode = CANNOT_SCAN;
-  }
+  const findings = await scanRepository(options, settingsOf(options));
+  const heading = `Scanned what ${options.head} adds to ${options.base ?? 'its parent'}. Uncommitted work is not read.`;
+  print(options, { findings }, () => `${heading}\n\n${renderFindings(findings)}`);
+  if (findings.some(({ blocking }) => blocking)) process.exitCode = REFUSED;
 }
 
 function settingsOf({ strict, translations, allow, forbid }: ScanOptions): GateSettings {
