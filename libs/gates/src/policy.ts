@@ -10,9 +10,18 @@ export interface Sighting extends Omit<Finding, 'blocking' | 'waived'> {
 export const modeOf = (code: GateCode, { modes }: GateSettings): GateMode =>
   modes[code] ?? (code === 'translation_missing' ? 'off' : 'enforce');
 
-const MOST_FINDINGS = 1000;
+export const MOST_FINDINGS = 1000;
 
-/** Applies the modes and waivers, and gives the first 1,000 findings: those that block, then the rest, each by place. */
+/** The first 1,000 findings: those that block, then the rest, each by place. */
+export const foremost = (findings: Finding[]): Finding[] =>
+  findings
+    .toSorted(
+      (a, b) =>
+        Number(b.blocking) - Number(a.blocking) || Number(a.path > b.path) - Number(a.path < b.path) || a.line - b.line,
+    )
+    .slice(0, MOST_FINDINGS);
+
+/** Applies the modes and waivers, and gives the foremost findings. */
 export function applyPolicy(sightings: Sighting[], settings: GateSettings): Finding[] {
   if (sightings.length === 0) return [];
   const waivers = settings.waivers.map((waiver) => ({ ...waiver, covers: pathMatcher([waiver.path ?? '**']) }));
@@ -25,11 +34,9 @@ export function applyPolicy(sightings: Sighting[], settings: GateSettings): Find
     const blocking = !waived && (mode === 'strict' || (mode === 'enforce' && !warning));
     return [{ code, rule, path, line, message, remedy, blocking, ...(waived && { waived }) }];
   });
-  findings.sort(
-    (a, b) =>
-      Number(b.blocking) - Number(a.blocking) || Number(a.path > b.path) - Number(a.path < b.path) || a.line - b.line,
-  );
-  return findings
-    .slice(0, MOST_FINDINGS)
-    .map((finding) => ({ ...finding, path: redact(finding.path), message: redact(finding.message) }));
+  return foremost(findings).map((finding) => ({
+    ...finding,
+    path: redact(finding.path),
+    message: redact(finding.message),
+  }));
 }

@@ -107,6 +107,11 @@ describe('a diff', () => {
     ]);
   });
 
+  it('is read to its end, with exact lines, however long a hunk is', async () => {
+    const filler = `+const row = '${'x '.repeat(500)}';\n`.repeat(1500);
+    expect(await places(diff('a.ts', `${filler}+debugger;`))).toEqual([expect.stringMatching(/ a\.ts:1540$/)]);
+  });
+
   it('may remove a secret but not add one', async () => {
     expect(await places(diff('a.env', `-KEY=ghp_${noise(36)}`))).toEqual([]);
     expect(await places(diff('a.env', `+KEY=ghp_${noise(36)}`))).toEqual(['github_token a.env:40']);

@@ -1,9 +1,10 @@
 import type { Finding, GateSettings } from '@countersign/contracts/finding';
+import type { ChangedFile } from './changed-file';
 import { secretsInText } from './gates/secrets';
 import { warningsInLog } from './gates/warnings';
 import { inspectChanges } from './inspect-changes';
-import { applyPolicy, type Sighting } from './policy';
-import { parseUnifiedDiff } from './unified-diff';
+import { applyPolicy, foremost, MOST_FINDINGS, type Sighting } from './policy';
+import { lengthOf, parseUnifiedDiff } from './unified-diff';
 
 interface Evidence {
   kind: string;
@@ -11,12 +12,34 @@ interface Evidence {
 }
 
 const LOG_KINDS = ['build', 'lint', 'test'];
+const BATCH_LENGTH = 1024 * 1024;
+/** What a hunk costs to hold beyond its text, in characters' worth. */
+const HUNK_LENGTH = 100;
 
 /** Runs the gates on what a claim attached: a `diff`, a `build`, `lint` or `test` log, or any other text. */
 export async function scanEvidence(evidence: Evidence[], settings: GateSettings): Promise<Finding[]> {
-  // Diffs are read together, so that code which moves from one to another is not taken for new.
-  const changes = evidence.filter(({ kind }) => kind === 'diff').flatMap(({ text }) => parseUnifiedDiff(text));
-  return applyPolicy([...(await inspectChanges(changes, settings)), ...evidence.flatMap(inspectText)], settings);
+  let findings = applyPolicy(evidence.flatMap(inspectText), settings);
+  for (const changes of batchesOfHunks(evidence)) {
+    findings = foremost([...applyPolicy(await inspectChanges(changes, settings), settings), ...findings]);
+    if (findings[MOST_FINDINGS - 1]?.blocking) break;
+  }
+  return findings;
+}
+
+/** Hunks are read together, so that code which moves is not taken for new, but only as many as memory allows. */
+function* batchesOfHunks(evidence: Evidence[]): Generator<ChangedFile[]> {
+  let batch: ChangedFile[] = [];
+  let length = 0;
+  for (const { text } of evidence.filter(({ kind }) => kind === 'diff')) {
+    for (const hunk of parseUnifiedDiff(text)) {
+      batch.push(hunk);
+      length += lengthOf(hunk) + HUNK_LENGTH;
+      if (length < BATCH_LENGTH) continue;
+      yield batch;
+      [batch, length] = [[], 0];
+    }
+  }
+  if (batch.length > 0) yield batch;
 }
 
 function inspectText({ kind, text }: Evidence): Sighting[] {

@@ -1,48 +1,55 @@
 import { type ChangedFile, UNNAMED } from './changed-file';
+import { eachLine } from './source/lines';
 
-/** Later hunks of a file are read as one, which costs exact line numbers and saves gigabytes. */
-const MOST_HUNKS = 50_000;
+type Header = Pick<ChangedFile, 'path' | 'old_path' | 'status'>;
+
+/** A longer hunk, or a longer line, is read in pieces. Reading one takes up to a hundred times its size in memory. */
+const PIECE_LENGTH = 512 * 1024;
+
+function headerOf(from: string | undefined, to: string | undefined): Header {
+  const path = to ?? from ?? UNNAMED;
+  if (!from || !to) return { path, status: to ? 'added' : 'deleted' };
+  return from === to ? { path, status: 'modified' } : { path, old_path: from, status: 'renamed' };
+}
 
 /**
  * Reads a unified diff into one ChangedFile a hunk. Agents trim and retype diffs, so the line counts of hunk headers
  * are not trusted, and lines that come with no header at all are still read.
  */
-export function parseUnifiedDiff(diff: string): ChangedFile[] {
-  const changes: ChangedFile[] = [];
-  let file: Pick<ChangedFile, 'path' | 'old_path' | 'status'> = { path: UNNAMED, status: 'modified' };
+export function* parseUnifiedDiff(diff: string): Generator<ChangedFile> {
+  let file: Header = { path: UNNAMED, status: 'modified' };
   let hunk: ChangedFile | undefined;
-  const open = (first_line: number): ChangedFile => {
-    hunk = { ...file, before: '', after: '', first_line };
-    changes.push(hunk);
-    return hunk;
-  };
-  const name = (from: string | undefined, to: string | undefined): void => {
-    const path = to ?? from ?? UNNAMED;
-    if (!from || !to) file = { path, status: to ? 'added' : 'deleted' };
-    else file = from === to ? { path, status: 'modified' } : { path, old_path: from, status: 'renamed' };
-    hunk = undefined;
-    open(1);
-  };
+  let lineNumber = 1;
+  function* open(header: Header, first_line: number): Generator<ChangedFile, ChangedFile> {
+    if (hunk) yield hunk;
+    [file, lineNumber] = [header, first_line];
+    return (hunk = { ...file, before: '', after: '', first_line });
+  }
 
-  const lines = diff.replace(/^\uFEFF/, '').split(/\r?\n/);
-  for (let index = 0; index < lines.length; index++) {
-    const [line = '', next = ''] = lines.slice(index, index + 2);
+  const lines = eachLine(diff.replace(/^\uFEFF/, ''));
+  for (let line = lines.next().value, next; line !== undefined; line = next) {
+    next = lines.next().value;
     const paths = /^diff --git ("?a\/.{1,1024}?) ("?b\/.{1,1024})$/.exec(line);
-    if (paths) name(pathOf(paths[1]), pathOf(paths[2]));
-    else if (line.startsWith('--- ') && next.startsWith('+++ ')) {
-      name(pathOf(line.slice(4)), pathOf(next.slice(4)));
-      index++;
-    } else if (line.startsWith('+++ b/')) name(pathOf(line.slice(4)), pathOf(line.slice(4)));
-    else if (line.startsWith('@@') && changes.length < MOST_HUNKS)
-      open(Math.max(1, Number(/\+(\d{1,9})/.exec(line)?.[1] ?? 1)));
+    if (paths) yield* open(headerOf(pathOf(paths[1]), pathOf(paths[2])), 1);
+    else if (line.startsWith('--- ') && next?.startsWith('+++ ')) {
+      yield* open(headerOf(pathOf(line.slice(4)), pathOf(next.slice(4))), 1);
+      next = lines.next().value;
+    } else if (line.startsWith('+++ b/')) yield* open(headerOf(pathOf(line.slice(4)), pathOf(line.slice(4))), 1);
+    else if (line.startsWith('@@')) yield* open(file, Math.max(1, Number(/\+(\d{1,9})/.exec(line)?.[1] ?? 1)));
     else if (/^(?:[ +-]|$)/.test(line)) {
-      const current = hunk ?? open(1);
-      if (line[0] !== '+') current.before += `${line.slice(1)}\n`;
-      if (line[0] !== '-') current.after += `${line.slice(1)}\n`;
+      for (let at = 1; at === 1 || at < line.length; at += PIECE_LENGTH) {
+        const current = hunk && lengthOf(hunk) < PIECE_LENGTH ? hunk : yield* open(file, lineNumber);
+        const text = `${line.slice(at, at + PIECE_LENGTH)}\n`;
+        if (line[0] !== '+') current.before += text;
+        if (line[0] !== '-') current.after += text;
+      }
+      if (line[0] !== '-') lineNumber++;
     }
   }
-  return changes;
+  if (hunk) yield hunk;
 }
+
+export const lengthOf = ({ before, after }: ChangedFile): number => before.length + after.length;
 
 /** Git quotes an unusual name and writes its bytes in octal; `diff -u` adds a tab and a time. */
 function pathOf(field = ''): string | undefined {

@@ -1,6 +1,5 @@
-import type { Sighting } from '../policy';
+import { MOST_FINDINGS, type Sighting } from '../policy';
 import { findSecrets, type Secret } from '../secrets/find-secrets';
-import { Lines } from '../source/lines';
 
 /** Says what kind of secret it is, and quotes nothing. */
 export const describeSecret = ({ rule }: Secret): Omit<Sighting, 'path' | 'line'> => ({
@@ -14,7 +13,9 @@ export const describeSecret = ({ rule }: Secret): Omit<Sighting, 'path' | 'line'
 /** Credentials in a summary or a log. */
 export function secretsInText(path: string, text: string): Sighting[] {
   const secrets = findSecrets(text).filter(({ confidence }) => confidence !== 'unlikely');
-  if (secrets.length === 0) return [];
-  const lines = new Lines(text);
-  return secrets.map((secret) => ({ ...describeSecret(secret), path, line: lines.numberAt(secret.start) }));
+  let [line, at] = [1, 0];
+  return secrets.slice(0, MOST_FINDINGS).map((secret) => {
+    for (; at < secret.start; at++) if (text[at] === '\n') line++;
+    return { ...describeSecret(secret), path, line };
+  });
 }

@@ -1,5 +1,6 @@
 import { type Gate, gateOnNew, keyOf } from '../change';
 import { excerpt } from '../source/lines';
+import { newAlwaysEqual } from '../tests/always-equal';
 import { commentedOut } from '../tests/commented-out';
 import { newHollowTests } from '../tests/hollow-tests';
 import { newSkips } from '../tests/skips';
@@ -16,4 +17,4 @@ const newFocus = gateOnNew((source) =>
 );
 
 export const testTampering: Gate = (change) =>
-  [newSkips, newFocus, commentedOut, newHollowTests].flatMap((find) => find(change));
+  [newSkips, newFocus, commentedOut, newHollowTests, newAlwaysEqual].flatMap((find) => find(change));

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { anyOf } from '../patterns';
 import type { Sighting } from '../policy';
-import { excerpt } from '../source/lines';
+import { eachLine, excerpt } from '../source/lines';
 
 /** Lines that name a passing, running or skipped test. Whatever else they say is that test's name. */
 const NAMES_A_TEST = anyOf([
@@ -64,21 +64,24 @@ const PREFIX = /^\s*(?:\d{4}-\d\d-\d\dT[\d:.]+Z\s+)?(?:[\w@/-]+:(?:build|lint|te
 /** Lines of a build, lint or test log that show it is not clean: the first 50 of each rule. */
 export function warningsInLog(kind: string, log: string): Sighting[] {
   const found = new Map(RULES.map(({ rule }) => [rule, [] as Sighting[]]));
-  log.split('\n').forEach((raw, index) => {
+  let line = 0;
+  for (const raw of eachLine(log)) {
+    line++;
+    if (raw === '') continue;
     const text = stripVTControlCharacters(raw.slice(0, LONGEST_LINE)).replace(PREFIX, '').trimEnd();
     const broken = RULES.find(
       ({ pattern, outsideTests }) => pattern.test(text) || (kind !== 'test' && outsideTests?.test(text)),
     );
     const sightings = broken && found.get(broken.rule);
-    if (!sightings || sightings.length === MOST_FINDINGS || NAMES_A_TEST.test(text)) return;
+    if (!sightings || sightings.length === MOST_FINDINGS || NAMES_A_TEST.test(text)) continue;
     sightings.push({
       code: 'warnings_found',
       rule: broken.rule,
       path: `evidence/${kind}`,
-      line: index + 1,
+      line,
       message: `${broken.says}: ${excerpt(text)}`,
       remedy: `Mend the cause, run the ${kind} command again and attach its new output.`,
     });
-  });
+  }
   return [...found.values()].flat();
 }

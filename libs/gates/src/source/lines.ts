@@ -22,6 +22,15 @@ export class Lines {
   }
 }
 
+/** Each line without its ending, one at a time: a list of 24 million empty lines takes 200 MB. */
+export function* eachLine(text: string): Generator<string, undefined> {
+  for (let start = 0; start <= text.length;) {
+    const end = (text.indexOf('\n', start) + 1 || text.length + 1) - 1;
+    yield text.slice(start, end > start && text[end - 1] === '\r' ? end - 1 : end);
+    start = end + 1;
+  }
+}
+
 /** How many of the sorted items lie at or before the offset. */
 export function countUpTo<T>(sorted: T[], offset: number, offsetOf: (item: T) => number): number {
   let [low, high] = [0, sorted.length];
