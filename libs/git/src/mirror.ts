@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto';
+import { hash, randomInt } from 'node:crypto';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { git, GitError } from './git';
@@ -30,6 +30,8 @@ const INERT_UPLOAD_PACK = '--upload-pack=GIT_ALLOW_PROTOCOL=none GIT_NO_LAZY_FET
 const FETCH_FLAGS = '--quiet --prune --no-tags --no-recurse-submodules --no-write-fetch-head --update-shallow'.split(
   ' ',
 );
+/** Asking whether the mirror needs packing takes two processes, and git says yes only after thousands of objects. */
+const FETCHES_PER_TIDYING = 20;
 const NO_SUCH_OBJECT =
   /not our ref|unadvertised object|couldn't find remote ref|no such remote ref|not a valid object|want \w+ not valid|mismatched algorithms/i;
 
@@ -53,6 +55,9 @@ export async function createMirror(directory: string, objectFormat: string): Pro
 
 /** A bare repository of our own that holds what was fetched from `url`. Run one fetch at a time. */
 export class Mirror {
+  /** The trees of the commits that `held` has seen. */
+  private readonly trees = new Map<string, string>();
+
   constructor(
     readonly directory: string,
     private readonly url: string,
@@ -61,9 +66,11 @@ export class Mirror {
 
   /** Those of `ids` that are commits here with all their history. An interrupted fetch leaves objects, but no ref. */
   async held(ids: string[]): Promise<string[]> {
-    const input = ids.map((id) => `refs/kept/${id}\n`).join('');
+    const input = ids.map((id) => `refs/kept/${id}\nrefs/kept/${id}^{tree}\n`).join('');
     const found = await this.git(['cat-file', '--batch-check=%(objecttype) %(objectname)'], input);
-    return ids.filter((id) => found.includes(`commit ${id}`));
+    for (const [, commit = '', tree = ''] of found.matchAll(/^commit (\w+)\ntree (\w+)$/gm))
+      this.trees.set(commit, tree);
+    return ids.filter((id) => this.trees.has(id));
   }
 
   /** Fetches commits whether or not any ref leads to them. Those that the remote lacks are simply not `held` after. */
@@ -100,7 +107,8 @@ export class Mirror {
   }
 
   async sameTree(one: string, other: string): Promise<boolean> {
-    const [first, second] = (await this.git(['rev-parse', `${one}^{tree}`, `${other}^{tree}`])).split('\n');
+    const treeOf = async (id: string): Promise<string> => this.trees.get(id) ?? this.git(['rev-parse', `${id}^{tree}`]);
+    const [first, second] = await Promise.all([one, other].map(treeOf));
     return first === second;
   }
 
@@ -126,7 +134,8 @@ export class Mirror {
       GIT_CONFIG_GLOBAL: join(this.directory, 'fetch.config'),
     };
     const isLocal = /^(file:|[^:]*(\/|$))/.test(this.url);
-    const flags = isLocal ? [...FETCH_FLAGS, INERT_UPLOAD_PACK] : FETCH_FLAGS;
+    const tidy = randomInt(FETCHES_PER_TIDYING) === 0 ? '--auto-gc' : '--no-auto-gc';
+    const flags = [...FETCH_FLAGS, tidy, ...(isLocal ? [INERT_UPLOAD_PACK] : [])];
     await git(['fetch', ...flags, '--', this.url, ...refspecs], { env, signal });
   }
 

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { statfs } from 'node:fs/promises';
+import { rm, statfs } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { Inconclusive } from '../inconclusive';
 import { MiB } from '../settings';
@@ -23,6 +23,10 @@ export async function removeTree(path: string): Promise<void> {
     await run('rm', ['-rf', '--', path]);
   }
 }
+
+/** For a folder that is nearly always small, where starting a process costs more than the work. */
+export const removeSmallTree = (path: string): Promise<void> =>
+  rm(path, { recursive: true, force: true }).catch(() => removeTree(path));
 
 export async function copyTree(from: string, to: string): Promise<void> {
   await run('cp', ['-a', '--reflink=auto', '--no-target-directory', '--', from, to]);

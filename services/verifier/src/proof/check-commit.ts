@@ -3,13 +3,14 @@ import type { Dispatch, DispatchedStep, RunResult, StepResult } from '@countersi
 import { redact } from '@countersign/gates/redact';
 import type { CleanContext } from '../clean-context';
 import { needsCheckout, untilSettled } from '../steps/steps';
-import { checkOutside, makeReady } from './check-outside';
+import { checkOutside } from './check-outside';
 import type { ClaimedChange } from './claimed-change';
 import { demonstration, type PassedStep } from './demonstration';
 import { runInOrder } from './in-order';
 import { installChanges } from './install-changes';
 import { proveStep, runAlone } from './prove-step';
-import type { ReadyStep } from './run-step';
+import { asTestIfItIsOne, makeReady, type ReadyStep } from './ready-step';
+import { newlyAwareOfRunner } from './runner-awareness';
 import { sharesCheckout, Trial } from './trial';
 import { some } from './wording';
 
@@ -21,8 +22,7 @@ export async function checkCommit(
   signal: AbortSignal,
 ): Promise<RunResult> {
   const { commit } = dispatch;
-  const ready = (step: DispatchedStep): Promise<ReadyStep> =>
-    makeReady(step, { files: [...new Set([...change.base.keys(), ...change.head.keys()])], read: change.read });
+  const ready = (step: DispatchedStep): Promise<ReadyStep> => makeReady(asTestIfItIsOne(step), change);
   const steps = await Promise.all(dispatch.steps.map((step) => (needsCheckout(step) ? ready(step) : step)));
   const inCheckout = steps.filter(needsCheckout);
   const groups = [
@@ -51,10 +51,10 @@ export async function checkCommit(
   try {
     const result = await runInOrder(steps, check);
     if (result.outcome !== 'passed' || dispatch.recheck) return result;
-    const installs = installChanges(change.changes);
     const disclosures = [
       ...passed.flatMap((each) => each.disclosures),
-      ...(installs.length > 0 ? [installDisclosure(installs)] : []),
+      ...testsChanged('Install scripts, package patches or overrides changed', installChanges(change.changes)),
+      ...testsChanged('The product now asks whether it is under test', newlyAwareOfRunner(change.changes)),
       ...(await demonstration(dispatch, passed)),
     ];
     return { ...result, disclosures: onePerCode(disclosures) };
@@ -63,10 +63,8 @@ export async function checkCommit(
   }
 }
 
-const installDisclosure = (installs: string[]): Disclosure => ({
-  code: 'tests_changed',
-  detail: redact(`Install scripts, package patches or overrides changed: ${some(installs)}.`),
-});
+const testsChanged = (what: string, places: string[]): Disclosure[] =>
+  places.length > 0 ? [{ code: 'tests_changed', detail: redact(`${what}: ${some(places)}.`) }] : [];
 
 const DETAILS_PER_CODE = 5;
 

@@ -1,7 +1,9 @@
 import type { ChangedFile } from '@countersign/gates/changed-file';
+import { UnreadableChange } from '@countersign/git/blobs';
 import { readChanges } from '@countersign/git/changes';
 import { readEntries, type Tree } from '@countersign/git/trees';
 import type { CleanContext } from '../clean-context';
+import { ClaimFailed } from '../inconclusive';
 import type { Source } from '../workspace/mirrors';
 
 /** What a claim did to its repository. */
@@ -10,10 +12,16 @@ export interface ClaimedChange {
   base: Tree;
   head: Tree;
   changes: ChangedFile[];
+  /** The paths that either has. */
+  files: string[];
   /** Every path that differs, with both names of a renamed file. */
   touched: Set<string>;
   /** A file as the base has it, or else as the claim has it. Empty when neither does. */
   read(path: string): Promise<string>;
+}
+
+function blameClaim(error: unknown): never {
+  throw error instanceof UnreadableChange ? new ClaimFailed(error.message, { cause: error }) : error;
 }
 
 /** A recheck compares nothing, so its commit stands as its own base. */
@@ -27,11 +35,12 @@ export async function readClaimedChange(
     context.checkouts.tree(source, source.base),
     context.checkouts.tree(source, source.head),
   ]);
-  const changes = recheck ? [] : await readChanges(source.mirror, source.base, source.head);
+  const changes = recheck ? [] : await readChanges(source.mirror, source.base, source.head).catch(blameClaim);
   const touched = new Set(changes.flatMap(({ path, old_path }) => (old_path ? [old_path, path] : [path])));
+  const files = [...new Set([...base.keys(), ...head.keys()])];
   async function read(path: string): Promise<string> {
     const entry = base.get(path) ?? head.get(path);
     return entry ? String((await readEntries(source.mirror, [entry]))[0] ?? '') : '';
   }
-  return { source: opened, base, head, changes, touched, read };
+  return { source: opened, base, head, changes, files, touched, read };
 }

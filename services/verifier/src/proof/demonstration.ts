@@ -5,7 +5,7 @@ import { testsWith } from '../runners/report';
 import { needsCheckout } from '../steps/steps';
 import { namesNewTests } from './named-tests';
 import type { Proof } from './prove-step';
-import type { ReadyStep } from './run-step';
+import type { ReadyStep } from './ready-step';
 import { succeeded } from './step-run';
 import { counterparts, isWithin } from './test-identity';
 import type { Trial } from './trial';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { ClaimedChange } from './claimed-change';
 import { isTestFile } from './owned-paths';
-import type { ReadyStep } from './run-step';
+import type { ReadyStep } from './ready-step';
 import { isWithin } from './test-identity';
 
 const COMMAND_WORDS =

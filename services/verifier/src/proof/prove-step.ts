@@ -3,7 +3,7 @@ import type { StepResult } from '@countersign/contracts/run';
 import { type Judgement, judgeAlone, judgeStep, ONLY_AS_CLAIMED, type Runs } from './judge-step';
 import type { Lane } from './lane';
 import { isMakersToWrite, namesNewTests, namesOldTests } from './named-tests';
-import type { ReadyStep } from './run-step';
+import type { ReadyStep } from './ready-step';
 import { disturbance, Retry } from './second-look';
 import { quoted, toResult } from './step-result';
 import type { StepRun } from './step-run';

@@ -1,6 +1,5 @@
 import { chmod } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { DispatchedStep } from '@countersign/contracts/run';
 import type { CleanContext } from '../clean-context';
 import { parseJunit } from '../runners/junit';
 import { buildProbes, OBSERVATIONS, PROBES } from '../runners/probes';
@@ -10,14 +9,8 @@ import { WORKSPACE } from '../sandbox/sandbox';
 import { Expectations } from '../steps/expectations';
 import type { Execution, StepPlace } from '../steps/steps';
 import type { Checkout } from '../workspace/checkouts';
+import type { ReadyStep } from './ready-step';
 import type { StepRun } from './step-run';
-
-/** A step whose test paths, if it was written with any, have been turned into a command. */
-export interface ReadyStep extends DispatchedStep {
-  paths?: string[];
-  /** What is left out for a suite that it disturbs: the canary in its files, or the probes altogether. */
-  without?: 'canary' | 'probes';
-}
 
 export interface RunPlace extends StepPlace {
   checkout: Checkout;

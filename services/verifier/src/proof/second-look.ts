@@ -1,7 +1,7 @@
 import { type TestReport, testsWith } from '../runners/report';
 import type { Runs } from './judge-step';
 import type { Lane } from './lane';
-import type { ReadyStep } from './run-step';
+import type { ReadyStep } from './ready-step';
 import type { StepRun } from './step-run';
 import { newlyRewritten } from './subversion';
 import { counterparts, isWithin } from './test-identity';

@@ -8,7 +8,7 @@ import { Lane } from './lane';
 import { namedScripts } from './named-scripts';
 import { isMakersToWrite } from './named-tests';
 import { isInSourceFolder } from './owned-paths';
-import type { ReadyStep } from './run-step';
+import type { ReadyStep } from './ready-step';
 import type { StepRun } from './step-run';
 import { planVersions, type Versions } from './versions';
 
@@ -135,7 +135,7 @@ export class Trial {
       new Lane({
         ...{ context, signal, commit: this.hearing.commit, mayBeUnfit },
         watched: watched && { files: watched, read: change.read },
-        files: [...new Set([...change.base.keys(), ...change.head.keys()])],
+        files: change.files,
         open: () => context.checkouts.create(change.source, commit, { overlays, signal }),
       });
     this.lanes.set(name, lane);

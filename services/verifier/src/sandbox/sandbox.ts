@@ -1,7 +1,7 @@
 import { chmodSync, chownSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readInside, writeInside } from '../disk/confined-files';
-import { chownTree, removeTree, requireFreeDisk } from '../disk/folders';
+import { chownTree, removeSmallTree, requireFreeDisk } from '../disk/folders';
 import { Inconclusive } from '../inconclusive';
 import type { PoolSettings, SandboxLimits } from '../settings';
 import { bubblewrap, type CommandResult, SANDBOX_ID } from './bubblewrap';
@@ -105,7 +105,7 @@ export class Sandbox {
       if (result.exitCode !== 0 && !result.exceeded) await requireFreeDisk(own, result.stdout + result.stderr);
       return result;
     } finally {
-      await removeTree(own);
+      await removeSmallTree(own);
     }
   }
 
@@ -118,7 +118,7 @@ export class Sandbox {
     const parent = mkdtempSync(join(this.scratch, 'shared-'));
     const directory = makeOwned(parent, 'files');
     for (const [path, bytes] of Object.entries(files)) await writeInside(directory, path, { bytes }, SANDBOX_ID);
-    return { directory, read: (path) => readInside(directory, path), dispose: () => removeTree(parent) };
+    return { directory, read: (path) => readInside(directory, path), dispose: () => removeSmallTree(parent) };
   }
 
   /** Makes an empty workspace and home in `folder`. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DispatchedStep, StepResult } from '@countersign/contracts/run';
-import { Inconclusive } from '../inconclusive';
+import { MissingTool } from '../inconclusive';
 import type { CommandResult } from '../sandbox/bubblewrap';
 import type { Mount, Sandbox } from '../sandbox/sandbox';
 import type { PoolSettings } from '../settings';
@@ -139,7 +139,7 @@ export class Steps {
     }
     const tool = expectations.code === 127 ? undefined : missingTool(command, result);
     if (tool !== undefined) {
-      throw new Inconclusive(
+      throw new MissingTool(
         `The pool ${this.settings.pool} has no ${tool}. Its operator must put it on the worker's PATH, or the repository's setup must install it.`,
       );
     }

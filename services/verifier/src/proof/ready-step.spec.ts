@@ -1,0 +1,20 @@
+import { expect, it } from 'vitest';
+import { step } from '../testing/context';
+import { asTestIfItIsOne } from './ready-step';
+
+it.each([
+  'npm test',
+  'pnpm run test -- a',
+  'CI=1 python3 -m pytest -q tests',
+  'node --no-warnings --test',
+  'go test ./...',
+])('takes the command %j for a test step', (command) => expect(asTestIfItIsOne(step(command)).type).toBe('test'));
+
+it.each([
+  step('npm run build && npm test'),
+  step('npm run test-data'),
+  step('pytest --version'),
+  step('cargo test --no-run'),
+  step('grep pytest requirements.txt'),
+  step('npm test', { expect: 'contains:# tests 12' }),
+])('leaves $command a command', (command) => expect(asTestIfItIsOne(command).type).toBe('command'));

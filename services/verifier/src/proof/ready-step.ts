@@ -1,0 +1,32 @@
+import type { DispatchedStep } from '@countersign/contracts/run';
+import { expectationsOf } from '@countersign/contracts/step';
+import { type Layout, resolveTestPaths } from '../runners/test-path';
+
+/** A step whose test paths, if it was written with any, have been turned into a command. */
+export interface ReadyStep extends DispatchedStep {
+  paths?: string[];
+  /** What is left out for a suite that it disturbs: the canary in its files, or the probes altogether. */
+  without?: 'canary' | 'probes';
+}
+
+const RUNS_TESTS =
+  /^(?:\w+=\S* )*(?:(?:npx|uv run|poetry run) )?(?:(?:python[\d.]* -m )?pytest|python[\d.]* -m unittest|node (?:-\S+ )*--test|jest|vitest|mocha|(?:npm|pnpm|yarn) (?:run )?test|(?:go|cargo|make) test)(?: [^;&|<>\n]*)?$/;
+const RUNS_NONE = / --?(?:version|help|co|collect-only|fixtures|list\w*|no-run|showConfig|bench|c)\b/;
+
+/**
+ * A command step that only starts a test runner is a test step by another name, and its exit code is as easy to forge.
+ * One whose `expect` holds a number is left alone: it counts the tests itself, and would count the canary.
+ */
+export function asTestIfItIsOne(step: DispatchedStep): DispatchedStep {
+  const command = step.command.trim();
+  const counts = expectationsOf(step).some((text) => text !== 'status_code:0' && /\d/.test(text));
+  return RUNS_TESTS.test(command) && !RUNS_NONE.test(command) && !counts ? { ...step, type: 'test' } : step;
+}
+
+/** Turns the paths of a test step into a command, given the files that it will run among. */
+export async function makeReady(step: DispatchedStep, { files, read }: Layout): Promise<ReadyStep> {
+  if (step.type !== 'test') return step;
+  const own = new Map(Object.entries(step.files ?? {}));
+  const layout = { files: [...own.keys(), ...files], read: async (path: string) => own.get(path) ?? read(path) };
+  return { ...step, ...(await resolveTestPaths(step.command, layout)) };
+}
