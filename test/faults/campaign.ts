@@ -18,7 +18,8 @@ import { openWorks } from './load/work';
 import { Random } from './random';
 import { loadFaults, schedule } from './schedule';
 
-const RESUME_MS = 15_000;
+/** A round that is this late has failed anyway, so the next one does not wait for it. */
+const PAST_THE_LIMIT_MS = 3000;
 
 export interface Plan {
   seed: string;
@@ -31,6 +32,8 @@ export interface Plan {
   perSecond: number;
   /** No round starts later than this, whatever is left. */
   minutes: number;
+  /** The longest that work may take to resume after a round. */
+  resumeWithinMs: number;
   /** How long to wait for what should have happened by now. */
   patienceMs: number;
   mutation?: Mutation;
@@ -102,11 +105,12 @@ async function strikeAndInspect(plan: Plan, cluster: Cluster, clients: Awaited<R
     });
     await Promise.allSettled(strikes);
     const what = (await Promise.all(strikes)).join(' + ');
-    const times = await load.probe(patienceMs);
+    const times = await load.probe(plan.resumeWithinMs + PAST_THE_LIMIT_MS);
     const ms = Math.max(...Object.values(times));
     struck.push(...round.map(({ name }) => name));
     resumeMs.push(ms);
-    if (ms > RESUME_MS) late.push({ of: 'work resumes', detail: `${JSON.stringify(times)} ms after ${what}` });
+    if (ms >= plan.resumeWithinMs)
+      late.push({ of: 'work resumes', detail: `${JSON.stringify(times)} ms after ${what}` });
     console.log(`${seconds()} s, ${load.ended} lifecycles: ${what}; resumed in ${Object.values(times).join('/')} ms`);
   }
   while (load.ended < plan.lifecycles && hasTime()) await sleep(200);

@@ -73,6 +73,8 @@ it('lets each replica have its turn when Postgres is far away', async () => {
   const { id } = await createTask(busy!);
   // Reading a task that it does not hold costs the other replica one more round trip.
   expect(await other!.call('cancel_task', { task_id: id })).toMatchObject({ status: 'cancelled' });
+  const metrics = await (await fetch(`${replicas[1]!.url}/metrics`)).text();
+  expect(Number(/^countersign_commit_conflicts_total (\d+)/m.exec(metrics)![1])).toBeLessThan(10);
   writing = false;
   await Promise.all(writers);
   link.meddler = undefined;
@@ -101,24 +103,28 @@ it('does not acknowledge a claim that it took before its connection broke', asyn
   expect(sent.filter((message) => message.includes('+ACK'))).toEqual([]);
 });
 
-it('takes the late answer to an earlier attempt at a durable command', async () => {
+it('is slow to repeat a durable command that is queued, and takes the late answer to an earlier attempt', async () => {
   const server = await startNats();
   onTestFinished(() => server.stop());
   const tasks = closedLater(await connectNats(server.urls.tasks));
+  const sentAt: number[] = [];
   let waiting: Envelope | undefined;
   // Always one attempt behind, as with a backlog.
   tasks.subscribe(subjects.commands, {
     callback(_, message) {
       const outcomes = waiting?.calls.map(({ id }) => ({ id, result: { id: 'late' } }));
       if (waiting) tasks.publish(waiting.reply_to!, JSON.stringify({ outcomes }));
+      else message.respond(JSON.stringify({ seq: 1 }));
       waiting = message.json<Envelope>();
+      sentAt.push(Date.parse(waiting.issued_at));
     },
   });
   await tasks.flush();
-  const patience = { timeoutSeconds: 0.2, retrySeconds: 10 };
+  const patience = { timeoutSeconds: 0.3, retrySeconds: 10 };
   const { token } = stack.admin;
   const client = closedLater(await natsClient({ url: server.urls.orchestrator, token, durable: true, ...patience }));
   expect(await createTask(client)).toEqual({ id: 'late' });
+  expect(sentAt[1]! - sentAt[0]!).toBeGreaterThan(1500);
 });
 
 it('refuses a NATS server whose messages are too small, and names the setting', async () => {

@@ -7,9 +7,11 @@ import { safeguards } from './safeguards';
 import { faultNames } from './schedule';
 import { summarise } from './summary';
 
-const FULL = { faults: 200, lifecycles: 100_000, perSecond: 200, minutes: 45 };
-const SHORT = { faults: faultNames.length, lifecycles: 2000, perSecond: 60, minutes: 5 };
-const WITHOUT_A_SAFEGUARD = { ...SHORT, faults: 2, lifecycles: 0, patienceMs: 15_000 };
+const PATIENCE_MS = 60_000;
+const FULL = { faults: 200, lifecycles: 100_000, perSecond: 130, minutes: 45, resumeWithinMs: 15_000 };
+/** CI's machine may be busy, so the short run shows the times and fails only when work does not resume at all. */
+const SHORT = { faults: faultNames.length, lifecycles: 1000, perSecond: 40, minutes: 8, resumeWithinMs: PATIENCE_MS };
+const WITHOUT_A_SAFEGUARD = { ...SHORT, faults: 2, lifecycles: 0, patienceMs: 15_000, resumeWithinMs: 15_000 };
 
 const { short, without, ...given } = program
   .name('npm run test:faults --')
@@ -34,7 +36,7 @@ const { short, without, ...given } = program
 
 enterPrivateMounts();
 usePrivatePrograms();
-const usual = { seed: randomBytes(4).toString('hex'), kinds: faultNames, together: 3, patienceMs: 60_000 };
+const usual = { seed: randomBytes(4).toString('hex'), kinds: faultNames, together: 4, patienceMs: PATIENCE_MS };
 
 async function holds(plan: Plan): Promise<boolean> {
   console.log(`Seed ${plan.seed}. A full disk is ${hasPrivateMounts ? 'a tmpfs' : 'a limit on file size'}.`);

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import type { Outcome } from './campaign';
 import { GUARANTEES } from './check/violation';
 
@@ -7,6 +8,12 @@ function spread(values: number[]): string {
   const sorted = values.toSorted((a, b) => a - b);
   const at = (share: number): string => ((sorted[Math.ceil(share * sorted.length) - 1] ?? NaN) / 1000).toFixed(1);
   return `median ${at(0.5)} s, 99th percentile ${at(0.99)} s, longest ${at(1)} s`;
+}
+
+/** All traffic passes through this process, so while it waits for a core the whole network stands still. */
+function shareStarved(): number {
+  const [, waitedNs] = readFileSync('/proc/self/schedstat', 'utf8').split(' ').map(Number);
+  return Math.round(waitedNs! / 1e7 / process.uptime());
 }
 
 export function summarise({ history, log, struck, resumeMs, seconds, violations }: Outcome): string {
@@ -25,6 +32,7 @@ export function summarise({ history, log, struck, resumeMs, seconds, violations 
     `runs started again: ${log.restarts.lost} lost, ${log.restarts.retry} inconclusive`,
     `work resumed: ${spread(resumeMs)}`,
     `a lifecycle took: ${spread(times)}`,
+    `the proxies waited for a core ${shareStarved()}% of the time`,
     ...verdicts,
   ].join('\n');
 }

@@ -15,6 +15,8 @@ interface Pending {
   json: string;
   /** The numbers of the messages that it went out in, in this attempt and in those that ran out of time. */
   messages: number[];
+  /** The connection on which JetStream acknowledged a durable call. */
+  storedOn?: string;
   settle(error: Problem | undefined, result?: unknown): void;
 }
 
@@ -27,6 +29,8 @@ interface Route {
 
 const NO_RESPONDERS = 503;
 const TIMEOUT_SECONDS = 5;
+/** How many times longer a durable call waits while it is known to be in the queue. */
+const QUEUED_TIMEOUTS = 6;
 
 const closed = (): Problem => new Problem('E_INTERNAL', 'The NATS connection is closed.');
 
@@ -38,7 +42,7 @@ class NatsTransport implements Transport {
   private readonly sent = new Map<number, Set<Pending>>();
   /** Behind a backlog every attempt is answered late, so a repeat takes the answer to any earlier one. */
   private readonly unanswered = new WeakMap<Request, number[]>();
-  private lastAnswer = { message: 0, at: -Infinity };
+  private lastAnswered = 0;
   private messages = 0;
 
   constructor(
@@ -58,8 +62,9 @@ class NatsTransport implements Transport {
       if (bytes > ITEM_BYTES) {
         throw new Problem('E_TOO_LARGE', `A NATS message holds ${limits.natsMessageBytes} bytes. Send this over HTTP.`);
       }
+      let timeouts = 0;
       const timer = setTimeout(() => {
-        if (this.isMovingUp(call, timeoutMs)) return void timer.refresh();
+        if (++timeouts < QUEUED_TIMEOUTS && this.isQueued(call)) return void timer.refresh();
         this.unanswered.set(request, call.messages);
         call.settle(new Problem('E_UNAVAILABLE', 'tasks did not answer in time.'));
       }, timeoutMs);
@@ -92,11 +97,13 @@ class NatsTransport implements Transport {
     this.sent.set(message, (this.sent.get(message) ?? new Set<Pending>()).add(call));
   }
 
-  /** Whether answers still come for durable calls ahead of this one. A repeat would only make the queue longer. */
-  private isMovingUp({ messages }: Pending, withinMs: number): boolean {
-    const { message, at } = this.lastAnswer;
-    const isAhead = message <= (messages.at(-1) ?? 0);
-    return this.route.subject === subjects.commands && isAhead && performance.now() - at < withinMs;
+  /** Whether JetStream holds the call and nothing says that it was lost. A repeat would only make the queue longer. */
+  private isQueued({ messages, storedOn }: Pending): boolean {
+    return storedOn === this.connectionId() && this.lastAnswered <= (messages.at(-1) ?? 0);
+  }
+
+  private connectionId(): string {
+    return `${this.nats.info?.server_id}:${this.nats.info?.client_id}`;
   }
 
   private publish(calls: Pending[]): void {
@@ -123,9 +130,10 @@ class NatsTransport implements Transport {
     if (message.headers?.code === NO_RESPONDERS)
       return failAll(new Problem('E_UNAVAILABLE', 'No tasks service is listening.'));
     // JetStream's acknowledgement of a durable command arrives here too. It has no outcomes, and is not acceptance.
-    const { outcomes } = message.json<Partial<Outcomes>>();
+    const { outcomes, seq } = message.json<Partial<Outcomes> & { seq?: number }>();
+    if (seq) for (const call of calls) call.storedOn = this.connectionId();
     if (!outcomes) return;
-    this.lastAnswer = { message: number, at: performance.now() };
+    this.lastAnswered = number;
     for (const outcome of outcomes) {
       if ('result' in outcome) withId(calls, outcome.id)?.settle(undefined, outcome.result);
       else if (outcome.id === undefined) failAll(Problem.from(outcome.problem));
