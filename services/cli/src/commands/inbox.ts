@@ -4,13 +4,14 @@ import { Argument, type Command, Option } from 'commander';
 import { call } from '../connection';
 import { type OutputOptions, print, table } from '../output';
 import { reportAsMarkdown, reportAsText } from '../render-report';
+import { command, number } from './options';
 
 type Resolution = Input<'resolve_escalation'>;
 
 const commandFor: WordAction = (action, { task, notice_id, claim, disclosures }) => {
   const id = `${task?.id}${claim ? ` --claim ${claim}` : ''}`;
   const codes = disclosures ? [...new Set(disclosures.map(({ code }) => code))].join(',') : 'CODES';
-  const command = {
+  const words = {
     resume: `resolve ${id} resume --guidance TEXT`,
     reassign: `resolve ${id} reassign --assignee NAME`,
     cancel: `resolve ${id} cancel`,
@@ -19,7 +20,7 @@ const commandFor: WordAction = (action, { task, notice_id, claim, disclosures })
     approve: `approve ${id} --acknowledge ${codes}`,
     reject: `${task?.status === 'claimed' ? `verify ${id} rejected` : `approve ${id} --reject`} --notes TEXT`,
   }[action];
-  return `countersign ${command}`;
+  return `countersign ${words}`;
 };
 
 function renderDeliveries({ deliveries, next_cursor }: Output<'list_failed_deliveries'>): string {
@@ -37,26 +38,19 @@ function renderDeliveries({ deliveries, next_cursor }: Output<'list_failed_deliv
 }
 
 export function addInboxCommands(program: Command): void {
-  program
-    .command('inbox')
-    .description('show what waits for you: escalations and other notices, approvals and reviews')
+  command(program, 'inbox', 'show what waits for you: escalations and other notices, approvals and reviews')
     .argument('[notice]', 'show only this notice')
     .option('--all', 'also the notices that you could act on, and that went to someone else')
-    .option('--limit <number>', 'the most items of each sort (default: 50)', Number)
-    .option('--json', 'print JSON')
+    .option('--limit <number>', 'the most items of each sort (default: 50)', number)
     .action(async (notice_id: string | undefined, { json, ...filter }: OutputOptions & Input<'get_inbox'>) => {
       const { describeInbox } = await import('@countersign/client/describe-inbox');
       print({ json }, await call('get_inbox', { ...filter, notice_id }), (inbox) => describeInbox(inbox, commandFor));
     });
 
-  program
-    .command('resolve')
-    .description('resume or reassign an escalated task, with three more attempts, or cancel it')
-    .argument('<task>')
+  command(program, 'resolve <task>', 'resume or reassign an escalated task, with three more attempts, or cancel it')
     .addArgument(new Argument('<action>').choices(['resume', 'reassign', 'cancel']))
     .option('--guidance <text>', 'what to do differently; required to resume')
     .option('--assignee <name>', 'who takes over; required to reassign')
-    .option('--json', 'print the task as JSON')
     .action(
       async (task_id: string, action: Resolution['action'], { json, ...rest }: OutputOptions & Partial<Resolution>) =>
         print({ json }, await call('resolve_escalation', { ...rest, task_id, action }), (task) =>
@@ -66,35 +60,28 @@ export function addInboxCommands(program: Command): void {
         ),
     );
 
-  program
-    .command('acknowledge')
-    .description('say that you have seen a notice, so that it climbs to no further manager')
-    .argument('<notice>')
-    .option('--json', 'print the notice as JSON')
-    .action(async (notice_id: string, options: OutputOptions) =>
-      print(
-        options,
-        await call('acknowledge_notice', { notice_id }),
-        ({ id, acknowledged, closed_at }) =>
-          `${acknowledged?.by} acknowledged ${id}. ${closed_at ? 'It is closed.' : 'It stays in the inbox for as long as its cause.'}`,
-      ),
-    );
+  command(
+    program,
+    'acknowledge <notice>',
+    'say that you have seen a notice, so that it climbs to no further manager',
+  ).action(async (notice_id: string, options: OutputOptions) =>
+    print(
+      options,
+      await call('acknowledge_notice', { notice_id }),
+      ({ id, acknowledged, closed_at }) =>
+        `${acknowledged?.by} acknowledged ${id}. ${closed_at ? 'It is closed.' : 'It stays in the inbox for as long as its cause.'}`,
+    ),
+  );
 
-  program
-    .command('deliveries')
-    .description('list the webhook deliveries whose latest attempt failed (for admins)')
-    .option('--limit <number>', 'the most notices (default: 100)', Number)
-    .option('--cursor <number>', 'go on from an earlier page', Number)
-    .option('--json', 'print JSON')
+  command(program, 'deliveries', 'list the webhook deliveries whose latest attempt failed (for admins)')
+    .option('--limit <number>', 'the most notices (default: 100)', number)
+    .option('--cursor <number>', 'go on from an earlier page', number)
     .action(async ({ json, ...page }: OutputOptions & Input<'list_failed_deliveries'>) =>
       print({ json }, await call('list_failed_deliveries', page), renderDeliveries),
     );
 
-  program
-    .command('report')
-    .description('count the false completions that were caught, and where verification itself fell short')
-    .option('--days <number>', 'how far to look back (default: 30)', Number)
-    .option('--json', 'print JSON')
+  command(program, 'report', 'count the false completions that were caught, and where verification itself fell short')
+    .option('--days <number>', 'how far to look back (default: 30)', number)
     .addOption(new Option('--markdown', 'print Markdown').conflicts('json'))
     .action(async ({ days, markdown, json }: OutputOptions & { days?: number; markdown?: boolean }) =>
       print({ json }, await call('get_report', { days }), markdown ? reportAsMarkdown : reportAsText),

@@ -1,6 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { defaultDataFolder } from '@countersign/local/folders';
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
+import { type OutputOptions, print } from '../output';
+import { command } from './options';
 
 const services = {
   tasks: () => import('@countersign/tasks/start'),
@@ -18,7 +20,7 @@ function parsePort(text: string): number {
 }
 
 const dataOption = (): Option =>
-  new Option('--data <folder>', 'where everything is kept').env('COUNTERSIGN_DATA').default(defaultDataFolder());
+  new Option('--data <dir>', 'where everything is kept').env('COUNTERSIGN_DATA').default(defaultDataFolder());
 
 /** Exits at once on a failure, since a half-started service would otherwise stay alive on its open connections. */
 const orExit =
@@ -95,16 +97,13 @@ export function addLocalCommands(program: Command): void {
       }),
     );
 
-  program
-    .command('doctor')
-    .description('say what this machine lacks for `up`')
+  command(program, 'doctor', 'say what this machine lacks for `up`')
     .addOption(dataOption())
-    .option('--json', 'print JSON')
-    .action(async ({ data, json }: { data: string; json?: boolean }) => {
+    .action(async ({ data, json }: OutputOptions & { data: string }) => {
       const checks = await (await import('../local/doctor')).diagnose(data);
       const ok = checks.every(({ status }) => status !== 'missing');
       const lines = checks.map(({ check, status, detail }) => `${status.padEnd(8)} ${check.padEnd(12)} ${detail}`);
-      console.log(json ? JSON.stringify({ ok, checks }, null, 2) : lines.join('\n'));
+      print({ json }, { ok, checks }, () => lines.join('\n'));
       process.exitCode = ok ? 0 : 1;
     });
 

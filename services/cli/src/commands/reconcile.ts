@@ -2,6 +2,7 @@ import type { Output } from '@countersign/contracts/operations';
 import type { Command } from 'commander';
 import { call } from '../connection';
 import { oneLine, type OutputOptions, print, table } from '../output';
+import { command } from './options';
 
 const WORDING: Record<string, string> = {
   restart_run: 'run again',
@@ -25,11 +26,8 @@ function render({ total, actions, skipped }: Output<'reconcile'>, dryRun = false
 }
 
 export function addReconcileCommand(program: Command): void {
-  program
-    .command('reconcile')
-    .description('hold the board against queues, repositories, files and heartbeats now (admin)')
+  command(program, 'reconcile', 'hold the board against queues, repositories, files and heartbeats now (admin)')
     .option('--dry-run', 'say what would be done, and do nothing')
-    .option('--json', 'print JSON')
     .action(async (options: OutputOptions & { dryRun?: boolean }) => {
       const report = await call('reconcile', { dry_run: options.dryRun }, { timeoutSeconds: 600 });
       print(options, report, () => render(report, options.dryRun));

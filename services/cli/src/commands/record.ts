@@ -7,6 +7,7 @@ import { REFUSED, UsageError } from '../errors';
 import { type OutputOptions, print, printJson } from '../output';
 import type { AttestationOptions } from '../record/offline';
 import { renderAudit, renderStatus } from '../record/render';
+import { command } from './options';
 
 /** For the calls that read the whole log. */
 const PATIENT = { timeoutSeconds: 6 * 3600 };
@@ -33,17 +34,14 @@ async function verify(file: string | undefined, options: VerifyOptions): Promise
 }
 
 function addAuditCommands(audit: Command): void {
-  const command = (name: string, description: string): Command =>
-    audit.command(name).description(description).option('--json', 'print JSON');
-
-  command('verify', 'check the whole record, or an export of it with no server; exits 1 if it is broken')
+  command(audit, 'verify', 'check the whole record, or an export of it with no server; exits 1 if it is broken')
     .argument('[export]', 'a file from `audit export`')
     .option('--key <file>', 'the public key that the export must be signed with')
     .option('--no-projections', 'check only the log, which is faster')
     .option('--require-anchor', 'also exit 1 when the reconciler’s checkpoints cannot be had')
     .action(verify);
 
-  command('status', 'say how far the log is signed, and whether it was sound when last looked at').action(
+  command(audit, 'status', 'say how far the log is signed, and whether it was sound when last looked at').action(
     async (options: OutputOptions) => {
       const status = await call('get_audit_status', {});
       print(options, status, renderStatus);
@@ -51,20 +49,22 @@ function addAuditCommands(audit: Command): void {
     },
   );
 
-  command('key', 'print the public key that checks exports and attestations').action(async (options: OutputOptions) => {
-    const { public_key, warning = '' } = await call('get_audit_status', {});
-    if (!public_key) throw new Problem('E_UNAVAILABLE', warning);
-    print(options, { public_key }, () => public_key.trimEnd());
-  });
+  command(audit, 'key', 'print the public key that checks exports and attestations').action(
+    async (options: OutputOptions) => {
+      const { public_key, warning = '' } = await call('get_audit_status', {});
+      if (!public_key) throw new Problem('E_UNAVAILABLE', warning);
+      print(options, { public_key }, () => public_key.trimEnd());
+    },
+  );
 
-  command('export', 'write the log and a signed checkpoint to a file that can be checked offline')
+  command(audit, 'export', 'write the log and a signed checkpoint to a file that can be checked offline')
     .argument('<file>')
     .action(async (file: string, options: OutputOptions) => {
       const { exportLog } = await import('../record/export');
       report(await withClient((client) => exportLog(client, file)), options);
     });
 
-  command('rebuild', 'replay the log, and replace the tasks, claims and notices that differ (admin)').action(
+  command(audit, 'rebuild', 'replay the log, and replace the tasks, claims and notices that differ (admin)').action(
     async (options: OutputOptions) =>
       print(options, await call('rebuild_projections', {}, PATIENT), ({ repaired }) =>
         repaired === 0
@@ -73,7 +73,7 @@ function addAuditCommands(audit: Command): void {
       ),
   );
 
-  command('acknowledge', 'put on the record that a restore lost signed events, so that signing resumes (admin)')
+  command(audit, 'acknowledge', 'put on the record that a restore lost signed events, so that signing resumes (admin)')
     .requiredOption('--reason <text>', 'what happened')
     .action(async (options: OutputOptions & { reason: string }) =>
       print(
@@ -87,28 +87,25 @@ function addAuditCommands(audit: Command): void {
 export function addRecordCommands(program: Command): void {
   addAuditCommands(program.command('audit').description('check, export and repair the record'));
 
-  program
-    .command('attest')
-    .description('print a signed in-toto statement that a task, and so its commit, is verified')
-    .argument('<task>')
+  command(program, 'attest <task>', 'print a signed in-toto statement that a task, and so its commit, is verified')
     .option('--output <file>', 'instead of standard output')
-    .option('--json', 'print errors as JSON too')
     .action(async (task_id: string, { output }: { output?: string }) => {
       const attestation = await call('get_attestation', { task_id }, PATIENT);
       if (output) await writeFile(output, `${JSON.stringify(attestation)}\n`);
       else printJson(attestation);
     });
 
-  program
-    .command('check-attestation')
-    .description('exit 1 unless an attestation proves a commit or a task verified; needs no server')
+  command(
+    program,
+    'check-attestation',
+    'exit 1 unless an attestation proves a commit or a task verified; needs no server',
+  )
     .argument('<file>', 'from `countersign attest`')
     .requiredOption('--key <file>', 'from `countersign audit key`')
     .option('--commit <id>', 'the full id of the commit that must be attested')
     .option('--repository <name>', 'the registered repository that it must be attested in')
     .option('--task <id>', 'the task that must be attested')
     .option('--max-age <duration>', 'refuse an older attestation, since work can regress')
-    .option('--json', 'print JSON')
     .action(async (file: string, options: AttestationOptions) =>
       (await import('../record/offline')).checkAttestation(file, options),
     );

@@ -1,6 +1,7 @@
 import type { WorkGateTool } from '@countersign/contracts/operations/work-gate';
 import type { Command } from 'commander';
 import type { GateOptions } from '../gate/run-gate';
+import { command } from './options';
 
 const REVIEWS: [name: string, tool: WorkGateTool, description: string][] = [
   ['brief', 'grill_me', 'find what a brief leaves open'],
@@ -28,19 +29,16 @@ export function addWorkGateCommands(program: Command): void {
     .description('review work before and after editing; needs a server only with --task');
 
   const add = ([name, tool, description]: (typeof REVIEWS)[number]): Command =>
-    gate
-      .command(name)
-      .description(description)
+    command(gate, name, description)
       .argument('[file]', 'YAML or JSON (default: standard input)')
       .option('--fields', 'list the fields of the input, and stop')
-      .option('--json', 'print the whole answer as JSON')
       .action(async (file: string | undefined, options: GateOptions) =>
         (await import('../gate/run-gate')).runGate(tool, file, options),
       );
 
   for (const review of REVIEWS) {
-    const command = add(review).option('--task <id>', 'use this task’s facts, and record the result on it');
-    if (review[0] === 'structure') command.option('--repo <dir>', 'summarise the files of this checkout');
+    const added = add(review).option('--task <id>', 'use this task’s facts, and record the result on it');
+    if (review[0] === 'structure') added.option('--repo <dir>', 'summarise the files of this checkout');
   }
   for (const reading of SEQUENCE) add(reading).option('--task <id>', 'read this task’s recorded reviews');
   gate
