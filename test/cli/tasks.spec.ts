@@ -47,6 +47,16 @@ it('claims the working tree’s commit: not while it is dirty or marked, and wit
   expect(await claim()).toMatchObject({ code: 0, stdout: expect.stringContaining('It is verified.') });
 });
 
+it('says how to revoke the older token when it issues another', async () => {
+  const older = await stack.actor('rotated', ['viewer']);
+  const { stdout } = await as(stack.admin, ['actor', 'token', 'rotated']);
+  const revokes = [...stdout.matchAll(/countersign (actor revoke .*)/g)].map(([, words]) => words!.split(' '));
+  expect(revokes).toHaveLength(1);
+  await as(stack.admin, revokes[0]!);
+  expect(await json(older, ['whoami'])).toMatchObject({ code: 'E_UNAUTHENTICATED' });
+  expect(await json({ token: /TOKEN=(.*)/.exec(stdout)![1]! }, ['whoami'])).toMatchObject({ name: 'rotated' });
+});
+
 it('leaves a claim open for a reviewer, who rejects it with notes', async () => {
   const { token } = await json(stack.admin, ['actor', 'create', 'auditor', '--roles', 'verifier']);
   const { id } = await createTask(stack.admin);

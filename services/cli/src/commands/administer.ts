@@ -25,10 +25,15 @@ const renderActors = (actors: Actor[]): string =>
     'No actors.',
   );
 
-const renderToken = ({ name, token }: Output<'issue_token'>): string =>
-  token
-    ? `The token of ${name}, which is shown only now:\n\n  export COUNTERSIGN_TOKEN=${token}`
-    : `The token was lost on the way. Run \`countersign actor token ${name}\`.`;
+function renderToken({ name, token, token_id, token_ids }: Output<'issue_token'>): string {
+  if (!token) return `The token was lost on the way. Run \`countersign actor token ${name}\`.`;
+  const revokes = token_ids.filter((id) => id !== token_id).map((id) => `  countersign actor revoke ${id}`);
+  return [
+    `The token of ${name}, with the id ${token_id}, which is shown only now:`,
+    `  export COUNTERSIGN_TOKEN=${token}`,
+    ...(revokes.length > 0 ? ['The older ones work until they are revoked:', revokes.join('\n')] : []),
+  ].join('\n\n');
+}
 
 const renderRepositories = (repositories: Repository[]): string =>
   table(
