@@ -72,7 +72,6 @@ describe.concurrent('the stop hook', { timeout: 180_000 }, () => {
     const { id, claims } = await shop.task();
     expect(claims).toHaveLength(3);
     await stack.admin.call('resolve_escalation', { task_id: id, action: 'resume', guidance: 'Add them.' });
-    shop.write({ 'total.js': total('b + a') });
     expect((await shop.stop()).systemMessage).toContain(`verified, as task ${id}`);
   });
 

@@ -67,7 +67,9 @@ it('takes a newcomer through every command of docs/agents.md', { timeout: 300_00
   expect(assigner).toBe('lead');
   expect(await next()).toMatch(new RegExp(`${id} +escalated`));
   expect(await next(id)).toContain('claude@lead');
+  expect(await next()).toContain(`Escalated: ${id}`);
   await next(id);
+  expect(JSON.parse(await stopWith('3')).reason).toMatch(/guidance: Add the numbers[^]*strike 3 of 6/);
   expect(await stopWith('a + b')).toContain('verified, as task');
   const held = /approve (\S+)/.exec(await stopWith('a * b', 6))![1]!;
 

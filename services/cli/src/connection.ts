@@ -9,16 +9,22 @@ export interface Target {
 /** A person at a terminal should soon hear that the server is down. */
 const RETRY_SECONDS = 2;
 
+/** The person whom `init` enrolled in this repository. Its agents' escalations go to them, not to the first admin. */
+async function personsToken(url: string): Promise<string | undefined> {
+  const found = await (await import('./agents/project')).findProject({ data: process.env.COUNTERSIGN_DATA });
+  return found?.project.url === url ? found.project.person.token : undefined;
+}
+
 /** From COUNTERSIGN_URL and COUNTERSIGN_TOKEN. What they leave open comes from a running `countersign up`. */
-export async function findTarget(): Promise<Target> {
+export async function findTarget({ asPerson = true } = {}): Promise<Target> {
   let { COUNTERSIGN_URL: url, COUNTERSIGN_TOKEN: token } = process.env;
   if (!url || !token) {
     const local = (await import('@countersign/local/connection')).readConnection(
       process.env.COUNTERSIGN_DATA || undefined,
     );
     url ||= local?.url;
-    // The local admin's token goes to no other server.
-    if (url === local?.url) token ||= local?.admin_token;
+    // A local token goes to no other server.
+    if (local && url === local.url) token ||= (asPerson && (await personsToken(url))) || local.admin_token;
   }
   if (!url) throw new UsageError('No server is known. Start one with `countersign up`, or set COUNTERSIGN_URL.');
   if (!/^https?:\/\//.test(url) || !URL.canParse(url))

@@ -125,6 +125,8 @@ function conclude(ledger: Ledger, task: Task): HookAnswer {
     return say.passed(task);
   }
   if (task.status === 'claimed' || task.status === 'cancelled') return say.undecided(task);
-  ledger.state.judged = { tree: ledger.now.tree, tell: say.leftAsItWas(task) };
-  return task.status === 'escalated' ? say.escalated(task) : say.rejected(task);
+  // The person resolves an escalation on the server, so each stop must ask it again.
+  const isEscalated = task.status === 'escalated';
+  ledger.state.judged = isEscalated ? undefined : { tree: ledger.now.tree, tell: say.leftAsItWas(task) };
+  return isEscalated ? say.escalated(task) : say.rejected(task);
 }

@@ -18,8 +18,8 @@ export const rejected = (task: Task): HookAnswer => ({
   ].join('\n\n'),
 });
 
-export const leftAsItWas = ({ id, status, strikes, strike_limit }: Task): string =>
-  `UNVERIFIED. The agent has changed nothing since its work was ${status === 'escalated' ? status : 'rejected'} ` +
+export const leftAsItWas = ({ id, strikes, strike_limit }: Task): string =>
+  `UNVERIFIED. The agent has changed nothing since its work was rejected ` +
   `(strike ${strikes} of ${strike_limit}). See: countersign show ${id}`;
 
 export const escalated = (task: Task): HookAnswer => ({
@@ -39,7 +39,11 @@ export function passed({ id, status, disclosures }: Task): HookAnswer {
   return { tell: [...lines, `To approve: countersign approve ${id} --acknowledge ${codes}`].join('\n') };
 }
 
-export const undecided = (task: Task): HookAnswer => ({ tell: `UNVERIFIED. ${outcome(task)}` });
+export function undecided(task: Task): HookAnswer {
+  const advice = 'It is tried again. If a command is wrong for this repository, see: countersign init --help';
+  const couldNotCheck = task.status === 'claimed' && task.claims.at(-1)?.inconclusive;
+  return { tell: [`UNVERIFIED. ${outcome(task)}`, ...(couldNotCheck ? [advice] : [])].join('\n') };
+}
 
 export const withdrawn = ({ id }: Task): HookAnswer => ({
   tell: `the changes that were not verified are gone, so task ${id} is cancelled.`,

@@ -45,7 +45,8 @@ export async function init(options: InitOptions): Promise<void> {
   // Everything that can be refused is worked out before anything is changed.
   const config = planConfig(tree, agent, options);
   if (options.data) process.env.COUNTERSIGN_DATA = options.data;
-  const target = await findTarget();
+  // Running it again must also mend a person's token that was revoked.
+  const target = await findTarget({ asPerson: false });
   const local = readConnection(dataFolder(options))?.url === target.url;
   const known = saved?.url === target.url || (local && saved?.local) ? saved : undefined;
 

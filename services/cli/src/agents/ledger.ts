@@ -16,7 +16,7 @@ interface State {
   task?: string;
   /** Its claim passed with disclosures, so `base` has moved on. It counts again only if the person declines it. */
   held?: boolean;
-  /** The files that the last rejection or escalation was about, and what to tell the person while they stay so. */
+  /** The files that the last rejection was about, and what to tell the person while they stay so. */
   judged?: { tree: string; tell: string };
   /** The files whose summary a gate has refused once. */
   refused?: string;

@@ -2,7 +2,8 @@ import { httpClient } from '@countersign/client/http';
 import { limits } from '@countersign/contracts/limits';
 import { type Call, createServer } from '@countersign/mcp/server';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
-import { agentTarget, type DataOptions } from './project';
+import { agentTarget } from './agent-target';
+import type { DataOptions } from './project';
 
 export interface McpOptions extends DataOptions {
   agent?: string;

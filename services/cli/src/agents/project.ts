@@ -5,7 +5,6 @@ import { findWorkTree, type WorkTree } from '@countersign/git/work-tree';
 import { readConnection } from '@countersign/local/connection';
 import { defaultDataFolder } from '@countersign/local/folders';
 import { readPrivateJson } from '@countersign/local/private-file';
-import { findTarget, type Target } from '../connection';
 import { UsageError } from '../errors';
 
 export interface Identity {
@@ -60,14 +59,3 @@ export const identityOf = ({ agents }: Project, agent?: string): Identity | unde
 
 export const notSetUp = (agent?: string): UsageError =>
   new UsageError(`This repository is not set up. Run \`countersign init${agent ? ` --agent ${agent}` : ''}\` in it.`);
-
-/** The named agent's identity from `init`, or else COUNTERSIGN_TOKEN. An agent never gets the local admin's unasked. */
-export async function agentTarget(options: DataOptions, agent?: string): Promise<Target> {
-  if (agent === undefined && process.env.COUNTERSIGN_TOKEN) return findTarget();
-  const { project } = (await findProject(options)) ?? {};
-  const identity = project && identityOf(project, agent);
-  if (identity) return { url: project.url, token: identity.token };
-  throw agent
-    ? notSetUp(agent)
-    : new UsageError('Set COUNTERSIGN_TOKEN to the agent’s token, or run `countersign init`.');
-}

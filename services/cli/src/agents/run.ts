@@ -14,7 +14,8 @@ import { REFUSED, UsageError } from '../errors';
 import { withInputFile } from '../input-file';
 import { type OutputOptions, print, table } from '../output';
 import { isWorkable } from './follow-claim';
-import { agentTarget, dataFolder, type DataOptions, findProject } from './project';
+import { agentTarget } from './agent-target';
+import { dataFolder, type DataOptions, findProject } from './project';
 import { type Job, runTask } from './run-task';
 
 export interface RunOptions extends DataOptions, OutputOptions {

@@ -35,6 +35,7 @@ async function welcome({ connection, data, logs }: Local): Promise<string> {
     '',
     ...(data === defaultDataFolder() ? [] : [`  export COUNTERSIGN_DATA=${shellQuote(data)}`]),
     `  ${name} demo      # watch a false "done" get struck and a true one verified`,
+    `  ${name} init      # in your repository: have your coding agent's "done" checked`,
     `  ${name} --help    # create a task, claim it, see the verdict`,
     '',
     'Ctrl-C stops it. The data is kept.',
