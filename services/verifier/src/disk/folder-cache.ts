@@ -7,8 +7,8 @@ import { removeTree, usedBytes } from './folders';
 /** A cached folder, which is not evicted until it is released. */
 export interface Lease {
   path: string;
-  /** Says that the folder has grown. */
-  remeasure(): Promise<void>;
+  /** Says that the folder has grown. It is measured while its user goes on. */
+  remeasure(): void;
   release(): Promise<void>;
 }
 
@@ -63,9 +63,16 @@ export class FolderCache {
       if (known) return this.lease(key, build);
       throw error;
     }
-    const remeasure = async (): Promise<void> => void (entry.bytes = await usedBytes([path]));
-    await (known ? utimes(path, new Date(), new Date()) : remeasure());
-    return { path, remeasure, release: () => (entry.users--, this.trim()) };
+    let measured: Promise<unknown> | undefined;
+    const remeasure = (): void => void (measured = usedBytes([path]).then((bytes) => (entry.bytes = bytes)));
+    if (known) await utimes(path, new Date(), new Date());
+    else entry.bytes = await usedBytes([path]);
+    const release = async (): Promise<void> => {
+      await measured;
+      entry.users--;
+      await this.trim();
+    };
+    return { path, remeasure, release };
   }
 
   private async fill(path: string, build: (folder: string) => Promise<void>): Promise<void> {

@@ -78,7 +78,7 @@ export class Mirrors {
   ): Promise<T> {
     const turn = Promise.allSettled([this.fetches.get(lease.path)]).then(async () => {
       const result = await withTimeLimit(FETCH_TIMEOUT_MS, signal, work);
-      await lease.remeasure();
+      lease.remeasure();
       return result;
     });
     this.fetches.set(lease.path, turn);
