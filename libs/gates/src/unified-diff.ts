@@ -3,6 +3,8 @@ import { eachLine } from './source/lines';
 
 type Header = Pick<ChangedFile, 'path' | 'old_path' | 'status'>;
 
+/** Later hunks of a file are read as one, which costs exact line numbers and saves seconds. */
+const MOST_HUNKS = 50_000;
 /** A longer hunk, or a longer line, is read in pieces. Reading one takes up to a hundred times its size in memory. */
 const PIECE_LENGTH = 512 * 1024;
 
@@ -19,7 +21,7 @@ function headerOf(from: string | undefined, to: string | undefined): Header {
 export function* parseUnifiedDiff(diff: string): Generator<ChangedFile> {
   let file: Header = { path: UNNAMED, status: 'modified' };
   let hunk: ChangedFile | undefined;
-  let lineNumber = 1;
+  let [lineNumber, hunks] = [1, 0];
   function* open(header: Header, first_line: number): Generator<ChangedFile, ChangedFile> {
     if (hunk) yield hunk;
     [file, lineNumber] = [header, first_line];
@@ -35,7 +37,8 @@ export function* parseUnifiedDiff(diff: string): Generator<ChangedFile> {
       yield* open(headerOf(pathOf(line.slice(4)), pathOf(next.slice(4))), 1);
       next = lines.next().value;
     } else if (line.startsWith('+++ b/')) yield* open(headerOf(pathOf(line.slice(4)), pathOf(line.slice(4))), 1);
-    else if (line.startsWith('@@')) yield* open(file, Math.max(1, Number(/\+(\d{1,9})/.exec(line)?.[1] ?? 1)));
+    else if (line.startsWith('@@') && hunks++ < MOST_HUNKS)
+      yield* open(file, Math.max(1, Number(/\+(\d{1,9})/.exec(line)?.[1] ?? 1)));
     else if (/^(?:[ +-]|$)/.test(line)) {
       for (let at = 1; at === 1 || at < line.length; at += PIECE_LENGTH) {
         const current = hunk && lengthOf(hunk) < PIECE_LENGTH ? hunk : yield* open(file, lineNumber);
