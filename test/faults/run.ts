@@ -1,4 +1,7 @@
 import { randomBytes } from 'node:crypto';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { Option, program } from 'commander';
 import { setup as usePrivatePrograms } from '../support/private-programs';
 import { campaign, type Plan } from './campaign';
@@ -30,7 +33,7 @@ const { short, without, ...given } = program
   .option('--lifecycles <count>', 'the least that must end', Number)
   .option('--per-second <count>', 'lifecycles started', Number)
   .option('--minutes <count>', 'start no fault after this long', Number)
-  .option('--logs <folder>', 'keep the logs of every process there')
+  .option('--logs <folder>', 'keep the logs of every process there, also when nothing broke')
   .parse()
   .opts<Partial<Plan> & { short?: boolean; without?: string[] }>();
 
@@ -40,8 +43,11 @@ const usual = { seed: randomBytes(4).toString('hex'), kinds: faultNames, togethe
 
 async function holds(plan: Plan): Promise<boolean> {
   console.log(`Seed ${plan.seed}. A full disk is ${hasPrivateMounts ? 'a tmpfs' : 'a limit on file size'}.`);
-  const outcome = await campaign(plan);
+  const logs = plan.logs ?? mkdtempSync(join(tmpdir(), 'countersign-fault-logs-'));
+  const outcome = await campaign({ ...plan, logs });
   console.log(summarise(outcome));
+  if (outcome.violations.length > 0 || plan.logs) console.log(`The logs of every process are in ${logs}.`);
+  else rmSync(logs, { recursive: true });
   const complete = outcome.struck.length >= plan.faults && outcome.history.length >= plan.lifecycles;
   if (!complete) console.log(`Time ran out before ${plan.faults} faults and ${plan.lifecycles} lifecycles.`);
   return complete && outcome.violations.length === 0;

@@ -13,7 +13,7 @@ const MINUTES = Number(process.env.SOAK_MINUTES ?? 10);
 const PER_SECOND = 50;
 const SAMPLES = 30;
 const MiB = 1024 * 1024;
-/** Of the 30,000 lifecycles, 10,000 lie between the two readings, so this notices a leak of 300 bytes in each. */
+/** Up to 10,000 lifecycles lie between the two readings, so this notices a leak of 300 bytes in each. */
 const NOISE = { live: 3 * MiB, rss: 40 * MiB, descriptors: 50 };
 
 type Sample = Record<keyof typeof NOISE | 'sampled', number>;

@@ -25,7 +25,7 @@ export interface CallOptions {
   traceparent?: string;
   /** How long to go on repeating a call that got no answer. Default: 30. */
   retrySeconds?: number;
-  /** How long one attempt may take, on top of its `wait`. Default: 60 over HTTP, 5 over NATS. */
+  /** How long one attempt may take, on top of its `wait`. Default: 60 over HTTP, 5 over NATS, 30 once queued. */
   timeoutSeconds?: number;
   /** Stops the repeats. */
   signal?: AbortSignal;
