@@ -2,6 +2,7 @@ import { Global, Module } from '@nestjs/common';
 import { DiscoveryModule } from '@nestjs/core';
 import { Authenticator } from './doors/authenticator';
 import { Calls } from './doors/calls';
+import { Sessions } from './doors/sessions';
 import { Replica } from './log/replica';
 import { TaskReader } from './log/task-reader';
 import { Watchers } from './log/watchers';
@@ -22,6 +23,7 @@ const providers = [
   Topology,
   Writer,
   TaskReader,
+  Sessions,
   Authenticator,
   Calls,
 ];

@@ -8,6 +8,7 @@ import { Injectable } from '@nestjs/common';
 import { Replica } from '../log/replica';
 import { Writer } from '../log/writer';
 import { callerWithToken, unauthenticated } from './identity';
+import { sessionIn, Sessions } from './sessions';
 
 /** Finds out who calls. Whether their token is still live is checked again against the head of the log. */
 @Injectable()
@@ -17,10 +18,16 @@ export class Authenticator {
   constructor(
     private readonly replica: Replica,
     private readonly writer: Writer,
+    private readonly sessions: Sessions,
   ) {}
 
   bearer(authorization = ''): Promise<Caller> {
-    const digest = tokenDigest(/^bearer +(\S+) *$/i.exec(authorization)?.[1] ?? '');
+    const session = sessionIn(authorization);
+    return session ? this.sessions.callerOf(session) : this.token(/^bearer +(\S+) *$/i.exec(authorization)?.[1] ?? '');
+  }
+
+  token(token: string): Promise<Caller> {
+    const digest = tokenDigest(token);
     return this.holder(digest.slice(0, 16), (credential) => credential.token_digest === digest);
   }
 

@@ -4,8 +4,7 @@ import { EventIndex } from './event-index';
 import { EventSearches } from './event-search';
 import { Page } from './page';
 import { Pools } from './pools';
-import { Sessions } from './sessions';
 import { SignIn } from './sign-in';
 
-@Module({ providers: [Page, Sessions, SignIn, EventIndex, EventSearches, EventCounts, Pools] })
+@Module({ providers: [Page, SignIn, EventIndex, EventSearches, EventCounts, Pools] })
 export class InspectorModule {}

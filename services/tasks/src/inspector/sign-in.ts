@@ -9,8 +9,8 @@ import { z } from 'zod';
 import { Authenticator } from '../doors/authenticator';
 import { Handles } from '../doors/handles';
 import { sendProblem } from '../doors/http-door';
+import { sessionIn, Sessions } from '../doors/sessions';
 import type { Call } from '../log/submission';
-import { sessionIn, Sessions } from './sessions';
 
 const Proof = z.union([z.strictObject({ link: z.string() }), z.strictObject({ token: z.string() })]);
 
@@ -29,16 +29,11 @@ export class SignIn implements OnModuleInit {
   ) {}
 
   onModuleInit(): void {
-    const byToken = this.authenticator.bearer.bind(this.authenticator);
-    this.authenticator.bearer = (authorization) => {
-      const session = sessionIn(authorization);
-      return session ? this.sessions.callerOf(session) : byToken(authorization);
-    };
     this.host.httpAdapter.getInstance<FastifyInstance>().register(async (door) => {
       door.setErrorHandler((error: FastifyError, _, reply) => sendProblem(reply, error));
       door.post('/session', { bodyLimit: 4096 }, async ({ body }, reply) => {
         const proof = parse(Proof, body);
-        const caller = await ('link' in proof ? this.sessions.redeem(proof.link) : byToken(`Bearer ${proof.token}`));
+        const caller = await ('link' in proof ? this.sessions.redeem(proof.link) : this.authenticator.token(proof.token.trim()));
         return reply
           .code(201)
           .header('cache-control', 'no-store')

@@ -3,10 +3,10 @@ import type { Caller } from '@countersign/contracts/actor';
 import { Problem } from '@countersign/contracts/problem';
 import { tokenDigest } from '@countersign/contracts/token';
 import { Injectable } from '@nestjs/common';
-import { callerWithToken } from '../doors/identity';
 import { Replica } from '../log/replica';
 import { Writer } from '../log/writer';
 import { Database } from '../store/database';
+import { callerWithToken } from './identity';
 
 const KINDS = {
   link: {
