@@ -20,6 +20,7 @@ const LIMITS: Record<keyof typeof limits, string> = {
   evidenceItems: 'Pieces of evidence on a claim',
   evidenceBytes: 'A claim’s evidence together',
   tasksPerPlan: 'Tasks in a plan',
+  edgesPerPlan: 'Entries of `depends_on` in a plan',
   pageSize: 'Items on a page',
   waitSeconds: 'Seconds that a call can wait',
   stepSeconds: 'Seconds of a step’s `timeout` or `within`',

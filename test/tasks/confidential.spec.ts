@@ -4,7 +4,7 @@ import { jetstream } from '@nats-io/jetstream';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { cli } from '../support/cli';
 import { type TestActor, useStack } from '../support/stack';
-import { codeOf, createTask, SECRET } from '../support/tasks';
+import { codeOf, CONTRACT, createTask, SECRET } from '../support/tasks';
 
 const stack = useStack({ services: ['verifier'] });
 let builder: TestActor, owner: TestActor;
@@ -133,6 +133,29 @@ it('tells a maker only the name of a hidden step and whether it passed', async (
     ].map((args) => cli(args, { url: stack.url, token: builder.token })),
   );
   expect(JSON.stringify([task, shown]) + (await everythingStored({ artifacts: false }))).not.toContain('PRIVATE');
+});
+
+it('lets only its owner learn whether a plan’s hidden step is the same as before', async () => {
+  const apply = (by: TestActor, answer: number) =>
+    codeOf(
+      by.call('apply_plan', {
+        name: 'quiz',
+        tasks: [
+          {
+            ...CONTRACT,
+            key: 'a',
+            assignee: 'builder',
+            verification_steps: [{ type: 'command', command: `test ${answer}`, hidden: true }],
+          },
+        ],
+      }),
+    );
+  expect([await apply(owner, 42), await apply(owner, 42), await apply(owner, 43)]).toEqual([
+    'ok',
+    'ok',
+    'E_VALIDATION',
+  ]);
+  expect([await apply(builder, 42), await apply(builder, 43)]).toEqual(['E_VALIDATION', 'E_VALIDATION']);
 });
 
 it('keeps a repository’s hidden default steps from someone who only assigns a task on it', async () => {

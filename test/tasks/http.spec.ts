@@ -163,6 +163,7 @@ describe('bad input', () => {
       413,
     ],
     ['hidden files past their limit', step({ hidden: true, files: { a: 'x'.repeat(limits.stepsBytes) } }), 413],
+    ['null for a field that is not set', { ...CONTRACT, assignee: null }, 201],
     ['a byte order mark', `\ufeff${JSON.stringify(CONTRACT)}`, 201],
   ])('%s answers %#', async (_, body, status) => {
     expect((await http('POST', '/v1/tasks', body)).status).toBe(status);

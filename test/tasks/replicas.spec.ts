@@ -36,6 +36,18 @@ describe('across two replicas', () => {
     expect(new Set(tasks.map(({ id }) => id)).size).toBe(1);
   });
 
+  it('a cycle is found through a long chain that only the other has in memory', async () => {
+    const tasks = Array.from({ length: 1000 }, (_, index) => ({
+      ...CONTRACT,
+      key: `${index}`,
+      depends_on: index > 0 ? [`${index - 1}`] : [],
+    }));
+    await on(0, stack.admin).call('apply_plan', { name: 'chain', tasks });
+    expect(await codeOf(createTask(on(1, stack.admin), { parent: 'chain-0', depends_on: ['chain-999'] }))).toBe(
+      'E_DEPENDENCY_CYCLE',
+    );
+  });
+
   it('a wait on one hears of a verdict on the other', async () => {
     const [builder, auditor] = await Promise.all([
       stack.actor('builder', ['worker']),

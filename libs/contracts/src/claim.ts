@@ -43,6 +43,7 @@ export const SubmittedClaim = z.object({
   evidence: z.array(z.object({ kind: z.string(), digest: Digest, bytes: z.int() })).optional(),
   findings: z.array(Finding).optional().describe('What the gates noted in the attached text without refusing it.'),
   found: z.string().optional().describe('The evidence on which the reconciler filed this claim.'),
+  closes: z.boolean().optional().describe('That evidence is the artifact that closes the task.'),
 });
 export type SubmittedClaim = z.infer<typeof SubmittedClaim>;
 

@@ -32,6 +32,7 @@ export const eventData = {
     supersedes: true,
     plan: true,
     waivers: true,
+    checks: true,
   }).extend({ contract: Contract }),
   'task.assigned': z.object({ assignee: text, team: text.optional() }),
   'task.accepted': nothing,

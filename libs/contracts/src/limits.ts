@@ -19,6 +19,7 @@ export const limits = {
   evidenceItems: 50,
   evidenceBytes: 24 * MiB,
   tasksPerPlan: 2000,
+  edgesPerPlan: 20_000,
   pageSize: 1000,
   waitSeconds: 3600,
   stepSeconds: 6 * 3600,

@@ -35,7 +35,7 @@ export const Commit = z
 export const Digest = z.string().regex(/^[0-9a-f]{64}$/, 'must be a SHA-256 digest in hex');
 
 export const Time = z.iso
-  .datetime({ offset: true })
+  .datetime({ offset: true, error: 'must be a time with its offset, such as 2027-03-01T17:00:00Z' })
   .overwrite((time) => {
     const date = new Date(time);
     return Number.isNaN(date.getTime()) ? time : date.toISOString();

@@ -47,6 +47,14 @@ describe('provenance', () => {
     expect(codes(board)).toEqual(expected);
   });
 
+  it('is not shed by a maker who starts over', () => {
+    const board = given({ stage: 'publish', on_rejection: 'close' });
+    check(board, 'auditor', 'synthetic');
+    board.strike().create({ id: 'next', supersedes: 't' }, 'builder');
+    board.finish('next');
+    expect(board.task('next').disclosures).toMatchObject([{ code: 'synthetic_data' }]);
+  });
+
   it('labels a check once its author becomes a maker', () => {
     const board = given({ assignee: undefined });
     check(board, 'teammate', 'real');

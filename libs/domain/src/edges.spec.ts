@@ -71,6 +71,33 @@ describe('rule 10: nothing is built on an unverified claim', () => {
     expect([...board.tasks.keys()]).toEqual(['t', 'later']);
   });
 
+  it('escalates a successor that inherits a cancelled child, and keeps a successor under its parent', () => {
+    const board = given();
+    board.create({ id: 'child', parent: 't' });
+    board.create({ id: 'other' });
+    for (const task_id of ['child', 't']) board.run('owner', 'cancel_task', { task_id });
+    board.create({ id: 'next', supersedes: 't' });
+    expect(board.task('next').escalation?.reason).toBe('dead_end');
+    expect(board.create({ id: 'moved', supersedes: 'child', parent: 'other' })).toBe('E_VALIDATION');
+    board.create({ id: 'again', supersedes: 'child' });
+    expect(board.task('next')).toMatchObject({ status: 'assigned', waiting_on: ['again'] });
+  });
+
+  it('voids a claim on top of work that regresses, however large its contract has grown', () => {
+    const large = (name: string) => ({ ...STEP, name, files: { data: 'x'.repeat(36_000) } });
+    const board = given({ verification_steps: [large('one')], recheck: 60 });
+    board.run('owner', 'add_steps', { task_id: 't', verification_steps: [large('two')] });
+    board.create({ id: 'later', depends_on: ['t'] });
+    board.claim();
+    board.report('passed');
+    board.claim('later');
+    board.run('service:reconciler', 'start_recheck', { task_id: 't', after_run: 1 });
+    board.report('failed');
+    expect(board.task('later')).toMatchObject({ status: 'blocked', strikes: 0, claims: [{ status: 'void' }] });
+    expect(board.task(board.task().superseded_by).verification_steps).toEqual(board.task().verification_steps);
+    expect(Math.max(...board.log.map((event) => JSON.stringify(event).length))).toBeLessThan(40_000);
+  });
+
   it('opens a successor for a regression, and holds back what depends on it', () => {
     const board = given({ verification_steps: [STEP], recheck: 60 });
     board.create({ id: 'later', depends_on: ['t'] });

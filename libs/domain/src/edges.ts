@@ -2,7 +2,7 @@ import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import { type Decision, invalid } from './decision';
 import { escalate } from './escalate';
-import { isOpen } from './guards';
+import { isOpen, refuseToDisqualify } from './guards';
 import { isMaker } from './standing';
 
 // Rule 10. An edge always points at the latest successor, so a task's own `waiting_on` says whether it may go ahead.
@@ -32,7 +32,10 @@ export function shareMakers(decision: Decision, id: string): void {
   if (parent === undefined) return;
   const above = latest(decision, parent, '/parent');
   const missing = makers.filter((name) => !isMaker(above, name));
-  for (const name of missing) decision.emit('maker.added', above.id, { name, team: decision.teamOf(name) });
+  for (const name of missing) {
+    refuseToDisqualify(decision, above, name);
+    decision.emit('maker.added', above.id, { name, team: decision.teamOf(name) });
+  }
   if (missing.length > 0) shareMakers(decision, above.id);
 }
 
@@ -52,19 +55,36 @@ export function releaseWaiters(decision: Decision, id: string): void {
   for (const waiter of waitersOn(decision, id)) decision.emit('dependency.met', waiter.id, { task_id: id });
 }
 
+const deadEndDetail = ({ id, status }: Task): string =>
+  `It waits on ${id}, which is ${status}. Supersede that task, or drop the dependency.`;
+
 export function escalateWaiters(decision: Decision, id: string): void {
-  const detail = `It waits on ${id}, which is ${decision.task(id).status}. Supersede that task, or drop the dependency.`;
   for (const waiter of waitersOn(decision, id)) {
-    if (waiter.status !== 'escalated') escalate(decision, waiter.id, 'dead_end', detail);
+    if (waiter.status !== 'escalated') escalate(decision, waiter.id, 'dead_end', deadEndDetail(decision.task(id)));
   }
 }
 
+/** Gives a successor its predecessor's children, and all that waited on it. */
 export function moveEdges(decision: Decision, from: Task, to: string): void {
+  decision.expect(from.children);
+  for (const child of from.children) {
+    const { id: task_id, status } = latest(decision, child, '/supersedes');
+    decision.emit('dependency.added', to, { task_id, child: true, met: status === 'verified' });
+  }
+  const deadEnd = deadEndOf(decision, decision.task(to));
+  if (deadEnd) escalate(decision, to, 'dead_end', deadEndDetail(deadEnd));
+
   for (const waiter of builtOn(decision, from).filter(isOpen)) {
     decision.emit('dependency.dropped', waiter.id, { task_id: from.id, reason: `${to} supersedes it.` });
     if (waiter.depends_on.includes(from.id)) addDependency(decision, waiter.id, decision.task(to));
     if (waiter.children.includes(from.id)) addChild(decision, waiter.id, decision.task(to));
     resumeIfWayIsClear(decision, waiter.id);
+    // Only a regression takes the ground from under a claim. The claim is void, and costs no strike.
+    if (waiter.status === 'claimed' || waiter.status === 'awaiting_approval') {
+      decision.emit('task.blocked', waiter.id, {
+        reason: `${from.id} has regressed. Claim again once ${to} is verified.`,
+      });
+    }
   }
 }
 
@@ -87,23 +107,4 @@ export function requireVerified(task: Task, ids: string[]): void {
     'E_DEPENDENCY_UNVERIFIED',
     `${task.id} waits on ${waiting.slice(0, 10).join(', ')}${more}, not yet verified.`,
   );
-}
-
-export function refuseCycles(decision: Decision, newIds: string[]): void {
-  const clear = new Set<string>();
-  const path = new Set<string>();
-  const visit = (task: Task): void => {
-    if (clear.has(task.id)) return;
-    if (path.has(task.id)) {
-      const ids = [...path];
-      const cycle = [...ids.slice(ids.indexOf(task.id)), task.id];
-      throw new Problem('E_DEPENDENCY_CYCLE', `Each would wait on the next: ${cycle.join(' → ')}.`);
-    }
-    path.add(task.id);
-    for (const next of decision.tasks(task.waiting_on)) visit(next);
-    path.delete(task.id);
-    clear.add(task.id);
-  };
-  // Only a task that something waits on can close a cycle.
-  for (const task of decision.tasks(newIds)) if (task.parent !== undefined || task.dependents.length > 0) visit(task);
 }

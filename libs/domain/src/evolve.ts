@@ -54,7 +54,7 @@ function changes(task: Task, event: DomainEvent): Partial<Task> {
     case 'task.started':
       return { status: 'in_progress', blocker: undefined };
     case 'task.blocked':
-      return { status: 'blocked', blocker: event.data.reason };
+      return { status: 'blocked', blocker: event.data.reason, ...voidClaim(task) };
     case 'task.cancelled':
       return { status: 'cancelled', escalation: undefined, ...voidClaim(task) };
     case 'task.escalated':

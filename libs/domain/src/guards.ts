@@ -57,6 +57,16 @@ export function requireOverseer(decision: Decision, task: Task, action: string):
   throw new Problem('E_FORBIDDEN', `Only the assigner of ${task.id}, a manager or an admin can ${action}.`);
 }
 
+/** A maker who could hand work to the assigner, a manager or an admin could leave nobody to answer an escalation. */
+export function refuseToDisqualify({ caller, registry }: Decision, task: Task, name: string): void {
+  const actor = registry.actors.get(name);
+  if (!isMaker(task, caller.name) || !actor || !oversees(registry, task, actor)) return;
+  throw new Problem(
+    'E_CONTRACT_LOCKED',
+    `${name} oversees ${task.id}, and one of its makers cannot make them a maker too.`,
+  );
+}
+
 export function requireWorker({ registry }: Decision, name: string): void {
   const actor = registry.actors.get(name) ?? invalid('/assignee', `there is no actor ${name}`);
   if (!hasRole(actor, 'worker')) invalid('/assignee', `${name} lacks the worker role`);

@@ -5,7 +5,7 @@ import type { Decision } from './decision';
 import { disclosuresOf, unaccepted } from './disclosures';
 import { escalateWaiters, releaseWaiters } from './edges';
 import { escalate } from './escalate';
-import { isMaker } from './standing';
+import { isMaker, isOutward } from './standing';
 
 export const STRIKES = 3;
 const MISSES = 3;
@@ -28,6 +28,12 @@ export function pass(decision: Decision, id: string, verdict: Judged): void {
   decision.emit(held ? 'claim.held' : 'claim.verified', id, { claim: task.claims.length, ...verdict, disclosures });
   if (!held) releaseWaiters(decision, id);
 }
+
+export const closesOnArtifact = (task: Task): boolean =>
+  task.close_on_artifact === true &&
+  !isMaker(task, task.assigner) &&
+  !isOutward(task) &&
+  task.verification_steps.length === 0;
 
 /** A claim that the reconciler filed was not the worker's word, so its rejection is a miss and not a strike. */
 export const costsStrike = (claim: Claim): boolean => claim.found === undefined;

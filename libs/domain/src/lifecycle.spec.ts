@@ -59,6 +59,32 @@ describe('rule 2: the worker cannot touch the contract', () => {
     expect(amend(given(terms), 'owner')).not.toMatch(/^E_/);
   });
 
+  it('lets no maker turn an overseer into a maker', () => {
+    const board = given({ on_rejection: 'close' });
+    expect(board.create({ id: 'child', parent: 't', assignee: 'admin' }, 'builder')).toBe('E_CONTRACT_LOCKED');
+    expect(board.strike().create({ id: 'next', supersedes: 't', assignee: 'admin' }, 'builder')).toBe(
+      'E_CONTRACT_LOCKED',
+    );
+    expect(given({}, 'builder').run('builder', 'assign_task', { task_id, assignee: 'admin' })).toBe(
+      'E_CONTRACT_LOCKED',
+    );
+  });
+
+  it('lets no maker hide a step from whoever must approve it', () => {
+    const verification_steps = [{ hidden: true as const, digest: 'd', bytes: 1 }];
+    expect(given({ verify_by: 'steps' }).run('builder', 'add_steps', { task_id, verification_steps })).toBe(
+      'E_VALIDATION',
+    );
+    expect(new Board().create({ verification_steps }, 'builder')).toBe('E_VALIDATION');
+  });
+
+  it('lets no maker undo a manager’s cancellation by starting over', () => {
+    const board = given().strike(3);
+    board.run('lead', 'resolve_escalation', { task_id, action: 'cancel' });
+    expect(board.create({ id: 'next', supersedes: 't' }, 'builder')).toBe('E_CONTRACT_LOCKED');
+    expect(board.create({ id: 'next', supersedes: 't' })).toBe('task.created task.superseded');
+  });
+
   it('forgets what an assigner waived and accepted before they took the task', () => {
     const board = given(
       { assignee: undefined, verification_steps: [STEP], accept_disclosures: ['self_authored_steps'] },
@@ -163,6 +189,19 @@ describe('rule 5: who judges', () => {
     const board = given({ repository: REPOSITORY });
     board.claim('t', { commit: COMMIT });
     expect(board.verify()).toBe('E_STEPS_NOT_PASSED');
+  });
+
+  it.each([
+    ['passed', 'verified'],
+    ['failed', 'blocked'],
+  ] as const)('closes on an artifact in a repository only by its run: %s leaves it %s', (outcome, status) => {
+    const board = given({ repository: REPOSITORY, artifact: 'notes.md', close_on_artifact: true });
+    board.run('builder', 'block_task', { task_id, reason: 'Waiting' });
+    expect(board.run('service:reconciler', 'close_on_artifact', { task_id, found: 'notes.md', commit: COMMIT })).toBe(
+      'claim.submitted',
+    );
+    board.report(outcome);
+    expect(board.task()).toMatchObject({ status, strikes: 0 });
   });
 
   it.each([

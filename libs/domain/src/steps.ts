@@ -23,6 +23,12 @@ export const needsCommit = ({ repository, verification_steps }: Task): boolean =
   repository !== undefined ||
   verification_steps.some((step) => 'command' in step && `${step.command}${step.expect}`.includes('{{commit}}'));
 
+/** Whoever approves a maker's steps must be able to read them. */
+export function refuseHiddenSteps(steps: NewStep[]): void {
+  const index = steps.findIndex((step) => step.hidden);
+  if (index >= 0) invalid(`/verification_steps/${index}/hidden`, 'a maker cannot hide a step');
+}
+
 /** Gives new steps their author, and a name where they have none. Results refer to steps by name. */
 export function signSteps(steps: NewStep[], author: string, existing: ContractStep[] = []): ContractStep[] {
   if (existing.length + steps.length > limits.steps)

@@ -15,7 +15,7 @@ export async function withInputFile<Result>(
   const text = decode(path === '-' ? await buffer(process.stdin) : await readFile(path), name);
   const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
   const [mistake] = [...document.errors, ...document.warnings];
-  if (mistake) throw new UsageError(`${at(mistake.pos[0])}: ${mistake.message}`);
+  if (mistake) throw new UsageError(`${at(mistake.pos[0])}: This is not valid YAML or JSON: ${mistake.message}`);
   if (!isMap(document.contents)) throw new UsageError(`${name} must hold fields and their values, as YAML or JSON.`);
 
   try {

@@ -4,7 +4,8 @@ import { type Decision, invalid } from '../decision';
 import { resumeIfWayIsClear } from '../edges';
 import { OPEN, requireOwner, requireRoom, requireStatus } from '../guards';
 import { currentClaim } from '../judgement';
-import { lacksSteps, type NewStep, signSteps } from '../steps';
+import { isMaker } from '../standing';
+import { lacksSteps, type NewStep, refuseHiddenSteps, signSteps } from '../steps';
 
 // Rule 2: all that can change about a contract, and who can change it.
 
@@ -30,6 +31,7 @@ export function addSteps(decision: Decision, input: { task_id: string; verificat
   const { name } = decision.caller;
   const fillsTheGap = lacksSteps(decision.registry, task) && (name === task.assignee || name === task.assigner);
   if (!fillsTheGap) requireOwner(decision, task, 'add steps');
+  if (isMaker(task, name)) refuseHiddenSteps(input.verification_steps);
   requireStatus(task, OPEN, 'amend');
   decision.emit('steps.added', task.id, { steps: signSteps(input.verification_steps, name, task.verification_steps) });
   return runAgain(decision, task.id);

@@ -1,7 +1,8 @@
+import { limits } from '@countersign/contracts/limits';
 import type { Output } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
+import { refuseCycles } from '../cycles';
 import { type Decision, invalid } from '../decision';
-import { refuseCycles } from '../edges';
 import { giveBirth, link, type NewTask } from './create-task';
 
 export interface NewPlan {
@@ -11,6 +12,12 @@ export interface NewPlan {
 }
 
 export function applyPlan(decision: Decision, { name, tasks }: NewPlan): Output<'apply_plan'> {
+  if (tasks.reduce((sum, task) => sum + (task.depends_on?.length ?? 0), 0) > limits.edgesPerPlan) {
+    throw new Problem(
+      'E_TOO_LARGE',
+      `A plan holds ${limits.edgesPerPlan} dependencies. Leave out those that others imply.`,
+    );
+  }
   const ids = new Map<string, string>();
   tasks.forEach(({ key }, index) => {
     if (ids.has(key)) invalid(`/tasks/${index}/key`, `another task has the key ${key}`);

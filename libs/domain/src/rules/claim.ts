@@ -13,10 +13,10 @@ const REFUSALS = 10;
 /** Enough to act on, and few enough to fit an event. The caller's answer has them all. */
 const FINDINGS_RECORDED = 40;
 
-type Contents = Pick<SubmittedClaim, 'summary' | 'commit' | 'evidence' | 'found'>;
+type Contents = Pick<SubmittedClaim, 'summary' | 'commit' | 'evidence' | 'found' | 'closes'>;
 
 /** `findings` are what the gates made of the summary and the evidence. */
-export type NewClaim = Omit<Contents, 'found'> & { task_id: string; findings: Finding[] };
+export type NewClaim = Omit<Contents, 'found' | 'closes'> & { task_id: string; findings: Finding[] };
 
 export function claimDone(decision: Decision, { task_id, findings, ...contents }: NewClaim): Task | Problem {
   const task = decision.task(task_id);

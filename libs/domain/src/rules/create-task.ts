@@ -1,15 +1,15 @@
-import { isDeepStrictEqual } from 'node:util';
 import { hasRole } from '@countersign/contracts/actor';
-import { Contract } from '@countersign/contracts/contract';
+import type { Contract } from '@countersign/contracts/contract';
 import type { Parsed } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
+import { refuseCycles } from '../cycles';
 import { type Decision, invalid } from '../decision';
-import { addChild, addDependency, latest, moveEdges, refuseCycles } from '../edges';
-import { BEFORE_CLAIM, requireOverseer, requireWorker } from '../guards';
-import { STRIKES } from '../judgement';
+import { addChild, addDependency, latest, moveEdges } from '../edges';
+import { BEFORE_CLAIM, refuseToDisqualify, requireOverseer, requireWorker } from '../guards';
 import { isMaker, oversees } from '../standing';
-import { hardSteps, type NewStep, signSteps } from '../steps';
+import { hardSteps, type NewStep, refuseHiddenSteps, signSteps } from '../steps';
+import { emitCreated, requireMakerMayGoOn, succeed, supersedable } from '../succession';
 
 export type NewTask = Omit<Parsed<'create_task'>, 'verification_steps'> & {
   verification_steps?: NewStep[];
@@ -35,7 +35,8 @@ export function giveBirth(decision: Decision, input: NewTask): { id: string; con
   const before = supersedes === undefined ? undefined : supersedable(decision, supersedes);
 
   if (before && isMaker(before, caller.name)) {
-    requireSameTerms(before, terms);
+    requireMakerMayGoOn(before, terms);
+    if (assignee !== undefined) refuseToDisqualify(decision, before, assignee);
     return { id, contract: succeed(decision, id, before, { assignee, plan }) };
   }
   if (before) requireOverseer(decision, before, 'supersede it');
@@ -45,36 +46,21 @@ export function giveBirth(decision: Decision, input: NewTask): { id: string; con
       `${caller.name} lacks the assigner role, and can only supersede a task of their own.`,
     );
   }
-  if (assignee === caller.name && (terms.accept_disclosures?.length || terms.close_on_artifact)) {
-    throw new Problem(
-      'E_CONTRACT_LOCKED',
-      'On a task of your own you can neither accept disclosures nor close on an artifact.',
-    );
+  if (assignee === caller.name) {
+    if (terms.accept_disclosures?.length || terms.close_on_artifact) {
+      throw new Problem(
+        'E_CONTRACT_LOCKED',
+        'On a task of your own you can neither accept disclosures nor close on an artifact.',
+      );
+    }
+    refuseHiddenSteps(terms.verification_steps ?? []);
+  }
+  if (before?.parent !== undefined && (terms.parent ?? before.parent) !== before.parent) {
+    invalid('/parent', `a successor stays under ${before.parent}`);
   }
   const contract = contractFrom(decision, { ...terms, parent: terms.parent ?? before?.parent });
   emitCreated(decision, id, contract, { assigner: caller.name, assignee, plan }, before);
   return { id, contract };
-}
-
-/** Creates a successor under the very same contract and assigner. */
-export function succeed(
-  decision: Decision,
-  id: string,
-  before: Task,
-  own: Pick<NewTask, 'assignee' | 'plan'> = {},
-): Contract {
-  const contract = Object.fromEntries(
-    Object.keys(Contract.shape).map((field) => [field, before[field as keyof Task]]),
-  ) as Contract;
-  const { assigner, waivers } = before;
-  emitCreated(
-    decision,
-    id,
-    contract,
-    { assigner, waivers, assignee: own.assignee ?? before.assignee, plan: own.plan },
-    before,
-  );
-  return contract;
 }
 
 /** Adds a new task's edges, and takes over those of the task that it supersedes. */
@@ -83,36 +69,9 @@ export function link(decision: Decision, id: string, { depends_on, parent }: Con
   for (const target of depends_on) addDependency(decision, id, latest(decision, target, '/depends_on'));
   const { supersedes } = decision.task(id);
   const before = supersedes === undefined ? undefined : decision.task(supersedes);
-  if (before) {
-    for (const child of before.children) {
-      const { id: task_id, status } = latest(decision, child, '/supersedes');
-      decision.emit('dependency.added', id, { task_id, child: true, met: status === 'verified' });
-    }
-    moveEdges(decision, before, id);
-  }
-  if (parent !== undefined && parent !== before?.parent)
+  if (before) moveEdges(decision, before, id);
+  if (parent !== undefined && before?.parent === undefined)
     addChild(decision, adoptive(decision, parent).id, decision.task(id));
-}
-
-function emitCreated(
-  decision: Decision,
-  id: string,
-  contract: Contract,
-  people: Pick<Task, 'assigner' | 'assignee' | 'plan' | 'waivers'>,
-  before?: Task,
-): void {
-  const makers = [...new Set([...(before?.makers ?? []), ...(people.assignee ? [people.assignee] : [])])];
-  const teams = new Set([...(before?.maker_teams ?? []), ...makers.flatMap((name) => decision.teamOf(name) ?? [])]);
-  decision.emit('task.created', id, {
-    contract,
-    ...people,
-    makers,
-    maker_teams: teams.size > 0 ? [...teams] : undefined,
-    strikes: before?.strikes ?? 0,
-    strike_limit: before?.strike_limit ?? STRIKES,
-    supersedes: before?.id,
-  });
-  if (before) decision.emit('task.superseded', before.id, { task_id: id });
 }
 
 function contractFrom({ registry, caller }: Decision, terms: Terms): Contract {
@@ -138,29 +97,6 @@ function contractFrom({ registry, caller }: Decision, terms: Terms): Contract {
     pool: terms.pool ?? 'default',
     depends_on: [...new Set(terms.depends_on)],
   };
-}
-
-function supersedable(decision: Decision, id: string): Task {
-  const task = decision.findTask(id) ?? invalid('/supersedes', `there is no task ${id}`);
-  if (task.superseded_by) throw new Problem('E_INVALID_STATE', `${task.superseded_by} supersedes ${id} already.`);
-  if (task.status === 'rejected' || task.status === 'cancelled') return task;
-  throw new Problem('E_INVALID_STATE', `${id} is ${task.status}. Only a rejected or cancelled task can be superseded.`);
-}
-
-/** A maker may restate terms of the contract, and change none. Only the title, which binds nobody, may differ. */
-function requireSameTerms(before: Task, { title, verification_steps: steps = [], ...terms }: Terms): void {
-  const bare = ({ name, author, ...step }: NewStep & { author?: string }): object => step;
-  const isKept = (step: NewStep): boolean =>
-    before.verification_steps.some((kept) => isDeepStrictEqual(bare(kept), bare(step)));
-  const changed = Object.entries(terms).flatMap(([field, value]) =>
-    isDeepStrictEqual(value, before[field as keyof Task]) ? [] : field,
-  );
-  if (!steps.every(isKept)) changed.push('verification_steps');
-  if (changed.length === 0) return;
-  throw new Problem(
-    'E_CONTRACT_LOCKED',
-    `A maker’s successor keeps the whole contract of ${before.id}. This one changes ${changed.join(', ')}.`,
-  );
 }
 
 function adoptive(decision: Decision, id: string): Task {

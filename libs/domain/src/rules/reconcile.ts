@@ -3,9 +3,9 @@ import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import type { Decision } from '../decision';
 import { isOpen } from '../guards';
-import { pass } from '../judgement';
+import { closesOnArtifact, pass } from '../judgement';
 import { openNotice } from '../notices';
-import { isMaker, isOutward } from '../standing';
+import { needsRun } from '../steps';
 import { requireClaimable, submit } from './claim';
 
 // The reconciler acts on what it saw a moment ago, so each rule first checks that the task has not moved on.
@@ -29,10 +29,14 @@ export function flagEvidence(decision: Decision, { task_id, found, detail }: Par
 }
 
 /** Answers whether a claim was filed. Evidence that cannot make a claim by itself goes to a person. */
-export function fileClaim(decision: Decision, { task_id, found, commit }: Parsed<'file_claim'>): boolean {
+export function fileClaim(
+  decision: Decision,
+  { task_id, found, commit }: Parsed<'file_claim'>,
+  closes?: true,
+): boolean {
   const task = decision.task(task_id);
   if (task.status !== 'blocked' || task.assignee === undefined || !isNew(task, found)) return false;
-  const contents = { summary: `The reconciler found ${found}.`, commit, found };
+  const contents = { summary: `The reconciler found ${found}.`, commit, found, closes };
   try {
     requireClaimable(decision, task, contents);
   } catch (error) {
@@ -48,12 +52,13 @@ export function fileClaim(decision: Decision, { task_id, found, commit }: Parsed
   return true;
 }
 
-/** Where the contract does not let the artifact close the task, the claim is filed and judged as ever. */
+/**
+ * Where the contract does not let the artifact close the task, the claim is filed and judged as ever. Where there is a
+ * commit, the task closes only once a run has fetched and scanned it.
+ */
 export function closeOnArtifact(decision: Decision, input: Parsed<'close_on_artifact'>): void {
   const task = decision.task(input.task_id);
-  const declared = task.close_on_artifact && !isMaker(task, task.assigner);
-  const closes = declared && !isOutward(task) && task.verification_steps.length === 0;
-  if (fileClaim(decision, input) && closes)
+  if (fileClaim(decision, input, true) && closesOnArtifact(task) && !needsRun(task))
     pass(decision, task.id, { by: decision.caller.name, notes: `Found ${input.found}.` });
 }
 

@@ -5,10 +5,11 @@ import type { Decision } from '../decision';
 import { openRun } from '../dispatch';
 import { builtOn } from '../edges';
 import { escalate } from '../escalate';
-import { currentClaim, pass, reject } from '../judgement';
+import { closesOnArtifact, currentClaim, pass, reject } from '../judgement';
 import { openNotice } from '../notices';
 import { hardSteps } from '../steps';
-import { link, succeed } from './create-task';
+import { succeed } from '../succession';
+import { link } from './create-task';
 
 /** Rule 8. The pause before each further run; about two minutes in all, and then a manager hears of it. */
 const RETRY_SECONDS = [1, 3, 9, 27, 81];
@@ -51,6 +52,7 @@ function judge(decision: Decision, task: Task, result: RecordedResult): void {
   const by = decision.caller.name;
   if (result.outcome === 'failed') return reject(decision, task.id, { by, notes: gapIn(result) });
   if (task.verify_by === 'steps') return pass(decision, task.id, { by });
+  if (currentClaim(task).closes && closesOnArtifact(task)) return pass(decision, task.id, { by });
   if (!result.review) return;
   const { criteria, notes } = result.review;
   if (criteria.some(({ status }) => status === 'unmet')) return reject(decision, task.id, { by, notes, criteria });

@@ -3,10 +3,19 @@ import type { Task } from '@countersign/contracts/task';
 import type { GateRun } from '@countersign/contracts/work-gate/gate-run';
 import type { Decision } from '../decision';
 import { requireVerified, shareMakers } from '../edges';
-import { BEFORE_CLAIM, OPEN, requireAssignee, requireOverseer, requireStatus, requireWorker } from '../guards';
+import {
+  BEFORE_CLAIM,
+  OPEN,
+  refuseToDisqualify,
+  requireAssignee,
+  requireOverseer,
+  requireStatus,
+  requireWorker,
+} from '../guards';
 import { oversees } from '../standing';
 
 export function assignTo(decision: Decision, id: string, assignee: string): void {
+  refuseToDisqualify(decision, decision.task(id), assignee);
   decision.emit('task.assigned', id, { assignee, team: decision.teamOf(assignee) });
   shareMakers(decision, id);
 }

@@ -84,7 +84,7 @@ export class Calls implements OnModuleInit {
   }
 
   private handle(operation: Operation, { operation: name, input: given, caller, key, traceparent }: Request): unknown {
-    const input = parse(operation.input, storable(withoutIdentity(given ?? {}, caller)));
+    const input = parse(operation.input, withoutNulls(operation, storable(withoutIdentity(given ?? {}, caller))));
     const keyed = key !== undefined && operation.kind === 'command' && caller.token_id !== undefined;
     const idempotency = keyed ? { key, fingerprint: fingerprintOf(name, input) } : undefined;
     return this.handlers.get(name)?.(input as never, { caller, idempotency, traceparent });
@@ -107,6 +107,14 @@ function withoutIdentity(input: unknown, caller: Caller): unknown {
     'E_IDENTITY_MISMATCH',
     `The token is ${caller.name}’s, and agent_id names someone else. Leave agent_id out.`,
   );
+}
+
+/** Many languages write a field that is not set as null. It counts as left out, unless null has a meaning there. */
+function withoutNulls({ input: { shape } }: Operation, input: unknown): unknown {
+  if (typeof input !== 'object' || input === null || !Object.values(input).includes(null)) return input;
+  const isUnset = ([field, value]: [string, unknown]): boolean =>
+    value === null && Object.hasOwn(shape, field) && !shape[field].safeParse(null).success;
+  return Object.fromEntries(Object.entries(input).filter((entry) => !isUnset(entry)));
 }
 
 /** How long a caller waits is no part of what they ask. */

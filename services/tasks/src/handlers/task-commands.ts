@@ -2,6 +2,7 @@ import { hashOf } from '@countersign/audit/chain';
 import type { Output, Parsed } from '@countersign/contracts/operations';
 import type { Task } from '@countersign/contracts/task';
 import { requireAssignee } from '@countersign/domain/guards';
+import { ownsContract } from '@countersign/domain/standing';
 import { Injectable } from '@nestjs/common';
 import { Handles } from '../doors/handles';
 import { currentCaller } from '../doors/identity';
@@ -45,13 +46,27 @@ export class TaskCommands {
   @Handles('apply_plan')
   async applyPlan(plan: Parsed<'apply_plan'>, call: Call): Promise<Output<'apply_plan'>> {
     const apart: Artifact[] = [];
-    const tasks = plan.tasks.map((task, index) => ({
-      ...task,
-      digest: hashOf(JSON.stringify(task)),
-      verification_steps: hideSteps(task.verification_steps ?? [], `/tasks/${index}/verification_steps`, apart),
-    }));
+    const tasks = [];
+    await this.writer.sync();
+    for (const [index, { verification_steps: steps = [], ...entry }] of plan.tasks.entries()) {
+      const salts = steps.some((step) => step.hidden) ? await this.saltsOf(`${plan.name}-${entry.key}`, call) : [];
+      const task = {
+        ...entry,
+        verification_steps: hideSteps(steps, `/tasks/${index}/verification_steps`, apart, salts),
+      };
+      tasks.push({ ...task, digest: hashOf(JSON.stringify(task)) });
+    }
     await this.artifacts.save(apart);
     return this.writer.submit('apply_plan', { ...plan, tasks }, call);
+  }
+
+  /** Under the same salts the same hidden steps get the same digests. Anyone but their owner could test guesses so. */
+  private async saltsOf(id: string, { caller }: Call): Promise<(string | undefined)[]> {
+    const task = await this.replica.task(id);
+    if (!task || !ownsContract(task, caller)) return [];
+    const saltOf = async (digest: string): Promise<string> =>
+      (JSON.parse(await this.artifacts.read(digest)) as { salt: string }).salt;
+    return Promise.all(task.verification_steps.map((step) => ('digest' in step ? saltOf(step.digest) : undefined)));
   }
 
   /** A heartbeat says who is alive, not what happened, so it stays out of the log. */

@@ -40,12 +40,12 @@ export class Batch {
   async decide(submissions: Submission[], now: string): Promise<Changes> {
     await this.prefetch(submissions);
     for (const submission of submissions) {
-      for (let done = false; !done;) {
+      for (let done = false, attempt = 1; !done; attempt++) {
         try {
           this.decideOne(submission, now);
           done = true;
         } catch (thrown) {
-          done = await this.recover(submission, thrown);
+          done = await this.recover(submission, thrown, attempt);
         }
       }
     }
@@ -67,9 +67,9 @@ export class Batch {
   }
 
   /** Answers whether the command is finished with. One that fails, fails alone. */
-  private async recover({ reject }: Submission, thrown: unknown): Promise<boolean> {
+  private async recover({ reject }: Submission, thrown: unknown, attempt: number): Promise<boolean> {
     try {
-      await this.state.loadFor(thrown);
+      await this.state.loadFor(thrown, attempt);
       return false;
     } catch (error) {
       if (error instanceof DatabaseUnavailable) throw error;

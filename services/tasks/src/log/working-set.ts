@@ -4,8 +4,10 @@ import type { Decision, State } from '@countersign/domain/decision';
 import type { Registry } from '@countersign/domain/registry';
 import type { Changes } from '../store/append';
 import type { Connections } from '../store/database';
-import { readNotices, readTasks } from '../store/states';
+import { readNotices, readTasks, readWaitedOn } from '../store/states';
 import type { Replica } from './replica';
+
+const SHALLOW_ATTEMPTS = 3;
 
 /** The rules do no I/O. When one asks for what is not in memory, it is stopped, and run again once that is loaded. */
 class NotLoaded {
@@ -48,9 +50,11 @@ export class WorkingSet implements State {
   }
 
   /** Loads what a thrown value asks for, or throws it again when it is any other failure. */
-  async loadFor(thrown: unknown): Promise<void> {
+  async loadFor(thrown: unknown, attempt: number): Promise<void> {
     if (!(thrown instanceof NotLoaded)) throw thrown;
-    await this.load(thrown.taskIds, thrown.noticeIds);
+    // A rule that follows a chain asks for one link at a time, and would start over for each.
+    const taskIds = attempt > SHALLOW_ATTEMPTS ? await readWaitedOn(this.database, thrown.taskIds) : thrown.taskIds;
+    await this.load(taskIds, thrown.noticeIds);
   }
 
   async load(taskIds: string[], noticeIds: string[] = []): Promise<void> {

@@ -16,8 +16,8 @@ export function artifactOf(text: string): Artifact {
 }
 
 /** A maker sees the digest of what is hidden from them. The salt keeps them from testing guesses against it. */
-export const hiddenArtifactOf = (value: object): Artifact =>
-  artifactOf(JSON.stringify({ ...value, salt: randomUUID() }));
+export const hiddenArtifactOf = (value: object, salt: string = randomUUID()): Artifact =>
+  artifactOf(JSON.stringify({ ...value, salt }));
 
 /** Artifacts are saved before the command that names them, so that a large one holds up nobody's batch. */
 @Injectable()

@@ -11,5 +11,13 @@ async function readStates(database: Connections, table: string, ids: string[]): 
 export const readTasks = async (database: Connections, ids: string[]): Promise<StoredTask[]> =>
   (await readStates(database, 'tasks', ids)).map((state) => ({ task: JSON.parse(state) as Task, state }));
 
+/** The ids of these tasks and of all that they wait on, however far down. */
+export async function readWaitedOn(database: Connections, ids: string[]): Promise<string[]> {
+  const text = `WITH RECURSIVE reached(id) AS (SELECT unnest($1::text[]) COLLATE "C" UNION
+    SELECT json_array_elements_text((SELECT state::json -> 'waiting_on' FROM countersign.tasks WHERE id = reached.id)) FROM reached
+  ) SELECT id FROM reached`;
+  return (await database.query<{ id: string }>({ text, values: [ids] })).map(({ id }) => id);
+}
+
 export const readNotices = async (database: Connections, ids: string[]): Promise<Notice[]> =>
   (await readStates(database, 'notices', ids)).map((state) => JSON.parse(state) as Notice);
