@@ -7,19 +7,18 @@ import type { Registry } from './registry';
 import { isMaker, isMakersTeammate, needsOutsider, oversees } from './standing';
 import { needsRun } from './steps';
 
-/** The column `tasks.awaits_review` says the same. */
 export const awaitsReview = (task: Task): boolean =>
   task.status === 'claimed' &&
   task.verify_by !== 'steps' &&
   (!needsRun(task) || task.claims.at(-1)?.result !== undefined);
 
-export const mayReview = (registry: Registry, task: Task, caller: Caller): boolean =>
+const mayReview = (registry: Registry, task: Task, caller: Caller): boolean =>
   awaitsReview(task) &&
   hasRole(caller, 'verifier') &&
   !isMaker(task, caller.name) &&
   !(registry.policy.team_rule === 'enforce' && needsOutsider(task) && isMakersTeammate(registry, task, caller.name));
 
-export const mayApprove = (registry: Registry, task: Task, caller: Caller): boolean =>
+const mayApprove = (registry: Registry, task: Task, caller: Caller): boolean =>
   task.status === 'awaiting_approval' && oversees(registry, task, caller);
 
 /** May read and acknowledge a notice: its recipients and whoever oversees its task, but never a maker. */

@@ -1,13 +1,7 @@
 -- Up Migration
 
 -- A claim that only a reviewer's verdict can move on. Any other claimed task waits for its pool.
--- A claim that is judged by steps alone, the hot path, costs one pass over its state and no index entry.
-ALTER TABLE countersign.tasks ADD COLUMN awaits_review boolean NOT NULL GENERATED ALWAYS AS (CASE
-  WHEN status <> 'claimed' THEN false
-  WHEN state::json ->> 'verify_by' = 'steps' THEN false
-  ELSE state::jsonb @? '$ ? (exists(@.claims[last].result)
-    || !(exists(@.repository) || exists(@.verification_steps[*] ? (!(@.soft == true)))))'
-END) STORED;
+ALTER TABLE countersign.tasks ADD COLUMN awaits_review boolean NOT NULL DEFAULT false;
 CREATE INDEX tasks_awaiting_review ON countersign.tasks (position) WHERE awaits_review;
 
 ALTER TABLE countersign.notices

@@ -2,6 +2,7 @@ import type { Claim } from '@countersign/contracts/claim';
 import type { Notice } from '@countersign/contracts/notice';
 import type { Task } from '@countersign/contracts/task';
 import { isOpen } from '@countersign/domain/guards';
+import { awaitsReview } from '@countersign/domain/inbox';
 import { Table } from './table';
 
 export interface StoredTask {
@@ -33,13 +34,17 @@ export const tasksTable = new Table<StoredTask>(
     parent: ['text', ({ task }) => task.parent],
     plan: ['text', ({ task }) => task.plan?.name],
     ready: ['boolean', ({ task }) => isReady(task)],
+    awaits_review: ['boolean', ({ task }) => awaitsReview(task)],
     // Only while it can still be missed.
     deadline: ['timestamptz', ({ task }) => (task.deadline && isOpen(task) ? task.deadline : undefined)],
     // When the next recheck is due, or since when one has been running.
     recheck_at: ['timestamptz', ({ task }) => recheckAt(task)],
     state: ['text', ({ state }) => state],
   },
-  { key: ['id'], changing: ['status', 'status_since', 'assignee', 'ready', 'deadline', 'recheck_at', 'state'] },
+  {
+    key: ['id'],
+    changing: ['status', 'status_since', 'assignee', 'ready', 'awaits_review', 'deadline', 'recheck_at', 'state'],
+  },
 );
 
 export const claimsTable = new Table<{ task: Task; claim: Claim }>(
