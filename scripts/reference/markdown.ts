@@ -27,6 +27,8 @@ const LIMITS: Record<keyof typeof limits, string> = {
   stepLogBytes: 'The log that is kept of a step (its start and its end)',
   queuedCommands: 'Commands waiting in a replica; then 503',
   callsPerActor: 'An actor’s calls in flight on a replica; then 429',
+  heldPerActorBytes: 'The input of those calls together; then 429',
+  heldBytes: 'The input of all calls in flight on a replica; then 503',
 };
 
 const table = (heading: string[], rows: (string | number)[][]): string =>

@@ -18,7 +18,11 @@ const until = (check: () => unknown) => vi.waitUntil(check, 30_000);
 /** A step that hangs, and the means to find its process. */
 function hanging() {
   const mark = randomUUID();
-  return { step: step(`sleep 600; : ${mark}`), isRunning: () => processesWith(mark).length > 0 };
+  // Only the running program has this name. bubblewrap has the command's text from before its sandbox exists.
+  return {
+    step: step(`name=${mark}; exec -a "$name-runs" sleep 600`),
+    isRunning: () => processesWith(`${mark}-runs`).length > 0,
+  };
 }
 
 const leftovers = (data: string) =>

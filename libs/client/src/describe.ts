@@ -63,7 +63,7 @@ export function describeJudgement({ result, verdict, approval, inconclusive, dis
 /** Who has to act on the open claim. */
 export function waitsFor({ claims, repository, verification_steps, pool }: Task): string {
   const checked = claims.at(-1)?.result || (!repository && verification_steps.length === 0);
-  return checked ? 'a reviewer' : `a verifier of the pool ${pool}`;
+  return checked ? 'a reviewer' : `the result from the pool ${pool}`;
 }
 
 function standing(task: Task): string {

@@ -26,4 +26,6 @@ export const limits = {
   stepLogBytes: 64 * KiB,
   queuedCommands: 20_000,
   callsPerActor: 5000,
+  heldPerActorBytes: 64 * MiB,
+  heldBytes: 128 * MiB,
 } as const;

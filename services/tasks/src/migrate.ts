@@ -19,7 +19,9 @@ async function appliedTo(client: pg.Client): Promise<string[]> {
 
 /** Brings the schema up to date. When it is, nothing is written, so a role that cannot change the schema may call this. */
 export async function migrate(databaseUrl: string, dir = BUILT): Promise<void> {
-  const client = new pg.Client(databaseUrl);
+  const client = new pg.Client({ connectionString: databaseUrl, connectionTimeoutMillis: 30_000 });
+  // A broken connection also fails the query that is under way, which is where it is reported.
+  client.on('error', () => {});
   await client.connect();
   try {
     const known = readdirSync(dir).map((file) => file.replace(/\.sql$/, ''));

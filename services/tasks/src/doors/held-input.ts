@@ -1,8 +1,7 @@
 import { limits } from '@countersign/contracts/limits';
 import { Problem } from '@countersign/contracts/problem';
 
-const ACTOR_BYTES = 2 * limits.httpBodyBytes;
-const TOTAL_BYTES = 4 * limits.httpBodyBytes;
+const { heldPerActorBytes: ACTOR_BYTES, heldBytes: TOTAL_BYTES } = limits;
 
 /** The bounds on calls in flight count calls. This one counts their bytes, so that large ones cannot fill the memory. */
 export class HeldInput {

@@ -36,5 +36,11 @@ it.each([
   ['requirements.txt', 'flask==3\n-r more.txt\n', false],
   ['requirements.txt', 'flask==3\n-e .\n', true],
 ])('knows whether %s with %j needs other files', (path, text, expected) => {
-  expect(reachesFurther(path, text)).toBe(expected);
+  expect(reachesFurther('npm ci', path, text)).toBe(expected);
+});
+
+it('shares an install whose scripts are not run', () => {
+  const manifest = '{"scripts": {"prepare": "tsc"}}';
+  expect(reachesFurther('npm ci --ignore-scripts', 'package.json', manifest)).toBe(false);
+  expect(reachesFurther('npm ci --ignore-scripts && npm install', 'package.json', manifest)).toBe(true);
 });

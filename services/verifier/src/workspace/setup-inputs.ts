@@ -18,10 +18,7 @@ const CRATE_ROOT = /(^|\/)src\/(lib|main)\.rs$/;
 
 /** By file name, the signs that installing reads or runs other files of the repository. */
 const REACHES_FURTHER: [RegExp, RegExp][] = [
-  [
-    /package\.json$/,
-    /"((pre|post)?(install|prepare)|prepublish|dependencies)"\s*:\s*"|"(file|link|portal|patch):|patchedDependencies|"workspaces"/,
-  ],
+  [/package\.json$/, /"(file|link|portal|patch):|patchedDependencies|"workspaces"/],
   [/\.txt$/, /^\s*(-e|--editable|-f|--find-links|\.|[\w-]+\/)|file:/m],
   [/\.yarnrc(\.yml)?$/, /yarn-?path|plugins|offline-mirror/i],
   [/(binding\.gyp|\.pnpmfile\.cjs|pnpm-workspace\.yaml)$/, /^/],
@@ -38,5 +35,13 @@ export function manifestsFor(setup: string, paths: Iterable<string>): string[] |
   return [...paths].filter((path) => MANIFESTS.test(path) || (needsRoots && CRATE_ROOT.test(path)));
 }
 
-export const reachesFurther = (path: string, text: string): boolean =>
-  REACHES_FURTHER.some(([name, sign]) => name.test(path) && sign.test(text));
+const INSTALL_SCRIPT = /"((pre|post)?(install|prepare)|prepublish|dependencies)"\s*:\s*"/;
+
+const runsScripts = (setup: string): boolean =>
+  setup
+    .split(/&&|\n/)
+    .some((command) => /\b(npm|pnpm|yarn)\b/.test(command) && !/ --ignore-scripts(\s|$)/.test(command));
+
+export const reachesFurther = (setup: string, path: string, text: string): boolean =>
+  REACHES_FURTHER.some(([name, sign]) => name.test(path) && sign.test(text)) ||
+  (path.endsWith('package.json') && runsScripts(setup) && INSTALL_SCRIPT.test(text));

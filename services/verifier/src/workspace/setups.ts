@@ -85,12 +85,13 @@ export class Setups {
   /** Sets up from the manifests alone where that is known to be enough, and from the whole tree otherwise. */
   async result(request: SetupRequest): Promise<Lease> {
     const { source, files } = request;
-    const paths = manifestsFor(source.repository.setup ?? '', files.keys());
+    const { setup = '' } = source.repository;
+    const paths = manifestsFor(setup, files.keys());
     if (paths) {
       const wanted = new Set(paths);
       const manifests = new Map([...files].filter(([path]) => wanted.has(path)));
       const contents = [...(await readContents(source.mirror, manifests))];
-      if (!contents.some(([path, { bytes }]) => reachesFurther(path, bytes.toString()))) {
+      if (!contents.some(([path, { bytes }]) => reachesFurther(setup, path, bytes.toString()))) {
         try {
           const writeAll = (directory: string): Promise<void> => applyChanges(source.mirror, manifests, directory);
           return await this.lease({ ...request, commit: undefined, files: manifests, writeAll });
