@@ -76,7 +76,7 @@ it('shows only commands, options and npm scripts that exist', async () => {
 
   const options = new Map<string, string[]>();
   for (const [, words, rest] of lines.matchAll(
-    /(?<![\w./-])countersign ((?:(?:actor|repo|audit|deploy|gate) )?[a-z][a-z-]*)([^#|\n]*)/g,
+    /(?<![\w./-]|install |namespace )countersign ((?:(?:actor|repo|audit|deploy|gate) )?[a-z][a-z-]*)([^#|\n]*)/g,
   )) {
     options.set(words!, [
       ...(options.get(words!) ?? []),

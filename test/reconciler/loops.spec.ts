@@ -147,6 +147,7 @@ describe('evidence', () => {
     const flagged = actions.filter(({ operation }) => operation === 'flag_evidence').map(({ task_id }) => task_id);
     expect(flagged).toEqual(['old', 'unnamed', 'similar']);
     expect(skipped).toEqual([expect.stringMatching(/^outside: .*COUNTERSIGN_ARTIFACT_ROOTS/)]);
+    await builder.waitForVerdict('committed', 1);
     const statuses = Object.fromEntries(
       await Promise.all(Object.keys(contracts).map(async (id) => [id, (await get(id)).status])),
     );

@@ -16,7 +16,8 @@ export const asOwner = (stack: Stack, statements: string) =>
 export async function tamper(stack: Stack, statements: string) {
   const copies = TABLES.map(([table, columns]) => `CREATE TABLE public.${table} AS SELECT ${columns} FROM ${table};`);
   const undo = TABLES.map(
-    ([table]) => `DELETE FROM ${table}; INSERT INTO ${table} TABLE public.${table}; DROP TABLE public.${table};`,
+    ([table, columns]) =>
+      `DELETE FROM ${table}; INSERT INTO ${table} ${columns === '*' ? '' : `(${columns})`} TABLE public.${table}; DROP TABLE public.${table};`,
   );
   await asOwner(stack, copies.join('') + statements);
   onTestFinished(async () => void (await asOwner(stack, undo.join(''))));
