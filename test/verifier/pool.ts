@@ -46,8 +46,7 @@ export async function openPool(server: TestNats, pool: string, { leaseMs = 10_00
     data,
     tasks,
     publish,
-    unacknowledged: async () =>
-      (await manager.consumers.info(streams.claims, poolConsumer(pool))).num_ack_pending,
+    unacknowledged: async () => (await manager.consumers.info(streams.claims, poolConsumer(pool))).num_ack_pending,
 
     /** Resolves with the worker's report. */
     async check(...steps: DispatchedStep[]): Promise<RunReport> {

@@ -101,5 +101,5 @@ export class Load {
   }
 }
 
-export const within = (ms: number, promise: Promise<unknown>): Promise<unknown> =>
+const within = (ms: number, promise: Promise<unknown>): Promise<unknown> =>
   Promise.race([promise, sleep(ms, undefined, { ref: false })]);

@@ -33,7 +33,9 @@ export class SignIn implements OnModuleInit {
       door.setErrorHandler((error: FastifyError, _, reply) => sendProblem(reply, error));
       door.post('/session', { bodyLimit: 4096 }, async ({ body }, reply) => {
         const proof = parse(Proof, body);
-        const caller = await ('link' in proof ? this.sessions.redeem(proof.link) : this.authenticator.token(proof.token.trim()));
+        const caller = await ('link' in proof
+          ? this.sessions.redeem(proof.link)
+          : this.authenticator.token(proof.token.trim()));
         return reply
           .code(201)
           .header('cache-control', 'no-store')
