@@ -38,7 +38,9 @@ export async function withClient<Result>(
   options?: CallOptions & Partial<Target>,
 ): Promise<Result> {
   const target = options?.url && options.token ? (options as Target) : await findTarget();
-  const client = (await import('@countersign/client/http')).httpClient({
+  const client = await (
+    await import('./quick-client')
+  ).quickClient({
     retrySeconds: RETRY_SECONDS,
     ...options,
     ...target,

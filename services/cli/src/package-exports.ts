@@ -1,6 +1,7 @@
 // What `import … from 'countersign'` gives a program.
 export { type CallOptions, Client } from '@countersign/client/client';
-export { httpClient, type HttpOptions } from '@countersign/client/http';
+export { httpClient } from '@countersign/client/http';
+export type { HttpOptions } from '@countersign/client/http-transport';
 export { natsClient, type NatsOptions } from '@countersign/client/nats';
 export type { Contract } from '@countersign/contracts/contract';
 export type { CloudEvent, EventData, EventType } from '@countersign/contracts/event';

@@ -19,7 +19,7 @@ export const sandboxedStep = (files: number, goalMs: number): Measure =>
     for (const claim of claims.splice(0, WARM_UP)) await claim();
     const whole = await timed(countersign, RUNS, (run) => claims[run]!());
     const bare = await medianOf(RUNS, () =>
-      milliseconds(() => execFileSync('bash', ['-c', STEP.command], { cwd: url })),
+      milliseconds(() => execFileSync('bash', ['--norc', '-c', STEP.command], { cwd: url })),
     );
     yield {
       what: `overhead on a warm step, ${show(files)} files`,
