@@ -77,7 +77,7 @@ describe.each([
   });
 
   it('runs the demo', async () => {
-    expect(await inFolder(project, countersign, 'demo')).toContain('verified');
+    expect(await inFolder(project, countersign, 'demo')).toContain('=> VERIFIED');
   });
 
   it('has a typed client that talks to its own server', async () => {
