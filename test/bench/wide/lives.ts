@@ -1,51 +1,75 @@
 import type { RecordedResult } from '@countersign/contracts/claim';
+import type { Finding } from '@countersign/contracts/finding';
+import type { Task } from '@countersign/contracts/task';
 import type { NewTask } from '@countersign/domain/rules/create-task';
 import { healthTask } from '../load';
+import { commitOf, placeOf } from './fleet';
 import type { LogFiller } from './log-filler';
-
-export const WORKERS = Array.from({ length: 20 }, (_, index) => `builder-${index}`);
 
 /** No stored claim is left waiting for a run, so nothing ever fetches this. */
 const CONTRACT = healthTask('http://127.0.0.1:1/health');
 const DAY_MS = 86_400_000;
 const HISTORY_DAYS = 25;
+const MARKER: Finding = {
+  code: 'debt_marker_found',
+  rule: 'marker',
+  path: 'src/retry.ts',
+  line: 12,
+  message: 'A marker.',
+  remedy: 'Finish it.',
+  blocking: true,
+};
 
 /** One task's events. `index` counts up to `count`. */
 export type Life = (log: LogFiller, index: number, count: number) => void;
 
-function create(log: LogFiller, index: number, terms: Partial<NewTask> = {}) {
-  const assignee = WORKERS[index % WORKERS.length]!;
-  const { id } = log.run('lead', 'create_task', { ...CONTRACT, assignee, ...terms });
-  return { task_id: id, by: assignee };
+function create(log: LogFiller, index: number, terms: Partial<NewTask> = {}): Task {
+  const { assigner, ...place } = placeOf(index);
+  return log.run(assigner, 'create_task', { ...CONTRACT, ...place, ...terms });
 }
 
-function claim(log: LogFiller, { task_id, by }: ReturnType<typeof create>, outcome?: 'passed' | 'failed') {
-  const { claims } = log.run(by, 'claim_done', { task_id, summary: 'Restarted the gateway.', findings: [] });
+function claim(log: LogFiller, { id: task_id, assignee, pool, position }: Task, outcome?: 'passed' | 'failed') {
+  const summary = `Deployed ${commitOf(position)}.`;
+  const { claims } = log.run(assignee!, 'claim_done', { task_id, summary, findings: [] });
   if (!outcome) return;
   const steps = [{ name: 'health', status: outcome }];
   const result: RecordedResult = { outcome, worker: 'worker', steps, findings: [], disclosures: [] };
-  log.run('verifier:default', 'report_run', { task_id, claim: claims.length, run: claims.at(-1)!.run, result });
+  log.run(`verifier:${pool}`, 'report_run', { task_id, claim: claims.length, run: claims.at(-1)!.run, result });
 }
 
-/** Four events or more. One in eleven is struck first; one in a thousand escalates, and one waits for approval. */
+/**
+ * Four events or more. One in eleven is struck first, one in 53 refused, and one in 97 succeeds a rejected task.
+ * One in a thousand escalates, and one waits for approval.
+ */
 export const claimed: Life = (log, index, count) => {
   log.now = new Date(Date.now() - (1 - index / count) * HISTORY_DAYS * DAY_MS).toISOString();
-  const task = create(log, index, index % 1001 === 1 ? { stage: 'publish' } : {});
-  const strikes = index % 1001 === 2 ? 3 : Number(index % 11 === 0);
+  const before = index % 97 === 5 ? create(log, index, { on_rejection: 'close' }) : undefined;
+  if (before) claim(log, before, 'failed');
+  const task = create(log, index, { supersedes: before?.id, stage: index % 1001 === 1 ? 'publish' : undefined });
+  if (index % 53 === 3) log.refuse(task.assignee!, { task_id: task.id, summary: 'Done.', findings: [MARKER] });
+  const escalates = index % 1001 === 2;
+  const strikes = escalates ? task.strike_limit - task.strikes : Number(index % 11 === 0);
   for (let strike = 0; strike < strikes; strike++) claim(log, task, 'failed');
-  if (strikes < 3) claim(log, task, 'passed');
+  if (!escalates) claim(log, task, 'passed');
 };
 
-/** In progress on a repository, so that the reconciler must look for its evidence. */
+/** In progress on a repository, so that the reconciler must look for its evidence. One in fifty is blocked. */
 export const started =
   (base: string): Life =>
   (log, index) => {
-    const { task_id, by } = create(log, index, { repository: { name: 'shop', base } });
-    log.run(by, 'start_task', { task_id });
+    const { id: task_id, assignee } = create(log, index, { repository: { name: 'shop', base } });
+    if (index % 50 === 0) log.run(assignee!, 'block_task', { task_id, reason: 'The staging database is down.' });
+    else log.run(assignee!, 'start_task', { task_id });
   };
 
-/** Assigned and not started, but for one in a thousand that waits for a reviewer. */
-export const waiting: Life = (log, index) => {
-  if (index % 1001 === 0) claim(log, create(log, index, { verification_steps: [] }));
-  else create(log, index);
+/**
+ * Assigned and not started, but for one in a thousand that waits for a reviewer. The oldest tenth are one plan. In the
+ * newest tenth, all but one in a hundred wait on another, so the ready tasks lie behind them.
+ */
+export const waiting: Life = (log, index, count) => {
+  const first = index - (index % 100);
+  const id = `wait-${index}`;
+  if (index % 1001 === 1000) claim(log, create(log, index, { id, verification_steps: [] }));
+  else if (index < count / 10) create(log, index, { id, plan: { name: 'migration', digest: commitOf(index) } });
+  else create(log, index, { id, depends_on: index > count * 0.9 && index > first ? [`wait-${first}`] : [] });
 };

@@ -1,3 +1,4 @@
+import { equal } from 'node:assert/strict';
 import { type Head, seal, type SealedEvent } from '@countersign/audit/chain';
 import type { Notice } from '@countersign/contracts/notice';
 import { Problem } from '@countersign/contracts/problem';
@@ -41,10 +42,20 @@ export class LogFiller implements State {
   expect() {}
 
   run<Name extends RuleName>(by: string, name: Name, input: RuleInput<Name>) {
+    const answer = this.decide(by, name, input);
+    if (answer instanceof Problem) throw answer;
+    return answer;
+  }
+
+  /** Makes a claim that a gate must refuse. */
+  refuse(by: string, claim: RuleInput<'claim_done'>): void {
+    equal((this.decide(by, 'claim_done', claim) as Problem).code, 'E_GATE_REFUSED');
+  }
+
+  private decide<Name extends RuleName>(by: string, name: Name, input: RuleInput<Name>) {
     const caller = { name: by, roles: this.registry.actors.get(by)?.roles ?? [] };
     const newTaskId = () => `task-${this.position.toString(36).padStart(6, '0')}`;
     const { decision, answer } = decide({ name, input }, this, { caller, now: this.now, newTaskId });
-    if (answer instanceof Problem) throw answer;
     for (const event of decision.events) {
       this.events.push(seal(event, this.hash));
       this.hash = this.events.at(-1)!.hash;

@@ -11,7 +11,8 @@ import { milliseconds, show } from '../figures';
 import { type Scope, scoped } from '../scope';
 import { secondsUntil } from '../system';
 import { cpuMicroseconds, sum } from '../usage';
-import { claimed, type Life, started, waiting, WORKERS } from './lives';
+import { ACTORS } from './fleet';
+import { claimed, type Life, started, waiting } from './lives';
 import { LogFiller } from './log-filler';
 
 /** At full size the claimed tasks make a log of over a million events, and all together a million tasks. */
@@ -83,7 +84,7 @@ export class StoredData {
   private async makeHistory(data: string): Promise<void> {
     await scoped(async (scope) => {
       const { admin } = await startCountersign(scope, { data });
-      for (const name of WORKERS) await admin.call('create_actor', { name, roles: ['worker'], manager: 'lead' });
+      for (const actor of ACTORS) await admin.call('create_actor', actor);
     });
     await fill(data, [[claimed, this.scaled(TASKS.claimed)]]);
   }
