@@ -1,8 +1,9 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { httpClient } from '@countersign/client/http';
 import { natsClient } from '@countersign/client/nats';
 import { makeRepository } from '@countersign/verifier/testing/repository';
-import { beforeAll, describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { cli } from '../support/cli';
 import { type TestActor, useStack } from '../support/stack';
 import { asOwner, rewriting, tamper } from './tamper';
@@ -121,6 +122,26 @@ describe('projections', () => {
     expect(await stack.admin.call('rebuild_projections', {})).toEqual({ repaired: 6 });
     expect(await rows()).toEqual(live);
     expect(await status()).toMatchObject({ sound: true });
+    const { events } = await stack.admin.call('list_events', { type: 'projections.repaired' });
+    expect(events).toMatchObject([
+      { actor: 'admin', data: { kind: 'task', count: 5, first_ids: expect.arrayContaining(['done', 'ghost']) } },
+      { actor: 'admin', data: { kind: 'notice', count: 1 } },
+    ]);
+  });
+
+  it('takes a wrong state out of the memory of a replica that did not repair it', async () => {
+    const other = await stack.start('tasks');
+    const client = httpClient({ url: other.url, token: stack.admin.token });
+    onTestFinished(() => client.close());
+    await asOwner(stack, `UPDATE tasks SET state = replace(state, 'It ships', 'It sinks') WHERE id = 'open'`);
+    const assigned = await client.call('assign_task', { task_id: 'open', assignee: 'builder' });
+    expect(assigned).toMatchObject({ acceptance_criteria: ['It sinks'] });
+
+    expect(await stack.admin.call('rebuild_projections', {})).toEqual({ repaired: 1 });
+    expect(await client.call('cancel_task', { task_id: 'open' })).toMatchObject({ acceptance_criteria: ['It ships'] });
+    await other.stop();
+    expect(await verify(true)).toMatchObject({ ok: true });
+    ({ head } = await status());
   });
 });
 

@@ -83,6 +83,7 @@ export const eventData = {
   'token.revoked': z.object({ token_id: text }),
   'repository.saved': Repository,
   'policy.set': Policy,
+  'projections.repaired': z.object({ kind: z.enum(['task', 'notice']), count: z.int(), first_ids: z.array(text) }),
   'restore.acknowledged': z.object({ lost_from: z.int(), lost_to: z.int(), checkpoint_hash: text, reason: text }),
 };
 

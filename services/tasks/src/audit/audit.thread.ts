@@ -7,7 +7,8 @@ import { rebuildProjections } from './rebuild-projections';
 const jobs = {
   checkLog,
   checkProjections,
-  rebuildProjections: (snapshot: pg.ClientBase): Promise<number> => rebuildProjections(snapshot, connect),
+  rebuildProjections: async (snapshot: pg.ClientBase, actor: string): Promise<number> =>
+    rebuildProjections(snapshot, await connect(), actor),
 };
 
 export type Jobs = typeof jobs;

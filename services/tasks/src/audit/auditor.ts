@@ -5,6 +5,7 @@ import type { Audit, Fault } from '@countersign/contracts/record';
 import { log } from '@countersign/runtime/log';
 import { Injectable } from '@nestjs/common';
 import { Handles } from '../doors/handles';
+import type { Call } from '../log/submission';
 import { ReconcilerLink } from '../reconciler/reconciler-link';
 import { Settings } from '../settings';
 import type { LogCheck } from './check-log';
@@ -31,12 +32,12 @@ export class Auditor {
   }
 
   @Handles('rebuild_projections')
-  rebuild(): Promise<Output<'rebuild_projections'>> {
-    return this.inTurn('rebuild', async () => {
+  rebuild(_: unknown, { caller }: Call): Promise<Output<'rebuild_projections'>> {
+    return this.inTurn(`rebuild ${caller.name}`, async () => {
       const { fault } = await this.audit(false);
       if (fault)
         throw new Problem('E_INVALID_STATE', `Nothing is rebuilt from a broken log. ${fault.detail} Mend that first.`);
-      const repaired = await inThread(this.url, 'rebuildProjections', undefined);
+      const repaired = await inThread(this.url, 'rebuildProjections', caller.name);
       await this.tellReconciler(undefined);
       return { repaired };
     });

@@ -19,7 +19,7 @@ export interface Projected<State = unknown, Item = unknown> {
 }
 
 export interface Projection<State = unknown> {
-  noun: string;
+  noun: 'task' | 'notice';
   /** Selects `id`, `position` and `event`. */
   events: string;
   evolve(state: State | undefined, event: DomainEvent): State;

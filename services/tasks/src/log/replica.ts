@@ -55,6 +55,8 @@ export class Replica {
     if (known?.hash !== this.head.hash || rows.length + 1 === CATCH_UP_EVENTS) return this.startAfresh();
     const last = rows.at(-1);
     if (!last) return false;
+    // An event about neither a task nor the registry is rare. It may be a repair, which outdates any cached task.
+    if (rows.some(({ task_id, event }) => task_id === null && event === null)) return this.startAfresh();
     const registryEvents = rows.flatMap(({ event }) => (event === null ? [] : unseal(event)));
     const touched = rows.flatMap(({ task_id }) => task_id ?? []);
     if (registryEvents.length > 0) this.registry = evolveRegistry(this.registry, registryEvents);
