@@ -39,7 +39,8 @@ services:
     build: { context: ., dockerfile: deploy/Dockerfile }
     pull_policy: build
     restart: 'no'
-    command: [deploy, secrets, /secrets, '--postgres=postgres:5432', '--nats=nats:4222', --pools=default]
+    command:
+      [deploy, secrets, /secrets, '--postgres=postgres:5432', '--nats=nats:4222', --nats-store=/data, --pools=default]
     network_mode: none
     volumes:
       - postgres-secrets:/secrets/postgres
@@ -73,7 +74,7 @@ services:
   nats:
     <<: *confined
     image: nats:2.11-alpine
-    command: [--config=/run/countersign/users.json, --jetstream, --store_dir=/data]
+    command: [--config=/run/countersign/nats.json]
     volumes: ['nats-secrets:/run/countersign:ro', 'nats:/data']
     networks: [default, verifiers]
     depends_on: *after-secrets

@@ -64,8 +64,9 @@ it("judges claims over TLS when the chart's containers run as processes", async 
   }
   await query(postgres.url, 'ALTER SYSTEM SET ssl = on');
   await query(postgres.url, 'SELECT pg_reload_conf()');
-  const [users, nats] = containers('StatefulSet', 'nats');
-  await host.job(users!);
+  const [config, nats] = containers('StatefulSet', 'nats');
+  // It writes down paths that are the server's.
+  await host.job({ ...config!, mounts: { ...nats!.mounts, ...config!.mounts } });
   await host.nats(nats!);
 
   const migration = containers('Job', 'migrate-1')[0]!;

@@ -47,7 +47,7 @@ export class NativeHost {
     const here = (text: string) =>
       Object.entries(this.addresses)
         .reduce((result, [name, address]) => result.replaceAll(name, address), text)
-        .replace(/^(--\w+=)?\//, (_, flag = '') => `${flag}${root}/`);
+        .replace(/^(--[\w-]+=)?\//, (_, flag = '') => `${flag}${root}/`);
     const settings = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, here(value)]));
     const { PATH, COUNTERSIGN_CACHE, XDG_CACHE_HOME, HOME } = process.env;
     return {
@@ -72,12 +72,16 @@ export class NativeHost {
     return { url: new URL(`/${database}`, url).href, data: join(folder, 'cluster/data') };
   }
 
+  /** The server then reloads its configuration, which must take nothing away. */
   async nats(container: Container, ...more: string[]) {
     const { args, env, log } = this.translate(container);
     const command = [await findNatsServer(), ...args, '--addr=127.0.0.1', ...more];
     const child = await startChild({ name: 'NATS', command, env, log });
     onTestFinished(child.stop);
     await child.until(() => child.output().includes('Server is ready'));
+    process.kill(child.pid, 'SIGHUP');
+    await child.until(() => /Reloaded server configuration|Failed to reload/.test(child.output()));
+    expect(child.output()).not.toMatch(/Failed to reload|tls = disabled/);
   }
 
   /** Resolves to its address once it is ready. */

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { newToken } from '@countersign/contracts/token';
 import { natsAccounts, natsUrls } from './nats-users';
 import { newPassword } from './private-file';
@@ -20,22 +20,38 @@ function writeSecret(path: string, secret: string): string {
   return secret;
 }
 
-/** A NATS server's users, from a folder with a file `nats-USER` for each password. The files also name the pools. */
-export function natsConfig(folder: string): string {
+export interface NatsFolders {
+  /** Has a file `nats-USER` for each password. The files also name the pools. */
+  passwords: string;
+  /** JetStream's. */
+  store?: string;
+  /** Has `tls.crt` and `tls.key`. */
+  tls?: string;
+}
+
+/** JetStream and TLS are in the file, since a server that reloads it forgets those that came from flags. */
+export function natsConfig({ passwords: folder, store, tls }: NatsFolders): string {
   const pools = readdirSync(folder).flatMap((name) => /^nats-verifier-([\w-]+)$/.exec(name)?.[1] ?? []);
   const users = natsAccounts(pools, (user) => readSecret(join(folder, `nats-${user}`)));
-  return `${JSON.stringify({ authorization: { users } }, null, 2)}\n`;
+  const config = {
+    jetstream: store && { store_dir: resolve(store) },
+    tls: tls && { cert_file: resolve(tls, 'tls.crt'), key_file: resolve(tls, 'tls.key') },
+    authorization: { users },
+  };
+  return `${JSON.stringify(config, null, 2)}\n`;
 }
 
 export interface ComposeSecrets {
   /** `host:port`, as the services reach it. */
   postgres: string;
   nats: string;
+  /** JetStream's folder, in NATS's container. */
+  natsStore: string;
   pools: string[];
 }
 
 /** Gives each container a subfolder with the secrets that it needs and no other. Those that exist are kept. */
-export function writeComposeSecrets(folder: string, { postgres, nats, pools }: ComposeSecrets): void {
+export function writeComposeSecrets(folder: string, { postgres, nats, natsStore, pools }: ComposeSecrets): void {
   const write = (path: string, secret: string): string => writeSecret(join(folder, path), secret);
   const keep = (path: string, generate = newPassword): string =>
     existsSync(join(folder, path)) ? readSecret(join(folder, path)) : write(path, generate());
@@ -49,7 +65,7 @@ export function writeComposeSecrets(folder: string, { postgres, nats, pools }: C
   keep('tasks/admin-token', newToken);
 
   const accounts = natsAccounts(pools, (user) => keep(`nats/nats-${user}`));
-  write('nats/users.json', natsConfig(join(folder, 'nats')));
+  write('nats/nats.json', natsConfig({ passwords: join(folder, 'nats'), store: natsStore }));
   for (const [user, url] of Object.entries(natsUrls(accounts, nats))) {
     if (url && user !== 'orchestrator') write(`${user}/nats-url`, url);
   }

@@ -56,12 +56,13 @@ export async function startNats(options: NatsOptions): Promise<Nats> {
       writePrivateJson(stateFile, { passwords, port });
       writePrivateJson(configFile, {
         listen,
+        jetstream: { store_dir: folder },
         authorization: { users },
         ...(options.cluster && clusterConfig(options.cluster)),
       });
       const { pid, exited, stop, until, output } = await startChild({
         name: 'NATS',
-        command: [program, '--config', configFile, '--jetstream', '--store_dir', folder],
+        command: [program, '--config', configFile],
         log: options.log ?? join(folder, 'nats.log'),
         env: { PATH: process.env.PATH },
         descriptor,

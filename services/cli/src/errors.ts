@@ -23,3 +23,12 @@ export function reportError(error: unknown, json: boolean): number {
   else console.error(inert([...(findings ? [renderFindings(findings)] : []), `error: ${detail} (${code})`].join('\n')));
   return error.retryable ? NOT_DONE : REFUSED;
 }
+
+/** Exits at once on a failure, since a half-started service would otherwise stay alive on its open connections. */
+export const orExit =
+  <Args extends unknown[]>(action: (...args: Args) => Promise<void>) =>
+  (...args: Args): Promise<void> =>
+    action(...args).catch((error: NodeJS.ErrnoException) => {
+      console.error(`error: ${error.message || error.code}`);
+      process.exit(1);
+    });

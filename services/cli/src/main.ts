@@ -6,6 +6,7 @@ import { addAgentCommands } from './commands/agents';
 import { addClaimCommand } from './commands/claim';
 import { addCreateCommands } from './commands/create';
 import { addDemoCommand } from './commands/demo';
+import { addDeployCommands } from './commands/deploy';
 import { addInboxCommands } from './commands/inbox';
 import { addInspectorCommand } from './commands/inspector';
 import { addLocalCommands } from './commands/local';
@@ -25,6 +26,7 @@ const program = new Command('countersign')
 
 program.commandsGroup('Run it:');
 addLocalCommands(program);
+addDeployCommands(program);
 addDemoCommand(program);
 addInspectorCommand(program);
 program.commandsGroup('With a coding agent:');

@@ -15,9 +15,17 @@
               {{- end }}
       initContainers:
         # Countersign itself says what each user may do, so the permissions always match its version.
-        - name: users
+        - name: config
           image: {{ include "countersign.image" . }}
-          args: [deploy, nats-config, --passwords=/passwords, --output=/config/users.json]
+          args:
+            - deploy
+            - nats-config
+            - --passwords=/passwords
+            - --store=/data
+            {{- if $nats.tls }}
+            - --tls=/tls
+            {{- end }}
+            - --output=/config/nats.json
           resources: {{ toJson $nats.trial.resources }}
           securityContext:
             {{- include "countersign.containerSecurity" . | nindent 12 }}
@@ -28,16 +36,9 @@
         - name: nats
           image: {{ $nats.trial.image }}
           args:
-            - --config=/config/users.json
+            - --config=/config/nats.json
             - --port={{ $nats.port }}
             - --http_port={{ $nats.monitoringPort }}
-            - --jetstream
-            - --store_dir=/data
-            {{- if $nats.tls }}
-            - --tls
-            - --tlscert=/tls/tls.crt
-            - --tlskey=/tls/tls.key
-            {{- end }}
           resources: {{ toJson $nats.trial.resources }}
           securityContext:
             {{- include "countersign.containerSecurity" . | nindent 12 }}

@@ -1,6 +1,6 @@
-import { writeFileSync } from 'node:fs';
 import { defaultDataFolder } from '@countersign/local/folders';
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
+import { orExit } from '../errors';
 import { type OutputOptions, print } from '../output';
 import { command } from './options';
 
@@ -22,48 +22,8 @@ function parsePort(text: string): number {
 const dataOption = (): Option =>
   new Option('--data <dir>', 'where everything is kept').env('COUNTERSIGN_DATA').default(defaultDataFolder());
 
-/** Exits at once on a failure, since a half-started service would otherwise stay alive on its open connections. */
-const orExit =
-  <Args extends unknown[]>(action: (...args: Args) => Promise<void>) =>
-  (...args: Args): Promise<void> =>
-    action(...args).catch((error: NodeJS.ErrnoException) => {
-      console.error(`error: ${error.message || error.code}`);
-      process.exit(1);
-    });
-
 async function loadFileSettings(): Promise<void> {
   (await import('../local/file-settings')).loadFileSettings();
-}
-
-function addDeployCommands(deploy: Command): void {
-  deploy
-    .command('nats-config')
-    .description("write a NATS server's users, each with the permissions of its role")
-    .requiredOption(
-      '--passwords <folder>',
-      'holds nats-tasks, nats-reconciler, nats-escalation, nats-orchestrator and a nats-verifier-POOL per pool',
-    )
-    .option('--output <file>', 'instead of standard output')
-    .action(
-      orExit(async ({ passwords, output }: { passwords: string; output?: string }) => {
-        const config = (await import('@countersign/local/deployment-secrets')).natsConfig(passwords);
-        if (output) writeFileSync(output, config, { mode: 0o600 });
-        else process.stdout.write(config);
-      }),
-    );
-
-  deploy
-    .command('secrets')
-    .description('generate the passwords of a Compose deployment, in a subfolder per container')
-    .argument('<folder>')
-    .requiredOption('--postgres <host:port>')
-    .requiredOption('--nats <host:port>')
-    .requiredOption('--pools <names>', 'separated by commas', (names) => names.split(','))
-    .action(
-      orExit(async (folder: string, options: { postgres: string; nats: string; pools: string[] }) =>
-        (await import('@countersign/local/deployment-secrets')).writeComposeSecrets(folder, options),
-      ),
-    );
 }
 
 export function addLocalCommands(program: Command): void {
@@ -106,6 +66,4 @@ export function addLocalCommands(program: Command): void {
       print({ json }, { ok, checks }, () => lines.join('\n'));
       process.exitCode = ok ? 0 : 1;
     });
-
-  addDeployCommands(program.command('deploy').description('prepare files for Compose, Kubernetes or your own servers'));
 }
