@@ -86,6 +86,38 @@ describe.concurrent('countersign run', { timeout: 180_000 }, () => {
     expect(await shop.run('--plan', 'house')).toMatchObject({ code: 1, tasks: statuses.map((status) => ({ status })) });
   });
 
+  it('attaches the real diff and the evidence that the agent saves, which it does not commit', async () => {
+    const script = `echo hello > greeting; case $prompt in *"needs: test"*) echo "3 passed" > .countersign-claim/test;; esac`;
+    const shop = await shopWithRunner('evidenced', script);
+    const { id: task_id } = await stack.admin.call('create_task', {
+      ...shop.terms,
+      evidence_required: ['diff', 'test'],
+      verification_steps: check('grep hello greeting'),
+    });
+
+    const { status, claims } = await shop.run(task_id);
+    expect(status).toBe('verified');
+    const attached = claims[0].evidence.map(({ digest }) => stack.admin.call('get_artifact', { task_id, digest }));
+    expect(await Promise.all(attached)).toMatchObject([
+      { text: expect.stringContaining('+hello') },
+      { text: '3 passed\n' },
+    ]);
+    expect(await shop.git('diff', '--name-only', shop.base, `countersign/${task_id}`)).toBe('greeting');
+  });
+
+  it('lets the agent record the work gate’s reviews, and blocks the task when it keeps leaving some out', async () => {
+    const script = `gate=$(echo "$prompt" | sed -n 's/.*and run: //; s/REVIEW FILE/brief -/p')
+      echo '{kind: change, idea: Greet each visitor by name on the front page, verification: npm test}' | sh -c "$gate"`;
+    const shop = await shopWithRunner('gated', script);
+    const terms = { ...shop.terms, work_gate: 'required' as const, verification_steps: check('true') };
+    const { id } = await stack.admin.call('create_task', terms);
+
+    const { blocker, gate_runs, ...task } = await shop.run(id);
+    expect(task).toMatchObject({ code: 1, status: 'blocked', strikes: 0 });
+    expect(gate_runs).toMatchObject([{ review: 'grill_me', status: 'pass' }]);
+    expect(blocker).toContain('create_pre_edit_contract');
+  });
+
   it.each([
     ['crashes', 'echo "Not logged in" >&2; exit 7', 'exit code 7: Not logged in', '60'],
     ['hangs', 'sleep 600', 'did not finish in 0.2 s', '0.2'],

@@ -1,4 +1,4 @@
-import { shellQuote } from '@countersign/local/run';
+import { shellLine } from '@countersign/local/run';
 import { HOOK_SECONDS } from '../hook-protocol';
 import type { AgentName } from '../names';
 import { type Edit, putInList, setFields, setTomlTable } from './edit-config';
@@ -16,8 +16,6 @@ export interface AgentConfig {
   note?: string;
 }
 
-const word = (text: string): string => (/^[\w./@:=-]+$/.test(text) ? text : shellQuote(text));
-
 /** What tells an agent to call `countersign hook` when a turn starts and ends, and to start `countersign mcp`. */
 export function configFor(agent: AgentName, { program, options }: Invocation): AgentConfig {
   const words = (...command: string[]): string[] => [...program, ...command, '--agent', agent, ...options];
@@ -26,7 +24,7 @@ export function configFor(agent: AgentName, { program, options }: Invocation): A
 
   const hooks = (events: [start: string, stop: string], entry: (line: string) => object): Edit[] =>
     (['start', 'stop'] as const).map((moment, index) =>
-      putInList(['hooks', events[index] as string], entry(words('hook', moment).map(word).join(' ')), (item) =>
+      putInList(['hooks', events[index] as string], entry(shellLine(words('hook', moment))), (item) =>
         JSON.stringify(item).includes(` hook ${moment} --agent ${agent}`),
       ),
     );

@@ -15,16 +15,18 @@ interface ConfigFile {
 
 const BOM = '\uFEFF';
 
-/** Agents start hooks and MCP servers with an environment of their own, so nothing may depend on this one. */
-function invocation(options: DataOptions): Invocation {
+/** The words that start this program. Agents have an environment of their own, so nothing may depend on this one. */
+export function ownCommand(): string[] {
   const script = realpathSync(process.argv[1] as string);
   const lasting = pathFolders().filter((folder) => !folder.includes('node_modules'));
   const installed = which('countersign', lasting);
-  return {
-    program: installed && realpathSync(installed) === script ? ['countersign'] : [process.execPath, script],
-    options: options.data || process.env.XDG_DATA_HOME ? ['--data', dataFolder(options)] : [],
-  };
+  return installed && realpathSync(installed) === script ? ['countersign'] : [process.execPath, script];
 }
+
+const invocation = (options: DataOptions): Invocation => ({
+  program: ownCommand(),
+  options: options.data || process.env.XDG_DATA_HOME ? ['--data', dataFolder(options)] : [],
+});
 
 /** The files that must change, with their new text. */
 export function planConfig(

@@ -5,13 +5,16 @@ import { describeFinding, describeOutcome } from '@countersign/client/describe';
 import { describeContract } from '@countersign/client/describe-contract';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
+import type { Target } from '../connection';
 import { UsageError } from '../errors';
 import { inert } from '../output';
+import { collectEvidence, prepareNeeds } from './claim-needs';
 import { followClaim, isWorkable, summaryOf } from './follow-claim';
 import { openWorkspace, type Workspace } from './workspace';
 
 export interface Job {
   client: Client;
+  target: Target;
   runner: Runner;
   /** How long one attempt may take. */
   seconds: number;
@@ -20,6 +23,8 @@ export interface Job {
 }
 
 const HEARTBEAT_MS = 30_000;
+/** The server does not count these refusals, so nothing else would stop an agent that never mends them. */
+const INCOMPLETE = { codes: ['E_EVIDENCE_REQUIRED', 'E_WORK_GATE_INCOMPLETE'], attempts: 3 };
 const BLOCKED = /^BLOCKED:\s*(\S[^]*)/m;
 
 const RULES = `Do this task in the current folder. You need not commit. When you stop, your changes and your last \
@@ -33,7 +38,11 @@ export async function runTask(job: Job, task_id: string): Promise<Task> {
   const { client } = job;
   let task = await followClaim(client, await client.call('get_task', { task_id }), () => false);
   if (!isWorkable(task)) return task;
-  requireRunnable(task);
+  if (task.waiting_on.length > 0)
+    throw new Problem(
+      'E_DEPENDENCY_UNVERIFIED',
+      `${task_id} waits on ${task.waiting_on.join(', ')}, not yet verified.`,
+    );
   task = await client.call('start_task', { task_id });
   let workspace: Workspace | undefined;
   try {
@@ -53,32 +62,29 @@ export async function runTask(job: Job, task_id: string): Promise<Task> {
   }
 }
 
-function requireRunnable({ id, evidence_required = [], work_gate, waiting_on }: Task): void {
-  if (waiting_on.length > 0)
-    throw new Problem('E_DEPENDENCY_UNVERIFIED', `${id} waits on ${waiting_on.join(', ')}, not yet verified.`);
-  if (work_gate === 'required' || evidence_required.some((kind) => kind !== 'summary' && kind !== 'commit'))
-    throw new UsageError(`${id} needs attached evidence or the work gate, which an agent gives through MCP.`);
-}
-
 /** A gate's refusal costs no strike, and the tenth in a row escalates the task. */
 async function attemptUntilClaimed(job: Job, open: Task, workspace: Workspace): Promise<Task> {
   const { client, runner } = job;
-  let task = open;
+  let [task, incomplete] = [open, 0];
   let feedback = task.claims.length > 0 || task.guidance ? describeOutcome(task) : undefined;
   while (isWorkable(task)) {
     report(task.id, `${runner.name} is working, in ${workspace.folder}`);
     const past = feedback && `An earlier attempt, whose changes are in this folder, was turned down:\n${feedback}`;
-    const prompt = [RULES, workspace.hint, describeContract(task), past].filter(Boolean).join('\n\n');
-    const answer = await work(job, task.id, workspace.folder, prompt);
+    const prompt = [RULES, workspace.hint, describeContract(task), ...prepareNeeds(task, workspace), past];
+    const answer = await work(job, task, workspace.folder, prompt.filter(Boolean).join('\n\n'));
     const blocker = BLOCKED.exec(answer ?? '')?.[1];
     if (blocker) throw new RunnerFailed(blocker);
     try {
-      const claim = { task_id: task.id, summary: summaryOf(answer), commit: await workspace.submit() };
+      const commit = await workspace.submit();
+      const evidence = await collectEvidence(task, workspace);
+      const claim = { task_id: task.id, summary: summaryOf(answer), commit, evidence };
       const judged = await followClaim(client, await client.call('claim_done', claim), () => false);
       report(task.id, isWorkable(judged) ? `rejected\n${describeOutcome(judged)}` : judged.status.replace('_', ' '));
       return judged;
     } catch (error) {
-      if (!(error instanceof Problem && error.code === 'E_GATE_REFUSED')) throw error;
+      if (!(error instanceof Problem && ['E_GATE_REFUSED', ...INCOMPLETE.codes].includes(error.code))) throw error;
+      if (error.code !== 'E_GATE_REFUSED' && ++incomplete === INCOMPLETE.attempts)
+        throw new RunnerFailed(error.message);
       feedback = [error.message, ...(error.details.findings ?? []).map(describeFinding)].join('\n');
       report(task.id, feedback);
       task = await client.call('get_task', { task_id: task.id });
@@ -89,8 +95,8 @@ async function attemptUntilClaimed(job: Job, open: Task, workspace: Workspace): 
 
 /** Runs the agent once, with heartbeats. It is ended on a signal, and when the task is no longer its to work on. */
 async function work(
-  { client, runner, seconds }: Job,
-  task_id: string,
+  { client, target, runner, seconds }: Job,
+  { id: task_id, work_gate }: Task,
   cwd: string,
   prompt: string,
 ): Promise<string | undefined> {
@@ -109,11 +115,12 @@ async function work(
   const timer = setInterval(beat, HEARTBEAT_MS);
   try {
     await beat();
-    const { COUNTERSIGN_TOKEN, ...env } = process.env;
+    // Only the work gate needs the agent to call the server itself.
+    const COUNTERSIGN_TOKEN = work_gate === 'required' ? target.token : undefined;
     return await runAgent(runner, {
       prompt,
       cwd,
-      env: { ...env, COUNTERSIGN_TASK: task_id },
+      env: { ...process.env, COUNTERSIGN_URL: target.url, COUNTERSIGN_TOKEN, COUNTERSIGN_TASK: task_id },
       seconds,
       signal: stop.signal,
     });

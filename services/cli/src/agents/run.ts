@@ -47,7 +47,7 @@ export async function run(task_id: string | undefined, options: RunOptions): Pro
   const { name } = await withClient((client) => client.call('whoami', {}), target);
 
   async function runAll(client: Client): Promise<TaskSummary[]> {
-    const job = { client, runner, seconds, folder: join(dataFolder(options), 'runs') };
+    const job = { client, target, runner, seconds, folder: join(dataFolder(options), 'runs') };
     if (task_id === undefined) {
       const tasks = await runPlan(job, plan as string, name);
       print(options, { tasks }, () => table(['TASK', 'STATUS', 'STRIKES', 'WAITS ON'], tasks.map(row), ''));

@@ -13,6 +13,8 @@ export interface Workspace {
   hint?: string;
   /** Commits the files where the verifier can fetch them. */
   submit(): Promise<string | undefined>;
+  /** What the submitted commit changes. */
+  diff?(): Promise<string>;
   /** Clears up, and says where the work is. */
   close(): Promise<string | undefined>;
 }
@@ -56,6 +58,7 @@ export async function openWorkspace(client: Client, task: Task, parent: string):
         await usersGit(['push', '--quiet', '--force', '--', repository.url, `${tip}:refs/heads/${branch}`], folder);
       return tip;
     },
+    diff: () => usersGit(['diff-tree', '--patch', '--find-renames', start, tip], folder),
     async close() {
       await save();
       await usersGit(['worktree', 'remove', '--force', folder], clone);
