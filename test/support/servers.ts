@@ -6,7 +6,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { startNats as launchNats } from '@countersign/local/nats';
-import { type ByNatsUser, natsAccounts, natsUrls } from '@countersign/local/nats-users';
+import { natsAccounts } from '@countersign/local/nats-accounts';
+import { type ByNatsUser, natsLogins, natsUrls } from '@countersign/local/nats-users';
 import { startPostgres } from '@countersign/local/postgres';
 import { newPassword } from '@countersign/local/private-file';
 import pg from 'pg';
@@ -72,9 +73,9 @@ export type TestNats = Server & { urls: ByNatsUser<string> };
 export async function startNats({ pools = [] }: { pools?: string[] } = {}): Promise<TestNats> {
   if (!dockerAnswers()) return inTemporaryFolder((folder) => launchNats({ folder, pools }));
   const { GenericContainer, Wait } = await import('testcontainers');
-  const users = natsAccounts([...new Set(['default', ...pools])], newPassword);
+  const users = natsLogins([...new Set(['default', ...pools])], newPassword);
   const container = await new GenericContainer('nats:2.11-alpine')
-    .withCopyContentToContainer([{ content: JSON.stringify({ authorization: { users } }), target: '/nats.json' }])
+    .withCopyContentToContainer([{ content: JSON.stringify({ accounts: natsAccounts(users) }), target: '/nats.json' }])
     .withCommand(['--config', '/nats.json', '--jetstream'])
     .withExposedPorts(4222)
     .withWaitStrategy(Wait.forLogMessage('Server is ready'))

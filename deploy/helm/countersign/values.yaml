@@ -99,7 +99,7 @@ nats:
   streamReplicas: 1
   # Where KEDA reads the lag.
   monitoringPort: 8222
-  account: $G
+  account: tasks
   trial:
     image: nats:2.11-alpine
     storage: { size: 5Gi, className: '' }

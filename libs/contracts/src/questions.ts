@@ -1,10 +1,9 @@
 import type { Output, Parsed } from './operations';
 import type { ProblemDetails } from './problem';
 import type { AuditStatus, Checkpoint, Fault, Signed } from './record';
-import { subjects } from './subjects';
 
-/** Only tasks may publish here, and only the reconciler may listen. It replies by calling `answer_question`. */
-export const QUESTIONS = `${subjects.inbox('reconciler')}.questions`;
+/** The longest that an answer may take, which is that of a sweep of the whole board. */
+export const ANSWER_SECONDS = 600;
 
 export type Anchoring = Omit<AuditStatus, 'head'>;
 

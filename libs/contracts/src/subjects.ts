@@ -2,7 +2,7 @@
 export const lanes = ['sandbox', 'http'] as const;
 export type Lane = (typeof lanes)[number];
 
-/** Every NATS subject and stream, and who may use which. */
+/** Every NATS subject and stream. libs/local/src/nats-users.ts says who may use which. */
 export const subjects = {
   /** Signed calls by request and reply. */
   requests: 'countersign.requests',
@@ -16,6 +16,8 @@ export const subjects = {
   reconciler: 'countersign.services.reconciler',
   escalation: 'countersign.services.escalation',
   services: 'countersign.services.>',
+  /** What tasks asks of the reconciler. */
+  questions: 'countersign.questions',
   /** Where the replies to one NATS user go. No other user can listen there. */
   inbox: (user: string): string => `_INBOX.${user}`,
 } as const;
@@ -28,47 +30,3 @@ export const streams = {
 
 export const poolConsumer = (pool: string, lane: Lane = 'sandbox'): string =>
   `${lane === 'http' ? 'http' : 'pool'}-${pool}`;
-
-export type NatsRole =
-  { role: 'tasks' | 'reconciler' | 'escalation' | 'orchestrator' } | { role: 'verifier'; pool: string };
-
-const consumerApi = (stream: string, consumer: string): string[] => [
-  `$JS.API.CONSUMER.INFO.${stream}.${consumer}`,
-  `$JS.API.CONSUMER.MSG.NEXT.${stream}.${consumer}`,
-  `$JS.ACK.${stream}.${consumer}.>`,
-];
-
-const readEvents = [
-  `$JS.API.STREAM.INFO.${streams.events}`,
-  `$JS.API.CONSUMER.CREATE.${streams.events}`,
-  `$JS.API.CONSUMER.CREATE.${streams.events}.>`,
-  `$JS.API.CONSUMER.DURABLE.CREATE.${streams.events}.*`,
-  `$JS.API.CONSUMER.DELETE.${streams.events}.*`,
-  ...consumerApi(streams.events, '*'),
-];
-
-function publishes(user: NatsRole): string[] {
-  switch (user.role) {
-    case 'tasks':
-      return ['>'];
-    case 'verifier':
-      return [
-        subjects.pool(user.pool),
-        ...lanes.flatMap((lane) => consumerApi(streams.claims, poolConsumer(user.pool, lane))),
-      ];
-    case 'reconciler':
-      return [subjects.reconciler, `$JS.API.STREAM.INFO.${streams.claims}`, ...readEvents];
-    case 'escalation':
-      return [subjects.escalation, `$JS.API.CONSUMER.INFO.${streams.claims}.*`, ...readEvents];
-    case 'orchestrator':
-      return [subjects.requests, subjects.commands, ...readEvents];
-  }
-}
-
-/** The `permissions` block of a NATS user's configuration. */
-export function natsPermissions(name: string, user: NatsRole): { publish: string[]; subscribe: string[] } {
-  if (user.role === 'tasks') return { publish: publishes(user), subscribe: ['>'] };
-  const inbox = `${subjects.inbox(name)}.>`;
-  const subscribe = user.role === 'verifier' ? [inbox] : [inbox, subjects.event('*.*', '*')];
-  return { publish: ['$JS.API.INFO', ...publishes(user)], subscribe };
-}

@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { newToken } from '@countersign/contracts/token';
-import { natsAccounts, natsUrls } from './nats-users';
+import { natsAccounts } from './nats-accounts';
+import { natsLogins, natsUrls } from './nats-users';
 import { newPassword } from './private-file';
 
 export const DATABASE_ROLES = { tasks: 'countersign_tasks', grafana: 'countersign_grafana' } as const;
@@ -32,11 +33,11 @@ export interface NatsFolders {
 /** JetStream and TLS are in the file, since a server that reloads it forgets those that came from flags. */
 export function natsConfig({ passwords: folder, store, tls }: NatsFolders): string {
   const pools = readdirSync(folder).flatMap((name) => /^nats-verifier-([\w-]+)$/.exec(name)?.[1] ?? []);
-  const users = natsAccounts(pools, (user) => readSecret(join(folder, `nats-${user}`)));
+  const users = natsLogins(pools, (user) => readSecret(join(folder, `nats-${user}`)));
   const config = {
     jetstream: store && { store_dir: resolve(store) },
     tls: tls && { cert_file: resolve(tls, 'tls.crt'), key_file: resolve(tls, 'tls.key') },
-    authorization: { users },
+    accounts: natsAccounts(users),
   };
   return `${JSON.stringify(config, null, 2)}\n`;
 }
@@ -64,9 +65,9 @@ export function writeComposeSecrets(folder: string, { postgres, nats, natsStore,
   keep('grafana/admin-password');
   keep('tasks/admin-token', newToken);
 
-  const accounts = natsAccounts(pools, (user) => keep(`nats/nats-${user}`));
+  const logins = natsLogins(pools, (user) => keep(`nats/nats-${user}`));
   write('nats/nats.json', natsConfig({ passwords: join(folder, 'nats'), store: natsStore }));
-  for (const [user, url] of Object.entries(natsUrls(accounts, nats))) {
+  for (const [user, url] of Object.entries(natsUrls(logins, nats))) {
     if (url && user !== 'orchestrator') write(`${user}/nats-url`, url);
   }
 }

@@ -1,28 +1,72 @@
-import { natsPermissions, type NatsRole } from '@countersign/contracts/subjects';
+import { lanes, poolConsumer, streams, subjects } from '@countersign/contracts/subjects';
 
-const ROLES = ['tasks', 'reconciler', 'escalation', 'orchestrator'] as const;
+type FixedUser = 'tasks' | 'reconciler' | 'escalation' | 'orchestrator';
 
-export type NatsUser = (typeof ROLES)[number] | `verifier-${string}`;
+export type NatsUser = FixedUser | `verifier-${string}`;
 
 /** Something for each user. The verifiers of pool P are the user `verifier-P`. */
-export type ByNatsUser<T> = Record<(typeof ROLES)[number] | 'verifier-default', T> & Partial<Record<NatsUser, T>>;
+export type ByNatsUser<T> = Record<FixedUser | 'verifier-default', T> & Partial<Record<NatsUser, T>>;
 
-export interface NatsAccount {
+/** The subjects that a user may use, besides listening in its own inbox. */
+interface Grants {
+  /** What it asks of JetStream. */
+  asks: string[];
+  /** Where it calls tasks. */
+  calls: string[];
+  hears: string[];
+  /** Where it takes requests from tasks. */
+  answers: string[];
+}
+
+export interface NatsLogin {
   user: NatsUser;
   password: string;
-  permissions: ReturnType<typeof natsPermissions>;
+  /** Absent for tasks, which may do anything. */
+  grants?: Grants;
 }
 
-/** The `authorization.users` of a NATS server's configuration. */
-export function natsAccounts(pools: string[], passwordOf: (user: NatsUser) => string): NatsAccount[] {
-  const roles: [NatsUser, NatsRole][] = [
-    ...ROLES.map((role): [NatsUser, NatsRole] => [role, { role }]),
-    ...pools.map((pool): [NatsUser, NatsRole] => [`verifier-${pool}`, { role: 'verifier', pool }]),
+const consumerApi = (stream: string, consumer: string): string[] => [
+  `$JS.API.CONSUMER.INFO.${stream}.${consumer}`,
+  `$JS.API.CONSUMER.MSG.NEXT.${stream}.${consumer}`,
+  `$JS.ACK.${stream}.${consumer}.>`,
+];
+
+const eventReader = (call: string, ask: string, answers: string[] = []): Grants => ({
+  asks: [
+    ask,
+    '$JS.API.INFO',
+    `$JS.API.STREAM.INFO.${streams.events}`,
+    `$JS.API.CONSUMER.CREATE.${streams.events}`,
+    `$JS.API.CONSUMER.CREATE.${streams.events}.>`,
+    `$JS.API.CONSUMER.DURABLE.CREATE.${streams.events}.*`,
+    `$JS.API.CONSUMER.DELETE.${streams.events}.*`,
+    ...consumerApi(streams.events, '*'),
+  ],
+  calls: [call],
+  hears: [subjects.event('*.*', '*')],
+  answers,
+});
+
+const poolWorker = (pool: string): Grants => ({
+  asks: ['$JS.API.INFO', ...lanes.flatMap((lane) => consumerApi(streams.claims, poolConsumer(pool, lane)))],
+  calls: [subjects.pool(pool)],
+  hears: [],
+  answers: [],
+});
+
+/** Every NATS user, and what it may do. */
+export function natsLogins(pools: string[], passwordOf: (user: NatsUser) => string): NatsLogin[] {
+  const users: [NatsUser, Grants?][] = [
+    ['tasks'],
+    ['reconciler', eventReader(subjects.reconciler, `$JS.API.STREAM.INFO.${streams.claims}`, [subjects.questions])],
+    ['escalation', eventReader(subjects.escalation, `$JS.API.CONSUMER.INFO.${streams.claims}.*`)],
+    ['orchestrator', eventReader(subjects.requests, subjects.commands)],
+    ...pools.map((pool): [NatsUser, Grants] => [`verifier-${pool}`, poolWorker(pool)]),
   ];
-  return roles.map(([user, role]) => ({ user, password: passwordOf(user), permissions: natsPermissions(user, role) }));
+  return users.map(([user, grants]) => ({ user, password: passwordOf(user), grants }));
 }
 
-export const natsUrls = (accounts: NatsAccount[], address: string): ByNatsUser<string> =>
+export const natsUrls = (logins: NatsLogin[], address: string): ByNatsUser<string> =>
   Object.fromEntries(
-    accounts.map(({ user, password }) => [user, `nats://${user}:${password}@${address}`]),
+    logins.map(({ user, password }) => [user, `nats://${user}:${password}@${address}`]),
   ) as ByNatsUser<string>;

@@ -1,5 +1,5 @@
 import { createServer } from 'node:net';
-import { subjects } from '@countersign/contracts/subjects';
+import { streams, subjects } from '@countersign/contracts/subjects';
 import { jetstreamManager } from '@nats-io/jetstream';
 import { connect } from '@nats-io/transport-node';
 import { expect, it, onTestFinished, vi } from 'vitest';
@@ -48,6 +48,27 @@ it('lets a pool speak only for itself, and nobody without a password', async () 
   expect((await gpu.request(subjects.pool('gpu'))).string()).toBe('heard');
   await expect(gpu.request(subjects.pool('default'))).rejects.toThrow(/permissions violation/i);
   await expect(connect({ servers: `127.0.0.1:${port}` })).rejects.toThrow(/authorization/i);
+});
+
+it('lets nobody but tasks put anything on an event’s subject, not even as JetStream’s reply', async () => {
+  const { urls } = await start({ folder: closedFolder() });
+  const tasks = await connectTo(urls.tasks);
+  const manager = await jetstreamManager(tasks);
+  await manager.streams.add({ name: streams.events, subjects: [subjects.event('*.*', '*')] });
+  await manager.streams.add({ name: streams.commands, subjects: [subjects.commands] });
+  const reply = subjects.event('claim.verified', 't');
+
+  for (const user of ['orchestrator', 'verifier-default', 'reconciler', 'escalation']) {
+    const connection = await connectTo(urls[user]);
+    for (const subject of ['$JS.API.INFO', ...(user === 'orchestrator' ? [subjects.commands] : [])]) {
+      connection.publish(subject, '', { reply });
+      await connection.request(subject);
+    }
+  }
+  const orchestrator = await jetstreamManager(await connectTo(urls.orchestrator));
+  await expect(orchestrator.consumers.add(streams.events, { deliver_subject: reply })).rejects.toThrow(/cycle/);
+
+  expect((await tasks.request(reply, 'The first')).json().seq).toBe(1);
 });
 
 it('forms a cluster', async () => {

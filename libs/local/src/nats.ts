@@ -2,7 +2,8 @@ import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { type Child, startChild } from './child';
 import { withServerLock } from './lock';
-import { type ByNatsUser, natsAccounts, natsUrls, type NatsUser } from './nats-users';
+import { natsAccounts } from './nats-accounts';
+import { type ByNatsUser, natsLogins, natsUrls, type NatsUser } from './nats-users';
 import { LOOPBACK, onFreePort } from './ports';
 import { newPassword, readPrivateJson, writePrivateJson } from './private-file';
 import { findNatsServer } from './programs';
@@ -49,7 +50,7 @@ export async function startNats(options: NatsOptions): Promise<Nats> {
     const state = readPrivateJson<{ passwords: Passwords; port: number }>(stateFile);
     const passwords = { ...state?.passwords, ...options.passwords };
     const pools = [...new Set(['default', ...(options.pools ?? [])])];
-    const users = natsAccounts(pools, (user) => (passwords[user] ??= newPassword()));
+    const users = natsLogins(pools, (user) => (passwords[user] ??= newPassword()));
 
     const start = async (port: number): Promise<Nats> => {
       const listen = `${LOOPBACK}:${port}`;
@@ -57,7 +58,7 @@ export async function startNats(options: NatsOptions): Promise<Nats> {
       writePrivateJson(configFile, {
         listen,
         jetstream: { store_dir: folder },
-        authorization: { users },
+        accounts: natsAccounts(users),
         ...(options.cluster && clusterConfig(options.cluster)),
       });
       const { pid, exited, stop, until, output } = await startChild({

@@ -1,12 +1,6 @@
-import { Client } from '@countersign/client/client';
 import { Problem } from '@countersign/contracts/problem';
-import {
-  type QuestionInput,
-  type QuestionName,
-  QUESTIONS,
-  type Questions,
-  type Reply,
-} from '@countersign/contracts/questions';
+import type { QuestionInput, QuestionName, Questions, Reply } from '@countersign/contracts/questions';
+import { subjects } from '@countersign/contracts/subjects';
 import { log } from '@countersign/runtime/log';
 import { Nats } from '@countersign/runtime/nats';
 import type { Msg, Subscription } from '@nats-io/transport-node';
@@ -27,7 +21,6 @@ export class Answers implements OnApplicationBootstrap, OnModuleDestroy {
 
   constructor(
     private readonly nats: Nats,
-    private readonly tasks: Client,
     store: CheckpointStore,
     signedLog: SignedLog,
     checkpoints: SignCheckpoints,
@@ -51,7 +44,7 @@ export class Answers implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   async onApplicationBootstrap(): Promise<void> {
-    this.subscription = this.nats.connection.subscribe(QUESTIONS, {
+    this.subscription = this.nats.connection.subscribe(subjects.questions, {
       queue: 'reconciler',
       callback: (error, message) => {
         if (error) return log.error({ err: error }, 'questions from tasks cannot be heard');
@@ -66,8 +59,6 @@ export class Answers implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async answer(message: Msg): Promise<void> {
-    // A caller can have tasks send its outcomes to any inbox, this one included, but never with a reply subject.
-    if (!message.reply) return;
     const { name, input } = message.json<{ name: QuestionName; input: never }>();
     const reply: Reply<QuestionName> = await this.answerers[name](input).then(
       (result) => ({ result }),
@@ -77,6 +68,6 @@ export class Answers implements OnApplicationBootstrap, OnModuleDestroy {
         return { problem: new Problem('E_INTERNAL', 'The reconciler failed. Its log has the cause.').details };
       },
     );
-    await this.tasks.call('answer_question', { inbox: message.reply, reply: JSON.stringify(reply) });
+    message.respond(JSON.stringify(reply));
   }
 }

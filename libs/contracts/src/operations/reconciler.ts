@@ -53,12 +53,6 @@ export const reconcilerOperations = {
       skipped: z.array(z.string()).describe('What could not be looked at, and why. The first 200.'),
     }),
   },
-  answer_question: {
-    ...look,
-    summary: 'Carry the reconciler’s reply to the replica that asked.',
-    input: z.strictObject({ inbox: z.string(), reply: z.string() }),
-    output: z.object({}),
-  },
   list_watched_tasks: {
     ...look,
     summary: 'List the tasks that are blocked or in progress, and have a repository or an artifact.',

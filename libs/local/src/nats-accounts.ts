@@ -1,0 +1,67 @@
+import { ANSWER_SECONDS } from '@countersign/contracts/questions';
+import { subjects } from '@countersign/contracts/subjects';
+import type { NatsLogin } from './nats-users';
+
+// Permissions do not cover the subject on which a request wants its reply, so within one account any user could have
+// JetStream write to the events' subjects. Across accounts a reply stays in the asker's own. Hence tasks and the streams
+// have one account, each other user has its own, and what a user is granted is all that crosses.
+
+const HOME = 'tasks';
+const answerTime = `${ANSWER_SECONDS}s`;
+
+type Guest = Required<NatsLogin>;
+
+const heardBy = ({ user, grants }: Guest): string[] => [`${subjects.inbox(user)}.>`, ...grants.hears];
+
+const importsOf = (kind: 'service' | 'stream', account: string, imported: string[]): object[] =>
+  imported.map((subject) => ({ [kind]: { account, subject } }));
+
+const distinct = (guests: Guest[], of: (guest: Guest) => string[]): string[] => [...new Set(guests.flatMap(of))];
+
+function homeAccount(users: NatsLogin[], guests: Guest[]): object {
+  return {
+    jetstream: 'enabled',
+    users,
+    exports: [
+      // A pull is answered by many messages.
+      ...distinct(guests, ({ grants }) => grants.asks).map((service) => ({
+        service,
+        response_type: service.includes('.MSG.NEXT.') ? 'stream' : 'singleton',
+      })),
+      ...distinct(guests, heardBy).map((stream) => ({ stream })),
+    ],
+    imports: guests.flatMap(({ user, grants }) => [
+      // As a stream, a call keeps its reply subject, which tasks checks and may answer many times.
+      ...importsOf('stream', user, grants.calls),
+      ...importsOf('service', user, grants.answers),
+    ]),
+  };
+}
+
+function guestAccount(guest: Guest): object {
+  const { user, password, grants } = guest;
+  const { asks, calls, answers } = grants;
+  const permissions = {
+    publish: [...asks, ...calls],
+    subscribe: [...heardBy(guest), ...answers],
+    ...(answers.length > 0 && { allow_responses: { max: 1, expires: answerTime } }),
+  };
+  return {
+    users: [{ user, password, permissions }],
+    exports: [
+      ...calls.map((stream) => ({ stream })),
+      ...answers.map((service) => ({ service, response_threshold: answerTime })),
+    ],
+    imports: [...importsOf('service', HOME, asks), ...importsOf('stream', HOME, heardBy(guest))],
+  };
+}
+
+/** The `accounts` of a NATS server's configuration. */
+export function natsAccounts(logins: NatsLogin[]): Record<string, object> {
+  const guests = logins.filter((login): login is Guest => login.grants !== undefined);
+  const hosts = logins.filter(({ grants }) => grants === undefined);
+  return {
+    [HOME]: homeAccount(hosts, guests),
+    ...Object.fromEntries(guests.map((guest) => [guest.user, guestAccount(guest)])),
+  };
+}
