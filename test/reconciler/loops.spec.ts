@@ -99,6 +99,16 @@ describe('evidence', () => {
     return shop.git('rev-parse', 'HEAD');
   }
 
+  it('lets a base move forward, and elsewhere only for a reason', async () => {
+    const base = await push('ahead', 'Paint', { 'door.txt': 'green' });
+    await create('moving', inShop());
+    const move = (input: object) => stack.admin.call('move_base', { task_id: 'moving', base, ...input });
+    await move({});
+    expect(await event('moving', 'base.moved')).toMatchObject({ data: { base, forward: true } });
+    await expect(move({ base: shop.base })).rejects.toThrow(`does not descend from ${base}`);
+    expect(await move({ base: shop.base, reason: 'The paint was taken back.' })).toMatchObject(inShop());
+  });
+
   it('flags a commit once while work goes on, and claims on it once the task is blocked', async () => {
     await create('open-shop', { ...inShop(), ...opens });
     await builder.call('start_task', { task_id: 'open-shop' });

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { DisclosureCode } from './disclosure';
 import { Scope } from './finding';
 import { limits } from './limits';
-import { Commit, list, Name, nonBlank, seconds, Slug, Text, Time } from './scalars';
+import { Commit, isBlank, list, Name, nonBlank, seconds, Slug, Time } from './scalars';
 import { ContractStep, Step } from './step';
 
 const YEAR_SECONDS = 365 * 86_400;
@@ -25,10 +25,12 @@ export const NewContract = z.strictObject({
   title: nonBlank(limits.titleLength),
   description: z.string().max(limits.textLength).optional(),
   acceptance_criteria: z
-    .array(Text, 'must be a list of what is true when the task is done')
-    .min(1, 'needs at least one criterion')
+    .array(z.string().max(limits.textLength), 'must be a list of what is true when the task is done')
+    .min(1, { error: 'needs at least one criterion', abort: true })
     .max(limits.criteria)
-    .describe('What is true when the task is done. Criteria never change.'),
+    .refine((criteria) => !criteria.every(isBlank), { path: [0], error: 'must not be blank' })
+    .overwrite((criteria) => criteria.filter((criterion) => !isBlank(criterion)))
+    .describe('What is true when the task is done. Blank entries are dropped. Criteria never change.'),
   verification_steps: list(Step, limits.steps).optional().describe('Checks that an independent worker runs.'),
   verify_by: VerifyBy.optional().describe('Default: `steps` when there is a hard step, else `review`.'),
   repository: PinnedRepository.optional(),

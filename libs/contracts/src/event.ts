@@ -47,7 +47,11 @@ export const eventData = {
   'maker.added': z.object({ name: text, team: text.optional() }),
   'steps.added': z.object({ steps: z.array(ContractStep) }),
   'waiver.granted': Waiver,
-  'base.moved': z.object({ base: text }),
+  'base.moved': z.object({
+    base: text,
+    forward: z.boolean().optional().describe('Whether it descends from the old base. Absent when that is unknown.'),
+    reason: notes,
+  }),
   'check.recorded': OutputCheck.omit({ by: true, time: true, label: true }),
   'review.recorded': GateRun,
   'dependency.added': other.extend({ child: z.boolean(), met: z.boolean() }),

@@ -18,6 +18,8 @@ export interface Questions {
   audited(input: { fault?: Fault }): object;
   /** `position` is where the task was created. */
   attest(input: { task_id: string; position: number }): Signed;
+  /** Absent when a branch of the repository does not lead to each of the two. */
+  descends(input: { url: string; commit: string; from: string }): { descends?: boolean };
   reconcile(input: Parsed<'reconcile'>): Output<'reconcile'>;
 }
 

@@ -12,7 +12,9 @@ export const NewRepository = z.strictObject({
   name: Name,
   url: GitUrl.describe('A git URL or a local path.'),
   setup: Text.optional().describe('A command that installs dependencies, such as `npm ci`. It has the network.'),
-  default_steps: list(Step, limits.steps).optional().describe('The steps of a task that brings none.'),
+  default_steps: list(Step, limits.steps)
+    .optional()
+    .describe('A task has these, unless an assigner who is not its assignee gives it a hard step.'),
 });
 
 export const Repository = z.object({ ...NewRepository.shape, default_steps: z.array(ContractStep) });

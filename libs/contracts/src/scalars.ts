@@ -1,11 +1,15 @@
 import { z } from 'zod';
 import { limits } from './limits';
 
+const VISIBLE = /[^\s\u200b-\u200d\u2060]/;
+
+export const isBlank = (text: string): boolean => !VISIBLE.test(text);
+
 export const nonBlank = (max: number = limits.textLength): z.ZodString =>
   z
     .string({ error: (issue) => (issue.input === undefined ? 'is required' : undefined) })
     .max(max)
-    .regex(/[^\s\u200b-\u200d\u2060]/, 'must not be blank');
+    .regex(VISIBLE, 'must not be blank');
 
 export const Text = nonBlank();
 

@@ -1,5 +1,6 @@
 import type { Problem } from '@countersign/contracts/problem';
 import { describe, expect, it } from 'vitest';
+import { openRun } from './dispatch';
 import { Board, given, STEP } from './testing/board';
 
 describe('rule 10: nothing is built on an unverified claim', () => {
@@ -96,6 +97,27 @@ describe('rule 10: nothing is built on an unverified claim', () => {
     expect(board.task('later')).toMatchObject({ status: 'blocked', strikes: 0, claims: [{ status: 'void' }] });
     expect(board.task(board.task().superseded_by).verification_steps).toEqual(board.task().verification_steps);
     expect(Math.max(...board.log.map((event) => JSON.stringify(event).length))).toBeLessThan(40_000);
+  });
+
+  it('tries an inconclusive recheck again, and tells someone once a day when it stays so', () => {
+    const board = given({ verification_steps: [STEP], recheck: 60 });
+    board.claim();
+    board.report('passed');
+    const recheck = () => {
+      board.run('service:reconciler', 'start_recheck', {
+        task_id: 't',
+        after_run: board.task().last_recheck?.run ?? 1,
+      });
+      for (let tries = 1; ; tries++) {
+        const events = board.report('inconclusive', { reason: 'kubectl is missing.' });
+        if (events) return [tries, events];
+        board.run('service:reconciler', 'restart_run', { task_id: 't', ...openRun(board.task()) });
+      }
+    };
+    expect(recheck()).toEqual([7, 'recheck.finished notice.opened']);
+    expect(recheck()).toEqual([7, 'recheck.finished']);
+    expect([...board.notices.values()]).toMatchObject([{ detail: expect.stringContaining('kubectl is missing.') }]);
+    expect(board.task()).toMatchObject({ status: 'verified', strikes: 0 });
   });
 
   it('opens a successor for a regression, and holds back what depends on it', () => {

@@ -4,7 +4,7 @@ import { isAnswered, type Notice } from '@countersign/contracts/notice';
 import type { Task } from '@countersign/contracts/task';
 import { nextRecipients, recipientsOf } from './recipients';
 import type { Registry } from './registry';
-import { isMaker, isMakersTeammate, needsOutsider, oversees } from './standing';
+import { isMaker, isMakersTeammate, mayJudge, needsOutsider, oversees } from './standing';
 import { needsRun } from './steps';
 
 export const awaitsReview = (task: Task): boolean =>
@@ -14,7 +14,7 @@ export const awaitsReview = (task: Task): boolean =>
 
 const mayReview = (registry: Registry, task: Task, caller: Caller): boolean =>
   awaitsReview(task) &&
-  hasRole(caller, 'verifier') &&
+  mayJudge(task, caller) &&
   !isMaker(task, caller.name) &&
   !(registry.policy.team_rule === 'enforce' && needsOutsider(task) && isMakersTeammate(registry, task, caller.name));
 

@@ -1,4 +1,4 @@
-import type { Claim } from '@countersign/contracts/claim';
+import type { Claim, RecordedResult } from '@countersign/contracts/claim';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import type { Decision } from './decision';
@@ -9,6 +9,7 @@ import { isMaker, isOutward } from './standing';
 
 export const STRIKES = 3;
 const MISSES = 3;
+const NOTES_LENGTH = 4000;
 
 type Judged = Pick<NonNullable<Claim['verdict']>, 'by' | 'notes' | 'criteria'>;
 
@@ -37,6 +38,22 @@ export const closesOnArtifact = (task: Task): boolean =>
 
 /** A claim that the reconciler filed was not the worker's word, so its rejection is a miss and not a strike. */
 export const costsStrike = (claim: Claim): boolean => claim.found === undefined;
+
+/** Rule 6: a rejection names the gap. */
+export function gapIn({ reason, findings, steps }: RecordedResult): string {
+  const lines = [
+    ...(reason ? [reason] : []),
+    ...findings
+      .filter(({ blocking }) => blocking)
+      .map(({ code, path, line, message }) => `${code} at ${path}:${line}: ${message}`),
+    ...steps
+      .filter(({ status, soft }) => status === 'failed' && !soft)
+      .map(({ name, hidden, expected, actual }) =>
+        hidden ? `Hidden step ${name} failed.` : `Step ${name} failed. Expected: ${expected}. Actual: ${actual}`,
+      ),
+  ];
+  return lines.join('\n').slice(0, NOTES_LENGTH).toWellFormed() || 'The verifier gave no reason.';
+}
 
 export function reject(decision: Decision, id: string, verdict: Judged): void {
   const claim = currentClaim(decision.task(id));

@@ -157,7 +157,7 @@ describe('rule 4: a maker never verifies', () => {
     for (const maker of ['teammate', 'builder', 'admin']) {
       expect([board.verify('t', maker), board.reject('t', maker)]).toEqual(['E_SELF_VERIFY', 'E_SELF_VERIFY']);
     }
-    expect(board.verify('t', 'owner')).toBe('E_FORBIDDEN');
+    expect(board.verify('t', 'lead')).toBe('E_FORBIDDEN');
     expect(board.verify()).toBe('claim.verified');
   });
 

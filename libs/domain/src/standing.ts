@@ -24,6 +24,10 @@ export const oversees = (registry: Registry, task: Task, person: Person): boolea
   (!isMaker(task, person.name) &&
     [task.assignee, task.assigner].some((name) => managersOf(registry, name).includes(person.name)));
 
+/** May give the verdict, unless they are a maker. */
+export const mayJudge = (task: Task, person: Person): boolean =>
+  hasRole(person, 'verifier') || person.name === task.assigner;
+
 export const isOutward = (task: Task): boolean => task.stage !== 'internal';
 
 /** Whether the makers' team has no say on this task. */

@@ -5,6 +5,7 @@ import { log } from '@countersign/runtime/log';
 import { Nats } from '@countersign/runtime/nats';
 import type { Msg, Subscription } from '@nats-io/transport-node';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Repositories } from './evidence/repositories';
 import { SignCheckpoints } from './loops/sign-checkpoints';
 import { Attestor } from './record/attestor';
 import { CheckpointStore } from './record/checkpoint-store';
@@ -26,6 +27,7 @@ export class Answers implements OnApplicationBootstrap, OnModuleDestroy {
     checkpoints: SignCheckpoints,
     attestor: Attestor,
     sweeper: Sweeper,
+    repositories: Repositories,
   ) {
     this.answerers = {
       status: ({ fresh }) => checkpoints.status(fresh),
@@ -39,6 +41,10 @@ export class Answers implements OnApplicationBootstrap, OnModuleDestroy {
       },
       audited: ({ fault }) => store.saveAudit(fault).then(() => checkpoints.status()),
       attest: ({ task_id, position }) => attestor.attest(task_id, position),
+      async descends({ url, commit, from }) {
+        const history = await repositories.history(url, from).catch(() => undefined);
+        return { descends: await history?.descends(commit, from) };
+      },
       reconcile: ({ dry_run }) => sweeper.sweepAll(dry_run),
     };
   }

@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { Answers } from './answers';
+import { Repositories } from './evidence/repositories';
 import { FindEvidence } from './loops/find-evidence';
 import { MarkAbandoned } from './loops/mark-abandoned';
 import { RestartLostRuns } from './loops/restart-lost-runs';
@@ -23,6 +24,7 @@ import { Sweeper } from './sweeper';
     SignedLog,
     SignCheckpoints,
     Attestor,
+    Repositories,
     RestartLostRuns,
     RetryInconclusiveRuns,
     FindEvidence,

@@ -34,7 +34,7 @@ export const claimOperations = {
   },
   verify: {
     ...judge,
-    summary: 'Give the verdict on someone else’s claim. It takes the `verifier` role.',
+    summary: 'Give the verdict on someone else’s claim. It takes the `verifier` role, or the task’s assigner.',
     route: 'POST /v1/tasks/{task_id}/verdicts',
     input: aboutTask({
       verdict: z.enum(['verified', 'rejected']),

@@ -138,9 +138,12 @@ export const taskOperations = {
   },
   move_base: {
     ...steer,
-    summary: 'Move the commit that claims must descend from.',
+    summary: 'Move forward the commit that claims must descend from.',
     route: 'POST /v1/tasks/{task_id}/base',
-    input: aboutTask({ base: Commit }),
+    input: aboutTask({
+      base: Commit,
+      reason: Text.optional().describe('Required when the new base does not descend from the old one.'),
+    }),
   },
   cancel_task: {
     ...steer,

@@ -43,9 +43,13 @@ export function grantWaiver(decision: Decision, { task_id, ...waiver }: Parsed<'
   return runAgain(decision, task_id);
 }
 
-export function moveBase(decision: Decision, { task_id, base }: Parsed<'move_base'>): Task {
-  if (!amendable(decision, task_id, 'move the base').repository) invalid('/base', `${task_id} has no repository`);
-  decision.emit('base.moved', task_id, { base });
+/** `forward` is what the repository shows, which is nothing while it is out of reach or lacks one of the commits. */
+export function moveBase(decision: Decision, { task_id, ...move }: Parsed<'move_base'> & { forward?: boolean }): Task {
+  const { base } =
+    amendable(decision, task_id, 'move the base').repository ?? invalid('/base', `${task_id} has no repository`);
+  if (move.forward === false && !move.reason)
+    invalid('/base', `does not descend from ${base}. A base moves forward; to move it elsewhere, give a reason`);
+  decision.emit('base.moved', task_id, move);
   return runAgain(decision, task_id);
 }
 

@@ -46,7 +46,8 @@ export function giveBirth(decision: Decision, input: NewTask): { id: string; con
       `${caller.name} lacks the assigner role, and can only supersede a task of their own.`,
     );
   }
-  if (assignee === caller.name) {
+  const byMaker = assignee === caller.name;
+  if (byMaker) {
     if (terms.accept_disclosures?.length || terms.close_on_artifact) {
       throw new Problem(
         'E_CONTRACT_LOCKED',
@@ -58,7 +59,7 @@ export function giveBirth(decision: Decision, input: NewTask): { id: string; con
   if (before?.parent !== undefined && (terms.parent ?? before.parent) !== before.parent) {
     invalid('/parent', `a successor stays under ${before.parent}`);
   }
-  const contract = contractFrom(decision, { ...terms, parent: terms.parent ?? before?.parent });
+  const contract = contractFrom(decision, { ...terms, parent: terms.parent ?? before?.parent }, byMaker);
   emitCreated(decision, id, contract, { assigner: caller.name, assignee, plan }, before);
   return { id, contract };
 }
@@ -74,13 +75,15 @@ export function link(decision: Decision, id: string, { depends_on, parent }: Con
     addChild(decision, adoptive(decision, parent).id, decision.task(id));
 }
 
-function contractFrom({ registry, caller }: Decision, terms: Terms): Contract {
+function contractFrom({ registry, caller }: Decision, terms: Terms, byMaker: boolean): Contract {
   const name = terms.repository?.name;
   const repository = name === undefined ? undefined : registry.repositories.get(name);
   if (name !== undefined && !repository)
     invalid('/repository/name', `there is no repository ${name}; an admin registers it`);
-  const given = signSteps(terms.verification_steps ?? [], caller.name);
-  const verification_steps = given.length > 0 ? given : (repository?.default_steps ?? []);
+  const given = terms.verification_steps ?? [];
+  // The repository's checks give way only to hard steps from someone who will not do the work.
+  const defaults = !byMaker && given.some((step) => !step.soft) ? [] : (repository?.default_steps ?? []);
+  const verification_steps = [...defaults, ...signSteps(given, caller.name, defaults)];
   const hasHardStep = hardSteps({ verification_steps }).length > 0;
   if (terms.close_on_artifact && !terms.artifact) invalid('/artifact', 'is required with close_on_artifact');
   if (terms.recheck && !hasHardStep) invalid('/recheck', 'needs a hard step to run again');

@@ -4,11 +4,10 @@ import { Problem } from '@countersign/contracts/problem';
 import { type Decision, invalid } from '../decision';
 import { isOpen, requireOverseer } from '../guards';
 import { mayAnswer } from '../inbox';
-import { noticeId, openNotice, STATUS_NOTICED } from '../notices';
+import { openNotice, STATUS_NOTICED } from '../notices';
 import { isMaker } from '../standing';
 
 export function raiseNotice(decision: Decision, { occasion, ...notice }: Parsed<'open_notice'>): void {
-  if (decision.findNotice(noticeId(notice, occasion))) return;
   if (notice.kind !== 'pool_down') {
     const task = decision.task(notice.task_id ?? invalid('/task_id', 'is required'));
     const status = STATUS_NOTICED[notice.kind];

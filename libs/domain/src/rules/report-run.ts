@@ -3,17 +3,13 @@ import type { Output } from '@countersign/contracts/operations';
 import type { Task } from '@countersign/contracts/task';
 import type { Decision } from '../decision';
 import { openRun } from '../dispatch';
-import { builtOn } from '../edges';
 import { escalate } from '../escalate';
-import { closesOnArtifact, currentClaim, pass, reject } from '../judgement';
-import { openNotice } from '../notices';
+import { closesOnArtifact, currentClaim, gapIn, pass, reject } from '../judgement';
 import { hardSteps } from '../steps';
-import { succeed } from '../succession';
-import { link } from './create-task';
+import { finishRecheck } from './recheck';
 
 /** Rule 8. The pause before each further run; about two minutes in all, and then a manager hears of it. */
 const RETRY_SECONDS = [1, 3, 9, 27, 81];
-const NOTES_LENGTH = 4000;
 
 export interface Report {
   task_id: string;
@@ -29,8 +25,8 @@ export function reportRun(decision: Decision, { task_id, claim, run, result }: R
     return { counted: false };
 
   const checked = withCheckedOutcome(task, result);
-  if (open.recheck) finishRecheck(decision, task, run, checked);
-  else if (checked.outcome === 'inconclusive') retryLater(decision, task, checked);
+  if (open.recheck) return { counted: finishRecheck(decision, task, run, checked) };
+  if (checked.outcome === 'inconclusive') retryLater(decision, task, checked);
   else {
     decision.emit('run.finished', task_id, { claim, run, result: checked });
     judge(decision, task, checked);
@@ -62,22 +58,6 @@ function judge(decision: Decision, task: Task, result: RecordedResult): void {
   if (allMet) pass(decision, task.id, { by, notes, criteria });
 }
 
-/** Rule 6: a rejection names the gap. */
-function gapIn({ reason, findings, steps }: RecordedResult): string {
-  const lines = [
-    ...(reason ? [reason] : []),
-    ...findings
-      .filter(({ blocking }) => blocking)
-      .map(({ code, path, line, message }) => `${code} at ${path}:${line}: ${message}`),
-    ...steps
-      .filter(({ status, soft }) => status === 'failed' && !soft)
-      .map(({ name, hidden, expected, actual }) =>
-        hidden ? `Hidden step ${name} failed.` : `Step ${name} failed. Expected: ${expected}. Actual: ${actual}`,
-      ),
-  ];
-  return lines.join('\n').slice(0, NOTES_LENGTH).toWellFormed() || 'The verifier gave no reason.';
-}
-
 function retryLater(
   decision: Decision,
   task: Task,
@@ -89,20 +69,4 @@ function retryLater(
   decision.emit('run.inconclusive', task.id, { claim: number, run, worker, reason, retry_at });
   if (pause === undefined)
     escalate(decision, task.id, 'inconclusive', `The claim could not be checked in ${earlier + 1} runs: ${reason}`);
-}
-
-function finishRecheck(decision: Decision, task: Task, run: number, result: RecordedResult): void {
-  decision.emit('recheck.finished', task.id, { run, outcome: result.outcome });
-  if (result.outcome !== 'failed') return;
-  decision.emit('task.regressed', task.id, { result });
-  const successor = decision.newTaskId();
-  const detail = `${task.id} was verified and now fails; ${successor} is open to mend it. ${gapIn(result)}`;
-  for (const { id } of [task, ...builtOn(decision, task)]) {
-    openNotice(decision, { kind: 'regression', task_id: id, detail }, successor);
-  }
-  link(
-    decision,
-    successor,
-    succeed(decision, successor, { ...decision.task(task.id), deadline: undefined, depends_on: [] }),
-  );
 }

@@ -1,4 +1,3 @@
-import { hasRole } from '@countersign/contracts/actor';
 import type { Parsed } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
@@ -7,7 +6,7 @@ import { provenanceDisclosures, unaccepted } from '../disclosures';
 import { releaseWaiters } from '../edges';
 import { OPEN, refuseSelfVerification, requireOverseer, requireRoom, requireStatus } from '../guards';
 import { afterRejection, costsStrike, currentClaim, pass, reject } from '../judgement';
-import { isMakersTeammate, needsOutsider } from '../standing';
+import { isMakersTeammate, mayJudge, needsOutsider } from '../standing';
 import { needsRun } from '../steps';
 
 const requireGap = (notes: string | undefined): string =>
@@ -20,7 +19,8 @@ export function verify(
   const task = decision.task(task_id);
   const { caller } = decision;
   refuseSelfVerification(decision, task);
-  if (!hasRole(caller, 'verifier')) throw new Problem('E_FORBIDDEN', `${caller.name} lacks the verifier role.`);
+  if (!mayJudge(task, caller))
+    throw new Problem('E_FORBIDDEN', `${caller.name} lacks the verifier role, and did not assign ${task_id}.`);
   requireStatus(task, ['claimed'], 'give a verdict on');
   const claim = currentClaim(task, number);
   applyTeamRule(decision, task);

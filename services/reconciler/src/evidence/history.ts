@@ -41,11 +41,11 @@ export class History {
     return history;
   }
 
-  /** Whether the commit was already there for work that starts from `base`. */
-  isBehind({ id }: Commit, base: string): Promise<boolean | undefined> {
-    return this.remembered(`${id} ${base}`, async () => {
-      const known = await this.git(['cat-file', '--batch-check=%(objecttype)'], base);
-      return known === 'commit' && (await this.mirror.mergeBase(id, base)) === id;
+  /** Undefined unless the mirror has both commits. A commit descends from itself. */
+  descends(commit: string, from: string): Promise<boolean | undefined> {
+    return this.remembered(`${commit} ${from}`, async () => {
+      const types = await this.git(['cat-file', '--batch-check=%(objecttype)'], `${commit}\n${from}`);
+      return types === 'commit\ncommit' ? (await this.mirror.mergeBase(from, commit)) === from : undefined;
     });
   }
 

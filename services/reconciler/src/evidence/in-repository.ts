@@ -10,7 +10,7 @@ export async function evidenceIn(history: History, task: WatchedTask): Promise<E
   const isNew = async (commit: Commit): Promise<boolean> =>
     commit.seconds >= created &&
     !claimed_commits.includes(commit.id) &&
-    !(repository?.base && (await history.isBehind(commit, repository.base)));
+    !(repository?.base && (await history.descends(repository.base, commit.id)));
   const evidence: Evidence[] = [];
 
   const path = artifact && posix.normalize(artifact);

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { git } from '@countersign/git/git';
 import { createMirror, Mirror, objectFormatOf } from '@countersign/git/mirror';
+import { Injectable, type OnApplicationShutdown, type OnModuleDestroy } from '@nestjs/common';
 import { History } from './history';
 
 const FETCH_MS = 300_000;
@@ -15,23 +16,29 @@ interface Copy {
 }
 
 /** Mirrors of our own, in a temporary folder: they must not fill the disk that the checkpoints are on. */
-export class Repositories {
+@Injectable()
+export class Repositories implements OnModuleDestroy, OnApplicationShutdown {
+  private readonly stopping = new AbortController();
   private readonly copies = new Map<string, Copy>();
   private readonly fetches = new Map<string, Promise<unknown>>();
 
   /** Fetches every branch. `someCommit` shows the repository's object format. */
-  history(url: string, someCommit: string | undefined, signal: AbortSignal): Promise<History> {
-    const history = Promise.allSettled([this.fetches.get(url)]).then(() => this.fetch(url, someCommit ?? '', signal));
+  history(url: string, someCommit: string | undefined): Promise<History> {
+    const history = Promise.allSettled([this.fetches.get(url)]).then(() => this.fetch(url, someCommit ?? ''));
     this.fetches.set(url, history);
     return history;
   }
 
-  async remove(): Promise<void> {
+  onModuleDestroy(): void {
+    this.stopping.abort();
+  }
+
+  async onApplicationShutdown(): Promise<void> {
     for (const { mirror } of this.copies.values())
       await rm(mirror.directory, { recursive: true, force: true, maxRetries: 3 });
   }
 
-  private async fetch(url: string, someCommit: string, signal: AbortSignal): Promise<History> {
+  private async fetch(url: string, someCommit: string): Promise<History> {
     const known = this.copies.get(url);
     // Whatever cleans the temporary folder may have taken the mirror.
     const copy =
@@ -39,7 +46,8 @@ export class Repositories {
         ? known
         : await this.create(url, objectFormatOf(someCommit));
     const { mirror } = copy;
-    await mirror.fetch(['+refs/heads/*:refs/heads/*'], AbortSignal.any([signal, AbortSignal.timeout(FETCH_MS)]));
+    const signal = AbortSignal.any([this.stopping.signal, AbortSignal.timeout(FETCH_MS)]);
+    await mirror.fetch(['+refs/heads/*:refs/heads/*'], signal);
     const branches = await git(['for-each-ref', '--format=%(objectname)'], { cwd: mirror.directory });
     if (!copy.history || branches !== copy.branches) copy.history = await History.read(mirror);
     copy.branches = branches;

@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path';
 import { Client } from '@countersign/client/client';
 import type { WatchedTask } from '@countersign/contracts/operations/reconciler';
-import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { actionFor, type Evidence } from '../evidence/evidence';
 import type { History } from '../evidence/history';
 import { evidenceIn } from '../evidence/in-repository';
@@ -14,22 +14,18 @@ type Skip = (reason: string) => void;
 
 /** Looks for signs that a task which is blocked or in progress has in fact been done. */
 @Injectable()
-export class FindEvidence implements Sweep, OnApplicationShutdown {
+export class FindEvidence implements Sweep {
   readonly name = 'find-evidence';
   readonly pauseMs: number;
   private readonly disk: Disk;
-  private readonly repositories = new Repositories();
 
   constructor(
     private readonly tasks: Client,
+    private readonly repositories: Repositories,
     { env }: Settings,
   ) {
     this.pauseMs = env.COUNTERSIGN_EVIDENCE_INTERVAL * 1000;
     this.disk = new Disk(env.COUNTERSIGN_ARTIFACT_ROOTS, env.COUNTERSIGN_DATA);
-  }
-
-  onApplicationShutdown(): Promise<void> {
-    return this.repositories.remove();
   }
 
   async *find(skip: Skip, signal: AbortSignal): AsyncGenerator<Action[]> {
@@ -64,7 +60,7 @@ export class FindEvidence implements Sweep, OnApplicationShutdown {
     const fetch = async ({ name, base }: { name: string; base?: string }): Promise<History | undefined> => {
       const { repositories } = await (registered ??= this.tasks.call('list_repositories', {}, { signal }));
       const url = repositories.find((repository) => repository.name === name)?.url ?? '';
-      return this.repositories.history(url, base, signal).catch((error: Error) => {
+      return this.repositories.history(url, base).catch((error: Error) => {
         skip(`The repository ${name} could not be fetched: ${error.message}`);
         return undefined;
       });

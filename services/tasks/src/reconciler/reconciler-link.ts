@@ -8,14 +8,25 @@ import {
   type Reply,
 } from '@countersign/contracts/questions';
 import { subjects } from '@countersign/contracts/subjects';
+import type { Task } from '@countersign/contracts/task';
+import { ownsContract } from '@countersign/domain/standing';
 import { Nats } from '@countersign/runtime/nats';
 import { Injectable } from '@nestjs/common';
 import { Handles } from '../doors/handles';
+import { Replica } from '../log/replica';
+import type { Call } from '../log/submission';
+import { TaskReader } from '../log/task-reader';
+import { Writer } from '../log/writer';
 
 /** Questions to the reconciler. Its answers travel over NATS alone, so whoever controls Postgres cannot shape them. */
 @Injectable()
 export class ReconcilerLink {
-  constructor(private readonly nats: Nats) {}
+  constructor(
+    private readonly nats: Nats,
+    private readonly tasks: TaskReader,
+    private readonly replica: Replica,
+    private readonly writer: Writer,
+  ) {}
 
   async ask<Name extends QuestionName>(
     name: Name,
@@ -36,5 +47,20 @@ export class ReconcilerLink {
   @Handles('reconcile')
   reconcile(input: Parsed<'reconcile'>): Promise<Output<'reconcile'>> {
     return this.ask('reconcile', input, ANSWER_SECONDS);
+  }
+
+  @Handles('move_base')
+  async moveBase(input: Parsed<'move_base'>, call: Call): Promise<Task> {
+    const task = await this.tasks.current(input.task_id);
+    const forward = ownsContract(task, call.caller) ? await this.descendsFromBase(input.base, task) : undefined;
+    return this.writer.submit('move_base', { ...input, forward }, call);
+  }
+
+  /** An outage must not keep the assigner from mending a contract, so no answer counts as not knowing. */
+  private async descendsFromBase(commit: string, { repository }: Task): Promise<boolean | undefined> {
+    const url = repository && this.replica.registry.repositories.get(repository.name)?.url;
+    if (!url || !repository.base) return undefined;
+    const answer = await this.ask('descends', { url, commit, from: repository.base }).catch(() => undefined);
+    return answer?.descends;
   }
 }

@@ -1,0 +1,42 @@
+import type { RecordedResult } from '@countersign/contracts/claim';
+import type { Task } from '@countersign/contracts/task';
+import type { Decision } from '../decision';
+import { builtOn } from '../edges';
+import { gapIn } from '../judgement';
+import { openNotice } from '../notices';
+import { succeed } from '../succession';
+import { link } from './create-task';
+
+/** With the reconciler's backoff, about a minute and a half. */
+const TRIES = 7;
+
+function triesSoFar({ history }: Task): number {
+  const since = history.findLastIndex(({ type }) => type === 'recheck.finished');
+  return history.slice(since + 1).filter(({ type }) => type === 'recheck.started').length;
+}
+
+/** Answers whether the result counts. A run that stays open is started again by the reconciler, as a lost one is. */
+export function finishRecheck(decision: Decision, task: Task, run: number, result: RecordedResult): boolean {
+  if (result.outcome === 'inconclusive' && triesSoFar(task) < TRIES) return false;
+  decision.emit('recheck.finished', task.id, { run, outcome: result.outcome });
+  if (result.outcome === 'inconclusive') noticeUnchecked(decision, task, result);
+  if (result.outcome === 'failed') recordRegression(decision, task, result);
+  return true;
+}
+
+/** Rule 8. The day is the occasion, so a short interval does not flood an inbox. */
+function noticeUnchecked(decision: Decision, { id }: Task, result: RecordedResult): void {
+  const detail = `${id} could not be rechecked in ${TRIES} runs, so a regression would go unseen. It stays verified, and has no successor. ${gapIn(result)}`;
+  openNotice(decision, { kind: 'regression', task_id: id, detail }, decision.now.slice(0, 'YYYY-MM-DD'.length));
+}
+
+function recordRegression(decision: Decision, task: Task, result: RecordedResult): void {
+  decision.emit('task.regressed', task.id, { result });
+  const successor = decision.newTaskId();
+  const detail = `${task.id} was verified and now fails; ${successor} is open to mend it. ${gapIn(result)}`;
+  for (const { id } of [task, ...builtOn(decision, task)]) {
+    openNotice(decision, { kind: 'regression', task_id: id, detail }, successor);
+  }
+  const contract = succeed(decision, successor, { ...decision.task(task.id), deadline: undefined, depends_on: [] });
+  link(decision, successor, contract);
+}
