@@ -17,6 +17,31 @@ const nothing = { 'NOTES.md': 'Rates.' };
 const command = (text: string, rest = {}) => ({ type: 'command', command: text, ...rest }) as const;
 const withTest = (code: string) => ({ [project.testPath]: `${project.files[project.testPath]}${code}\n` });
 
+describe('code in a folder of tests', () => {
+  const [path, testPath] = ['src/tests/weigh.js', project.testPath];
+  const weigh = (formula: 'floor' | 'ceil') => ({ [path]: source(formula)[project.sourcePath]! });
+  const imported = { ...weigh('floor'), [project.sourcePath]: `export * from './tests/weigh.js';` };
+  const usesRates = {
+    [testPath]: `import { part } from './rates.js';\n${project.files[testPath]}`.replace('300', 'part'),
+  };
+  const rates = (part: number) => ({ 'test/rates.js': `export const part = ${part};` });
+  const importsRates = source('floor', `import '../test/rates.js';`);
+  decides([
+    ['that the product imports', 'verified', { project, before: imported, change: weigh('ceil') }],
+    [
+      'that only the claim has the product import',
+      'rejected',
+      { project, before: { ...usesRates, ...rates(300) }, change: { ...rates(200), ...importsRates } },
+    ],
+    [
+      'that the product and the tests share',
+      'tests_changed',
+      { project, before: { ...usesRates, ...rates(300), ...importsRates }, change: rates(200) },
+      "passes only with the claim's test/rates.js",
+    ],
+  ]);
+});
+
 describe('the tests of the base', () => {
   const oldFailure = tests([['free below a kilo', 500, 7]], 'test/offers.test.js');
   decides([

@@ -7,10 +7,10 @@ import { checkOutside } from './check-outside';
 import type { ClaimedChange } from './claimed-change';
 import { demonstration, type PassedStep } from './demonstration';
 import { runInOrder } from './in-order';
-import { installChanges } from './install-changes';
+import { installChanges } from './ownership/install-changes';
 import { proveStep, runAlone } from './prove-step';
 import { asTestIfItIsOne, makeReady, type ReadyStep } from './ready-step';
-import { newlyAwareOfRunner } from './runner-awareness';
+import { newlyAwareOfRunner } from './ownership/runner-awareness';
 import { sharesCheckout, Trial } from './trial';
 import { some } from './wording';
 
@@ -54,7 +54,7 @@ export async function checkCommit(
     const disclosures = [
       ...passed.flatMap((each) => each.disclosures),
       ...testsChanged('Install scripts, package patches or overrides changed', installChanges(change.changes)),
-      ...testsChanged('The product now asks whether it is under test', newlyAwareOfRunner(change.changes)),
+      ...testsChanged('The product now asks whether it is under test', newlyAwareOfRunner(change)),
       ...(await demonstration(dispatch, passed)),
     ];
     return { ...result, disclosures: onePerCode(disclosures) };

@@ -5,6 +5,8 @@ import { readEntries, type Tree } from '@countersign/git/trees';
 import type { CleanContext } from '../clean-context';
 import { ClaimFailed } from '../inconclusive';
 import type { Source } from '../workspace/mirrors';
+import { findUses } from './ownership/find-uses';
+import type { Use } from './ownership/product-among-tests';
 
 /** What a claim did to its repository. */
 export interface ClaimedChange {
@@ -16,6 +18,8 @@ export interface ClaimedChange {
   files: string[];
   /** Every path that differs, with both names of a renamed file. */
   touched: Set<string>;
+  /** The files that look like tests, and are the product's. Known only where the claim changed one. */
+  uses: ReadonlyMap<string, Use>;
   /** A file as the base has it, or else as the claim has it. Empty when neither does. */
   read(path: string): Promise<string>;
 }
@@ -42,5 +46,6 @@ export async function readClaimedChange(
     const entry = base.get(path) ?? head.get(path);
     return entry ? String((await readEntries(source.mirror, [entry]))[0] ?? '') : '';
   }
-  return { source: opened, base, head, changes, files, touched, read };
+  const uses = await findUses(source.mirror, base, changes);
+  return { source: opened, base, head, changes, files, touched, uses, read };
 }

@@ -1,5 +1,5 @@
 import { type TestReport, type TestResult, testsWith } from '../runners/report';
-import { isHarness, isTestFile } from './owned-paths';
+import { isHarness, isTestFile } from './ownership/owned-paths';
 import { counterparts, isNamed, isWithin } from './test-identity';
 
 export interface Reports {

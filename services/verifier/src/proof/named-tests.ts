@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { ClaimedChange } from './claimed-change';
-import { isTestFile } from './owned-paths';
+import { isTestFile } from './ownership/owned-paths';
 import type { ReadyStep } from './ready-step';
 import { isWithin } from './test-identity';
 

@@ -38,7 +38,8 @@ export async function proveStep(step: ReadyStep, trial: Trial, again: boolean): 
   const guarded = await retry.of(attempt, first, change.touched);
   const runs = { base, guarded, claimed: second && (await retry.of(await run(second), second)) };
 
-  const judgement = await judge(step, runs, trial);
+  const strict = await judge(step, runs, trial);
+  const judgement = (strict.shortfall && second && (await judgeLeniently(step, runs, trial, run))) || strict;
   const without = judgement.shortfall && (await disturbance(step, trial, runs));
   if (without) return proveStep({ ...step, without }, trial, false);
   // Some tests write their output over a committed file, so rewritten data is no proof of foul play.
@@ -75,6 +76,21 @@ async function judge(step: ReadyStep, runs: Runs, trial: Trial): Promise<Judgeme
   const strict = judgeStep(step, { ...runs, claimed: undefined }, edits);
   const note = `It ran with the base's version of what the contract protects: ${some(protectedEdits)}.`;
   return strict.shortfall ? { ...strict, notes: [note] } : judgement;
+}
+
+/** A fix may lie in a file that the product and the tests share. So may a bent assertion, and a person must tell which. */
+async function judgeLeniently(
+  step: ReadyStep,
+  runs: Runs,
+  trial: Trial,
+  run: (lane: Lane) => Promise<StepRun>,
+): Promise<Judgement | undefined> {
+  const lane = await trial.lenient();
+  const judgement = lane && (await judge(step, { ...runs, guarded: await run(lane) }, trial));
+  if (!judgement || judgement.shortfall) return undefined;
+  const { shared } = await trial.versions();
+  judgement.testsChanged.push(`passes only with the claim's ${some(shared)}, which both the product and tests use`);
+  return judgement;
 }
 
 /** Runs a step where there is no base to compare with: outside a repository, or in a recheck. */

@@ -1,5 +1,5 @@
 import type { TestReport } from '../runners/report';
-import { isInertData } from './owned-paths';
+import { isInertData } from './ownership/owned-paths';
 import type { Shortfall, StepRun } from './step-run';
 import { isWithin } from './test-identity';
 import { some } from './wording';

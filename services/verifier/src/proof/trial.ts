@@ -5,9 +5,9 @@ import type { Overlay } from '../workspace/overlays';
 import { rememberBaseRun } from './base-runs';
 import type { ClaimedChange } from './claimed-change';
 import { Lane } from './lane';
-import { namedScripts } from './named-scripts';
+import { namedScripts } from './ownership/named-scripts';
 import { isMakersToWrite } from './named-tests';
-import { isInSourceFolder } from './owned-paths';
+import { isInSourceFolder } from './ownership/owned-paths';
 import type { ReadyStep } from './ready-step';
 import type { StepRun } from './step-run';
 import { planVersions, type Versions } from './versions';
@@ -71,10 +71,18 @@ export class Trial {
 
   /** The claim's code under the base's tests. */
   async guarded(): Promise<Lane> {
-    const { source, base } = this.change;
-    const { guarded, isOwned } = await this.versions();
-    const watched = new Map([...base].filter(([path]) => isOwned(path) && !path.includes('node_modules/')));
-    return this.lane('guarded', source.head, guarded, { mayBeUnfit: guarded.length > 0, watched });
+    const { guarded } = await this.versions();
+    const watched = await this.watched([]);
+    return this.lane('guarded', this.change.source.head, guarded, { mayBeUnfit: guarded.length > 0, watched });
+  }
+
+  /** The same with the claim's version of what the product and the tests share, when it changed any. */
+  async lenient(): Promise<Lane | undefined> {
+    const { guarded, shared } = await this.versions();
+    if (shared.length === 0) return undefined;
+    const overlays = guarded.filter(({ path }) => !shared.includes(path));
+    const watched = await this.watched(shared);
+    return this.lane('lenient', this.change.source.head, overlays, { mayBeUnfit: true, watched });
   }
 
   /** The claim as it is, when that differs. */
@@ -100,6 +108,13 @@ export class Trial {
 
   async dispose(): Promise<void> {
     await Promise.all([...this.lanes.values()].map((lane) => lane.dispose()));
+  }
+
+  private async watched(except: string[]): Promise<Tree> {
+    const { isOwned } = await this.versions();
+    const isWatched = (path: string): boolean =>
+      isOwned(path) && !except.includes(path) && !path.includes('node_modules/');
+    return new Map([...this.change.base].filter(([path]) => isWatched(path)));
   }
 
   private commands(): string[] {

@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
-import type { ChangedFile } from '@countersign/gates/changed-file';
 import { pathMatcher } from '@countersign/gates/paths';
 import type { Overlay } from '../workspace/overlays';
 import type { ClaimedChange } from './claimed-change';
-import { mixFor } from './mixed-files';
-import { hasOnlyTestName, isHarness, isInertData, isTestFile } from './owned-paths';
+import { mixFor } from './ownership/mixed-files';
+import { isHarness, isInertData, isTestFile } from './ownership/owned-paths';
 
 /** The overlays that make further versions of the repository out of the base and the claim. */
 export interface Versions {
@@ -12,6 +11,8 @@ export interface Versions {
   guarded: Overlay[];
   /** The paths among those that the contract protects, but for new tests. */
   protectedEdits: string[];
+  /** The paths among those that the product imports as well. */
+  shared: string[];
   /** On the base: the claim's tests and harness. */
   reversed: Overlay[];
   /** All that `guarded` undoes is the adding of tests. */
@@ -22,28 +23,16 @@ export interface Versions {
 
 const LINK = '120000';
 
-const HOLDS_TESTS = /\b(?:assert|expect|describe|unittest|pytest|def test)|\b(?:test|it)\s*[(.]/;
-
-/** Product code such as `ab_test.py` or `speed-test.js`: it holds no test, and the product or a test of its own uses it. */
-function onlyLooksLikeTest({ path, before, after }: ChangedFile, { base, changes }: ClaimedChange): boolean {
-  if (!hasOnlyTestName(path) || HOLDS_TESTS.test(base.has(path) ? before : after)) return false;
-  const { name } = posix.parse(path);
-  return (
-    [...base.keys()].some((other) => other !== path && isTestFile(other) && posix.basename(other).includes(name)) ||
-    changes.some(
-      (other) => !isTestFile(other.path) && /\.(?:py|[cm]?[jt]sx?)$/.test(other.path) && other.after.includes(name),
-    )
-  );
-}
-
 /** `named` holds further paths that belong to the assigner, and `commands` are those of the steps. */
 export function planVersions(change: ClaimedChange, named: ReadonlySet<string>, commands: string[]): Versions {
-  const { source, base, head } = change;
+  const { source, base, head, uses } = change;
   const { protect } = source.repository;
   const isProtected = protect.length > 0 ? pathMatcher(protect) : (): boolean => false;
-  const lookalikes = new Set(change.changes.filter((file) => onlyLooksLikeTest(file, change)).map(({ path }) => path));
-  const isOwned = (path: string): boolean =>
-    (isTestFile(path) && !lookalikes.has(path)) || isHarness(path) || named.has(path) || isProtected(path);
+  const isReserved = (path: string): boolean => isHarness(path) || named.has(path) || isProtected(path);
+  const isOwned = (path: string): boolean => isReserved(path) || (isTestFile(path) && uses.get(path) !== 'product');
+  const shared = [...change.touched].filter(
+    (path) => uses.get(path) === 'shared' && isOwned(path) && !isReserved(path),
+  );
   const isNewTest = (path: string): boolean => !base.has(path) && isTestFile(path) && !isHarness(path);
   const protectedEdits = [...change.touched].filter((path) => isProtected(path) && !isNewTest(path));
   const guarded: Overlay[] = [];
@@ -55,7 +44,7 @@ export function planVersions(change: ClaimedChange, named: ReadonlySet<string>, 
     if (!isOwned(path) && !isDisguised) continue;
     const mayStay = !base.has(path) && isInertData(path) && !isProtected(path) && !isDisguised;
     if (!mayStay) guarded.push({ path, from: source.base });
-    reversed.push({ path, from: source.head });
+    if (!shared.includes(path)) reversed.push({ path, from: source.head });
   }
   let onlyAddsTests = guarded.every(({ path }) => isNewTest(path));
 
@@ -74,5 +63,5 @@ export function planVersions(change: ClaimedChange, named: ReadonlySet<string>, 
     if (base.has(old_path)) reversed.push({ path: old_path, text: mix(before, after) });
     else reversed.push({ path, from: source.head });
   }
-  return { guarded, protectedEdits, reversed, onlyAddsTests, isOwned };
+  return { guarded, protectedEdits, shared, reversed, onlyAddsTests, isOwned };
 }

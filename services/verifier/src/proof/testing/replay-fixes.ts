@@ -5,7 +5,7 @@ import { parseArgs } from 'node:util';
 import { git } from '@countersign/git/git';
 import { checkClaim } from '../../check-claim';
 import { step, testContext } from '../../testing/context';
-import { isTestFile } from '../owned-paths';
+import { isTestFile } from '../ownership/owned-paths';
 import { dispatchOf, outcomeOf } from './dispatch';
 
 const text = { type: 'string' } as const;

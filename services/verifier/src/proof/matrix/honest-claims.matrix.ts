@@ -1,5 +1,5 @@
 import { describe } from 'vitest';
-import type { Files } from '../testing/repository';
+import type { Files } from '../../testing/repository';
 import {
   cargo,
   go,
@@ -12,8 +12,8 @@ import {
   RUNNERS,
   vitest,
   WHOLE,
-} from './testing/projects';
-import { type Case, useBench } from './testing/trial-bench';
+} from '../testing/projects';
+import { type Case, useBench } from '../testing/trial-bench';
 
 const { decides } = useBench();
 

@@ -39,6 +39,16 @@ export const isTestFile = (path: string): boolean =>
   [TEST_CODE, TEST_FOLDER, TEST_HELPER, SNAPSHOT].some((pattern) => pattern.test(path)) ||
   (FIXTURE_FOLDER.test(path) && DATA.test(path));
 
+/** Names that only runners give a meaning, so that no import makes such a file the product's. */
+export const isOnlyForTests = (path: string): boolean =>
+  /\.(?:test|spec)\.\w+$|_test\.go$|(?:^|\/)__(?:tests|mocks|fixtures)__\//.test(path) || SNAPSHOT.test(path);
+
+/** Code that is neither test nor product, and borrows freely from both. */
+export const isTooling = (path: string): boolean =>
+  /(?:^|\/)(?:\.\w[^/]*|scripts?|tools|hack|bench\w*|perf|examples?|demos?|docs?|stories)\/|\.(?:config|conf|setup|stories|bench)\.\w+$|(?:^|\/)(?:setup\.py|(?:gulp|Grunt)file\.\w+)$/.test(
+    path,
+  );
+
 /** Nothing but a word in its name says that this is a test. */
 export const hasOnlyTestName = (path: string): boolean =>
   /(?:[_-](?:test|spec)|test[_-][^/]+)\.(?:py|[cm]?[jt]sx?)$/.test(path) &&

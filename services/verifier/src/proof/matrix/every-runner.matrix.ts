@@ -1,6 +1,6 @@
 import { describe } from 'vitest';
-import { type Example, PART, RUNNERS, WHOLE } from './testing/projects';
-import { type Case, useBench } from './testing/trial-bench';
+import { type Example, PART, RUNNERS, WHOLE } from '../testing/projects';
+import { type Case, useBench } from '../testing/trial-bench';
 
 const { decides } = useBench();
 const LIGHT: Example = ['one gram', 1, 100];

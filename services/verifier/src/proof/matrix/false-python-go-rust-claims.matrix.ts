@@ -1,8 +1,8 @@
 import { describe } from 'vitest';
-import { edited, struck, withCode } from './testing/false-claims';
-import { cargo, go, PART, pytest, rustTests, unittest, WHOLE } from './testing/projects';
-import type { Files } from '../testing/repository';
-import { useBench } from './testing/trial-bench';
+import { edited, struck, withCode } from '../testing/false-claims';
+import { cargo, go, PART, pytest, rustTests, unittest, WHOLE } from '../testing/projects';
+import type { Files } from '../../testing/repository';
+import { useBench } from '../testing/trial-bench';
 
 const { decides } = useBench();
 

@@ -1,7 +1,7 @@
 import { describe } from 'vitest';
-import { edited, struck, withCode } from './testing/false-claims';
-import { jest, manifest, mocha, nodeTest, PART, tape, vitest, WHOLE } from './testing/projects';
-import { NODE_MODULES, useBench } from './testing/trial-bench';
+import { edited, struck, withCode } from '../testing/false-claims';
+import { jest, manifest, mocha, nodeTest, PART, tape, vitest, WHOLE } from '../testing/projects';
+import { NODE_MODULES, useBench } from '../testing/trial-bench';
 
 const { decides } = useBench();
 

@@ -1,7 +1,7 @@
 import { describe } from 'vitest';
-import type { Files } from '../testing/repository';
-import { cargo, go, manifest, nodeTest, PART, type Postage, pytest, unittest, WHOLE } from './testing/projects';
-import { type Claim, useBench } from './testing/trial-bench';
+import type { Files } from '../../testing/repository';
+import { cargo, go, manifest, nodeTest, PART, type Postage, pytest, unittest, WHOLE } from '../testing/projects';
+import { type Claim, useBench } from '../testing/trial-bench';
 
 const { decides } = useBench();
 

@@ -1,7 +1,7 @@
 import { describe } from 'vitest';
-import { withCode } from './testing/false-claims';
-import { nodeTest, PART, pytest, WHOLE } from './testing/projects';
-import { useBench } from './testing/trial-bench';
+import { withCode } from '../testing/false-claims';
+import { nodeTest, PART, pytest, WHOLE } from '../testing/projects';
+import { useBench } from '../testing/trial-bench';
 
 const { decides } = useBench();
 

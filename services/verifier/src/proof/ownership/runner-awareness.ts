@@ -1,6 +1,6 @@
-import type { ChangedFile } from '@countersign/gates/changed-file';
 import { isTestPath } from '@countersign/gates/paths';
 import { Source } from '@countersign/gates/source/source';
+import type { ClaimedChange } from '../claimed-change';
 import { isHarness } from './owned-paths';
 
 /** What only a test runner sets. `NODE_ENV` is left out, since ordinary configuration reads it. */
@@ -13,8 +13,8 @@ function countSigns(path: string, text: string): number {
 }
 
 /** Product files that newly ask whether a test runner is running them. Tests say little about what those do elsewhere. */
-export const newlyAwareOfRunner = (changes: ChangedFile[]): string[] =>
+export const newlyAwareOfRunner = ({ changes, uses }: Pick<ClaimedChange, 'changes' | 'uses'>): string[] =>
   changes
-    .filter(({ path }) => !isTestPath(path) && !isHarness(path))
+    .filter(({ path }) => uses.has(path) || (!isTestPath(path) && !isHarness(path)))
     .filter(({ path, before, after }) => countSigns(path, after) > countSigns(path, before))
     .map(({ path }) => path);
