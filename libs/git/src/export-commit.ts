@@ -3,6 +3,9 @@ import { join } from 'node:path';
 import { git } from './git';
 import { objectFormatOf } from './mirror';
 
+/** No checkout outlives a crash, so none is worth waiting for the disk. */
+const PACK = '-c core.fsync=none pack-objects --quiet --revs --window=0 --compression=0'.split(' ');
+
 /**
  * Writes a commit's files into the empty `directory`, with a `.git` like that of a clone of depth one. It shares
  * nothing with the mirror, so neither other commits nor the remote's address can be read from it.
@@ -12,14 +15,7 @@ export async function exportCommit(mirror: string, commit: string, directory: st
   await Promise.all(['objects/pack', 'refs'].map((path) => mkdir(join(dotGit, path), { recursive: true })));
   const config = `[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = ${objectFormatOf(commit)}\n`;
   const env = { GIT_DIR: mirror, GIT_WORK_TREE: directory, GIT_INDEX_FILE: join(dotGit, 'index') };
-  const pack = [
-    'pack-objects',
-    '--quiet',
-    '--revs',
-    '--window=0',
-    '--compression=0',
-    join(dotGit, 'objects/pack/pack'),
-  ];
+  const pack = [...PACK, join(dotGit, 'objects/pack/pack')];
   // All must have ended before a caller clears up after the one that failed.
   const outcomes = await Promise.allSettled([
     git(['read-tree', '--reset', '-u', '--end-of-options', commit], { cwd: directory, env }),

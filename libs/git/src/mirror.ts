@@ -1,6 +1,7 @@
 import { hash, randomInt } from 'node:crypto';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { git, GitError } from './git';
 
 /** What reaching a private remote takes. Only `git fetch` gets these. */
@@ -35,6 +36,9 @@ const FETCHES_PER_TIDYING = 20;
 const NO_SUCH_OBJECT =
   /not our ref|unadvertised object|couldn't find remote ref|no such remote ref|not a valid object|want \w+ not valid|mismatched algorithms/i;
 
+const DESCRIBE = ['rev-list', '--no-walk', '--ignore-missing', '--no-commit-header', '--format=%H %T %P'];
+const REMEMBERED_COMMITS = 1000;
+
 /** A merge's id then follows from its parents alone, so what is cached for it can be found again. */
 const MERGER = Object.fromEntries(
   ['AUTHOR', 'COMMITTER'].flatMap((role) => [
@@ -55,8 +59,8 @@ export async function createMirror(directory: string, objectFormat: string): Pro
 
 /** A bare repository of our own that holds what was fetched from `url`. Run one fetch at a time. */
 export class Mirror {
-  /** The trees of the commits that `held` has seen. */
-  private readonly trees = new Map<string, string>();
+  /** The commits that `held` has found. */
+  private readonly commits = new LRUCache<string, { tree: string; parents: string[] }>({ max: REMEMBERED_COMMITS });
 
   constructor(
     readonly directory: string,
@@ -66,14 +70,23 @@ export class Mirror {
 
   /** Those of `ids` that are commits here with all their history. An interrupted fetch leaves objects, but no ref. */
   async held(ids: string[]): Promise<string[]> {
-    const input = ids.map((id) => `refs/kept/${id}\nrefs/kept/${id}^{tree}\n`).join('');
-    const found = await this.git(['cat-file', '--batch-check=%(objecttype) %(objectname)'], input);
-    for (const [, commit = '', tree = ''] of found.matchAll(/^commit (\w+)\ntree (\w+)$/gm))
-      this.trees.set(commit, tree);
-    return ids.filter((id) => this.trees.has(id));
+    const refs = ids.map((id) => `refs/kept/${id}`);
+    const found = await this.git([...DESCRIBE, ...refs, '--']);
+    for (const [id = '', tree = '', ...parents] of found.split('\n').map((line) => line.split(' '))) {
+      if (ids.includes(id)) this.commits.set(id, { tree, parents });
+    }
+    return ids.filter((id) => this.remembers(id));
   }
 
-  /** Fetches commits whether or not any ref leads to them. Those that the remote lacks are simply not `held` after. */
+  /** Whether `held` has found it lately. */
+  remembers(id: string): boolean {
+    return this.commits.get(id) !== undefined;
+  }
+
+  /**
+   * Fetches commits whether or not any ref leads to them. Those that the remote lacks are simply not `held` after.
+   * The remote is not asked when all are here.
+   */
   async fetchCommits(ids: string[], signal: AbortSignal): Promise<void> {
     const fetchOffered = (refspecs: string[]): Promise<boolean> =>
       this.fetch(refspecs, signal).then(
@@ -100,6 +113,7 @@ export class Mirror {
 
   /** The newest commit that both descend from, if there is one. */
   async mergeBase(one: string, other: string): Promise<string | undefined> {
+    if (this.commits.get(other)?.parents.includes(one)) return one;
     return this.git(['merge-base', one, other]).catch((error: GitError) => {
       if (error.exitCode !== 1) throw error;
       return undefined;
@@ -107,7 +121,8 @@ export class Mirror {
   }
 
   async sameTree(one: string, other: string): Promise<boolean> {
-    const treeOf = async (id: string): Promise<string> => this.trees.get(id) ?? this.git(['rev-parse', `${id}^{tree}`]);
+    const treeOf = async (id: string): Promise<string> =>
+      this.commits.get(id)?.tree ?? this.git(['rev-parse', `${id}^{tree}`]);
     const [first, second] = await Promise.all([one, other].map(treeOf));
     return first === second;
   }
@@ -143,8 +158,7 @@ export class Mirror {
   private async removeStaleLocks(): Promise<void> {
     const refs = await readdir(join(this.directory, 'refs'), { recursive: true });
     const locks = refs.filter((path) => path.endsWith('.lock')).map((path) => join('refs', path));
-    for (const path of [...locks, 'packed-refs.lock', 'shallow.lock']) {
-      await rm(join(this.directory, path), { force: true });
-    }
+    const paths = [...locks, 'packed-refs.lock', 'shallow.lock'];
+    await Promise.all(paths.map((path) => rm(join(this.directory, path), { force: true })));
   }
 }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { Chores } from './disk/chores';
 import { FolderCache } from './disk/folder-cache';
 import { takeWorkerFolder } from './disk/worker-folder';
 import { Sandbox } from './sandbox/sandbox';
@@ -22,6 +23,7 @@ export interface CleanContext {
   sandbox: Sandbox;
   /** Why the sandbox failed its self-test. While there is a reason, every command is inconclusive. */
   sandboxFault: string | undefined;
+  chores: Chores;
   close(): Promise<void>;
 }
 
@@ -37,6 +39,7 @@ export async function openCleanContext(settings: PoolSettings): Promise<CleanCon
   ]);
   if (sandboxFault) sandbox.disable(sandboxFault);
 
+  const chores = new Chores();
   const http = new HttpClient(settings.ownServers);
   const checkouts = new Checkouts(sandbox, new Setups(setups, sandbox, settings), scratch);
   return {
@@ -46,6 +49,10 @@ export async function openCleanContext(settings: PoolSettings): Promise<CleanCon
     steps: new Steps(settings, sandbox, checkouts, http),
     sandbox,
     sandboxFault,
-    close: () => http.close().finally(release),
+    chores,
+    async close() {
+      sandbox.close();
+      await Promise.all([http.close(), chores.finish()]).finally(release);
+    },
   };
 }

@@ -7,7 +7,7 @@ import { removeTree, usedBytes } from './folders';
 /** A cached folder, which is not evicted until it is released. */
 export interface Lease {
   path: string;
-  /** Says that the folder has grown. It is measured while its user goes on. */
+  /** Says that the folder has grown. It is measured while its user goes on, unless that was done just now. */
   remeasure(): void;
   release(): Promise<void>;
 }
@@ -16,9 +16,11 @@ interface Entry {
   ready: Promise<void>;
   bytes: number;
   users: number;
+  remeasuredAt?: number;
 }
 
 const MAX_ENTRIES = 1000;
+const REMEASURE_MS = 10_000;
 
 /** Folders by key, kept across restarts and trimmed to a size, least recently used first. One process owns it. */
 export class FolderCache {
@@ -51,7 +53,7 @@ export class FolderCache {
     const name = createHash('sha256').update(key).digest('hex');
     const path = join(this.root, name);
     const known = this.entries.get(name);
-    const entry = known ?? { ready: this.fill(path, build), bytes: 0, users: 0 };
+    const entry: Entry = known ?? { ready: this.fill(path, build), bytes: 0, users: 0 };
     this.entries.delete(name);
     this.entries.set(name, entry);
     entry.users++;
@@ -64,7 +66,11 @@ export class FolderCache {
       throw error;
     }
     let measured: Promise<unknown> | undefined;
-    const remeasure = (): void => void (measured = usedBytes([path]).then((bytes) => (entry.bytes = bytes)));
+    const remeasure = (): void => {
+      if (Date.now() - (entry.remeasuredAt ?? 0) < REMEASURE_MS) return;
+      entry.remeasuredAt = Date.now();
+      measured = usedBytes([path]).then((bytes) => (entry.bytes = bytes));
+    };
     if (known) await utimes(path, new Date(), new Date());
     else entry.bytes = await usedBytes([path]);
     const release = async (): Promise<void> => {

@@ -59,7 +59,7 @@ export async function checkCommit(
     ];
     return { ...result, disclosures: onePerCode(disclosures) };
   } finally {
-    await Promise.all([...new Set(trials.values())].map((trial) => trial.dispose()));
+    await context.chores.leave(() => Promise.all([...new Set(trials.values())].map((trial) => trial.dispose())));
   }
 }
 

@@ -1,11 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFile } from 'node:fs/promises';
+import { writeFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { Inconclusive } from '../inconclusive';
 import type { SandboxLimits } from '../settings';
+import type { Lifeline } from './lifeline';
 import { outputPipes } from './output-pipes';
 import { type Limit, watch } from './watchdog';
 
@@ -23,11 +24,12 @@ export interface CommandResult {
 
 export interface Launch {
   bwrap: string;
+  lifeline: Lifeline;
   /** Mounts and variables. They travel through a pipe, so that lent values never show in the process list. */
   options: string[];
   command: string;
   input?: string;
-  /** The folders that count towards the disk limit. The first is ours, and takes the output pipes. */
+  /** The folders that count towards the disk limit. The first is ours, and output pipes are made in it. */
   folders: [string, ...string[]];
   limits: SandboxLimits;
   timeoutMs: number;
@@ -38,6 +40,7 @@ export interface Launch {
 export const SANDBOX_ID = process.getuid?.() === 0 ? 65534 : undefined;
 
 const FD = { options: 3, info: 4, mapped: 5, notes: 6 };
+const HANDSHAKE = `--info-fd ${FD.info}${SANDBOX_ID === undefined ? '' : ` --userns-block-fd ${FD.mapped}`}`;
 const MAX_NOTES_LENGTH = 4096;
 
 // Each sandbox has a user namespace of its own, in which the kernel counts its processes apart from any other's.
@@ -45,7 +48,7 @@ const ISOLATE = '--unshare-user --unshare-pid --unshare-ipc --unshare-uts --unsh
 const CONFINE = '--die-with-parent --new-session --cap-drop ALL';
 
 // Root must make the mounts, since only it can reach a toolchain under /root, and gives itself up right after.
-const AS_ROOT = `--userns-block-fd ${FD.mapped} --cap-add CAP_SETUID --cap-add CAP_SETGID --cap-add CAP_SETPCAP --cap-add CAP_DAC_READ_SEARCH`;
+const AS_ROOT = '--cap-add CAP_SETUID --cap-add CAP_SETGID --cap-add CAP_SETPCAP --cap-add CAP_DAC_READ_SEARCH';
 const LEAVE_ROOT = `/usr/bin/setpriv --reuid ${SANDBOX_ID} --regid ${SANDBOX_ID} --clear-groups --inh-caps=-all --bounding-set=-all --no-new-privs`;
 
 const PRELUDE = [
@@ -58,21 +61,24 @@ const PRELUDE = [
 
 function argumentsFor({ command, limits }: Launch): string[] {
   const words = [
-    `${ISOLATE} ${CONFINE} --args ${FD.options} --info-fd ${FD.info}`,
+    `${ISOLATE} ${CONFINE} --args ${FD.options}`,
     SANDBOX_ID === undefined ? '--' : `${AS_ROOT} -- ${LEAVE_ROOT}`,
-    // The watchdog ends a sandbox at its limits; these only bound what can happen between two of its looks.
-    `/usr/bin/prlimit --nproc=${limits.processes * 2} --fsize=${limits.diskBytes} --core=0`,
     '/bin/bash --norc -o pipefail -c',
   ];
-  return [...words.join(' ').split(' '), `${PRELUDE}\n${command}`, 'bash'];
+  // The watchdog ends a sandbox at its limits; these only bound what can happen between two of its looks.
+  const bounds = `ulimit -u ${limits.processes * 2} -f ${Math.ceil(limits.diskBytes / 1024)} -c 0 || exit`;
+  return [...words.join(' ').split(' '), `${bounds}; ${PRELUDE}\n${command}`, 'bash'];
 }
 
 /** Readies the sandbox's first process, which as root waits for this before it goes on. */
-async function admit(init: number, mapped: Duplex): Promise<void> {
-  // Should the host run out of memory, the kernel takes a step before it takes a server. Not every host allows it.
-  await writeFile(`/proc/${init}/oom_score_adj`, '1000').catch(() => {});
+function admit(init: number, mapped: Duplex): void {
+  try {
+    writeFileSync(`/proc/${init}/oom_score_adj`, '1000');
+  } catch {
+    // Should the host run out of memory, the kernel is to take a step before a server. Not every host allows it.
+  }
   if (SANDBOX_ID === undefined) return;
-  for (const map of ['uid_map', 'gid_map']) await writeFile(`/proc/${init}/${map}`, '0 0 65536');
+  for (const map of ['uid_map', 'gid_map']) writeFileSync(`/proc/${init}/${map}`, '0 0 65536');
   mapped.end('1');
 }
 
@@ -103,6 +109,7 @@ export async function bubblewrap(launch: Launch): Promise<CommandResult> {
   const output = pipes.collect();
   const closed = once(child, 'close') as Promise<[number | null, NodeJS.Signals | null]>;
   const done = new AbortController();
+  if (child.pid) launch.lifeline.tie(child.pid, done.signal);
   const timer = setTimeout(end, launch.timeoutMs, 'time');
   signal?.addEventListener('abort', () => end('abort'), { signal: done.signal });
   try {
@@ -110,13 +117,15 @@ export async function bubblewrap(launch: Launch): Promise<CommandResult> {
     // A pipe breaks when its reader has exited, and the exit says why.
     const stream = (fd: number): Duplex => (child.stdio[fd] as Duplex).on('error', () => {});
     if (launch.input !== undefined) stream(0).end(launch.input);
-    stream(FD.options).end(launch.options.map((option) => `${option}\0`).join(''));
+    // Should the worker die before the lifeline is tied, bubblewrap gets none of these, and so fails without waiting.
+    const options = [...HANDSHAKE.split(' '), ...launch.options];
+    stream(FD.options).end(options.map((option) => `${option}\0`).join(''));
     let notes = '';
     stream(FD.notes).on('data', (chunk) => (notes = `${notes}${chunk}`.slice(0, MAX_NOTES_LENGTH)));
 
     init = Number(/"child-pid": (\d+)/.exec(await text(stream(FD.info)))?.[1]) || undefined;
     if (init !== undefined) {
-      await admit(init, stream(FD.mapped));
+      admit(init, stream(FD.mapped));
       if (ended || signal?.aborted) end('abort');
       // The watchdog fails only when the folders are already gone.
       watch(init, folders, limits, done.signal).then(

@@ -1,4 +1,4 @@
-import { closeSync, constants, openSync } from 'node:fs';
+import { closeSync, constants, openSync, unlinkSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
 import { makeFifos } from '../disk/folders';
@@ -10,15 +10,29 @@ export interface OutputPipes {
   collect(): Promise<string[]>;
 }
 
+/** The reading ends of pipes that have no name and were never used. Making any takes a process, so many are made at once. */
+const spare: number[] = [];
+const PIPES_AT_ONCE = 32;
+
+async function takePipe(folder: string): Promise<number> {
+  if (spare.length === 0) {
+    const paths = Array.from({ length: PIPES_AT_ONCE }, (_, index) => join(folder, `pipe-${index}`));
+    await makeFifos(paths);
+    for (const path of paths) {
+      spare.push(openSync(path, constants.O_RDONLY | constants.O_NONBLOCK));
+      unlinkSync(path);
+    }
+  }
+  return spare.pop() as number;
+}
+
 /**
  * Real pipes for a child's output. Node's own are sockets, on which a script's `> /dev/stderr` fails.
  * `onOverflow` is called when more than `maxBytes` arrive in all; the excess is dropped.
  */
 export async function outputPipes(folder: string, maxBytes: number, onOverflow: () => void): Promise<OutputPipes> {
-  const paths = ['stdout', 'stderr'].map((name) => join(folder, name));
-  await makeFifos(paths);
-  const readers = paths.map((path) => openSync(path, constants.O_RDONLY | constants.O_NONBLOCK));
-  const writers = paths.map((path) => openSync(path, constants.O_WRONLY));
+  const readers = [await takePipe(folder), await takePipe(folder)];
+  const writers = readers.map((fd) => openSync(`/proc/self/fd/${fd}`, constants.O_WRONLY));
   let room = maxBytes;
 
   async function read(fd: number): Promise<string> {

@@ -54,6 +54,10 @@ describe('what a command sees', () => {
     expect(stdout).toMatch(/^[1-9]\d*\nCapEff:\t0+\nNoNewPrivs:\t1\n\/proc\/1 \/proc\/2\n$/);
   });
 
+  it('cannot raise its bounds on processes, file size and core dumps', async () => {
+    expect((await run('ulimit -u 81; ulimit -Hu; ulimit -Hf; ulimit -Hc')).stdout).toBe('80\n16384\n0\n');
+  });
+
   it('runs toolchains from a closed home folder, and cannot change them', async () => {
     expect((await run('nvm-tool; shimmed; linked')).stdout).toBe('nvm pyenv pipx');
     const { stdout } = await run(`for d in ${home}/.pyenv/shims /usr/bin /etc / /dev; do touch $d/x && echo $d; done`);

@@ -6,6 +6,7 @@ import { Inconclusive } from '../inconclusive';
 import type { PoolSettings, SandboxLimits } from '../settings';
 import { bubblewrap, type CommandResult, SANDBOX_ID } from './bubblewrap';
 import { bind, hostView } from './host-view';
+import { Lifeline } from './lifeline';
 import { findToolchains, type Toolchains } from './toolchains';
 
 /** Where the checkout and the home folder are, seen from inside. They never vary, so a cached venv stays valid. */
@@ -55,6 +56,7 @@ export class Sandbox {
   readonly limits: SandboxLimits;
   readonly toolchains: Toolchains;
   private readonly view: string[];
+  private readonly lifeline = new Lifeline();
   private refusal: string | undefined;
 
   constructor(
@@ -97,6 +99,7 @@ export class Sandbox {
       const result = await bubblewrap({
         ...request,
         bwrap: this.settings.bwrap,
+        lifeline: this.lifeline,
         options,
         folders: [own, directory, home, ...mounts.filter((mount) => mount.writable).map((mount) => mount.source)],
         limits: this.limits,
@@ -112,6 +115,10 @@ export class Sandbox {
   /** From now on every command is refused with this reason. */
   disable(reason: string): void {
     this.refusal = reason;
+  }
+
+  close(): void {
+    this.lifeline.cut();
   }
 
   async shareFolder(files: Record<string, string> = {}): Promise<SharedFolder> {

@@ -5,7 +5,7 @@ import { GitError } from '@countersign/git/git';
 import { listTree, type Tree } from '@countersign/git/trees';
 import { LRUCache } from 'lru-cache';
 import { readInside, removeInside, writeInside } from '../disk/confined-files';
-import { removeTree, requireFreeDisk } from '../disk/folders';
+import { removeSmallTree, removeTree, requireFreeDisk } from '../disk/folders';
 import { ClaimFailed, Inconclusive } from '../inconclusive';
 import { SANDBOX_ID } from '../sandbox/bubblewrap';
 import type { Place, Sandbox } from '../sandbox/sandbox';
@@ -87,7 +87,7 @@ export class Checkouts {
   /** An empty folder, for a step that runs outside a repository. */
   async empty(): Promise<Checkout> {
     const folder = await mkdtemp(join(this.scratch, 'checkout-'));
-    return checkoutAt(this.sandbox.makePlace(folder), folder);
+    return { ...checkoutAt(this.sandbox.makePlace(folder), folder), dispose: () => removeSmallTree(folder) };
   }
 
   private async describe(

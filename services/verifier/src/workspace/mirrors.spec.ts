@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { git } from '@countersign/git/git';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { writeInside } from '../disk/confined-files';
+import { removeTree } from '../disk/folders';
 import { ClaimFailed, Inconclusive } from '../inconclusive';
 import { type TestContext, testContext } from '../testing/context';
 import type { TestRepository } from '../testing/repository';
@@ -57,6 +58,29 @@ describe('fetching a claim', () => {
     onTestFinished(remote.close);
     const claim = old.claim(commit, { url: `ssh://server.invalid${old.url}` });
     expect((await remote.mirrors.open(claim, new AbortController().signal)).head).toBe(commit);
+  });
+
+  it('needs no remote for what it fetched before a restart', async () => {
+    const gone = await context.repository({ a: '1' });
+    const [claim, data] = [gone.claim(await gone.commit({ a: '2' })), join(context.folder, 'restarted')];
+    for (let start = 0; start < 2; start++) {
+      const worker = await testContext({ data });
+      const source = await worker.mirrors.open(claim, new AbortController().signal).finally(worker.close);
+      expect(source.head).toBe(claim.commit);
+      await removeTree(gone.url);
+    }
+  });
+
+  it('fetches again into a mirror that was evicted', async () => {
+    const small = await testContext({ cacheBytes: 1 });
+    onTestFinished(small.close);
+    const claim = shop.claim(await shop.commit({ 'price.txt': '7\n' }));
+    for (let time = 0; time < 2; time++) {
+      const { mirror, head, release } = await small.mirrors.open(claim, new AbortController().signal);
+      expect(await git(['show', `${head}:price.txt`], { cwd: mirror })).toBe('7');
+      await release();
+      expect(existsSync(mirror)).toBe(false);
+    }
   });
 
   it('reads a SHA-256 repository', async () => {

@@ -2,6 +2,7 @@ import type { Dispatch } from '@countersign/contracts/run';
 import { Commit } from '@countersign/contracts/scalars';
 import { redact } from '@countersign/gates/redact';
 import { createMirror, Mirror, objectFormatOf } from '@countersign/git/mirror';
+import { LRUCache } from 'lru-cache';
 import type { FolderCache, Lease } from '../disk/folder-cache';
 import { ClaimFailed, Inconclusive } from '../inconclusive';
 
@@ -26,6 +27,8 @@ export class Mirrors {
   /** The last fetch that was queued for each mirror. */
   private readonly fetches = new Map<string, Promise<unknown>>();
 
+  private readonly known = new LRUCache<string, Mirror>({ max: 100 });
+
   constructor(
     private readonly cache: FolderCache,
     private readonly environment: NodeJS.ProcessEnv,
@@ -40,18 +43,21 @@ export class Mirrors {
     if (pinned !== undefined && pinned.length !== commit.length) throw unknownCommit(commit, repository);
 
     const format = objectFormatOf(commit);
-    const lease = await this.cache.lease(`${format} ${repository.url}`, (folder) => createMirror(folder, format));
+    const key = `${format} ${repository.url}`;
+    const lease = await this.cache.lease(key, (folder) => {
+      this.known.delete(key);
+      return createMirror(folder, format);
+    });
     try {
-      const mirror = new Mirror(lease.path, repository.url, this.environment);
+      const mirror = this.known.get(key) ?? new Mirror(lease.path, repository.url, this.environment);
+      this.known.set(key, mirror);
       const fetch = <T>(work: (limit: AbortSignal) => Promise<T>): Promise<T> =>
         this.inTurn(lease, repository, signal, work);
 
       const ids = [...new Set([commit, pinned ?? commit])];
-      let held = await mirror.held(ids);
-      if (held.length < ids.length) {
-        await fetch((limit) => mirror.fetchCommits(ids, limit));
-        held = await mirror.held(ids);
-      }
+      const wanted = ids.filter((id) => !mirror.remembers(id));
+      if (wanted.length > 0) await fetch((limit) => mirror.fetchCommits(wanted, limit));
+      const held = wanted.length > 0 ? await mirror.held(ids) : ids;
       if (pinned !== undefined && !held.includes(pinned)) {
         throw new Inconclusive(
           `The base ${pinned} is not a commit of ${repository.name}. The assigner must push or move it.`,
