@@ -1,4 +1,4 @@
-# The whole system with Prometheus and Grafana. See docs/compose.md.
+# The whole system with Prometheus and Grafana. See docs/containers.md.
 name: countersign
 
 x-confined: &confined

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { libraryFolders } from '../libs/local/src/debian.js';
 import { versionFolders } from '../libs/local/src/folders.js';
+import { programs } from '../libs/local/src/programs.js';
 
 /** @typedef {import('../libs/local/src/provide.js').Program} Program */
 
@@ -30,10 +31,27 @@ const cCompiler = {
 };
 
 /**
+ * What the manual's commands use.
+ * @type {Program[]}
+ */
+export const manualPrograms = [
+  { name: 'curl', commands: ['curl'], source: 'Debian', packages: ['curl'] },
+  { name: 'openssl', commands: ['openssl'], source: 'Debian', packages: ['openssl'] },
+  {
+    ...programs.postgres,
+    name: 'postgres-client',
+    commands: ['pg_dump', 'pg_restore'],
+    packages: ['postgresql-client'],
+    probe: ['--version'],
+  },
+];
+
+/**
  * What the specs run besides the product's own servers.
  * @type {Program[]}
  */
 export const testPrograms = [
+  ...manualPrograms,
   cCompiler,
   {
     name: 'pytest',

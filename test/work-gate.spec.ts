@@ -7,6 +7,7 @@ import { contract, message } from '@countersign/work-gate/testing/examples';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { cli } from './support/cli';
 import { useStack } from './support/stack';
+import { inputs, passed, path } from './support/work-gate';
 
 const [base, claimed, other] = ['1', '2', '3'].map((digit) => digit.repeat(40));
 const github = await startGitHub({
@@ -31,31 +32,6 @@ beforeAll(async () => void (builder = await stack.actor('builder', ['worker'])))
 const createTask = async (fields = {}) => {
   const task = { title: 'Paging', acceptance_criteria: ['The last page shows its final row'], assignee: 'builder' };
   return (await stack.admin.call('create_task', { ...task, ...fields })).id;
-};
-
-const passed = (fields = {}) => [
-  { command: 'npm test', status: 'passed', source: 'local', recorded_at: new Date().toISOString(), ...fields },
-];
-const path = 'src/invoices/page.ts';
-const work = () => ({ changed_files: [path], receipts: passed() });
-const slice = {
-  goal: contract.intent,
-  inputs: 'none',
-  outputs: path,
-  allowed_directories: 'src/invoices',
-  forbidden_files: 'none',
-  checks: 'npm test',
-  stop_condition: 'The test passes',
-};
-const inputs = {
-  grill_me: { kind: 'change', idea: contract.intent, verification: 'npm test' },
-  create_pre_edit_contract: contract,
-  review_build_plan: { slices: [slice] },
-  review_proposed_file_plan: { files: [{ path, purpose: 'Paging', responsibilities: 'Count rows' }] },
-  review_repo_structure: { files: [{ path, lines: 40 }] },
-  review_implementation_against_contract: work(),
-  review_agent_final_response: { message, receipts: passed() },
-  review_agent_session: { ...work(), intent: contract.intent, final_response: message },
 };
 
 async function runAll(task_id, changes = {}) {

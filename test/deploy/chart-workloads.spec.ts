@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { freePorts } from '@countersign/local/ports';
 import { poolConsumer } from '@countersign/contracts/subjects';
 import { expect, it } from 'vitest';
+import { query } from '../support/servers';
 import { named, render } from './chart';
-import { type Container, expectClaimsAreJudged, NativeHost, query } from './native';
+import { type Container, expectClaimsAreJudged, NativeHost } from './native';
 
 /** The keys and texts of a Secret or ConfigMap. */
 function contentOf(objects, kind: string, namespace: string, name: string): Record<string, string> {

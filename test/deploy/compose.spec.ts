@@ -4,7 +4,8 @@ import { freePorts } from '@countersign/local/ports';
 import { run } from '@countersign/local/run';
 import { SERVICES } from '@countersign/local/service';
 import { expect, it } from 'vitest';
-import { expectClaimsAreJudged, NativeHost, query } from './native';
+import { query } from '../support/servers';
+import { expectClaimsAreJudged, NativeHost } from './native';
 
 const { services } = JSON.parse(await run('docker-compose', ['config', '--format=json']));
 const all = Object.entries<{ ports?; volumes; security_opt; environment?; networks? }>(services);

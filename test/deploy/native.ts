@@ -10,20 +10,14 @@ import { findNatsServer } from '@countersign/local/programs';
 import { run } from '@countersign/local/run';
 import { startService, whyNotReady } from '@countersign/local/service';
 import { closedFolder } from '@countersign/local/testing/processes';
-import pg from 'pg';
 import { expect, onTestFinished } from 'vitest';
+import { query } from '../support/servers';
 
 export interface Container {
   args: string[];
   env: Record<string, string>;
   /** A folder of this machine for each path in the container. */
   mounts: Record<string, string>;
-}
-
-export async function query(url: string, text: string) {
-  const client = new pg.Client(url);
-  await client.connect();
-  return (await client.query(text).finally(() => client.end())).rows;
 }
 
 export class NativeHost {

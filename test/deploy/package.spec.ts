@@ -3,8 +3,10 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { run } from '@countersign/local/run';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { expectEnded, family, startUp } from '../local/up-process';
+import { LEFT_OUT, linesOf, PAGES } from '../manual/pages';
+import { openTerminal } from '../manual/terminal';
 
 const folder = mkdtempSync(join(tmpdir(), 'countersign-package-'));
 const clone = join(folder, 'clone');
@@ -36,17 +38,21 @@ beforeAll(async () => {
 });
 afterAll(() => rmSync(folder, { recursive: true, force: true }));
 
-it.each(['SIGTERM', 'SIGKILL'] as const)(
-  'starts from a fresh clone with npm start, and ends with its %s',
-  async (signal) => {
-    const { child, admin } = await startUp(join(folder, 'data'), ['npm', '--prefix', clone, 'start', '--'], env);
-    expect((await admin.call('whoami', {})).roles).toContain('admin');
+it('follows the README in a new clone', async () => {
+  const prefix = join(folder, 'global');
+  const terminal = openTerminal(clone, { ...env, TMPDIR: folder, XDG_DATA_HOME: folder, npm_config_prefix: prefix });
+  onTestFinished(terminal.close);
+  const lines = PAGES.flatMap(linesOf).filter((line) => LEFT_OUT['is run in a new clone by test/deploy'].test(line));
+  expect(await terminal.run(lines.join('\n'))).toMatch(/=> VERIFIED[^]*Countersign is running/);
+  expect(await terminal.run(`${prefix}/bin/countersign whoami`)).toContain('admin');
+});
 
-    const processes = family(child.pid!);
-    child.kill(signal);
-    await expectEnded(processes);
-  },
-);
+it('ends all that npm start has started when npm is killed', async () => {
+  const { child } = await startUp(join(folder, 'data'), ['npm', '--prefix', clone, 'start', '--'], env);
+  const processes = family(child.pid!);
+  child.kill('SIGKILL');
+  await expectEnded(processes);
+});
 
 const PROGRAM = `
 import { httpClient, type Task } from 'countersign';

@@ -50,20 +50,20 @@ async function postgresServer(): Promise<Server & { url: string }> {
   return { url, stop: async () => {} };
 }
 
-async function execute(url: string, statement: string) {
+export async function query(url: string, statement: string) {
   const client = new pg.Client(url);
   await client.connect();
-  await client.query(statement).finally(() => client.end());
+  return (await client.query(statement).finally(() => client.end())).rows;
 }
 
 /** An empty database, with a superuser's URL. */
 export async function createDatabase(): Promise<{ url: string; drop(): Promise<void> }> {
   const server = await postgresServer();
   const name = `test_${randomBytes(8).toString('hex')}`;
-  await execute(server.url, `CREATE DATABASE ${name}`);
+  await query(server.url, `CREATE DATABASE ${name}`);
   return {
     url: new URL(`/${name}`, server.url).href,
-    drop: () => execute(server.url, `DROP DATABASE IF EXISTS ${name} WITH (FORCE)`).finally(() => server.stop()),
+    drop: () => query(server.url, `DROP DATABASE IF EXISTS ${name} WITH (FORCE)`).finally(() => server.stop()),
   };
 }
 

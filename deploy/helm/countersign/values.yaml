@@ -8,7 +8,7 @@ image:
 # The address that people use, for links in escalations. The tasks Service's when empty.
 publicUrl: ''
 
-# A Secret of your own, instead of a generated one. docs/kubernetes.md lists its keys.
+# A Secret of your own, instead of a generated one. docs/containers.md lists its keys.
 # Needed with your own Postgres or NATS, and with tools that render the chart without a cluster, such as Argo CD.
 existingSecret: ''
 

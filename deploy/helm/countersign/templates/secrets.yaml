@@ -1,6 +1,6 @@
 {{- if not .Values.existingSecret }}
 {{- if or .Values.postgres.host .Values.nats.host }}
-{{- fail "With your own Postgres or NATS, set existingSecret to a Secret that holds their passwords (see docs/kubernetes.md)." }}
+{{- fail "With your own Postgres or NATS, set existingSecret to a Secret that holds their passwords (see docs/containers.md)." }}
 {{- end }}
 {{- $name := include "countersign.name" . }}
 {{- $poolKeys := list }}
