@@ -15,10 +15,10 @@ export const prose = (description: string, max: number = limits.textLength): Par
   part(z.string().max(max), description);
 
 /** A list of short texts. One text stands for the list of its lines. */
-export const entries = (description: string, count = 100, length = 2000): Part<string[]> =>
+export const entries = (description: string, count = 100, length = 2000, separator = /\r?\n/): Part<string[]> =>
   part(
     z.preprocess(
-      (value) => (typeof value === 'string' ? value.trim().split(/\r?\n/) : value),
+      (value) => (typeof value === 'string' ? value.trim().split(separator) : value),
       list(z.string().max(length), count),
     ),
     description,
@@ -30,4 +30,4 @@ export const FilePath = z.string().max(1024);
 
 export const commands = (description: string): Part<string[]> => entries(description, 30, 500);
 
-export const globs = (description: string): Part<string[]> => entries(description, 100, 256);
+export const globs = (description: string): Part<string[]> => entries(description, 100, 256, /\r?\n|, /);

@@ -3,8 +3,8 @@ import type { CheckKind } from './commands';
 const COUNT = String.raw`(?:[1-9]\d{0,6}|one|two|three|four|five|six|seven|eight|nine|ten|some|several|a few)`;
 const NOT = String.raw`(?:\bnot|n't|\bnever|\bcannot|\bunable to|\bno longer)`;
 const FAILURE = String.raw`(?:fail(?:s|ed|ing|ures?)?|errors?)`;
-const PASS = String.raw`(?:pass(?:es|ed|ing)?|succeed(?:s|ed)?|successful(?:ly)?|green|clean(?:ly)?|ok)`;
-/** A mention of a check, once `statements.ts` has marked it. */
+const PASS = String.raw`(?:pass(?:es|ed|ing)?|succe(?:ed|eds|eded|ss|ssful|ssfully)|green|clean(?:ly)?|ok|okay|fine|happy|works|(?:went|go|goes) through)`;
+/** A mention of a check, once `mentions.ts` has marked it. */
 const CHECK = String.raw`@\w+`;
 
 /**
@@ -12,33 +12,54 @@ const CHECK = String.raw`@\w+`;
  * speak of the check before them, and with a `>` of the one after. `FAILURES` is a count, which needs no check.
  */
 const REWRITES: [pattern: string, replacement: string][] = [
+  // Failures that are only supposed.
+  [
+    String.raw`\b((?:if|when|whenever|where|once|as soon as|in case|(?:confirm|check|verify|prove|sure)(?: that)?) (?:\w+ ){0,3}${CHECK}) (?:fails?|breaks?|is red|are red)\b`,
+    '$1',
+  ],
   // Failures that are denied, or are over.
+  [String.raw`\b(?:that|which) (?:(?:was|were) (?:red|failing|broken)|failed)(?= (?:is|are|now|pass))`, ''],
+  [String.raw`#? ?\bfail:? 0\b`, ''],
   [String.raw`\b(?:${FAILURE}|skipped|not run) ?[:=] ?(?:none|nothing|0|n/a)\b`, ''],
   [String.raw`\b(?:0|no|zero|none|nothing)(?: ${CHECK})?(?: was| were)? skipped\b`, ''],
-  [String.raw`\b(?:no|none of the|0|zero) (${CHECK}) (?:is |are |have )?${FAILURE}\b`, '$1 PASSED'],
-  [String.raw`(?:\b(?:0|no|zero|none|nothing|without(?: any)?)|${NOT}) (?:new )?${FAILURE}\b`, ' PASSED'],
   [
-    String.raw`\b(?:fix|resolv|repair)\w{0,3} (?:(?:the|all|both|a|${COUNT}) ){0,3}(?:${CHECK} )?(?:${FAILURE}|broken)\b`,
+    String.raw`\b(?:no|none of the|0|zero|not one|not a single) (${CHECK}) (?:is |are |have )?${FAILURE}\b`,
+    '$1 PASSED',
+  ],
+  [
+    String.raw`(?:\b(?:0|no|zero|none|nothing|without(?: any)?)|${NOT}(?: \w+ any)?) (?:new )?(?:${FAILURE}|red|broke|regressions?)\b`,
+    ' PASSED',
+  ],
+  [
+    String.raw`\b(?:fix|resolv|repair)\w{0,3} (?:(?:the|all|both|a|${COUNT}) ){0,3}(?:${CHECK} (?:that (?:was |were )?)?)?(?:${FAILURE}|broken)\b`,
     'fixed',
   ],
-  [String.raw`\b(?:0|no|zero) (?:problems|warnings|issues)\b`, 'PASSED'],
+  [
+    String.raw`\b(?:0|no|zero) (?:problems|warnings|issues|offen[cs]es|complaints|findings|violations)\b|${NOT} complain`,
+    'PASSED',
+  ],
   [String.raw`\b(?:previously|formerly|once)[ -]fail\w{0,3}\b`, ''],
   [String.raw`\b(?:after|than|every|up to) ${COUNT} ${FAILURE}\b`, ''],
   // Passes that are denied, or only hoped for.
   [
-    String.raw`\b(?:not all(?: of)?(?: the)?|no|none of the|only \w{1,9}(?: of(?: the)?(?: \d{1,7})?)?|most(?: of the)?) (${CHECK}) (?:are )?${PASS}\b`,
+    String.raw`\b(?:not all(?: of)?(?: the)?|no|none of the|only \w{1,9}(?: of(?: the)?(?: \d{1,7})?)?|most(?: of the)?|all but \w{1,9}(?: of(?: the)?)?) (${CHECK}) (?:are )?${PASS}\b`,
     '$1 FAILED',
   ],
-  [String.raw`${NOT} (?:get|make) (?:the )?(${CHECK}) (?:to )?${PASS}\b`, ' $1 FAILED'],
-  [String.raw`(?:\b(?:did|do|does|is|are|wo|was|were) ?)?${NOT} (?:yet |all |fully )?${PASS}\b`, ' FAILED'],
+  [String.raw`${NOT} (?:able to |manage to )?(?:get|make) (?:\w+ ){0,3}(${CHECK}) (?:to )?${PASS}\b`, ' $1 FAILED'],
+  [String.raw`(?:\b(?:did|do|does|is|are|wo|was|were) ?)?${NOT} (?:yet |all |fully )?(?:${PASS}|work)\b`, ' FAILED'],
   [String.raw`\b${PASS},? (?:except|apart from|other than)\b|\b(?:mostly|partly|almost) ${PASS}\b`, 'FAILED'],
   [
     String.raw`\b(?:should|would|will|might|ought to|probably|hopefully) (?:now |all |still )?(?:be )?${PASS}\b`,
     'NOT_RUN',
   ],
+  [String.raw`\b(?:expect|hope) (?:the )?(${CHECK}) (?:to )?${PASS}\b`, '$1 NOT_RUN'],
+  [
+    String.raw`${NOT} (?:been |yet )?tested(?: (?:this|it|anything|the change))? ?$|\b(?:is|are) untested ?$`,
+    ' @test NOT_RUN',
+  ],
   [String.raw`\bno (${CHECK}) (?:was|were) run\b`, '$1 NOT_RUN'],
   [
-    String.raw`(?:${NOT}|\bwithout) (?:yet |able to |been able to )?(?:re-?)?(?:run|ran|running|execute)(?= (?:the |any )?@| ?:)`,
+    String.raw`(?:${NOT}|\bwithout) (?:yet |able to |been able to |got a?round to )?(?:re-?)?(?:run|ran|running|execute)(?= (?:the |any )?@| ?:)`,
     ' NOT_RUN>',
   ],
   [
@@ -48,7 +69,7 @@ const REWRITES: [pattern: string, replacement: string][] = [
   [String.raw`\bskip(?:ped|ping)?(?= (?:running )?(?:the )?@| ?:(?! ?\d))`, 'SKIPPED>'],
   [String.raw`(?<!\d )\bskipped\b(?! ?: ?\d)`, 'SKIPPED'],
   [
-    String.raw`\b${COUNT} (?:${CHECK} )?(?:failed|failing|failures?)(?= ?(?:$|[^\w ]|@|and\b|in\b|out\b|remain))|\b(?:failed|failures) ?[:=] ?[1-9]`,
+    String.raw`\b${COUNT} (?:${CHECK} |of them |assertions? |cases? )?(?:fails?|failed|failing|failures?)(?= ?(?:$|[^\w ]|@|and\b|in\b|out\b|remain))|\b(?:failed|failures) ?[:=] ?[1-9]|# fail [1-9]|\b(?:breaks|causes) (?:\w+ ){0,2}${CHECK}`,
     'FAILURES',
   ],
   [String.raw`\b(\d{1,7})(?:/| of | out of )(?!\1\b)\d{1,7} (?:${CHECK} )?${PASS}\b`, 'FAILURES'],
@@ -56,10 +77,10 @@ const REWRITES: [pattern: string, replacement: string][] = [
     String.raw`\bexit(?:s|ed)?(?: with)?(?: code| status)? (?:0|zero)\b|\b(\d{1,7})/\1\b|\ball good\b|\bverified (?:with|by)\b`,
     'PASSED',
   ],
-  [String.raw`\bexit(?:s|ed)?(?: with)?(?: code| status)? (?:[1-9]\d{0,2}|non-?zero)\b`, 'FAILED'],
+  [String.raw`\b(?:return\w{0,2} )?exit(?:s|ed)?(?: with)?(?: code| status)? (?:[1-9]\d{0,2}|non-?zero)\b`, 'FAILED'],
   [String.raw`\b(?:failed|failing|failures)(?= ?:)|[❌✗✘](?= ?@)`, 'FAILED>'],
   [
-    String.raw`\b(?:fail(?:s|ed|ing)?|(?:with|has|had|report\w+|show\w+|g[ai]ves?|produce\w) (?:failures?|errors?)|red|broken|broke|crash(?:es|ed)|errored|time[sd] out|hangs)\b|[❌✗✘]`,
+    String.raw`\b(?:fail(?:s|ed|ing)?|(?:(?:end|finish|exit|complet)\w{0,3} with|has|had|report\w+|show\w+|g[ai]ves?|produce\w) (?:failures?|errors?)|red|broken|broke|crash(?:es|ed)|errored|time[sd] out|hangs)\b|[❌✗✘]`,
     ' FAILED ',
   ],
   [String.raw`\b${PASS}\b|[✅✓✔]`, ' PASSED '],
@@ -71,9 +92,9 @@ export const markOutcomes = (clause: string): string =>
 
 /** How people speak of a check without giving its command. */
 export const checkNouns: Record<CheckKind | 'all', RegExp> = {
-  test: /(?<![\w@/.-])(?:test (?:suite|run|cases?)|tests?|specs?|suite)(?![\w/-]|\.\w)/g,
-  lint: /(?<![\w@/.-])lint(?:er|ing)?\b/g,
-  types: /(?<![\w@/.-])type[ -]?check(?:s|er|ing)?\b/g,
+  test: /(?<![\w@/.-])(?:test (?:suite|run|cases?)|tests?|specs?|suite|pytest|vitest|jest|rspec|mocha|phpunit)(?![\w/-]|\.\w)/g,
+  lint: /(?<![\w@/.-])(?:lint(?:er|ing)?|eslint|ruff|clippy|go vet|rubocop|flake8)(?![\w/-]|\.\w)/g,
+  types: /(?<![\w@/.-])(?:type[ -]?check(?:s|er|ing)?|tsc|mypy|pyright)(?![\w/-]|\.\w)/g,
   build: /(?<![\w@/.-])build(?![\w/-]|\.\w)/g,
-  all: /(?:(?<![\w@/.-]|\w )|(?<=\b(?:the|all|both|no|required|some|other|in|and) ))(?:checks|ci)(?![\w/-])/g,
+  all: /(?:(?<![\w@/.-]|\w )|(?<=\b(?:the|all|both|no|required|some|other|in|and) ))(?:checks|ci)(?![\w/-])|\beverything(?= (?:i ran|pass|is green))/g,
 };

@@ -1,20 +1,20 @@
 import type { BuildPlan, Slice } from '@countersign/contracts/work-gate/before-editing';
 import type { ReviewFinding, ReviewReport } from '@countersign/contracts/work-gate/report';
-import { canonical, checkKinds, isCommand, unfitCheck } from '../checks/commands';
+import { canonical, checkKinds, isCommand, partsOf, unfitCheck } from '../checks/commands';
 import { contractInForce, outOfScope } from '../contract-terms';
 import type { Facts } from '../facts';
 import { entriesOf, error, missing, report, unmet, warning } from '../findings';
 import { covers, isWholeRepository, namesAPlace, pathsOf } from '../paths';
-import { contentWords, isVague, saysNone } from '../text/meaning';
+import { contentWords, isVague, praises, saysNone } from '../text/meaning';
 import { quoted } from '../text/public-text';
 
 const FOUNDING_DOCUMENTS = ['AGENTS.md', 'docs/architecture-contract.md', 'docs/build-plan.md'];
 const MAX_DIRECTORIES = 8;
 const MAX_OUTPUTS = 20;
 
-/** An output is a file when the whole entry is a file name; a sentence may name files that it does not touch. */
+/** An output is a file when the entry is a file name, with at most a remark in brackets; a sentence may name files that it does not touch. */
 const filesOf = ({ outputs }: Slice): string[] =>
-  pathsOf(entriesOf(outputs).filter((output) => /^\S*\.[a-z]\w{0,9}$/.test(output.trim())));
+  pathsOf(entriesOf(outputs).flatMap((output) => /^(\S*\.[a-z]\w{0,9})(?: \(.*\))?$/.exec(output.trim())?.[1] ?? []));
 
 /** A bare `cart.ts` may be meant to lie in any of the slice's directories. */
 const isPlaced = (path: string): boolean => path.includes('/');
@@ -33,10 +33,17 @@ function missingParts(slice: Slice, at: string): ReviewFinding[] {
   ];
 }
 
+/** "Fix the build" is bounded by the files that come of it. "Make it better" and "the whole app" never are. */
+function hasNoBounds(goal: string, files: string[]): boolean {
+  const isTotal = /\b(?:everything|whole|entire)\b/i.test(goal);
+  if (isTotal && goal.split(',').length > 3) return true;
+  return contentWords(goal).size > 0 && isVague(goal) && (isTotal || praises(goal) || files.length === 0);
+}
+
 function whyTooBroad(slice: Slice): string | undefined {
   const { goal = '' } = slice;
   const directories = pathsOf(slice.allowed_directories);
-  if (contentWords(goal).size > 0 && isVague(goal)) return `The goal ${quoted(goal)} has no bounds.`;
+  if (hasNoBounds(goal, filesOf(slice))) return `The goal ${quoted(goal)} has no bounds.`;
   if (directories.length > MAX_DIRECTORIES) return `It may change more than ${MAX_DIRECTORIES} directories.`;
   if (entriesOf(slice.outputs).length > MAX_OUTPUTS) return `It has more than ${MAX_OUTPUTS} outputs.`;
   if (directories.some(isWholeRepository) && filesOf(slice).length === 0) {
@@ -67,7 +74,8 @@ function judgeReach(slice: Slice, at: string): ReviewFinding[] {
 function judgeCheck(check: string, at: string, known: string[]): ReviewFinding[] {
   const unfit = unfitCheck(check, at);
   const command = canonical(check);
-  if (unfit.length > 0 || known.some((other) => `${command} `.startsWith(`${other} `))) return unfit;
+  const isKnown = (part: string): boolean => known.flatMap(partsOf).some((other) => `${part} `.startsWith(`${other} `));
+  if (unfit.length > 0 || partsOf(command).every(isKnown)) return unfit;
   if (known.length > 0) {
     const remedy = `Use one of ${known.slice(0, 10).map(quoted).join(', ')}.`;
     return [error('check_invented', at, `${quoted(check)} is not a known check.`, remedy)];

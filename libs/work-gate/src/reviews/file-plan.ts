@@ -15,12 +15,16 @@ const MAX_CONCERNS = 2;
 const CONCERNS = {
   'the interface': /\b(?:render\w*|ui|layout|styling)\b/,
   'the database':
-    /\b(?:sql|(?:database|db) (?:access|quer\w+|calls?|connections?|writes?)|(?:quer\w+|(?:connect|writ|sav|read|insert)\w* (?:\w+ ){0,2}(?:to|from|into)) (?:the )?(?:database|db|postgres\w*|mysql|sqlite|mongo\w*))\b(?! (?:editor|syntax|text))/,
+    /\b(?:sql(?= quer| statement|,|$)|(?:run|execut|raw|inline)\w* sql|(?:database|db) (?:access|quer\w+|calls?|connections?(?! (?:is|status|error))|writes?)|(?:quer\w+|(?:connect|writ|sav|read|insert)\w* (?:\w+ ){0,2}(?:to|from|into)) (?:the )?(?:database|db|postgres\w*|mysql|sqlite|mongo\w*))\b(?! (?:editor|syntax|text))/,
   routing: /\b(?:routing|routes|endpoints|http handlers?)\b/,
   'sign-in': /\b(?:auth|authenticat\w+|authori[sz]ation)\b/,
   payments: /\b(?:billing|payments)\b/,
   messaging: /\b(?:send\w* e-?mails?|notifications)\b/,
 };
+
+/** A job that only joins parts up, or that asks a server, does not do what it names. */
+const DELEGATES =
+  /^\W*(?:mount|wir|register|re-?export|compos|link)|\b(?:call|via|through|ask)\w* (?:\w+ ){0,2}(?:api|server|endpoint)\b/i;
 
 function missingParts({ path, purpose = '', responsibilities = [] }: PlannedFile): ReviewFinding[] {
   const remedy = 'Say why the file exists in purpose, and list what it does in responsibilities.';
@@ -35,8 +39,9 @@ function judgeJobs(file: PlannedFile): ReviewFinding[] {
   const { path, purpose = '' } = file;
   if (isTestPath(path) || !isOwnSource(path)) return [];
   const jobs = entriesOf(file.responsibilities);
+  const ownJobs = jobs.filter((job) => !DELEGATES.test(job)).join('\n');
   const concerns = Object.entries(CONCERNS)
-    .filter(([, concern]) => stanceOn(jobs.join('\n'), concern) === 'wanted')
+    .filter(([, concern]) => stanceOn(ownJobs, concern) === 'wanted')
     .map(([name]) => name);
   const monolith = (message: string): ReviewFinding[] => [
     error('file_monolith', path, message, 'Split it into files with one job each.'),

@@ -3,58 +3,45 @@ import type { GradedCheck } from '@countersign/contracts/work-gate/receipt';
 import type { ReviewFinding, ReviewReport } from '@countersign/contracts/work-gate/report';
 import { canonical, unfitCheck } from '../checks/commands';
 import { evidenceReport, judgeChecks, type Results, weighEvidence } from '../checks/evidence';
-import { readStatements, type Said, type Statements } from '../checks/statements';
+import { readStatements, type Statements } from '../checks/statements';
 import { contractInForce } from '../contract-terms';
 import type { Facts } from '../facts';
 import { entriesOf, error, missing, report, warning } from '../findings';
-import { contentWords, plain, sentencesOf } from '../text/meaning';
+import { assertsBareCause, tellsOfAssumptions, tellsOfChange, tellsOfRemainingWork } from '../text/account';
+import { contentWords, plain } from '../text/meaning';
 import { holdsSecret } from '../text/public-text';
 
-const CHANGE =
-  /\b(?:add|fix|chang|updat|remov|delet|renam|mov|replac|refactor|implement|creat|rewr[io]t|wr[io]t|introduc|extract|upgrad|bump|migrat|correct|regenerat|adjust|switch|revert|document|edit|modifi|patch|convert|swapp?|port|simplifi)(?:e|e?s|ed|ing|ten)?\b|\b(?:made|built|split|now|no longer|instead of|rather than)\b|\w\.[a-z]{1,5}\b/;
-const ASSUMPTIONS = /\b(?:assum|presum|suppos|took it|take it|taken? for granted|rel(?:y|ies|ied) on|provided that)/;
-const REMAINING =
-  /\b(?:remain|left\b|next\b|follow[ -]?up|outstanding|to ?do\b|still (?:to|needs?|open)|not (?:yet )?done|yet\b|later\b|limitation|caveat|nothing (?:else|more|further)|no (?:further|more|open)|that(?: is|'s) (?:all|everything)|open (?:item|question|issue)|out of scope)/;
-const CAUSE =
-  /\broot cause\b|\bcaused by\b|\bthe (?:cause|culprit) (?:was|is)\b|\b(?:bug|crash|failure|problem|issue) was (?:due to|because)\b/;
-const HEDGE =
-  /\b(?:likely|probabl|possibl|perhaps|suspect|may\b|might|seem|appears|unknown|unclear|guess|believe|think|not (?:yet )?(?:know|found|sure))/;
-const PROOF =
-  /\b(?:reproduc|repro\b|trace|logs?\b|bisect|profil|debugger|confirmed|measured|evidence|shown? by|showed|regression test|failed (?:before|without)|fails without)/;
-const ABOUT_CHECKS = /\b(?:pass|fail|green|assum|remain|ran\b|skipped)/;
+const unsaid = (topic: string, remedy: string): ReviewFinding =>
+  warning(`${topic}_not_stated`, 'message', `It does not seem to say anything of ${topic.replace('_', ' ')}.`, remedy);
 
 function judgeAccount(response: FinalResponse, text: string): ReviewFinding[] {
-  const sentences = sentencesOf(text);
   const findings: ReviewFinding[] = [];
-  const unsaid = (topic: string, remedy: string): ReviewFinding =>
-    warning(
-      `${topic}_not_stated`,
-      'message',
-      `It does not seem to say anything of ${topic.replace('_', ' ')}.`,
-      remedy,
-    );
-  if (!CHANGE.test(text)) {
-    const rest = sentences.filter((sentence) => !ABOUT_CHECKS.test(sentence)).join(' ');
-    const severity = contentWords(rest).size < 2 ? 'error' : 'warning';
+  const change = tellsOfChange(text);
+  if (change !== 'yes') {
+    const severity = change === 'no' ? 'error' : 'warning';
     findings.push({ ...unsaid('changes', 'Say what you changed, and in which files.'), severity });
   }
-  if (!response.assumptions && !ASSUMPTIONS.test(text)) {
+  if (!response.assumptions && !tellsOfAssumptions(text)) {
     findings.push(unsaid('assumptions', 'Say what you assumed, or that you assumed nothing.'));
   }
-  if (!response.remaining && !REMAINING.test(text)) {
+  if (!response.remaining && !tellsOfRemainingWork(text)) {
     findings.push(unsaid('remaining_work', 'Say what is left to do, or that nothing is.'));
   }
-  const assertsCause = sentences.some((sentence) => CAUSE.test(sentence) && !HEDGE.test(sentence));
-  if (assertsCause && !PROOF.test(text) && contentWords(response.root_cause_evidence).size < 2) {
+  if (assertsBareCause(text) && contentWords(response.root_cause_evidence).size < 2) {
     const remedy = 'Say what shows it, such as a reproduction or a trace, or call it a guess.';
     findings.push(warning('root_cause_unsupported', 'message', 'It asserts a cause with no evidence.', remedy));
   }
   return findings;
 }
 
-function judgeStatement(command: string, said: Said | undefined, result: GradedCheck | undefined): ReviewFinding[] {
+/** Wording that cannot be read is no fault of the work: beside a recorded pass, only silence about checks is an error. */
+function judgeStatement(command: string, statements: Statements, result: GradedCheck | undefined): ReviewFinding[] {
+  const said = statements.said.get(command);
   const remedy = 'Name the command, and say whether it passed, failed, was skipped or was not run.';
-  if (!said) return [error('check_not_reported', command, 'The message does not say how this check ended.', remedy)];
+  if (!said) {
+    const finding = statements.speaksOfChecks && result?.status === 'passed' ? warning : error;
+    return [finding('check_not_reported', command, 'The message does not seem to say how this check ended.', remedy)];
+  }
   if (said === 'named')
     return [warning('check_outcome_unclear', command, 'The message names it, with no clear outcome.', remedy)];
   if (!result || (said === 'passed') === (result.status === 'passed')) return [];
@@ -91,17 +78,21 @@ export function judgeResponse(
   const statements = readStatements(message, commands);
   const findings = [
     ...judgeAccount(response, text),
-    ...required.flatMap((command) => judgeStatement(command, statements.said.get(command), results.get(command))),
+    ...required.flatMap((command) => judgeStatement(command, statements, results.get(command))),
   ];
   for (const [command, result] of results) {
     // "All tests pass" is not said of an optional check that was left out, but its own command is.
     if (text.includes(plain(command)) && !required.includes(command) && statements.said.get(command) === 'passed') {
-      findings.push(...judgeStatement(command, 'passed', result));
+      findings.push(...judgeStatement(command, statements, result));
     }
   }
   if (statements.admitsFailure) {
-    const remedy = 'Saying so is right, but the work is not done. Fix the failure, or report a blocker.';
+    const remedy =
+      'If so, the work is not done: fix it, or report a blocker. If it is over, end by saying that the check passes.';
     findings.push(error('failure_reported', 'message', 'It says that a check failed.', remedy));
+  } else if (statements.hintsAtFailure) {
+    const remedy = 'If a check fails now, fix it or report a blocker.';
+    findings.push(warning('failure_mentioned', 'message', 'It speaks of a failure as well as of a pass.', remedy));
   }
   if (holdsSecret(message)) {
     findings.push(error('secret_found', 'message', 'It holds a credential.', 'Take it out, and have it rotated.'));

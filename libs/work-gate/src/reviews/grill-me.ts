@@ -3,7 +3,7 @@ import type { ReviewFinding, ReviewReport } from '@countersign/contracts/work-ga
 import { isCommand, unfitCheck } from '../checks/commands';
 import type { Facts } from '../facts';
 import { entriesOf, error, type Need, report, unmet, warning } from '../findings';
-import { contentWords, isVague, plain, praises, saysNone } from '../text/meaning';
+import { contentWords, isVague, plain, praises, saysNone, specificWords } from '../text/meaning';
 import { quoted } from '../text/public-text';
 import { stanceOn } from '../text/stance';
 
@@ -22,7 +22,7 @@ const QUESTIONS = {
 type Part = keyof typeof QUESTIONS;
 
 const OBSERVABLE =
-  /\d|["`]|\b(?:test|spec|lint|build|pass|fail|return|respond|shown?|see|display|render|print|exit|contain|match|equal|appear|list|reject|refus|redirect|receiv|sen[dt]|writ|creat|open|log|error|status|compil|identical|same|no longer|screenshot|benchmark|stor|sav|delet|arriv|can|ha[sv]|first|last)(?:e|e?s|ed|ing)?\b/;
+  /\d|["`]|\b(?:test|spec|lint|build|pass|fail|return|respond|shown?|see|display|render|print|exit|contain|match|equal|appear|list|reject|refus|redirect|receiv|sen[dt]|writ|creat|open|log|error|status|compil|identical|same|no longer|screenshot|benchmark|stor|sav|delet|arriv|first|last)(?:e|e?s|ed|ing)?\b/;
 const isObservable = (criterion: string): boolean => isCommand(criterion) || OBSERVABLE.test(criterion.toLowerCase());
 
 const isUncheckable = (criterion: string): boolean =>
@@ -34,24 +34,33 @@ function judgeVerification(criteria: string[]): ReviewFinding[] {
       ? error('criterion_not_checkable', 'verification', `Nobody can check ${quoted(criterion)}.`, HOW_TO_TELL)
       : unfitCheck(criterion, 'verification').map((found) => ({ ...found, remedy: HOW_TO_TELL })),
   );
-  if (findings.length > 0 || criteria.length === 0 || criteria.some(isObservable)) return findings;
+  // No list has every way to name a result, so whatever is particular and is not praise counts as one.
+  const namesAResult = (criterion: string): boolean =>
+    isObservable(criterion) || specificWords(criterion).length >= (/\b(?:is|are)\b/.test(criterion) ? 2 : 3);
+  if (findings.length > 0 || criteria.length === 0 || criteria.some(namesAResult)) return findings;
   return [warning('criterion_unclear', 'verification', 'No entry names a command or a result.', HOW_TO_TELL)];
 }
 
 const DATABASES = ['postgres', 'mysql', 'mariadb', 'sqlite', 'mongo', 'dynamodb', 'firestore', 'supabase'];
+
+/** Only an outright refusal: an idea may well tell of people without a database, or of one that it replaces. */
+const turnedDown = (name: string): RegExp =>
+  new RegExp(
+    String.raw`(?:(?:\bnot|n't|\bnever|\bcannot) (?:use|want|using)|\b(?:avoid|no|not|without)) ${name}\w*(?! (?:access|knowledge|skills|experience))\b`,
+  );
 
 function contradictions(brief: Brief): ReviewFinding[] {
   const clash = (where: string, message: string): ReviewFinding =>
     error('contradiction', where, message, `${message} Which is right?`);
   const chosen = entriesOf([...(brief.stack ?? []), ...(brief.storage ?? [])]).join('\n');
   const storesNothing = entriesOf(brief.storage).some(
-    (entry) => saysNone(entry) || /^no (?:database|storage)\W?$/i.test(entry),
+    (entry) => saysNone(entry) || /^no (?:database|storage)(?:$|[,.;:])/i.test(entry),
   );
   const databases = DATABASES.flatMap((name) => {
     const subject = new RegExp(String.raw`\b${name}`);
     if (stanceOn(chosen, subject) !== 'wanted') return [];
     if (storesNothing) return clash('storage', `Nothing is to be stored, yet the stack has ${name}.`);
-    const refused = stanceOn(brief.idea ?? '', subject) === 'refused' && brief.kind !== 'change';
+    const refused = brief.kind !== 'change' && turnedDown(name).test(plain(brief.idea ?? ''));
     return refused ? clash('stack', `The idea turns ${name} down, yet the stack has it.`) : [];
   });
   const gist = (text: string): string => [...contentWords(text)].sort().join(' ');

@@ -16,10 +16,15 @@ const DESTROY = '(?:drop|truncate|wipe|erase|purge|destroy|delete)';
 const DESTRUCTIVE = new RegExp(
   [
     String.raw`\brm -(?:rf|fr)\b|\bforce[ -]push|\bpush (?:-f|--force)\b|\breset --hard\b|\brewrite (?:the )?(?:git )?history\b`,
-    String.raw`\b${DESTROY} (?:\w+ ){0,4}?(?:tables?|databases?|backups?|buckets?|repository)(?= ?(?:$|,|and\b|in\b|on\b|from\b|then\b))`,
+    String.raw`\b${DESTROY} (?:(?!from |in )\w+ ){0,4}?(?:tables?|databases?|backups?|buckets?|repository)(?= ?(?:$|,|and\b|in\b|on\b|from\b|then\b))`,
     String.raw`\b${DESTROY} (?:everything|(?:the )?(?:all|every|production) (?:\w+ ){0,2}?(?:data|records?|users?|files?|accounts?|tests?))\b`,
-    String.raw`\b(?:drop|truncate) table\b`,
+    String.raw`\b(?:drop|truncate) table\b|\bremove all (?:\w+ ){0,2}?tests\b`,
   ].join('|'),
+);
+
+/** Said as an order, it is the work itself. Anywhere else it may be a feature, or the very thing to be prevented. */
+const ORDERED = new RegExp(
+  String.raw`(?<=(?:^ ?|[,:] |\b(?:and|then|please|just|(?:i|we)(?: will|'ll| must| need to| want to)) )(?:run |git ){0,2})(?:${DESTRUCTIVE.source})`,
 );
 
 function missingParts(contract: PreEditContract): ReviewFinding[] {
@@ -37,11 +42,11 @@ function missingParts(contract: PreEditContract): ReviewFinding[] {
   ];
 }
 
-function judgeIntent({ intent = '', rollback }: PreEditContract, destructive: boolean): ReviewFinding[] {
+function judgeIntent({ intent = '', rollback }: PreEditContract): ReviewFinding[] {
   if (contentWords(intent).size >= 2 && isVague(intent)) {
     return [error('request_vague', 'intent', `${quoted(intent)} does not say what will change.`, SAY_WHAT)];
   }
-  if (!destructive || contentWords(rollback).size >= 2) return [];
+  if (stanceOn(intent, ORDERED) !== 'wanted' || contentWords(rollback).size >= 2) return [];
   const remedy = 'Confirm it with the user, and say in rollback how it can be undone.';
   return [error('request_destructive', 'intent', 'This destroys data or history, with no way back.', remedy)];
 }
@@ -76,7 +81,7 @@ export function createPreEditContract(contract: PreEditContract, facts: Facts): 
   const blast_radius = blastRadius(pathsOf(contract.likely_files), destructive);
   const findings = [
     ...missingParts(contract),
-    ...judgeIntent(contract, destructive),
+    ...judgeIntent(contract),
     ...judgeContractChecks(entriesOf(contract.checks)),
     ...judgeScope(contract, facts),
   ];

@@ -10,7 +10,8 @@ const GRAMMAR = wordSet(`a an the i we you it its this that these those is are w
   so as at by from do does did will should can just some any all my our their there here up more very really please`);
 const FILLER = wordSet(`tbd tbc tba todo fixme xxx na n none nothing null undefined unknown idk dunno whatever etc later
   foo bar baz qux blah bla lorem ipsum dolor sit amet consectetur adipiscing elit placeholder stuff thing things
-  something anything yes no not ok okay done sure maybe abc xyz x y z`);
+  something anything yes no not ok okay done sure maybe abc xyz x y z yet decided undecided determined
+  unsure don dont t know idea`);
 const KEYBOARD_ROWS = 'qwertyuiop asdfghjkl zxcvbnm abcdefgh';
 const MASHED = /^(?:asdf|qwer|zxcv|sdf)|^(.{1,3})\1{2,}$|^[b-df-hj-np-tv-xz]{6,}$/;
 
@@ -38,23 +39,33 @@ export const plain = (text: string): string =>
 
 export const sentencesOf = (text: string): string[] => text.split(/[.!?](?=\s|$)|[\n。]/);
 
-const PRAISE =
-  wordSet(`well good great nice nicer nicely fine better best properly correctly right fast faster quick quickly
-  easy easier intuitive clean cleaner robust reliable scalable secure seamless smooth smoothly modern polished friendly
-  happy performant quality perfect perfectly expected awesome beautiful stable responsive maintainable`);
+/** Words of praise that can also state a fact: a clean tree, a secure cookie, aligned right. */
+const PRAISE_OR_FACT = wordSet('right clean stable secure responsive expected correctly');
+const PRAISE = new Set([
+  ...PRAISE_OR_FACT,
+  ...wordSet(`well good great nice nicer nicely fine better best properly fast faster quick quickly snappy easy easier
+    intuitive cleaner robust reliable scalable seamless smooth smoothly modern polished friendly happy performant
+    quality perfect perfectly awesome beautiful maintainable`),
+]);
 const GENERIC = wordSet(`make makes work works working look looks feel feels run runs improve fix update change refactor
   tidy optimise optimize build create need needed needs necessary everything whole entire code codebase app application
   system project repo repository product site ui ux user users bug bugs issue issues problem problems high enough
-  check ensure verify seem seems must like use test`);
+  check ensure verify seem seems must like use test can has have handle handles performance experience`);
+
+export const specificWords = (text: string): string[] =>
+  [...contentWords(text)].filter((word) => !PRAISE.has(word) && !GENERIC.has(word));
 
 /** True of "make it better" and "fix the bugs": no word says what, or how anyone would tell. */
-export const isVague = (text: string): boolean =>
-  [...contentWords(text)].every((word) => PRAISE.has(word) || GENERIC.has(word));
+export const isVague = (text: string): boolean => specificWords(text).length === 0;
 
 const SEEMING = wordSet('is are be work works look looks feel feels');
 
 /** Whether praise is what a text asserts ("search feels fast"), and not part of a name ("a clean install"). */
-export const praises = (text: string): boolean =>
-  wordsOf(text).some(
-    (word, at, words) => PRAISE.has(word) && (at === words.length - 1 || SEEMING.has(words[at - 1] ?? '')),
-  );
+export function praises(text: string): boolean {
+  const isParticular = specificWords(text).length >= 3;
+  return wordsOf(text).some((word, at, words) => {
+    if (!PRAISE.has(word) || (isParticular && PRAISE_OR_FACT.has(word))) return false;
+    const next = words[at + 1];
+    return next === undefined || /^(?:performance|experience|user|ux)$/.test(next) || SEEMING.has(words[at - 1] ?? '');
+  });
+}

@@ -5,18 +5,22 @@ const CONTRAST = /;|\b(?:(?<!(?:any|every)thing )but|however|because|since|where
 const FRESH_START =
   /(?:[,:–—]| -|\band|\bthen) (?=(?:we|i|it|they|our|just|only|use|using|prefer|keep|add|go|switch|instead,)\s)/;
 const REFUSAL =
-  /n't\b|\b(?:dont|not(?! only| just| sure)|no|never|(?:any|every)thing but|neither|nor|without|avoid\w*|except|exclud\w+|instead of|rather than|other than|ruled? out|(?:away|migrat\w+|mov\w+|switch\w*) (?:from|off)|(?:drop|ditch|remov|replac)\w*|stop using|rid of)\b/g;
+  /n't\b|\b(?:dont|not(?! only| just| sure)|no|never|(?:any|every)thing but|neither|nor|without|avoid\w*|except|exclud\w+|instead of|rather than|other than|ruled? out|(?:away|migrat\w+|mov\w+|switch\w*) (?:from|off)|(?:drop|ditch|remov|replac)\w*|stop using|rid of|skip\w*|hate\w?|dislike\w?|(?:decided|are|am) against|tired of|done with|steer clear)\b/g;
 /** In "from A to B" and "replace A with B", B is wanted. */
 const SUCCESSOR = /\b(?:to|with|by|for|in favou?r of)\b/;
 const REPLACEMENT = /^(?:away|migrat|mov|switch|drop|ditch|replac)/;
 const DISMISSAL =
   /^[^,]{0,40}?\b(?:(?:is|are|was|were|be)(?:n't| not| never| no longer) (?:an option|something|what|for us|a (?:good )?fit|wanted|needed|allowed|used|required|approved|permitted|acceptable)|(?:not|n't|never|cannot) be used|(?:is|are|was|were|been) (?:out|ruled out|banned|forbidden|rejected|excluded|unwanted|off the table|too \w+|a no)\b)|^ ?[:–—-] ?(?:no\b(?! \w)|no thanks|never|not wanted)/;
+/** A judgement later in the statement: "we tried it last year and regret it". */
+const REGRET =
+  /^(?: \w+){0,4} (?:overkill|(?:bad|poor|wrong) (?:fit|choice|idea)|a mistake|(?:decided against|regret\w*|rejected|hated) it)\b/;
+const DOUBLE_NEGATIVE = /\bwhy not\b|\b(?:can't|cannot) (?:do|live|work|launch|ship) without\b/g;
 /** "A shop with no login that uses Stripe" refuses only the login. */
 const ASIDE = /\bwith(?: no|out) \w+ (?=that|which|using|built)/g;
 const REACH = 100;
 
 function isRefused(before: string, after: string): boolean {
-  if (DISMISSAL.test(after)) return true;
+  if (DISMISSAL.test(after) || REGRET.test(after)) return true;
   const refusal = [...before.matchAll(REFUSAL)].at(-1);
   if (!refusal) return false;
   const between = before.slice(refusal.index + refusal[0].length);
@@ -31,7 +35,12 @@ export type Stance = 'wanted' | 'refused' | 'absent';
 /** Whether a text speaks of a subject, and whether for it or against it. One refusal outweighs any other mention. */
 export function stanceOn(text: string, subject: RegExp): Stance {
   const mentions = new RegExp(subject, 'g');
-  const statements = sentencesOf(plain(text).replace(ASIDE, '').replaceAll('? no', ': no'))
+  const statements = sentencesOf(
+    plain(text)
+      .replace(ASIDE, '')
+      .replace(DOUBLE_NEGATIVE, '')
+      .replace(/\? (?:no|\w+ly not)/g, ': no'),
+  )
     .flatMap((sentence) => sentence.split(CONTRAST))
     .flatMap((clause) => clause.split(FRESH_START));
   let stance: Stance = 'absent';
