@@ -17,12 +17,16 @@ export const STATUS_NOTICED: Partial<Record<NoticeKind, Status>> = {
 const noticeId = ({ kind, task_id, pool }: NewNotice, occasion: string): string =>
   `${kind}-${hash('sha256', `${task_id}\n${pool}\n${occasion}`).slice(0, 16)}`;
 
-/** One occasion opens one notice. Without an occasion, the task's latest event is the occasion. */
+/** Without an occasion, the task's latest event is the occasion. */
 export function openNotice(decision: Decision, notice: NewNotice, occasion?: string): void {
   const { task_id, ...data } = notice;
   const id = noticeId(notice, occasion ?? String(decision.task(task_id ?? '').history.at(-1)?.position));
-  if (occasion !== undefined && decision.findNotice(id)) return;
   decision.emit('notice.opened', task_id, { notice_id: id, ...data });
+}
+
+/** The occasion must be the same each time that the command is decided, as it is again after every look-up that misses. */
+export function openNoticeOnce(decision: Decision, notice: NewNotice, occasion: string): void {
+  if (!decision.findNotice(noticeId(notice, occasion))) openNotice(decision, notice, occasion);
 }
 
 export function closeOutdatedNotices(decision: Decision): void {

@@ -4,7 +4,7 @@ import { Problem } from '@countersign/contracts/problem';
 import { type Decision, invalid } from '../decision';
 import { isOpen, requireOverseer } from '../guards';
 import { mayAnswer } from '../inbox';
-import { openNotice, STATUS_NOTICED } from '../notices';
+import { openNoticeOnce, STATUS_NOTICED } from '../notices';
 import { isMaker } from '../standing';
 
 export function raiseNotice(decision: Decision, { occasion, ...notice }: Parsed<'open_notice'>): void {
@@ -13,7 +13,7 @@ export function raiseNotice(decision: Decision, { occasion, ...notice }: Parsed<
     const status = STATUS_NOTICED[notice.kind];
     if (status ? task.status !== status || task.status_since !== occasion : !isOpen(task)) return;
   }
-  openNotice(decision, notice, occasion);
+  openNoticeOnce(decision, notice, occasion);
 }
 
 export function routeNotice(decision: Decision, { notice_id, level, recipients }: Parsed<'route_notice'>): void {

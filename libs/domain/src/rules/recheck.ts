@@ -3,7 +3,7 @@ import type { Task } from '@countersign/contracts/task';
 import type { Decision } from '../decision';
 import { builtOn } from '../edges';
 import { gapIn } from '../judgement';
-import { openNotice } from '../notices';
+import { openNotice, openNoticeOnce } from '../notices';
 import { succeed } from '../succession';
 import { link } from './create-task';
 
@@ -27,7 +27,7 @@ export function finishRecheck(decision: Decision, task: Task, run: number, resul
 /** Rule 8. The day is the occasion, so a short interval does not flood an inbox. */
 function noticeUnchecked(decision: Decision, { id }: Task, result: RecordedResult): void {
   const detail = `${id} could not be rechecked in ${TRIES} runs, so a regression would go unseen. It stays verified, and has no successor. ${gapIn(result)}`;
-  openNotice(decision, { kind: 'regression', task_id: id, detail }, decision.now.slice(0, 'YYYY-MM-DD'.length));
+  openNoticeOnce(decision, { kind: 'regression', task_id: id, detail }, decision.now.slice(0, 'YYYY-MM-DD'.length));
 }
 
 function recordRegression(decision: Decision, task: Task, result: RecordedResult): void {
