@@ -7,11 +7,23 @@ import type { NatsLogin } from './nats-users';
 // have one account, each other user has its own, and what a user is granted is all that crosses.
 
 const HOME = 'tasks';
-const answerTime = `${ANSWER_SECONDS}s`;
 
 type Guest = Required<NatsLogin>;
 
-const heardBy = ({ user, grants }: Guest): string[] => [`${subjects.inbox(user)}.>`, ...grants.hears];
+const heardBy = ({ user, grants }: Guest): string[] => [
+  `${subjects.inbox(user)}.>`,
+  ...grants.hears,
+  ...grants.answers,
+];
+
+/**
+ * Calls and answers cross as streams. A request then keeps its reply subject, which tasks checks and may answer many
+ * times, and its sender hears at once when nobody listens, which an imported service would hide.
+ */
+const saidBy = ({ grants }: Guest): string[] => [
+  ...grants.calls,
+  ...(grants.answers.length > 0 ? [`${subjects.inbox(HOME)}.>`] : []),
+];
 
 const importsOf = (kind: 'service' | 'stream', account: string, imported: string[]): object[] =>
   imported.map((subject) => ({ [kind]: { account, subject } }));
@@ -30,11 +42,7 @@ function homeAccount(users: NatsLogin[], guests: Guest[]): object {
       })),
       ...distinct(guests, heardBy).map((stream) => ({ stream })),
     ],
-    imports: guests.flatMap(({ user, grants }) => [
-      // As a stream, a call keeps its reply subject, which tasks checks and may answer many times.
-      ...importsOf('stream', user, grants.calls),
-      ...importsOf('service', user, grants.answers),
-    ]),
+    imports: guests.flatMap((guest) => importsOf('stream', guest.user, saidBy(guest))),
   };
 }
 
@@ -43,15 +51,12 @@ function guestAccount(guest: Guest): object {
   const { asks, calls, answers } = grants;
   const permissions = {
     publish: [...asks, ...calls],
-    subscribe: [...heardBy(guest), ...answers],
-    ...(answers.length > 0 && { allow_responses: { max: 1, expires: answerTime } }),
+    subscribe: heardBy(guest),
+    ...(answers.length > 0 && { allow_responses: { max: 1, expires: `${ANSWER_SECONDS}s` } }),
   };
   return {
     users: [{ user, password, permissions }],
-    exports: [
-      ...calls.map((stream) => ({ stream })),
-      ...answers.map((service) => ({ service, response_threshold: answerTime })),
-    ],
+    exports: saidBy(guest).map((stream) => ({ stream })),
     imports: [...importsOf('service', HOME, asks), ...importsOf('stream', HOME, heardBy(guest))],
   };
 }

@@ -71,6 +71,17 @@ it('lets nobody but tasks put anything on an event’s subject, not even as JetS
   expect((await tasks.request(reply, 'The first')).json().seq).toBe(1);
 });
 
+it('carries a question to the reconciler and its answer back, and says at once when none listens', async () => {
+  const { urls } = await start({ folder: closedFolder() });
+  const [tasks, reconciler] = await Promise.all([connectTo(urls.tasks), connectTo(urls.reconciler)]);
+  await expect(tasks.request(subjects.questions)).rejects.toThrow(/no responders/i);
+  await expect(reconciler.request(subjects.reconciler)).rejects.toThrow(/no responders/i);
+
+  reconciler.subscribe(subjects.questions, { callback: (_, message) => void message.respond('signed') });
+  await reconciler.flush();
+  expect((await tasks.request(subjects.questions)).string()).toBe('signed');
+});
+
 it('forms a cluster', async () => {
   const ports = await freePorts(3);
   const nodes = [];

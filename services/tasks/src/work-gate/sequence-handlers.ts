@@ -1,6 +1,6 @@
 import type { Parsed } from '@countersign/contracts/operations';
-import { Problem } from '@countersign/contracts/problem';
 import type { CompletenessAudit, RunRecord, SequenceReceipt } from '@countersign/contracts/work-gate/sequence';
+import { invalid } from '@countersign/domain/decision';
 import { signReceipt } from '@countersign/work-gate/receipt-signature';
 import { auditRuns, sequenceReceipt } from '@countersign/work-gate/sequence-receipt';
 import { Injectable } from '@nestjs/common';
@@ -31,7 +31,6 @@ export class SequenceHandlers {
   private async runs({ task_id, records = [] }: Asked): Promise<RunRecord[]> {
     if (task_id === undefined) return records;
     if (records.length === 0) return (await this.tasks.read(task_id)).gate_runs ?? [];
-    const detail = 'A task’s reviews come from the log. Leave records out, and run each review with this task_id.';
-    throw new Problem('E_VALIDATION', `/records: ${detail}`, { errors: [{ pointer: '/records', detail }] });
+    invalid('/records', 'a task’s reviews come from the log. Leave records out, and run each review with this task_id');
   }
 }
