@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { sequenceOf } from '@countersign/audit/chain';
 import { inForce, openCheckpoint, signCheckpoint, worthKeeping } from '@countersign/audit/checkpoint';
 import type { Checkpoint, Fault, Signed } from '@countersign/contracts/record';
-import { createFile, readIfThere, replaceFile } from './files';
+import { createFile, keepFile, readIfThere, replaceFile } from '@countersign/local/shared-file';
 import { Fingerprints } from './fingerprints';
 
 export type StoredCheckpoint = Checkpoint & { signed: Signed };
@@ -18,14 +18,12 @@ interface LastAudit {
 const nameOf = ({ restores, position }: Checkpoint): string =>
   `${String(restores.length).padStart(4, '0')}-${sequenceOf(position)}.json`;
 
+const newKey = (): string =>
+  generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }) as string;
+
 async function loadKey(folder: string, given?: string): Promise<KeyObject> {
   const path = given ?? join(folder, 'signing-key.pem');
-  if (!given && (await readIfThere(path)) === undefined)
-    await createFile(
-      path,
-      generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }) as string,
-    );
-  const pem = await readFile(path);
+  const pem = await (given ? readFile(given, 'utf8') : keepFile(path, newKey));
   const key = pem.includes('PRIVATE KEY') ? createPrivateKey(pem) : undefined;
   if (key?.asymmetricKeyType === 'ed25519') return key;
   throw new Error(`${path} must hold an Ed25519 private key, as \`openssl genpkey -algorithm ed25519\` makes one.`);

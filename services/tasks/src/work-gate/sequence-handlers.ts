@@ -20,7 +20,7 @@ export class SequenceHandlers {
   @Handles('create_work_gate_sequence_receipt')
   async receipt(input: Asked): Promise<SequenceReceipt> {
     const receipt = sequenceReceipt(await this.runs(input), new Date().toISOString(), input.task_id);
-    return receipt.source === 'log' ? signReceipt(receipt, this.key.get()) : receipt;
+    return receipt.source === 'log' ? signReceipt(receipt, await this.key.get()) : receipt;
   }
 
   @Handles('audit_work_gate_completeness')

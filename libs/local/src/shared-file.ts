@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { link, readFile, rename, rm, writeFile } from 'node:fs/promises';
 
+// Files in a folder that several replicas may share.
+
 const unless =
   (code: string) =>
   (error: NodeJS.ErrnoException): undefined => {
@@ -28,3 +30,9 @@ export const replaceFile = (path: string, text: string): Promise<void> =>
 /** Likewise, but a file that is there stays: of two replicas, the first wins. */
 export const createFile = (path: string, text: string): Promise<void> =>
   place(path, text, (draft) => link(draft, path).catch(unless('EEXIST')));
+
+/** What the file holds, once it has been created if need be. All replicas get the same. */
+export async function keepFile(path: string, generate: () => string): Promise<string> {
+  if ((await readIfThere(path)) === undefined) await createFile(path, generate());
+  return readFile(path, 'utf8');
+}
