@@ -4,8 +4,6 @@ import { readBlobs } from './blobs';
 import { ANY_OWNER, git } from './git';
 import { listTree } from './trees';
 
-export type { ChangedFile };
-
 interface Entry extends Pick<ChangedFile, 'path' | 'old_path' | 'status'> {
   oldBlob?: string;
   newBlob?: string;

@@ -28,6 +28,14 @@ const INERT = ['--no-replace-objects', '-c', 'core.hooksPath=/dev/null', '-c', '
 /** For reading the objects of a repository that the caller has chosen to trust, as the user's own git may. */
 export const ANY_OWNER = ['-c', 'safe.directory=*'];
 
+/** The variables that put Countersign's name on a commit. */
+export const authorship = (mailbox: string): Record<string, string> => ({
+  GIT_AUTHOR_NAME: 'Countersign',
+  GIT_AUTHOR_EMAIL: `${mailbox}@countersign.invalid`,
+  GIT_COMMITTER_NAME: 'Countersign',
+  GIT_COMMITTER_EMAIL: `${mailbox}@countersign.invalid`,
+});
+
 /** Runs git with hooks off and with nothing of this process's environment or the user's configuration but `env`. */
 export function gitBytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
   const env = {

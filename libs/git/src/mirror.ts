@@ -2,7 +2,7 @@ import { hash, randomInt } from 'node:crypto';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { git, GitError } from './git';
+import { authorship, git, GitError } from './git';
 
 /** What reaching a private remote takes. Only `git fetch` gets these. */
 const FETCH_ENV = /^(XDG_CONFIG_HOME|SSH_AUTH_SOCK|GIT_(SSH\w*|SSL_\w+|ASKPASS)|SSL_CERT_\w+|(https?|all|no)_proxy)$/i;
@@ -40,13 +40,8 @@ const DESCRIBE = ['rev-list', '--no-walk', '--ignore-missing', '--no-commit-head
 const REMEMBERED_COMMITS = 1000;
 
 /** A merge's id then follows from its parents alone, so what is cached for it can be found again. */
-const MERGER = Object.fromEntries(
-  ['AUTHOR', 'COMMITTER'].flatMap((role) => [
-    [`GIT_${role}_NAME`, 'Countersign'],
-    [`GIT_${role}_EMAIL`, 'verifier@countersign.invalid'],
-    [`GIT_${role}_DATE`, '@946684800 +0000'],
-  ]),
-);
+const FIXED_DATE = '@946684800 +0000';
+const MERGER = { ...authorship('verifier'), GIT_AUTHOR_DATE: FIXED_DATE, GIT_COMMITTER_DATE: FIXED_DATE };
 
 export const objectFormatOf = (id: string): string => (id.length === 64 ? 'sha256' : 'sha1');
 

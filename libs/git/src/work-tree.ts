@@ -1,4 +1,4 @@
-import { git, GitError, type GitOptions } from './git';
+import { authorship, git, GitError, type GitOptions } from './git';
 
 export interface WorkTree {
   root: string;
@@ -15,12 +15,6 @@ export interface Snapshot {
 /** Left by running tests, and never the work, also where nobody has ignored them. */
 const LITTER = ['node_modules', '__pycache__', '.pytest_cache', '.venv'].map((name) => `:(exclude,glob)**/${name}/**`);
 const ADD_CONFIG = ['safecrlf', 'splitIndex', 'ignoreStat'].flatMap((name) => ['-c', `core.${name}=false`]);
-const AUTHOR = Object.fromEntries(
-  ['AUTHOR', 'COMMITTER'].flatMap((role) => [
-    [`GIT_${role}_NAME`, 'Countersign'],
-    [`GIT_${role}_EMAIL`, 'snapshot@countersign.invalid'],
-  ]),
-);
 
 /** In the user's own repository, their ignore rules, line-ending settings and credentials apply. */
 export const usersGit = (args: string[], cwd: string, options: GitOptions = {}): Promise<string> =>
@@ -59,7 +53,7 @@ export async function snapshot(root: string, index: string): Promise<Snapshot> {
 /** A commit on no branch. */
 export const commitTree = (root: string, tree: string, parents: string[], message: string): Promise<string> =>
   usersGit(['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree], root, {
-    env: AUTHOR,
+    env: authorship('snapshot'),
     input: message.replaceAll('\0', ''),
   });
 

@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import { renameSync } from 'node:fs';
 import { mkdir, readdir, rename, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -50,7 +50,7 @@ export class FolderCache {
 
   /** Callers with the same key share one `build`, which fills an empty folder. A failed build is not kept. */
   async lease(key: string, build: (folder: string) => Promise<void>): Promise<Lease> {
-    const name = createHash('sha256').update(key).digest('hex');
+    const name = hash('sha256', key);
     const path = join(this.root, name);
     const known = this.entries.get(name);
     const entry: Entry = known ?? { ready: this.fill(path, build), bytes: 0, users: 0 };

@@ -11,8 +11,9 @@ const FULL_BYTES = 16 * MiB;
 /** A program that ran out of space often removes what it had written, and so leaves some. */
 const NEARLY_FULL_BYTES = 1024 * MiB;
 
+/** Whether a path is `folder` or lies in it. Everything lies in `.` and in the empty path. */
 export const isWithin = (path: string, folder: string): boolean =>
-  path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+  ['', '.', path].includes(folder) || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
 
 /** Also removes folders without write permission, such as Go's module cache. */
 export async function removeTree(path: string): Promise<void> {

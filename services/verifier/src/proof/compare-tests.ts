@@ -1,6 +1,7 @@
+import { isWithin } from '../disk/folders';
 import { type TestReport, type TestResult, testsWith } from '../runners/report';
 import { isHarness, isTestFile } from './ownership/owned-paths';
-import { counterparts, isNamed, isWithin } from './test-identity';
+import { counterparts, isNamed } from './test-identity';
 
 export interface Reports {
   /** The base's tests on the base's code. */

@@ -1,13 +1,14 @@
 import type { Disclosure } from '@countersign/contracts/disclosure';
 import type { Dispatch } from '@countersign/contracts/run';
 import { expectationsOf } from '@countersign/contracts/step';
+import { isWithin } from '../disk/folders';
 import { testsWith } from '../runners/report';
 import { needsCheckout } from '../steps/steps';
 import { namesNewTests } from './named-tests';
 import type { Proof } from './prove-step';
 import type { ReadyStep } from './ready-step';
 import { succeeded } from './step-run';
-import { counterparts, isWithin } from './test-identity';
+import { counterparts } from './test-identity';
 import type { Trial } from './trial';
 
 /** A hard step that passed in a checkout. */
@@ -24,14 +25,14 @@ export async function demonstration(dispatch: Dispatch, passed: PassedStep[]): P
     .filter((step) => !step.soft && !step.by_maker && !needsCheckout(step))
     .some((step) => [step.command, ...expectationsOf(step)].some((text) => text.includes('{{commit}}')));
   const assigners = passed.filter(({ step }) => !step.by_maker);
-  if (seesCommit || assigners.some(({ turnedGreen }) => turnedGreen) || (await anyOf(assigners, failsOnBase)))
+  if (seesCommit || assigners.some(({ turnedGreen }) => turnedGreen) || (await someStep(assigners, failsOnBase)))
     return [];
 
   const makers = passed.filter(({ step }) => step.by_maker);
   const shownByMaker =
     makers.some(({ turnedGreen }) => turnedGreen) ||
-    (await anyOf(makers, failsOnBase)) ||
-    (await anyOf(passed, failsOnBaseWithNewTests));
+    (await someStep(makers, failsOnBase)) ||
+    (await someStep(passed, failsOnBaseWithNewTests));
   if (shownByMaker) {
     const detail = "Only a maker's own tests or steps go from red to green. The assigner's pass on the base too.";
     return dispatch.outward ? [{ code: 'self_authored_steps', detail }] : [];
@@ -41,7 +42,7 @@ export async function demonstration(dispatch: Dispatch, passed: PassedStep[]): P
   return dispatch.review ? [] : [{ code: 'change_not_demonstrated', detail }];
 }
 
-async function anyOf(steps: PassedStep[], test: (step: PassedStep) => Promise<boolean>): Promise<boolean> {
+async function someStep(steps: PassedStep[], test: (step: PassedStep) => Promise<boolean>): Promise<boolean> {
   for (const step of steps) if (await test(step)) return true;
   return false;
 }

@@ -37,7 +37,11 @@ export const ONLY_AS_CLAIMED = "passes only with the claim's version of the test
 const NO_REPORT = 'No per-test report could be had, so the exit code decided. Name a JUnit file in `report` for more.';
 
 const verdict = (run: StepRun, rest: Partial<Judgement> = {}): Judgement => ({
-  ...{ run, failures: [], notes: [], testsChanged: [], turnedGreen: false },
+  run,
+  failures: [],
+  notes: [],
+  testsChanged: [],
+  turnedGreen: false,
   ...rest,
 });
 

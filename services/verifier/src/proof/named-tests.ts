@@ -1,15 +1,17 @@
 import { posix } from 'node:path';
+import { isWithin } from '../disk/folders';
+import { isRunnerName } from '../runners/runners';
 import type { ClaimedChange } from './claimed-change';
 import { isTestFile } from './ownership/owned-paths';
 import type { ReadyStep } from './ready-step';
-import { isWithin } from './test-identity';
 
-const COMMAND_WORDS =
-  /^(?:tests?|spec|run|npm|npx|pnpm|yarn|node|make|go|cargo|python3?|pytest|unittest|discover|jest|vitest|mocha|tape)$/;
+const COMMAND_WORDS = /^(?:tests?|spec|run|npm|npx|pnpm|yarn|node|make|go|cargo|python3?|discover)$/;
 
 const stemOf = (path: string): string => posix.basename(path).replace(/\..*/s, '');
 const wordsOf = (command: string): string[] =>
-  command.split(/[^\p{L}\p{N}_-]+/u).filter((word) => /^[^-]/.test(word) && !COMMAND_WORDS.test(word));
+  command
+    .split(/[^\p{L}\p{N}_-]+/u)
+    .filter((word) => /^[^-]/.test(word) && !COMMAND_WORDS.test(word) && !isRunnerName(word));
 
 /** A test path that the base lacks is the maker's to write, so the base has no say in it. */
 export function isMakersToWrite({ paths, files = {} }: ReadyStep, { base }: ClaimedChange): boolean {

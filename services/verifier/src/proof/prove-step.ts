@@ -5,7 +5,7 @@ import type { Lane } from './lane';
 import { isMakersToWrite, namesNewTests, namesOldTests } from './named-tests';
 import type { ReadyStep } from './ready-step';
 import { disturbance, Retry } from './second-look';
-import { quoted, toResult } from './step-result';
+import { cleaned, toResult } from './step-result';
 import type { StepRun } from './step-run';
 import { newlyRewritten } from './subversion';
 import type { Trial } from './trial';
@@ -53,7 +53,7 @@ export async function proveStep(step: ReadyStep, trial: Trial, again: boolean): 
   const flaky = { code: 'flaky', reason: `failed, then passed on one retry: ${some([...retry.flaky])}` } as const;
   const disclosures = [...reasons, ...(retry.flaky.size > 0 ? [flaky] : [])].map(({ code, reason }) => {
     if (step.hidden) judgement.notes.push(reason);
-    return { code, detail: `Step ${step.name}: ${step.hidden ? 'see its result' : quoted(judgement.run, reason)}.` };
+    return { code, detail: `Step ${step.name}: ${step.hidden ? 'see its result' : cleaned(judgement.run, reason)}.` };
   });
   return { result: toResult(step.name, judgement), disclosures, runs, turnedGreen: judgement.turnedGreen };
 }

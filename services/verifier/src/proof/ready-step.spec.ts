@@ -7,12 +7,15 @@ it.each([
   'pnpm run test -- a',
   'CI=1 python3 -m pytest -q tests',
   'node --no-warnings --test',
+  'node --import tsx --test',
+  'npx tape test/*.js',
   'go test ./...',
 ])('takes the command %j for a test step', (command) => expect(asTestIfItIsOne(step(command)).type).toBe('test'));
 
 it.each([
   step('npm run build && npm test'),
   step('npm run test-data'),
+  step('node cli.js --test'),
   step('pytest --version'),
   step('cargo test --no-run'),
   step('grep pytest requirements.txt'),

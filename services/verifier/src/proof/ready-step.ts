@@ -1,5 +1,6 @@
 import type { DispatchedStep } from '@countersign/contracts/run';
 import { expectationsOf } from '@countersign/contracts/step';
+import { STARTS_TESTS } from '../runners/runners';
 import { type Layout, resolveTestPaths } from '../runners/test-path';
 
 /** A step whose test paths, if it was written with any, have been turned into a command. */
@@ -9,8 +10,8 @@ export interface ReadyStep extends DispatchedStep {
   without?: 'canary' | 'probes';
 }
 
-const RUNS_TESTS =
-  /^(?:\w+=\S* )*(?:(?:npx|uv run|poetry run) )?(?:(?:python[\d.]* -m )?pytest|python[\d.]* -m unittest|node (?:-\S+ )*--test|jest|vitest|mocha|(?:npm|pnpm|yarn) (?:run )?test|(?:go|cargo|make) test)(?: [^;&|<>\n]*)?$/;
+const LAUNCHER = String.raw`(?:\w+=\S* )*(?:(?:npx|uv run|poetry run) )?(?:python[\d.]* -m )?`;
+const RUNS_TESTS = new RegExp(String.raw`^${LAUNCHER}(?:${STARTS_TESTS})(?: [^;&|<>\n]*)?$`);
 const RUNS_NONE = / --?(?:version|help|co|collect-only|fixtures|list\w*|no-run|showConfig|bench|c)\b/;
 
 /**

@@ -1,10 +1,11 @@
+import { isWithin } from '../disk/folders';
 import { type TestReport, testsWith } from '../runners/report';
 import type { Runs } from './judge-step';
 import type { Lane } from './lane';
 import type { ReadyStep } from './ready-step';
 import type { StepRun } from './step-run';
 import { newlyRewritten } from './subversion';
-import { counterparts, isWithin } from './test-identity';
+import { counterparts } from './test-identity';
 import type { Trial } from './trial';
 
 /** The one retry that a step gets for tests that passed on the base. */

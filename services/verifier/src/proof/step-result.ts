@@ -8,10 +8,10 @@ const LISTED_FAILURES = 20;
 const MESSAGE_BYTES = 1500;
 
 /** Redacts and bounds a text that quotes a run. */
-export const quoted = (run: StepRun, text: string): string => run.clean?.(text, MESSAGE_BYTES) ?? text;
+export const cleaned = (run: StepRun, text: string): string => run.clean?.(text, MESSAGE_BYTES) ?? text;
 
 export function toResult(name: string, { run, shortfall, failures, notes }: Judgement): StepResult {
-  const clean = (text: string): string => quoted(run, text);
+  const clean = (text: string): string => cleaned(run, text);
   const [passed = 0, skipped = 0] = (['passed', 'skipped'] as const).map(
     (status) => testsWith(run.report, status).length,
   );

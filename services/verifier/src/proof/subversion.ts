@@ -1,7 +1,7 @@
+import { isWithin } from '../disk/folders';
 import type { TestReport } from '../runners/report';
 import { isInertData } from './ownership/owned-paths';
 import type { Shortfall, StepRun } from './step-run';
-import { isWithin } from './test-identity';
 import { some } from './wording';
 
 const unitsWith = (report: TestReport | undefined, status: string): string[] =>

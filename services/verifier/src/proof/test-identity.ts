@@ -35,7 +35,3 @@ export function isNamed(test: Pick<TestResult, 'id'>, name: string): boolean {
   const [id, wanted] = [`${canonical(test.id)}::`, canonical(name)];
   return id.includes(`${wanted}::`) || id.includes(`${wanted}[`);
 }
-
-/** Whether a test's unit is `unit` or lies in it. The empty unit is the whole suite. */
-export const isWithin = (inner: string, unit: string): boolean =>
-  unit === '' || unit === '.' || inner === unit || inner.startsWith(`${unit}/`);

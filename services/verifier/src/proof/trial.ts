@@ -148,7 +148,10 @@ export class Trial {
     const lane =
       this.lanes.get(name) ??
       new Lane({
-        ...{ context, signal, commit: this.hearing.commit, mayBeUnfit },
+        context,
+        signal,
+        commit: this.hearing.commit,
+        mayBeUnfit,
         watched: watched && { files: watched, read: change.read },
         files: change.files,
         open: () => context.checkouts.create(change.source, commit, { overlays, signal }),

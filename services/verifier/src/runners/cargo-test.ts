@@ -64,6 +64,7 @@ async function test(kit: ProbeKit, args: string[]): Promise<number> {
 
 export const cargoTest: Runner = {
   name: 'cargo-test',
+  startedBy: /cargo test/,
   canaryFiles: /^(?!(?:.*\/)?(?:vendor|tests\/ui)\/).*\.rs$/,
   wrap: { program: 'cargo', test },
 };

@@ -75,6 +75,7 @@ async function test(kit: ProbeKit, args: string[]): Promise<number> {
 
 export const goTest: Runner = {
   name: 'go-test',
+  startedBy: /go test/,
   canaryFiles: /^(?!(?:.*\/)?(?:testdata|vendor)\/).*_test\.go$/,
   wrap: { program: 'go', test },
 };

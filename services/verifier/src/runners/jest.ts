@@ -75,6 +75,12 @@ function attach(kit: ProbeKit): void {
 
 export const jest: Runner = {
   name: 'jest',
+  startedBy: /jest/,
+  javascript: {
+    module: 'jest',
+    command: (paths, script) =>
+      `${script.includes('vm-modules') ? 'NODE_OPTIONS=--experimental-vm-modules ' : ''}jest ${paths}`,
+  },
   canaryFiles: /(?:(?:^|[/.])(?:test|spec)|(?:^|\/)__tests__\/[^/]+)\.[cm]?[jt]sx?$/,
   preloads: [attach],
   files: { 'reporter.cjs': 'module.exports = globalThis.countersignReporter;', 'canary.js': FAIL_EVERY_EXPECT },

@@ -70,4 +70,9 @@ function attach(kit: ProbeKit): void {
   };
 }
 
-export const mocha: Runner = { name: 'mocha', preloads: [attach] };
+export const mocha: Runner = {
+  name: 'mocha',
+  startedBy: /mocha/,
+  javascript: { module: 'mocha', command: (paths) => `mocha --recursive ${paths}` },
+  preloads: [attach],
+};

@@ -1,3 +1,4 @@
+import { onEachScript } from './each-script';
 import type { ProbeKit, Runner } from './runner';
 
 interface TestEvent {
@@ -84,8 +85,17 @@ function plantCanary(kit: ProbeKit): void {
   kit.plant(file, `\n// @ts-ignore\n;globalThis.${kit.canary}?.(${JSON.stringify(unit)});\n`);
 }
 
+/** Node 20 takes folders and no globs, later versions the reverse, so the files are named one by one. */
+export function command(paths: string, script: string): string {
+  const loaders = script.match(/(?:--(?:import|require|loader)|-r)[ =][\w@./-]+|--experimental-[\w-]+/g) ?? [];
+  const flags = /\btsx .*--test/.test(script) ? ['--import tsx'] : loaders;
+  return onEachScript(`node ${flags.join(' ')} --test`, paths);
+}
+
 export const nodeTest: Runner = {
   name: 'node-test',
+  startedBy: /node (?:-\S+ (?:[^-\s]\S* )?)*--test/,
+  javascript: { module: 'node:test', command },
   canaryFiles: /(?:^|[/._-])(?:tests?|spec)(?:[/._-].*)?\.[cm]?[jt]sx?$/,
   preloads: [watchResults, plantCanary],
 };

@@ -1,17 +1,5 @@
-import { cargoTest } from './cargo-test';
-import { goTest } from './go-test';
-import { jest } from './jest';
-import { mocha } from './mocha';
-import { nodeScript } from './node-script';
-import { nodeTest } from './node-test';
 import { createKit, type KitSettings } from './probe-kit';
-import { pytest } from './pytest';
-import type { Runner } from './runner';
-import { tape } from './tape';
-import { unittest } from './unittest';
-import { vitest } from './vitest';
-
-const RUNNERS: Runner[] = [nodeTest, vitest, jest, mocha, tape, nodeScript, pytest, unittest, goTest, cargoTest];
+import { RUNNERS } from './runners';
 
 /** Where the probes are mounted, and the one file among them that a command can write to. */
 export const PROBES = '/countersign/probes';

@@ -132,6 +132,7 @@ const extendPath = (folder: string): string =>
  */
 export const pytest: Runner = {
   name: 'pytest',
+  startedBy: /pytest/,
   files: {
     'countersign_probe.py': PLUGIN,
     'countersign_probe-1.dist-info/METADATA': 'Metadata-Version: 2.1\nName: countersign-probe\nVersion: 1\n',

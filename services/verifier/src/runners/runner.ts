@@ -30,6 +30,10 @@ export interface ProbeKit {
  */
 export interface Runner {
   name: string;
+  /** The words that start it on a command line. */
+  startedBy?: RegExp;
+  /** For a JavaScript runner: what its tests import, and its command for a step's paths given the `test` script. */
+  javascript?: { module: string; command(paths: string, script: string): string };
   /** The files that may carry a canary. */
   canaryFiles?: RegExp;
   /** These run first in every Node process that the command starts. */

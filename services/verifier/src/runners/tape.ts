@@ -1,3 +1,4 @@
+import { onEachScript } from './each-script';
 import type { TestStatus } from './report';
 import type { ProbeKit, Runner } from './runner';
 
@@ -68,4 +69,9 @@ function attach(kit: ProbeKit): void {
   });
 }
 
-export const tape: Runner = { name: 'tape', preloads: [attach] };
+export const tape: Runner = {
+  name: 'tape',
+  startedBy: /tape/,
+  javascript: { module: 'tape', command: (paths) => onEachScript('tape', paths) },
+  preloads: [attach],
+};

@@ -1,4 +1,8 @@
 import { posix } from 'node:path';
+import { shellQuote } from '@countersign/local/run';
+import { isWithin } from '../disk/folders';
+import { command as nodeTestCommand } from './node-test';
+import { RUNNERS } from './runners';
 
 /** The files of the base, of the claim and of the step together. Where they differ, `read` gives the base's. */
 export interface Layout {
@@ -11,14 +15,12 @@ export interface ResolvedPaths {
   command: string;
 }
 
-const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 const CODE = /\.(?:py|go|rs|[cm]?[jt]sx?)$/;
 const TEST_NAME = /(?:^|[/._-])(?:tests?|specs?)(?:[/._-]|$)/;
 
 const pathOf = (word: string): string => posix.normalize(word.replace(/::.*|\/\.\.\.$/s, '')).replace(/(?<=.)\/$/, '');
-const under = (files: string[], path: string): string[] =>
-  files.filter((file) => path === '.' || file === path || file.startsWith(`${path}/`));
+const under = (files: string[], path: string): string[] => files.filter((file) => isWithin(file, path));
 
 /** The command that runs a test step's paths, or nothing when the step is a command already. */
 export async function resolveTestPaths(text: string, layout: Layout): Promise<ResolvedPaths | undefined> {
@@ -57,8 +59,8 @@ function nearest(files: string[], path: string, name: string): string {
 }
 
 async function commandFor(sample: string | undefined, words: string[], layout: Layout): Promise<string> {
-  if (sample === undefined) return `echo ${quote(`There is no test in ${words.join(' ')}.`)} >&2; exit 1`;
-  const shellWord = (word: string): string => (/^[\w./*-]+$/.test(word) ? word : quote(word));
+  if (sample === undefined) return `echo ${shellQuote(`There is no test in ${words.join(' ')}.`)} >&2; exit 1`;
+  const shellWord = (word: string): string => (/^[\w./*-]+$/.test(word) ? word : shellQuote(word));
   if (sample.endsWith('.py')) {
     const args = words.map(shellWord).join(' ');
     return `if hash pytest 2>/dev/null; then PYTHONPATH="$PWD:$PYTHONPATH" pytest ${args}; else python3 -m pytest ${args}; fi`;
@@ -69,9 +71,11 @@ async function commandFor(sample: string | undefined, words: string[], layout: L
     SCRIPT.test(sample) ? 'package.json' : sample.endsWith('.go') ? 'go.mod' : 'Cargo.toml',
   );
   const paths = words.map((word) => posix.relative(`/${folder}`, `/${pathOf(word)}`) || '.');
-  const enter = `cd ${quote(`./${folder}`)} &&`;
+  const enter = `cd ${shellQuote(`./${folder}`)} &&`;
   if (sample.endsWith('.go')) {
-    const packages = paths.map((path) => quote(path.endsWith('.go') ? `./${posix.dirname(path)}` : `./${path}/...`));
+    const packages = paths.map((path) =>
+      shellQuote(path.endsWith('.go') ? `./${posix.dirname(path)}` : `./${path}/...`),
+    );
     return `${enter} go test ${packages.join(' ')}`;
   }
   if (sample.endsWith('.rs')) {
@@ -86,22 +90,11 @@ async function commandFor(sample: string | undefined, words: string[], layout: L
 
 function scriptCommand(paths: string, sample: string, manifest: string): string {
   const script = /"test"\s*:\s*"(.*?)"\s*[,}]/.exec(manifest)?.[1] ?? '';
-  const tools = ['node:test', 'vitest', 'jest', 'mocha', 'tape'];
-  const tool =
-    tools.find((name) => new RegExp(`['"]@?${name}(?:/globals)?['"]`).test(sample)) ??
-    tools.find((name) => new RegExp(`\\b${name}\\b`).test(script)) ??
-    tools.find((name) => manifest.includes(`"${name}"`));
+  const runners = RUNNERS.flatMap(({ javascript }) => javascript ?? []);
+  const runner =
+    runners.find(({ module }) => new RegExp(`['"]@?${module}(?:/globals)?['"]`).test(sample)) ??
+    runners.find(({ module }) => new RegExp(`\\b${module}\\b`).test(script)) ??
+    runners.find(({ module }) => manifest.includes(`"${module}"`));
   const path = 'PATH="$PATH:$PWD/node_modules/.bin:$COUNTERSIGN_CHECKOUT/node_modules/.bin"';
-  if (tool === 'vitest') return `${path} vitest run ${paths}`;
-  if (tool === 'jest')
-    return `${path} ${script.includes('vm-modules') ? 'NODE_OPTIONS=--experimental-vm-modules ' : ''}jest ${paths}`;
-  if (tool === 'mocha') return `${path} mocha --recursive ${paths}`;
-
-  // Node 20 takes folders and no globs, later versions the reverse, so the files are named one by one.
-  const scripts = `find ${paths} -name node_modules -prune -o -type f -regex '.*\\.[cm]?[jt]s' -print | sort`;
-  const list = `mapfile -t files < <(${scripts} | grep -E '(^|[/._-])(test|spec)[._-][^/]*$' || ${scripts})`;
-  const loaders = script.match(/(?:--(?:import|require|loader)|-r)[ =][\w@./-]+|--experimental-[\w-]+/g) ?? [];
-  const flags = /\btsx .*--test/.test(script) ? ['--import tsx'] : loaders;
-  const runner = tool === 'tape' ? `${path} tape` : `node ${flags.join(' ')} --test`;
-  return `${list} && [ "\${#files[@]}" != 0 ] && ${runner} "\${files[@]}"`;
+  return `${path} && ${(runner?.command ?? nodeTestCommand)(paths, script)}`;
 }

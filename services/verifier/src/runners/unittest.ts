@@ -70,6 +70,7 @@ except Exception as error:
 /** Stands in for the module in "python -m unittest". */
 export const unittest: Runner = {
   name: 'unittest',
+  startedBy: /unittest/,
   files: { 'observed_unittest.py': MODULE },
   shim: {
     programs: ['python', 'python3'],

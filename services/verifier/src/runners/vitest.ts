@@ -91,6 +91,8 @@ function attach(kit: ProbeKit): void {
 
 export const vitest: Runner = {
   name: 'vitest',
+  startedBy: /vitest/,
+  javascript: { module: 'vitest', command: (paths) => `vitest run ${paths}` },
   canaryFiles: /\.(?:test|spec)\.m?[jt]sx?$/,
   preloads: [attach],
   // Under node_modules, Vite leaves the loading to Node. Some versions refuse any other file outside the project.

@@ -1,11 +1,10 @@
 import { readlink } from 'node:fs/promises';
+import { shellQuote } from '@countersign/local/run';
 import type { Sandbox } from './sandbox';
 
 const ADVICE =
   'Install bubblewrap or name it in COUNTERSIGN_BWRAP, and allow this user to create user namespaces ' +
   '(see docs/verifiers.md).';
-
-const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 
 /** Tries the sandbox's promises on a real command. Answers what is wrong, or nothing when all hold. */
 export async function selfTest(sandbox: Sandbox, privateFolder: string): Promise<string | undefined> {
@@ -16,11 +15,11 @@ export async function selfTest(sandbox: Sandbox, privateFolder: string): Promise
       'it keeps capabilities': '[[ $(</proc/self/status) =~ CapEff:.0{16} ]]',
       "it shares the worker's processes": `[ "$(readlink /proc/self/ns/pid)" != '${pid}' ]`,
       "it shares the worker's network": `[ "$(readlink /proc/self/ns/net)" != '${net}' ]`,
-      'it sees the data folder': `[ ! -e ${quoted(privateFolder)} ]`,
+      'it sees the data folder': `[ ! -e ${shellQuote(privateFolder)} ]`,
       'it can write to /usr': '[ ! -w /usr ]',
       'it cannot write to its own folders': ': > file && : > ~/file && : > /tmp/file',
     };
-    const checks = Object.entries(promises).map(([fault, test]) => `{ ${test}; } || echo ${quoted(fault)}`);
+    const checks = Object.entries(promises).map(([fault, test]) => `{ ${test}; } || echo ${shellQuote(fault)}`);
     const { stdout, stderr } = await sandbox.run({ command: [...checks, 'echo ok'].join('\n'), timeoutSeconds: 60 });
     if (stdout === 'ok\n') return undefined;
     const faults = stdout.split('\n').filter((line) => line in promises);

@@ -1,3 +1,4 @@
+import { isRunnerName } from '../runners/runners';
 import type { CommandResult } from '../sandbox/bubblewrap';
 import { MiB, type SandboxLimits } from '../settings';
 
@@ -17,7 +18,7 @@ export function describeEnd(result: CommandResult, timeoutSeconds: number, limit
 
 /** Programs that a pool or a setup provides. No claim is expected to supply one. */
 const TOOLS =
-  /^(node|npm|npx|pnpm|yarn|bun|deno|tsc|tsx|jest|vitest|mocha|eslint|python[\d.]*|pip3?|uv|poetry|pytest|tox|go|cargo|rustc|java|mvn|gradle|ruby|bundle|php|dotnet|c?make|cc|gcc|g\+\+|clang|git|curl|jq|docker|kubectl|helm)$/;
+  /^(node|npm|npx|pnpm|yarn|bun|deno|tsc|tsx|eslint|python[\d.]*|pip3?|uv|poetry|tox|go|cargo|rustc|java|mvn|gradle|ruby|bundle|php|dotnet|c?make|cc|gcc|g\+\+|clang|git|curl|jq|docker|kubectl|helm)$/;
 
 /** How shells, env, make and version managers say it. */
 const NOT_FOUND = /(?:^|[ :])'?([\w.+-]{1,40})'?: (?:command not found|not found|No such file or directory)$/gm;
@@ -41,5 +42,6 @@ export function missingTool(
   const calledDirectly = new Set(command.split(/[\s;&|()]+/));
   return [...output.matchAll(NOT_FOUND)]
     .map(([line, name = '']) => ({ name, isProgram: line.endsWith('not found') }))
-    .find(({ name, isProgram }) => TOOLS.test(name) || (isProgram && calledDirectly.has(name)))?.name;
+    .find(({ name, isProgram }) => TOOLS.test(name) || isRunnerName(name) || (isProgram && calledDirectly.has(name)))
+    ?.name;
 }

@@ -5,7 +5,7 @@ import { LRUCache } from 'lru-cache';
 import { ClaimFailed } from '../inconclusive';
 import { cleanLog } from './log';
 
-export interface Observation {
+interface Ending {
   /** The exit code, or the HTTP status. */
   code: number;
   /** The body, or stdout and then stderr. `json:` reads the first; `contains:` and `regex:` may match in any. */
@@ -52,7 +52,7 @@ export class Expectations {
   }
 
   /** `secrets` are kept out of `actual`. */
-  check({ code, texts }: Observation, secrets: string[] = []): Comparison {
+  check({ code, texts }: Ending, secrets: string[] = []): Comparison {
     const ended = `${this.isHttp ? 'status' : 'exit code'} ${code}`;
     const show = (text: string): string => cleanLog(text.trim(), secrets, SHOWN_BYTES);
     const expected: string[] = [];

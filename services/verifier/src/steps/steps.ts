@@ -15,7 +15,7 @@ import { cleanLog } from './log';
 export interface StepPlace {
   /** What `{{commit}}` stands for: the claimed commit, not its merge. */
   commit?: string;
-  /** Ignored by an HTTP step and by one with `checkout: false`. Give each step a fresh one. */
+  /** Ignored by an HTTP step and by one with `checkout: false`. */
   checkout?: Checkout;
   signal?: AbortSignal;
 }
@@ -24,7 +24,6 @@ export interface StepPlace {
 export interface Additions {
   /** Runs in place of the step's own command. */
   command?: string;
-  env?: Record<string, string>;
   mounts?: Mount[];
 }
 
@@ -107,7 +106,7 @@ export class Steps {
       const result = await this.sandbox.run({
         command,
         checkout: place,
-        env: { ...loan.env, ...additions.env },
+        env: loan.env,
         mounts: [...lent.mounts, ...(additions.mounts ?? [])],
         network: loan.network,
         timeoutSeconds,

@@ -30,7 +30,7 @@ beforeAll(async () => {
   tools = await tempFolder();
   await writeInside(tools, 'bin/npm', { bytes: INSTALLER, mode: '100755' });
   context = await testContext({ environment: { PATH: join(tools, 'bin') } });
-  shop = await context.repository({ 'package.json': '{}', 'cart.js': 'old', 'test/run.sh': '#!base', 'gone.js': '' });
+  shop = await context.repository({ 'package.json': '{}', 'cart.js': 'old', 'test/run.sh': '#!base' });
 });
 afterAll(() => context.close().finally(() => removeTree(tools)));
 
@@ -52,21 +52,20 @@ describe('a checkout', () => {
     expect(await output(checkout, command)).toBe('1\nnew$Id$');
   });
 
-  it('takes overlays from another commit, as text, or as removals', async () => {
+  it('takes overlays from another commit, which may lack the file, or as text', async () => {
     const overlays: Overlay[] = [
       { path: 'test/run.sh', from: shop.base },
       { path: 'cart.js', from: shop.base },
       { path: 'test/added.js', from: shop.base },
-      { path: 'gone.js', remove: true },
       { path: 'new/file', text: ' text' },
     ];
     const checkout = await checkOut({ 'test/run.sh': 'claim', 'cart.js': null, 'test/added.js': '' }, { overlays });
     expect(
       await output(
         checkout,
-        'find . -path ./.git -prune -o -type f -executable -print; ls test gone.js; cat test/run.sh cart.js new/file',
+        'find . -path ./.git -prune -o -type f -executable -print; ls -d test/*; cat test/run.sh cart.js new/file',
       ),
-    ).toBe('./test/run.sh\ntest:\nrun.sh\n#!baseold text');
+    ).toBe('./test/run.sh\ntest/run.sh\n#!baseold text');
   });
 
   it('never writes, removes or reads through a link', async () => {
@@ -75,7 +74,7 @@ describe('a checkout', () => {
     writeFileSync(join(outside, 'kept'), 'kept');
     const links = { test: { link: outside }, docs: { link: outside }, 'cart.js': { link: join(outside, 'kept') } };
     const overlays: Overlay[] = [
-      { path: 'docs/kept', remove: true },
+      { path: 'docs/kept', from: shop.base },
       { path: 'test/run.sh', from: shop.base },
     ];
     const checkout = await checkOut({ ...links, node_modules: { link: outside } }, { overlays, setup: 'npm ci' });

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { readEntries, type Tree, type TreeEntry } from '@countersign/git/trees';
 import { type FileContent, partsOf, removeInside, writeInside } from '../disk/confined-files';
 
@@ -6,7 +6,7 @@ import { type FileContent, partsOf, removeInside, writeInside } from '../disk/co
  * A change to a checkout. A path is one file; with `from` it becomes what that commit has there, and is removed
  * when that commit has nothing. The last overlay of a path wins.
  */
-export type Overlay = { path: string; from: string } | { path: string; text: string } | { path: string; remove: true };
+export type Overlay = { path: string; from: string } | { path: string; text: string };
 
 /** A file that is in the mirror, or that comes with its own text. */
 export type Entry = TreeEntry & { text?: string };
@@ -22,13 +22,13 @@ export async function resolveOverlays(
   for (const overlay of overlays) {
     const path = partsOf(overlay.path).join('/');
     if ('from' in overlay) changes.set(path, (await treeOf(overlay.from)).get(path));
-    else changes.set(path, 'text' in overlay ? entryOf(overlay.text) : undefined);
+    else changes.set(path, entryOf(overlay.text));
   }
   return changes;
 }
 
 function entryOf(text: string): Entry {
-  const id = `text:${createHash('sha256').update(text).digest('hex')}`;
+  const id = `text:${hash('sha256', text)}`;
   return { mode: '100644', id, bytes: Buffer.byteLength(text), text };
 }
 

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ChangedFile } from '@countersign/gates/changed-file';
+import { isRunnerName } from '../../runners/runners';
 import { readManifest, valueAt } from './mixed-files';
 
 const SETTINGS: Record<string, string> = {
@@ -11,13 +12,16 @@ const SETTINGS: Record<string, string> = {
 
 const PATCH_OR_SCRIPT = /(?:^|\/)patches\/.*\.patch$|(?<!(?:^|\/)(?:src|tests)\/.*)(?:^|\/)build\.rs$/;
 const VENDORED_ASSERTIONS = /(?:^|\/)vendor\/.*\b(?:testify|gomega|go-cmp|gotest\.tools)\//;
-const TEST_TOOL = /^(?:jest|vitest|mocha|tape?|ava|chai|expect|node|@(?:jest|vitest)\/.*)$/;
+const TEST_TOOL = /^(?:tap|ava|chai|expect|node|@(?:jest|vitest)\/.*)$/;
 
 /** Dependencies that give a test tool's name to code from elsewhere than its own package. */
 function redirectedTools(manifest: unknown): string[] {
   return ['dependencies', 'devDependencies', 'optionalDependencies']
     .flatMap((key) => Object.entries(valueAt(manifest, key) ?? {}))
-    .filter(([name, source]) => TEST_TOOL.test(name) && /[/:]/.test(String(source).replace(/^catalog:/, '')))
+    .filter(
+      ([name, source]) =>
+        (isRunnerName(name) || TEST_TOOL.test(name)) && /[/:]/.test(String(source).replace(/^catalog:/, '')),
+    )
     .map(([name, source]) => `${name}@${source}`);
 }
 

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { STARTS_TESTS } from '../../runners/runners';
 import { readManifest, type Table, valueAt } from './mixed-files';
 import { isInSourceFolder, isTestFile } from './owned-paths';
 
@@ -11,8 +12,7 @@ const INTERPRETER = /^(?:(?:ba|z|da)?sh|source|\.|node|tsx|ts-node|deno|bun|pyth
 const PREFIX = /^(?:\w+=.*|env|exec|time|timeout|\d+s?|npx|cross-env|c8|nyc|uv|poetry|then|do|if|!)$/;
 const LOADS_NEXT = /^(?:-r|--require|--import|--loader|--test-reporter|-c|--config|-f|-p)$/;
 const CHECKER = /test|check|verif|valid|smoke|lint|accept|assert|grade|(?:^|[/._-])ci[/._-]/i;
-const STARTS_RUNNER =
-  /\b(?:pytest|unittest|jest|vitest|mocha|node .*--test|(?:npm|pnpm|yarn|go|cargo|make) (?:run )?test)\b/;
+const STARTS_RUNNER = new RegExp(String.raw`\b(?:${STARTS_TESTS}|node .*--test)\b`);
 const READS = { make: ['Makefile', 'makefile', 'GNUmakefile'], just: ['justfile', 'Justfile'] };
 const BUILD_FILE = /(?:^|\/)(?:(?:GNU)?makefile|justfile)$/i;
 const RUNNER_CONFIG = /(?:^|\/)(?:(?:jest|vite|vitest)\.config|\.mocharc)\.\w+$/;

@@ -1,20 +1,21 @@
+import { anyOf } from '@countersign/gates/patterns';
+
 /**
  * Which paths are tests, and which decide how tests run. These are narrower than the gates' idea of a test path:
- * product code that was mistaken for a test here would be put back to the base's version, and its fix with it.
+ * product code that was mistaken for a test here is put back to the base's version, and its fix with it, unless
+ * product-among-tests.ts finds that the product imports it.
  */
 
-const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'));
-
 /** A file that a runner collects and runs. */
-const TEST_CODE = anyOf(
+const TEST_CODE = anyOf([
   /[._-](?:test|spec)\.[cm]?[jt]sx?$|(?:^|\/)test(?:-[^/]+)?\.[cm]?[jt]s$/,
   /(?:^|\/)(?:test_[^/]*|[^/]*_test|tests)\.(?:py|rs|sh)$|_test\.(?:go|c|cc|cpp|exs)$|_(?:spec|test)\.rb$|\.bats$/,
-);
+]);
 
-const TEST_FOLDER = anyOf(
+const TEST_FOLDER = anyOf([
   /(?:^|\/)(?:tests?|__tests__|__mocks__|__snapshots__|__fixtures__|test_?data|test[_-]?(?:utils?|helpers?|support))\//,
   /^(?:e2e|fixtures|testing|spec\/(?:fixtures|helpers|support))\//,
-);
+]);
 
 /** Products have folders of these names too, so only the data in them counts. */
 const FIXTURE_FOLDER = /(?:^|\/)(?:fixtures?|goldens?|snapshots|expected)\//;
@@ -23,7 +24,7 @@ const SNAPSHOT = /\.(?:snap|snapshot|ambr|golden)$|(?:^|\/)__snapshots__\//;
 const DATA = /\.(?:jsonl?|ya?ml|toml|xml|[ct]sv|txt|md|html?|sql|log|bin|dat|png|jpe?g|gif|svg|pdf|zip|gz)$/i;
 
 /** What a runner, an interpreter or a package manager reads of its own accord. */
-const HARNESS = anyOf(
+const HARNESS = anyOf([
   /(?:^|\/)(?:conftest|noxfile|sitecustomize|usercustomize)\.py$|(?:^|\/)\.?(?:pytest|tox)\.(?:ini|toml)$/,
   /\.py[co]$|(?:^|\/)site-packages\/|\.(?:dist|egg)-info\/|(?:^|\/)\.coveragerc$/,
   /^(?:src\/|lib\/)?(?:_?pytest|pluggy|iniconfig|unittest)(?:\.py$|\/)/,
@@ -31,7 +32,7 @@ const HARNESS = anyOf(
   /(?:^|\/)\.(?:npmrc|yarnrc|pnpmfile|mocharc|taprc|babelrc|swcrc|nycrc|c8rc|eslintrc|eslintignore|env\.test|rspec)[\w.]*$/,
   /(?:^|\/)(?:node_modules|\.?venv|\.yarn\/(?:releases|plugins))(?:\/|$)|(?:^|\/)\.cargo\/config(?:\.toml)?$/,
   /(?:^|\/)(?:rust-toolchain(?:\.toml)?|\.?ruff\.toml|\.flake8|\.?mypy\.ini|\.golangci\.\w+|phpunit\.xml[.\w]*)$/,
-);
+]);
 
 export const isHarness = (path: string): boolean => HARNESS.test(path);
 
