@@ -1,5 +1,6 @@
 import { mkdir, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { natsClient } from '@countersign/client/nats';
 import { streams, subjects } from '@countersign/contracts/subjects';
 import { connectNats } from '@countersign/messaging/connect';
 import { boardStatements } from '@countersign/tasks/reconciler/board-queries';
@@ -49,6 +50,23 @@ describe('runs', () => {
 
     await manager.streams.delete(streams.claims);
     expect(await event('waiting', 'run.started')).toMatchObject({ data: { run: 2, cause: 'lost' } });
+  });
+
+  it('sees and counts each of the runs that share a message', async () => {
+    const verification_steps = [{ type: 'http', command: 'http://127.0.0.1:9/' }];
+    const ids = Array.from({ length: 20 }, (_, index) => `shared-${index}`);
+    await Promise.all([...ids, 'last'].map((id) => create(id, { pool: 'idle', verification_steps })));
+    const batching = await natsClient({ url: stack.nats.urls.orchestrator, token: builder.token });
+    await Promise.all(ids.map((task_id) => batching.call('claim_done', { task_id, summary: 'It is done.' })));
+    await Promise.all([batching.close(), claim('last')]);
+    const idle = async () => (await stack.admin.call('list_pools', {})).pools.find(({ pool }) => pool === 'idle');
+    await expect.poll(idle, { timeout: 30_000 }).toMatchObject({ queued: 21, running: 0 });
+    const manager = await jetstreamManager(nats);
+    const { purged } = await manager.streams.purge(streams.claims, { filter: subjects.claim('idle', 'http', 'last') });
+    const { state } = await manager.streams.info(streams.claims, { subjects_filter: subjects.claim('idle', '*', '*') });
+    expect([purged, Object.keys(state.subjects!).length]).toEqual([1, 2]);
+    await event('last', 'run.started');
+    expect((await Promise.all(ids.map(get))).map(({ claims }) => claims[0]!.run)).toEqual(Array(20).fill(1));
   });
 
   it.concurrent('runs an inconclusive claim again when it is due, at no strike', async () => {

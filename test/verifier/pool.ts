@@ -42,21 +42,31 @@ export async function openPool(server: TestNats, pool: string, { leaseMs = 10_00
   const publish = (task: string, body: string, lane: Lane = 'http') =>
     jetstream(nats).publish(subjects.claim(pool, lane, task), body);
   let dispatched = 0;
+  /** Sends the runs in one message. */
+  function checkTogether(runs: DispatchedStep[][]): Promise<RunReport>[] {
+    const gates = { modes: {}, waivers: [], scopes: [] };
+    const dispatches = runs.map((steps): Dispatch => ({
+      task_id: `task-${++dispatched}`,
+      claim: 1,
+      run: 1,
+      pool,
+      steps,
+      gates,
+      outward: false,
+    }));
+    const published = publish(dispatches[0]!.task_id, JSON.stringify(dispatches), laneOf(dispatches[0]!));
+    return dispatches.map(async ({ task_id }) => (await Promise.all([once(reports, task_id), published]))[0][0]);
+  }
   return {
     data,
     tasks,
     publish,
-    unacknowledged: async () => (await manager.consumers.info(streams.claims, poolConsumer(pool))).num_ack_pending,
+    unacknowledged: async (lane?: Lane) =>
+      (await manager.consumers.info(streams.claims, poolConsumer(pool, lane))).num_ack_pending,
 
     /** Resolves with the worker's report. */
-    async check(...steps: DispatchedStep[]): Promise<RunReport> {
-      const task_id = `task-${++dispatched}`;
-      const gates = { modes: {}, waivers: [], scopes: [] };
-      const reported = once(reports, task_id);
-      const dispatch: Dispatch = { task_id, claim: 1, run: 1, pool, steps, gates, outward: false };
-      await publish(task_id, JSON.stringify(dispatch), laneOf(dispatch));
-      return (await reported)[0];
-    },
+    check: (...steps: DispatchedStep[]) => checkTogether([steps])[0]!,
+    checkTogether,
 
     async startWorker(settings: Record<string, string> = {}) {
       const port = await freePort();

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { EventEmitter, once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -10,7 +11,7 @@ import { startNats, type TestNats } from '../support/servers';
 import { openPool } from './pool';
 
 let nats: TestNats;
-beforeAll(async () => void (nats = await startNats({ pools: ['busy', 'killed', 'paused', 'bare'] })));
+beforeAll(async () => void (nats = await startNats({ pools: ['busy', 'grouped', 'killed', 'paused', 'bare'] })));
 afterAll(() => nats.stop());
 
 const until = (check: () => unknown) => vi.waitUntil(check, 30_000);
@@ -52,6 +53,24 @@ it('checks HTTP claims while its sandboxes are busy, and on SIGTERM reports the 
   expect(await slowReport).toMatchObject({ outcome: 'inconclusive', reason: expect.stringContaining('shut down') });
   expect(await worker.exited).toBe(0);
   expect([slow.isRunning(), leftovers(pool.data), await pool.unacknowledged()]).toEqual([false, [], 0]);
+});
+
+it('lets no slow claim hold back those that came with it, or keep their slots', async () => {
+  const pool = await openPool(nats, 'grouped');
+  await pool.startWorker({ COUNTERSIGN_HTTP_CONCURRENCY: '2' });
+  const release = new EventEmitter();
+  const released = once(release, 'now');
+  const { url } = await listen(async (request, response) =>
+    response.end(request.url === '/slow' ? (await released)[0] : ''),
+  );
+  const get = (path: string) => [step(new URL(path, url).href, { type: 'http' })];
+  const [slow, ...quick] = pool.checkTogether([get('/slow'), get('/'), get('/')]);
+  expect(await Promise.all(quick)).toMatchObject([{ outcome: 'passed' }, { outcome: 'passed' }]);
+  expect(await pool.check(...get('/'))).toMatchObject({ outcome: 'passed' });
+  await until(async () => (await pool.unacknowledged('http')) === 1);
+  release.emit('now', '');
+  expect(await slow).toMatchObject({ outcome: 'passed' });
+  await until(async () => (await pool.unacknowledged('http')) === 0);
 });
 
 it('leaves no process when it is killed, and its successor clears up and does not run the claim again', async () => {

@@ -2,6 +2,12 @@
 export const lanes = ['sandbox', 'http'] as const;
 export type Lane = (typeof lanes)[number];
 
+/**
+ * Runs that start together share a message, which JetStream charges as much for as an HTTP step costs. A sandbox run
+ * travels alone, so that it goes to whichever worker has a slot.
+ */
+export const runsPerMessage: Record<Lane, number> = { sandbox: 1, http: 16 };
+
 /** Every NATS subject and stream. libs/local/src/nats-users.ts says who may use which. */
 export const subjects = {
   /** Signed calls by request and reply. */
@@ -10,7 +16,9 @@ export const subjects = {
   commands: 'countersign.commands',
   /** `type` has two tokens, such as `claim.rejected`. An event about no task ends in `_`. */
   event: (type: string, taskId = '_'): string => `countersign.events.${type}.${taskId}`,
-  claim: (pool: string, lane: Lane | '*', taskId: string): string => `countersign.claims.${pool}.${lane}.${taskId}`,
+  /** A message holds one run of each task that it names. */
+  claim: (pool: string, lane: Lane | '*', ...taskIds: string[]): string =>
+    `countersign.claims.${pool}.${lane}.${taskIds.join('+')}`,
   /** Calls from Countersign's own services. NATS's permissions on these subjects are their authentication. */
   pool: (pool: string): string => `countersign.services.verifier.${pool}`,
   reconciler: 'countersign.services.reconciler',
@@ -21,6 +29,12 @@ export const subjects = {
   /** Where the replies to one NATS user go. No other user can listen there. */
   inbox: (user: string): string => `_INBOX.${user}`,
 } as const;
+
+/** Reads a subject that `subjects.claim` made. */
+export function queuedOn(subject: string): { pool: string; lane: Lane; taskIds: string[] } {
+  const [, , pool = '', lane, taskIds = ''] = subject.split('.');
+  return { pool, lane: lane as Lane, taskIds: taskIds.split('+') };
+}
 
 export const streams = {
   events: 'COUNTERSIGN_EVENTS',

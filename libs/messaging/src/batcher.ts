@@ -9,13 +9,17 @@ export class Batcher<Item> {
   private items: Item[] = [];
   private bytes = 0;
 
-  constructor(private readonly send: (items: Item[]) => void) {}
+  constructor(
+    private readonly send: (items: Item[]) => void,
+    private readonly mostItems: number = limits.callsPerMessage,
+  ) {}
 
   add(item: Item, bytes: number): void {
-    if (this.bytes + bytes > ITEM_BYTES || this.items.length === limits.callsPerMessage) this.flush();
-    if (this.items.length === 0) setImmediate(() => this.flush());
+    if (this.bytes + bytes > ITEM_BYTES) this.flush();
     this.items.push(item);
     this.bytes += bytes + 1;
+    if (this.items.length === this.mostItems) this.flush();
+    else if (this.items.length === 1) setImmediate(() => this.flush());
   }
 
   private flush(): void {

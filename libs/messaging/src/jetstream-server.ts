@@ -14,11 +14,15 @@ const ASK_MS = 1500;
 const RETRY_MS = 500;
 
 export interface Queue {
-  /** The `@EventPattern` that handles the messages. Its payload is the `JsMsg`. */
+  /** The `@EventPattern` that handles each job. */
   pattern: string;
   stream: string;
   consumer: string;
-  /** The most messages that are handled at once. */
+  /** The jobs of a message, which are handled side by side. It must not throw. */
+  jobsOf: (message: JsMsg) => unknown[];
+  /** The most jobs that a message holds. */
+  jobsPerMessage: number;
+  /** No message is taken while this many jobs are under way. */
   concurrency: number;
   /** Has the consumer created. Called whenever JetStream says that it does not exist. */
   open: () => Promise<unknown>;
@@ -29,13 +33,14 @@ const isGone = (consumer: Consumer): Promise<boolean> => consumer.info().then(()
 
 /**
  * Nest's transport for one durable JetStream consumer. It pulls only what it has room for, keeps each message's lease
- * while its handler runs, and acknowledges when the handler returns. When the handler throws, the message comes again.
+ * while its jobs run, and acknowledges when all have returned. When one throws, the message comes again.
  */
 export class JetStreamServer extends Server implements CustomTransportStrategy {
   private readonly handling = new Map<JsMsg, Promise<void>>();
   private pull?: ConsumerMessages;
   private heartbeat?: NodeJS.Timeout;
   private closed = false;
+  private jobs = 0;
   /** How often the connection has gone or come back. */
   private breaks = 0;
   private onRoom?: () => void;
@@ -88,9 +93,10 @@ export class JetStreamServer extends Server implements CustomTransportStrategy {
 
   /** Answers whether the consumer surely exists. A pull from one that is gone can end like one from an empty queue. */
   private async pullOnce(consumer: Consumer): Promise<boolean> {
-    const room = this.queue.concurrency - this.handling.size;
+    const room = this.queue.concurrency - this.jobs;
     if (room <= 0) return new Promise((resolve) => (this.onRoom = () => resolve(true)));
-    this.pull = await consumer.fetch({ max_messages: room, expires: PULL_MS, bind: true });
+    const max_messages = Math.max(1, Math.floor(room / this.queue.jobsPerMessage));
+    this.pull = await consumer.fetch({ max_messages, expires: PULL_MS, bind: true });
     for await (const message of this.pull) this.handling.set(message, this.handle(message));
     return this.pull.getReceived() > 0;
   }
@@ -105,15 +111,25 @@ export class JetStreamServer extends Server implements CustomTransportStrategy {
    */
   private async handle(message: JsMsg): Promise<void> {
     const { breaks } = this;
+    const finished = await Promise.all(this.queue.jobsOf(message).map((job) => this.run(job)));
+    this.handling.delete(message);
+    if (breaks !== this.breaks || this.nats.isClosed()) return;
+    if (finished.includes(false)) message.nak(RETRY_MS);
+    else message.ack();
+  }
+
+  /** Answers whether the handler returned. */
+  private async run(job: unknown): Promise<boolean> {
+    this.jobs++;
     try {
-      const result = await this.getHandlerByPattern(this.queue.pattern)?.(message);
+      const result = await this.getHandlerByPattern(this.queue.pattern)?.(job);
       if (isObservable(result)) await lastValueFrom(result, { defaultValue: undefined });
-      if (breaks === this.breaks) message.ack();
+      return true;
     } catch (error) {
       this.queue.onError(error);
-      if (breaks === this.breaks && !this.nats.isClosed()) message.nak(RETRY_MS);
+      return false;
     } finally {
-      this.handling.delete(message);
+      this.jobs--;
       this.onRoom?.();
     }
   }

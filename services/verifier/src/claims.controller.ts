@@ -7,14 +7,22 @@ import { Worker } from './worker/worker';
 
 export const CLAIMS = 'claims';
 
+interface Delivery {
+  dispatch: Dispatch;
+  redelivered: boolean;
+}
+
 /** Only tasks may publish here, so this guards against a stray message, not against a forged one. */
-function readDispatch(message: JsMsg): Dispatch | undefined {
+export function deliveriesIn(message: JsMsg): Delivery[] {
   try {
-    const dispatch = message.json<Dispatch>();
-    return dispatch.steps.every((step) => step.type) ? dispatch : undefined;
+    const [dispatches, { redelivered }] = [message.json<Dispatch[]>(), message];
+    if (dispatches.every(({ steps }) => steps.every((step) => step.type)))
+      return dispatches.map((dispatch) => ({ dispatch, redelivered }));
   } catch {
-    return undefined;
+    // It is not JSON, or not of that shape.
   }
+  log.error({ subject: message.subject }, 'dropped a message that holds no dispatches');
+  return [];
 }
 
 @Controller()
@@ -22,9 +30,7 @@ export class ClaimsController {
   constructor(private readonly worker: Worker) {}
 
   @EventPattern(CLAIMS)
-  async check(message: JsMsg): Promise<void> {
-    const dispatch = readDispatch(message);
-    if (dispatch) await this.worker.handle(dispatch, message.redelivered);
-    else log.error({ subject: message.subject }, 'dropped a message that is not a dispatch');
+  check({ dispatch, redelivered }: Delivery): Promise<void> {
+    return this.worker.handle(dispatch, redelivered);
   }
 }

@@ -1,10 +1,10 @@
 import { Client } from '@countersign/client/client';
-import { lanes, poolConsumer, streams, subjects } from '@countersign/contracts/subjects';
+import { lanes, poolConsumer, runsPerMessage, streams, subjects } from '@countersign/contracts/subjects';
 import { JetStreamServer } from '@countersign/messaging/jetstream-server';
 import { log } from '@countersign/runtime/log';
 import { Nats } from '@countersign/runtime/nats';
 import { serve } from '@countersign/runtime/serve';
-import { CLAIMS } from './claims.controller';
+import { CLAIMS, deliveriesIn } from './claims.controller';
 import { readVerifierSettings } from './read-settings';
 import { VerifierModule } from './verifier.module';
 
@@ -21,6 +21,8 @@ export async function start(): Promise<void> {
           pattern: CLAIMS,
           stream: streams.claims,
           consumer: poolConsumer(settings.pool, lane),
+          jobsOf: deliveriesIn,
+          jobsPerMessage: runsPerMessage[lane],
           concurrency: slots[lane],
           open: () => app.get(Client).call('open_pool', {}),
           onError: (err) => log.warn({ err, lane }, 'could not take or finish a claim'),

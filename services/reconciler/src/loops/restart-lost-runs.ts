@@ -1,6 +1,6 @@
 import { Client } from '@countersign/client/client';
 import type { OverdueRun } from '@countersign/contracts/operations/reconciler';
-import { lanes, streams, subjects } from '@countersign/contracts/subjects';
+import { queuedOn, streams, subjects } from '@countersign/contracts/subjects';
 import { Nats } from '@countersign/runtime/nats';
 import { jetstreamManager, type StreamInfo } from '@nats-io/jetstream';
 import { Injectable } from '@nestjs/common';
@@ -26,20 +26,24 @@ const restart = ({ task_id, claim, run, inconclusive }: OverdueRun): Action => (
 export class RestartLostRuns implements Sweep {
   readonly name = 'restart-lost-runs';
   readonly pauseMs = 500;
-  private queueCreated?: string;
+  /** When the queue was made, and its leader. Around a change of either, dispatches are lost. */
+  private queueSeen?: string;
   private alertUntil = 0;
 
   constructor(
     private readonly tasks: Client,
     private readonly nats: Nats,
   ) {
-    nats.onReconnect(() => (this.queueCreated = undefined));
+    nats.onReconnect(() => (this.queueSeen = undefined));
   }
 
   async isUrgent(): Promise<boolean> {
-    const { created } = await this.queueInfo();
-    if (created !== this.queueCreated) this.alertUntil = performance.now() + ALERT_MS;
-    this.queueCreated = created;
+    const before = this.queueSeen;
+    // Forgotten first, so that a queue that does not answer counts as changed once it does.
+    this.queueSeen = undefined;
+    const { created, cluster } = await this.queueInfo();
+    this.queueSeen = `${created} ${cluster?.leader}`;
+    if (this.queueSeen !== before) this.alertUntil = performance.now() + ALERT_MS;
     return performance.now() < this.alertUntil;
   }
 
@@ -61,8 +65,9 @@ export class RestartLostRuns implements Sweep {
 
   private async notQueued(runs: OverdueRun[]): Promise<OverdueRun[]> {
     if (runs.length === 0) return runs;
-    const queued = (await this.queueInfo(subjects.claim('*', '*', '*'))).state.subjects ?? {};
-    return runs.filter(({ pool, task_id }) => !lanes.some((lane) => queued[subjects.claim(pool, lane, task_id)]));
+    const listed = (await this.queueInfo(subjects.claim('*', '*', '*'))).state.subjects ?? {};
+    const queued = new Set(Object.keys(listed).flatMap((subject) => queuedOn(subject).taskIds));
+    return runs.filter(({ task_id }) => !queued.has(task_id));
   }
 
   /** Throws unless the queue's leader answers: not knowing where a run is does not make it lost. */

@@ -85,6 +85,7 @@ export class ClaimCommands {
     // Another replica may have added a step, and whether it is hidden must be known.
     if (!knows(this.replica.cached(task_id))) await this.writer.sync();
     const task = await this.replica.task(task_id);
+    // What is stored apart does not pass the writer, and a text that was cut could hide a secret from it.
     const { result, artifacts } = recordResult(redacted(reported), task?.verification_steps ?? []);
     if (artifacts.length > 0) await this.artifacts.save(artifacts);
     return this.writer.submit('report_run', { task_id, claim, run, result }, call);

@@ -64,8 +64,7 @@ export class TaskCommands {
   private async saltsOf(id: string, { caller }: Call): Promise<(string | undefined)[]> {
     const task = await this.replica.task(id);
     if (!task || !ownsContract(task, caller)) return [];
-    const saltOf = async (digest: string): Promise<string> =>
-      (JSON.parse(await this.artifacts.read(digest)) as { salt: string }).salt;
+    const saltOf = async (digest: string): Promise<string> => (await this.artifacts.readHiddenStep(digest)).salt;
     return Promise.all(task.verification_steps.map((step) => ('digest' in step ? saltOf(step.digest) : undefined)));
   }
 

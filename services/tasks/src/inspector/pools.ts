@@ -1,7 +1,7 @@
 import type { Output } from '@countersign/contracts/operations';
 import type { Pool } from '@countersign/contracts/operations/inspector';
 import { Problem } from '@countersign/contracts/problem';
-import { lanes, poolConsumer, streams, subjects } from '@countersign/contracts/subjects';
+import { lanes, poolConsumer, queuedOn, streams, subjects } from '@countersign/contracts/subjects';
 import { Nats } from '@countersign/runtime/nats';
 import type { JetStreamManager } from '@nats-io/jetstream';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
@@ -15,17 +15,16 @@ const GAUGES = [
   ['workers', 'countersign_pool_workers', 'Workers that are asking for claims.'],
 ] as const;
 
-/** A pool that no worker has ever joined has no consumer, so its claims show only in the stream. */
-async function unopenedPools(manager: JetStreamManager, opened: Map<string, Pool>): Promise<Pool[]> {
-  const accounted = [...opened.values()].reduce((total, { queued, running }) => total + queued + running, 0);
-  if ((await manager.streams.info(streams.claims)).state.messages <= accounted) return [];
+/** The claims in each pool's queues, taken or not. A pool that no worker has ever joined shows only here. */
+async function claimsByQueue(manager: JetStreamManager): Promise<Map<string, { pool: string; claims: number }>> {
   const { state } = await manager.streams.info(streams.claims, { subjects_filter: subjects.claim('*', '*', '*') });
-  const claims = new Map<string, number>();
-  for (const [subject, count] of Object.entries(state.subjects ?? {})) {
-    const [, , pool = ''] = subject.split('.');
-    if (!opened.has(pool)) claims.set(pool, (claims.get(pool) ?? 0) + count);
+  const queues = new Map<string, { pool: string; claims: number }>();
+  for (const [subject, messages] of Object.entries(state.subjects ?? {})) {
+    const { pool, lane, taskIds } = queuedOn(subject);
+    const name = poolConsumer(pool, lane);
+    queues.set(name, { pool, claims: (queues.get(name)?.claims ?? 0) + messages * taskIds.length });
   }
-  return [...claims].map(([pool, queued]) => ({ pool, queued, running: 0, workers: 0 }));
+  return queues;
 }
 
 /** Each pool's queues, as JetStream sees them. */
@@ -71,21 +70,29 @@ export class Pools implements OnModuleInit {
   private async read(): Promise<Pool[]> {
     if (!this.nats.connected) throw new Error('the connection is down');
     const manager = await this.topology.manager();
+    const queues = await claimsByQueue(manager);
     const pools = new Map<string, Pool>();
-    const prefixes = lanes.map((lane) => poolConsumer('', lane));
-    for await (const consumer of manager.consumers.list(streams.claims)) {
-      const prefix = prefixes.find((each) => consumer.name.startsWith(each));
-      if (!prefix) continue;
-      const pool = consumer.name.slice(prefix.length);
+    const add = (pool: string, claims: number, taken = 0, pulls = 0): void => {
       const { queued = 0, running = 0, workers = 0 } = pools.get(pool) ?? {};
+      // A worker keeps one pull open on each lane that it has room in.
       pools.set(pool, {
         pool,
-        queued: queued + consumer.num_pending,
-        running: running + consumer.num_ack_pending,
-        // A worker keeps one pull open on each lane that it has room in.
-        workers: Math.max(workers, consumer.num_waiting),
+        queued: queued + claims - taken,
+        running: running + taken,
+        workers: Math.max(workers, pulls),
       });
+    };
+    const prefixes = lanes.map((lane) => poolConsumer('', lane));
+    for await (const { name, num_pending, num_ack_pending, num_waiting } of manager.consumers.list(streams.claims)) {
+      const prefix = prefixes.find((each) => name.startsWith(each));
+      if (!prefix) continue;
+      const claims = queues.get(name)?.claims ?? 0;
+      queues.delete(name);
+      // JetStream counts messages, and one may hold several claims.
+      const taken = Math.round((claims * num_ack_pending) / Math.max(1, num_ack_pending + num_pending));
+      add(name.slice(prefix.length), claims, taken, num_waiting);
     }
-    return [...pools.values(), ...(await unopenedPools(manager, pools))].sort((a, b) => a.pool.localeCompare(b.pool));
+    for (const { pool, claims } of queues.values()) add(pool, claims);
+    return [...pools.values()].sort((a, b) => a.pool.localeCompare(b.pool));
   }
 }

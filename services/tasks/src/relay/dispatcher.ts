@@ -1,11 +1,11 @@
 import type { EventType } from '@countersign/contracts/event';
 import { type Dispatch, type DispatchedStep, laneOf } from '@countersign/contracts/run';
-import type { Step } from '@countersign/contracts/step';
-import { subjects } from '@countersign/contracts/subjects';
+import { type Lane, runsPerMessage, subjects } from '@countersign/contracts/subjects';
 import type { Task } from '@countersign/contracts/task';
 import type { Decision } from '@countersign/domain/decision';
 import { dispatchOf, openRun } from '@countersign/domain/dispatch';
 import { isMaker } from '@countersign/domain/standing';
+import { Batcher } from '@countersign/messaging/batcher';
 import { log } from '@countersign/runtime/log';
 import { Nats } from '@countersign/runtime/nats';
 import { Injectable } from '@nestjs/common';
@@ -13,9 +13,18 @@ import { Artifacts } from '../store/artifacts';
 
 const STARTS_A_RUN: EventType[] = ['claim.submitted', 'run.started', 'recheck.started'];
 
+interface Run {
+  taskId: string;
+  /** Its `Dispatch`. */
+  json: string;
+}
+
 /** Queues each new run for its pool. It waits for no acknowledgement: the reconciler restarts a run that never arrived. */
 @Injectable()
 export class Dispatcher {
+  /** The queues that runs are being gathered for. */
+  private readonly gathering = new Map<string, Batcher<Run>>();
+
   constructor(
     private readonly nats: Nats,
     private readonly artifacts: Artifacts,
@@ -36,15 +45,27 @@ export class Dispatcher {
   private async send(task: Task, rest: Omit<Dispatch, 'steps'>): Promise<void> {
     const steps: DispatchedStep[] = [];
     for (const { author, ...step } of task.verification_steps) {
-      const whole = 'digest' in step ? await this.reveal(step.digest) : step;
+      const whole = 'digest' in step ? (await this.artifacts.readHiddenStep(step.digest)).step : step;
       steps.push({ ...whole, name: step.name, by_maker: isMaker(task, author) });
     }
     const dispatch = { ...rest, steps };
-    this.nats.connection.publish(subjects.claim(task.pool, laneOf(dispatch), task.id), JSON.stringify(dispatch));
+    const json = JSON.stringify(dispatch);
+    this.batcherOf(task.pool, laneOf(dispatch)).add({ taskId: task.id, json }, Buffer.byteLength(json));
   }
 
-  private async reveal(digest: string): Promise<Step> {
-    const { salt, ...step } = JSON.parse(await this.artifacts.read(digest)) as Step & { salt: string };
-    return step;
+  private batcherOf(pool: string, lane: Lane): Batcher<Run> {
+    const queue = subjects.claim(pool, lane);
+    const publish = (runs: Run[]): void => {
+      this.gathering.delete(queue);
+      const subject = subjects.claim(pool, lane, ...runs.map(({ taskId }) => taskId));
+      try {
+        this.nats.connection.publish(subject, `[${runs.map(({ json }) => json).join(',')}]`);
+      } catch (err) {
+        log.error({ err, subject }, 'runs could not be dispatched');
+      }
+    };
+    const batcher = this.gathering.get(queue) ?? new Batcher(publish, runsPerMessage[lane]);
+    this.gathering.set(queue, batcher);
+    return batcher;
   }
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { hashOf } from '@countersign/audit/chain';
+import type { Step } from '@countersign/contracts/step';
 import { Injectable } from '@nestjs/common';
 import { Database } from './database';
 
@@ -41,5 +42,10 @@ export class Artifacts {
     const [row] = await this.database.query<{ content: Buffer }>({ text, values: [digest] });
     if (!row || hashOf(row.content) !== digest) throw new Error(`Artifact ${digest} is missing or was altered.`);
     return row.content.toString();
+  }
+
+  async readHiddenStep(digest: string): Promise<{ step: Step; salt: string }> {
+    const { salt, ...step } = JSON.parse(await this.read(digest)) as Step & { salt: string };
+    return { step, salt };
   }
 }
