@@ -1,3 +1,4 @@
+import type { Client } from '@countersign/client/client';
 import { readFileSync } from 'node:fs';
 import { Parser } from '@asyncapi/parser';
 import { limits } from '@countersign/contracts/limits';
@@ -53,6 +54,15 @@ describe('an idempotency key', () => {
     await auditor.call('verify', { task_id, verdict: 'rejected', notes: 'Not yet' });
     expect([...together, await claim()]).toEqual([first, first, first]);
     expect((await builder.call('get_task', { task_id })).claims).toHaveLength(1);
+  });
+
+  it('gets the first result from a replica that has seen no repeat, where the command itself would be refused', async () => {
+    const create = (client: Client) =>
+      client.call('create_task', { ...CONTRACT, id: 'once' }, { idempotencyKey: 'id' });
+    const first = await create(stack.admin);
+    const fresh = await stack.start('tasks');
+    expect(await create(stack.client(stack.admin.token, fresh.url))).toEqual(first);
+    await fresh.stop();
   });
 
   it('is scoped to its caller, and refuses another request', async () => {

@@ -8,7 +8,7 @@ import { currentCaller } from '../doors/identity';
 import type { Changes } from '../store/append';
 import { type Connections, DatabaseUnavailable } from '../store/database';
 import { replayTask } from '../store/events';
-import { findKeys, type IdempotencyKey, type StoredOutcome } from '../store/idempotency';
+import { findKeys, type IdempotencyKey, type Key, type StoredOutcome } from '../store/idempotency';
 import type { Replica } from './replica';
 import type { Call, Submission } from './submission';
 import { WorkingSet } from './working-set';
@@ -16,7 +16,10 @@ import { WorkingSet } from './working-set';
 /** Ids that sort by time keep the indexes' inserts on their last page. */
 const newTaskId = (): string => `${Date.now().toString(36)}-${randomInt(36 ** 8, 36 ** 9).toString(36)}`;
 
-const scoped = (actor: string, key: string): string => `${actor}\n${key}`;
+const scoped = ({ actor, key }: Key): string => `${actor}\n${key}`;
+
+const keyOf = ({ caller, idempotency }: Call): Key | undefined =>
+  idempotency && { actor: caller.name, key: idempotency.key };
 
 /** Many commands, decided one after another in memory. Nobody is answered until the batch is known to be stored. */
 export class Batch {
@@ -37,8 +40,11 @@ export class Batch {
     this.state = new WorkingSet(replica, database.writer);
   }
 
-  async decide(submissions: Submission[], now: string): Promise<Changes> {
-    await this.prefetch(submissions);
+  /** With `expectRepeats` off, every idempotency key is taken to be new. `hasRepeats` and the append find out if one is not. */
+  async decide(submissions: Submission[], now: string, expectRepeats: boolean): Promise<Changes> {
+    if (expectRepeats) for (const row of await this.storedKeys(submissions)) this.keys.set(scoped(row), row);
+    const inputs = submissions.map(({ command }) => command.input as { task_id?: string; id?: string });
+    await this.state.load(inputs.flatMap(({ task_id, id }) => task_id ?? id ?? []));
     for (const submission of submissions) {
       for (let done = false, attempt = 1; !done; attempt++) {
         try {
@@ -56,14 +62,15 @@ export class Batch {
     for (const answer of this.answers) answer();
   }
 
-  private async prefetch(submissions: Submission[]): Promise<void> {
-    const keys = submissions.flatMap(({ call }) =>
-      call.idempotency ? { actor: call.caller.name, key: call.idempotency.key } : [],
-    );
-    const found = keys.length > 0 ? await findKeys(this.database.writer, keys) : [];
-    for (const row of found) this.keys.set(scoped(row.actor, row.key), row);
-    const inputs = submissions.map(({ command }) => command.input as { task_id?: string; id?: string });
-    await this.state.load(inputs.flatMap(({ task_id, id }) => task_id ?? id ?? []));
+  /** Only a command that wrote nothing needs this look-up: any other stores its key, which Postgres refuses twice. */
+  async hasRepeats(submissions: Submission[]): Promise<boolean> {
+    return (await this.storedKeys(submissions)).length > 0;
+  }
+
+  /** Of the keys that the batch does not know yet. */
+  private async storedKeys(submissions: Submission[]): Promise<IdempotencyKey[]> {
+    const unknown = submissions.flatMap(({ call }) => keyOf(call) ?? []).filter((key) => !this.keys.has(scoped(key)));
+    return unknown.length > 0 ? findKeys(this.database.writer, unknown) : [];
   }
 
   /** Answers whether the command is finished with. One that fails, fails alone. */
@@ -80,7 +87,8 @@ export class Batch {
 
   private decideOne({ command, call, resolve, reject }: Submission, now: string): void {
     const caller = currentCaller(this.state.registry, call.caller, command.name);
-    const earlier = call.idempotency && this.keys.get(scoped(caller.name, call.idempotency.key));
+    const key = keyOf(call);
+    const earlier = key && this.keys.get(scoped(key));
     if (earlier && earlier.fingerprint !== call.idempotency?.fingerprint) {
       throw new Problem(
         'E_IDEMPOTENCY_CONFLICT',
@@ -114,7 +122,7 @@ export class Batch {
       outcome: JSON.stringify(this.outcomeOf(decision, answer)),
     };
     this.newKeys.push(row);
-    this.keys.set(scoped(row.actor, row.key), row);
+    this.keys.set(scoped(row), row);
   }
 
   private outcomeOf(decision: Decision, answer: object): StoredOutcome {

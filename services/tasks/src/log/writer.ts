@@ -24,6 +24,8 @@ const IDLE_FOLLOW_MS = 500;
 /** The other replica needs several round trips to catch up, decide and append, however long each of them takes. */
 const GIVE_WAY_MS = 100;
 const GIVE_WAY_ROUND_TRIPS = 10;
+/** Repeated commands come in spells, as after an outage. Only then are keys looked up first, which costs a round trip. */
+const REPEATS_MS = 10_000;
 
 type Waiter = Pick<Submission, 'resolve' | 'reject'>;
 
@@ -39,6 +41,7 @@ export class Writer implements OnModuleInit, OnModuleDestroy {
   private syncs: Waiter[] = [];
   private running = false;
   private currentAt = 0;
+  private expectRepeatsUntil = 0;
   private turns?: number;
   private othersWait = false;
 
@@ -116,25 +119,30 @@ export class Writer implements OnModuleInit, OnModuleDestroy {
   }
 
   private async commit(submissions: Submission[]): Promise<void> {
-    for (let losses = 1; ; losses++) {
+    for (let losses = 0; ;) {
       const started = performance.now();
       const batch = new Batch(this.replica, this.database);
-      const changes = await batch.decide(submissions, this.clock.now());
-      const standing = await append(this.database.writer, this.replica.head, changes);
-      if (standing) {
-        const { turns, time } = standing;
-        this.clock.set(time, started);
-        this.othersWait = changes.events.length > 0 && losses === 1 && turns !== (this.turns ?? turns);
-        this.turns = turns;
+      const expectRepeats = started < this.expectRepeatsUntil;
+      const changes = await batch.decide(submissions, this.clock.now(), expectRepeats);
+      const repeats = !expectRepeats && (await batch.hasRepeats(submissions));
+      const outcome = repeats ? 'key' : await append(this.database.writer, this.replica.head, changes);
+      if (typeof outcome === 'object') {
+        this.clock.set(outcome.time, started);
+        this.othersWait = changes.events.length > 0 && losses === 0 && outcome.turns !== (this.turns ?? outcome.turns);
+        this.turns = outcome.turns;
         if (changes.events.length > 0) {
-          this.replica.advance(batch.head, batch.state.registry, changes.tasks);
+          this.replica.advance(batch.head, batch.state.registry, changes);
           for (const { decision, call } of batch.decided) this.dispatcher.dispatch(decision, call.traceparent);
           logMetrics.committed(changes.events, submissions.length, performance.now() - started);
         }
         return batch.answer();
       }
+      if (outcome === 'key') {
+        this.expectRepeatsUntil = performance.now() + REPEATS_MS;
+        continue;
+      }
       if (submissions.length > 0) logMetrics.conflicts.inc();
-      if (losses > 1) await askForTurn(this.database.writer);
+      if (++losses > 1) await askForTurn(this.database.writer);
       await this.replica.catchUp();
       if (submissions.length === 0) return;
     }

@@ -2,7 +2,7 @@ import { GENESIS_HASH, type Head, type SealedEvent } from '@countersign/audit/ch
 import type { Claim } from '@countersign/contracts/claim';
 import type { Notice } from '@countersign/contracts/notice';
 import type { Task } from '@countersign/contracts/task';
-import { type Connections, isRefusal } from './database';
+import { type Connections, isRefusal, type Statement } from './database';
 import { type IdempotencyKey, keysTable } from './idempotency';
 import { claimsTable, noticesTable, type StoredTask, tasksTable } from './projections';
 import { Table } from './table';
@@ -42,45 +42,46 @@ interface Standing {
   time: number;
 }
 
+/** The tables beside the events, under the names that their rows have in `Changes`. */
+const DEPENDENTS = { tasks: tasksTable, claims: claimsTable, notices: noticesTable, keys: keysTable };
+type Dependent = keyof typeof DEPENDENTS;
+
 /**
  * One statement, and so one round trip and one fsync. Two replicas that both see the old head collide on the first
  * position; every other insert waits for the events, so the loser holds nothing that the winner needs.
  */
-function appendSql(): string {
+function appendSql(written: Dependent[]): string {
   let next = 2 + eventsTable.width;
-  const dependents = [tasksTable, claimsTable, noticesTable, keysTable].map((table) => {
-    const insert = table.insert(next, '(SELECT count(*) > 0 FROM appended)');
-    next += table.width;
-    return `${table.name} AS (${insert})`;
+  const inserts = written.map((name) => {
+    const insert = DEPENDENTS[name].insert(next, '(SELECT count(*) > 0 FROM appended)');
+    next += DEPENDENTS[name].width;
+    return `, ${name} AS (${insert})`;
   });
-  return `WITH appended AS (${eventsTable.insert(2, `${HEAD_HASH} = $1`)} RETURNING 1), ${dependents.join(', ')}
+  return `WITH appended AS (${eventsTable.insert(2, `${HEAD_HASH} = $1`)} RETURNING 1)${inserts.join('')}
     ${STANDING}, ${DURABLY}`;
 }
 
-const APPEND = appendSql();
+const statements = new Map<string, string>();
 
-/** Stores the changes only if `head` is still the head. Answers with undefined when it is not. */
-export async function append(database: Connections, head: Head, changes: Changes): Promise<Standing | undefined> {
-  const statement =
-    changes.events.length === 0
-      ? { name: 'check-head', text: STANDING, values: [head.hash] }
-      : {
-          name: 'append',
-          text: APPEND,
-          values: [
-            head.hash,
-            ...eventsTable.values(changes.events),
-            ...tasksTable.values(changes.tasks),
-            ...claimsTable.values(changes.claims),
-            ...noticesTable.values(changes.notices),
-            ...keysTable.values(changes.keys),
-          ],
-        };
+/** Names only the tables that get rows, since Postgres takes as long to ready an insert as to make a few. */
+function statementFor(head: Head, changes: Changes): Statement {
+  if (changes.events.length === 0) return { name: 'check-head', text: STANDING, values: [head.hash] };
+  const written = (Object.keys(DEPENDENTS) as Dependent[]).filter((name) => changes[name].length > 0);
+  const name = `append-${written.join('-')}`;
+  const text = statements.get(name) ?? appendSql(written);
+  statements.set(name, text);
+  const rows = written.flatMap((table) => DEPENDENTS[table].values(changes[table] as never[]));
+  return { name, text, values: [head.hash, ...eventsTable.values(changes.events), ...rows] };
+}
+
+/** Stores the changes only if `head` is still the head and their keys are new. Otherwise it answers with the obstacle. */
+export async function append(database: Connections, head: Head, changes: Changes): Promise<Standing | 'head' | 'key'> {
   try {
-    const [row] = await database.query<Standing>(statement);
-    return row?.current ? row : undefined;
+    const [row] = await database.query<Standing>(statementFor(head, changes));
+    return row?.current ? row : 'head';
   } catch (error) {
-    if (isRefusal(error) && error.constraint === 'events_pkey') return undefined;
+    if (isRefusal(error) && error.constraint === 'events_pkey') return 'head';
+    if (isRefusal(error) && error.constraint === 'idempotency_keys_pkey') return 'key';
     throw error;
   }
 }

@@ -13,7 +13,7 @@ export interface IdempotencyKey {
   outcome: string;
 }
 
-type Key = Pick<IdempotencyKey, 'actor' | 'key'>;
+export type Key = Pick<IdempotencyKey, 'actor' | 'key'>;
 
 const keyColumns = new Table<Key>('idempotency_keys', {
   actor: ['text', ({ actor }) => actor],
