@@ -26,9 +26,8 @@ export const sequenceOf = (position: number): string => String(position).padStar
 
 export function seal(event: DomainEvent, prevhash: string, traceparent?: string): SealedEvent {
   const { type, subject, actor, time, position, data } = event;
-  const text = canonicalJson({
-    actor,
-    data,
+  // These attributes are in canonical order as they stand, and sorting them anew would double the cost of an event.
+  const trailer = JSON.stringify({
     id: randomUUID(),
     prevhash,
     schemaversion: 1,
@@ -40,6 +39,7 @@ export function seal(event: DomainEvent, prevhash: string, traceparent?: string)
     traceparent,
     type,
   });
+  const text = `{"actor":${JSON.stringify(actor)},"data":${canonicalJson(data)},${trailer.slice(1)}`;
   if (Buffer.byteLength(text) > limits.eventBytes) {
     throw new Problem(
       'E_TOO_LARGE',

@@ -2,15 +2,14 @@ import { GENESIS_HASH, type Head, unseal } from '@countersign/audit/chain';
 import type { Task } from '@countersign/contracts/task';
 import { emptyRegistry, evolveRegistry, type Registry } from '@countersign/domain/registry';
 import { Injectable } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
+import type { Changes } from '../store/append';
 import { Database } from '../store/database';
 import { readHead, readRegistryEvents, readTouched } from '../store/events';
-import type { StoredTask } from '../store/projections';
 import { readTasks } from '../store/states';
+import { Outbox } from './outbox';
+import { TaskCache } from './task-cache';
 import { Watchers } from './watchers';
 
-/** Counted in characters of JSON; the objects take about three times as much. */
-const CACHED_CHARACTERS = 3_000_000;
 /** Further behind than this, starting afresh is cheaper than catching up. */
 const CATCH_UP_EVENTS = 20_000;
 
@@ -19,7 +18,8 @@ const CATCH_UP_EVENTS = 20_000;
 export class Replica {
   head: Head = { position: 0, hash: GENESIS_HASH };
   registry: Registry = emptyRegistry();
-  private readonly tasks = new LRUCache<string, StoredTask>({ maxSize: CACHED_CHARACTERS });
+  readonly outbox = new Outbox();
+  private readonly tasks = new TaskCache();
 
   constructor(
     private readonly database: Database,
@@ -32,7 +32,7 @@ export class Replica {
 
   /** An answer as JSON. Most answers are a task whose JSON was just made for the store. */
   json(answer: unknown): string {
-    const stored = this.tasks.peek((answer as Task).id);
+    const stored = this.tasks.get((answer as Task).id);
     return stored && stored.task === answer ? stored.state : JSON.stringify(answer);
   }
 
@@ -41,10 +41,11 @@ export class Replica {
     return this.cached(id) ?? (await readTasks(this.database, [id]))[0]?.task;
   }
 
-  advance(head: Head, registry: Registry, changed: StoredTask[]): void {
+  advance(head: Head, registry: Registry, { events, tasks: changed }: Changes): void {
     this.head = head;
     this.registry = registry;
-    for (const stored of changed) this.tasks.set(stored.task.id, stored, { size: stored.state.length });
+    this.outbox.add(events);
+    this.tasks.update(changed);
     this.watchers.wake(changed.map(({ task }) => task.id));
   }
 
@@ -61,7 +62,8 @@ export class Replica {
     const touched = rows.flatMap(({ task_id }) => task_id ?? []);
     if (registryEvents.length > 0) this.registry = evolveRegistry(this.registry, registryEvents);
     this.head = { position: last.position, hash: last.hash };
-    for (const id of touched) this.tasks.delete(id);
+    this.outbox.clear();
+    this.tasks.forget(touched);
     this.watchers.wake(touched);
     return true;
   }
@@ -71,6 +73,7 @@ export class Replica {
     if (head.hash === this.head.hash) return false;
     this.registry = evolveRegistry(emptyRegistry(), await readRegistryEvents(this.database.writer, head.position));
     this.head = head;
+    this.outbox.clear();
     this.tasks.clear();
     this.watchers.wakeAll();
     return true;

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { GENESIS_HASH, hashOf, type Head } from '@countersign/audit/chain';
 import { streams, subjects } from '@countersign/contracts/subjects';
 import { log } from '@countersign/runtime/log';
 import { Loop } from '@countersign/runtime/loop';
@@ -32,7 +33,7 @@ const lag = new Gauge({
 export class Relay implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly loop = new Loop('relay', CHECK_MS, (stopping) => this.pass(stopping));
   private readonly lease: Lease;
-  private cursor = 0;
+  private cursor: Head = { position: 0, hash: GENESIS_HASH };
   private checkAt = 0;
 
   constructor(
@@ -64,15 +65,18 @@ export class Relay implements OnApplicationBootstrap, OnModuleDestroy {
     try {
       if (!this.nats.connected) return;
       if (performance.now() >= this.checkAt) await this.findCursor();
-      if (this.cursor >= this.replica.head.position || stopping.aborted || !(await this.lease.take())) return;
-      const rows = await readEvents(this.database, { after: this.cursor, limit: PAGE });
-      await this.publish(rows);
+      if (this.cursor.position >= this.replica.head.position || stopping.aborted || !(await this.lease.take())) return;
+      const { position: after, hash } = this.cursor;
+      const rows = this.replica.outbox.take(after) ?? (await readEvents(this.database, { after, limit: PAGE }));
+      // The log may have been restored, and have grown past the cursor, since the stream was last held against it.
+      if (!rows[0]?.event.includes(`"prevhash":"${hash}"`)) await this.findCursor();
+      if (this.cursor.position === after) await this.publish(rows);
       if (rows.length === PAGE) this.loop.nudge();
     } catch (error) {
       this.checkAt = 0;
       throw error;
     } finally {
-      lag.set(Math.max(0, this.replica.head.position - this.cursor));
+      lag.set(Math.max(0, this.replica.head.position - this.cursor.position));
     }
   }
 
@@ -91,27 +95,27 @@ export class Relay implements OnApplicationBootstrap, OnModuleDestroy {
       await manager.streams.delete(streams.events);
       return this.findCursor();
     }
-    this.cursor = last_seq;
+    this.cursor = { position: last_seq, hash: row ? hashOf(row.event) : GENESIS_HASH };
     this.checkAt = performance.now() + CHECK_MS;
   }
 
   /** Only the last message asks for an acknowledgement, since it is stored only if all before it were. */
   private async publish(rows: EventRow[]): Promise<void> {
     const { connection } = this.nats;
+    const fenced = headers();
+    fenced.set('Content-Type', 'application/cloudevents+json');
     for (const row of rows) {
       const subject = subjects.event(row.type, row.task_id ?? undefined);
-      const fenced = headers();
-      fenced.set('Content-Type', 'application/cloudevents+json');
       fenced.set('Nats-Expected-Last-Sequence', String(row.position - 1));
       if (row !== rows.at(-1)) connection.publish(subject, row.event, { headers: fenced });
       else await this.confirm(row, connection.request(subject, row.event, { headers: fenced, timeout: 5000 }));
     }
   }
 
-  private async confirm({ position }: EventRow, request: Promise<{ json<Ack>(): Ack }>): Promise<void> {
+  private async confirm({ position, event }: EventRow, request: Promise<{ json<Ack>(): Ack }>): Promise<void> {
     const { seq, error } = (await request).json<{ seq: number; error?: { description: string } }>();
     if (error || seq !== position)
       throw new Error(`The stream did not take event ${position}: ${error?.description ?? `stored as ${seq}`}`);
-    this.cursor = position;
+    this.cursor = { position, hash: hashOf(event) };
   }
 }
