@@ -4,7 +4,7 @@ import { JetStreamServer } from '@countersign/messaging/jetstream-server';
 import { log } from '@countersign/runtime/log';
 import { Nats } from '@countersign/runtime/nats';
 import { serve } from '@countersign/runtime/serve';
-import { sendProblem } from './doors/http-door';
+import { sendProblem } from './doors/send-problem';
 import { migrate } from './migrate';
 import { COMMANDS_CONSUMER, Topology } from './relay/topology';
 import { Settings } from './settings';
@@ -26,6 +26,8 @@ export async function start(): Promise<void> {
         pattern: subjects.commands,
         stream: streams.commands,
         consumer: COMMANDS_CONSUMER,
+        jobsOf: (message) => [message],
+        jobsPerMessage: 1,
         concurrency: 1,
         open: () => app.get(Topology).openCommands(),
         onError: (err) => log.warn({ err }, 'durable commands are held up'),

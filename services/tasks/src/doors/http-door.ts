@@ -1,5 +1,3 @@
-import type { Caller } from '@countersign/contracts/actor';
-import { limits } from '@countersign/contracts/limits';
 import type { Operation, Operations } from '@countersign/contracts/operation';
 import { operations } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
@@ -7,21 +5,14 @@ import { invalid } from '@countersign/domain/decision';
 import { CallKey } from '@countersign/messaging/envelope';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { Replica } from '../log/replica';
-import { asProblem } from './as-problem';
 import { Authenticator } from './authenticator';
 import { Calls } from './calls';
 import { EventStream } from './event-stream';
-import { holdBody } from './hold-body';
-import { parseJson } from './json';
+import { guardRoutes } from './guard-routes';
 import { fromQueryString } from './query-string';
-
-declare module 'fastify' {
-  interface FastifyRequest {
-    caller: Caller;
-  }
-}
+import { sendProblem } from './send-problem';
 
 /** Serves each operation's route on Fastify itself: Nest's request pipeline would cost 30% of the throughput. */
 @Injectable()
@@ -39,17 +30,7 @@ export class HttpDoor implements OnModuleInit {
   }
 
   private mount(api: FastifyInstance): void {
-    api.decorateRequest('caller');
-    // Before the body is read, so that a stranger cannot make the service hold one.
-    api.addHook('onRequest', async (request) => {
-      request.caller = await this.authenticator.bearer(request.headers.authorization);
-    });
-    api.addHook('preParsing', holdBody(this.calls.heldInput));
-    api.removeAllContentTypeParsers();
-    api.addContentTypeParser('*', { parseAs: 'buffer' }, async (_: unknown, body: Buffer) =>
-      body.length > 0 ? parseJson(body) : undefined,
-    );
-    api.setErrorHandler((error: FastifyError, _, reply) => sendProblem(reply, error));
+    guardRoutes(api, this.authenticator, this.calls.heldInput);
     api.setNotFoundHandler(({ method, url }, reply) =>
       sendProblem(
         reply,
@@ -100,17 +81,4 @@ function keyOf({ headers }: FastifyRequest): string | undefined {
   const { data, error } = CallKey.safeParse(key);
   if (error) throw new Problem('E_MALFORMED', `Idempotency-Key ${error.issues[0]?.message}.`);
   return data;
-}
-
-/** Answers with an RFC 9457 problem, also for what Fastify itself refuses. */
-export function sendProblem(reply: FastifyReply, error: Error & { statusCode?: number }): FastifyReply {
-  const { details } = asProblem(error instanceof Problem ? error : (refusedByFastify(error) ?? error));
-  if (details.retry_after) reply.header('retry-after', details.retry_after);
-  if (details.status === 401) reply.header('www-authenticate', 'Bearer');
-  return reply.code(details.status).type('application/problem+json').send(details);
-}
-
-function refusedByFastify({ statusCode = 500, message }: Error & { statusCode?: number }): Problem | undefined {
-  if (statusCode === 413) return new Problem('E_TOO_LARGE', `A request body holds ${limits.httpBodyBytes} bytes.`);
-  return statusCode < 500 ? new Problem('E_MALFORMED', message) : undefined;
 }

@@ -8,7 +8,7 @@ import type { FastifyError, FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import { Authenticator } from '../doors/authenticator';
 import { Handles } from '../doors/handles';
-import { sendProblem } from '../doors/http-door';
+import { sendProblem } from '../doors/send-problem';
 import { sessionIn, Sessions } from '../doors/sessions';
 import type { Call } from '../log/submission';
 

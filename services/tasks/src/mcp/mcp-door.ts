@@ -4,11 +4,10 @@ import { type Call, createServer } from '@countersign/mcp/server';
 import { createMcpHandler, localhostAllowedOrigins, validateOriginHeader } from '@modelcontextprotocol/server';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import type { FastifyError, FastifyInstance, FastifyRequest } from 'fastify';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { Authenticator } from '../doors/authenticator';
 import { Calls } from '../doors/calls';
-import { sendProblem } from '../doors/http-door';
-import { parseJson } from '../doors/json';
+import { guardRoutes } from '../doors/guard-routes';
 
 /** MCP over streamable HTTP. It keeps no sessions, so any replica can answer any request. */
 @Injectable()
@@ -34,15 +33,11 @@ export class McpDoor implements OnModuleInit, OnModuleDestroy {
   }
 
   private mount(door: FastifyInstance): void {
-    door.decorateRequest('caller');
     door.addHook('onRequest', async (request) => {
       if (!validateOriginHeader(request.headers.origin, localhostAllowedOrigins()).ok)
         throw new Problem('E_FORBIDDEN', 'A web page from another host cannot call /mcp.');
-      request.caller = await this.authenticator.bearer(request.headers.authorization);
     });
-    door.removeAllContentTypeParsers();
-    door.addContentTypeParser('*', { parseAs: 'buffer' }, async (_: unknown, body: Buffer) => parseJson(body));
-    door.setErrorHandler((error: FastifyError, _, reply) => sendProblem(reply, error));
+    guardRoutes(door, this.authenticator, this.calls.heldInput);
     door.route({ method: ['GET', 'POST', 'DELETE'], url: '/mcp', handler: (request) => this.answer(request) });
   }
 
