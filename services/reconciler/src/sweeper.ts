@@ -11,12 +11,10 @@ import { FindEvidence } from './loops/find-evidence';
 import { MarkAbandoned } from './loops/mark-abandoned';
 import { RestartLostRuns } from './loops/restart-lost-runs';
 import { StartRechecks } from './loops/start-rechecks';
+import { Pace } from './pace';
 import type { Action, Sweep } from './sweep';
 
 const TICK_MS = 500;
-/** A sweep is followed by a rest this many times as long, so that a large board costs a small share of one core. */
-const REST_FACTOR = 20;
-const LONGEST_REST_MS = 60_000;
 const LISTED = 200;
 const REASON_LENGTH = 400;
 
@@ -79,12 +77,13 @@ export class Sweeper implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private loopOf(sweep: Sweep): Loop {
+    const pace = new Pace();
     let dueAt = 0;
     return new Loop(sweep.name, TICK_MS, async (signal) => {
       if (!this.nats.connected || !((await sweep.isUrgent?.()) || performance.now() >= dueAt)) return;
       const started = performance.now();
       for await (const found of sweep.find((reason) => this.logOnce(reason), signal)) await this.carryOut(found);
-      const rest = Math.min((performance.now() - started) * REST_FACTOR, LONGEST_REST_MS);
+      const rest = pace.restAfter(performance.now() - started);
       dueAt = performance.now() + Math.max(sweep.pauseMs, rest);
     });
   }
