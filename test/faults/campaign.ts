@@ -8,6 +8,7 @@ import { LOOPBACK } from '@countersign/local/ports';
 import { connectNats } from '@countersign/messaging/connect';
 import { removeTree } from '@countersign/verifier/disk/folders';
 import { inspect } from './check/inspect';
+import { queueStates } from './check/queue-states';
 import type { Violation } from './check/violation';
 import { copyBundle, type Mutation } from './cluster/bundle';
 import { Cluster } from './cluster/cluster';
@@ -109,9 +110,10 @@ async function strikeAndInspect(plan: Plan, cluster: Cluster, clients: Awaited<R
     const ms = Math.max(...Object.values(times));
     struck.push(...round.map(({ name }) => name));
     resumeMs.push(ms);
-    if (ms >= plan.resumeWithinMs)
-      late.push({ of: 'work resumes', detail: `${JSON.stringify(times)} ms after ${what}` });
     console.log(`${seconds()} s, ${load.ended} lifecycles: ${what}; resumed in ${Object.values(times).join('/')} ms`);
+    if (ms < plan.resumeWithinMs) continue;
+    late.push({ of: 'work resumes', detail: `${JSON.stringify(times)} ms after ${what}` });
+    console.log((await queueStates(cluster.natsUrl('tasks'))).join('\n'));
   }
   while (load.ended < plan.lifecycles && hasTime()) await sleep(200);
   await load.finish(patienceMs);
