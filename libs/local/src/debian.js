@@ -1,16 +1,17 @@
-import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { versionFolders } from './folders.js';
 import { run } from './run.js';
 
+const KEYRING = '/usr/share/keyrings/debian-archive-keyring.gpg';
+
 /**
  * Unpacks Debian packages, and those of their dependencies that the system lacks, without installing anything.
  * apt gets lists of its own, so this needs neither root nor an earlier `apt-get update`. It checks signatures as ever.
- * @param {string[]} packages
+ * @param {Pick<import('./provide.js').Program, 'packages' | 'unneeded' | 'release'>} program
  * @param {string} target
- * @param {RegExp} [unneeded] Dependencies to leave out.
  */
-export async function unpackDebian(packages, target, unneeded) {
+export async function unpackDebian({ packages, unneeded, release }, target) {
   const work = join(target, '.apt');
   for (const folder of ['lists/partial', 'cache', 'debs']) mkdirSync(join(work, folder), { recursive: true });
   const settings = [`Dir::State::Lists=${work}/lists`, `Dir::Cache=${work}/cache`, 'Debug::NoLocking=1'];
@@ -26,6 +27,13 @@ export async function unpackDebian(packages, target, unneeded) {
     () => undefined,
     (error) => error,
   );
+  if (release) {
+    const [mirror] = (await apt('indextargets', '--format', '$(REPO_URI)', 'Label: Debian')).split('\n');
+    if (!mirror) throw updateFailure ?? new Error(`apt knows no mirror of Debian to fetch ${release}'s package from.`);
+    writeFileSync(join(work, 'sources.list'), `deb [signed-by=${KEYRING}] ${mirror} ${release} main\n`);
+    settings.push(`Dir::Etc::SourceList=${work}/sources.list`, 'Dir::Etc::SourceParts=-');
+    await apt('update');
+  }
   const plan = await apt('install', '--simulate', '--reinstall', '--no-install-recommends', ...packages).catch(
     (error) => Promise.reject(updateFailure ?? error),
   );

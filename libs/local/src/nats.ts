@@ -41,7 +41,7 @@ const clusterConfig = ({ port, ports, password }: NonNullable<NatsOptions['clust
 
 /** Starts NATS with JetStream on loopback. The same folder gives the same streams and passwords again, and the same port if it is free. */
 export async function startNats(options: NatsOptions): Promise<Nats> {
-  const program = await findNatsServer();
+  const program = await findNatsServer({ clustered: options.cluster !== undefined });
   const folder = resolve(options.folder);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
 

@@ -26,7 +26,20 @@ export const findPostgres = async (major) =>
   (major && locate({ ...programs.postgres, probe: ['--version'], answer: new RegExp(`\\) ${major}\\D`) })) ||
   provide(programs.postgres);
 
-export const findNatsServer = async () => join(await provide(programs.nats), 'nats-server');
+/**
+ * In a cluster of 2.9, a node that wakes from a pause can keep the others from electing a leader, round after round.
+ * @type {import('./provide.js').Program}
+ */
+const clusteredNats = {
+  ...programs.nats,
+  name: 'nats-server-2.10',
+  release: 'trixie',
+  probe: ['--version'],
+  answer: /v(2\.\d\d|[3-9])/,
+};
+
+export const findNatsServer = async ({ clustered = false } = {}) =>
+  join(await provide(clustered ? clusteredNats : programs.nats), 'nats-server');
 
 /** The bubblewrap that a verifier would use now, if any. Nothing is fetched. */
 export function locateBubblewrap() {

@@ -10,6 +10,7 @@ import { debianFolders, unpack } from './unpack.js';
  * @property {[string, ...string[]]} commands
  * @property {'Debian' | 'conda-forge'} source
  * @property {string[]} packages
+ * @property {string} [release] The release of Debian to take it from, where the system's own may be too old.
  * @property {string[]} [probe] Arguments with which a working copy of the first command succeeds.
  * @property {RegExp} [answer] What the probe must print.
  * @property {RegExp} [unneeded] Debian dependencies that it runs without.

@@ -54,7 +54,7 @@ export async function unpack(program, target) {
   const created = mkdirSync(dirname(target), { recursive: true });
   const staging = mkdtempSync(`${target}.`);
   try {
-    await unpackDebian(program.packages, join(staging, FILES), program.unneeded);
+    await unpackDebian(program, join(staging, FILES));
     program.adjust?.(join(staging, FILES));
     writeCommands(program, staging, target);
     // Whatever the umask, since root runs these programs as other users.
