@@ -40,7 +40,9 @@ it('claims the working tree’s commit: not while it is dirty or marked, and wit
   await repository.commit({ 'answer.txt': 'still wrong\n' });
   expect(await claim()).toMatchObject({
     code: 1,
-    stdout: expect.stringMatching(/expected: .*contains:right[^]*strike 1 of 3/),
+    stdout: expect.stringMatching(
+      /^The output of step-1:\n {2}still wrong\n[^]*expected: .*contains:right[^]*strike 1 of 3/,
+    ),
   });
   expect((await as(builder, ['log', id])).stdout).toBe('still wrong\n');
   await repository.commit({ 'answer.txt': 'right\n' });

@@ -1,13 +1,15 @@
-import { readFile } from 'node:fs/promises';
 import type { Client } from '@countersign/client/client';
-import { describeOutcome, waitsFor } from '@countersign/client/describe';
+import { waitsFor } from '@countersign/client/describe';
+import { inert, oneLine } from '@countersign/client/inert';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import { gateSettingsOf } from '@countersign/domain/dispatch';
 import { needsCommit } from '@countersign/domain/steps';
 import { withClient } from './connection';
-import { REFUSED, UsageError } from './errors';
-import { inert, oneLine, type OutputOptions, print } from './output';
+import { REFUSED, STILL_OPEN, UsageError } from './errors';
+import { explainOutcome } from './explain-outcome';
+import { type OutputOptions, print } from './output';
+import { readText } from './read-text';
 import { cleanHead, commitId, findCommit } from './working-tree';
 
 export interface ClaimOptions extends OutputOptions {
@@ -17,7 +19,6 @@ export interface ClaimOptions extends OutputOptions {
   wait: number;
 }
 
-const STILL_OPEN = 3;
 const RESTART_SECONDS = 60;
 
 export function claim(task_id: string, options: ClaimOptions): Promise<void> {
@@ -30,7 +31,8 @@ export function claim(task_id: string, options: ClaimOptions): Promise<void> {
     if (commit) await scanFirst(client, task, commit);
     const claimed = await client.call('claim_done', { task_id, summary: options.summary, commit, evidence });
     const judged = await follow(client, claimed, options.wait);
-    print(options, judged, describeOutcome);
+    const outcome = await explainOutcome(client, judged);
+    print(options, judged, () => outcome);
     const { status } = judged.claims[claimed.claims.length - 1] ?? {};
     if (status !== 'verified')
       process.exitCode = status === 'open' || status === 'awaiting_approval' ? STILL_OPEN : REFUSED;
@@ -40,7 +42,7 @@ export function claim(task_id: string, options: ClaimOptions): Promise<void> {
 async function readEvidence(option: string): Promise<{ kind: string; text: string }> {
   const [, kind, file] = /^([^=]+)=(.+)$/s.exec(option) ?? [];
   if (!kind || !file) throw new UsageError(`Write --evidence as KIND=FILE, such as test=${option}.`);
-  return { kind, text: new TextDecoder().decode(await readFile(file)) };
+  return { kind, text: await readText(file) };
 }
 
 async function commitFor(task: Task, revision: string | undefined): Promise<string | undefined> {

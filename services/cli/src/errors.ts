@@ -1,11 +1,14 @@
+import { inert } from '@countersign/client/inert';
 import { Problem } from '@countersign/contracts/problem';
-import { inert, printJson } from './output';
-import { renderFindings } from './render-findings';
+import { printJson } from './output';
+import { renderFindings } from './render/findings';
 
 /** The server, or a check, said no. */
 export const REFUSED = 1;
 /** Nothing was decided: the command line or a file is wrong, or the server cannot be reached. */
 export const NOT_DONE = 2;
+/** A verdict, an approval or other work is still to come. */
+export const STILL_OPEN = 3;
 
 /** A mistake in what the user typed or saved. Its message says what to do. */
 export class UsageError extends Error {}

@@ -1,3 +1,5 @@
+import { inert } from '@countersign/client/inert';
+
 const UNITS = [
   ['d', 86_400],
   ['h', 3600],
@@ -39,7 +41,4 @@ export const sum = (values: number[]): number => values.reduce((total, value) =>
 
 /** Drops a terminal's colours, and spells out characters that would hide or reorder text. */
 export const legible = (text: string): string =>
-  text
-    .replace(/\p{Cc}\[[\d;]*m/gu, (match) => (match.startsWith('\x1b') ? '' : match))
-    .replaceAll('\r\n', '\n')
-    .replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  inert(text.replace(/\p{Cc}\[[\d;]*m/gu, (match) => (match.startsWith('\x1b') ? '' : match)));

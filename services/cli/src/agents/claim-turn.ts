@@ -3,6 +3,7 @@ import type { Client } from '@countersign/client/client';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import { withClient } from '../connection';
+import { explainOutcome } from '../explain-outcome';
 import { followClaim, isWorkable, summaryOf } from './follow-claim';
 import * as say from './hook-messages';
 import type { Ledger } from './ledger';
@@ -40,7 +41,7 @@ const follow = ({ agent }: Turn, task: Task): Promise<Task> =>
 async function check(turn: Turn, { lastMessage }: HookEvent): Promise<HookAnswer> {
   const { ledger, person, agent } = turn;
   const earlier = await earlierTask(turn);
-  if (earlier && (await isAnswerTo(earlier, ledger))) return conclude(ledger, earlier);
+  if (earlier && (await isAnswerTo(earlier, ledger))) return conclude(turn, earlier);
   const open = earlier && (await carryOn(earlier, ledger));
 
   if (ledger.now.tree === ledger.state.base.tree) {
@@ -51,7 +52,7 @@ async function check(turn: Turn, { lastMessage }: HookEvent): Promise<HookAnswer
   const { task_id, base } = await (open ? rebase(turn, open) : create(turn));
   const claim = { task_id, summary: summaryOf(lastMessage), commit: await ledger.workCommit(base) };
   try {
-    return conclude(ledger, await follow(turn, await agent.call('claim_done', claim)));
+    return await conclude(turn, await follow(turn, await agent.call('claim_done', claim)));
   } catch (error) {
     if (!(error instanceof Problem && error.code === 'E_GATE_REFUSED')) throw error;
     // One chance to finish the work or to correct the summary. An agent that stands by its words may stop.
@@ -119,7 +120,7 @@ async function rebase({ ledger, person }: Turn, { id, repository }: Task): Promi
   return moved;
 }
 
-function conclude(ledger: Ledger, task: Task): HookAnswer {
+async function conclude({ ledger, agent }: Turn, task: Task): Promise<HookAnswer> {
   if (task.status === 'verified' || task.status === 'awaiting_approval') {
     ledger.settle(task.status === 'verified' ? undefined : task.id);
     return say.passed(task);
@@ -128,5 +129,5 @@ function conclude(ledger: Ledger, task: Task): HookAnswer {
   // The person resolves an escalation on the server, so each stop must ask it again.
   const isEscalated = task.status === 'escalated';
   ledger.state.judged = isEscalated ? undefined : { tree: ledger.now.tree, tell: say.leftAsItWas(task) };
-  return isEscalated ? say.escalated(task) : say.rejected(task);
+  return isEscalated ? say.escalated(task) : say.rejected(await explainOutcome(agent, task));
 }

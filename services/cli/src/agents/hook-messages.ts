@@ -9,10 +9,10 @@ const FINDINGS_BYTES = 8000;
 
 const outcome = (task: Task): string => excerpt(describeOutcome(task), FINDINGS_BYTES);
 
-export const rejected = (task: Task): HookAnswer => ({
+export const rejected = (explained: string): HookAnswer => ({
   block: [
     'Countersign ran this repository’s checks on your changes, in a clean checkout, and they are not done.',
-    outcome(task),
+    excerpt(explained, FINDINGS_BYTES),
     'Fix the code, not the checks, and stop again: that is the next claim. If you cannot fix it, change nothing ' +
       'more and tell the user plainly what still fails.',
   ].join('\n\n'),

@@ -1,7 +1,7 @@
 import { join, sep } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { type HookAnswer, type HookEvent, readHookEvent, writeHookAnswer } from '@countersign/agents/hook-protocol';
-import { inert } from '../output';
+import { inert } from '@countersign/client/inert';
 import { Ledger } from './ledger';
 import { dataFolder, type DataOptions, findProject, identityOf, notSetUp, projectFolder } from './project';
 

@@ -3,11 +3,12 @@ import { RunnerFailed, runAgent } from '@countersign/agents/run-agent';
 import type { Client } from '@countersign/client/client';
 import { describeFinding, describeOutcome } from '@countersign/client/describe';
 import { describeContract } from '@countersign/client/describe-contract';
+import { inert } from '@countersign/client/inert';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import type { Target } from '../connection';
 import { UsageError } from '../errors';
-import { inert } from '../output';
+import { explainOutcome } from '../explain-outcome';
 import { collectEvidence, prepareNeeds } from './claim-needs';
 import { followClaim, isWorkable, summaryOf } from './follow-claim';
 import { openWorkspace, type Workspace } from './workspace';
@@ -66,7 +67,7 @@ export async function runTask(job: Job, task_id: string): Promise<Task> {
 async function attemptUntilClaimed(job: Job, open: Task, workspace: Workspace): Promise<Task> {
   const { client, runner } = job;
   let [task, incomplete] = [open, 0];
-  let feedback = task.claims.length > 0 || task.guidance ? describeOutcome(task) : undefined;
+  let feedback = task.claims.length > 0 || task.guidance ? await explainOutcome(client, task) : undefined;
   while (isWorkable(task)) {
     report(task.id, `${runner.name} is working, in ${workspace.folder}`);
     const past = feedback && `An earlier attempt, whose changes are in this folder, was turned down:\n${feedback}`;

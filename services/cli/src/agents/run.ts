@@ -10,7 +10,7 @@ import { Text } from '@countersign/contracts/scalars';
 import type { TaskSummary } from '@countersign/contracts/task';
 import { z } from 'zod';
 import { withClient } from '../connection';
-import { REFUSED, UsageError } from '../errors';
+import { REFUSED, STILL_OPEN, UsageError } from '../errors';
 import { withInputFile } from '../input-file';
 import { type OutputOptions, print, table } from '../output';
 import { isWorkable } from './follow-claim';
@@ -25,7 +25,6 @@ export interface RunOptions extends DataOptions, OutputOptions {
   timeout: number;
 }
 
-const WAITS_FOR_A_PERSON = 3;
 const RESTART_SECONDS = 30;
 
 const Runners = z.record(
@@ -70,7 +69,7 @@ const row = ({ id, status, strikes, waiting_on }: TaskSummary): (string | number
 function exitCodeFor(tasks: TaskSummary[]): number {
   const open = tasks.filter(({ status }) => status !== 'verified');
   if (open.some(({ status }) => ['escalated', 'blocked', 'rejected', 'cancelled'].includes(status))) return REFUSED;
-  return open.length > 0 ? WAITS_FOR_A_PERSON : 0;
+  return open.length > 0 ? STILL_OPEN : 0;
 }
 
 /** Runners are never read from the repository, where an agent could edit them. */

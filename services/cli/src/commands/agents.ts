@@ -4,11 +4,9 @@ import type { HookOptions } from '../agents/hook';
 import type { InitOptions } from '../agents/init';
 import type { McpOptions } from '../agents/mcp';
 import type { RunOptions } from '../agents/run';
-import { command, commaSeparated, number, repeated } from './options';
+import { command, commaSeparated, dataOption, number, repeated } from './options';
 
 const agentOption = (description: string): Option => new Option('--agent <name>', description).choices(AGENTS);
-const dataOption = (): Option =>
-  new Option('--data <dir>', 'the data folder, where `init` keeps tokens').env('COUNTERSIGN_DATA');
 
 const RUN_EXIT_CODES = `
 Exits with 0 when every task is verified, 1 when one is escalated, blocked or closed, 2 when nothing could be run,

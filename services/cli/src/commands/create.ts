@@ -5,7 +5,7 @@ import type { Command } from 'commander';
 import { call, withClient } from '../connection';
 import { UsageError } from '../errors';
 import { type OutputOptions, print, table } from '../output';
-import { renderStatus } from '../render-task';
+import { renderStatus } from '../render/task';
 import { command, commaSeparated, repeated } from './options';
 import { type StepOptions, withStepOptions } from './step-options';
 

@@ -3,10 +3,12 @@ import type { Input, Output } from '@countersign/contracts/operations';
 import { Argument, type Command, Option } from 'commander';
 import { call } from '../connection';
 import { type OutputOptions, print, table } from '../output';
-import { reportAsMarkdown, reportAsText } from '../render-report';
+import { reportAsMarkdown, reportAsText } from '../render/report';
 import { command, number } from './options';
 
 type Resolution = Input<'resolve_escalation'>;
+
+const OTHERS = '\nWith --all, notices that went to someone else show too.';
 
 const commandFor: WordAction = (action, { task, notice_id, claim, disclosures }) => {
   const id = `${task?.id}${claim ? ` --claim ${claim}` : ''}`;
@@ -44,7 +46,12 @@ export function addInboxCommands(program: Command): void {
     .option('--limit <number>', 'the most items of each sort (default: 50)', number)
     .action(async (notice_id: string | undefined, { json, ...filter }: OutputOptions & Input<'get_inbox'>) => {
       const { describeInbox } = await import('@countersign/client/describe-inbox');
-      print({ json }, await call('get_inbox', { ...filter, notice_id }), (inbox) => describeInbox(inbox, commandFor));
+      print(
+        { json },
+        await call('get_inbox', { ...filter, notice_id }),
+        (inbox) =>
+          describeInbox(inbox, commandFor) + (filter.all || notice_id || inbox.notices.length > 0 ? '' : OTHERS),
+      );
     });
 
   command(program, 'resolve <task>', 'resume or reassign an escalated task, with three more attempts, or cancel it')

@@ -1,8 +1,9 @@
 import { defaultDataFolder } from '@countersign/local/folders';
-import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
+import { Argument, type Command, InvalidArgumentError } from 'commander';
+import { call } from '../connection';
 import { orExit } from '../errors';
 import { type OutputOptions, print } from '../output';
-import { command } from './options';
+import { command, dataOption } from './options';
 
 const services = {
   tasks: () => import('@countersign/tasks/start'),
@@ -19,9 +20,6 @@ function parsePort(text: string): number {
   throw new InvalidArgumentError('A port is a number from 0 to 65535.');
 }
 
-const dataOption = (): Option =>
-  new Option('--data <dir>', 'where everything is kept').env('COUNTERSIGN_DATA').default(defaultDataFolder());
-
 async function loadFileSettings(): Promise<void> {
   (await import('../local/file-settings')).loadFileSettings();
 }
@@ -30,9 +28,19 @@ export function addLocalCommands(program: Command): void {
   program
     .command('up')
     .description('run everything on this machine, with a private Postgres and NATS')
-    .addOption(dataOption())
+    .addOption(dataOption().default(defaultDataFolder()))
     .option('--port <number>', '0 picks a free one (default: the last one used, at first 7420)', parsePort)
     .action(orExit(async (options: { data: string; port?: number }) => (await import('../local/up')).up(options)));
+
+  program
+    .command('demo')
+    .description('watch false claims get caught and a true one verified, on real services in a temporary folder')
+    .option('--keep', 'then keep a small fleet at work, to explore in the inspector')
+    .action(async (options: { keep?: boolean }) => (await import('../demo/demo')).demo(options));
+
+  command(program, 'open', 'print a link that signs you in to the inspector, once, within 15 minutes').action(
+    async (options: OutputOptions) => print(options, await call('create_sign_in_link', {}), ({ url }) => url),
+  );
 
   program
     .command('serve')
@@ -58,7 +66,7 @@ export function addLocalCommands(program: Command): void {
     );
 
   command(program, 'doctor', 'say what this machine lacks for `up`')
-    .addOption(dataOption())
+    .addOption(dataOption().default(defaultDataFolder()))
     .action(async ({ data, json }: OutputOptions & { data: string }) => {
       const checks = await (await import('../local/doctor')).diagnose(data);
       const ok = checks.every(({ status }) => status !== 'missing');

@@ -1,8 +1,11 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 
 /** A command that can answer programs as well as people. */
 export const command = (parent: Command, usage: string, description: string): Command =>
   parent.command(usage).description(description).option('--json', 'print JSON');
+
+export const dataOption = (): Option =>
+  new Option('--data <dir>', 'the data folder of `up` and `init`').env('COUNTERSIGN_DATA');
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 

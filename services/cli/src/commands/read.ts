@@ -1,10 +1,11 @@
+import { oneLine } from '@countersign/client/inert';
 import type { CloudEvent } from '@countersign/contracts/event';
 import type { Input, Output } from '@countersign/contracts/operations';
 import type { Command } from 'commander';
 import { call, withClient } from '../connection';
 import { UsageError } from '../errors';
-import { oneLine, type OutputOptions, print, printText } from '../output';
-import { renderTask, renderTasks } from '../render-task';
+import { type OutputOptions, print, printText } from '../output';
+import { renderTask, renderTasks } from '../render/task';
 import { command, number } from './options';
 
 const DATA_SHOWN = 100;

@@ -1,7 +1,8 @@
+import { oneLine } from '@countersign/client/inert';
 import type { Output } from '@countersign/contracts/operations';
 import type { Command } from 'commander';
 import { call } from '../connection';
-import { oneLine, type OutputOptions, print, table } from '../output';
+import { type OutputOptions, print, table } from '../output';
 import { command } from './options';
 
 const WORDING: Record<string, string> = {

@@ -6,7 +6,7 @@ import { call, withClient } from '../connection';
 import { REFUSED, UsageError } from '../errors';
 import { type OutputOptions, print, printJson } from '../output';
 import type { AttestationOptions } from '../record/offline';
-import { renderAudit, renderStatus } from '../record/render';
+import { renderAudit, renderAuditStatus } from '../render/audit';
 import { command } from './options';
 
 /** For the calls that read the whole log. */
@@ -44,7 +44,7 @@ function addAuditCommands(audit: Command): void {
   command(audit, 'status', 'say how far the log is signed, and whether it was sound when last looked at').action(
     async (options: OutputOptions) => {
       const status = await call('get_audit_status', {});
-      print(options, status, renderStatus);
+      print(options, status, renderAuditStatus);
       if (status.sound === false) process.exitCode = REFUSED;
     },
   );

@@ -2,7 +2,7 @@ import type { GateSettings } from '@countersign/contracts/finding';
 import type { Command } from 'commander';
 import { REFUSED } from '../errors';
 import { type OutputOptions, print } from '../output';
-import { renderFindings } from '../render-findings';
+import { renderFindings } from '../render/findings';
 import type { CommitRange } from '../scan-repository';
 
 interface ScanOptions extends CommitRange, OutputOptions {

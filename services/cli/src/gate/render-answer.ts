@@ -1,9 +1,10 @@
+import { oneLine } from '@countersign/client/inert';
 import type { Output } from '@countersign/contracts/operations';
 import type { WorkGateTool } from '@countersign/contracts/operations/work-gate';
 import type { McpRecommendation, PlannedInstall } from '@countersign/contracts/work-gate/mcp-install';
 import type { Assessment, ReviewReport } from '@countersign/contracts/work-gate/report';
 import type { CompletenessAudit, SequenceReceipt } from '@countersign/contracts/work-gate/sequence';
-import { oneLine, table } from '../output';
+import { table } from '../output';
 
 export type Answer = Output<WorkGateTool>;
 

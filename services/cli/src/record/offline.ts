@@ -1,6 +1,5 @@
 import { createPublicKey, type KeyObject } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { type Expected, openAttestation } from '@countersign/audit/attestation';
 import { checkExport } from '@countersign/audit/check-export';
 import { Unproven } from '@countersign/audit/dsse';
@@ -9,8 +8,7 @@ import type { Audit } from '@countersign/contracts/record';
 import { Commit, seconds } from '@countersign/contracts/scalars';
 import { REFUSED, UsageError } from '../errors';
 import { type OutputOptions, print } from '../output';
-
-const readText = async (path: string): Promise<string> => new TextDecoder().decode(await readFile(path));
+import { readText } from '../read-text';
 
 async function readKey(path: string): Promise<KeyObject> {
   const pem = await readText(path);

@@ -85,8 +85,13 @@ export function NoticeCard({ notice, onDone }: { notice: Notice; onDone: (messag
             </span>
           </summary>
           <Code text={output} />
-          {logs.map(({ step, digest }) => (
-            <Artifact label={`Log of ${step}`} task_id={task_id} digest={digest} />
+          {logs.map(({ step, digest }, place) => (
+            <Artifact
+              label={`Log of ${step}`}
+              task_id={task_id}
+              digest={digest}
+              opened={place === 0 && index === rejections.length - 1}
+            />
           ))}
         </details>
       ))}

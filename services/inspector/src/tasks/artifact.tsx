@@ -30,10 +30,14 @@ function Content({ task_id, digest }: Reference): VNode {
 }
 
 /** A log, a piece of evidence or a hidden step, fetched when it is opened. */
-export function Artifact({ label, ...reference }: Reference & { label: string }): VNode {
-  const [open, setOpen] = useState(false);
+export function Artifact({
+  label,
+  opened = false,
+  ...reference
+}: Reference & { label: string; opened?: boolean }): VNode {
+  const [open, setOpen] = useState(opened);
   return (
-    <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+    <details open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary>{label}</summary>
       {open && <Content {...reference} />}
     </details>

@@ -26,7 +26,7 @@ function findings(found: Findings): string[] {
 export const renderAudit = (audit: Audit): string =>
   [...(audit.ok ? [`The chain is sound: ${audit.checked} events checked.`] : []), ...findings(audit)].join('\n');
 
-export const renderStatus = (status: AuditStatus): string =>
+export const renderAuditStatus = (status: AuditStatus): string =>
   [
     `The log ends at position ${status.head}.`,
     ...findings(status),

@@ -1,5 +1,5 @@
 import type { ByClaimant, Report } from '@countersign/contracts/report';
-import { table } from './output';
+import { table } from '../output';
 
 /** A text in a row may be an agent's, and is quoted. A figure of ours is not. */
 type Cell = string | number | { figure: string } | undefined;

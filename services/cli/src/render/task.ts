@@ -1,8 +1,9 @@
 import { describeJudgement, describeOutcome, indent } from '@countersign/client/describe';
+import { oneLine } from '@countersign/client/inert';
 import type { Claim } from '@countersign/contracts/claim';
 import type { ContractStep } from '@countersign/contracts/step';
 import type { OutputCheck, Task, TaskSummary } from '@countersign/contracts/task';
-import { oneLine, table } from './output';
+import { table } from '../output';
 
 const section = (heading: string, lines: string[]): string[] =>
   lines.length > 0 ? [`${heading}\n${indent(lines.join('\n'))}`] : [];

@@ -1,5 +1,5 @@
+import { oneLine } from '@countersign/client/inert';
 import type { Finding } from '@countersign/contracts/finding';
-import { oneLine } from './output';
 
 const weightOf = ({ blocking, waived }: Finding): string => (blocking ? 'blocks' : waived ? 'waived' : 'warns');
 

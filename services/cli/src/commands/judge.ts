@@ -1,0 +1,31 @@
+import { describeOutcome } from '@countersign/client/describe';
+import { Argument, type Command, Option } from 'commander';
+import { change, type Fields } from './change-task';
+import { command, commaSeparated, number } from './options';
+
+export function addJudgeCommands(program: Command): void {
+  const whichClaim = (): Option =>
+    new Option('--claim <number>', 'only if this is still the open claim').argParser(number);
+
+  command(program, 'verify <task>', 'give the verdict on someone else’s claim')
+    .addArgument(new Argument('<verdict>').choices(['verified', 'rejected']))
+    .option('-m, --notes <text>', 'what you checked; a rejection must name the gap')
+    .addOption(whichClaim())
+    .action((task_id: string, verdict: 'verified' | 'rejected', options: Fields<'verify', 'verdict'>) =>
+      change('verify', { task_id, verdict, ...options }, describeOutcome),
+    );
+  command(program, 'approve <task>', 'approve a passing claim by acknowledging its disclosures')
+    .option('--acknowledge <codes>', 'each disclosure’s code, separated by commas', commaSeparated)
+    .option('--reject', 'reject it instead, with a strike')
+    .option('-m, --notes <text>', 'required with --reject')
+    .addOption(whichClaim())
+    .action((task_id: string, { reject, ...options }: Fields<'approve', 'decision'> & { reject?: boolean }) =>
+      change('approve', { task_id, decision: reject ? 'rejected' : 'approved', ...options }, describeOutcome),
+    );
+  command(program, 'dispute <task>', 'mark a rejection as wrong, for the report')
+    .requiredOption('--claim <number>', 'the rejected claim', number)
+    .requiredOption('-m, --notes <text>', 'why it was wrong')
+    .action((task_id: string, options: Fields<'dispute_rejection'>) =>
+      change('dispute_rejection', { task_id, ...options }, () => 'Recorded.'),
+    );
+}

@@ -1,0 +1,42 @@
+import { type Command, Option } from 'commander';
+import type { ClaimOptions } from '../claim';
+import type { OutputOptions } from '../output';
+import { change, type Fields } from './change-task';
+import { command, number, repeated } from './options';
+
+const CLAIM_EXIT_CODES = `
+Exits with 0 when the task is verified, 1 when the claim is refused or rejected, 2 when nothing was claimed,
+and 3 when the claim still waits for a verdict or an approval.`;
+
+export function addWorkCommands(program: Command): void {
+  command(program, 'claim <task>', 'claim that a task is done, and wait for the verdict')
+    .requiredOption('-m, --summary <text>', 'what you did')
+    .option('--commit <revision>', 'default: HEAD, which needs a clean working tree')
+    .option('--evidence <kind=file>', 'attach a file, such as test=output.log (repeatable)', repeated)
+    .option('--wait <seconds>', 'how long to wait for the verdict', number, 3600)
+    .addHelpText('after', CLAIM_EXIT_CODES)
+    .action(async (task: string, options: ClaimOptions) => (await import('../claim')).claim(task, options));
+  command(program, 'accept <task>', 'take on a task').action((task_id: string, options: OutputOptions) =>
+    change('accept_task', { task_id, ...options }),
+  );
+  command(program, 'start <task>', 'start work, or go on after a block').action(
+    (task_id: string, options: OutputOptions) => change('start_task', { task_id, ...options }),
+  );
+  command(program, 'block <task> <reason>', 'say what keeps you from finishing; it costs no strike').action(
+    (task_id: string, reason: string, options: OutputOptions) => change('block_task', { task_id, reason, ...options }),
+  );
+  command(program, 'check <task> <name>', 'record a check of the task’s output')
+    .option('--failed', 'the check did not pass')
+    .addOption(new Option('--provenance <source>', 'where its data came from').choices(['real', 'synthetic', 'none']))
+    .option('--notes <text>', 'what you saw')
+    .action(
+      (
+        task_id: string,
+        name: string,
+        { failed, ...options }: Fields<'record_check', 'name' | 'passed'> & { failed?: boolean },
+      ) =>
+        change('record_check', { task_id, name, passed: !failed, ...options }, ({ checks }) =>
+          `Recorded. ${checks?.at(-1)?.label ?? ''}`.trim(),
+        ),
+    );
+}
