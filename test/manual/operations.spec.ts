@@ -48,14 +48,13 @@ afterAll(async () => {
   await removeTree(home);
 });
 
-it('starts on one machine', async () => {
-  expect(await through('countersign up')).toContain('Countersign is running');
-  await type('stop countersign up');
-});
-
 it('starts on the operator’s own servers, and has a new pool judge a claim', { timeout: 120_000 }, async () => {
+  // That block starts the server of pages.spec.ts.
+  await reader.reach('countersign up');
   services = (await reader.reach('serve tasks')).split('\n');
   expect(await type(services.join('\n'))).toMatch(/^admin +admin/m);
+  await through('nats-verifier-gpu');
+  await type('restart nats-server --config nats.json');
   await through('COUNTERSIGN_POOL=gpu');
   await useToken();
   builder = httpClient({ url, ...(await admin.call('create_actor', { name: 'builder', roles: ['worker'] })) });

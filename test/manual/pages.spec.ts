@@ -26,7 +26,7 @@ beforeAll(async () => {
   mkdirSync(shop);
   await makeRepository(shop, { 'package.json': '{"scripts": {"test": "node --test"}}\n', 'total.js': total('a - b') });
   server = openTerminal(home, env);
-  await server.run('countersign up --port 0');
+  await new Reader('docs/operations.md', server).through('countersign up');
   connection = readConnection(join(home, '.local/share/countersign'))!;
   admin = httpClient({ url: connection.url, token: connection.admin_token });
   hastysToken = (await admin.call('create_actor', { name: 'hasty', roles: ['worker'] })).token!;
@@ -152,8 +152,7 @@ const scenes: Record<string, (reader: Reader) => Promise<unknown>> = {
     await type(`${save('~/kubeconfig', 'kind: Config\n')} export NATS_URL=${connection.nats_url}`);
   },
 
-  async 'docs/inspector.md'({ type, finish }) {
-    await type('export COUNTERSIGN_DATA=~/second');
+  async 'docs/inspector.md'({ finish }) {
     const output = await finish();
     expect(output.match(/(?<==> )[A-Z]+/g)?.join(' ')).toBe(
       'STRUCK STRUCK REFUSED REFUSED VERIFIED STRUCK ESCALATED SOUND',

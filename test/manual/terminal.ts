@@ -10,18 +10,19 @@ import { manualPrograms } from '../../scripts/test-programs';
 import { PROGRAM } from '../support/cli';
 
 /** A command that stays in the foreground gets "another terminal", and the script goes on once it says that it is ready. */
-const PRELUDE = String.raw`
+const PRELUDE = `
   set -euo pipefail; exec 2>&1
   declare -A running
   stay() {
-    local log=$(mktemp); env "$@" >"$log" 2>&1 & running[$*]+=" $!"
+    local log=$(mktemp); env "$@" \${flags:-} >"$log" 2>&1 & running[$*]+=" $!"
     until grep -qE 'Ctrl-C|"msg":"ready"|Server is ready' "$log"; do kill -0 $! || { cat "$log"; return 1; }; sleep 0.05; done
     cat "$log"
   }
-  stop() { local pids=${'${running[$*]}'}; unset "running[$*]"; kill $pids; wait $pids || true; }
+  stop() { local pids=\${running[$*]}; unset "running[$*]"; kill $pids; wait $pids || true; }
   countersign() { case "$*" in up*|serve*|*--keep) stay countersign "$@";; *) command countersign "$@";; esac; }
   npm() { case "$*" in start) stay npm "$@";; *) command npm "$@";; esac; }
-  nats-server() { stay nats-server "$@" --addr 127.0.0.1 --port "$NATS_PORT"; }
+  nats-server() { flags="--addr 127.0.0.1 --port $NATS_PORT" stay nats-server "$@"; }
+  restart() { stop "$@"; "$@"; }
   trap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT
 `;
 const DONE = '\0';
