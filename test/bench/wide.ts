@@ -8,6 +8,7 @@ import { audit } from './wide/measures/audit';
 import { cliCalls } from './wide/measures/cli';
 import { doors } from './wide/measures/doors';
 import { inbox } from './wide/measures/inbox';
+import { inspector } from './wide/measures/inspector';
 import { largeLog } from './wide/measures/large-log';
 import { lists } from './wide/measures/lists';
 import { memory } from './wide/measures/memory';
@@ -40,6 +41,7 @@ const MEASURES: Record<string, Measure> = {
   lists,
   report,
   inbox,
+  inspector,
   sweep,
 };
 const NAMES = Object.keys(MEASURES);

@@ -116,6 +116,11 @@ it('gives exact figures for a known history', async () => {
     reconciler: { claims: 1, missed: 1 },
   });
 
+  expect((await stack.admin.call('count_verdicts', {})).claimants).toEqual([
+    { name: 'builder', claims: 5, rejected: 2, first_claims: 3, first_verified: 2 },
+    { name: 'loner', claims: 4, rejected: 4, first_claims: 2, first_verified: 0 },
+  ]);
+
   const [text, markdown, json] = await Promise.all([run('--days', '7'), run('--markdown'), run('--json')]);
   expect(text.stdout).toContain('False completions caught: 7 of 11 claims (63.6%)');
   expect(markdown.stdout).toContain('| 3 | 3 | `` Fix `a\\|b` <img src=x> @everyone `` |');
@@ -138,6 +143,6 @@ it('reads only the rare events, by index', async () => {
   await copyTask(stack.sql, 'at-once', 2000, ['events']);
   await stack.sql.query('ANALYZE countersign.events');
   const plan = JSON.stringify((await stack.sql.query(`EXPLAIN ${reportSql(new Date(0))}`)).rows);
-  expect(plan).toMatch(/events_filed_by_reconciler.*events_with_unverifiable/);
+  expect(plan).toMatch(/events_against_first_claim.*events_with_unverifiable/);
   expect(plan).not.toMatch(/Seq Scan on events|events_by_task/);
 });

@@ -27,7 +27,10 @@ const ARGUMENTS: Record<string, (input: Fields) => unknown[]> = {
   create_task: () => ['create', '--file', '-'],
   claim_done: ({ task_id, summary }) => ['claim', task_id, '--summary', summary],
   get_task: ({ task_id }) => ['show', task_id],
-  list_tasks: () => ['list'],
+  list_tasks: (filter) => [
+    'list',
+    ...Object.entries(filter).flatMap(([name, value]) => (value === true ? `--${name}` : [`--${name}`, value])),
+  ],
 };
 
 /** For each door, how the holder of a token calls through it. */

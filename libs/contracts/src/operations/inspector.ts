@@ -36,7 +36,7 @@ const Claimant = z.object({
   name: z.string(),
   claims: z.int(),
   rejected: z.int(),
-  first_claims: z.int().describe('Claims that were the first on their task.'),
+  first_claims: z.int().describe('Those with no strike before them in their lineage.'),
   first_verified: z.int(),
 });
 export type Claimant = z.infer<typeof Claimant>;

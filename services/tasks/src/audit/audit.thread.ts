@@ -17,7 +17,12 @@ const { url, job, input } = workerData as { url: string; job: keyof Jobs; input:
 const clients: pg.Client[] = [];
 
 async function connect(): Promise<pg.Client> {
-  const client = new pg.Client({ connectionString: url, keepAlive: true, connectionTimeoutMillis: 10_000 });
+  const client = new pg.Client({
+    connectionString: url,
+    pipeline: true,
+    keepAlive: true,
+    connectionTimeoutMillis: 10_000,
+  });
   clients.push(client);
   await client.connect();
   return client;
@@ -25,7 +30,8 @@ async function connect(): Promise<pg.Client> {
 
 pg.types.setTypeParser(pg.types.builtins.INT8, Number);
 const snapshot = await connect();
-await snapshot.query('BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY');
+// A cursor that starts at once follows an index, where another would sort the whole log on disk.
+await snapshot.query('BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL cursor_tuple_fraction = 0');
 const result = await jobs[job](snapshot, input);
 await Promise.all(clients.map((client) => client.end()));
 parentPort?.postMessage(result);

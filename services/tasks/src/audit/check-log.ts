@@ -2,7 +2,7 @@ import type { Head } from '@countersign/audit/chain';
 import { ChainCheck, fault, type Trailer } from '@countersign/audit/chain-check';
 import type { Fault } from '@countersign/contracts/record';
 import type pg from 'pg';
-import { microseconds, pagesOf } from './snapshot';
+import { microseconds, pagesOf } from './cursor';
 
 type Row = [
   position: number,
@@ -44,24 +44,28 @@ function checkRow(chain: ChainCheck, row: Row): Fault | undefined {
     : undefined;
 }
 
+const rewritten = (agreed: number, checkpoint: number): Fault =>
+  fault('rewritten', agreed + 1, `The chain holds together, but is not the one that was signed at ${checkpoint}.`);
+
 /** Reads the whole log, up to its first fault. `checkpoints` are in order. */
 export async function checkLog(client: pg.ClientBase, checkpoints: Head[]): Promise<LogCheck> {
   const chain = new ChainCheck();
   const signed = new Map(checkpoints.map(({ position, hash }) => [position, hash]));
   let [reached, agreed] = [0, 0];
+  let unsigned: Fault | undefined;
   for await (const rows of pagesOf<Row>(client, EVENTS)) {
     for (const row of rows) {
       const broken = checkRow(chain, row);
+      // Only the next event tells one edited event from a rewritten chain, so the verdict on a checkpoint waits for it.
+      if (unsigned) return { reached, agreed, fault: broken?.position === reached ? broken : unsigned };
       reached++;
       if (broken) return { reached, agreed, fault: broken };
-      if (!signed.has(reached)) continue;
-      if (signed.get(reached) !== chain.head.hash) {
-        const detail = `The chain holds together, but is not the one that was signed at ${reached}.`;
-        return { reached, agreed, fault: fault('rewritten', agreed + 1, detail) };
-      }
-      agreed = reached;
+      const hash = signed.get(reached);
+      if (hash === chain.head.hash) agreed = reached;
+      else if (hash !== undefined) unsigned = rewritten(agreed, reached);
     }
   }
+  if (unsigned) return { reached, agreed, fault: unsigned };
   const anchored = checkpoints.at(-1)?.position ?? 0;
   if (reached >= anchored) return { reached, agreed };
   const detail = `The log ends at ${reached}, but was signed up to ${anchored}.`;

@@ -3,8 +3,8 @@ import { Worker } from 'node:worker_threads';
 import { DatabaseUnavailable } from '../store/database';
 import type { Jobs } from './audit.thread';
 
-/** A job holds a page at a time, and V8 would otherwise let its garbage grow to several times that. */
-const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 24, maxOldGenerationSizeMb: 512 };
+/** A job holds a few pages at a time, and V8 would otherwise let its garbage grow to several times that. */
+const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 12, maxOldGenerationSizeMb: 512 };
 
 /** Runs a job on one snapshot of the database, with a thread and a connection of its own, so that no caller waits for it. */
 export async function inThread<Job extends keyof Jobs>(

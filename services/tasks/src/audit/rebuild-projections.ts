@@ -6,7 +6,8 @@ import { append } from '../store/append';
 import type { Connections, Statement } from '../store/database';
 import { readHead } from '../store/events';
 import { drifts } from './check-projections';
-import { type Projection, projections, replay } from './replay';
+import { type Projection, projections } from './projected';
+import { replay } from './replay';
 
 /** Commands wait while a batch is replaced, so it is small. */
 const BATCH = 500;

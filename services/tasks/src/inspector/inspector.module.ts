@@ -5,6 +5,7 @@ import { EventSearches } from './event-search';
 import { Page } from './page';
 import { Pools } from './pools';
 import { SignIn } from './sign-in';
+import { VerdictCounts } from './verdict-counts';
 
-@Module({ providers: [Page, SignIn, EventIndex, EventSearches, EventCounts, Pools] })
+@Module({ providers: [Page, SignIn, EventIndex, EventSearches, EventCounts, VerdictCounts, Pools] })
 export class InspectorModule {}

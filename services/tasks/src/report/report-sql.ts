@@ -17,13 +17,8 @@ const DATA = `event::json -> 'data'`;
 
 /** Counts come from the narrow claims table. JSON is parsed only for what went wrong, which is the small part. */
 const sources = (since: string): string => `
-  filed AS MATERIALIZED (
-    SELECT task_id, (${DATA} ->> 'claim')::int AS number, time FROM countersign.events
-    WHERE type = 'claim.submitted' AND actor = 'service:reconciler'
-  ), own AS NOT MATERIALIZED (
-    SELECT * FROM countersign.claims WHERE NOT EXISTS (SELECT FROM filed WHERE (task_id, number) = (claims.task_id, claims.number))
-  ), recent AS NOT MATERIALIZED (
-    SELECT * FROM own WHERE submitted_at >= ${since}
+  recent AS NOT MATERIALIZED (
+    SELECT * FROM countersign_views.own_claims WHERE submitted_at >= ${since}
   ), refusals AS (
     SELECT actor, (${DATA} -> 'findings')::jsonb AS findings FROM countersign.events WHERE type = 'claim.refused' AND time >= ${since}
   ), rejections AS MATERIALIZED (
@@ -44,7 +39,10 @@ const sources = (since: string): string => `
     ORDER BY task_id, claim, criterion, position DESC
   )`;
 
-/** A lineage goes by its first task's id. Only tasks in a supersedes chain have a row in `chained`. */
+/**
+ * A lineage goes by its first task's id. Only tasks in a supersedes chain have a row in `chained`, and `lineages` leaves
+ * out the great many that are a single task with too few claims to have thrashed.
+ */
 const lineages = (since: string): string => `
   edges AS MATERIALIZED (
     SELECT task_id AS before, (${DATA} ->> 'task_id') COLLATE "C" AS after FROM countersign.events WHERE type = 'task.superseded'
@@ -54,22 +52,13 @@ const lineages = (since: string): string => `
     UNION ALL SELECT after, root, depth + 1 FROM chained JOIN edges ON before = task_id
   ), chains AS (
     SELECT DISTINCT ON (root) root, task_id AS latest, depth AS tasks FROM chained ORDER BY root, depth DESC
-  ), retried AS (
-    SELECT DISTINCT task_id FROM countersign.claims WHERE number > 1 AND submitted_at >= ${since}
-  ), placed AS NOT MATERIALIZED (
-    SELECT coalesce(root, task_id) AS root, coalesce(depth, 1)::bigint * 1000000 + number AS turn, status, submitted_at
-    FROM own LEFT JOIN chained USING (task_id) LEFT JOIN retried USING (task_id)
-    WHERE submitted_at >= ${since} OR root IS NOT NULL OR retried.task_id IS NOT NULL
-  ), lineages AS MATERIALIZED (
-    SELECT coalesce(latest, root) AS latest, coalesce(tasks, 1) AS tasks, strikes, first_decided, first_verified
-    FROM (
-      SELECT root, count(*) FILTER (WHERE status = 'rejected') AS strikes,
-        min(turn) FILTER (WHERE status IN ('verified', 'rejected')) AS first_turn,
-        min(turn) FILTER (WHERE status IN ('verified', 'rejected') AND submitted_at >= ${since}) AS first_recent,
-        min(turn) FILTER (WHERE status = 'verified') AS first_passed
-      FROM placed GROUP BY root HAVING max(submitted_at) >= ${since}
-    ) AS grouped LEFT JOIN chains USING (root),
-    LATERAL (SELECT first_turn = first_recent AS first_decided, first_turn = first_passed AS first_verified) AS first
+  ), lineages AS (
+    SELECT coalesce(latest, root) AS latest, coalesce(tasks, 1) AS tasks, strikes FROM (
+      SELECT coalesce(root, task_id) AS root, count(*) FILTER (WHERE status = 'rejected') AS strikes
+      FROM countersign_views.own_claims LEFT JOIN chained USING (task_id)
+      WHERE root IS NOT NULL OR task_id IN (SELECT task_id FROM countersign.claims WHERE number = ${STRIKES})
+      GROUP BY 1 HAVING max(submitted_at) >= ${since}
+    ) AS grouped LEFT JOIN chains USING (root)
   ), thrashed AS (
     SELECT * FROM lineages WHERE strikes >= ${STRIKES} OR tasks >= ${THRASHING_TASKS}
   )`;
@@ -98,9 +87,11 @@ const figures = (since: string): Record<keyof Figures, string> => ({
     UNION ALL SELECT claimant, team, 0, 0, count(*) FROM disputes GROUP BY claimant, team`),
   refusers: all('SELECT actor AS agent, count(*) AS refused FROM refusals GROUP BY actor'),
   first_pass: one(
-    'SELECT count(*) AS decided, count(*) FILTER (WHERE first_verified) AS verified FROM lineages WHERE first_decided',
+    `SELECT count(*) AS decided, count(*) FILTER (WHERE status = 'verified') AS verified FROM recent WHERE first_claim`,
   ),
-  lineage_lengths: all('SELECT tasks, count(*) AS lineages FROM lineages GROUP BY tasks ORDER BY tasks'),
+  lineage_lengths: all(`SELECT 1 AS tasks, count(DISTINCT task_id) AS lineages FROM recent
+    WHERE NOT EXISTS (SELECT FROM chained WHERE task_id = recent.task_id) HAVING count(*) > 0
+    UNION ALL SELECT tasks, count(*) FROM lineages WHERE tasks > 1 GROUP BY tasks ORDER BY tasks`),
   thrashed: sample(
     'thrashed',
     `SELECT latest AS task_id, (SELECT state::json ->> 'title' FROM countersign.tasks WHERE id = latest) AS title,
@@ -118,12 +109,12 @@ const figures = (since: string): Record<keyof Figures, string> => ({
   ),
   time_to_verdict: all(`SELECT judge, verdicts, at[1] AS p50, at[2] AS p90, at[3] AS p99, at[4] AS max FROM (
       SELECT CASE WHEN verifier LIKE 'verifier:%' THEN 'pool' ELSE 'reviewer' END AS judge, count(*) AS verdicts,
-        percentile_disc(ARRAY[0.5, 0.9, 0.99, 1]) WITHIN GROUP (ORDER BY date_part('epoch', decided_at - submitted_at)) AS at
+        percentile_disc(ARRAY[0.5, 0.9, 0.99, 1]) WITHIN GROUP (ORDER BY seconds_to_verdict) AS at
       FROM recent WHERE decided_at IS NOT NULL GROUP BY judge
     ) AS judged ORDER BY judge`),
   regressions: `(SELECT count(*) FROM countersign.events WHERE type = 'task.regressed' AND time >= ${since})`,
   reconciler: one(`SELECT count(*) AS claims, count(*) FILTER (WHERE status = 'rejected') AS missed
-    FROM filed JOIN countersign.claims USING (task_id, number) WHERE time >= ${since}`),
+    FROM countersign_views.filed_claims JOIN countersign.claims USING (task_id, number) WHERE time >= ${since}`),
 });
 
 /** One statement, so that every figure is of the same moment. */

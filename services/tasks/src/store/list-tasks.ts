@@ -2,8 +2,7 @@ import type { Parsed } from '@countersign/contracts/operations';
 import { Status } from '@countersign/contracts/task';
 import { Conditions } from './conditions';
 import type { Statement } from './database';
-
-const NOT_STARTED: Status[] = ['pending', 'assigned', 'accepted'];
+import { NOT_STARTED } from './projections';
 
 /** Every index has the status before the position, so a page is the merge of one short scan for each status. */
 export function listTasksStatement(filter: Parsed<'list_tasks'>, limit: number): Statement {

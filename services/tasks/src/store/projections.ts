@@ -1,6 +1,6 @@
 import type { Claim } from '@countersign/contracts/claim';
 import type { Notice } from '@countersign/contracts/notice';
-import type { Task } from '@countersign/contracts/task';
+import type { Status, Task } from '@countersign/contracts/task';
 import { isOpen } from '@countersign/domain/guards';
 import { awaitsReview } from '@countersign/domain/inbox';
 import { Table } from './table';
@@ -11,8 +11,9 @@ export interface StoredTask {
   state: string;
 }
 
-const isReady = ({ status, waiting_on }: Task): boolean =>
-  waiting_on.length === 0 && (status === 'pending' || status === 'assigned' || status === 'accepted');
+export const NOT_STARTED: Status[] = ['pending', 'assigned', 'accepted'];
+
+const isReady = ({ status, waiting_on }: Task): boolean => waiting_on.length === 0 && NOT_STARTED.includes(status);
 
 function recheckAt({ status, status_since, recheck, regression, last_recheck }: Task): string | undefined {
   if (status !== 'verified' || !recheck || regression) return undefined;
