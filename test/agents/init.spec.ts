@@ -46,7 +46,7 @@ it('takes a newcomer through every command of docs/agents.md', { timeout: 300_00
   }
 
   await expect(shell('countersign init --agent claude')).rejects.toThrow('Start one with `countersign up`');
-  const { admin } = await startUp(data, commands.shift()!.split(' '), { ...process.env, PATH });
+  const { admin } = await startUp(data);
   const first = await next();
   expect(first).toMatch(/Set-up +npm install\nCheck +npm test\n/);
   const settings = read('.claude/settings.local.json');

@@ -2,6 +2,7 @@ import { generateKeyPairSync, verify } from 'node:crypto';
 import type { DomainEvent } from '@countersign/contracts/event';
 import type { Checkpoint } from '@countersign/contracts/record';
 import type { Task } from '@countersign/contracts/task';
+import reference from 'canonicalize';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { attest, openAttestation } from './attestation';
@@ -24,6 +25,18 @@ function exportOf(reasons: string[], key = privateKey) {
   });
   return [JSON.stringify(signCheckpoint(checkpoint(texts.length, { hash }), key)), ...texts];
 }
+
+it('seals an event as the reference implementation of RFC 8785 would write it', () => {
+  const text = fc.string({ unit: 'binary' });
+  const maybe = fc.option(text, { nil: undefined });
+  const data = fc.dictionary(text, fc.jsonValue({ stringUnit: 'binary' }));
+  const event = fc.record({ type: text, subject: maybe, actor: text, time: text, position: fc.nat(), data });
+  const isCanonical = (given: object, traceparent?: string) => {
+    const sealed = seal(given as DomainEvent, GENESIS_HASH, traceparent).text;
+    expect(sealed).toBe(reference(JSON.parse(sealed)));
+  };
+  fc.assert(fc.property(event, maybe, isCanonical), { seed: 8785, numRuns: 300 });
+});
 
 describe('an export', () => {
   const reasons = fc.array(fc.oneof(fc.string({ unit: 'grapheme' }), fc.constant(',"prevhash":"')), { minLength: 1 });

@@ -230,11 +230,12 @@ describe('a claim with no repository', () => {
     await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
     onTestFinished(() => void server.close());
     const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-    const onDisk = () => readdirSync(context().settings.data, { recursive: true }).length;
-    const before = onDisk();
+    const onDisk = () => readdirSync(context().settings.data, { recursive: true });
+    const before = new Set(onDisk());
     const result = await run(step(`${url}/down`, { type: 'http' }), step(`${url}/up`, { type: 'http' }));
     expect(result).toMatchObject({ outcome: 'failed', steps: [{ actual: 'status 503' }, { status: 'passed' }] });
-    expect(onDisk()).toBe(before);
+    // Earlier claims may still be clearing up.
+    expect(onDisk().filter((path) => !before.has(path))).toEqual([]);
   });
 
   it('reads the results of tests that the step brings', async () => {

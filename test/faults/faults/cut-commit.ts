@@ -3,8 +3,8 @@ import type { Fault } from '../fault';
 
 const CUTS = 10;
 const PATIENCE_MS = 20_000;
-/** The name of the prepared statement, as a Bind message holds it. */
-const APPEND = '\0append\0';
+/** How the names of the prepared statements start, as a Bind message holds them. */
+const APPEND = '\0append-';
 
 /** tasks loses the connection with an append under way, and Postgres commits it: at once, or after tasks has moved on. */
 export default {
