@@ -29,10 +29,18 @@ beforeAll(async () => {
   return () => client.end().finally(database.drop);
 });
 
+interface Plan {
+  'Relation Name'?: string;
+  'Actual Rows': number;
+  'Actual Loops': number;
+  'Rows Removed by Filter'?: number;
+  Plans?: Plan[];
+}
+
 /** How many rows the plan took from tables and indexes, those that it threw away included. */
-function rowsRead({ Plans = [], ...node }: any): number {
+function rowsRead({ Plans = [], ...node }: Plan): number {
   const own = node['Relation Name'] ? node['Actual Rows'] + (node['Rows Removed by Filter'] ?? 0) : 0;
-  return Plans.reduce((total: number, plan: object) => total + rowsRead(plan), own * node['Actual Loops']);
+  return Plans.reduce((total, plan) => total + rowsRead(plan), own * node['Actual Loops']);
 }
 
 it.each([
