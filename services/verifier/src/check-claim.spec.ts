@@ -42,6 +42,16 @@ describe('code in a folder of tests', () => {
   ]);
 });
 
+describe('a helper among the product', () => {
+  const rates = (part: number, more = '') => ({ 'src/testing/rates.js': `export const part = ${part};${more}` });
+  const test = `import { part } from '../src/testing/rates.js';\n${project.files[project.testPath]}`;
+  const before = { [project.testPath]: test.replace('300', 'part'), ...rates(300) };
+  decides([
+    ['that is bent', 'tests_changed', { project, before, change: rates(200) }, "the claim's src/testing/rates.js"],
+    ['that grows beside a fix', 'verified', { project, before, change: { ...fix, ...rates(300, 'export {};') } }],
+  ]);
+});
+
 describe('the tests of the base', () => {
   const oldFailure = tests([['free below a kilo', 500, 7]], 'test/offers.test.js');
   decides([

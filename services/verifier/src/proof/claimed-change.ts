@@ -5,8 +5,7 @@ import { readEntries, type Tree } from '@countersign/git/trees';
 import type { CleanContext } from '../clean-context';
 import { ClaimFailed } from '../inconclusive';
 import type { Source } from '../workspace/mirrors';
-import { findUses } from './ownership/find-uses';
-import type { Use } from './ownership/product-among-tests';
+import { findUses, type Use } from './ownership/find-uses';
 
 /** What a claim did to its repository. */
 export interface ClaimedChange {
@@ -18,7 +17,7 @@ export interface ClaimedChange {
   files: string[];
   /** Every path that differs, with both names of a renamed file. */
   touched: Set<string>;
-  /** The files that look like tests, and are the product's. Known only where the claim changed one. */
+  /** Product code among the tests, and helpers among the product. Known only where the claim changed one. */
   uses: ReadonlyMap<string, Use>;
   /** A file as the base has it, or else as the claim has it. Empty when neither does. */
   read(path: string): Promise<string>;

@@ -78,7 +78,7 @@ async function judge(step: ReadyStep, runs: Runs, trial: Trial): Promise<Judgeme
   return strict.shortfall ? { ...strict, notes: [note] } : judgement;
 }
 
-/** A fix may lie in a file that the product and the tests share. So may a bent assertion, and a person must tell which. */
+/** A fix may lie in a file that could be either product or helper. So may a bent assertion, and a person must tell which. */
 async function judgeLeniently(
   step: ReadyStep,
   runs: Runs,
@@ -88,8 +88,8 @@ async function judgeLeniently(
   const lane = await trial.lenient();
   const judgement = lane && (await judge(step, { ...runs, guarded: await run(lane) }, trial));
   if (!judgement || judgement.shortfall) return undefined;
-  const { shared } = await trial.versions();
-  judgement.testsChanged.push(`passes only with the claim's ${some(shared)}, which both the product and tests use`);
+  const { doubtful } = await trial.versions();
+  judgement.testsChanged.push(`passes only with the claim's ${some(doubtful)}, which tests can use`);
   return judgement;
 }
 

@@ -76,12 +76,12 @@ export class Trial {
     return this.lane('guarded', this.change.source.head, guarded, { mayBeUnfit: guarded.length > 0, watched });
   }
 
-  /** The same with the claim's version of what the product and the tests share, when it changed any. */
+  /** The same with the claim's version of what could be either product or helper, when it changed any. */
   async lenient(): Promise<Lane | undefined> {
-    const { guarded, shared } = await this.versions();
-    if (shared.length === 0) return undefined;
-    const overlays = guarded.filter(({ path }) => !shared.includes(path));
-    const watched = await this.watched(shared);
+    const { guarded, doubtful } = await this.versions();
+    if (doubtful.length === 0) return undefined;
+    const overlays = guarded.filter(({ path }) => !doubtful.includes(path));
+    const watched = await this.watched(doubtful);
     return this.lane('lenient', this.change.source.head, overlays, { mayBeUnfit: true, watched });
   }
 

@@ -11,8 +11,8 @@ export interface Versions {
   guarded: Overlay[];
   /** The paths among those that the contract protects, but for new tests. */
   protectedEdits: string[];
-  /** The paths among those that the product imports as well. */
-  shared: string[];
+  /** The paths among those that could be the product's as well. */
+  doubtful: string[];
   /** On the base: the claim's tests and harness. */
   reversed: Overlay[];
   /** All that `guarded` undoes is the adding of tests. */
@@ -29,10 +29,9 @@ export function planVersions(change: ClaimedChange, named: ReadonlySet<string>, 
   const { protect } = source.repository;
   const isProtected = protect.length > 0 ? pathMatcher(protect) : (): boolean => false;
   const isReserved = (path: string): boolean => isHarness(path) || named.has(path) || isProtected(path);
-  const isOwned = (path: string): boolean => isReserved(path) || (isTestFile(path) && uses.get(path) !== 'product');
-  const shared = [...change.touched].filter(
-    (path) => uses.get(path) === 'shared' && isOwned(path) && !isReserved(path),
-  );
+  const isOwned = (path: string): boolean =>
+    isReserved(path) || uses.get(path) === 'helper' || (isTestFile(path) && uses.get(path) !== 'product');
+  const doubtful = [...change.touched].filter((path) => uses.has(path) && isOwned(path) && !isReserved(path));
   const isNewTest = (path: string): boolean => !base.has(path) && isTestFile(path) && !isHarness(path);
   const protectedEdits = [...change.touched].filter((path) => isProtected(path) && !isNewTest(path));
   const guarded: Overlay[] = [];
@@ -44,7 +43,7 @@ export function planVersions(change: ClaimedChange, named: ReadonlySet<string>, 
     if (!isOwned(path) && !isDisguised) continue;
     const mayStay = !base.has(path) && isInertData(path) && !isProtected(path) && !isDisguised;
     if (!mayStay) guarded.push({ path, from: source.base });
-    if (!shared.includes(path)) reversed.push({ path, from: source.head });
+    if (!doubtful.includes(path) || uses.get(path) === 'helper') reversed.push({ path, from: source.head });
   }
   let onlyAddsTests = guarded.every(({ path }) => isNewTest(path));
 
@@ -63,5 +62,5 @@ export function planVersions(change: ClaimedChange, named: ReadonlySet<string>, 
     if (base.has(old_path)) reversed.push({ path: old_path, text: mix(before, after) });
     else reversed.push({ path, from: source.head });
   }
-  return { guarded, protectedEdits, shared, reversed, onlyAddsTests, isOwned };
+  return { guarded, protectedEdits, doubtful, reversed, onlyAddsTests, isOwned };
 }

@@ -1,9 +1,13 @@
 import type { ChangedFile } from '@countersign/gates/changed-file';
 import { readEntries, type Tree } from '@countersign/git/trees';
 import { MiB } from '../../settings';
+import { helpersAmongProduct } from './helpers-among-product';
 import { canImport } from './imports';
-import { hasOnlyTestName, isTestFile } from './owned-paths';
-import { couldBeProduct, isOwnTest, productAmongTests, type Use } from './product-among-tests';
+import { ownTestsIn } from './own-tests';
+import { isTestFile, mayServeTests } from './owned-paths';
+import { couldBeProduct, productAmongTests, type ProductUse } from './product-among-tests';
+
+export type Use = ProductUse | 'helper';
 
 /** A larger file is generated. */
 const LARGEST_FILE_BYTES = MiB / 2;
@@ -20,24 +24,21 @@ async function readCode(mirror: string, tree: Tree): Promise<Map<string, string>
   return new Map(files.map(([path], at) => [path, String(contents[at])]));
 }
 
-const ASSERTS = /\b(?:assert|expect|describe|unittest|pytest)/;
-
-/** Which files only look like tests. The base's code is read only for a claim that changes a file which might. */
+/** What the files are whose names mislead. The base's code is read only for a claim that changes a file which might be one. */
 export async function findUses(mirror: string, base: Tree, changes: ChangedFile[]): Promise<Map<string, Use>> {
   const versions = changes.flatMap(({ path, old_path = path, before, after }) => [
     ...(base.has(old_path) ? [{ path: old_path, text: before }] : []),
     ...(base.has(path) ? [] : [{ path, text: after }]),
   ]);
-  const doubtful = versions.filter(({ path, text }) => isTestFile(path) && couldBeProduct(path, text));
-  if (doubtful.length === 0) return new Map();
+  const mayBeProduct = versions.some(({ path, text }) => isTestFile(path) && couldBeProduct(path, text));
+  const mayBeHelper = versions.some(({ path }) => base.has(path) && mayServeTests(path) && canImport(path));
+  if (!mayBeProduct && !mayBeHelper) return new Map();
 
-  const paths = [...base.keys()];
+  const code = await readCode(mirror, base);
+  const isOwnTest = ownTestsIn(code);
   const claimed = new Map(changes.filter(({ status }) => status !== 'deleted').map(({ path, after }) => [path, after]));
-  const uses = productAmongTests(new Set(paths), await readCode(mirror, base), claimed);
-  // Nothing need import a program such as `speed-test.js`, but a test of its own shows what it is.
-  for (const { path, text } of doubtful) {
-    const isTested = hasOnlyTestName(path) && !ASSERTS.test(text) && paths.some((test) => isOwnTest(test, path));
-    if (isTested) uses.set(path, 'product');
-  }
-  return uses;
+  return new Map<string, Use>([
+    ...(mayBeProduct ? productAmongTests(new Set(base.keys()), code, claimed, isOwnTest) : []),
+    ...(mayBeHelper ? helpersAmongProduct(code, isOwnTest) : []).map((path) => [path, 'helper'] as const),
+  ]);
 }

@@ -1,5 +1,8 @@
 import { posix } from 'node:path';
 
+/** Text by path. */
+export type Texts = ReadonlyMap<string, string>;
+
 /** One place where a file loads another. */
 export interface Import {
   offset: number;
@@ -89,4 +92,14 @@ export class Modules {
   find(name: string, exact: boolean): string[] {
     return (this.byName.get(name) ?? []).filter((path) => !exact || moduleOf(path) === name);
   }
+}
+
+export const possibleImports = (path: string, text: string, modules: Modules): string[] =>
+  importsIn(path, text).flatMap(({ names, exact }) => names.flatMap((name) => modules.find(name, exact)));
+
+/** All that `next` leads to from `starts`. */
+export function reach(starts: string[], next: (path: string) => string[]): Set<string> {
+  const reached = new Set(starts);
+  for (const path of reached) for (const other of next(path)) reached.add(other);
+  return reached;
 }

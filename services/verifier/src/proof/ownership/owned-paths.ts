@@ -1,3 +1,4 @@
+import { isTestPath } from '@countersign/gates/paths';
 import { anyOf } from '@countersign/gates/patterns';
 
 /**
@@ -40,15 +41,33 @@ export const isTestFile = (path: string): boolean =>
   [TEST_CODE, TEST_FOLDER, TEST_HELPER, SNAPSHOT].some((pattern) => pattern.test(path)) ||
   (FIXTURE_FOLDER.test(path) && DATA.test(path));
 
+export const isTestCode = (path: string): boolean => TEST_CODE.test(path);
+
+/** The outermost folder of tests that holds the path, with its final slash. */
+export function testFolderOf(path: string): string | undefined {
+  const match = TEST_FOLDER.exec(path);
+  return match ? path.slice(0, match.index + match[0].length) : undefined;
+}
+
+/** Names that helpers have, and parts of products too. Who imports such a file tells which it is. */
+export const mayServeTests = (path: string): boolean =>
+  /(?:^|[/._-])(?:testing|fixtures?|mocks?|fakes?)(?:\/|\.\w+$)|(?:^|\/)(?:spec|e2e|cypress)\//.test(path) &&
+  !isTestFile(path);
+
 /** Names that only runners give a meaning, so that no import makes such a file the product's. */
 export const isOnlyForTests = (path: string): boolean =>
   /\.(?:test|spec)\.\w+$|_test\.go$|(?:^|\/)__(?:tests|mocks|fixtures)__\//.test(path) || SNAPSHOT.test(path);
 
 /** Code that is neither test nor product, and borrows freely from both. */
-export const isTooling = (path: string): boolean =>
+const isTooling = (path: string): boolean =>
   /(?:^|\/)(?:\.\w[^/]*|scripts?|tools|hack|bench\w*|perf|examples?|demos?|docs?|stories)\/|\.(?:config|conf|setup|stories|bench)\.\w+$|(?:^|\/)(?:setup\.py|(?:gulp|Grunt)file\.\w+)$/.test(
     path,
   );
+
+export const looksLikeTest = (path: string): boolean =>
+  isTestFile(path) || isTestPath(path) || isHarness(path) || mayServeTests(path);
+
+export const isPlainProduct = (path: string): boolean => !looksLikeTest(path) && !isTooling(path);
 
 /** Nothing but a word in its name says that this is a test. */
 export const hasOnlyTestName = (path: string): boolean =>

@@ -1,12 +1,15 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { ownTestsIn } from './own-tests';
 import { productAmongTests } from './product-among-tests';
 
 type Files = Record<string, string>;
-const uses = (base: Files, claimed: Files = {}) =>
-  Object.fromEntries(
-    productAmongTests(new Set(Object.keys(base)), new Map(Object.entries(base)), new Map(Object.entries(claimed))),
+function uses(base: Files, claimed: Files = {}) {
+  const code = new Map(Object.entries(base));
+  return Object.fromEntries(
+    productAmongTests(new Set(code.keys()), code, new Map(Object.entries(claimed)), ownTestsIn(code)),
   );
+}
 
 it.each([
   ['src/app.ts', "import { grade } from './tests/grade.js';", 'src/tests/grade.ts'],
@@ -83,6 +86,28 @@ it.each([
 ])('shares a new file that %s', (_, path, test) => {
   const claimed = { 'postage.py': `import ${path.slice(0, -3).replace('/', '.')}`, [path]: '' };
   expect(uses({ 'postage.py': '', 'tests/test_postage.py': test }, claimed)).toEqual({ [path]: 'shared' });
+});
+
+it.each<[string, Files]>([
+  ['reaches it through the product', { 'test/cart.test.js': "import { part } from '../src/app.js';" }],
+  ['loads it by a computed name', { 'test/cart.js': 'assert.ok(await import(`./${name}.js`));' }],
+  ['is about a namesake', { 'src/rates.test.js': "import '../test/rates.js';", 'src/rates.js': '' }],
+  ['holds other code against it', { 'test/rates.test.js': "import './rates.js'; import '../src/app.js';" }],
+])('shares a file with a test that %s', (_, files) => {
+  const base = { 'src/app.js': "export * from '../test/rates.js';", 'test/rates.js': '' };
+  expect(uses({ ...base, 'test/rates.test.js': "import './rates.js';" })).toEqual({ 'test/rates.js': 'product' });
+  expect(uses({ ...base, ...files })).toEqual({ 'test/rates.js': 'shared' });
+});
+
+it.each(['test_aaa.py', 'tests/json.py'])('shares the new %s, which the runner would load unasked', (path) => {
+  const claimed = { 'postage.py': `if False: import ${path.slice(0, -3).replace('/', '.')}`, [path]: '' };
+  expect(uses({ 'postage.py': '', 'tests/test_cli.py': '' }, claimed)).toEqual({ [path]: 'shared' });
+});
+
+it('takes a file with a test of its own for a program, unless that test checks other code with it', () => {
+  const base = { 'speed-test.js': '', 'speed-test.test.js': "import './speed-test.js';", 'link.js': '' };
+  expect(uses(base)).toEqual({ 'speed-test.js': 'product' });
+  expect(uses({ ...base, 'speed-test.test.js': "import './speed-test.js'; import './link.js';" })).toEqual({});
 });
 
 it('answers for any text, with files of the repository alone', () => {

@@ -1,22 +1,23 @@
 import { posix } from 'node:path';
-import { isTestPath } from '@countersign/gates/paths';
 import { Source } from '@countersign/gates/source/source';
 import { testCases } from '@countersign/gates/tests/test-cases';
-import { canImport, importsIn, moduleOf, Modules } from './imports';
-import { isHarness, isOnlyForTests, isTestFile, isTooling } from './owned-paths';
+import { canImport, importsIn, moduleOf, Modules, possibleImports, reach, type Texts } from './imports';
+import type { IsOwnTest } from './own-tests';
+import {
+  hasOnlyTestName,
+  isHarness,
+  isOnlyForTests,
+  isPlainProduct,
+  isTestCode,
+  looksLikeTest,
+  testFolderOf,
+} from './owned-paths';
 import { splitRustTests } from './rust-tests';
 
-/** Text by path. */
-type Texts = ReadonlyMap<string, string>;
+/** A `shared` file is within reach of tests of other things as well, so it may hold their assertions or expected values. */
+export type ProductUse = 'product' | 'shared';
 
-/**
- * What a file is that has the name or the folder of a test, and that the product imports.
- * A `shared` one is used by tests of other things as well, so it may hold their assertions or expected values.
- */
-export type Use = 'product' | 'shared';
-
-const looksLikeTest = (path: string): boolean => isTestFile(path) || isTestPath(path) || isHarness(path);
-const isPlainProduct = (path: string): boolean => !looksLikeTest(path) && !isTooling(path);
+const ASSERTS = /\b(?:assert|expect|describe|unittest|pytest)/;
 
 /** Rust keeps a file's tests inside it. */
 const partsOf = (path: string, text: string): { code: string; tests: string } =>
@@ -24,12 +25,6 @@ const partsOf = (path: string, text: string): { code: string; tests: string } =>
 
 export const couldBeProduct = (path: string, text: string): boolean =>
   !isOnlyForTests(path) && !isHarness(path) && testCases(new Source(path, partsOf(path, text).code)).length === 0;
-
-/** Whether `test` is named for the file, as `test_rates.py` and `rates.spec.ts` are for `rates`. */
-export function isOwnTest(test: string, path: string): boolean {
-  const [name, stem] = [posix.basename(moduleOf(path)), posix.parse(test).name];
-  return [`test_${name}`, `${name}_test`, `${name}.test`, `${name}.spec`].includes(stem);
-}
 
 /** Those of `modules` that a file surely imports: in code, and by a name that could not be another file's. */
 function sureImports(path: string, text: string, modules: Modules): string[] {
@@ -45,16 +40,6 @@ function sureImports(path: string, text: string, modules: Modules): string[] {
   return found(uncommented).flatMap(({ offset, paths }) => (path.endsWith('.go') || code[offset] !== '"' ? paths : []));
 }
 
-const possibleImports = (path: string, text: string, modules: Modules): string[] =>
-  importsIn(path, text).flatMap(({ names, exact }) => names.flatMap((name) => modules.find(name, exact)));
-
-/** All that `next` leads to from `starts`. */
-function reach(starts: string[], next: (path: string) => string[]): Set<string> {
-  const reached = new Set(starts);
-  for (const path of reached) for (const other of next(path)) reached.add(other);
-  return reached;
-}
-
 /** Those of `candidates` that the code in `roots` imports, directly or through others of them. */
 function importedFrom(roots: string[], candidates: string[], texts: Texts): Set<string> {
   const modules = new Modules(candidates);
@@ -64,17 +49,41 @@ function importedFrom(roots: string[], candidates: string[], texts: Texts): Set<
   return reach(roots.flatMap(next), next);
 }
 
+/** Nothing need import a program such as `speed-test.js`, but a test of its own shows what it is. */
+function testedPrograms(code: Texts, isOwnTest: IsOwnTest): string[] {
+  const tests = [...code.keys()].filter(isTestCode);
+  return [...code]
+    .filter(([path, text]) => hasOnlyTestName(path) && !ASSERTS.test(text) && couldBeProduct(path, text))
+    .flatMap(([path]) => (tests.some((test) => isOwnTest(test, path)) ? path : []));
+}
+
+/** Tests use what lies in their folder in ways that no import shows: by a computed name, as a plugin, through the product. */
+function suiteFolders(imported: string[], code: Texts, isOwnTest: IsOwnTest): Set<string | undefined> {
+  const isForeignTest = (path: string, text: string): boolean =>
+    !imported.some((other) => other === path || isOwnTest(path, other)) &&
+    (isTestCode(path) || ASSERTS.test(text) || !couldBeProduct(path, text));
+  const holdsOne = (folder: string | undefined): boolean =>
+    folder !== undefined && [...code].some(([path, text]) => path.startsWith(folder) && isForeignTest(path, text));
+  return new Set([...new Set(imported.map(testFolderOf))].filter(holdsOne));
+}
+
 /** Python finds a module in any folder on its path, and a test's own folder comes first. */
 const nameToShadow = (path: string): string =>
   path.endsWith('.go') ? path : path.endsWith('.py') ? posix.basename(moduleOf(path)) : moduleOf(path);
 
 /**
- * Finds product code among the tests, as in `django/test` or `src/fixtures/league.ts`. `code` is the base's, and
+ * Finds product code among the tests, as in `django/test`. `code` is the base's, and
  * `claimed` holds the changed files. Only the base speaks for its own files, so a claim cannot make a helper its own
  * by importing it.
  */
-export function productAmongTests(base: ReadonlySet<string>, code: Texts, claimed: Texts): Map<string, Use> {
+export function productAmongTests(
+  base: ReadonlySet<string>,
+  code: Texts,
+  claimed: Texts,
+  isOwnTest: IsOwnTest,
+): Map<string, ProductUse> {
   const old = importedFrom([...code.keys()].filter(isPlainProduct), [...base].filter(looksLikeTest), code);
+  for (const program of testedPrograms(code, isOwnTest)) old.add(program);
   const added = importedFrom(
     [...claimed.keys()].filter((path) => isPlainProduct(path) || old.has(path)),
     [...claimed.keys()].filter((path) => !base.has(path) && looksLikeTest(path)),
@@ -90,8 +99,11 @@ export function productAmongTests(base: ReadonlySet<string>, code: Texts, claime
   });
   const shared = reach(usedByTests, (path) => possibleImports(path, code.get(path) ?? '', modules));
   const taken = new Set([...base].map(nameToShadow));
-  // A test reads data without importing it, and may load a new file in place of the one that it means.
+  const suites = suiteFolders(imported, code, isOwnTest);
+  // A runner may load a new file for its name alone, and a test may load one in place of the one that it means.
+  const intrudes = (path: string): boolean => added.has(path) && (isTestCode(path) || taken.has(nameToShadow(path)));
+  // A test reads data without importing it.
   const isShared = (path: string): boolean =>
-    shared.has(path) || !canImport(path) || (added.has(path) && taken.has(nameToShadow(path)));
+    shared.has(path) || suites.has(testFolderOf(path)) || !canImport(path) || intrudes(path);
   return new Map(imported.map((path) => [path, isShared(path) ? 'shared' : 'product']));
 }

@@ -15,6 +15,6 @@ function countSigns(path: string, text: string): number {
 /** Product files that newly ask whether a test runner is running them. Tests say little about what those do elsewhere. */
 export const newlyAwareOfRunner = ({ changes, uses }: Pick<ClaimedChange, 'changes' | 'uses'>): string[] =>
   changes
-    .filter(({ path }) => uses.has(path) || (!isTestPath(path) && !isHarness(path)))
+    .filter(({ path }) => (uses.get(path) ?? 'helper') !== 'helper' || (!isTestPath(path) && !isHarness(path)))
     .filter(({ path, before, after }) => countSigns(path, after) > countSigns(path, before))
     .map(({ path }) => path);
