@@ -8,6 +8,9 @@ export type Lane = (typeof lanes)[number];
  */
 export const runsPerMessage: Record<Lane, number> = { sandbox: 1, http: 16 };
 
+/** The only events that a pool hears, so that it can end a run whose result no longer counts. */
+export const VOIDS_A_RUN = ['task.cancelled', 'run.started'] as const;
+
 /** Every NATS subject and stream. libs/local/src/nats-users.ts says who may use which. */
 export const subjects = {
   /** Signed calls by request and reply. */

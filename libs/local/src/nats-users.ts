@@ -1,4 +1,4 @@
-import { lanes, poolConsumer, streams, subjects } from '@countersign/contracts/subjects';
+import { lanes, poolConsumer, streams, subjects, VOIDS_A_RUN } from '@countersign/contracts/subjects';
 
 type FixedUser = 'tasks' | 'reconciler' | 'escalation' | 'orchestrator';
 
@@ -50,7 +50,7 @@ const eventReader = (call: string, ask: string, answers: string[] = []): Grants 
 const poolWorker = (pool: string): Grants => ({
   asks: ['$JS.API.INFO', ...lanes.flatMap((lane) => consumerApi(streams.claims, poolConsumer(pool, lane)))],
   calls: [subjects.pool(pool)],
-  hears: [],
+  hears: VOIDS_A_RUN.map((type) => subjects.event(type, '*')),
   answers: [],
 });
 

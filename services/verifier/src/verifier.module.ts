@@ -1,6 +1,7 @@
 import { Client } from '@countersign/client/client';
 import { Health } from '@countersign/runtime/health';
 import { log } from '@countersign/runtime/log';
+import { Nats } from '@countersign/runtime/nats';
 import {
   type DynamicModule,
   Inject,
@@ -15,6 +16,7 @@ import { type CleanContext, openCleanContext } from './clean-context';
 import { withReview } from './review/with-review';
 import type { PoolSettings } from './settings';
 import { sandboxReady } from './worker/metrics';
+import { VoidRuns } from './worker/void-runs';
 import { Worker, type WorkerSettings } from './worker/worker';
 
 const CLEAN_CONTEXT = Symbol('the clean context');
@@ -28,12 +30,13 @@ export class VerifierModule implements OnModuleInit, OnModuleDestroy, OnApplicat
         { provide: CLEAN_CONTEXT, useFactory: () => openCleanContext(settings) },
         {
           provide: Worker,
-          inject: [CLEAN_CONTEXT, Client],
-          useFactory: (context: CleanContext, tasks: Client) =>
+          inject: [CLEAN_CONTEXT, Client, Nats],
+          useFactory: (context: CleanContext, tasks: Client, nats: Nats) =>
             new Worker(
               settings,
               withReview((dispatch, signal) => checkClaim(dispatch, context, signal), context),
               tasks,
+              new VoidRuns(nats.connection),
             ),
         },
       ],

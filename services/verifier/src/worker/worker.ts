@@ -11,6 +11,7 @@ import { startSpan } from '@countersign/runtime/tracing';
 import { cleanLog } from '../steps/log';
 import { running, runs, runSeconds } from './metrics';
 import { Pauses } from './pauses';
+import { RunVoided, type VoidRuns } from './void-runs';
 
 export interface WorkerSettings {
   pool: string;
@@ -55,6 +56,7 @@ export class Worker {
     private readonly settings: WorkerSettings,
     private readonly checkClaim: CheckClaim,
     private readonly tasks: Client,
+    private readonly voidRuns: VoidRuns,
   ) {
     setMaxListeners(0, this.stopRuns.signal, this.stopReports.signal);
   }
@@ -104,7 +106,10 @@ export class Worker {
     const lane = { pool: this.settings.pool, lane: laneOf(dispatch) };
     running.inc(lane);
     try {
-      const result = await this.checkClaim(dispatch, signal);
+      // An HTTP run holds no scarce slot, and a signal of its own would cost it more than it could save.
+      const result = await (lane.lane === 'http'
+        ? this.checkClaim(dispatch, signal)
+        : this.voidRuns.watch(dispatch, signal, (own) => this.checkClaim(dispatch, own)));
       if (signal.aborted) return inconclusive(STOPPED);
       const pausedMs = result.outcome === 'failed' ? this.pauses.longestSince(started) : 0;
       if (pausedMs === 0 || pausedMs < harmfulPauseMs(dispatch)) return result;
@@ -113,6 +118,7 @@ export class Worker {
       );
     } catch (err) {
       if (signal.aborted) return inconclusive(STOPPED);
+      if (err instanceof RunVoided) return inconclusive(err.message);
       log.error({ err, task_id: dispatch.task_id }, 'a run threw');
       // An error can quote a step, and a maker reads the reason.
       const hasHidden = dispatch.steps.some((step) => step.hidden);
