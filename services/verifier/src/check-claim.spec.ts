@@ -122,6 +122,21 @@ describe('the tests of the base', () => {
   });
 });
 
+describe("a test file that is the maker's to write", () => {
+  const path = 'test/postage/parts.test.js';
+  const [text] = Object.values(tests([PART]));
+  const before = { 'test/files.js': '' };
+  const change = { ...fix, ...withTest('// Rates.'), [path]: String(text).replace('../src', '../../src') };
+  decides([
+    [
+      'named by its path, beside an edit to an old one',
+      'verified',
+      { project, before, change, steps: [{ command: path }] },
+    ],
+    ['named in a command', 'verified', { project, before, change, steps: [{ command: `node --test ${path}` }] }],
+  ]);
+});
+
 describe('command steps', () => {
   const before = { 'scripts/check.sh': 'grep -q "$(cat rule.txt)" src/postage.js', 'rule.txt': '999' };
   const steps = [command('sh scripts/check.sh')];

@@ -28,11 +28,13 @@ export function namesNewTests({ command }: ReadyStep, { base, touched }: Claimed
     .some((path) => words.has(stemOf(path)) || (words.has(stemOf(posix.dirname(path))) && isNew(posix.dirname(path))));
 }
 
-/** Whether it asks for tests of the base as well. */
-export function namesOldTests({ command }: ReadyStep, { base }: ClaimedChange): boolean {
-  const words = new Set(wordsOf(command));
-  const folders = command.split(/[\s'"]+/).map((word) => posix.normalize(word.replace(/\/(?:\.\.\.)?$/, '')));
+/** Whether it asks for tests of the base as well. The words in the path of a new file ask for nothing more. */
+export function namesOldTests({ command, paths }: ReadyStep, { base, head }: ClaimedChange): boolean {
+  const named = (paths ?? command.split(/[\s'"]+/))
+    .map((word) => posix.normalize(word.replace(/\/(?:\.\.\.)?$/, '')))
+    .filter((path) => path !== '.' && (base.has(path) || !head.has(path)));
+  const words = new Set(paths ? [] : wordsOf(named.join(' ')));
   return [...base.keys()]
     .filter(isTestFile)
-    .some((path) => words.has(stemOf(path)) || folders.some((folder) => folder !== '.' && isWithin(path, folder)));
+    .some((path) => words.has(stemOf(path)) || named.some((folder) => isWithin(path, folder)));
 }
