@@ -4,7 +4,9 @@ import type { CleanContext } from './clean-context';
 import { checkCommit } from './proof/check-commit';
 import { checkOutside } from './proof/check-outside';
 import { readClaimedChange } from './proof/claimed-change';
+import { awaitsRun } from './proof/crash-tests';
 import { notRun, outcomeOf, runInOrder } from './proof/in-order';
+import { asTestIfItIsOne } from './proof/ready-step';
 import { counted, some } from './proof/wording';
 import type { Repository, Source } from './workspace/mirrors';
 
@@ -36,15 +38,21 @@ async function checkInRepository(
       result.changed_files = [...change.touched].sort();
       result.findings = await scanChanges(change.changes, dispatch.gates);
     }
-    const blocking = result.findings.filter((finding) => finding.blocking);
-    if (blocking.length > 0) {
-      const places = some(blocking.map(({ code, path, line }) => `${code} at ${path}:${line}`));
-      return { ...result, reason: `The diff has ${counted(blocking.length, 'blocking finding')}: ${places}.` };
-    }
-    return { ...result, ...(await checkCommit(dispatch, change, context, signal)), findings: result.findings };
+    const hasTests = dispatch.steps.some((step) => asTestIfItIsOne(step).type === 'test');
+    const isLost = result.findings.some((each) => each.blocking && !(hasTests && awaitsRun(each, dispatch.gates)));
+    if (!isLost) Object.assign(result, await checkCommit(dispatch, change, result.findings, context, signal));
+    return result.outcome === 'inconclusive' ? result : heldToFindings(result);
   } catch (error) {
     return { ...result, ...outcomeOf(error) };
   } finally {
     await source?.release();
   }
+}
+
+function heldToFindings(result: RunResult): RunResult {
+  const blocking = result.findings.filter((finding) => finding.blocking);
+  if (blocking.length === 0) return result;
+  const places = some(blocking.map(({ code, path, line }) => `${code} at ${path}:${line}`));
+  const reason = result.reason ?? `The diff has ${counted(blocking.length, 'blocking finding')}: ${places}.`;
+  return { ...result, outcome: 'failed', reason, disclosures: [] };
 }

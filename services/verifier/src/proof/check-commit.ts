@@ -1,10 +1,12 @@
 import type { Disclosure } from '@countersign/contracts/disclosure';
+import type { Finding } from '@countersign/contracts/finding';
 import type { Dispatch, DispatchedStep, RunResult, StepResult } from '@countersign/contracts/run';
 import { redact } from '@countersign/gates/redact';
 import type { CleanContext } from '../clean-context';
 import { needsCheckout, untilSettled } from '../steps/steps';
 import { checkOutside } from './check-outside';
 import type { ClaimedChange } from './claimed-change';
+import { excuseCrashTests } from './crash-tests';
 import { demonstration, type PassedStep } from './demonstration';
 import { runInOrder } from './in-order';
 import { installChanges } from './ownership/install-changes';
@@ -14,10 +16,11 @@ import { newlyAwareOfRunner } from './ownership/runner-awareness';
 import { sharesCheckout, Trial } from './trial';
 import { some } from './wording';
 
-/** Runs the steps of a claim that has passed the gates, and works out what it must disclose. */
+/** Runs the steps of a claim that the gates' `findings` leave a chance, and works out what it must disclose. */
 export async function checkCommit(
   dispatch: Dispatch,
   change: ClaimedChange,
+  findings: Finding[],
   context: CleanContext,
   signal: AbortSignal,
 ): Promise<RunResult> {
@@ -50,14 +53,14 @@ export async function checkCommit(
 
   try {
     const result = await runInOrder(steps, check);
-    if (result.outcome !== 'passed' || dispatch.recheck) return result;
+    if (result.outcome !== 'passed' || dispatch.recheck) return { ...result, findings };
     const disclosures = [
       ...passed.flatMap((each) => each.disclosures),
       ...testsChanged('Install scripts, package patches or overrides changed', installChanges(change.changes)),
       ...testsChanged('The product now asks whether it is under test', newlyAwareOfRunner(change)),
       ...(await demonstration(dispatch, passed)),
     ];
-    return { ...result, disclosures: onePerCode(disclosures) };
+    return { ...result, findings: await excuseCrashTests(findings, passed), disclosures: onePerCode(disclosures) };
   } finally {
     await context.chores.leave(() => Promise.all([...new Set(trials.values())].map((trial) => trial.dispose())));
   }

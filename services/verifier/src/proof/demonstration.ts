@@ -7,7 +7,7 @@ import { needsCheckout } from '../steps/steps';
 import { namesNewTests } from './named-tests';
 import type { Proof } from './prove-step';
 import type { ReadyStep } from './ready-step';
-import { succeeded } from './step-run';
+import { type StepRun, succeeded } from './step-run';
 import { counterparts } from './test-identity';
 import type { Trial } from './trial';
 
@@ -51,9 +51,14 @@ async function someStep(steps: PassedStep[], test: (step: PassedStep) => Promise
 const failsOnBase = async ({ step, trial }: PassedStep): Promise<boolean> =>
   step.type === 'command' && !namesNewTests(step, trial.change) && !succeeded(await trial.onBase(step));
 
+/** The step on the base's code under the claim's tests, when those differ. */
+export const withNewTestsOnBase = async ({ step, trial }: PassedStep): Promise<StepRun | undefined> =>
+  (await trial.reversed())?.run(step, trial.before(step));
+
 /** Whether a test that passes on the claim's code fails on the base's, where the base's own tests do not. */
-async function failsOnBaseWithNewTests({ step, trial, runs }: PassedStep): Promise<boolean> {
-  const run = await (await trial.reversed())?.run(step, trial.before(step));
+async function failsOnBaseWithNewTests(passed: PassedStep): Promise<boolean> {
+  const { runs } = passed;
+  const run = await withNewTestsOnBase(passed);
   if (!run) return false;
   if (!run.report || run.cutOff) return !succeeded(run);
 
