@@ -1,10 +1,10 @@
 import type { ChangedFile } from '@countersign/gates/changed-file';
 import { readEntries, type Tree } from '@countersign/git/trees';
 import { MiB } from '../../settings';
-import { helpersAmongProduct } from './helpers-among-product';
+import { couldBeHelper, helpersAmongProduct } from './helpers-among-product';
 import { canImport } from './imports';
 import { ownTestsIn } from './own-tests';
-import { isTestFile, mayServeTests } from './owned-paths';
+import { isTestFile } from './owned-paths';
 import { couldBeProduct, productAmongTests, type ProductUse } from './product-among-tests';
 
 export type Use = ProductUse | 'helper';
@@ -31,7 +31,7 @@ export async function findUses(mirror: string, base: Tree, changes: ChangedFile[
     ...(base.has(path) ? [] : [{ path, text: after }]),
   ]);
   const mayBeProduct = versions.some(({ path, text }) => isTestFile(path) && couldBeProduct(path, text));
-  const mayBeHelper = versions.some(({ path }) => base.has(path) && mayServeTests(path) && canImport(path));
+  const mayBeHelper = versions.some(({ path, text }) => base.has(path) && couldBeHelper(path, text));
   if (!mayBeProduct && !mayBeHelper) return new Map();
 
   const code = await readCode(mirror, base);

@@ -15,6 +15,16 @@ it.each([
   expect(helpers({ [test]: text, [path]: '' })).toEqual([path]);
 });
 
+it.each([
+  ['helpers.py', 'def same(a, b):\n    assert a == b', true],
+  ['shop/compare.py', 'import pytest', true],
+  ['helpers.py', 'def same(a, b):\n    return a == b', false],
+  ['slug.py', 'def slug(title):\n    assert title', false],
+])('reads %s with %j, where a name alone says too little', (path, text, isHelper) => {
+  const test = `import ${path.slice(0, -3).replace('/', '.')}`;
+  expect(helpers({ 'tests/test_all.py': test, [path]: text })).toEqual(isHelper ? [path] : []);
+});
+
 it('follows one helper to the next, and stops at what the product imports', () => {
   const files = {
     'src/cart.spec.ts': "import './testing/shop';",
