@@ -152,6 +152,17 @@ describe('command steps', () => {
     ],
     ['a step that uses what the one before it built', 'verified', { project, steps: build, change: fix }],
     [
+      'a chain whose tests exit early',
+      'rejected',
+      { project, steps: [command('true && node --test | tail')], change: source('floor', project.exit) },
+      'stopped early',
+    ],
+    [
+      'a hidden step that uses what such a chain built',
+      'verified',
+      { project, steps: [command('mkdir out && node --test'), command('test -d out', { hidden: true })], change: fix },
+    ],
+    [
       "a maker's step that prepares the assigner's",
       'rejected',
       { project, change: nothing, steps: [command('touch done', { by_maker: true }), command('test -f done')] },

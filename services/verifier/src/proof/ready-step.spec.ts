@@ -10,10 +10,15 @@ it.each([
   'node --import tsx --test',
   'npx tape test/*.js',
   'go test ./...',
+  'cd web && npm test 2>&1',
+  'npm run build && npm test',
+  'pytest 2>&1 | tail -5',
 ])('takes the command %j for a test step', (command) => expect(asTestIfItIsOne(step(command)).type).toBe('test'));
 
 it.each([
-  step('npm run build && npm test'),
+  step('npm run build || true && npm test'),
+  step('npm test | grep -q "pass 2"'),
+  step('! npm test'),
   step('npm run test-data'),
   step('node cli.js --test'),
   step('pytest --version'),

@@ -6,22 +6,29 @@ import { type Layout, resolveTestPaths } from '../runners/test-path';
 /** A step whose test paths, if it was written with any, have been turned into a command. */
 export interface ReadyStep extends DispatchedStep {
   paths?: string[];
+  /** It was written as a command that does more than run tests, so later steps may rely on what it leaves. */
+  builds?: boolean;
   /** What is left out for a suite that it disturbs: the canary in its files, or the probes altogether. */
   without?: 'canary' | 'probes';
 }
 
 const LAUNCHER = String.raw`(?:\w+=\S* )*(?:(?:npx|uv run|poetry run) )?(?:python[\d.]* -m )?`;
 const RUNS_TESTS = new RegExp(String.raw`^${LAUNCHER}(?:${STARTS_TESTS})(?: [^;&|<>\n]*)?$`);
+/** Endings that pass the output on, and leave the verdict to the runner. */
+const SHOWS_OUTPUT = /(?: 2>&1)?(?: \| (?:tail|tee|cat)\b[^;&|<>\n]*)?$/;
 const RUNS_NONE = / --?(?:version|help|co|collect-only|fixtures|list\w*|no-run|showConfig|bench|c)\b/;
 
 /**
- * A command step that only starts a test runner is a test step by another name, and its exit code is as easy to forge.
- * One whose `expect` holds a number is left alone: it counts the tests itself, and would count the canary.
+ * A command step that needs a test runner to succeed is a test step by another name, and its exit code is as easy to
+ * forge. One whose `expect` holds a number is left alone: it counts the tests itself, and would count the canary.
  */
-export function asTestIfItIsOne(step: DispatchedStep): DispatchedStep {
-  const command = step.command.trim();
+export function asTestIfItIsOne(step: DispatchedStep): ReadyStep {
+  if (step.type !== 'command') return step;
+  const parts = step.command.split('&&').map((part) => part.trim().replace(SHOWS_OUTPUT, ''));
+  const runsTests = parts.some((part) => RUNS_TESTS.test(part) && !RUNS_NONE.test(part));
+  const isPlainChain = parts.every((part) => !/[;|\n]/.test(part));
   const counts = expectationsOf(step).some((text) => text !== 'status_code:0' && /\d/.test(text));
-  return RUNS_TESTS.test(command) && !RUNS_NONE.test(command) && !counts ? { ...step, type: 'test' } : step;
+  return runsTests && isPlainChain && !counts ? { ...step, type: 'test', builds: parts.length > 1 } : step;
 }
 
 /** Turns the paths of a test step into a command, given the files that it will run among. */

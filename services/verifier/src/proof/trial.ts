@@ -48,7 +48,9 @@ export class Trial {
         0,
         steps.findIndex(({ name }) => name === step.name),
       )
-      .filter((each) => each.type === 'command' && sharesCheckout(each) && (step.by_maker || !each.by_maker))
+      .filter(
+        (each) => (each.type === 'command' || each.builds) && sharesCheckout(each) && (step.by_maker || !each.by_maker),
+      )
       .filter((each) => !each.network && !each.env?.length);
   }
 
