@@ -63,6 +63,27 @@ describe('rule 10: nothing is built on an unverified claim', () => {
     expect(board.claim('next')).toBe('claim.submitted');
   });
 
+  it('makes no maker of a task’s verifier for taking up a child that was dropped', () => {
+    const board = given();
+    board.create({ id: 'child', parent: 't', assignee: undefined });
+    board.run('owner', 'drop_dependency', { task_id: 't', dependency: 'child', reason: 'It can wait' });
+    board.claim();
+    board.verify('t', 'teammate');
+    expect(board.claim('child', {}, 'teammate')).toBe('claim.submitted');
+    expect(board.task()).toMatchObject({ status: 'verified', makers: ['builder'] });
+  });
+
+  it('makes a maker of whoever took up a child while its parent was cancelled', () => {
+    const board = given();
+    board.create({ id: 'child', parent: 't' });
+    for (const task_id of ['child', 't']) board.run('owner', 'cancel_task', { task_id });
+    board.create({ id: 'again', supersedes: 'child', assignee: 'teammate' });
+    board.finish('again', 'teammate');
+    board.create({ id: 'next', supersedes: 't' });
+    board.claim('next');
+    expect(board.verify('next', 'teammate')).toBe('E_SELF_VERIFY');
+  });
+
   it('refuses a cycle through a parent, or through a successor', () => {
     const board = given();
     board.create({ id: 'later', depends_on: ['t'] });

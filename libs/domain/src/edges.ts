@@ -26,11 +26,12 @@ export function addChild(decision: Decision, parentId: string, child: Task): voi
   shareMakers(decision, child.id);
 }
 
-/** Whoever makes a child is a maker of everything above it. */
+/** Whoever makes a child is a maker of everything above it. A task that its parent no longer builds on is no child. */
 export function shareMakers(decision: Decision, id: string): void {
   const { makers, parent } = decision.task(id);
   if (parent === undefined) return;
   const above = latest(decision, parent, '/parent');
+  if (!above.children.includes(id)) return;
   const missing = makers.filter((name) => !isMaker(above, name));
   for (const name of missing) {
     refuseToDisqualify(decision, above, name);
@@ -70,6 +71,7 @@ export function moveEdges(decision: Decision, from: Task, to: string): void {
   for (const child of from.children) {
     const { id: task_id, status } = latest(decision, child, '/supersedes');
     decision.emit('dependency.added', to, { task_id, child: true, met: status === 'verified' });
+    shareMakers(decision, task_id);
   }
   const deadEnd = deadEndOf(decision, decision.task(to));
   if (deadEnd) escalate(decision, to, 'dead_end', deadEndDetail(deadEnd));

@@ -245,10 +245,10 @@ describe('rule 5: who judges', () => {
 });
 
 describe('rule 6: a rejection names the gap', () => {
-  it('needs notes', () => {
+  it.each([undefined, ' ', '\u200b'])('needs notes, not %j', (notes) => {
     const board = given();
     board.claim();
-    expect(board.run('auditor', 'verify', { task_id, verdict: 'rejected', notes: ' ' })).toBe('E_VALIDATION');
+    expect(board.run('auditor', 'verify', { task_id, verdict: 'rejected', notes })).toBe('E_VALIDATION');
   });
 
   it('lets a closed task be superseded once, and an open one never', () => {

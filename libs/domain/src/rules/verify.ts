@@ -1,5 +1,6 @@
 import type { Parsed } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
+import { isBlank } from '@countersign/contracts/scalars';
 import type { Task } from '@countersign/contracts/task';
 import { type Decision, invalid } from '../decision';
 import { provenanceDisclosures, unaccepted } from '../disclosures';
@@ -9,8 +10,8 @@ import { afterRejection, costsStrike, currentClaim, pass, reject } from '../judg
 import { isMakersTeammate, mayJudge, needsOutsider } from '../standing';
 import { needsRun } from '../steps';
 
-const requireGap = (notes: string | undefined): string =>
-  notes?.trim() ? notes : invalid('/notes', 'a rejection must name the gap');
+const requireGap = (notes = ''): string =>
+  isBlank(notes) ? invalid('/notes', 'a rejection must name the gap') : notes;
 
 export function verify(
   decision: Decision,
