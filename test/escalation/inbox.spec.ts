@@ -111,6 +111,7 @@ it('offers a review once its steps have passed, to those who may judge it', asyn
   await pool.report(ids.both, 1, { outcome: 'passed', steps: [{ name: 'health', status: 'passed' }] });
   expect(await offered(auditor)).toEqual(['plain', 'soft', 'outward', 'both']);
   expect(await offered(teammate)).toEqual(['plain', 'soft', 'both']);
+  expect(await offered(planner)).toEqual(['plain', 'soft', 'outward', 'both']);
   expect(await offered(builder)).toEqual([]);
   expect(await offered(lead)).toEqual([]);
   expect(await teammate.call('get_inbox', { limit: 2 })).toMatchObject({ reviews: { length: 2 }, more: true });

@@ -38,7 +38,8 @@ const taskTools: Partial<Record<OperationName, Entry>> = {
     description:
       'Give the verdict on someone else’s claim. Read the task with get_task, then check each criterion against the ' +
       'real system: the claimant’s summary is not evidence. A rejection must name the gap in notes. You cannot judge ' +
-      'a task that you worked on (E_SELF_VERIFY), nor pass one whose steps have not passed. Takes the verifier role.',
+      'a task that you worked on (E_SELF_VERIFY), nor pass one whose steps have not passed. Takes the verifier role, or ' +
+      'the task’s assigner.',
   },
   get_task: {
     description:

@@ -1,4 +1,4 @@
-import { type Caller, hasRole } from '@countersign/contracts/actor';
+import type { Caller } from '@countersign/contracts/actor';
 import type { Inbox, WaitingClaim } from '@countersign/contracts/inbox';
 import type { Notice } from '@countersign/contracts/notice';
 import type { Parsed } from '@countersign/contracts/operations';
@@ -45,7 +45,7 @@ export class InboxQueries {
       noticed(true),
       noticed(false),
       claims(approvalsFor(registry, caller)),
-      hasRole(caller, 'verifier') ? claims(reviewsFor(caller)) : [],
+      claims(reviewsFor(caller)),
     ]);
     const notices = [...escalations, ...others];
     return {

@@ -29,8 +29,10 @@ const page =
     };
   };
 
-export const reviewsFor = ({ name }: Caller): Page =>
-  page(`${TASKS} WHERE awaits_review`, (where) => where.and('assignee <> ?', name));
+export const reviewsFor = (caller: Caller): Page =>
+  page(`${TASKS} WHERE awaits_review`, (where) =>
+    where.and('assignee <> ?', caller.name).and('assigner = ?', hasRole(caller, 'verifier') ? undefined : caller.name),
+  );
 
 export const approvalsFor = (registry: Registry, caller: Caller): Page =>
   page(`${TASKS} WHERE status = 'awaiting_approval'`, (where) =>
