@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { useStack } from '../support/stack';
 import { makeShop, testOf, total } from './shop';
 
-const stack = useStack({ services: ['verifier'] });
+const stack = useStack({ services: ['verifier', 'reconciler'] });
 
 async function shopWithHook(files?: Record<string, string>, ...args: string[]) {
   const shop = await makeShop(stack, files);
@@ -54,6 +54,24 @@ describe.concurrent('the stop hook', { timeout: 180_000 }, () => {
 
     shop.setServerDown(true);
     expect(await shop.stop()).toEqual({});
+  });
+
+  it('follows the person to a branch that does not descend from the task’s base', async () => {
+    const shop = await shopWithHook({}, '--person', 'switcher');
+    await shop.git('branch', 'release');
+    shop.write({ 'notes.txt': 'Only on this branch\n' });
+    await shop.git('add', 'notes.txt');
+    await shop.git('commit', '--quiet', '--message', 'By the person');
+    await shop.start();
+    shop.write({ 'total.js': total('a * b') });
+    expect((await shop.stop()).decision).toBe('block');
+    expect((await shop.stop()).systemMessage).toMatch(/changed nothing/);
+
+    await shop.git('checkout', '--quiet', 'release');
+    await shop.start('Fix it here instead');
+    shop.write({ 'total.js': total('a + b') });
+    expect((await shop.stop()).systemMessage).toMatch(/^Countersign: verified/);
+    expect(await shop.task()).toMatchObject({ strikes: 1, repository: { base: shop.base } });
   });
 
   it('escalates on the third strike, whatever the agent edits, and checks nothing until the person decides', async () => {

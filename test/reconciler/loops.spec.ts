@@ -124,7 +124,8 @@ describe('evidence', () => {
     await move({});
     expect(await event('moving', 'base.moved')).toMatchObject({ data: { base, forward: true } });
     await expect(move({ base: shop.base })).rejects.toThrow(`does not descend from ${base}`);
-    expect(await move({ base: shop.base, reason: 'The paint was taken back.' })).toMatchObject(inShop());
+    const back = ['move-base', 'moving', shop.base, '--reason', 'The paint was taken back.', '--json'];
+    expect(JSON.parse((await cli(back, { url: stack.url, token: stack.admin.token })).stdout)).toMatchObject(inShop());
   });
 
   it('flags a commit once while work goes on, and claims on it once the task is blocked', async () => {

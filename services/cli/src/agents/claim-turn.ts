@@ -116,7 +116,8 @@ async function rebase({ ledger, person }: Turn, { id, repository }: Task): Promi
   if (repository?.base && (await ledger.treeOf(repository.base)) === ledger.state.base.tree)
     return { task_id: id, base: repository.base };
   const moved = { task_id: id, base: await ledger.baseCommit() };
-  await person.call('move_base', moved);
+  // After a rebase or on another branch, the new base does not descend from the old one.
+  await person.call('move_base', { ...moved, reason: 'The person changed the files between turns.' });
   return moved;
 }
 

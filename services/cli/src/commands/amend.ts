@@ -37,12 +37,12 @@ export function addAmendCommands(program: Command): void {
     .action((task_id: string, dependency: string, options: Fields<'drop_dependency', 'dependency'>) =>
       change('drop_dependency', { task_id, dependency, ...options }),
     );
-  command(program, 'move-base <task> <revision>', 'move the commit that claims must descend from').action(
-    async (task_id: string, revision: string, options: OutputOptions) => {
+  command(program, 'move-base <task> <revision>', 'move the commit that claims must descend from')
+    .option('--reason <text>', 'why; required when the new base does not descend from the old one')
+    .action(async (task_id: string, revision: string, options: Fields<'move_base', 'base'>) => {
       const base = await (await import('../working-tree')).commitId(revision, process.cwd());
       await change('move_base', { task_id, base, ...options });
-    },
-  );
+    });
   command(program, 'cancel <task> [reason]', 'end a task without verifying it').action(
     (task_id: string, reason: string | undefined, options: OutputOptions) =>
       change('cancel_task', { task_id, reason, ...options }),
