@@ -1,9 +1,8 @@
 import type { WordAction } from '@countersign/client/describe-inbox';
 import type { Input, Output } from '@countersign/contracts/operations';
-import { Argument, type Command, Option } from 'commander';
+import { Argument, type Command } from 'commander';
 import { call } from '../connection';
 import { type OutputOptions, print, table } from '../output';
-import { reportAsMarkdown, reportAsText } from '../render/report';
 import { command, number } from './options';
 
 type Resolution = Input<'resolve_escalation'>;
@@ -85,12 +84,5 @@ export function addInboxCommands(program: Command): void {
     .option('--cursor <number>', 'go on from an earlier page', number)
     .action(async ({ json, ...page }: OutputOptions & Input<'list_failed_deliveries'>) =>
       print({ json }, await call('list_failed_deliveries', page), renderDeliveries),
-    );
-
-  command(program, 'report', 'count the false completions that were caught, and where verification itself fell short')
-    .option('--days <number>', 'how far to look back (default: 30)', number)
-    .addOption(new Option('--markdown', 'print Markdown').conflicts('json'))
-    .action(async ({ days, markdown, json }: OutputOptions & { days?: number; markdown?: boolean }) =>
-      print({ json }, await call('get_report', { days }), markdown ? reportAsMarkdown : reportAsText),
     );
 }

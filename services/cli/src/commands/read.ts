@@ -1,10 +1,11 @@
 import { oneLine } from '@countersign/client/inert';
 import type { CloudEvent } from '@countersign/contracts/event';
 import type { Input, Output } from '@countersign/contracts/operations';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { call, withClient } from '../connection';
 import { UsageError } from '../errors';
 import { type OutputOptions, print, printText } from '../output';
+import { reportAsMarkdown, reportAsText } from '../render/report';
 import { renderTask, renderTasks } from '../render/task';
 import { command, number } from './options';
 
@@ -105,4 +106,11 @@ export function addReadCommands(program: Command): void {
     .option('--after <position>', 'start after this position', number)
     .option('--follow', 'go on as events happen')
     .action(events);
+
+  command(program, 'report', 'count the false completions that were caught, and where verification itself fell short')
+    .option('--days <number>', 'how far to look back (default: 30)', number)
+    .addOption(new Option('--markdown', 'print Markdown').conflicts('json'))
+    .action(async ({ days, markdown, json }: OutputOptions & { days?: number; markdown?: boolean }) =>
+      print({ json }, await call('get_report', { days }), markdown ? reportAsMarkdown : reportAsText),
+    );
 }
