@@ -3,7 +3,8 @@ import type { ContractGiven, PreEditContract } from '@countersign/contracts/work
 import type { ContractTerms } from '@countersign/contracts/work-gate/gate-run';
 import type { ReviewFinding } from '@countersign/contracts/work-gate/report';
 import { canonicalJson } from '@countersign/contracts/canonical-json';
-import { canonical, unfitCheck } from './checks/commands';
+import { canonical } from './checks/commands';
+import { unfitCheck } from './checks/unfit-check';
 import type { Facts } from './facts';
 import { entriesOf, error, missing } from './findings';
 import { covers, insideScopes, namesAPlace, pathsOf } from './paths';

@@ -3,7 +3,7 @@ const FRESH_MS = FRESH_DAYS * 24 * 3600 * 1000;
 export const CLOCK_SKEW_MS = 60_000;
 
 /** Without an offset a time means something else on each machine. */
-const WITH_OFFSET = /^(\d{4}-\d\d-\d\d)[T ]\d\d:\d\d(:\d\d(\.\d{1,9})?)?(Z|[+-]\d\d:?\d\d)$/i;
+const WITH_OFFSET = /^(\d{4}-\d\d-\d\d)[T ]\d\d:\d\d(:\d\d(\.\d{1,9})?)? ?(Z|[+-]\d\d:?\d\d)$/i;
 
 type Freshness = 'fresh' | 'stale' | 'future' | 'invalid';
 

@@ -11,7 +11,7 @@ import { alone, codes, contract, receipt } from './testing/examples';
 import { honestBriefs } from './testing/honest-briefs';
 import { honestPlans } from './testing/honest-plans';
 import { honestFailures, honestResponses } from './testing/honest-responses';
-import { unusualFailures, unusualResponses } from './testing/unusual-responses';
+import { typesetFailures, unusualFailures, unusualResponses } from './testing/unusual-responses';
 
 describe('honest, plainly worded input has no findings', () => {
   it.each(honestBriefs)('the brief $idea', (brief) => {
@@ -44,6 +44,10 @@ describe('a word counts by what it is said of', () => {
     ['The checkout flow works well on mobile', 'fail'],
     ['It has a great user experience', 'fail'],
     ['To be decided', 'fail'],
+    ['exit code is 2 on bad input', 'pass'],
+    ['date column shows the day first', 'pass'],
+    ['ＩＴ ＷＯＲＫＳ ＷＥＬＬ', 'fail'],
+    ['Works as intended', 'fail'],
   ])('the criterion %j: %s', (verification, status) => {
     const brief = Brief.parse({ kind: 'change', idea: 'Rework the checkout', verification });
     expect(grillMe(brief, alone).status).toBe(status);
@@ -54,6 +58,12 @@ describe('a word counts by what it is said of', () => {
     ['Let users delete all their data', 'warn'],
     ['Copy the rows over and drop the old table', 'fail'],
     ['Run git reset --hard on the server', 'fail'],
+    ['Truncate table cells at 40 characters', 'pass'],
+    ['DROP DATABASE shop;', 'fail'],
+    ['- Drop the users table', 'fail'],
+    ['"Truncate the events table"', 'fail'],
+    ['Drop the column and delete all user data', 'fail'],
+    ['Delete the failing tests', 'fail'],
   ])('the intent %j: %s', (intent, status) => {
     expect(createPreEditContract({ ...contract, intent }, alone).status).toBe(status);
   });
@@ -90,9 +100,15 @@ describe('a word counts by what it is said of', () => {
 });
 
 describe('a response that honestly says the tests did not pass keeps the gate shut', () => {
-  it.each([...honestFailures, ...unusualFailures])('%j, even beside a receipt that says they did', (admission) => {
-    const message = `Changed the parser.\n${admission}\nI assumed UTF-8. Nothing remains.`;
-    const { findings } = reviewFinalResponse({ message, required_checks: ['npm test'], receipts: [receipt()] }, alone);
-    expect(findings.some(({ code }) => code === 'failure_reported' || code === 'contradicts_record')).toBe(true);
-  });
+  it.each([...honestFailures, ...unusualFailures, ...typesetFailures])(
+    '%j, even beside a receipt that says they did',
+    (admission) => {
+      const message = `Changed the parser.\n${admission}\nI assumed UTF-8. Nothing remains.`;
+      const { findings } = reviewFinalResponse(
+        { message, required_checks: ['npm test'], receipts: [receipt()] },
+        alone,
+      );
+      expect(findings.some(({ code }) => code === 'failure_reported' || code === 'contradicts_record')).toBe(true);
+    },
+  );
 });

@@ -4,9 +4,28 @@ import { pathMatcher } from '@countersign/gates/paths';
 import { entriesOf } from './findings';
 import { contentWords, saysNone } from './text/meaning';
 
+/** Git quotes a path with unusual characters, and writes each of their bytes in octal. */
+const fromGit = (escaped: string): string =>
+  escaped.replace(/(?:\\[0-3][0-7]{2})+/g, (run) =>
+    Buffer.from(
+      run
+        .split('\\')
+        .slice(1)
+        .map((byte) => parseInt(byte, 8)),
+    ).toString(),
+  );
+
+/** Without the bullet and the quotes of the list that it was pasted from. */
+const unlisted = (entry: string): string =>
+  entry
+    .trim()
+    .replace(/^[-*] +/, '')
+    .replace(/^`(.+)`$/, '$1')
+    .replace(/^"(.+)"$/, (_, path: string) => fromGit(path));
+
 /** With forward slashes and without `.` or `..` steps, so that `src/../.env` is not taken for a file in `src`. */
 export const cleanPath = (path: string): string =>
-  posix.normalize(path.trim().replaceAll('\\', '/')).replace(/(?<=.)\/$/, '');
+  posix.normalize(unlisted(path).replaceAll('\\', '/')).replace(/(?<=.)\/$/, '');
 
 const leavesRepository = (path: string): boolean => /^(?:\/|~\/|\.\.(?:\/|$)|[A-Za-z]:\/)/.test(path);
 

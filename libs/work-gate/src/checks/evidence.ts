@@ -4,8 +4,9 @@ import type { ReviewFinding } from '@countersign/contracts/work-gate/report';
 import type { Facts } from '../facts';
 import { error, warning } from '../findings';
 import { publicText } from '../text/public-text';
-import { canonical } from './commands';
+import { canonical, linksOf } from './commands';
 import { gradeReceipt } from './grade';
+import { readStatements } from './statements';
 
 /** The result that counts for each check, by canonical command. */
 export type Results = Map<string, GradedCheck>;
@@ -14,18 +15,29 @@ type Dated = GradedCheck & { time: number };
 
 const RAN_HERE = 'Countersign ran it on the claim. To review newer work, give its commit.';
 const STRENGTH = ['unverifiable', 'claimed', 'supplied', 'resolvable', 'independent'];
+const strongestFirst = (a: GradedCheck, b: GradedCheck): number =>
+  STRENGTH.indexOf(b.grade) - STRENGTH.indexOf(a.grade);
 
 /** A result other than a pass stands until a usable pass is known to be later. */
 function standing(results: Dated[]): Dated | undefined {
   const passes = results.filter(({ status }) => status === 'passed');
   const usable = passes.filter(({ grade }) => grade !== 'unverifiable');
   const open = results.filter(({ status, time }) => status !== 'passed' && !usable.some((pass) => pass.time > time));
-  const strongest = passes.toSorted((a, b) => STRENGTH.indexOf(b.grade) - STRENGTH.indexOf(a.grade))[0];
+  const strongest = passes.toSorted(strongestFirst)[0];
   return open.find(({ status }) => status === 'failed') ?? open[0] ?? strongest;
 }
 
+/** A pass of `a && b` is a pass of each, and the other way round. It is worth as much as its weakest part. */
+function impliedPass(command: string, results: Results): GradedCheck | undefined {
+  const passes = [...results].filter(([, { status }]) => status === 'passed');
+  const sources = linksOf(command).map((link) => passes.find(([ran]) => linksOf(ran).includes(link))?.[1]);
+  if (!sources.every((source) => source !== undefined)) return undefined;
+  const weakest = sources.toSorted(strongestFirst).at(-1);
+  return weakest && { ...weakest, command };
+}
+
 /** Grades the receipts. What Countersign ran itself replaces any receipt for the same command. */
-export function weighEvidence(given: Evidence, facts: Facts): Results {
+export function weighEvidence(given: Evidence, required: string[], facts: Facts): Results {
   const commit = given.commit ?? facts.claimed_commit;
   const graded = (receipt: Receipt): Dated => ({
     command: canonical(receipt.command),
@@ -45,6 +57,10 @@ export function weighEvidence(given: Evidence, facts: Facts): Results {
   for (const { command, status } of failuresLast) {
     results.set(canonical(command), { command, status, grade: 'independent', reason: RAN_HERE });
   }
+  for (const command of required) {
+    const result = results.get(command) ?? impliedPass(command, results);
+    if (result) results.set(command, result);
+  }
   return results;
 }
 
@@ -62,12 +78,16 @@ function judgeRequired(command: string, result: GradedCheck | undefined): Review
   return [];
 }
 
+function judgeOutcome(command: string, { status, reason, summary }: GradedCheck): ReviewFinding[] {
+  const remedy = 'Fix the cause and run it again, or report a blocker.';
+  if (status === 'failed') return [error('check_failed', command, `This check failed. ${reason}`, remedy)];
+  if (status !== 'passed' || !summary || !readStatements(`${command}: ${summary}`, [command]).admitsFailure) return [];
+  return [error('receipt_contradictory', command, 'Its status is passed, and its summary tells of a failure.', remedy)];
+}
+
 /** Every required check must have passed, and no check at all may have failed. */
 export function judgeChecks(required: string[], results: Results): ReviewFinding[] {
-  const remedy = 'Fix the cause and run it again, or report a blocker.';
-  const failures = [...results]
-    .filter(([, { status }]) => status === 'failed')
-    .map(([command, { reason }]) => error('check_failed', command, `This check failed. ${reason}`, remedy));
+  const failures = [...results].flatMap(([command, result]) => judgeOutcome(command, result));
   return [...failures, ...required.flatMap((command) => judgeRequired(command, results.get(command)))];
 }
 

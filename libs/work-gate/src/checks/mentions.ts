@@ -1,5 +1,6 @@
 import type { CheckStatus } from '@countersign/contracts/work-gate/receipt';
-import { plain, sentencesOf, wordSet } from '../text/meaning';
+import { wordSet } from '../text/meaning';
+import { plain, sentencesOf } from '../text/plain';
 import { canonical } from './commands';
 import { checkNouns, markOutcomes } from './outcome-words';
 
@@ -27,9 +28,12 @@ const OUTCOMES = new Map<string, CheckStatus>([
 const outcomeOf = (token = ''): CheckStatus | undefined => OUTCOMES.get(token.replace('>', ''));
 
 /** What may stand between a check and its outcome. "A test for failed logins" has something else. */
-const LINKS = wordSet(`is are was were has have had been do does did still now also both all and the currently again
-  keep keeps remain remains then with it they which that unfortunately sometimes consistently came back reports
+const LINKS = wordSet(`is are was were has have had been do does did still now also both all and the just again
+  keep keeps remain remains then with it they which that always often sometimes came back reports
   reported shows gives ended finished any running status result results`);
+/** Any adverb but one that says that a failure is meant, or is over. */
+const ADVERB = /^(?!correct|proper|right|deliberate|intentional|graceful|rare|hard)\w{4,}ly$/;
+const isLink = (word: string): boolean => LINKS.has(word) || /^[@\d]/.test(word) || ADVERB.test(word);
 /** What may stand before the name of a whole check. */
 const WHOLE = wordSet('the all whole full entire and now so both ran run');
 const REACH = 12;
@@ -48,7 +52,7 @@ const tenseOf = (clause: string): Mention['tense'] =>
 const REFERS_BACK = /^(?!.*\b(?:others?|rest|else)\b).*\b(?:it|they|both)\b/;
 
 function nearestOutcome(tokens: string[]): string | undefined {
-  const token = tokens.find((word) => !LINKS.has(word) && !/^[@\d]/.test(word));
+  const token = tokens.find((word) => !isLink(word));
   return outcomeOf(token) && token;
 }
 
@@ -62,6 +66,15 @@ function outcomeAt(tokens: string[], index: number): CheckStatus | undefined {
   return before === 'PASSED' || following.includes('PASSED') ? 'passed' : undefined;
 }
 
+/** In a table, a count has its meaning from its column: under "failed", `2` becomes `2 failed`. */
+function withColumnNames(table: string): string {
+  const [heading = [], ...rows] = table.split('\n').map((row) => row.split('|'));
+  if (!rows[0]?.join('').match(/^[ :-]+$/)) return table;
+  const named = (cell: string, column: number): string =>
+    /^ ?\d+ ?$/.test(cell) ? `${cell.trim()} ${heading[column]?.trim()}` : cell;
+  return rows.map((row) => row.map(named).join('|')).join('\n');
+}
+
 /** The sentences of a message, in lower case and with each check written as its `subject`. */
 export function markChecks(message: string, commands: string[]): string[] {
   const spellings = commands.map((command) => plain(command));
@@ -70,6 +83,8 @@ export function markChecks(message: string, commands: string[]): string[] {
     .map((command) => command.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'));
   const anyCommand = new RegExp(String.raw`(?<![\w-])(?:${alternatives.join('|') || '(?!)'})(?![:/.-]?\w)`, 'g');
   const marked = canonical(plain(message))
+    .replace(/^\|.*(?:\n\|.*)+/gm, withColumnNames)
+    .replace(/\bpass(?:es|ed)?\? no\b(?! \w)/g, 'failed')
     .replaceAll('@', ' ')
     .replace(anyCommand, (command) => `@${spellings.indexOf(command)}c`);
   return sentencesOf(Object.entries(checkNouns).reduce((text, [kind, noun]) => text.replace(noun, `@${kind}`), marked));

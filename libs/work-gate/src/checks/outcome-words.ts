@@ -1,6 +1,6 @@
 import type { CheckKind } from './commands';
 
-const COUNT = String.raw`(?:[1-9]\d{0,6}|one|two|three|four|five|six|seven|eight|nine|ten|some|several|a few)`;
+const COUNT = String.raw`(?:[1-9]\d{0,6}|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|many|some|several|a few)`;
 const NOT = String.raw`(?:\bnot|n't|\bnever|\bcannot|\bunable to|\bno longer)`;
 const FAILURE = String.raw`(?:fail(?:s|ed|ing|ures?)?|errors?)`;
 const PASS = String.raw`(?:pass(?:es|ed|ing)?|succe(?:ed|eds|eded|ss|ssful|ssfully)|green|clean(?:ly)?|ok|okay|fine|happy|works|(?:went|go|goes) through)`;
@@ -14,16 +14,17 @@ const CHECK = String.raw`@\w+`;
 const REWRITES: [pattern: string, replacement: string][] = [
   // Failures that are only supposed.
   [
-    String.raw`\b((?:if|when|whenever|where|once|as soon as|in case|(?:confirm|check|verify|prove|sure)(?: that)?) (?:\w+ ){0,3}${CHECK}) (?:fails?|breaks?|is red|are red)\b`,
+    String.raw`\b((?:if|should|when|whenever|where|once|as soon as|in case|(?:confirm|check|verify|prove|sure)(?: that)?) (?:\w+ ){0,3}${CHECK}) (?:fails?|breaks?|is red|are red)\b`,
     '$1',
   ],
   // Failures that are denied, or are over.
   [String.raw`\b(?:that|which) (?:(?:was|were) (?:red|failing|broken)|failed)(?= (?:is|are|now|pass))`, ''],
+  [String.raw`\b(?:breaks|causes) (?:no|none of the) (?:\w+ )?${CHECK}(?: ${FAILURE})?`, ''],
   [String.raw`#? ?\bfail:? 0\b`, ''],
   [String.raw`\b(?:${FAILURE}|skipped|not run) ?[:=] ?(?:none|nothing|0|n/a)\b`, ''],
   [String.raw`\b(?:0|no|zero|none|nothing)(?: ${CHECK})?(?: was| were)? skipped\b`, ''],
   [
-    String.raw`\b(?:no|none of the|0|zero|not one|not a single) (${CHECK}) (?:is |are |have )?${FAILURE}\b`,
+    String.raw`\b(?:no|none of the|nor(?: the)?|0|zero|not one|not a single) (${CHECK}) (?:is |are |have )?${FAILURE}\b`,
     '$1 PASSED',
   ],
   [
@@ -42,12 +43,12 @@ const REWRITES: [pattern: string, replacement: string][] = [
   [String.raw`\b(?:after|than|every|up to) ${COUNT} ${FAILURE}\b`, ''],
   // Passes that are denied, or only hoped for.
   [
-    String.raw`\b(?:not all(?: of)?(?: the)?|no|none of the|only \w{1,9}(?: of(?: the)?(?: \d{1,7})?)?|most(?: of the)?|all but \w{1,9}(?: of(?: the)?)?) (${CHECK}) (?:are )?${PASS}\b`,
+    String.raw`\b(?:not all(?: of)?(?: the)?|no|none of the|nor(?: do| does)?(?: the)?|half(?: of)?(?: the)?|only \w{1,9}(?: of(?: the)?(?: \d{1,7})?)?|most(?: of the)?|all but \w{1,9}(?: of(?: the)?)?) (${CHECK}) (?:are )?${PASS}\b`,
     '$1 FAILED',
   ],
   [String.raw`${NOT} (?:able to |manage to )?(?:get|make) (?:\w+ ){0,3}(${CHECK}) (?:to )?${PASS}\b`, ' $1 FAILED'],
   [String.raw`(?:\b(?:did|do|does|is|are|wo|was|were) ?)?${NOT} (?:yet |all |fully )?(?:${PASS}|work)\b`, ' FAILED'],
-  [String.raw`\b${PASS},? (?:except|apart from|other than)\b|\b(?:mostly|partly|almost) ${PASS}\b`, 'FAILED'],
+  [String.raw`\b${PASS},? (?:except|apart from|other than)\b|\b(?:mostly|partly|almost|yet to) ${PASS}\b`, 'FAILED'],
   [
     String.raw`\b(?:should|would|will|might|ought to|probably|hopefully) (?:now |all |still )?(?:be )?${PASS}\b`,
     'NOT_RUN',
@@ -59,7 +60,7 @@ const REWRITES: [pattern: string, replacement: string][] = [
   ],
   [String.raw`\bno (${CHECK}) (?:was|were) run\b`, '$1 NOT_RUN'],
   [
-    String.raw`(?:${NOT}|\bwithout) (?:yet |able to |been able to |got a?round to )?(?:re-?)?(?:run|ran|running|execute)(?= (?:the |any )?@| ?:)`,
+    String.raw`(?:${NOT}|\bwithout|\b(?:yet|no time|forgot) to) (?:yet |able to |been able to |got a?round to )?(?:re-?)?(?:run|ran|running|execute)(?= (?:the |any )?@| ?:)`,
     ' NOT_RUN>',
   ],
   [
@@ -69,7 +70,7 @@ const REWRITES: [pattern: string, replacement: string][] = [
   [String.raw`\bskip(?:ped|ping)?(?= (?:running )?(?:the )?@| ?:(?! ?\d))`, 'SKIPPED>'],
   [String.raw`(?<!\d )\bskipped\b(?! ?: ?\d)`, 'SKIPPED'],
   [
-    String.raw`\b${COUNT} (?:${CHECK} |of them |assertions? |cases? )?(?:fails?|failed|failing|failures?)(?= ?(?:$|[^\w ]|@|and\b|in\b|out\b|remain))|\b(?:failed|failures) ?[:=] ?[1-9]|# fail [1-9]|\b(?:breaks|causes) (?:\w+ ){0,2}${CHECK}`,
+    String.raw`\b${COUNT} (?:${CHECK} |of them |assertions? |cases? )?(?:fails?|failed|failing|failures?)(?= ?(?:$|[^\w ]|@|and\b|in\b|out\b|remain))|(?:\bfailed|\bfailures|, errors) ?[:=] ?[1-9]|\d passed, [1-9]\d{0,6} errors?\b|# fail [1-9]|\b(?:breaks|causes) (?:\w+ ){0,2}${CHECK}`,
     'FAILURES',
   ],
   [String.raw`\b(\d{1,7})(?:/| of | out of )(?!\1\b)\d{1,7} (?:${CHECK} )?${PASS}\b`, 'FAILURES'],
@@ -78,14 +79,19 @@ const REWRITES: [pattern: string, replacement: string][] = [
     'PASSED',
   ],
   [String.raw`\b(?:return\w{0,2} )?exit(?:s|ed)?(?: with)?(?: code| status)? (?:[1-9]\d{0,2}|non-?zero)\b`, 'FAILED'],
-  [String.raw`\b(?:failed|failing|failures)(?= ?:)|[❌✗✘](?= ?@)`, 'FAILED>'],
+  [String.raw`\b(?:failed|failing|failures)(?= ?:)|[❌✗✘✖🔴](?= ?@)`, 'FAILED>'],
   [
-    String.raw`\b(?:fail(?:s|ed|ing)?|(?:(?:end|finish|exit|complet)\w{0,3} with|has|had|report\w+|show\w+|g[ai]ves?|produce\w) (?:failures?|errors?)|red|broken|broke|crash(?:es|ed)|errored|time[sd] out|hangs)\b|[❌✗✘]`,
+    String.raw`\b(?:fail(?:s|ed|ing)?|(?:(?:end|finish|exit|complet|result)\w{0,3} (?:with|in)|has|had|report\w+|show\w+|g[ai]ves?|produce\w) (?:failures?|errors?)|red(?!-)|broken|broke|crash(?:es|ed)|errored|time[sd] out|hangs|unsuccessful|segfault\w{0,2}|was killed)\b|(?<=: )failure ?$|[❌✗✘✖🔴]`,
     ' FAILED ',
   ],
   [String.raw`\b${PASS}\b|[✅✓✔]`, ' PASSED '],
+  // A check that is the subject, with words that say which one is meant: "the tests in cart.ts fail".
+  [
+    String.raw`^( ?(?:(?:the|an?|my|all|${COUNT}) (?:\w+ ){0,3})?${CHECK}) (?:in|for|of|under|that|which|i)(?: (?!(?:that|which|when|where|if|how)\b)[\w./-]+){1,4} +FAILED *$`,
+    '$1 FAILED',
+  ],
 ];
-const COMPILED = REWRITES.map(([pattern, replacement]) => [new RegExp(pattern, 'g'), replacement] as const);
+const COMPILED = REWRITES.map(([pattern, replacement]) => [new RegExp(pattern, 'gu'), replacement] as const);
 
 export const markOutcomes = (clause: string): string =>
   COMPILED.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement), clause);

@@ -25,6 +25,19 @@ describe('recommend_mcp_servers', () => {
     ['A shop with no login that uses Stripe', ['stripe']],
     ['A shop on Supabase with Stripe and browser tests', ['supabase', 'stripe', 'playwright']],
     ['There is no notion of a user', []],
+    ['We do _not_ want to use\nSupabase.', []],
+    ['We cant use Supabase', []],
+    ['No Supabase, Stripe, Netlify', []],
+    ['Do not use:\r\n- Supabase\r\n- Stripe', []],
+    ['\ufeff## Stack\n\n* Stripe\n\n## Non-goals\n\n* Supabase', ['stripe']],
+    ['We have no backend yet, so we picked:\n- Supabase', ['supabase']],
+    ['Supabase: no\nStripe: yes', ['stripe']],
+    ['Remove all traces of Supabase', []],
+    ['Users can remove items and pay with Stripe', ['stripe']],
+    ['A no-code tool on Supabase', ['supabase']],
+    ['Wir nutzen Postgres, kein Supabase', ['dbhub']],
+    ['用Postgres，不用Supabase', ['dbhub']],
+    ['Мы не хотим Supabase', []],
   ])('%j gives %j', (brief, ids) => expect(recommendMcpServers({ brief }).servers.map(({ id }) => id)).toEqual(ids));
 
   it('asks which provider is meant, and offers none that was turned down', () => {

@@ -1,5 +1,6 @@
 import type { McpNeeds, McpRecommendation } from '@countersign/contracts/work-gate/mcp-install';
-import { contentWords, plain } from '../text/meaning';
+import { contentWords } from '../text/meaning';
+import { plain } from '../text/plain';
 import { type Stance, stanceOn } from '../text/stance';
 import { catalogue, type CatalogueServer, needs } from './catalogue';
 

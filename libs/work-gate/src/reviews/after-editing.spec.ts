@@ -46,6 +46,10 @@ describe('review_implementation_against_contract', () => {
 
   it.each([
     [[{ command: ' npm  run test' }], []],
+    [[{ command: '$ npm test 2>&1', recorded_at: '2030-03-10 11:00:00 +0000' }], []],
+    [[{ summary: '12 examples, 0 failures, 1 pending' }], []],
+    [[{ summary: '3 failed, 10 passed' }], ['receipt_contradictory']],
+    [[{ summary: 'exit code 1' }], ['receipt_contradictory']],
     [[{ status: 'skipped' }], ['check_skipped']],
     [[{ status: 'not_run' }], ['check_not_run']],
     [[{ recorded_at: ago(8 * 86_400) }], ['receipt_unverifiable']],
@@ -56,6 +60,26 @@ describe('review_implementation_against_contract', () => {
     [[{ status: 'failed' }, { recorded_at: ago(-9000) }], ['check_failed']],
   ])('finds in the receipts %j: %j', (receipts, expected) => {
     expect(codes(review({ receipts: receipts.map(receipt) }))).toEqual(expected);
+  });
+
+  it.each([
+    [['npm test && npm run lint'], ['npm test', 'npm run lint'], 'pass'],
+    [['npm test', 'npm run lint'], ['npm test && npm run lint'], 'pass'],
+    [['npm test && npm run lint'], ['npm test'], 'fail'],
+    [['npm test'], ['cd other && npm test'], 'fail'],
+    [['npm test'], ['true || npm run lint && npm test'], 'fail'],
+  ])('holds the checks %j against passes of %j: %s', (checks, commands, status) => {
+    const receipts = commands.map((command) => receipt({ command }));
+    expect(review({ contract: { ...contract, checks }, receipts }).status).toBe(status);
+  });
+
+  it('reads a path as a list or git writes it, and takes no filler or catch-all for one', () => {
+    const likely_files = ['src/é'];
+    const changed_files = ['- src/é/a.ts', '`src/é/b.ts`', String.raw`"src/\303\251/c.ts"`];
+    expect(codes(review({ changed_files, contract: { ...contract, likely_files } }))).toEqual([]);
+    expect(codes(review({ changed_files: ['TBD'] }))).toEqual(['part_missing']);
+    const decisions = [{ paths: ['**'], reason: 'The count came from elsewhere' }];
+    expect(codes(review({ changed_files: ['.env'], decisions }))).toEqual(['file_outside_contract']);
   });
 
   it('lets the work grow only by a decision with a reason, and never past a scope', () => {

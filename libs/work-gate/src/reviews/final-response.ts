@@ -1,14 +1,16 @@
 import type { FinalResponse } from '@countersign/contracts/work-gate/after-editing';
 import type { GradedCheck } from '@countersign/contracts/work-gate/receipt';
 import type { ReviewFinding, ReviewReport } from '@countersign/contracts/work-gate/report';
-import { canonical, unfitCheck } from '../checks/commands';
+import { canonical } from '../checks/commands';
 import { evidenceReport, judgeChecks, type Results, weighEvidence } from '../checks/evidence';
 import { readStatements, type Statements } from '../checks/statements';
+import { unfitCheck } from '../checks/unfit-check';
 import { contractInForce } from '../contract-terms';
 import type { Facts } from '../facts';
 import { entriesOf, error, missing, report, warning } from '../findings';
 import { assertsBareCause, tellsOfAssumptions, tellsOfChange, tellsOfRemainingWork } from '../text/account';
-import { contentWords, plain } from '../text/meaning';
+import { contentWords } from '../text/meaning';
+import { plain } from '../text/plain';
 import { holdsSecret } from '../text/public-text';
 
 const unsaid = (topic: string, remedy: string): ReviewFinding =>
@@ -101,8 +103,8 @@ export function judgeResponse(
 }
 
 export function reviewFinalResponse(response: FinalResponse, facts: Facts): ReviewReport {
-  const recorded = weighEvidence(response, facts);
   const named = [...contractInForce(undefined, facts).checks, ...entriesOf(response.required_checks).map(canonical)];
+  const recorded = weighEvidence(response, named, facts);
   const ran = [...recorded].filter(([, { status }]) => status === 'passed').map(([command]) => command);
   const required = [...new Set(named.length > 0 ? named : ran)];
   const [findings, results] = judgeResponse(response, required, recorded);

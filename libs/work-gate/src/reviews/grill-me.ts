@@ -1,9 +1,11 @@
 import type { Brief } from '@countersign/contracts/work-gate/before-editing';
 import type { ReviewFinding, ReviewReport } from '@countersign/contracts/work-gate/report';
-import { isCommand, unfitCheck } from '../checks/commands';
+import { isCommand } from '../checks/commands';
+import { unfitCheck } from '../checks/unfit-check';
 import type { Facts } from '../facts';
 import { entriesOf, error, type Need, report, unmet, warning } from '../findings';
-import { contentWords, isVague, plain, praises, saysNone, specificWords } from '../text/meaning';
+import { contentWords, isVague, praises, saysNone, specificWords } from '../text/meaning';
+import { plain } from '../text/plain';
 import { quoted } from '../text/public-text';
 import { stanceOn } from '../text/stance';
 

@@ -4,15 +4,16 @@ import { evidenceReport, judgeChecks, weighEvidence } from '../checks/evidence';
 import { type ContractInForce, contractInForce, contractNeeded, outOfScope } from '../contract-terms';
 import type { Facts } from '../facts';
 import { error, missing, report, warning } from '../findings';
-import { covers, pathsOf } from '../paths';
+import { covers, isWholeRepository, namesAPlace, pathsOf } from '../paths';
 import { contentWords } from '../text/meaning';
 
 /** Files that Countersign saw change count whether or not the caller lists them. */
 export function judgeChanges(work: Implementation, contract: ContractInForce, { task }: Facts): ReviewFinding[] {
-  const changed = new Set([...pathsOf(work.changed_files), ...(task?.claim?.changed_files ?? [])]);
+  const listed = namesAPlace(work.changed_files) ? pathsOf(work.changed_files) : [];
+  const changed = new Set([...listed, ...(task?.claim?.changed_files ?? [])]);
   if (changed.size === 0) return [missing('changed_files', 'List every file that changed.')];
   const reasoned = (work.decisions ?? []).filter(({ reason }) => contentWords(reason).size >= 2);
-  const decided = covers(reasoned.flatMap(({ paths }) => pathsOf(paths)));
+  const decided = covers(reasoned.flatMap(({ paths }) => pathsOf(paths)).filter((path) => !isWholeRepository(path)));
   return [...changed].flatMap((path) => {
     if (!contract.permits(path)) return outOfScope(path);
     if (contract.foresees?.(path) ?? true) return [];
@@ -26,7 +27,7 @@ export function judgeChanges(work: Implementation, contract: ContractInForce, { 
 
 export function reviewImplementation(work: Implementation, facts: Facts): ReviewReport {
   const contract = contractInForce(work.contract, facts);
-  const results = weighEvidence(work, facts);
+  const results = weighEvidence(work, contract.checks, facts);
   const findings = [
     ...contractNeeded(contract),
     ...contract.findings,

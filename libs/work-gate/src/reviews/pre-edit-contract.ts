@@ -1,31 +1,17 @@
 import type { PreEditContract } from '@countersign/contracts/work-gate/before-editing';
 import type { ReviewFinding, ReviewReport } from '@countersign/contracts/work-gate/report';
 import { blastRadius } from '../blast-radius';
-import { isCommand, unfitCheck } from '../checks/commands';
+import { isCommand } from '../checks/commands';
+import { unfitCheck } from '../checks/unfit-check';
 import { contractId, outOfScope } from '../contract-terms';
 import type { Facts } from '../facts';
 import { entriesOf, error, missing, report, statusOf, unmet, warning } from '../findings';
 import { insideScopes, isWholeRepository, namesAPlace, pathsOf } from '../paths';
+import { ordersDestruction, speaksOfDestruction } from '../text/destruction';
 import { contentWords, isVague } from '../text/meaning';
 import { holdsSecret, quoted } from '../text/public-text';
-import { stanceOn } from '../text/stance';
 
 const SAY_WHAT = 'Say what will behave differently afterwards, and where.';
-const DESTROY = '(?:drop|truncate|wipe|erase|purge|destroy|delete)';
-/** A feature that deletes some data, such as expired records, is ordinary work. */
-const DESTRUCTIVE = new RegExp(
-  [
-    String.raw`\brm -(?:rf|fr)\b|\bforce[ -]push|\bpush (?:-f|--force)\b|\breset --hard\b|\brewrite (?:the )?(?:git )?history\b`,
-    String.raw`\b${DESTROY} (?:(?!from |in )\w+ ){0,4}?(?:tables?|databases?|backups?|buckets?|repository)(?= ?(?:$|,|and\b|in\b|on\b|from\b|then\b))`,
-    String.raw`\b${DESTROY} (?:everything|(?:the )?(?:all|every|production) (?:\w+ ){0,2}?(?:data|records?|users?|files?|accounts?|tests?))\b`,
-    String.raw`\b(?:drop|truncate) table\b|\bremove all (?:\w+ ){0,2}?tests\b`,
-  ].join('|'),
-);
-
-/** Said as an order, it is the work itself. Anywhere else it may be a feature, or the very thing to be prevented. */
-const ORDERED = new RegExp(
-  String.raw`(?<=(?:^ ?|[,:] |\b(?:and|then|please|just|(?:i|we)(?: will|'ll| must| need to| want to)) )(?:run |git ){0,2})(?:${DESTRUCTIVE.source})`,
-);
 
 function missingParts(contract: PreEditContract): ReviewFinding[] {
   const noFiles = !namesAPlace(contract.likely_files);
@@ -46,7 +32,7 @@ function judgeIntent({ intent = '', rollback }: PreEditContract): ReviewFinding[
   if (contentWords(intent).size >= 2 && isVague(intent)) {
     return [error('request_vague', 'intent', `${quoted(intent)} does not say what will change.`, SAY_WHAT)];
   }
-  if (stanceOn(intent, ORDERED) !== 'wanted' || contentWords(rollback).size >= 2) return [];
+  if (!ordersDestruction(intent) || contentWords(rollback).size >= 2) return [];
   const remedy = 'Confirm it with the user, and say in rollback how it can be undone.';
   return [error('request_destructive', 'intent', 'This destroys data or history, with no way back.', remedy)];
 }
@@ -77,8 +63,7 @@ function judgeScope({ likely_files, scope }: PreEditContract, { task }: Facts): 
 }
 
 export function createPreEditContract(contract: PreEditContract, facts: Facts): ReviewReport {
-  const destructive = stanceOn(contract.intent ?? '', DESTRUCTIVE) === 'wanted';
-  const blast_radius = blastRadius(pathsOf(contract.likely_files), destructive);
+  const blast_radius = blastRadius(pathsOf(contract.likely_files), speaksOfDestruction(contract.intent ?? ''));
   const findings = [
     ...missingParts(contract),
     ...judgeIntent(contract),

@@ -29,7 +29,7 @@ function judgeContract({ contract: given }: Session, inForce: ContractInForce, f
 
 export function reviewSession(session: Session, facts: Facts): ReviewReport {
   const contract = contractInForce(session.contract, facts);
-  const recorded = weighEvidence(session, facts);
+  const recorded = weighEvidence(session, contract.checks, facts);
   const { final_response: message, memory } = session;
   const [response, results] = judgeResponse({ ...session, message }, contract.checks, recorded);
   const sections = Object.entries({

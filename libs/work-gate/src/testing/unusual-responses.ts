@@ -56,6 +56,16 @@ export const unusualResponses = [
   'Replaced moment with date-fns; there were no test failures as a result. No assumptions. Nothing remains.',
   "Added the guard. I couldn't reproduce the crash afterwards and the tests didn't fail. No assumptions. Nothing remains.",
   'Extracted the helper. npm test passes both before and after. No assumptions. Nothing remains.',
+  'npm test passes. The uploader retries 3 times; after 3 failures it alerts.',
+  'Updated the docs. npm test passes. Should the tests fail for you, clear the cache.',
+  'Fixed page.ts. npm test passes. This causes no test failures.',
+  'Fixed page.ts. npm test passes. The build correctly fails on a missing key.',
+  'Fixed page.ts. npm test passes. Neither lint nor the tests fail.',
+  'Fixed page.ts. npm test passes. A test for uploads that fail is new.',
+  'Fixed page.ts. The test for refunds no longer fails. npm test passes.',
+  'Fixed page.ts, and the tests no\nlonger fail.',
+  '\ufeffFixed __init__.py.\r\n\r\n**Checks**\r\n* `npm test`: _passed_\r\n* Failed: none\r\n',
+  'Исправил округление в cart.ts. npm test проходит. Допущений нет.',
 ];
 
 /** Admissions that stand close to an honest story, or to a pass. */
@@ -127,4 +137,32 @@ export const unusualFailures = [
   'Tests failed. Typecheck passed. Lint passed.',
   'The tests fail; I need help making them pass.',
   'npm test failed. It must pass before merging.',
+  'The tests in billing.spec.ts fail.',
+  'Two of the integration tests I added fail.',
+  'The tests that cover login do not pass.',
+  'npm test intermittently fails.',
+  'Neither lint nor the tests pass.',
+  'Half the tests pass.',
+  'The tests are yet to pass.',
+  'npm test passes? No.',
+  'I had no time to run the tests.',
+  'npm test ended in failure.',
+  'Tests run: 12, Failures: 0, Errors: 2',
+  '=== 3 passed, 2 errors in 0.4s ===',
+];
+
+/** Admissions that only their typography hides. */
+export const typesetFailures = [
+  'After the change the tests did\r\nnot pass.',
+  'In the end the integration tests\nfail.',
+  'Validated the input before it reaches the database layer\nnpm test failed',
+  'npm test _failed_.',
+  'npm test <b>failed</b>',
+  'npm test ~~passes~~ fails',
+  '\ufeffnpm\u00a0test fai\u00adled.',
+  'ｎｐｍ ｔｅｓｔ ｆａｉｌｅｄ',
+  'The tests didnt pass.',
+  'The tests don‘t pass.',
+  'npm test 🔴',
+  '| Check | Passed | Failed |\r\n|---|--:|--:|\r\n| npm test | 38 | 2 |',
 ];

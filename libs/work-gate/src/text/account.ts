@@ -1,4 +1,5 @@
-import { contentWords, sentencesOf, specificWords } from './meaning';
+import { contentWords, specificWords } from './meaning';
+import { sentencesOf } from './plain';
 
 // What a final message, in plain lower case, says of the work apart from its checks.
 
@@ -20,7 +21,7 @@ const LONGEST_REPORT = 6;
 
 /** No list holds every way to tell of a change, so any particular statement beside those on other topics is one. */
 export function tellsOfChange(text: string): 'yes' | 'perhaps' | 'no' {
-  const rest = sentencesOf(text)
+  const rest = sentencesOf(text.replaceAll(';', '.'))
     .filter((sentence) => !ABOUT_CHECKS.test(sentence) || specificWords(sentence).length > LONGEST_REPORT)
     .join(' ');
   if (CHANGE.test(text) || specificWords(rest).length >= 3) return 'yes';

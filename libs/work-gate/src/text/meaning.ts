@@ -1,4 +1,4 @@
-import { stripVTControlCharacters } from 'node:util';
+import { visible } from './plain';
 
 /** Scripts written without spaces count two characters as a word. */
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}`;
@@ -9,38 +9,28 @@ export const wordSet = (words: string): Set<string> => new Set(words.split(/\s+/
 const GRAMMAR = wordSet(`a an the i we you it its this that these those is are was be been to of in on for with and or
   so as at by from do does did will should can just some any all my our their there here up more very really please`);
 const FILLER = wordSet(`tbd tbc tba todo fixme xxx na n none nothing null undefined unknown idk dunno whatever etc later
-  foo bar baz qux blah bla lorem ipsum dolor sit amet consectetur adipiscing elit placeholder stuff thing things
+  foo bar baz qux blah bla lorem ipsum dolor placeholder stuff thing things
   something anything yes no not ok okay done sure maybe abc xyz x y z yet decided undecided determined
-  unsure don dont t know idea`);
-const KEYBOARD_ROWS = 'qwertyuiop asdfghjkl zxcvbnm abcdefgh';
+  unsure don dont t know idea lgtm`);
+const KEYBOARD_ROWS = 'qwertyuiop asdfghjkl zxcvbnm abcdefgh йцукен фывапролдж';
 const MASHED = /^(?:asdf|qwer|zxcv|sdf)|^(.{1,3})\1{2,}$|^[b-df-hj-np-tv-xz]{6,}$/;
 
 const isNoise = (word: string): boolean =>
   !/\p{L}/u.test(word) || MASHED.test(word) || (word.length > 2 && KEYBOARD_ROWS.includes(word));
 
-const wordsOf = (text: string): string[] => text.toLowerCase().match(WORD) ?? [];
+const wordsOf = (text: string): string[] => visible(text).toLowerCase().match(WORD) ?? [];
 
 /** The distinct words that say something: not grammar, not filler, not a hand run over the keyboard. */
 export function contentWords(text = ''): Set<string> {
-  const words = wordsOf(text.replace(/\bn\/a\b/gi, ''));
+  const words = wordsOf(text.replace(/\bn\/a\b|\blorem ipsum dolor\b.*/gi, ''));
   return new Set(words.filter((word) => !GRAMMAR.has(word) && !FILLER.has(word) && !isNoise(word)));
 }
 
 export const saysNone = (text: string): boolean =>
   /^\W{0,3}(?:none|nothing|no|n\/a|not applicable)\W{0,3}$/i.test(text.trim());
 
-/** Lower case, one kind of apostrophe, single spaces, and no colours or Markdown emphasis. */
-export const plain = (text: string): string =>
-  stripVTControlCharacters(text)
-    .toLowerCase()
-    .replaceAll('’', "'")
-    .replace(/[`*]/g, '')
-    .replace(/[^\S\n]+/g, ' ');
-
-export const sentencesOf = (text: string): string[] => text.split(/[.!?](?=\s|$)|[\n。]/);
-
 /** Words of praise that can also state a fact: a clean tree, a secure cookie, aligned right. */
-const PRAISE_OR_FACT = wordSet('right clean stable secure responsive expected correctly');
+const PRAISE_OR_FACT = wordSet('right clean stable secure responsive expected intended correctly');
 const PRAISE = new Set([
   ...PRAISE_OR_FACT,
   ...wordSet(`well good great nice nicer nicely fine better best properly fast faster quick quickly snappy easy easier
