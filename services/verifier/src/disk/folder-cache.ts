@@ -26,6 +26,8 @@ const REMEASURE_MS = 10_000;
 export class FolderCache {
   /** In order of last use. */
   private readonly entries = new Map<string, Entry>();
+  /** Measuring a few `node_modules` on a cold disk took 12 s, so only trimming waits for it. */
+  private measured?: Promise<void>;
 
   private constructor(
     private readonly root: string,
@@ -38,13 +40,11 @@ export class FolderCache {
     await mkdir(root, { recursive: true });
     const cache = new FolderCache(root, scratch, maxBytes);
     const found = [];
-    for (const name of await readdir(root)) {
-      const path = join(root, name);
-      found.push({ name, used: (await stat(path)).mtimeMs, bytes: await usedBytes([path]) });
+    for (const name of await readdir(root)) found.push({ name, used: (await stat(join(root, name))).mtimeMs });
+    for (const { name } of found.sort((a, b) => a.used - b.used)) {
+      cache.entries.set(name, { ready: Promise.resolve(), bytes: 0, users: 0 });
     }
-    for (const { name, bytes } of found.sort((a, b) => a.used - b.used)) {
-      cache.entries.set(name, { ready: Promise.resolve(), bytes, users: 0 });
-    }
+    cache.measured = cache.measureAll();
     return cache;
   }
 
@@ -93,7 +93,12 @@ export class FolderCache {
     }
   }
 
+  private async measureAll(): Promise<void> {
+    for (const [name, entry] of [...this.entries]) entry.bytes = await usedBytes([join(this.root, name)]);
+  }
+
   private async trim(): Promise<void> {
+    await this.measured;
     let total = [...this.entries.values()].reduce((sum, entry) => sum + entry.bytes, 0);
     const evicted = [];
     for (const [name, entry] of this.entries) {
