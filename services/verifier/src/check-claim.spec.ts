@@ -200,9 +200,12 @@ describe('command steps', () => {
 describe('what shows the change', () => {
   const green = { project, before: tests([WHOLE]) };
   const ownTest = { ...green, change: { ...fix, ...tests([WHOLE, PART]) } };
+  const outside = (text: string) => ({ project, change: nothing, steps: [command(text, { checkout: false })] });
   const review = { title: 'Postage', acceptance_criteria: ['It rounds up.'], summary: 'Done.' };
   decides([
     ['nothing', 'change_not_demonstrated', { ...green, change: fix }],
+    ['a step that never sees the commit', 'change_not_demonstrated', outside('true'), 'No hard step looks at'],
+    ['a step that names the commit', 'verified', outside('test -n {{commit}}')],
     ['nothing, before a reviewer', 'verified', { ...green, change: fix, dispatch: { review } }],
     ["the maker's test, at an outward stage", 'self_authored_steps', { ...ownTest, dispatch: { outward: true } }],
     ["the assigner's test, at an outward stage", 'verified', { project, change: fix, dispatch: { outward: true } }],

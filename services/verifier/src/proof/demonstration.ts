@@ -19,8 +19,8 @@ export interface PassedStep extends Proof {
 
 /** Asks what shows that a passing claim changed anything. It runs no more than it must to find out. */
 export async function demonstration(dispatch: Dispatch, passed: PassedStep[]): Promise<Disclosure[]> {
-  // Steps that look at a deployed system cannot be run on the base's code, so alone they leave nothing to say.
-  if (passed.length === 0 || (dispatch.review && !dispatch.outward)) return [];
+  if (dispatch.review && !dispatch.outward) return [];
+  // A step outside the checkout passes or fails whatever the commit holds, unless it names the commit.
   const seesCommit = dispatch.steps
     .filter((step) => !step.soft && !step.by_maker && !needsCheckout(step))
     .some((step) => [step.command, ...expectationsOf(step)].some((text) => text.includes('{{commit}}')));
@@ -38,7 +38,9 @@ export async function demonstration(dispatch: Dispatch, passed: PassedStep[]): P
     return dispatch.outward ? [{ code: 'self_authored_steps', detail }] : [];
   }
   const detail =
-    "Nothing goes from red to green: every hard step, and every test the claim added, passes on the base's code too.";
+    passed.length > 0
+      ? "Nothing goes from red to green: every hard step, and every test the claim added, passes on the base's code too."
+      : 'No hard step looks at the claimed commit: none runs in its checkout or names {{commit}}.';
   return dispatch.review ? [] : [{ code: 'change_not_demonstrated', detail }];
 }
 
