@@ -36,9 +36,14 @@ export const pathsOf = (entries: string[] | undefined): string[] =>
     .filter((entry) => !saysNone(entry))
     .map(cleanPath);
 
+/** A directory's name need not mean anything: `www`, `todo`. */
+const PLAIN_NAME = /^(?!tb[acd]$|unknown$)[a-z]{3,}$/;
+
 /** False of a list with nothing in it but "TBD" and the like. */
 export const namesAPlace = (entries: string[] | undefined): boolean =>
-  pathsOf(entries).some((path) => path === '.' || /\*|\w[./]\w/.test(path) || contentWords(path).size > 0);
+  pathsOf(entries).some(
+    (path) => path === '.' || /\*|\w[./]\w/.test(path) || PLAIN_NAME.test(path) || contentWords(path).size > 0,
+  );
 
 /** Whether patterns cover a file, or a directory or glob taken as a whole. */
 export function covers(patterns: string[]): (path: string) => boolean {
