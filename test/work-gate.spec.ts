@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { GITHUB_TOKEN, startGitHub } from '@countersign/tasks/work-gate/testing/github';
 import { makeRepository } from '@countersign/verifier/testing/repository';
 import { reviewNames } from '@countersign/contracts/work-gate/gate-run';
+import { gateSettingsOf } from '@countersign/domain/dispatch';
+import { emptyRegistry } from '@countersign/domain/registry';
 import { contract, message } from '@countersign/work-gate/testing/examples';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { cli } from './support/cli';
@@ -86,6 +88,20 @@ it('stays shut after a response that honestly says the tests failed', async () =
   await runAll(task_id, { review_agent_final_response: honest });
   await expect(claim(task_id)).rejects.toThrow('review_agent_final_response failed');
   expect((await builder.call('audit_work_gate_completeness', { task_id })).classification).toBe('partial');
+});
+
+it('asks a new assignee for reviews of their own, and frees them of the scope that the last one chose', async () => {
+  const relief = await stack.actor('relief', ['worker']);
+  const task_id = await createTask({ work_gate: 'required' });
+  const scope = { allow: ['src/invoices', 'test'] };
+  await runAll(task_id, { create_pre_edit_contract: { scope } });
+  const scopesOf = (task) => gateSettingsOf(emptyRegistry(), task).scopes;
+  expect(scopesOf(await builder.call('get_task', { task_id }))).toEqual([scope]);
+
+  expect(scopesOf(await stack.admin.call('assign_task', { task_id, assignee: 'relief' }))).toEqual([]);
+  await expect(relief.call('claim_done', { task_id, summary: 'Done.' })).rejects.toThrow('grill_me has not been run');
+  await stack.admin.call('grill_me', { ...inputs.grill_me, task_id });
+  expect((await relief.call('audit_work_gate_completeness', { task_id })).next_review).toBe('create_pre_edit_contract');
 });
 
 it('lets no stranger record a review on a task', async () => {

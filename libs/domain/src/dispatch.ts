@@ -1,6 +1,7 @@
 import type { GateSettings } from '@countersign/contracts/finding';
 import type { Dispatch } from '@countersign/contracts/run';
 import type { Task } from '@countersign/contracts/task';
+import { gateRunsOf } from '@countersign/work-gate/gate-runs';
 import type { Registry } from './registry';
 import { isMaker, isOutward } from './standing';
 
@@ -8,9 +9,7 @@ import { isMaker, isOutward } from './standing';
 export const gateSettingsOf = ({ policy }: Pick<Registry, 'policy'>, task: Task): GateSettings => ({
   modes: policy.gates,
   waivers: (task.waivers ?? []).flatMap(({ by, ...waiver }) => (isMaker(task, by) ? [] : [waiver])),
-  scopes: [task.scope, ...(task.gate_runs ?? []).map((run) => run.contract?.scope)].filter(
-    (scope) => scope !== undefined,
-  ),
+  scopes: [task.scope, ...gateRunsOf(task).map((run) => run.contract?.scope)].filter((scope) => scope !== undefined),
 });
 
 export interface OpenRun {

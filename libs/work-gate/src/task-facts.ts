@@ -3,6 +3,7 @@ import type { Step } from '@countersign/contracts/step';
 import type { Task } from '@countersign/contracts/task';
 import type { Evidence } from '@countersign/contracts/work-gate/after-editing';
 import type { ClaimFacts, Facts } from './facts';
+import { gateRunsOf } from './gate-runs';
 
 type VisibleStep = Step & { name: string };
 
@@ -27,7 +28,7 @@ function claimFacts(claim: Claim, steps: VisibleStep[], { receipts = [] }: Evide
 
 type KnownTask = Pick<
   Task,
-  'repository' | 'acceptance_criteria' | 'scope' | 'verification_steps' | 'gate_runs' | 'claims'
+  'repository' | 'acceptance_criteria' | 'scope' | 'verification_steps' | 'gate_runs' | 'assignee' | 'claims'
 >;
 
 /** What a review may know of a task: nothing of a hidden step, and only the claim of the commit under review. */
@@ -42,7 +43,7 @@ export function factsOfTask(task: KnownTask, given: Evidence, now: string): Fact
       acceptance_criteria: task.acceptance_criteria,
       scope: task.scope,
       step_commands: steps.map(({ command }) => command),
-      contract: task.gate_runs?.findLast(({ review }) => review === 'create_pre_edit_contract')?.contract,
+      contract: gateRunsOf(task).findLast(({ review }) => review === 'create_pre_edit_contract')?.contract,
       claim: claim && claimFacts(claim, steps, given),
     },
   };

@@ -39,6 +39,7 @@ export const GateRun = z.strictObject({
     .describe('Every required check had a fresh record. A review that comes before the checks needs only its inputs.'),
   codes: list(z.string().max(100), 100).describe('The code of each kind of finding.'),
   contract: ContractTerms.optional().describe('Only from a `create_pre_edit_contract` that did not fail.'),
+  worker: z.string().optional().describe('The only assignee for whom it counts. An overseer’s run counts for any.'),
 });
 export type GateRun = z.infer<typeof GateRun>;
 

@@ -3,7 +3,7 @@ import { list, Slug } from '../scalars';
 import { GateRun, ReviewName, ReviewStatus } from './gate-run';
 import { part } from './parts';
 
-const RunRecord = GateRun.omit({ codes: true, contract: true }).extend({
+const RunRecord = GateRun.omit({ codes: true, contract: true, worker: true }).extend({
   time: z.string().max(100).describe('When it ran, such as 2030-01-31T09:30:00Z.'),
 });
 export type RunRecord = z.infer<typeof RunRecord>;

@@ -3,6 +3,7 @@ import type { Finding } from '@countersign/contracts/finding';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import { whyIncomplete } from '@countersign/work-gate/completeness';
+import { gateRunsOf } from '@countersign/work-gate/gate-runs';
 import type { Decision } from '../decision';
 import { requireVerified, shareMakers } from '../edges';
 import { escalate } from '../escalate';
@@ -32,7 +33,11 @@ export function claimDone(decision: Decision, { task_id, findings, ...contents }
 }
 
 /** Rules 3, 5 and 10, which hold whoever files the claim. */
-export function requireClaimable({ registry, now }: Decision, task: Task, { commit, evidence = [] }: Contents): void {
+export function requireClaimable(
+  { registry, now, caller }: Decision,
+  task: Task,
+  { commit, evidence = [] }: Contents,
+): void {
   requireVerified(task, task.waiting_on);
   if (lacksSteps(registry, task)) {
     throw new Problem(
@@ -46,7 +51,8 @@ export function requireClaimable({ registry, now }: Decision, task: Task, { comm
   );
   if (missing.length > 0)
     throw new Problem('E_EVIDENCE_REQUIRED', `A claim on ${task.id} needs: ${[...new Set(missing)].join(', ')}.`);
-  const gap = task.work_gate === 'required' ? whyIncomplete(task.gate_runs ?? [], now) : undefined;
+  if (task.work_gate !== 'required') return;
+  const gap = whyIncomplete(gateRunsOf({ ...task, assignee: task.assignee ?? caller.name }), now);
   if (gap) throw new Problem('E_WORK_GATE_INCOMPLETE', gap);
 }
 

@@ -63,8 +63,10 @@ export function blockTask(decision: Decision, { task_id, reason }: Parsed<'block
 /** Records one run of one of the work gate's reviews. */
 export function recordReview(decision: Decision, { task_id, run }: { task_id: string; run: GateRun }): Task {
   const task = decision.task(task_id);
-  if (!oversees(decision.registry, task, decision.caller)) requireAssignee(decision, task);
+  const { registry, caller } = decision;
+  const worker = oversees(registry, task, caller) ? undefined : caller.name;
+  if (worker) requireAssignee(decision, task);
   requireStatus(task, OPEN, 'record a review on');
-  decision.emit('review.recorded', task_id, run);
+  decision.emit('review.recorded', task_id, { ...run, worker });
   return decision.task(task_id);
 }

@@ -1,6 +1,7 @@
 import type { Parsed } from '@countersign/contracts/operations';
 import type { CompletenessAudit, RunRecord, SequenceReceipt } from '@countersign/contracts/work-gate/sequence';
 import { invalid } from '@countersign/domain/decision';
+import { gateRunsOf } from '@countersign/work-gate/gate-runs';
 import { signReceipt } from '@countersign/work-gate/receipt-signature';
 import { auditRuns, sequenceReceipt } from '@countersign/work-gate/sequence-receipt';
 import { Injectable } from '@nestjs/common';
@@ -30,7 +31,7 @@ export class SequenceHandlers {
 
   private async runs({ task_id, records = [] }: Asked): Promise<RunRecord[]> {
     if (task_id === undefined) return records;
-    if (records.length === 0) return (await this.tasks.read(task_id)).gate_runs ?? [];
+    if (records.length === 0) return gateRunsOf(await this.tasks.read(task_id));
     invalid('/records', 'a task’s reviews come from the log. Leave records out, and run each review with this task_id');
   }
 }
