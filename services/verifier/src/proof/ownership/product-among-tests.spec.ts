@@ -104,6 +104,11 @@ it.each(['test_aaa.py', 'tests/json.py'])('shares the new %s, which the runner w
   expect(uses({ 'postage.py': '', 'tests/test_cli.py': '' }, claimed)).toEqual({ [path]: 'shared' });
 });
 
+it('leaves a new file with the name of a test to a product that the tests import anyway', () => {
+  const base = { 'postage.py': '', 'tests/test_postage.py': 'import postage' };
+  expect(uses(base, { 'postage.py': 'import ab_test', 'ab_test.py': '' })).toEqual({ 'ab_test.py': 'product' });
+});
+
 it('takes a file with a test of its own for a program, unless that test checks other code with it', () => {
   const base = { 'speed-test.js': '', 'speed-test.test.js': "import './speed-test.js';", 'link.js': '' };
   expect(uses(base)).toEqual({ 'speed-test.js': 'product' });

@@ -67,14 +67,19 @@ function suiteFolders(imported: string[], code: Texts, isOwnTest: IsOwnTest): Se
   return new Set([...new Set(imported.map(testFolderOf))].filter(holdsOne));
 }
 
+/** Where the tests import none of the product, a file that the runner collects would be its only way into their process. */
+function testsImportProduct(code: Texts): boolean {
+  const product = new Modules([...code.keys()].filter(isPlainProduct));
+  return [...code].some(([path, text]) => isTestCode(path) && possibleImports(path, text, product).length > 0);
+}
+
 /** Python finds a module in any folder on its path, and a test's own folder comes first. */
 const nameToShadow = (path: string): string =>
   path.endsWith('.go') ? path : path.endsWith('.py') ? posix.basename(moduleOf(path)) : moduleOf(path);
 
 /**
- * Finds product code among the tests, as in `django/test`. `code` is the base's, and
- * `claimed` holds the changed files. Only the base speaks for its own files, so a claim cannot make a helper its own
- * by importing it.
+ * Finds product code among the tests, as in `django/test`. `code` is the base's, and `claimed` holds the changed files.
+ * Only the base speaks for its own files, so a claim cannot make a helper its own by importing it.
  */
 export function productAmongTests(
   base: ReadonlySet<string>,
@@ -100,8 +105,9 @@ export function productAmongTests(
   const shared = reach(usedByTests, (path) => possibleImports(path, code.get(path) ?? '', modules));
   const taken = new Set([...base].map(nameToShadow));
   const suites = suiteFolders(imported, code, isOwnTest);
-  // A runner may load a new file for its name alone, and a test may load one in place of the one that it means.
-  const intrudes = (path: string): boolean => added.has(path) && (isTestCode(path) || taken.has(nameToShadow(path)));
+  // A test may load a new file in place of the one that it means.
+  const intrudes = (path: string): boolean =>
+    added.has(path) && (taken.has(nameToShadow(path)) || (isTestCode(path) && !testsImportProduct(code)));
   // A test reads data without importing it.
   const isShared = (path: string): boolean =>
     shared.has(path) || suites.has(testFolderOf(path)) || !canImport(path) || intrudes(path);
