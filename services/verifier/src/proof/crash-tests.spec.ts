@@ -16,7 +16,7 @@ describe('in JavaScript', () => {
   const fixed = 'exports.total = (prices) => prices.reduce((sum, price) => sum + price, 0);\nexports.tax = () => 0;';
   const adding = (body: string, dispatch: Claim['dispatch'] = enforced): Claim => ({
     project: { files, command: 'node --test' },
-    change: { 'cart.js': fixed, 'test/empty.test.js': test('an empty cart', body) },
+    change: { 'cart.js': fixed, 'NOTES.md': '', 'test/empty.test.js': test('an empty cart', body) },
     dispatch,
   });
   const strict = {
@@ -27,6 +27,7 @@ describe('in JavaScript', () => {
     ['the same under the strict policy', 'rejected', adding('cart.total([])', strict), ASSERTS_NOTHING],
     ['a call that works on the base', 'rejected', adding('cart.total([1])'), ASSERTS_NOTHING],
     ['a call to what the base lacks', 'rejected', adding('cart.tax()'), ASSERTS_NOTHING],
+    ['reading a file that the base lacks', 'rejected', adding(`require('fs').statSync('NOTES.md')`), ASSERTS_NOTHING],
   ]);
 });
 

@@ -9,7 +9,7 @@ import { counterparts, isNamed } from './test-identity';
 
 /** Any call to code that the claim adds fails on the base in one of these ways, whatever that code does. */
 const NOT_WRITTEN_YET =
-  /is not (?:a function|a constructor|defined)|(?:cannot|failed to) (?:find|load|resolve|import)|does not provide an export|\b(?:Import|ModuleNotFound|Name|NotImplemented)Error|(?:module|type object) '[^']*' has no attribute|'(?!NoneType)[A-Z_]\w*' object has no attribute|unexpected keyword argument|positional arguments? but|not (?:yet )?implemented|unimplemented/i;
+  /is not (?:a function|a constructor|defined)|(?:cannot|failed to) (?:find|load|resolve|import)|does not provide an export|no such file or directory|\b(?:Import|ModuleNotFound|Name|NotImplemented)Error|(?:module|type object) '[^']*' has no attribute|'(?!NoneType)[A-Z_]\w*' object has no attribute|unexpected keyword argument|positional arguments? but|not (?:yet )?implemented|unimplemented/i;
 
 /** A test without an assertion can still fail, by throwing. Only a run shows whether it does, so its finding can wait. */
 export const awaitsRun = ({ rule }: Finding, { modes }: GateSettings): boolean =>
