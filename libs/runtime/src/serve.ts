@@ -56,6 +56,8 @@ export async function serve(service: Service): Promise<void> {
   });
   // V8 lets the heap grow to four times what is live. Twice keeps tasks near 220 MB under full load, in place of 320.
   setFlagsFromString('--heap-growing-percent=100');
+  // Calls that wait look long-lived, so V8 would make their like in the old space, where they keep young garbage alive.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   log.setBindings({ service: service.name });
   collectDefaultMetrics({ eventLoopMonitoringPrecision: 100 });
   const flushSpans = await startTracing(service.name);

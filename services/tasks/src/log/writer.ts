@@ -17,7 +17,7 @@ import type { Call, Submission } from './submission';
 import { Watchers } from './watchers';
 
 /** Small enough that Postgres, NATS and the workers have one batch to work on while the next is decided. */
-const BATCH_COMMANDS = 128;
+const BATCH_COMMANDS = 256;
 /** How soon a replica that is not writing hears of another's events: while someone waits on it, and otherwise. */
 const FOLLOW_MS = 25;
 const IDLE_FOLLOW_MS = 500;
