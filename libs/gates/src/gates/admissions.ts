@@ -38,8 +38,10 @@ const CLAUSE_END =
 /** Phrases with which a summary admits that the work is a stub or is not wired in. One finding a line. */
 export function admissionsInSummary(summary: string): Sighting[] {
   const text = summary.replaceAll('’', "'");
+  // Each matchAll copies its pattern, which takes longer than reading a usual summary.
+  if (text.search(ADMISSION) === -1) return [];
   const found = new Map<number, Sighting>();
-  let lines: Lines | undefined;
+  const lines = new Lines(text);
   for (const { 0: phrase, index } of text.matchAll(ADMISSION)) {
     const before =
       text
@@ -48,7 +50,7 @@ export function admissionsInSummary(summary: string): Sighting[] {
         .at(-1) ?? '';
     const after = text.slice(index + phrase.length, index + phrase.length + 100).split(CLAUSE_END)[0] ?? '';
     if (UNDONE_BEFORE.test(before) || UNDONE_AFTER.test(after) || ABOUT_TESTS.test(before + phrase + after)) continue;
-    const line = (lines ??= new Lines(text)).numberAt(index);
+    const line = lines.numberAt(index);
     found.set(line, {
       code: 'scaffolding_found',
       rule: 'summary_admission',

@@ -107,7 +107,7 @@ export class Relay implements OnApplicationBootstrap, OnModuleDestroy {
     for (const row of rows) {
       const subject = subjects.event(row.type, row.task_id ?? undefined);
       fenced.set('Nats-Expected-Last-Sequence', String(row.position - 1));
-      if (row !== rows.at(-1)) connection.publish(subject, row.event, { headers: fenced });
+      if (row !== rows.at(-1)) connection.publish(subject, Buffer.from(row.event), { headers: fenced });
       else await this.confirm(row, connection.request(subject, row.event, { headers: fenced, timeout: 5000 }));
     }
   }

@@ -32,7 +32,8 @@ export class Table<Item> {
     return `${insert} ON CONFLICT (${this.upsert.key.join(', ')}) DO UPDATE SET ${changes.join(', ')}`;
   }
 
-  values(items: Item[]): string[] {
-    return Object.values(this.columns).map(([, value]) => items.map(value).join('\n'));
+  /** As bytes, so that the garbage collector has no long texts to move while Postgres works. */
+  values(items: Item[]): Buffer[] {
+    return Object.values(this.columns).map(([, value]) => Buffer.from(items.map(value).join('\n')));
   }
 }
