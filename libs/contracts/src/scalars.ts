@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { limits } from './limits';
 
-const VISIBLE = /[^\s\u200b-\u200d\u2060]/;
+/** U+2800 is the empty Braille cell. */
+const VISIBLE = /[^\s\p{Default_Ignorable_Code_Point}\u2800]/u;
 
 export const isBlank = (text: string): boolean => !VISIBLE.test(text);
 
@@ -9,7 +10,9 @@ export const nonBlank = (max: number = limits.textLength): z.ZodString =>
   z
     .string({ error: (issue) => (issue.input === undefined ? 'is required' : undefined) })
     .max(max)
-    .regex(VISIBLE, 'must not be blank');
+    .regex(VISIBLE, 'must not be blank')
+    // Not every reader of a JSON Schema knows Unicode properties.
+    .meta({ pattern: '\\S' });
 
 export const Text = nonBlank();
 

@@ -5,7 +5,7 @@ import { Board, COMMIT, given, STEP } from '../testing/board';
 it('drops blank criteria, and needs one that is left', () => {
   const criteriaOf = (acceptance_criteria) =>
     NewTask.safeParse({ title: 'T', acceptance_criteria }).data?.acceptance_criteria;
-  expect(criteriaOf(['', 'It opens', ' \u200b'])).toEqual(['It opens']);
+  expect(criteriaOf(['', 'It opens', ' \u200b', '\u3164\u2800\u00ad'])).toEqual(['It opens']);
   for (const none of [[], ['', ' '], [1], 'It opens', undefined]) expect(criteriaOf(none)).toBeUndefined();
 });
 
