@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fault } from '../fault';
 
-const CUTS = 10;
+const CUTS = 25;
 const PATIENCE_MS = 20_000;
 /** How the names of the prepared statements start, as a Bind message holds them. */
 const APPEND = '\0append-';
