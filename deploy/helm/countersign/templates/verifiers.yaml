@@ -96,7 +96,7 @@ spec:
         account: {{ quote $.Values.nats.account }}
         stream: COUNTERSIGN_CLAIMS
         consumer: {{ $queue }}-{{ $name }}
-        # The lag counts waiting and running claims, so this asks for a slot for each.
+        # The lag counts waiting and running messages: one for each sandboxed claim, or for up to 16 with only HTTP steps.
         lagThreshold: {{ quote $slots }}
     {{- end }}
 {{- end }}

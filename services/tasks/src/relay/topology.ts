@@ -79,6 +79,11 @@ export class Topology {
         log.warn({ stream: config.name }, 'no NATS node holds a stream that the cluster lists, so it is made anew');
         await manager.streams.delete(config.name);
       }
+      if (num_replicas > 1 && this.nats.connection.info?.version.startsWith('2.9.'))
+        log.warn(
+          { stream: config.name },
+          'a cluster of nats-server 2.9 can stall after a node pauses: use 2.10 or later',
+        );
       await manager.streams.add({ ...config, num_replicas });
     };
     await Promise.all(STREAMS.map(ensure));
