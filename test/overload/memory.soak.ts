@@ -58,7 +58,8 @@ it('under steady load no service’s memory grows, and the worker leaves nothing
     orphans: processesWith(data),
     files: readdirSync(join(data, 'workers', 'default.0', 'scratch')),
   });
-  const { files } = leftBehind();
+  // A worker at rest has one child, its lifeline.
+  const { children, files } = leftBehind();
   const services = Object.entries(stack.processes);
   const samples: Sample[][] = [];
   load.start(PER_SECOND, PER_SECOND * MINUTES * 60 * 2);
@@ -85,5 +86,5 @@ it('under steady load no service’s memory grows, and the worker leaves nothing
     }
   }
 
-  await expect.poll(leftBehind, { timeout: 10_000 }).toEqual({ children: '', orphans: [], files });
+  await expect.poll(leftBehind, { timeout: 10_000 }).toEqual({ children, orphans: [], files });
 });

@@ -1,3 +1,4 @@
+import type { Task } from '@countersign/contracts/task';
 import { isOpen } from '@countersign/domain/guards';
 import { LRUCache } from 'lru-cache';
 import type { StoredTask } from '../store/projections';
@@ -5,35 +6,38 @@ import type { StoredTask } from '../store/projections';
 /** Counted in characters of JSON; the objects take about three times as much. */
 const CACHED_CHARACTERS = 3_000_000;
 
-/** The open tasks in recent use. One that has ended stays only until the next batch, by when its waiters have read it. */
+/** An escalated task waits for a person, so no command is likely to need it soon. */
+const isUnderWay = (task: Task): boolean => isOpen(task) && task.status !== 'escalated';
+
+/** The tasks under way that are in recent use. Any other stays only until the next batch, by when its waiters have read it. */
 export class TaskCache {
-  private readonly open = new LRUCache<string, StoredTask>({ maxSize: CACHED_CHARACTERS });
-  private ended = new Map<string, StoredTask>();
+  private readonly underWay = new LRUCache<string, StoredTask>({ maxSize: CACHED_CHARACTERS });
+  private atRest = new Map<string, StoredTask>();
 
   get(id: string): StoredTask | undefined {
-    return this.open.get(id) ?? this.ended.get(id);
+    return this.underWay.get(id) ?? this.atRest.get(id);
   }
 
   /** Takes in the tasks that a batch changed. */
   update(changed: StoredTask[]): void {
-    this.ended = new Map();
+    this.atRest = new Map();
     for (const stored of changed) {
       const { task, state } = stored;
-      if (isOpen(task)) this.open.set(task.id, stored, { size: state.length });
+      if (isUnderWay(task)) this.underWay.set(task.id, stored, { size: state.length });
       else {
-        this.open.delete(task.id);
-        this.ended.set(task.id, stored);
+        this.underWay.delete(task.id);
+        this.atRest.set(task.id, stored);
       }
     }
   }
 
   forget(ids: string[]): void {
-    this.ended.clear();
-    for (const id of ids) this.open.delete(id);
+    this.atRest.clear();
+    for (const id of ids) this.underWay.delete(id);
   }
 
   clear(): void {
-    this.ended.clear();
-    this.open.clear();
+    this.atRest.clear();
+    this.underWay.clear();
   }
 }
