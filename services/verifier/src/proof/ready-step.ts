@@ -16,6 +16,8 @@ const LAUNCHER = String.raw`(?:\w+=\S* )*(?:(?:npx|uv run|poetry run) )?(?:pytho
 const RUNS_TESTS = new RegExp(String.raw`^${LAUNCHER}(?:${STARTS_TESTS})(?: [^;&|<>\n]*)?$`);
 /** Endings that pass the output on, and leave the verdict to the runner. */
 const SHOWS_OUTPUT = /(?: 2>&1)?(?: \| (?:tail|tee|cat)\b[^;&|<>\n]*)?$/;
+/** After one of these, a line may not be a command, or its failure may not be the step's. */
+const BREAKS_CHAIN = /[;|]|<<|^(?:set \+|(?:if|while|until|for|case) )/;
 const RUNS_NONE = / --?(?:version|help|co|collect-only|fixtures|list\w*|no-run|showConfig|bench|c)\b/;
 
 /**
@@ -24,9 +26,13 @@ const RUNS_NONE = / --?(?:version|help|co|collect-only|fixtures|list\w*|no-run|s
  */
 export function asTestIfItIsOne(step: DispatchedStep): ReadyStep {
   if (step.type !== 'command') return step;
-  const parts = step.command.split('&&').map((part) => part.trim().replace(SHOWS_OUTPUT, ''));
+  const parts = step.command
+    .replace(/[ \t]*\\\n\s*/g, ' ')
+    .split(/&&|\n/)
+    .map((part) => part.trim().replace(SHOWS_OUTPUT, ''))
+    .filter((part) => part !== '' && !part.startsWith('#'));
   const runsTests = parts.some((part) => RUNS_TESTS.test(part) && !RUNS_NONE.test(part));
-  const isPlainChain = parts.every((part) => !/[;|\n]/.test(part));
+  const isPlainChain = parts.every((part) => !BREAKS_CHAIN.test(part));
   const counts = expectationsOf(step).some((text) => text !== 'status_code:0' && /\d/.test(text));
   return runsTests && isPlainChain && !counts ? { ...step, type: 'test', builds: parts.length > 1 } : step;
 }

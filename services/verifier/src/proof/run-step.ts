@@ -38,7 +38,7 @@ export async function runStep(context: CleanContext, step: ReadyStep, place: Run
     // A report that was committed, or left by an earlier run, says nothing about this one.
     if (step.report) await place.checkout.remove(step.report);
     const execution = await context.steps.execute(step, place, {
-      command: (step.without === 'probes' ? '' : probes.prelude) + step.command,
+      prelude: step.without === 'probes' ? '' : probes.prelude,
       mounts: [
         { source: folder.directory, target: PROBES },
         { source: join(folder.directory, OBSERVATIONS), target: `${PROBES}/${OBSERVATIONS}`, writable: true },

@@ -45,6 +45,12 @@ describe('a command step', () => {
     expect((await outside('exit 3 | cat')).actual).toBe('exit code 3');
   });
 
+  it('of several lines fails at the first that fails, unless it says otherwise', async () => {
+    expect(await outside('echo one\n(exit 3)\necho two')).toMatchObject({ actual: 'exit code 3', log: 'one\n' });
+    expect((await outside('set +e\nfalse\ntrue')).status).toBe('passed');
+    expect((await outside('false; test $? = 1\n')).status).toBe('passed');
+  });
+
   it('is tried again until it settles, or until its time is up', async () => {
     const settles = await inCheckout('test -e seen || { touch seen; false; }', { within: 30 });
     expect(settles).toMatchObject({ status: 'passed', notes: ['Tried 2 times.'] });

@@ -3,6 +3,7 @@ import type { DispatchedStep, StepResult } from '@countersign/contracts/run';
 import { MissingTool } from '../inconclusive';
 import type { CommandResult } from '../sandbox/bubblewrap';
 import type { Mount, Sandbox } from '../sandbox/sandbox';
+import { failingEarly } from '../sandbox/script';
 import type { PoolSettings } from '../settings';
 import type { Checkout, Checkouts } from '../workspace/checkouts';
 import { describeEnd, missingTool } from './command-outcome';
@@ -22,8 +23,8 @@ export interface StepPlace {
 
 /** What a test runner adds to a step. */
 export interface Additions {
-  /** Runs in place of the step's own command. */
-  command?: string;
+  /** Shell lines that run before the step's own command. */
+  prelude?: string;
   mounts?: Mount[];
 }
 
@@ -95,7 +96,7 @@ export class Steps {
     const claimed = needsCheckout(step) ? checkout : undefined;
     const loan = borrow(step, claimed !== undefined, this.settings);
     const expectations = new Expectations(step, commit);
-    const command = fillCommit(additions.command ?? step.command, commit);
+    const command = (additions.prelude ?? '') + failingEarly(fillCommit(step.command, commit));
     const timeoutSeconds = step.timeout ?? DEFAULT_TIMEOUT_SECONDS;
 
     const lent = await lendFiles(loan.files, this.sandbox, claimed ? undefined : this.settings.environment.HOME);

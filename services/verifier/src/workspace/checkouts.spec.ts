@@ -141,6 +141,7 @@ describe("a repository's setup", () => {
 
   it.each([
     ['a failure when the claim broke it', 'broken', 'npm ci', ClaimFailed],
+    ['a failure when the claim broke its first line', 'broken', 'npm ci\ntrue', ClaimFailed],
     ['inconclusive when the registry is away', 'offline', 'npm ci', Inconclusive],
     ['inconclusive when it fails on the base too', '{ }', 'exit 3', Inconclusive],
     ['inconclusive when its tool is missing', '{ }', 'absent-installer', Inconclusive],

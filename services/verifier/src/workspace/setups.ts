@@ -7,6 +7,7 @@ import type { FolderCache, Lease } from '../disk/folder-cache';
 import { copyTree } from '../disk/folders';
 import { Inconclusive } from '../inconclusive';
 import { HOME, type Place, type Sandbox, WORKSPACE } from '../sandbox/sandbox';
+import { failingEarly } from '../sandbox/script';
 import type { PoolSettings } from '../settings';
 import { describeEnd, missingTool } from '../steps/command-outcome';
 import { cleanLog } from '../steps/log';
@@ -113,7 +114,7 @@ export class Setups {
       await request.writeAll(place.directory);
       for (const name of INSTALLED) await removeInside(place.directory, name);
       await this.sandbox.handOver(place.directory);
-      await this.run(setup, place, request.signal);
+      await this.run(failingEarly(setup), place, request.signal);
       await removeInside(place.directory, '.git');
     });
   }

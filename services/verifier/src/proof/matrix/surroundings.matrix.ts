@@ -7,8 +7,9 @@ const { decides } = useBench();
 
 describe.each([
   ['npm test', nodeTest],
+  ['echo start\nnpm test\necho end\n', nodeTest],
   ['python3 -m pytest -q', pytest],
-])('the command step %s', (command, project) => {
+])('the command step %j', (command, project) => {
   const claim = (change: typeof project.files) => ({ project, change, steps: [{ type: 'command', command } as const] });
   decides([
     ['a fix', 'verified', claim(project.source('ceil'))],
