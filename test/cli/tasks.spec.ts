@@ -99,6 +99,7 @@ describe('a file', () => {
   it.each([
     [TASK.replace('timeout', 'timout'), 'standard input:9: verification_steps/0/timout: is not a known field'],
     [`${TASK}title: Again\n`, 'standard input:10: This is not valid YAML or JSON: Map keys must be unique'],
+    [TASK.replace('"true"', '! grep -q secret log'), 'standard input:8: YAML drops the "!"'],
     [Buffer.from(`\ufeff${TASK}`, 'utf16le'), 'Save it as UTF-8'],
   ])('with a mistake names it (%#)', async (input, message) => {
     expect((await as(stack.admin, ['create', '--file', '-'], { input })).stderr).toContain(message);

@@ -3,6 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { Problem } from '@countersign/contracts/problem';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from 'yaml';
 import { UsageError } from './errors';
+import { firstMistake, QUOTE_IT } from './yaml-mistakes';
 
 /** Runs `use` on a YAML or JSON file, or on standard input for `-`. A refusal that points into it gains the line. */
 export async function withInputFile<Result>(
@@ -14,24 +15,25 @@ export async function withInputFile<Result>(
   const at = (offset = 0): string => `${name}:${lineCounter.linePos(offset).line}`;
   const text = decode(path === '-' ? await buffer(process.stdin) : await readFile(path), name);
   const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
-  const [mistake] = [...document.errors, ...document.warnings];
-  if (mistake) throw new UsageError(`${at(mistake.pos[0])}: This is not valid YAML or JSON: ${mistake.message}`);
+  const mistake = firstMistake(document, text);
+  if (mistake) throw new UsageError(`${at(mistake.offset)}: ${mistake.message}`);
   if (!isMap(document.contents)) throw new UsageError(`${name} must hold fields and their values, as YAML or JSON.`);
 
   try {
     return await use(valueOf(document, name));
   } catch (error) {
     if (!(error instanceof Problem) || !error.details.errors) throw error;
-    const lines = error.details.errors.map(
-      ({ pointer, detail }) => `${at(offsetOf(document, pointer))}: ${pointer.slice(1)}: ${detail}`,
-    );
+    const lines = error.details.errors.map(({ pointer, detail }) => {
+      const advice = /expected string, received (?:object|number|boolean)$/.test(detail) ? `. ${QUOTE_IT}` : '';
+      return `${at(offsetOf(document, pointer))}: ${pointer.slice(1)}: ${detail}${advice}`;
+    });
     throw Problem.from({ ...error.details, detail: lines.join('\n') });
   }
 }
 
 function decode(bytes: Buffer, name: string): string {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r(?!\n)/g, '\n');
   } catch {
     throw new UsageError(`${name} is not UTF-8 text. Save it as UTF-8.`);
   }
