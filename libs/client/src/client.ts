@@ -36,6 +36,9 @@ const LONGEST_BACKOFF_MS = 2000;
 /** Short, because over NATS a wait on a replica that died is noticed only when it runs out. */
 const LONG_POLL_SECONDS = 10;
 
+/** Keys that sort by time keep the inserts on the last page of the server's index. */
+export const newIdempotencyKey = (): string => `${Date.now().toString(36)}-${randomUUID()}`;
+
 export class Client {
   constructor(
     private readonly transport: Transport,
@@ -56,7 +59,7 @@ export class Client {
       timeoutSeconds = 60,
     } = { ...this.defaults, ...options };
     const { wait = 0 } = input as { wait?: number };
-    const key = idempotencyKey ?? randomUUID();
+    const key = idempotencyKey ?? newIdempotencyKey();
     const request = { operation, input, key, traceparent, timeoutMs: (timeoutSeconds + wait) * 1000 };
     let giveUpAt: number | undefined;
     for (let backoff = FIRST_BACKOFF_MS; ; backoff = Math.min(backoff * 2, LONGEST_BACKOFF_MS)) {

@@ -1,5 +1,6 @@
 import { equal } from 'node:assert/strict';
 import { type Head, seal, type SealedEvent } from '@countersign/audit/chain';
+import { newIdempotencyKey } from '@countersign/client/client';
 import type { Notice } from '@countersign/contracts/notice';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
@@ -9,6 +10,7 @@ import { emptyRegistry, evolveRegistry, type Registry } from '@countersign/domai
 import { append } from '@countersign/tasks/store/append';
 import type { Connections } from '@countersign/tasks/store/database';
 import { readHead, readRegistryEvents } from '@countersign/tasks/store/events';
+import type { IdempotencyKey } from '@countersign/tasks/store/idempotency';
 
 /**
  * Writes a log without the doors: the rules decide and the store appends, so that it is as valid as any other.
@@ -19,6 +21,7 @@ export class LogFiller implements State {
   position: number;
   private hash: string;
   private events: SealedEvent[] = [];
+  private keys: IdempotencyKey[] = [];
   private readonly tasks = new Map<string, Task>();
   private readonly notices = new Map<string, Notice>();
   private appending: Promise<unknown> = Promise.resolve();
@@ -61,6 +64,10 @@ export class LogFiller implements State {
       this.hash = this.events.at(-1)!.hash;
     }
     this.position += decision.events.length;
+    if (this.registry.actors.has(by)) {
+      const outcome = JSON.stringify({ task_id: decision.events[0]?.subject, position: this.position });
+      this.keys.push({ actor: by, key: newIdempotencyKey(), fingerprint: this.hash.slice(0, 32), outcome });
+    }
     for (const [id, task] of decision.changedTasks) this.tasks.set(id, task);
     for (const [id, notice] of decision.changedNotices) this.notices.set(id, notice);
     return answer;
@@ -74,15 +81,16 @@ export class LogFiller implements State {
       tasks: tasks.map((task) => ({ task, state: JSON.stringify(task) })),
       claims: tasks.flatMap((task) => task.claims.map((claim) => ({ task, claim }))),
       notices: [...this.notices.values()],
-      keys: [],
+      keys: this.keys,
     };
     this.flushed = { position: this.position, hash: this.hash };
     this.events = [];
+    this.keys = [];
     this.tasks.clear();
     this.notices.clear();
     await this.appending;
-    this.appending = append(this.database, head, changes).then((turns) => {
-      if (turns === undefined) throw new Error('Something else wrote to the log while it was being filled.');
+    this.appending = append(this.database, head, changes).then((outcome) => {
+      if (typeof outcome === 'string') throw new Error('Something else wrote to the log while it was being filled.');
     });
     await new Promise(setImmediate);
   }
