@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { Command } from 'commander';
+import { setup as usePrivatePrograms } from '../support/private-programs';
 import { machine, show } from './figures';
 import { between, someOf } from './options';
 import { scoped } from './scope';
@@ -65,6 +66,7 @@ function print(measure: string, figure: Figure): void {
   console.log(`  ${what.padEnd(62)} ${show(value).padStart(8)} ${unit.padEnd(9)} ${goal.padEnd(18)} ${note}`.trimEnd());
 }
 
+usePrivatePrograms();
 console.error(`${machine()}, scale ${scale}`);
 const scaled = (count: number) => Math.ceil(count * scale);
 await scoped(async (whole) => {

@@ -5,9 +5,11 @@ import Fastify from 'fastify';
 import pg from 'pg';
 import { Agent } from 'undici';
 
-export function openPool(max) {
-  // Each statement is planned once. That happens while the tables are empty, when a scan would look cheapest.
-  const options = '-c plan_cache_mode=force_generic_plan -c enable_seqscan=off';
+// Each statement is planned once. That happens while the tables are empty, when a scan would look cheapest.
+const PLAN_ONCE = '-c plan_cache_mode=force_generic_plan -c enable_seqscan=off';
+
+export function openPool(max, { planOnce = true } = {}) {
+  const options = planOnce ? PLAN_ONCE : undefined;
   const pool = new pg.Pool({ connectionString: process.env.DATABASE_URL, max, options, idleTimeoutMillis: 0 });
   return pool.on('error', console.error).on('connect', (client) => client.on('error', console.error));
 }

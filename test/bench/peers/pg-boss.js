@@ -13,7 +13,9 @@ const preparing = (connection) => ({
   },
 });
 
-const boss = new PgBoss({ db: preparing(openPool(4)), schedule: false }).on('error', console.error);
+// Planned once on an empty table, its statements about a batch of jobs take five times as long.
+const db = preparing(openPool(4, { planOnce: false }));
+const boss = new PgBoss({ db, schedule: false }).on('error', console.error);
 await boss.start();
 await boss.createQueue('verify');
 
