@@ -69,7 +69,7 @@ export async function serve(service: Service): Promise<void> {
   const runtime = { module: RuntimeModule, global: true, providers, exports: providers };
   const app = await NestFactory.create<NestFastifyApplication>(
     { ...runtime, controllers: [ProbesController], imports: [service.module] },
-    new FastifyAdapter(service.http as never),
+    new FastifyAdapter({ ...service.http, skipMiddie: true } as never),
     { logger: nestLogger, abortOnError: false, bodyParser: false },
   );
   // tasks takes commands over HTTP without NATS. The other services can do nothing without it.
