@@ -57,8 +57,11 @@ async function* views(scope: Scope, { admin, local }: Countersign, task: string,
       return milliseconds(async () => {
         await page.goto(`/#${path}`);
         // This looks at every frame, where a locator's wait backs off to twice a second.
-        await page.waitForFunction(`${JSON.stringify(drawn)}.every((selector) => document.querySelector(selector))
-          && !document.querySelector('[aria-busy=true]')`);
+        await page.waitForFunction(
+          (selectors) =>
+            selectors.every((each) => document.querySelector(each)) && !document.querySelector('[aria-busy=true]'),
+          drawn,
+        );
       });
     });
     equal(await page.getByRole('alert').count(), 0, `${view} shows an error.`);
