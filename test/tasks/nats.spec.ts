@@ -94,6 +94,11 @@ describe('by request and reply', () => {
     expect(await request(signed(subjects.requests, { calls, reply_to: subjects.pool('default') }))).toBe('E_MALFORMED');
   });
 
+  it('takes null for a field of the message that is not set', async () => {
+    const calls = [{ id: 'k', operation: 'whoami', input: null, traceparent: null }];
+    expect(await request(signed(subjects.requests, { calls, reply_to: null }))).toBe('ok');
+  });
+
   it('answers any bytes and any JSON with a problem', async () => {
     const refused = async (message: Parameters<typeof request>[0]) => {
       expect(await request(message)).toMatch(/^E_(MALFORMED|VALIDATION|NOT_FOUND|FORBIDDEN)$/);

@@ -8,14 +8,14 @@ const Call = z.strictObject({
   id: CallKey.describe('Correlates the outcome. For a command it is also the idempotency key.'),
   operation: z.string(),
   input: z.unknown().optional(),
-  traceparent: z.string().optional(),
+  traceparent: z.string().nullish(),
 });
 export type Call = z.infer<typeof Call>;
 
 /** The body of a message to tasks. Its calls share one signature and nothing else. */
 export const Envelope = z.strictObject({
   issued_at: z.iso.datetime({ offset: true }),
-  reply_to: z.string().optional().describe('An inbox for the outcomes. Default: the request’s reply subject.'),
+  reply_to: z.string().nullish().describe('An inbox for the outcomes. Default: the request’s reply subject.'),
   calls: z.array(Call).min(1).max(limits.callsPerMessage),
 });
 export type Envelope = z.infer<typeof Envelope>;

@@ -111,7 +111,10 @@ export class NatsDoor implements OnApplicationBootstrap, OnModuleDestroy {
 
   private async outcomeOf({ id, operation, input, traceparent }: Call, caller: Caller): Promise<Outcome> {
     try {
-      return { id, result: await this.calls.run({ operation, input, caller, key: id, traceparent }) };
+      return {
+        id,
+        result: await this.calls.run({ operation, input, caller, key: id, traceparent: traceparent ?? undefined }),
+      };
     } catch (error) {
       return { id, problem: asProblem(error).details };
     }
@@ -126,7 +129,7 @@ function serviceOn(subject: string): Caller | undefined {
 }
 
 function checkEnvelope({ issued_at, reply_to }: Envelope): void {
-  if (reply_to !== undefined && !isInbox(reply_to))
+  if (typeof reply_to === 'string' && !isInbox(reply_to))
     throw new Problem('E_MALFORMED', 'reply_to must be a subject under _INBOX.');
   if (Math.abs(Date.now() - Date.parse(issued_at)) > FRESH_DAYS * 86_400_000) {
     throw new Problem(
