@@ -16,6 +16,7 @@ import { nanos } from '@nats-io/transport-node';
 import { Injectable } from '@nestjs/common';
 import { Settings } from '../settings';
 import { GhostStreams } from './ghost-streams';
+import { StreamCopies } from './stream-copies';
 
 const MiB = 1024 * 1024;
 
@@ -38,12 +39,15 @@ const COMMAND_LEASE_MS = 3000;
 @Injectable()
 export class Topology {
   private readonly ghosts = new GhostStreams();
+  private readonly copies: StreamCopies;
   private ensuring?: Promise<void>;
 
   constructor(
     private readonly nats: Nats,
     private readonly settings: Settings,
-  ) {}
+  ) {
+    this.copies = new StreamCopies(settings.env.COUNTERSIGN_NATS_REPLICAS);
+  }
 
   manager(): Promise<JetStreamManager> {
     return jetstreamManager(this.nats.connection, { checkAPI: false, timeout: 2000 });
@@ -75,7 +79,10 @@ export class Topology {
     const { COUNTERSIGN_NATS_REPLICAS: num_replicas, COUNTERSIGN_POOLS: pools } = this.settings.env;
     const ensure = async (config: (typeof STREAMS)[number]): Promise<void> => {
       if (listed.includes(config.name)) {
-        if (!(await this.ghosts.isGhost(config.name, manager.streams.info(config.name)))) return;
+        const info = manager.streams
+          .info(config.name)
+          .then((found) => this.copies.complete(manager.streams, found.config));
+        if (!(await this.ghosts.isGhost(config.name, info))) return;
         log.warn({ stream: config.name }, 'no NATS node holds a stream that the cluster lists, so it is made anew');
         await manager.streams.delete(config.name);
       }
@@ -84,7 +91,7 @@ export class Topology {
           { stream: config.name },
           'a cluster of nats-server 2.9 can stall after a node pauses: use 2.10 or later',
         );
-      await manager.streams.add({ ...config, num_replicas });
+      await this.copies.add(manager.streams, config);
     };
     await Promise.all(STREAMS.map(ensure));
     for (const pool of pools) await this.addPool(pool);
