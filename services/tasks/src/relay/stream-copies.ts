@@ -29,9 +29,8 @@ export class StreamCopies {
 
   /** Adds the copies that an existing stream is short of, if the nodes are there by now. */
   async complete(streams: StreamAPI, { name, num_replicas }: StreamConfig): Promise<void> {
-    if (num_replicas >= this.wanted) return;
     try {
-      await streams.update(name, { num_replicas: this.wanted });
+      if (num_replicas < this.wanted) await streams.update(name, { num_replicas: this.wanted });
       this.lackingSince = undefined;
     } catch (err) {
       if (!lacksNodes(err)) log.warn({ err, stream: name }, 'a stream could not be given its copies');
