@@ -1,8 +1,8 @@
 // Prints how many of a repository's latest commits the gates would block, and each finding that blocks.
 // Usage: npx tsx scripts/measure-gates.ts COMMITS REPOSITORY...
 import { scanChanges } from '@countersign/gates/scan-changes';
-import { readChanges } from '@countersign/git/changes';
-import { git } from '@countersign/git/git';
+import { readChanges } from '@countersign/repo/git/changes';
+import { git } from '@countersign/repo/git/git';
 
 const [count = '', ...repositories] = process.argv.slice(2);
 if (!/^[1-9]\d*$/.test(count) || repositories.length === 0) {

@@ -1,7 +1,7 @@
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { removeTree } from '@countersign/verifier/disk/folders';
+import { removeTree } from '@countersign/sandbox/disk/folders';
 
 /** What a measurement has started, to be ended in reverse order. */
 export class Scope {

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { type Nats, startNats } from '@countersign/local/nats';
-import { removeTree } from '@countersign/verifier/disk/folders';
+import { removeTree } from '@countersign/sandbox/disk/folders';
 import { tempFolder } from '@countersign/verifier/testing/context';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { type RunningService, type Stack, startStack, type TestActor } from '../support/stack';

@@ -6,7 +6,7 @@ import { httpClient } from '@countersign/client/http';
 import type { Role } from '@countersign/contracts/actor';
 import { LOOPBACK } from '@countersign/local/ports';
 import { connectNats } from '@countersign/messaging/connect';
-import { removeTree } from '@countersign/verifier/disk/folders';
+import { removeTree } from '@countersign/sandbox/disk/folders';
 import { inspect } from './check/inspect';
 import { queueStates } from './check/queue-states';
 import type { Violation } from './check/violation';

@@ -6,7 +6,7 @@ import { streams } from '@countersign/contracts/subjects';
 import { freePorts } from '@countersign/local/ports';
 import { type Postgres, startPostgres } from '@countersign/local/postgres';
 import { connectNats } from '@countersign/messaging/connect';
-import { removeTree } from '@countersign/verifier/disk/folders';
+import { removeTree } from '@countersign/sandbox/disk/folders';
 import { tempFolder } from '@countersign/verifier/testing/context';
 import { jetstreamManager } from '@nats-io/jetstream';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';

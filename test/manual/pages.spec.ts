@@ -6,7 +6,7 @@ import { httpClient } from '@countersign/client/http';
 import { reviewNames } from '@countersign/contracts/work-gate/gate-run';
 import { type Connection, readConnection } from '@countersign/local/connection';
 import { shellQuote } from '@countersign/local/run';
-import { removeTree } from '@countersign/verifier/disk/folders';
+import { removeTree } from '@countersign/sandbox/disk/folders';
 import { tempFolder } from '@countersign/verifier/testing/context';
 import { makeRepository } from '@countersign/verifier/testing/repository';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';

@@ -8,7 +8,7 @@ import type { Child } from '@countersign/local/child';
 import { freePort } from '@countersign/local/ports';
 import { findBubblewrap } from '@countersign/local/programs';
 import { type ServiceName, startService } from '@countersign/local/service';
-import { removeTree } from '@countersign/verifier/disk/folders';
+import { removeTree } from '@countersign/sandbox/disk/folders';
 import { tempFolder } from '@countersign/verifier/testing/context';
 import pg from 'pg';
 import { afterAll, beforeAll } from 'vitest';

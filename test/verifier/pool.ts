@@ -7,7 +7,7 @@ import { findBubblewrap } from '@countersign/local/programs';
 import { startService } from '@countersign/local/service';
 import { connectNats } from '@countersign/messaging/connect';
 import type { Envelope } from '@countersign/messaging/envelope';
-import { removeTree } from '@countersign/verifier/disk/folders';
+import { removeTree } from '@countersign/sandbox/disk/folders';
 import { tempFolder } from '@countersign/verifier/testing/context';
 import { AckPolicy, jetstream, jetstreamManager } from '@nats-io/jetstream';
 import { nanos } from '@nats-io/transport-node';

@@ -7,8 +7,16 @@ export const DisclosureCode = z.enum([
   'tests_changed',
   'change_not_demonstrated',
   'flaky',
+  'old_failures',
+  'exit_code_only',
+  'untested_change',
 ]);
 export type DisclosureCode = z.infer<typeof DisclosureCode>;
 
-export const Disclosure = z.object({ code: DisclosureCode, detail: z.string() });
+export const Disclosure = z.object({
+  code: DisclosureCode,
+  detail: z.string(),
+  paths: z.array(z.string()).optional().describe('Every file that it is about. Absent when they are too many.'),
+  tests: z.array(z.string()).optional().describe('Every test that it is about. Absent when they are too many.'),
+});
 export type Disclosure = z.infer<typeof Disclosure>;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Disclosure } from './disclosure';
 import { Finding, type GateSettings } from './finding';
+import { type Kind, Shown, type WrongTests } from './kind';
 import { Commit, Slug } from './scalars';
 import type { Step } from './step';
 import type { Lane } from './subjects';
@@ -10,6 +11,23 @@ export interface DispatchedStep extends Step {
   name: string;
   /** A maker wrote it, so it gets no network and nothing that the pool lends. */
   by_maker: boolean;
+  /** It is one of the repository's own, so what it finds on the base too is no fault of the claim. */
+  of_repository?: boolean;
+}
+
+export interface DispatchedRepository {
+  name: string;
+  url: string;
+  setup?: string;
+  base?: string;
+  follow?: string;
+  protect: string[];
+  /** Paths or globs that are the product, whatever reads them. */
+  source?: string[];
+  /** Tests that are known to fail, named as in `must_pass`. */
+  known_failures?: string[];
+  /** The ids of tests that earlier runs saw both pass and fail on a base. */
+  flaky_tests?: string[];
 }
 
 /** One run of one claim, as a verifier worker receives it. */
@@ -20,7 +38,12 @@ export interface Dispatch {
   pool: string;
   steps: DispatchedStep[];
   commit?: string;
-  repository?: { name: string; url: string; setup?: string; base?: string; follow?: string; protect: string[] };
+  repository?: DispatchedRepository;
+  /** The contract's. */
+  kind?: Kind;
+  /** The maker calls the change a refactor. `late` says that they did so only after an earlier claim was sent back. */
+  refactor?: 'stated' | 'late';
+  wrong_tests?: WrongTests;
   gates: GateSettings;
   /** The stage is `build-demo`, `demo-publish` or `publish`. */
   outward: boolean;
@@ -69,6 +92,9 @@ export const RunResult = z.object({
   steps: z.array(StepResult),
   findings: z.array(Finding),
   disclosures: z.array(Disclosure),
+  shown: Shown.optional().describe('Present when a claim in a repository passed.'),
+  tree: z.string().optional().describe('The git tree that was judged.'),
+  flaky_on_base: z.array(z.string()).optional().describe('Tests that both passed and failed on the base.'),
   review: z.object({ agent: z.string(), criteria: z.array(CriterionReview), notes: z.string() }).optional(),
 });
 export type RunResult = z.infer<typeof RunResult>;

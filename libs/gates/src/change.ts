@@ -1,5 +1,5 @@
 import type { GateSettings } from '@countersign/contracts/finding';
-import type { ChangedFile } from './changed-file';
+import type { ChangedFile } from '@countersign/repo/changed-file';
 import type { Sighting } from './policy';
 import { Source } from './source/source';
 

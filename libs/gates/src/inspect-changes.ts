@@ -1,6 +1,6 @@
 import type { GateCode, GateSettings } from '@countersign/contracts/finding';
 import { type Gate, revisionOf } from './change';
-import type { ChangedFile } from './changed-file';
+import type { ChangedFile } from '@countersign/repo/changed-file';
 import { debtMarkers } from './gates/debt-markers';
 import { scaffolding } from './gates/scaffolding';
 import { outOfScope } from './gates/scope';

@@ -1,5 +1,5 @@
 import type { Finding, GateCode, GateMode, GateSettings } from '@countersign/contracts/finding';
-import { pathMatcher } from './paths';
+import { pathMatcher } from '@countersign/repo/paths/glob';
 import { redact } from './redact';
 
 /** What a gate saw, before the policy says whether it blocks. A `warning` blocks only under `strict`. */

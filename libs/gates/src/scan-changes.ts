@@ -1,5 +1,5 @@
 import type { Finding, GateSettings } from '@countersign/contracts/finding';
-import type { ChangedFile } from './changed-file';
+import type { ChangedFile } from '@countersign/repo/changed-file';
 import { inspectChanges } from './inspect-changes';
 import { applyPolicy } from './policy';
 

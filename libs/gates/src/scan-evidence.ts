@@ -1,5 +1,5 @@
 import type { Finding, GateSettings } from '@countersign/contracts/finding';
-import type { ChangedFile } from './changed-file';
+import type { ChangedFile } from '@countersign/repo/changed-file';
 import { secretsInText } from './gates/secrets';
 import { warningsInLog } from './gates/warnings';
 import { inspectChanges } from './inspect-changes';

@@ -1,4 +1,4 @@
-import { type ChangedFile, UNNAMED } from './changed-file';
+import { type ChangedFile, UNNAMED } from '@countersign/repo/changed-file';
 import { eachLine } from './source/lines';
 
 type Header = Pick<ChangedFile, 'path' | 'old_path' | 'status'>;

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { FileSummary, Layer } from '@countersign/contracts/work-gate/before-editing';
 import type { ReviewFinding } from '@countersign/contracts/work-gate/report';
-import { isTestPath } from '@countersign/gates/paths';
+import { isTestPath } from '@countersign/repo/paths/names';
 import { entriesOf, error } from './findings';
 import { quoted } from './text/public-text';
 

@@ -1,5 +1,5 @@
 import type { ReviewFinding } from '@countersign/contracts/work-gate/report';
-import { isTestPath } from '@countersign/gates/paths';
+import { isTestPath } from '@countersign/repo/paths/names';
 import { error, warning } from './findings';
 
 const LONG = 500;

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Scope } from '@countersign/contracts/finding';
-import { pathMatcher } from '@countersign/gates/paths';
+import { pathMatcher } from '@countersign/repo/paths/glob';
 import { entriesOf } from './findings';
 import { contentWords, saysNone } from './text/meaning';
 

@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
 import type { Finding, GateSettings } from '@countersign/contracts/finding';
 import { scanChanges } from '@countersign/gates/scan-changes';
-import { UnreadableChange } from '@countersign/git/blobs';
-import { readChanges } from '@countersign/git/changes';
-import { GitError } from '@countersign/git/git';
-import { usersGit } from '@countersign/git/work-tree';
+import { UnreadableChange } from '@countersign/repo/git/blobs';
+import { readChanges } from '@countersign/repo/git/changes';
+import { GitError } from '@countersign/repo/git/git';
+import { usersGit } from '@countersign/repo/git/work-tree';
 import { UsageError } from './errors';
 
 export interface CommitRange {

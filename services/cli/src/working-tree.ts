@@ -1,4 +1,4 @@
-import { orNothing, usersGit } from '@countersign/git/work-tree';
+import { orNothing, usersGit } from '@countersign/repo/git/work-tree';
 import { UsageError } from './errors';
 
 const SHOWN = 10;

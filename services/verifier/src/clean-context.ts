@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { Chores } from './disk/chores';
-import { FolderCache } from './disk/folder-cache';
+import { FolderCache } from '@countersign/sandbox/disk/folder-cache';
 import { takeWorkerFolder } from './disk/worker-folder';
-import { Sandbox } from './sandbox/sandbox';
-import { selfTest } from './sandbox/self-test';
+import { Sandbox } from '@countersign/sandbox/sandbox';
+import { selfTest } from '@countersign/sandbox/self-test';
 import type { PoolSettings } from './settings';
 import { HttpClient } from './steps/http-client';
 import { Steps } from './steps/steps';
@@ -31,7 +31,10 @@ export async function openCleanContext(settings: PoolSettings): Promise<CleanCon
   const { path, scratch, release } = await takeWorkerFolder(settings.data, settings.pool);
   const cache = (name: string): Promise<FolderCache> =>
     FolderCache.open(join(path, name), scratch, settings.cacheBytes);
-  const sandbox = new Sandbox(settings, scratch);
+  const sandbox = new Sandbox(
+    { ...settings, hidden: [settings.data, ...settings.hidden, ...settings.lends.files] },
+    scratch,
+  );
   const [mirrors, setups, sandboxFault] = await Promise.all([
     cache('mirrors'),
     cache('setups'),

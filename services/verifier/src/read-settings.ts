@@ -5,7 +5,8 @@ import { defaultDataFolder } from '@countersign/local/folders';
 import { commaList, readSettings } from '@countersign/runtime/settings';
 import { z } from 'zod';
 import { reviewerFrom } from './review/reviewer-settings';
-import { DEFAULT_CACHE_BYTES, DEFAULT_LIMITS, MiB, type PoolSettings } from './settings';
+import { DEFAULT_LIMITS, MiB } from '@countersign/sandbox/settings';
+import { DEFAULT_CACHE_BYTES, type PoolSettings } from './settings';
 import type { WorkerSettings } from './worker/worker';
 
 const NATS_PORT = 4222;

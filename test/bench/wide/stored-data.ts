@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startPostgres } from '@countersign/local/postgres';
 import { Connections } from '@countersign/tasks/store/database';
-import { removeTree } from '@countersign/verifier/disk/folders';
+import { removeTree } from '@countersign/sandbox/disk/folders';
 import { makeRepository } from '@countersign/verifier/testing/repository';
 import { type Countersign, startCountersign } from '../countersign';
 import { milliseconds, show } from '../figures';

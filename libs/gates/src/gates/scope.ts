@@ -1,7 +1,7 @@
 import type { GateSettings } from '@countersign/contracts/finding';
 import type { Revision } from '../change';
-import { UNNAMED } from '../changed-file';
-import { pathMatcher } from '../paths';
+import { UNNAMED } from '@countersign/repo/changed-file';
+import { pathMatcher } from '@countersign/repo/paths/glob';
 import type { Sighting } from '../policy';
 
 /** Paths that a scope does not let change. A rename changes both its paths. */

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { catalogueFamily } from '../catalogue-path';
+import { catalogueFamily } from '@countersign/repo/paths/catalogue-path';
 import { file, scan } from '../testing/scan';
 
 const enabled = { modes: { translation_missing: 'enforce' } } as const;

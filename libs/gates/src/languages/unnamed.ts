@@ -1,4 +1,4 @@
-import { UNNAMED } from '../changed-file';
+import { UNNAMED } from '@countersign/repo/changed-file';
 import { anyOf } from '../patterns';
 import { blockComment, codeWith, doubleQuoted, lineComment, singleQuoted } from '../source/forms';
 import { typescript } from './javascript';

@@ -1,5 +1,5 @@
 import { type Language, languageOf } from '../languages/languages';
-import { isTestPath } from '../paths';
+import { isTestPath } from '@countersign/repo/paths/names';
 import { lex, type Span } from './lexer';
 import { Lines } from './lines';
 import { Outline } from './outline';

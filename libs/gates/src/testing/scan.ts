@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { GateSettings } from '@countersign/contracts/finding';
-import type { ChangedFile } from '../changed-file';
+import type { ChangedFile } from '@countersign/repo/changed-file';
 import { scanChanges } from '../scan-changes';
 
 export const defaults: GateSettings = { modes: {}, waivers: [], scopes: [] };

@@ -1,6 +1,6 @@
 import type { FilePlan, PlannedFile } from '@countersign/contracts/work-gate/before-editing';
 import type { ReviewFinding, ReviewReport } from '@countersign/contracts/work-gate/report';
-import { isTestPath } from '@countersign/gates/paths';
+import { isTestPath } from '@countersign/repo/paths/names';
 import { crossedBoundaries, crossing, layerOf } from '../boundaries';
 import { contractInForce, outOfScope } from '../contract-terms';
 import type { Facts } from '../facts';

@@ -1,6 +1,6 @@
 import type { FileSummary, RepoStructure } from '@countersign/contracts/work-gate/before-editing';
 import type { ReviewFinding, ReviewReport } from '@countersign/contracts/work-gate/report';
-import { isTestPath } from '@countersign/gates/paths';
+import { isTestPath } from '@countersign/repo/paths/names';
 import { concernOfPackage, crossedBoundaries } from '../boundaries';
 import { contractInForce } from '../contract-terms';
 import type { Facts } from '../facts';

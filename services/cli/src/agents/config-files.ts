@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, realpathSync, writ
 import { dirname, join } from 'node:path';
 import type { AgentName } from '@countersign/agents/names';
 import { configFor, type Invocation } from '@countersign/agents/setup/agent-config';
-import type { WorkTree } from '@countersign/git/work-tree';
+import type { WorkTree } from '@countersign/repo/git/work-tree';
 import { pathFolders, which } from '@countersign/local/run';
 import { UsageError } from '../errors';
 import { dataFolder, type DataOptions } from './project';

@@ -5,7 +5,7 @@ import { hasRole } from '@countersign/contracts/actor';
 import { NewContract } from '@countersign/contracts/contract';
 import { parse } from '@countersign/contracts/parse';
 import type { Repository } from '@countersign/contracts/repository';
-import { findWorkTree } from '@countersign/git/work-tree';
+import { findWorkTree } from '@countersign/repo/git/work-tree';
 import { readConnection } from '@countersign/local/connection';
 import { readPrivateJson, writePrivateJson } from '@countersign/local/private-file';
 import { which } from '@countersign/local/run';

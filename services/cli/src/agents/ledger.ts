@@ -1,7 +1,7 @@
 import { existsSync, linkSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { HookEvent } from '@countersign/agents/hook-protocol';
-import { commitTree, replay, type Snapshot, snapshot, usersGit } from '@countersign/git/work-tree';
+import { commitTree, replay, type Snapshot, snapshot, usersGit } from '@countersign/repo/git/work-tree';
 import { readPrivateJson, writePrivateJson } from '@countersign/local/private-file';
 import { keyOf } from './project';
 

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import type { Input } from '@countersign/contracts/operations';
-import { findWorkTree, type WorkTree } from '@countersign/git/work-tree';
+import { findWorkTree, type WorkTree } from '@countersign/repo/git/work-tree';
 import { readConnection } from '@countersign/local/connection';
 import { defaultDataFolder } from '@countersign/local/folders';
 import { readPrivateJson } from '@countersign/local/private-file';

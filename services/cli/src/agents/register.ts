@@ -3,7 +3,7 @@ import { detectChecks } from '@countersign/agents/setup/detect-checks';
 import type { Client } from '@countersign/client/client';
 import type { Repository } from '@countersign/contracts/repository';
 import type { Step } from '@countersign/contracts/step';
-import type { WorkTree } from '@countersign/git/work-tree';
+import type { WorkTree } from '@countersign/repo/git/work-tree';
 import { UsageError } from '../errors';
 import { asName } from './enrol';
 import { keyOf } from './project';

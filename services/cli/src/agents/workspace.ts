@@ -4,7 +4,7 @@ import { RunnerFailed } from '@countersign/agents/run-agent';
 import type { Client } from '@countersign/client/client';
 import type { Repository } from '@countersign/contracts/repository';
 import type { Task } from '@countersign/contracts/task';
-import { commitTree, findWorkTree, mergedTree, orNothing, snapshot, usersGit } from '@countersign/git/work-tree';
+import { commitTree, findWorkTree, mergedTree, orNothing, snapshot, usersGit } from '@countersign/repo/git/work-tree';
 import { UsageError } from '../errors';
 
 export interface Workspace {

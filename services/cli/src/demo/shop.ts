@@ -3,7 +3,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
-import { git } from '@countersign/git/git';
+import { git } from '@countersign/repo/git/git';
 
 export const cart = (sum: string): Record<string, string> => ({
   'cart.js': `export const total = (items) => items.reduce((sum, item) => sum + ${sum}, 0);\n`,

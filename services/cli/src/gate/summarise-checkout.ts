@@ -1,7 +1,7 @@
 import { lstat, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { FileSummary } from '@countersign/contracts/work-gate/before-editing';
-import { git } from '@countersign/git/git';
+import { git } from '@countersign/repo/git/git';
 import { isOwnSource } from '@countersign/work-gate/file-size';
 import { summariseFile } from '@countersign/work-gate/summarise-file';
 import { UsageError } from '../errors';

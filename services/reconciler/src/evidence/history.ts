@@ -1,5 +1,5 @@
-import { git } from '@countersign/git/git';
-import type { Mirror } from '@countersign/git/mirror';
+import { git } from '@countersign/repo/git/git';
+import type { Mirror } from '@countersign/repo/git/mirror';
 import { LRUCache } from 'lru-cache';
 import { ARTIFACT_BYTES, namesTask } from './evidence';
 import { TitleIndex } from './title-index';

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { git } from '@countersign/git/git';
-import { createMirror, Mirror, objectFormatOf } from '@countersign/git/mirror';
+import { git } from '@countersign/repo/git/git';
+import { createMirror, Mirror, objectFormatOf } from '@countersign/repo/git/mirror';
 import { Injectable, type OnApplicationShutdown, type OnModuleDestroy } from '@nestjs/common';
 import { History } from './history';
 

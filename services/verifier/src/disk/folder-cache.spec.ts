@@ -3,10 +3,10 @@ import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
-import { MiB } from '../settings';
+import { MiB } from '@countersign/sandbox/settings';
 import { tempFolder } from '../testing/context';
-import { FolderCache } from './folder-cache';
-import { removeTree } from './folders';
+import { FolderCache } from '@countersign/sandbox/disk/folder-cache';
+import { removeTree } from '@countersign/sandbox/disk/folders';
 
 let root: string;
 beforeEach(async () => mkdirSync(join((root = await tempFolder()), 'scratch')));

@@ -2,7 +2,7 @@ import { closeSync, existsSync } from 'node:fs';
 import { mkdir, readdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { lockFolder } from '@countersign/local/lock';
-import { removeTree } from './folders';
+import { removeTree } from '@countersign/sandbox/disk/folders';
 
 /** The part of the data folder that one worker has to itself. Its caches pass to the next worker that takes it. */
 export interface WorkerFolder {

@@ -1,9 +1,9 @@
-import type { ChangedFile } from '@countersign/gates/changed-file';
-import { UnreadableChange } from '@countersign/git/blobs';
-import { readChanges } from '@countersign/git/changes';
-import { readEntries, type Tree } from '@countersign/git/trees';
+import type { ChangedFile } from '@countersign/repo/changed-file';
+import { UnreadableChange } from '@countersign/repo/git/blobs';
+import { readChanges } from '@countersign/repo/git/changes';
+import { readEntries, type Tree } from '@countersign/repo/git/trees';
 import type { CleanContext } from '../clean-context';
-import { ClaimFailed } from '../inconclusive';
+import { ClaimFailed } from '@countersign/proof/inconclusive';
 import type { Source } from '../workspace/mirrors';
 import { findUses, type Use } from './ownership/find-uses';
 

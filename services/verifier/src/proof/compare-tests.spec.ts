@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { type TestStatus, toReport } from '../runners/report';
+import { type TestStatus, toReport } from '@countersign/proof/report';
 import { compareTests } from './compare-tests';
 import { isNamed } from './test-identity';
 

@@ -1,5 +1,5 @@
-import { isWithin } from '../disk/folders';
-import { type TestReport, type TestResult, testsWith } from '../runners/report';
+import { isWithin } from '@countersign/repo/paths/is-within';
+import { type TestReport, type TestResult, testsWith } from '@countersign/proof/report';
 import { isHarness, isTestFile } from './ownership/owned-paths';
 import { counterparts, isNamed } from './test-identity';
 

@@ -1,8 +1,8 @@
 import type { Finding, GateSettings } from '@countersign/contracts/finding';
 import { Source } from '@countersign/gates/source/source';
 import { testCases } from '@countersign/gates/tests/test-cases';
-import { isWithin } from '../disk/folders';
-import { type TestResult, testsWith } from '../runners/report';
+import { isWithin } from '@countersign/repo/paths/is-within';
+import { type TestResult, testsWith } from '@countersign/proof/report';
 import type { ClaimedChange } from './claimed-change';
 import { type PassedStep, withNewTestsOnBase } from './demonstration';
 import { counterparts, isNamed } from './test-identity';

@@ -1,8 +1,8 @@
 import type { Disclosure } from '@countersign/contracts/disclosure';
 import type { Dispatch } from '@countersign/contracts/run';
 import { expectationsOf } from '@countersign/contracts/step';
-import { isWithin } from '../disk/folders';
-import { testsWith } from '../runners/report';
+import { isWithin } from '@countersign/repo/paths/is-within';
+import { testsWith } from '@countersign/proof/report';
 import { needsCheckout } from '../steps/steps';
 import { namesNewTests } from './named-tests';
 import type { Proof } from './prove-step';

@@ -1,5 +1,5 @@
 import type { DispatchedStep, RunResult, StepResult } from '@countersign/contracts/run';
-import { ClaimFailed, Inconclusive } from '../inconclusive';
+import { ClaimFailed, Inconclusive } from '@countersign/proof/inconclusive';
 
 export const notRun = ({ name }: DispatchedStep): StepResult => ({ name, status: 'not_run' });
 

@@ -1,6 +1,6 @@
 import type { StepResult } from '@countersign/contracts/run';
 import type { Step } from '@countersign/contracts/step';
-import { type TestReport, testsWith, toReport } from '../runners/report';
+import { type TestReport, testsWith, toReport } from '@countersign/proof/report';
 import { compareTests } from './compare-tests';
 import { type Shortfall, type StepRun, succeeded } from './step-run';
 import { canaryNote, subversion } from './subversion';

@@ -1,5 +1,5 @@
 import type { CleanContext } from '../clean-context';
-import { ClaimFailed, Inconclusive, MissingTool } from '../inconclusive';
+import { ClaimFailed, Inconclusive, MissingTool } from '@countersign/proof/inconclusive';
 import type { Checkout } from '../workspace/checkouts';
 import { SetupFailed } from '../workspace/setups';
 import type { ReadyStep } from './ready-step';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isWithin } from '../disk/folders';
+import { isWithin } from '@countersign/repo/paths/is-within';
 import { isRunnerName } from '../runners/runners';
 import type { ClaimedChange } from './claimed-change';
 import { isTestFile } from './ownership/owned-paths';

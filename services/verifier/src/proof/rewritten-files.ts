@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Tree, TreeEntry } from '@countersign/git/trees';
+import type { Tree, TreeEntry } from '@countersign/repo/git/trees';
 import type { Checkout } from '../workspace/checkouts';
 
 /** Files that no run may change, and how to read them as they were committed. */

@@ -1,5 +1,5 @@
-import { isWithin } from '../disk/folders';
-import { type TestReport, testsWith } from '../runners/report';
+import { isWithin } from '@countersign/repo/paths/is-within';
+import { type TestReport, testsWith } from '@countersign/proof/report';
 import type { Runs } from './judge-step';
 import type { Lane } from './lane';
 import type { ReadyStep } from './ready-step';

@@ -1,5 +1,5 @@
 import type { StepResult } from '@countersign/contracts/run';
-import { testsWith } from '../runners/report';
+import { testsWith } from '@countersign/proof/report';
 import type { Judgement } from './judge-step';
 import type { StepRun } from './step-run';
 import { counted } from './wording';

@@ -1,4 +1,4 @@
-import type { TestReport } from '../runners/report';
+import type { TestReport } from '@countersign/proof/report';
 
 export interface Shortfall {
   expected: string;

@@ -1,5 +1,5 @@
-import { isWithin } from '../disk/folders';
-import type { TestReport } from '../runners/report';
+import { isWithin } from '@countersign/repo/paths/is-within';
+import type { TestReport } from '@countersign/proof/report';
 import { isInertData } from './ownership/owned-paths';
 import type { Shortfall, StepRun } from './step-run';
 import { some } from './wording';

@@ -1,4 +1,4 @@
-import type { TestReport, TestResult } from '../runners/report';
+import type { TestReport, TestResult } from '@countersign/proof/report';
 
 /** Words with a digit in them are where a name takes in a port, a seed or a date. */
 const shapeOf = ({ unit, name }: TestResult): string =>

@@ -1,6 +1,6 @@
-import type { Tree } from '@countersign/git/trees';
+import type { Tree } from '@countersign/repo/git/trees';
 import type { CleanContext } from '../clean-context';
-import { testsWith } from '../runners/report';
+import { testsWith } from '@countersign/proof/report';
 import type { Overlay } from '../workspace/overlays';
 import { rememberBaseRun } from './base-runs';
 import type { ClaimedChange } from './claimed-change';

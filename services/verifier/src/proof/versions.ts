@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { pathMatcher } from '@countersign/gates/paths';
+import { pathMatcher } from '@countersign/repo/paths/glob';
 import type { Overlay } from '../workspace/overlays';
 import type { ClaimedChange } from './claimed-change';
 import { mixFor } from './ownership/mixed-files';

@@ -1,5 +1,5 @@
 import { XMLParser } from 'fast-xml-parser';
-import type { Observation } from './report';
+import type { Observation } from '@countersign/proof/report';
 
 type Element = Record<string, unknown>;
 

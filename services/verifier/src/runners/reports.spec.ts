@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parseJunit } from './junit';
-import { type Observation, parseObservations, toReport } from './report';
+import { type Observation, parseObservations, toReport } from '@countersign/proof/report';
 import { parseTap } from './tap';
 
 const statuses = (observations: Observation[]) =>

@@ -1,4 +1,4 @@
-import type { Observation } from './report';
+import type { Observation } from '@countersign/proof/report';
 
 /** What a probe can do from inside the sandbox. Paths that it reports are relative to the checkout. */
 export interface ProbeKit {

@@ -1,5 +1,5 @@
 import { Parser, type Result } from 'tap-parser';
-import type { Observation, TestStatus } from './report';
+import type { Observation, TestStatus } from '@countersign/proof/report';
 
 type Test = Extract<Observation, { kind: 'test' }>;
 type TapEvent = [type: string, data: unknown];

@@ -1,5 +1,5 @@
 import { onEachScript } from './each-script';
-import type { TestStatus } from './report';
+import type { TestStatus } from '@countersign/proof/report';
 import type { ProbeKit, Runner } from './runner';
 
 interface TapeTest extends NodeJS.EventEmitter {

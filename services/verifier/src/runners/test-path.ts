@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { shellQuote } from '@countersign/local/run';
-import { isWithin } from '../disk/folders';
+import { isWithin } from '@countersign/repo/paths/is-within';
 import { command as nodeTestCommand } from './node-test';
 import { RUNNERS } from './runners';
 

@@ -1,6 +1,6 @@
 import { isRunnerName } from '../runners/runners';
-import type { CommandResult } from '../sandbox/bubblewrap';
-import { MiB, type SandboxLimits } from '../settings';
+import type { CommandResult } from '@countersign/sandbox/bubblewrap';
+import { MiB, type SandboxLimits } from '@countersign/sandbox/settings';
 
 const size = (bytes: number): string => `${Math.round(bytes / MiB)} MiB`;
 

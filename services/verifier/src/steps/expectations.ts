@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Expectation, parseExpectation, withCommit } from '@countersign/contracts/expectation';
 import { expectationsOf, type Step } from '@countersign/contracts/step';
 import { LRUCache } from 'lru-cache';
-import { ClaimFailed } from '../inconclusive';
+import { ClaimFailed } from '@countersign/proof/inconclusive';
 import { cleanLog } from './log';
 
 interface Ending {

@@ -1,5 +1,5 @@
 import type { DispatchedStep, StepResult } from '@countersign/contracts/run';
-import { Inconclusive } from '../inconclusive';
+import { Inconclusive } from '@countersign/proof/inconclusive';
 import { Expectations, fillCommit } from './expectations';
 import type { HttpAnswer, HttpClient } from './http-client';
 import { cleanLog } from './log';

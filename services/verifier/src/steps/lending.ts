@@ -1,9 +1,9 @@
 import { cp, readdir, readFile, stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import type { DispatchedStep } from '@countersign/contracts/run';
-import { isWithin } from '../disk/folders';
-import { Inconclusive } from '../inconclusive';
-import { HOME, type Mount, type Sandbox } from '../sandbox/sandbox';
+import { isWithin } from '@countersign/repo/paths/is-within';
+import { Inconclusive } from '@countersign/proof/inconclusive';
+import { HOME, type Mount, type Sandbox } from '@countersign/sandbox/sandbox';
 import type { Lendable, PoolSettings } from '../settings';
 
 export interface Loan extends Lendable {

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DispatchedStep, StepResult } from '@countersign/contracts/run';
-import { MissingTool } from '../inconclusive';
-import type { CommandResult } from '../sandbox/bubblewrap';
-import type { Mount, Sandbox } from '../sandbox/sandbox';
-import { failingEarly } from '../sandbox/script';
+import { MissingTool } from '@countersign/proof/inconclusive';
+import type { CommandResult } from '@countersign/sandbox/bubblewrap';
+import type { Mount, Sandbox } from '@countersign/sandbox/sandbox';
+import { failingEarly } from '@countersign/repo/shell/failing-early';
 import type { PoolSettings } from '../settings';
 import type { Checkout, Checkouts } from '../workspace/checkouts';
 import { describeEnd, missingTool } from './command-outcome';

@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import type { DispatchedStep } from '@countersign/contracts/run';
 import { findBubblewrap } from '@countersign/local/programs';
 import { type CleanContext, openCleanContext } from '../clean-context';
-import { removeTree } from '../disk/folders';
-import { DEFAULT_CACHE_BYTES, DEFAULT_LIMITS, type PoolSettings } from '../settings';
+import { removeTree } from '@countersign/sandbox/disk/folders';
+import { DEFAULT_LIMITS } from '@countersign/sandbox/settings';
+import { DEFAULT_CACHE_BYTES, type PoolSettings } from '../settings';
 import { makeRepository, type Files, type TestRepository } from './repository';
 
 export interface TestContext extends CleanContext {

@@ -1,5 +1,5 @@
-import { git } from '@countersign/git/git';
-import { removeInside, writeInside } from '../disk/confined-files';
+import { git } from '@countersign/repo/git/git';
+import { removeInside, writeInside } from '@countersign/sandbox/disk/confined-files';
 import type { Claim, Repository } from '../workspace/mirrors';
 
 /** Text by path. `null` deletes, `{ link }` makes a symbolic link, and text that starts with `#!` is executable. */

@@ -1,13 +1,13 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { git } from '@countersign/git/git';
+import { git } from '@countersign/repo/git/git';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { writeInside } from '../disk/confined-files';
-import { ClaimFailed, Inconclusive } from '../inconclusive';
+import { writeInside } from '@countersign/sandbox/disk/confined-files';
+import { ClaimFailed, Inconclusive } from '@countersign/proof/inconclusive';
 import { tempFolder, type TestContext, testContext } from '../testing/context';
 import type { Files, TestRepository } from '../testing/repository';
-import { removeTree } from '../disk/folders';
+import { removeTree } from '@countersign/sandbox/disk/folders';
 import type { Checkout } from './checkouts';
 import type { Overlay } from './overlays';
 

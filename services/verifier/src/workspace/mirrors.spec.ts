@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { git } from '@countersign/git/git';
+import { git } from '@countersign/repo/git/git';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { writeInside } from '../disk/confined-files';
-import { removeTree } from '../disk/folders';
-import { ClaimFailed, Inconclusive } from '../inconclusive';
+import { writeInside } from '@countersign/sandbox/disk/confined-files';
+import { removeTree } from '@countersign/sandbox/disk/folders';
+import { ClaimFailed, Inconclusive } from '@countersign/proof/inconclusive';
 import { type TestContext, testContext } from '../testing/context';
 import type { TestRepository } from '../testing/repository';
 import type { Claim } from './mirrors';

@@ -1,10 +1,10 @@
 import type { Dispatch } from '@countersign/contracts/run';
 import { Commit } from '@countersign/contracts/scalars';
 import { redact } from '@countersign/gates/redact';
-import { createMirror, Mirror, objectFormatOf } from '@countersign/git/mirror';
+import { createMirror, Mirror, objectFormatOf } from '@countersign/repo/git/mirror';
 import { LRUCache } from 'lru-cache';
-import type { FolderCache, Lease } from '../disk/folder-cache';
-import { ClaimFailed, Inconclusive } from '../inconclusive';
+import type { FolderCache, Lease } from '@countersign/sandbox/disk/folder-cache';
+import { ClaimFailed, Inconclusive } from '@countersign/proof/inconclusive';
 
 export type Repository = NonNullable<Dispatch['repository']>;
 export type Claim = Pick<Dispatch, 'commit' | 'recheck'> & { repository: Repository };

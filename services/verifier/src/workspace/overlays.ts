@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import { readEntries, type Tree, type TreeEntry } from '@countersign/git/trees';
-import { type FileContent, partsOf, removeInside, writeInside } from '../disk/confined-files';
+import { readEntries, type Tree, type TreeEntry } from '@countersign/repo/git/trees';
+import { type FileContent, partsOf, removeInside, writeInside } from '@countersign/sandbox/disk/confined-files';
 
 /**
  * A change to a checkout. A path is one file; with `from` it becomes what that commit has there, and is removed

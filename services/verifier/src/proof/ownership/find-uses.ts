@@ -1,6 +1,6 @@
-import type { ChangedFile } from '@countersign/gates/changed-file';
-import { readEntries, type Tree } from '@countersign/git/trees';
-import { MiB } from '../../settings';
+import type { ChangedFile } from '@countersign/repo/changed-file';
+import { readEntries, type Tree } from '@countersign/repo/git/trees';
+import { MiB } from '@countersign/sandbox/settings';
 import { couldBeHelper, helpersAmongProduct } from './helpers-among-product';
 import { canImport } from './imports';
 import { ownTestsIn } from './own-tests';

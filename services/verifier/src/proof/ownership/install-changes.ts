@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { ChangedFile } from '@countersign/gates/changed-file';
+import type { ChangedFile } from '@countersign/repo/changed-file';
 import { isRunnerName } from '../../runners/runners';
 import { readManifest, valueAt } from './mixed-files';
 

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isWithin } from '../../disk/folders';
+import { isWithin } from '@countersign/repo/paths/is-within';
 import { moduleOf, Modules, possibleImports, type Texts } from './imports';
 import { isPlainProduct } from './owned-paths';
 

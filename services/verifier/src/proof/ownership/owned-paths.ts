@@ -1,4 +1,4 @@
-import { isTestPath } from '@countersign/gates/paths';
+import { isTestPath } from '@countersign/repo/paths/names';
 import { anyOf } from '@countersign/gates/patterns';
 
 /**

@@ -1,4 +1,4 @@
-import { isTestPath } from '@countersign/gates/paths';
+import { isTestPath } from '@countersign/repo/paths/names';
 import { Source } from '@countersign/gates/source/source';
 import type { ClaimedChange } from '../claimed-change';
 import { isHarness } from './owned-paths';

@@ -2,7 +2,7 @@
 // Usage: npx tsx services/verifier/src/proof/testing/replay-fixes.ts --repo CLONE --test COMMAND [--setup COMMAND] COMMIT...
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { git } from '@countersign/git/git';
+import { git } from '@countersign/repo/git/git';
 import { checkClaim } from '../../check-claim';
 import { step, testContext } from '../../testing/context';
 import { isTestFile } from '../ownership/owned-paths';

@@ -1,7 +1,8 @@
 import { constants, type Stats } from 'node:fs';
 import { lchown, lstat, mkdir, open, readdir, realpath, rename, symlink, unlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isWithin, removeTree } from './folders';
+import { isWithin } from '@countersign/repo/paths/is-within';
+import { removeTree } from './folders';
 
 // The worker's access to folders that a claim controls, where any name may be a link that leads out.
 // Nothing may be running in the folder meanwhile.

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { rm, statfs } from 'node:fs/promises';
 import { promisify } from 'node:util';
-import { Inconclusive } from '../inconclusive';
+import { Inconclusive } from '@countersign/proof/inconclusive';
 import { MiB } from '../settings';
 
 // coreutils walk trees of any depth without following links, which matters for folders that a claim's code has written.
@@ -10,10 +10,6 @@ const run = promisify(execFile);
 const FULL_BYTES = 16 * MiB;
 /** A program that ran out of space often removes what it had written, and so leaves some. */
 const NEARLY_FULL_BYTES = 1024 * MiB;
-
-/** Whether a path is `folder` or lies in it. Everything lies in `.` and in the empty path. */
-export const isWithin = (path: string, folder: string): boolean =>
-  ['', '.', path].includes(folder) || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
 
 /** Also removes folders without write permission, such as Go's module cache. */
 export async function removeTree(path: string): Promise<void> {

@@ -1,9 +1,9 @@
 import { chmodSync, chownSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readInside, writeInside } from '../disk/confined-files';
-import { chownTree, removeSmallTree, requireFreeDisk } from '../disk/folders';
-import { Inconclusive } from '../inconclusive';
-import type { PoolSettings, SandboxLimits } from '../settings';
+import { readInside, writeInside } from './disk/confined-files';
+import { chownTree, removeSmallTree, requireFreeDisk } from './disk/folders';
+import { Inconclusive } from '@countersign/proof/inconclusive';
+import type { SandboxSettings, SandboxLimits } from './settings';
 import { bubblewrap, type CommandResult, SANDBOX_ID } from './bubblewrap';
 import { bind, hostView } from './host-view';
 import { Lifeline } from './lifeline';
@@ -60,12 +60,12 @@ export class Sandbox {
   private refusal: string | undefined;
 
   constructor(
-    private readonly settings: PoolSettings,
+    private readonly settings: SandboxSettings,
     private readonly scratch: string,
   ) {
     this.limits = settings.limits;
     this.toolchains = findToolchains(settings.environment, settings.toolchains);
-    this.view = hostView(this.toolchains.paths, [settings.data, ...settings.hidden, ...settings.lends.files]);
+    this.view = hostView(this.toolchains.paths, settings.hidden);
     const [uid, gid] = [SANDBOX_ID ?? process.getuid?.(), SANDBOX_ID ?? process.getgid?.()];
     const etc = {
       passwd: `root:x:0:0::/root:/bin/false\nsandbox:x:${uid}:${gid}::${HOME}:/bin/bash\n`,

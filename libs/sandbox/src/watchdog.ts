@@ -1,7 +1,7 @@
 import { readdir, readFile, readlink } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { freeBytes, usedBytes } from '../disk/folders';
-import type { SandboxLimits } from '../settings';
+import { freeBytes, usedBytes } from './disk/folders';
+import type { SandboxLimits } from './settings';
 
 export type Limit = 'memory' | 'processes' | 'disk' | 'output';
 

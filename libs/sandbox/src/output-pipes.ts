@@ -1,7 +1,7 @@
 import { closeSync, constants, openSync, unlinkSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
-import { makeFifos } from '../disk/folders';
+import { makeFifos } from './disk/folders';
 
 export interface OutputPipes {
   /** The ends to give the child as its stdout and stderr. */

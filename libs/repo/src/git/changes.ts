@@ -1,5 +1,5 @@
-import { catalogueFamily } from '@countersign/gates/catalogue-path';
-import type { ChangedFile } from '@countersign/gates/changed-file';
+import { catalogueFamily } from '../paths/catalogue-path';
+import type { ChangedFile } from '../changed-file';
 import { readBlobs } from './blobs';
 import { ANY_OWNER, git } from './git';
 import { listTree } from './trees';

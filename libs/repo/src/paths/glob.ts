@@ -25,3 +25,15 @@ export function globMatcher(globs: string[]): (path: string) => boolean {
   const pattern = RE2JS.compile(`(?:${globs.map(globToRegex).join('|')})(?:/.*)?`, RE2JS.DOTALL);
   return (path) => pattern.matches(path);
 }
+
+/** Matches a path against files, folders and globs. A folder covers everything in it, dotfiles included. */
+export function pathMatcher(patterns: string[]): (path: string) => boolean {
+  const plain = patterns.map((pattern) =>
+    pattern
+      .replace(/^\.?\//, '')
+      .replace(/\/$/, '')
+      .replace(/^\.?$/, '**'),
+  );
+  const globs = globMatcher(plain.filter((pattern) => /[*?[{]/.test(pattern)));
+  return (path) => plain.some((pattern) => path === pattern || path.startsWith(`${pattern}/`)) || globs(path);
+}

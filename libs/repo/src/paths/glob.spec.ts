@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { pathMatcher } from './paths';
+import { pathMatcher } from './glob';
 
 it.each([
   ['src/**', 'src/a/b.ts', true],

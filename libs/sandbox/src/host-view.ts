@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative } from 'node:path';
-import { isWithin } from '../disk/folders';
+import { isWithin } from '@countersign/repo/paths/is-within';
 import { SYSTEM_FOLDERS } from './toolchains';
 
 /** The parts of /etc that programs need to link, resolve names, trust certificates and find their own files. */

@@ -1,6 +1,6 @@
 import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import { isWithin } from '../disk/folders';
+import { isWithin } from '@countersign/repo/paths/is-within';
 
 /** The operator's programs, and the least of the host that they need in order to run. */
 export interface Toolchains {

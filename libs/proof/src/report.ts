@@ -18,6 +18,10 @@ const Observation = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('test'), unit, name: z.string(), status: TestStatus, message }),
   z.object({ kind: z.literal('broken'), unit, message }),
   z.object({ kind: z.literal('canary'), unit, status: CanaryStatus }),
+  /** The checkout's file `by` is the innermost on the stack that opened `path`. */
+  z.object({ kind: z.literal('read'), path: z.string(), by: z.string() }),
+  /** The checkout's file `by` ended a script that no runner runs, with exit code 0, perhaps while it was being loaded. */
+  z.object({ kind: z.literal('exited'), script: z.string(), by: z.string(), loading: z.boolean() }),
 ]);
 export type Observation = z.infer<typeof Observation>;
 
@@ -62,6 +66,7 @@ export function toReport(observations: Observation[]): TestReport {
 
   for (const seen of observations) {
     if (seen.kind === 'planted') report.planted = true;
+    else if (seen.kind === 'read' || seen.kind === 'exited') continue;
     else if (seen.kind === 'started') report.unfinished.push(seen.runner);
     else if (seen.kind === 'finished') removeOne(report.unfinished, seen.runner);
     else if (seen.kind === 'broken') report.broken.set(seen.unit, report.broken.get(seen.unit) || (seen.message ?? ''));

@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { list, Text } from './scalars';
+
+/** What a task asks for, which decides what a claim on it must show. */
+export const Kind = z.enum(['fix', 'feature', 'refactor', 'tests', 'docs', 'chore', 'any']);
+export type Kind = z.infer<typeof Kind>;
+
+export const WrongTests = list(
+  z.strictObject({
+    test: Text.describe('Its id, title, suite or file, as in `must_pass`.'),
+    reason: Text.describe('Why the test was wrong, and not the code.'),
+  }),
+  100,
+);
+export type WrongTests = z.infer<typeof WrongTests>;
+
+/** What a run that passed has shown of the change. */
+export const Shown = z.object({
+  kind: Kind.exclude(['any']).describe('What the change was judged as.'),
+  word_of: z
+    .enum(['assigner', 'maker', 'diff', 'default'])
+    .describe('Who said so. `default` is a fix: no kind was given, or the change does not fit the one that was.'),
+  witnesses: z
+    .array(z.string())
+    .describe('The first tests and steps that go from red to green because of the claim’s code.'),
+  not_shown: z.array(z.string()).describe('What this run could not establish, in sentences.'),
+});
+export type Shown = z.infer<typeof Shown>;
