@@ -106,7 +106,34 @@ describe.concurrent('the stop hook', { timeout: 180_000 }, () => {
 
     await stack.admin.call('approve', { task_id: id, decision: 'rejected', notes: 'It must add.' });
     shop.write({ 'total.js': total('b + a'), 'total.test.js': testOf(5) });
-    expect((await shop.stop()).systemMessage).toContain(`approve ${id} --acknowledge change_not_demonstrated`);
+    expect((await shop.stop()).reason).toContain('change_not_demonstrated');
+    expect((await shop.stop()).systemMessage).toContain(
+      `approve ${id} --acknowledge change_not_demonstrated --claim 2`,
+    );
+  });
+
+  it('sends the agent back for a test at no strike, and says what the verdict then shows', async () => {
+    const shop = await shopWithHook({ 'total.js': total('a + b') }, '--person', 'mender');
+    shop.write({ 'total.js': total('a + (b ?? 0)') });
+    expect(await shop.stop()).toEqual({ decision: 'block', reason: expect.stringContaining('Add a test that fails') });
+    shop.write({ 'one.test.js': testOf(2).replace('total(2, 3)', 'total(2)').replace('adds', 'takes one') });
+    expect((await shop.stop()).systemMessage).toMatch(/verified[^]*Tests: 2 passed[^]*Nobody checked the work/);
+    expect(await shop.task()).toMatchObject({ kind: 'any', strikes: 0, claims: [{ replaced: true }, {}] });
+  });
+
+  it('sends the agent back only twice, and then asks the person', async () => {
+    const shop = await shopWithHook({ 'total.js': total('a + b') }, '--person', 'patient');
+    const answers = [];
+    for (const body of ['b + a', '0 + a + b', 'a + b + 0']) {
+      shop.write({ 'total.js': total(body) });
+      answers.push(await shop.stop());
+    }
+    expect(answers).toMatchObject([
+      { decision: 'block' },
+      { decision: 'block' },
+      { systemMessage: expect.stringContaining('--claim 3') },
+    ]);
+    expect(await shop.stop()).toEqual({});
   });
 
   it('says that work is unverified while the server is down, and still owes it a check afterwards', async () => {

@@ -21,6 +21,7 @@ const RESERVED: Record<string, string[]> = {
     'issue_token',
     'register_repository',
     'update_repository',
+    'forget_in_repository',
     'set_policy',
     'acknowledge_restore',
     'rebuild_projections',

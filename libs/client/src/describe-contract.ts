@@ -1,6 +1,20 @@
+import type { Kind } from '@countersign/contracts/kind';
 import { type ContractStep, expectationsOf } from '@countersign/contracts/step';
 import type { Task } from '@countersign/contracts/task';
 import { indent } from './describe';
+
+const DEMONSTRATED = 'a test or step must fail without your change to the code, and pass with it';
+const NO_CODE = 'no product code may change, but for comments and types';
+
+const MUST_SHOW: Record<Kind, string> = {
+  fix: DEMONSTRATED,
+  feature: DEMONSTRATED,
+  refactor: 'the existing tests must run what you change, and still pass',
+  tests: NO_CODE,
+  docs: NO_CODE,
+  chore: NO_CODE,
+  any: `if code changes, ${DEMONSTRATED}, unless your first claim gives the kind refactor`,
+};
 
 function describeStep(step: ContractStep): string {
   if ('digest' in step) return `${step.name} (hidden)`;
@@ -19,6 +33,7 @@ export function describeContract(task: Task): string {
     `Task ${task.id}: ${task.title}`,
     ...(task.description ? [task.description] : []),
     ...(repository ? [`Repository: ${repository.name}, starting from ${start}.`] : []),
+    ...(repository && task.kind ? [`Its kind is ${task.kind}: ${MUST_SHOW[task.kind]}.`] : []),
     ...section('It is done when:', task.acceptance_criteria),
     ...section('An independent verifier runs:', task.verification_steps.map(describeStep)),
     ...section('Change only:', scope?.allow),

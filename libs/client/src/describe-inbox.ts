@@ -1,6 +1,6 @@
 import type { Action, Dossier, Inbox, Rejection, WaitingClaim } from '@countersign/contracts/inbox';
 import type { NoticeKind } from '@countersign/contracts/notice';
-import { indent } from './describe';
+import { describeWrongTests, indent } from './describe';
 
 // Plain text for people and agents alike. It quotes agents' words, so make it inert before it reaches a terminal.
 
@@ -30,18 +30,20 @@ export const rejectionHeading = (rejection: Rejection): string =>
 /** Words an action for its reader: a command line, say, or a tool's name. */
 export type WordAction = (
   action: Action,
-  about: { task: Dossier['task']; notice_id?: string } & Partial<Pick<WaitingClaim, 'claim' | 'disclosures'>>,
+  about: { task: Dossier['task']; notice_id?: string } & Partial<
+    Pick<WaitingClaim, 'claim' | 'disclosures' | 'may_stand'>
+  >,
 ) => string;
 
 const block = (heading: string, lines: (string | false | undefined)[]): string =>
   `${heading}\n${indent(lines.filter(Boolean).join('\n'))}`;
 
 function describeNotice(notice: Inbox['notices'][number], word: WordAction): string {
-  const { id, task, acknowledged, closed_at, refusal } = notice;
+  const { id, task, claim, acknowledged, closed_at, refusal } = notice;
   return block(headline(notice), [
     `Cause: ${indent(notice.detail).trimStart()}`,
     closed_at ? `Closed at ${closed_at}.` : `To do: ${notice.advice}`,
-    ...notice.actions.map((action) => indent(word(action, { task, notice_id: id }))),
+    ...notice.actions.map((action) => indent(word(action, { task, notice_id: id, claim }))),
     acknowledged && `${acknowledged.by} acknowledged it at ${acknowledged.time}.`,
     refusal && block('The last refusal', [refusal]),
     ...notice.rejections.map((rejection) => block(rejectionHeading(rejection), [rejection.output])),
@@ -56,7 +58,10 @@ const describeClaim = (what: string, waiting: WaitingClaim, word: WordAction): s
       waiting.acceptance_criteria.map((criterion) => `- ${indent(criterion).trimStart()}`),
     ),
     waiting.output && block('Checked so far', [waiting.output]),
-    block(`Claim ${waiting.claim} ${by(waiting)}, in their own words`, [waiting.summary]),
+    block(`Claim ${waiting.claim} ${by(waiting)}, in their own words`, [
+      waiting.summary,
+      ...describeWrongTests(waiting.wrong_tests),
+    ]),
     block(
       'To do',
       waiting.actions.map((action) => word(action, waiting)),

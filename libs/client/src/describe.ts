@@ -1,6 +1,9 @@
 import type { Claim, RecordedResult, RecordedStep } from '@countersign/contracts/claim';
+import { describeShownBy } from '@countersign/contracts/describe-shown';
 import type { Finding } from '@countersign/contracts/finding';
+import type { WrongTests } from '@countersign/contracts/kind';
 import type { Task } from '@countersign/contracts/task';
+import { oneLine } from './inert';
 
 // Plain text for people and agents alike. It quotes agents' words, so make it inert before it reaches a terminal.
 
@@ -13,6 +16,10 @@ const labelled = (label: string, text: string | undefined): string[] =>
 
 export const describeFinding = ({ path, line, code, message, remedy }: Finding): string =>
   `${path}${line > 0 ? `:${line}` : ''}  ${code}: ${message}\n  → ${remedy}`;
+
+/** The maker's own words, each on one line so that none can pass for a line of ours. */
+export const describeWrongTests = (wrong: WrongTests = []): string[] =>
+  wrong.map(({ test, reason }) => oneLine(`The claimant says that the test ${test} was wrong: ${reason}`));
 
 function describeStep({ name, status, soft, hidden, expected, actual, notes = [], tests }: RecordedStep): string {
   const mark = { passed: '✓', failed: '✗', not_run: '-' }[status];
@@ -42,7 +49,8 @@ function describeResult({ reason, findings, steps }: RecordedResult): string {
 }
 
 /** What was found about one claim, and who decided what. It leaves out the claimant's own account. */
-export function describeJudgement({ result, verdict, approval, inconclusive, dispute }: Claim): string {
+export function describeJudgement(claim: Claim): string {
+  const { result, verdict, approval, inconclusive, dispute } = claim;
   // The notes on a failed run only repeat its result.
   const notes = result?.outcome === 'failed' ? undefined : verdict?.notes;
   const criteria = verdict?.criteria ?? result?.review?.criteria ?? [];
@@ -52,6 +60,7 @@ export function describeJudgement({ result, verdict, approval, inconclusive, dis
     ...criteria.map(({ status, criterion, notes }) => `${status}: ${criterion}${notes ? ` (${notes})` : ''}`),
     verdict &&
       `${verdict.verdict === 'verified' ? 'Passed' : 'Rejected'} by ${verdict.by}${notes ? `: ${notes}` : '.'}`,
+    describeShownBy(claim),
     approval &&
       `${approval.decision === 'approved' ? 'Approved' : 'Declined'} by ${approval.by}${approval.notes ? `: ${approval.notes}` : '.'}`,
     dispute && `${dispute.by} marked the rejection as wrong: ${dispute.notes}`,
@@ -94,6 +103,7 @@ export function describeOutcome(task: Task): string {
   const claim = task.claims.at(-1);
   return [
     claim && describeJudgement(claim),
+    ...describeWrongTests(claim?.wrong_tests),
     ...task.disclosures.map(({ code, detail }) => `Disclosed, ${code}: ${detail}`),
     task.guidance && task.status === 'in_progress' && `The manager’s guidance: ${task.guidance}`,
     `Task ${task.id}: ${standing(task)}`,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { DisclosureCode } from './disclosure';
 import { Finding } from './finding';
+import { ClaimedKind, WrongTests } from './kind';
 import { CriterionReview, RunResult, StepResult } from './run';
 import { Digest } from './scalars';
 
@@ -25,6 +26,7 @@ const Verdict = z.object({
   time: z.string(),
   notes: z.string().optional(),
   criteria: z.array(CriterionReview).optional(),
+  held_for: z.array(DisclosureCode).optional().describe('The disclosures that nobody had accepted in advance.'),
 });
 
 const Approval = z.object({
@@ -40,6 +42,9 @@ export const SubmittedClaim = z.object({
   team: z.string().optional(),
   summary: z.string(),
   commit: z.string().optional(),
+  kind: ClaimedKind.optional(),
+  late: z.boolean().optional().describe('It was called a refactor only after another claim was held or rejected.'),
+  wrong_tests: WrongTests.optional(),
   evidence: z.array(z.object({ kind: z.string(), digest: Digest, bytes: z.int() })).optional(),
   findings: z.array(Finding).optional().describe('What the gates noted in the attached text without refusing it.'),
   found: z.string().optional().describe('The evidence on which the reconciler filed this claim.'),
@@ -50,6 +55,7 @@ export type SubmittedClaim = z.infer<typeof SubmittedClaim>;
 export const Claim = SubmittedClaim.extend({
   number: z.int(),
   status: z.enum(['open', 'awaiting_approval', 'verified', 'rejected', 'void']),
+  replaced: z.boolean().optional().describe('It is void because its maker claimed again while it was held.'),
   submitted_at: z.string(),
   run: z.int().describe('Only this run’s result counts.'),
   run_started_at: z.string(),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { DisclosureCode } from './disclosure';
+import { AcceptableCode } from './disclosure';
 import { Scope } from './finding';
+import { Kind } from './kind';
 import { limits } from './limits';
 import { Commit, isBlank, list, Name, nonBlank, seconds, Slug, Time } from './scalars';
 import { ContractStep, Step } from './step';
@@ -31,6 +32,7 @@ export const NewContract = z.strictObject({
     .refine((criteria) => !criteria.every(isBlank), { path: [0], error: 'must not be blank' })
     .overwrite((criteria) => criteria.filter((criterion) => !isBlank(criterion)))
     .describe('What is true when the task is done. Blank entries are dropped. Criteria never change.'),
+  kind: Kind.optional().describe('What a claim in a repository must show. Default: as for `fix`.'),
   verification_steps: list(Step, limits.steps).optional().describe('Checks that an independent worker runs.'),
   verify_by: VerifyBy.optional().describe('Default: `steps` when there is a hard step, else `review`.'),
   repository: PinnedRepository.optional(),
@@ -41,7 +43,7 @@ export const NewContract = z.strictObject({
   pool: Slug.optional().describe('The verifier pool. Default: `default`.'),
   scope: Scope.optional(),
   protect: list(nonBlank(1024)).optional().describe('Paths or globs that the steps take from the base.'),
-  accept_disclosures: list(DisclosureCode.exclude(['synthetic_data', 'no_provenance'])).optional(),
+  accept_disclosures: list(AcceptableCode).optional(),
   depends_on: list(Slug).optional().describe('Tasks that must be verified before work starts.'),
   parent: Slug.optional().describe('A task that cannot be claimed until this one is verified.'),
   deadline: Time.optional(),

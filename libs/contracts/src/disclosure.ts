@@ -13,6 +13,9 @@ export const DisclosureCode = z.enum([
 ]);
 export type DisclosureCode = z.infer<typeof DisclosureCode>;
 
+/** Where the data came from is a question for a person each time. */
+export const AcceptableCode = DisclosureCode.exclude(['synthetic_data', 'no_provenance']);
+
 export const Disclosure = z.object({
   code: DisclosureCode,
   detail: z.string(),

@@ -6,7 +6,7 @@ import { Disclosure, DisclosureCode } from './disclosure';
 import { Finding, Waiver } from './finding';
 import { Delivery, Notice } from './notice';
 import { Policy } from './policy';
-import { Repository } from './repository';
+import { Forgotten, Precedent, SavedRepository } from './repository';
 import { CriterionReview } from './run';
 import { ContractStep } from './step';
 import { Escalation, OutputCheck, Status, Task } from './task';
@@ -61,7 +61,11 @@ export const eventData = {
   'claim.submitted': SubmittedClaim.extend({ claim }),
   'claim.refused': z.object({ findings: z.array(Finding) }),
   'claim.verified': z.object({ ...verdict, disclosures: z.array(Disclosure) }),
-  'claim.held': z.object({ ...verdict, disclosures: z.array(Disclosure) }),
+  'claim.held': z.object({
+    ...verdict,
+    disclosures: z.array(Disclosure),
+    held_for: z.array(DisclosureCode).optional(),
+  }),
   'claim.rejected': z.object({ ...verdict, strike: z.boolean() }),
   'claim.approved': z.object({ claim, notes, acknowledged: z.array(DisclosureCode) }),
   'claim.declined': z.object({ claim, notes: text, strike: z.boolean() }),
@@ -85,7 +89,10 @@ export const eventData = {
   'actor.saved': NewActor,
   'token.issued': z.object({ actor: text, token_id: text, token_digest: text, public_key: text }),
   'token.revoked': z.object({ token_id: text }),
-  'repository.saved': Repository,
+  'repository.saved': SavedRepository,
+  'repository.forgot': Forgotten.extend({ repository: text }),
+  'precedent.set': Precedent.omit({ by: true, task_id: true }).extend({ repository: text }),
+  'flakiness.seen': z.object({ repository: text, tests: z.array(text) }),
   'policy.set': Policy,
   'projections.repaired': z.object({ kind: z.enum(['task', 'notice']), count: z.int(), first_ids: z.array(text) }),
   'restore.acknowledged': z.object({ lost_from: z.int(), lost_to: z.int(), checkpoint_hash: text, reason: text }),

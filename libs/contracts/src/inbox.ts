@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Disclosure } from './disclosure';
+import { WrongTests } from './kind';
 import { Notice } from './notice';
 import { Digest } from './scalars';
 import { Escalation, TaskSummary } from './task';
@@ -37,15 +38,24 @@ export const WaitingClaim = z.object({
   claimant: z.string(),
   commit: z.string().optional(),
   summary: z.string().describe('The claimant’s own account, which nobody has checked.'),
+  wrong_tests: WrongTests.optional().describe('Tests that the claimant says were wrong, also unchecked.'),
   acceptance_criteria: z.array(z.string()),
   output: z.string().describe('What the verifiers found so far.'),
   disclosures: z.array(Disclosure).describe('Those that an approval must acknowledge.'),
+  may_stand: z.boolean().optional().describe('The reader may give `stand` with an approval.'),
   actions: z.array(Action),
 });
 export type WaitingClaim = z.infer<typeof WaitingClaim>;
 
 export const Inbox = z.object({
-  notices: z.array(Dossier.extend({ actions: z.array(Action) })).describe('Escalations first, then oldest first.'),
+  notices: z
+    .array(
+      Dossier.extend({
+        claim: z.int().optional().describe('The claim that a verdict or an approval would be about.'),
+        actions: z.array(Action),
+      }),
+    )
+    .describe('Escalations first, then oldest first.'),
   approvals: z.array(WaitingClaim),
   reviews: z.array(WaitingClaim),
   more: z.boolean().describe('A list was cut at `limit`.'),

@@ -5,6 +5,9 @@ import { list, Text } from './scalars';
 export const Kind = z.enum(['fix', 'feature', 'refactor', 'tests', 'docs', 'chore', 'any']);
 export type Kind = z.infer<typeof Kind>;
 
+/** What a maker calls their change. */
+export const ClaimedKind = Kind.exclude(['any']);
+
 export const WrongTests = list(
   z.strictObject({
     test: Text.describe('Its id, title, suite or file, as in `must_pass`.'),
@@ -16,7 +19,7 @@ export type WrongTests = z.infer<typeof WrongTests>;
 
 /** What a run that passed has shown of the change. */
 export const Shown = z.object({
-  kind: Kind.exclude(['any']).describe('What the change was judged as.'),
+  kind: ClaimedKind.describe('What the change was judged as.'),
   word_of: z
     .enum(['assigner', 'maker', 'diff', 'default'])
     .describe('Who said so. `default` is a fix: no kind was given, or the change does not fit the one that was.'),

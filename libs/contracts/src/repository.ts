@@ -1,12 +1,16 @@
 import { z } from 'zod';
+import { AcceptableCode } from './disclosure';
 import { limits } from './limits';
-import { list, Name, nonBlank, Text } from './scalars';
+import { list, Name, nonBlank, RelativePath, Text } from './scalars';
 import { ContractStep, Step } from './step';
 
 const GitUrl = nonBlank(2048).regex(
   /^(\/|(https?|ssh|git|file):\/\/|\w[\w.-]*@\w[\w.-]*:)[^\n]+$/,
   'must be a git URL or an absolute path',
 );
+
+const TestName = nonBlank(1024);
+const Glob = RelativePath.refine((glob) => !glob.startsWith('!'), 'must not start with "!": name only what is meant');
 
 export const NewRepository = z.strictObject({
   name: Name,
@@ -15,7 +19,35 @@ export const NewRepository = z.strictObject({
   default_steps: list(Step, limits.steps)
     .optional()
     .describe('A task has these, unless an assigner who is not its assignee gives it a hard step.'),
+  known_failures: list(TestName).optional().describe('Tests that may go on failing, named as in `must_pass`.'),
+  source: list(Glob).optional().describe('Paths or globs that are the product, whatever reads them.'),
 });
 
-export const Repository = z.object({ ...NewRepository.shape, default_steps: z.array(ContractStep) });
+export const SavedRepository = z.object({ ...NewRepository.shape, default_steps: z.array(ContractStep) });
+
+/** What an approval can make stand for the repository's later claims. */
+export const Allowances = NewRepository.pick({ known_failures: true, source: true }).extend({
+  accept: list(z.strictObject({ code: AcceptableCode, paths: list(Glob, 100).min(1) }), 10)
+    .optional()
+    .describe('A disclosure with this code holds no claim when these paths or globs cover all of its `paths`.'),
+});
+export type Allowances = z.infer<typeof Allowances>;
+
+export const Forgotten = Allowances.extend({ flaky_tests: list(Text).optional() });
+export type Forgotten = z.infer<typeof Forgotten>;
+
+/** One thing that an approval made stand. */
+export const Precedent = z.object({
+  type: z.enum(['known_failure', 'source', 'accept']),
+  code: AcceptableCode.optional().describe('The disclosure that is accepted.'),
+  value: z.string().describe('A test’s name, or a path or glob.'),
+  by: z.string().describe('It does not count for a task of which they are a maker.'),
+  task_id: z.string(),
+});
+export type Precedent = z.infer<typeof Precedent>;
+
+export const Repository = SavedRepository.extend({
+  precedents: z.array(Precedent).optional(),
+  flaky_tests: z.array(z.string()).optional().describe('Tests that both passed and failed on a base, oldest first.'),
+});
 export type Repository = z.infer<typeof Repository>;

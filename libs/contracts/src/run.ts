@@ -93,7 +93,7 @@ export const RunResult = z.object({
   findings: z.array(Finding),
   disclosures: z.array(Disclosure),
   shown: Shown.optional().describe('Present when a claim in a repository passed.'),
-  tree: z.string().optional().describe('The git tree that was judged.'),
+  tree: z.string().max(64).optional().describe('The git tree that was judged.'),
   flaky_on_base: z.array(z.string()).optional().describe('Tests that both passed and failed on the base.'),
   review: z.object({ agent: z.string(), criteria: z.array(CriterionReview), notes: z.string() }).optional(),
 });

@@ -1,22 +1,45 @@
+import type { Disclosure } from './disclosure';
 import { excerpt } from './excerpt';
 import { blockingFirst } from './finding';
 import type { RunResult, StepResult } from './run';
 
 const SMALLEST = 8;
 
-const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
+export const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
 
 /** Halves texts and lists until the result fits. Its outcome, every status and every disclosure's code stay. */
-export function shortenResult<Result extends RunResult>(result: Result, maxBytes: number): Result {
-  let fitted = result;
-  for (let size = 32 * 1024; size >= SMALLEST && jsonBytes(fitted) > maxBytes; size /= 2)
-    fitted = shorten(result, size);
+export const shortenResult = <Result extends RunResult>(result: Result, maxBytes: number): Result =>
+  fit(result, maxBytes, shorten);
+
+export const shortenDisclosures = (disclosures: Disclosure[], maxBytes: number): Disclosure[] =>
+  fit(disclosures, maxBytes, disclosuresAt);
+
+function fit<Value>(value: Value, maxBytes: number, at: (value: Value, size: number) => Value): Value {
+  let fitted = value;
+  for (let size = 32 * 1024; size >= SMALLEST && jsonBytes(fitted) > maxBytes; size /= 2) fitted = at(value, size);
   return fitted;
+}
+
+const itemsAt = (size: number): number => Math.ceil(size / 16);
+
+/** A list of paths or tests is kept whole or dropped, since a part of it could be accepted as if it were all. */
+function disclosuresAt(disclosures: Disclosure[], size: number): Disclosure[] {
+  return [...new Set(disclosures.map(({ code }) => code))].flatMap((code) => {
+    const all = disclosures.filter((disclosure) => disclosure.code === code);
+    const whole = (names?: string[]): string[] | undefined =>
+      all.length <= itemsAt(size) && jsonBytes(names ?? []) <= 4 * size ? names : undefined;
+    return all.slice(0, itemsAt(size)).map(({ detail, paths, tests }) => ({
+      code,
+      detail: excerpt(detail, size),
+      paths: whole(paths),
+      tests: whole(tests),
+    }));
+  });
 }
 
 function shorten<Result extends RunResult>(result: Result, size: number): Result {
   const cut = <Text extends string | undefined>(text: Text): Text => (text && excerpt(text, size)) as Text;
-  const few = <Item>(items: Item[]): Item[] => items.slice(0, Math.ceil(size / 16));
+  const few = <Item>(items: Item[]): Item[] => items.slice(0, itemsAt(size));
   const shortenStep = ({ tests, ...step }: StepResult): StepResult => ({
     ...step,
     expected: cut(step.expected),
@@ -28,7 +51,7 @@ function shorten<Result extends RunResult>(result: Result, size: number): Result
       failures: few(tests.failures).map(({ id, message }) => ({ id: cut(id), message: cut(message) })),
     },
   });
-  const { findings, disclosures, review } = result;
+  const { findings, disclosures, shown, flaky_on_base, review } = result;
   return {
     ...result,
     reason: cut(result.reason),
@@ -39,9 +62,10 @@ function shorten<Result extends RunResult>(result: Result, size: number): Result
       path: cut(finding.path),
       message: cut(finding.message),
     })),
-    disclosures: [...new Set(disclosures.map(({ code }) => code))]
-      .flatMap((code) => few(disclosures.filter((disclosure) => disclosure.code === code)))
-      .map((disclosure) => ({ ...disclosure, detail: cut(disclosure.detail) })),
+    disclosures: disclosuresAt(disclosures, size),
+    shown: shown && { ...shown, witnesses: few(shown.witnesses).map(cut), not_shown: few(shown.not_shown).map(cut) },
+    // An id that was cut would name no test.
+    flaky_on_base: flaky_on_base && few(flaky_on_base.filter((id) => cut(id) === id)),
     review: review && {
       ...review,
       notes: cut(review.notes),

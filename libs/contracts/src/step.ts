@@ -66,7 +66,11 @@ function checkStep(step: Step, context: z.RefinementCtx): void {
 
 export const Step = fields.superRefine(checkStep);
 
-const signed = { name: z.string(), author: z.string() };
+const signed = {
+  name: z.string(),
+  author: z.string(),
+  of_repository: z.boolean().optional().describe('The task took it from the repository’s default steps.'),
+};
 
 /** A step as the contract holds it. All of a hidden step but its name is stored apart, under `digest`. */
 export const ContractStep = z.union([

@@ -10,6 +10,7 @@ import * as notify from './rules/notify';
 import * as oversee from './rules/oversee';
 import * as reconcile from './rules/reconcile';
 import { reportRun } from './rules/report-run';
+import * as repositories from './rules/repositories';
 import * as judge from './rules/verify';
 import * as work from './rules/work';
 
@@ -59,8 +60,9 @@ export const rules = {
   update_actor: administer.updateActor,
   issue_token: administer.issueToken,
   revoke_token: administer.revokeToken,
-  register_repository: administer.registerRepository,
-  update_repository: administer.updateRepository,
+  register_repository: repositories.registerRepository,
+  update_repository: repositories.updateRepository,
+  forget_in_repository: repositories.forgetInRepository,
   set_policy: administer.setPolicy,
   acknowledge_restore: administer.acknowledgeRestore,
 };

@@ -1,10 +1,16 @@
 import type { Disclosure } from '@countersign/contracts/disclosure';
+import { shortenDisclosures } from '@countersign/contracts/shorten-result';
 import type { Task } from '@countersign/contracts/task';
+import type { Decision } from './decision';
+import { claimsInLineage } from './earlier-claims';
+import { isCoveredByPrecedent } from './precedents';
 import type { Registry } from './registry';
 import { isMaker, isOutward, needsOutsider } from './standing';
 import { hardSteps } from './steps';
 
 const NAMES_SHOWN = 10;
+/** The disclosures of several runs must fit one event, beside the verdict. */
+const KEPT_BYTES = 24 * 1024;
 
 function named(items: { name: string }[]): string {
   const shown = items.slice(0, NAMES_SHOWN).map(({ name }) => name);
@@ -36,22 +42,53 @@ export function provenanceDisclosures({ policy }: Registry, task: Task): Disclos
   return disclosures;
 }
 
+/** One disclosure for several with the same code. It lists paths or tests only if each of them does. */
+function joined(code: Disclosure['code'], all: Disclosure[]): Disclosure {
+  const union = (list: 'paths' | 'tests'): string[] | undefined =>
+    all.every((each) => each[list]?.length) ? [...new Set(all.flatMap((each) => each[list] ?? []))] : undefined;
+  return { code, detail: all.map(({ detail }) => detail).join('\n'), paths: union('paths'), tests: union('tests') };
+}
+
+/** What any run disclosed of the open claim's tree, so that neither luck nor other words get the same files through. */
+function disclosedOfTree(decision: Decision, task: Task): Disclosure[] {
+  const { tree, disclosures: found = [] } = task.claims.at(-1)?.result ?? {};
+  if (tree === undefined) return found;
+  const ever = claimsInLineage(decision, task).flatMap(({ result }) =>
+    result?.tree === tree ? result.disclosures : [],
+  );
+  const key = ({ code, detail, paths, tests }: Disclosure): string => JSON.stringify([code, detail, paths, tests]);
+  const earlier = new Map(ever.map((disclosure) => [key(disclosure), disclosure]));
+  for (const disclosure of found) earlier.delete(key(disclosure));
+  const kept = [...earlier.values()].map((disclosure) => ({
+    ...disclosure,
+    detail: `Of an earlier claim of the same files: ${disclosure.detail}`,
+  }));
+  if (kept.length === 0) return found;
+  const all = [...found, ...kept];
+  const byCode = [...new Set(all.map(({ code }) => code))].map((code) =>
+    joined(
+      code,
+      all.filter((each) => each.code === code),
+    ),
+  );
+  return shortenDisclosures(byCode, KEPT_BYTES);
+}
+
 /** Everything to disclose about the open claim, should it pass. */
-export function disclosuresOf(registry: Registry, task: Task): Disclosure[] {
-  const found = task.claims.at(-1)?.result?.disclosures ?? [];
+export function disclosuresOf(decision: Decision, task: Task): Disclosure[] {
   const hard = hardSteps(task);
   const selfAuthored = hard.length > 0 && hard.every((step) => isMaker(task, step.author));
   return [
-    ...provenanceDisclosures(registry, task),
+    ...provenanceDisclosures(decision.registry, task),
     ...(selfAuthored
       ? [{ code: 'self_authored_steps' as const, detail: `A maker wrote every hard step: ${named(hard)}.` }]
       : []),
-    ...found,
+    ...disclosedOfTree(decision, task),
   ];
 }
 
 /** An assigner who has since become a maker has accepted nothing. */
-export function unaccepted(task: Task, disclosures: Disclosure[]): Disclosure[] {
+export function unaccepted(registry: Registry, task: Task, disclosures: Disclosure[]): Disclosure[] {
   const accepted: string[] = isMaker(task, task.assigner) ? [] : (task.accept_disclosures ?? []);
-  return disclosures.filter(({ code }) => !accepted.includes(code));
+  return disclosures.filter((each) => !accepted.includes(each.code) && !isCoveredByPrecedent(registry, task, each));
 }

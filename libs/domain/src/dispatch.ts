@@ -2,6 +2,7 @@ import type { GateSettings } from '@countersign/contracts/finding';
 import type { Dispatch } from '@countersign/contracts/run';
 import type { Task } from '@countersign/contracts/task';
 import { gateRunsOf } from '@countersign/work-gate/gate-runs';
+import { standingFor } from './precedents';
 import type { Registry } from './registry';
 import { isMaker, isOutward } from './standing';
 
@@ -31,7 +32,7 @@ export function openRun({ claims, last_recheck }: Task): OpenRun | undefined {
 
 /** What a worker is sent for a run, but for the steps, whose hidden parts are in the store. */
 export function dispatchOf(registry: Registry, task: Task, { claim, run, recheck }: OpenRun): Omit<Dispatch, 'steps'> {
-  const { commit, summary = '' } = task.claims[claim - 1] ?? {};
+  const { commit, summary = '', kind, late, wrong_tests } = task.claims[claim - 1] ?? {};
   const { title, description, acceptance_criteria } = task;
   const registered = task.repository && registry.repositories.get(task.repository.name);
   return {
@@ -46,7 +47,13 @@ export function dispatchOf(registry: Registry, task: Task, { claim, run, recheck
       url: registered.url,
       setup: registered.setup,
       protect: task.protect ?? [],
+      source: [...(registered.source ?? []), ...standingFor(registry, task, 'source')],
+      known_failures: [...(registered.known_failures ?? []), ...standingFor(registry, task, 'known_failure')],
+      flaky_tests: registered.flaky_tests,
     },
+    kind: task.kind,
+    refactor: kind === 'refactor' ? (late ? 'late' : 'stated') : undefined,
+    wrong_tests,
     gates: gateSettingsOf(registry, task),
     outward: isOutward(task),
     review: task.verify_by === 'steps' || recheck ? undefined : { title, description, acceptance_criteria, summary },

@@ -124,7 +124,7 @@ function claimChanges(task: Task, event: DomainEvent): Partial<Task> {
         status: 'claimed',
         assignee: task.assignee ?? claim.claimant,
         ...maker(task, claim.claimant, claim.team),
-        claims: [...task.claims, claim],
+        claims: [...task.claims.map(replacedIfHeld), claim],
         disclosures: [],
         refusals: undefined,
         ...(claim.found ? { evidence_seen: withItem(task.evidence_seen, claim.found) } : { blocker: undefined }),
@@ -192,6 +192,9 @@ function claimChanges(task: Task, event: DomainEvent): Partial<Task> {
 const onClaim = (task: Task, number: number, change: Partial<Claim>): Partial<Task> => ({
   claims: task.claims.map((claim) => (claim.number === number ? { ...claim, ...change } : claim)),
 });
+
+const replacedIfHeld = (claim: Claim): Claim =>
+  claim.status === 'awaiting_approval' ? { ...claim, status: 'void', replaced: true } : claim;
 
 const voidClaim = (task: Task): Partial<Task> =>
   task.status === 'claimed' || task.status === 'awaiting_approval'

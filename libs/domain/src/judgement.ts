@@ -24,10 +24,12 @@ export function currentClaim(task: Task, expected?: number): Claim {
 export function pass(decision: Decision, id: string, verdict: Judged): void {
   const task = decision.task(id);
   if (isMaker(task, verdict.by)) throw new Error(`A rule let ${verdict.by} pass their own claim on ${id}.`);
-  const disclosures = disclosuresOf(decision.registry, task);
-  const held = unaccepted(task, disclosures).length > 0;
-  decision.emit(held ? 'claim.held' : 'claim.verified', id, { claim: task.claims.length, ...verdict, disclosures });
-  if (!held) releaseWaiters(decision, id);
+  const disclosures = disclosuresOf(decision, task);
+  const passed = { claim: task.claims.length, ...verdict, disclosures };
+  const holding = unaccepted(decision.registry, task, disclosures).map(({ code }) => code);
+  if (holding.length > 0) return decision.emit('claim.held', id, { ...passed, held_for: [...new Set(holding)] });
+  decision.emit('claim.verified', id, passed);
+  releaseWaiters(decision, id);
 }
 
 export const closesOnArtifact = (task: Task): boolean =>

@@ -2,6 +2,7 @@ import type { Actor } from '@countersign/contracts/actor';
 import type { DomainEvent, EventData, EventType } from '@countersign/contracts/event';
 import type { Policy } from '@countersign/contracts/policy';
 import type { Repository } from '@countersign/contracts/repository';
+import { evolveRepository } from './evolve-repository';
 
 /** Actors, live tokens, repositories and policy: what every command may need, and small enough to keep in memory. */
 export interface Registry {
@@ -16,6 +17,9 @@ export const registryEventTypes: EventType[] = [
   'token.issued',
   'token.revoked',
   'repository.saved',
+  'repository.forgot',
+  'precedent.set',
+  'flakiness.seen',
   'policy.set',
 ];
 
@@ -34,7 +38,8 @@ export function evolveRegistry(before: Registry, events: DomainEvent[]): Registr
     const actor = actors.get(name ?? '');
     if (actor) actors.set(actor.name, { ...actor, token_ids: change(actor.token_ids) });
   };
-  for (const { type, data } of events) {
+  for (const event of events) {
+    const { type, data } = event;
     if (type === 'actor.saved') actors.set(data.name, { ...data, token_ids: actors.get(data.name)?.token_ids ?? [] });
     if (type === 'token.issued') {
       tokens.set(data.token_id, data);
@@ -44,7 +49,14 @@ export function evolveRegistry(before: Registry, events: DomainEvent[]): Registr
       changeTokens(tokens.get(data.token_id)?.actor, (ids) => ids.filter((id) => id !== data.token_id));
       tokens.delete(data.token_id);
     }
-    if (type === 'repository.saved') repositories.set(data.name, data);
+    if (type === 'repository.saved') {
+      const { precedents, flaky_tests } = repositories.get(data.name) ?? {};
+      repositories.set(data.name, { ...data, precedents, flaky_tests });
+    }
+    if (type === 'repository.forgot' || type === 'precedent.set' || type === 'flakiness.seen') {
+      const repository = repositories.get(data.repository);
+      if (repository) repositories.set(data.repository, evolveRepository(repository, event));
+    }
     if (type === 'policy.set') policy = data;
   }
   return { actors, tokens, repositories, policy };

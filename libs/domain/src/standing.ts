@@ -24,6 +24,10 @@ export const oversees = (registry: Registry, task: Task, person: Person): boolea
   (!isMaker(task, person.name) &&
     [task.assignee, task.assigner].some((name) => managersOf(registry, name).includes(person.name)));
 
+/** May have an approval count for later claims in the task's repository too. */
+export const mayMakeStand = (task: Task, person: Person): boolean =>
+  task.repository !== undefined && hasRole(person, 'admin');
+
 /** May give the verdict, unless they are a maker. */
 export const mayJudge = (task: Task, person: Person): boolean =>
   hasRole(person, 'verifier') || person.name === task.assigner;

@@ -5,7 +5,9 @@ import type { Task } from '@countersign/contracts/task';
 import { invalid } from './decision';
 import type { Registry } from './registry';
 
-type Unsigned<Each> = Each extends unknown ? Omit<Each, 'name' | 'author'> & { name?: string } : never;
+type Unsigned<Each> = Each extends unknown
+  ? Omit<Each, 'name' | 'author' | 'of_repository'> & { name?: string }
+  : never;
 
 /** A step as it is written, with a hidden one's content already set apart. */
 export type NewStep = Unsigned<ContractStep>;

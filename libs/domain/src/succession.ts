@@ -27,7 +27,12 @@ export function requireMakerMayGoOn(before: Task, given: { title: string; verifi
     );
   }
   const { title, verification_steps: steps = [], ...terms } = given;
-  const bare = ({ name, author, ...step }: NewStep & { author?: string }): object => step;
+  const bare = ({
+    name,
+    author,
+    of_repository,
+    ...step
+  }: NewStep & { author?: string; of_repository?: boolean }): object => step;
   const isKept = (step: NewStep): boolean =>
     before.verification_steps.some((kept) => isDeepStrictEqual(bare(kept), bare(step)));
   const changed = Object.entries(terms).flatMap(([field, value]) =>

@@ -1,6 +1,7 @@
 import { describeFinding, describeOutcome } from '@countersign/client/describe';
 import { describeContract } from '@countersign/client/describe-contract';
 import { describeInbox, type WordAction } from '@countersign/client/describe-inbox';
+import { describeSendBack, isSentBack } from '@countersign/client/send-back';
 import type { Output } from '@countersign/contracts/operations';
 import type { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
@@ -17,6 +18,8 @@ const result = (text: string, value: object): CallToolResult => ({
 const isTask = (value: object): value is Task => 'acceptance_criteria' in value && 'claims' in value;
 
 function outcomeOf(task: Task): string {
+  if (isSentBack(task))
+    return `${describeOutcome(task)}\nFor its maker: ${describeSendBack(task, 'commit, and call claim_done again')}`;
   if (task.status !== 'claimed') return describeOutcome(task);
   const input = JSON.stringify({ task_id: task.id, wait: LONGEST_WAIT_SECONDS });
   return `${describeOutcome(task)}\nFor the verdict, call get_task with ${input}. Do not claim again.`;
@@ -30,15 +33,15 @@ function describeList({ tasks, next_cursor }: Output<'list_tasks'>): string {
   return lines.join('\n') || 'No task matches.';
 }
 
-const callFor: WordAction = (action, { task, notice_id }) =>
+const callFor: WordAction = (action, { task, notice_id, claim, may_stand }) =>
   ({
     resume: 'resolve_escalation with action "resume" and guidance',
     reassign: 'resolve_escalation with action "reassign" and assignee',
     cancel: 'resolve_escalation with action "cancel"',
     acknowledge: `acknowledge_notice with notice_id ${JSON.stringify(notice_id)}`,
     verify: 'verify with verdict "verified"',
-    approve: 'approve with decision "approved" and each code in acknowledge',
-    reject: `${task?.status === 'claimed' ? 'verify with verdict' : 'approve with decision'} "rejected" and notes`,
+    approve: `approve with decision "approved", claim ${claim} and each code in acknowledge${may_stand ? '; give stand only if it should count for later claims too' : ''}`,
+    reject: `${task?.status === 'claimed' ? 'verify with verdict' : 'approve with decision'} "rejected", claim ${claim} and notes`,
   })[action];
 
 /** Some clients show a model only the text, and others only the structured content, so each says what to do next. */

@@ -23,7 +23,7 @@ const taskTools: Partial<Record<OperationName, Entry>> = {
       'it is done, and never change. Add verification_steps whenever a test, a command or a URL can show that: an ' +
       'independent worker runs them in a clean sandbox. Without steps, another agent or a person must call verify. ' +
       'For code, give repository: {name, base}, where base is the full id of the commit that the work starts from. ' +
-      'Takes the assigner role.',
+      'Give kind when the work is no fix or feature. Takes the assigner role.',
   },
   claim_done: {
     description:
@@ -31,7 +31,9 @@ const taskTools: Partial<Record<OperationName, Entry>> = {
       'otherwise. On a task with a repository, commit your work (and push it, if the repository is remote) and give ' +
       `the full commit id. Set wait to ${LONGEST_WAIT_SECONDS} to get the verdict in this call. A rejection says what to ` +
       'fix and costs a strike; the third escalates to a manager. E_GATE_REFUSED costs none: fix each finding and ' +
-      'claim again. Do not weaken tests to pass: the steps use the assigner’s version of them.',
+      'claim again. Do not weaken tests to pass: the steps use the assigner’s version of them. If a failing test was itself ' +
+      'wrong and you rewrote it, say so in wrong_tests. While a claim is awaiting_approval you may mend what it ' +
+      'discloses and claim again, at no strike.',
   },
   verify: {
     destructive: true,
@@ -95,7 +97,7 @@ const taskTools: Partial<Record<OperationName, Entry>> = {
     destructive: true,
     description:
       'Decide on a task that is awaiting_approval: its claim passed, with disclosures such as changed tests. Read ' +
-      'each one. To approve, name every code in acknowledge. To reject, name the gap in notes, which costs a strike. ' +
+      'each one. Give the number of the claim that you read. To approve, name every code in acknowledge. To reject, name the gap in notes, which costs a strike. ' +
       'Only the assigner or a manager can, and never someone who worked on the task.',
   },
   resolve_escalation: {

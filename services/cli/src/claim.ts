@@ -1,6 +1,9 @@
 import type { Client } from '@countersign/client/client';
 import { waitsFor } from '@countersign/client/describe';
 import { inert, oneLine } from '@countersign/client/inert';
+import { describeSendBack, isSentBack } from '@countersign/client/send-back';
+import type { WrongTests } from '@countersign/contracts/kind';
+import type { Input } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import { gateSettingsOf } from '@countersign/domain/dispatch';
@@ -15,6 +18,8 @@ import { cleanHead, commitId, findCommit } from './working-tree';
 export interface ClaimOptions extends OutputOptions {
   summary: string;
   commit?: string;
+  kind?: Input<'claim_done'>['kind'];
+  wrongTest?: WrongTests;
   evidence?: string[];
   wait: number;
 }
@@ -22,6 +27,9 @@ export interface ClaimOptions extends OutputOptions {
 const RESTART_SECONDS = 60;
 
 export function claim(task_id: string, options: ClaimOptions): Promise<void> {
+  const { summary, kind, wrongTest: wrong_tests } = options;
+  const unexplained = wrong_tests?.find(({ reason }) => !reason);
+  if (unexplained) throw new UsageError(`Say why ${unexplained.test} was wrong, with --reason after its --wrong-test.`);
   return withClient(async (client) => {
     const [task, evidence] = await Promise.all([
       client.call('get_task', { task_id }),
@@ -29,10 +37,11 @@ export function claim(task_id: string, options: ClaimOptions): Promise<void> {
     ]);
     const commit = await commitFor(task, options.commit);
     if (commit) await scanFirst(client, task, commit);
-    const claimed = await client.call('claim_done', { task_id, summary: options.summary, commit, evidence });
+    const claimed = await client.call('claim_done', { task_id, summary, commit, kind, wrong_tests, evidence });
     const judged = await follow(client, claimed, options.wait);
     const outcome = await explainOutcome(client, judged);
-    print(options, judged, () => outcome);
+    const advice = isSentBack(judged) ? `\n${describeSendBack(judged, 'commit, and claim again')}` : '';
+    print(options, judged, () => outcome + advice);
     const { status } = judged.claims[claimed.claims.length - 1] ?? {};
     if (status !== 'verified')
       process.exitCode = status === 'open' || status === 'awaiting_approval' ? STILL_OPEN : REFUSED;

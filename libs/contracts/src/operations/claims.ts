@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { DisclosureCode } from '../disclosure';
+import { ClaimedKind, WrongTests } from '../kind';
 import { limits } from '../limits';
 import { ACTORS, type Operations } from '../operation';
+import { Allowances } from '../repository';
 import { CriterionReview, RunReport } from '../run';
 import { Commit, list, nonBlank, Slug, Text } from '../scalars';
 import { Provenance } from '../step';
@@ -25,6 +27,10 @@ export const claimOperations = {
     input: aboutTask({
       summary: Text.describe('What you did.'),
       commit: Commit.optional().describe('Required when the task has a repository.'),
+      kind: ClaimedKind.optional().describe(
+        'Say `refactor` if you changed code and no behaviour. It counts on a task whose kind is `any`, in the first claim.',
+      ),
+      wrong_tests: WrongTests.optional().describe('Failing tests that you rewrote as wrong. A person then decides.'),
       evidence: list(z.strictObject({ kind: Slug, text: z.string() }), limits.evidenceItems)
         .optional()
         .describe('Kinds include `diff`, `build`, `lint` and `test`.'),
@@ -51,7 +57,8 @@ export const claimOperations = {
       decision: z.enum(['approved', 'rejected']),
       acknowledge: list(DisclosureCode).optional(),
       notes: Text.optional(),
-      claim,
+      claim: claim.describe('The claim that you looked at. Required once a maker has claimed again from a hold.'),
+      stand: Allowances.optional().describe('For an admin: what also counts for the repository’s later claims.'),
     }),
   },
   record_check: {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Actor, NewActor } from '../actor';
 import { ACTORS, type Operations, READERS } from '../operation';
 import { Policy } from '../policy';
-import { NewRepository, Repository } from '../repository';
+import { Forgotten, NewRepository, Repository } from '../repository';
 import { Name } from '../scalars';
 
 const admin = { kind: 'command', roles: ['admin'] } as const;
@@ -73,9 +73,17 @@ export const registryOperations = {
   },
   update_repository: {
     ...admin,
-    summary: 'Replace a repository’s URL, set-up and default steps. Existing tasks keep their steps.',
+    summary:
+      'Replace a repository’s URL, set-up and default steps, and the lists that are given. Existing tasks keep their steps.',
     route: 'PUT /v1/repositories/{name}',
     input: NewRepository,
+    output: Repository,
+  },
+  forget_in_repository: {
+    ...admin,
+    summary: 'Take away known failures, source paths, accepted disclosures or tests remembered as flaky.',
+    route: 'POST /v1/repositories/{name}/forget',
+    input: Forgotten.extend({ name: Name }),
     output: Repository,
   },
   list_repositories: {

@@ -3,13 +3,10 @@ import type { EventData } from '@countersign/contracts/event';
 import type { Parsed } from '@countersign/contracts/operations';
 import type { Policy } from '@countersign/contracts/policy';
 import { Problem } from '@countersign/contracts/problem';
-import type { Repository } from '@countersign/contracts/repository';
 import type { Credential } from '@countersign/contracts/token';
 import { type Decision, invalid, notFound } from '../decision';
 import { managersOf } from '../standing';
-import { type NewStep, signSteps } from '../steps';
 
-type NewRepository = Omit<Parsed<'register_repository'>, 'default_steps'> & { default_steps?: NewStep[] };
 type WithToken = Actor & { token_id: string };
 
 /** A manager may be named before they are created. Until then, notices pass over them. */
@@ -57,23 +54,6 @@ export function revokeToken(decision: Decision, { token_id }: Parsed<'revoke_tok
   decision.emit('token.revoked', undefined, { token_id });
   requireAnAdminLeft(decision);
   return decision.actor(actor);
-}
-
-function saveRepository(decision: Decision, { default_steps = [], ...rest }: NewRepository): Repository {
-  const repository = { ...rest, default_steps: signSteps(default_steps, decision.caller.name) };
-  decision.emit('repository.saved', undefined, repository);
-  return repository;
-}
-
-export function registerRepository(decision: Decision, input: NewRepository): Repository {
-  if (decision.registry.repositories.has(input.name))
-    throw new Problem('E_ALREADY_EXISTS', `There is a repository ${input.name} already.`);
-  return saveRepository(decision, input);
-}
-
-export function updateRepository(decision: Decision, input: NewRepository): Repository {
-  if (!decision.registry.repositories.has(input.name)) notFound(`There is no repository ${input.name}.`);
-  return saveRepository(decision, input);
 }
 
 export function setPolicy(decision: Decision, change: Parsed<'set_policy'>): Policy {

@@ -1,10 +1,12 @@
 import type { SubmittedClaim } from '@countersign/contracts/claim';
 import type { Finding } from '@countersign/contracts/finding';
+import { limits } from '@countersign/contracts/limits';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import { whyIncomplete } from '@countersign/work-gate/completeness';
 import { gateRunsOf } from '@countersign/work-gate/gate-runs';
 import type { Decision } from '../decision';
+import { claimsInLineage } from '../earlier-claims';
 import { requireVerified, shareMakers } from '../edges';
 import { escalate } from '../escalate';
 import { BEFORE_CLAIM, requireAssignee, requireStatus } from '../guards';
@@ -14,23 +16,38 @@ const REFUSALS = 10;
 /** Enough to act on, and few enough to fit an event. The caller's answer has them all. */
 const FINDINGS_RECORDED = 40;
 
-type Contents = Pick<SubmittedClaim, 'summary' | 'commit' | 'evidence' | 'found' | 'closes'>;
+type Contents = Pick<SubmittedClaim, 'summary' | 'commit' | 'kind' | 'wrong_tests' | 'evidence' | 'found' | 'closes'>;
 
 /** `findings` are what the gates made of the summary and the evidence. */
 export type NewClaim = Omit<Contents, 'found' | 'closes'> & { task_id: string; findings: Finding[] };
 
 export function claimDone(decision: Decision, { task_id, findings, ...contents }: NewClaim): Task | Problem {
   const task = decision.task(task_id);
-  requireStatus(task, BEFORE_CLAIM, 'claim');
+  requireStatus(task, [...BEFORE_CLAIM, 'awaiting_approval'], 'claim');
   requireAssignee(decision, task);
+  if (task.status === 'awaiting_approval') requireRoomToReplace(task);
   requireClaimable(decision, task, contents);
   if (findings.some((finding) => finding.blocking)) return refuse(decision, task, findings);
   submit(decision, task, decision.caller.name, {
     ...contents,
+    late: (contents.kind === 'refactor' && wasSentBack(decision, task)) || undefined,
     findings: findings.length > 0 ? findings.slice(0, FINDINGS_RECORDED) : undefined,
   });
   return decision.task(task_id);
 }
+
+/** Claiming again from a hold costs no strike, so nothing else would end an agent's loop. */
+function requireRoomToReplace({ id, claims }: Task): void {
+  if (claims.filter(({ replaced }) => replaced).length < limits.replacedClaims) return;
+  throw new Problem(
+    'E_INVALID_STATE',
+    `${limits.replacedClaims} held claims on ${id} were replaced already. Wait for the assigner or a manager to decide on this one.`,
+  );
+}
+
+/** Whether a claim that was not called a refactor has been held or rejected. Any other verdict would have ended the work. */
+const wasSentBack = (decision: Decision, task: Task): boolean =>
+  claimsInLineage(decision, task).some(({ kind, verdict }) => kind !== 'refactor' && verdict !== undefined);
 
 /** Rules 3, 5 and 10, which hold whoever files the claim. */
 export function requireClaimable(
@@ -60,7 +77,7 @@ export function submit(
   decision: Decision,
   task: Task,
   claimant: string,
-  contents: Contents & Pick<SubmittedClaim, 'findings'>,
+  contents: Contents & Pick<SubmittedClaim, 'findings' | 'late'>,
 ): void {
   decision.emit('claim.submitted', task.id, {
     claim: task.claims.length + 1,
@@ -71,12 +88,12 @@ export function submit(
   shareMakers(decision, task.id);
 }
 
-/** Rule 9. */
+/** Rule 9. A held claim already waits for a person, and an escalation would void it. */
 function refuse(decision: Decision, task: Task, findings: Finding[]): Problem {
   const blocking = findings.filter((finding) => finding.blocking);
   decision.emit('claim.refused', task.id, { findings: blocking.slice(0, FINDINGS_RECORDED) });
   const codes = [...new Set(blocking.map(({ code }) => code))].join(', ');
-  const escalates = (task.refusals ?? 0) + 1 >= REFUSALS;
+  const escalates = task.status !== 'awaiting_approval' && (task.refusals ?? 0) + 1 >= REFUSALS;
   if (escalates)
     escalate(decision, task.id, 'refusals', `The gates refused ${REFUSALS} claims in a row, the last for ${codes}.`);
   const next = escalates

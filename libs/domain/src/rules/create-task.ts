@@ -83,7 +83,10 @@ function contractFrom({ registry, caller }: Decision, terms: Terms, byMaker: boo
   const given = terms.verification_steps ?? [];
   // The repository's checks give way only to hard steps from someone who will not do the work.
   const defaults = !byMaker && given.some((step) => !step.soft) ? [] : (repository?.default_steps ?? []);
-  const verification_steps = [...defaults, ...signSteps(given, caller.name, defaults)];
+  const verification_steps = [
+    ...defaults.map((step) => ({ ...step, of_repository: true })),
+    ...signSteps(given, caller.name, defaults),
+  ];
   const hasHardStep = hardSteps({ verification_steps }).length > 0;
   if (terms.close_on_artifact && !terms.artifact) invalid('/artifact', 'is required with close_on_artifact');
   if (terms.recheck && !hasHardStep) invalid('/recheck', 'needs a hard step to run again');

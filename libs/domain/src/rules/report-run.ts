@@ -7,6 +7,7 @@ import { escalate } from '../escalate';
 import { closesOnArtifact, currentClaim, gapIn, pass, reject } from '../judgement';
 import { hardSteps } from '../steps';
 import { finishRecheck } from './recheck';
+import { rememberFlakiness } from './repositories';
 
 /** Rule 8. The pause before each further run; about two minutes in all, and then a manager hears of it. */
 const RETRY_SECONDS = [1, 3, 9, 27, 81];
@@ -26,6 +27,7 @@ export function reportRun(decision: Decision, { task_id, claim, run, result }: R
 
   const checked = withCheckedOutcome(task, result);
   if (open.recheck) return { counted: finishRecheck(decision, task, run, checked) };
+  rememberFlakiness(decision, task, result.flaky_on_base);
   if (checked.outcome === 'inconclusive') retryLater(decision, task, checked);
   else {
     decision.emit('run.finished', task_id, { claim, run, result: checked });

@@ -9,6 +9,7 @@ import { OPEN, refuseSelfVerification, requireOverseer, requireRoom, requireStat
 import { afterRejection, costsStrike, currentClaim, pass, reject } from '../judgement';
 import { isMakersTeammate, mayJudge, needsOutsider } from '../standing';
 import { needsRun } from '../steps';
+import { setPrecedents } from './repositories';
 
 const requireGap = (notes = ''): string =>
   isBlank(notes) ? invalid('/notes', 'a rejection must name the gap') : notes;
@@ -52,14 +53,20 @@ function applyTeamRule(decision: Decision, task: Task): void {
 }
 
 export function approve(decision: Decision, input: Parsed<'approve'>): Task {
-  const { task_id, notes, acknowledge = [] } = input;
+  const { task_id, notes, stand, acknowledge = [] } = input;
   const task = decision.task(task_id);
   refuseSelfVerification(decision, task);
   requireOverseer(decision, task, 'approve it');
   requireStatus(task, ['awaiting_approval'], 'approve');
   const claim = currentClaim(task, input.claim);
+  if (input.claim === undefined && task.claims.some(({ replaced }) => replaced))
+    invalid(
+      '/claim',
+      `is required, since a held claim on ${task_id} was replaced. Read the task, and name the claim that you read`,
+    );
 
   if (input.decision === 'rejected') {
+    if (stand) invalid('/stand', 'goes only with an approval');
     decision.emit('claim.declined', task_id, {
       claim: claim.number,
       notes: requireGap(notes),
@@ -68,7 +75,9 @@ export function approve(decision: Decision, input: Parsed<'approve'>): Task {
     afterRejection(decision, task_id);
     return decision.task(task_id);
   }
-  const missing = unaccepted(task, task.disclosures).filter(({ code }) => !acknowledge.includes(code));
+  const missing = unaccepted(decision.registry, task, task.disclosures).filter(
+    ({ code }) => !acknowledge.includes(code),
+  );
   if (missing.length > 0) {
     const list = missing.map(({ code, detail }) => `${code} (${detail})`).join('; ');
     throw new Problem('E_DISCLOSURES_UNACKNOWLEDGED', `To approve ${task_id}, name these in acknowledge: ${list}`);
@@ -76,6 +85,7 @@ export function approve(decision: Decision, input: Parsed<'approve'>): Task {
   const acknowledged = [...new Set(acknowledge)].filter((code) =>
     task.disclosures.some((disclosure) => disclosure.code === code),
   );
+  if (stand) setPrecedents(decision, task, stand);
   decision.emit('claim.approved', task_id, { claim: claim.number, notes, acknowledged });
   releaseWaiters(decision, task_id);
   return decision.task(task_id);

@@ -1,5 +1,6 @@
 import { HOOK_SECONDS, type HookAnswer, type HookEvent } from '@countersign/agents/hook-protocol';
 import type { Client } from '@countersign/client/client';
+import { isSentBack } from '@countersign/client/send-back';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import { withClient } from '../connection';
@@ -87,7 +88,7 @@ async function carryOn(task: Task, ledger: Ledger): Promise<Task | undefined> {
   const startFrom = async (commit: string | undefined): Promise<void> => {
     if (commit) state.base = { ...state.base, tree: await ledger.treeOf(commit) };
   };
-  if (isWorkable(task)) {
+  if (isWorkable(task) || (task.status === 'awaiting_approval' && !state.held)) {
     if (state.held) await startFrom(task.repository?.base);
     state.held = false;
     return task;
@@ -103,25 +104,37 @@ async function create({ ledger, project, person, assignee }: Turn): Promise<{ ta
     title: ledger.state.turn?.title || `Changes by ${assignee}`,
     acceptance_criteria: ['The repository’s checks pass with the agent’s changes.'],
     repository: { name: project.repository, base },
+    kind: 'any',
     verify_by: 'steps',
     accept_disclosures: project.accept,
     assignee,
   });
-  ledger.state = { ...ledger.state, task: id, held: false };
+  ledger.state = { ...ledger.state, task: id, held: false, sentBack: undefined };
   ledger.save();
   return { task_id: id, base };
 }
 
-async function rebase({ ledger, person }: Turn, { id, repository }: Task): Promise<{ task_id: string; base: string }> {
+async function rebase(turn: Turn, { id, status, repository }: Task): Promise<{ task_id: string; base: string }> {
+  const { ledger, person } = turn;
   if (repository?.base && (await ledger.treeOf(repository.base)) === ledger.state.base.tree)
     return { task_id: id, base: repository.base };
+  const reason = 'The person changed the files between turns.';
+  if (status === 'awaiting_approval') {
+    // A new base would have the held claim judged again, and struck for not descending from it.
+    await person.call('cancel_task', { task_id: id, reason });
+    return create(turn);
+  }
   const moved = { task_id: id, base: await ledger.baseCommit() };
   // After a rebase or on another branch, the new base does not descend from the old one.
-  await person.call('move_base', { ...moved, reason: 'The person changed the files between turns.' });
+  await person.call('move_base', { ...moved, reason });
   return moved;
 }
 
 async function conclude({ ledger, agent }: Turn, task: Task): Promise<HookAnswer> {
+  if (isSentBack(task) && ledger.state.sentBack !== task.claims.length) {
+    ledger.state = { ...ledger.state, sentBack: task.claims.length, judged: undefined };
+    return say.sentBack(task);
+  }
   if (task.status === 'verified' || task.status === 'awaiting_approval') {
     ledger.settle(task.status === 'verified' ? undefined : task.id);
     return say.passed(task);

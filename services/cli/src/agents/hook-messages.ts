@@ -1,5 +1,7 @@
 import type { HookAnswer } from '@countersign/agents/hook-protocol';
-import { describeFinding, describeOutcome } from '@countersign/client/describe';
+import { describeFinding, describeOutcome, indent } from '@countersign/client/describe';
+import { describeSendBack } from '@countersign/client/send-back';
+import { describeShownBy } from '@countersign/contracts/describe-shown';
 import { excerpt } from '@countersign/contracts/excerpt';
 import type { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
@@ -31,12 +33,30 @@ export const escalated = (task: Task): HookAnswer => ({
   ].join('\n'),
 });
 
-export function passed({ id, status, disclosures }: Task): HookAnswer {
-  const disclosed = disclosures.map(({ code, detail }) => `  ${code}: ${detail}`);
-  if (status === 'verified') return { tell: [`verified, as task ${id}.`, ...disclosed].join('\n') };
+const disclosed = ({ disclosures }: Task): string[] => disclosures.map(({ code, detail }) => `  ${code}: ${detail}`);
+
+export const sentBack = (task: Task): HookAnswer => ({
+  block: [
+    'Countersign ran this repository’s checks on your changes, and cannot verify them yet:',
+    excerpt(disclosed(task).join('\n'), FINDINGS_BYTES),
+    describeSendBack(task, 'stop again: that is the next claim'),
+  ].join('\n\n'),
+});
+
+export function passed(task: Task): HookAnswer {
+  const { id, status, claims, disclosures } = task;
+  const claim = claims.at(-1);
+  const shown = indent((claim && describeShownBy(claim)) ?? '');
+  const details = excerpt([...disclosed(task), shown].join('\n'), FINDINGS_BYTES);
+  if (status === 'verified') return { tell: `verified, as task ${id}.\n${details}` };
   const codes = disclosures.map(({ code }) => code).join(',');
-  const lines = ['the checks pass, but it is not verified until you have looked at this:', ...disclosed];
-  return { tell: [...lines, `To approve: countersign approve ${id} --acknowledge ${codes}`].join('\n') };
+  return {
+    tell: [
+      'the checks pass, but it is not verified until you have looked at this:',
+      details,
+      `To approve: countersign approve ${id} --acknowledge ${codes} --claim ${claims.length}`,
+    ].join('\n'),
+  };
 }
 
 export function undecided(task: Task): HookAnswer {

@@ -16,6 +16,8 @@ interface State {
   task?: string;
   /** Its claim passed with disclosures, so `base` has moved on. It counts again only if the person declines it. */
   held?: boolean;
+  /** The held claim that the agent was sent back to mend. Until it has answered, `base` stays where it was. */
+  sentBack?: number;
   /** The files that the last rejection was about, and what to tell the person while they stay so. */
   judged?: { tree: string; tell: string };
   /** The files whose summary a gate has refused once. */

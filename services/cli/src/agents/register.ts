@@ -17,7 +17,7 @@ const testSteps = (commands: string[]): Step[] =>
   commands.map((command, index) => ({ type: 'test', name: index === 0 ? 'tests' : `tests-${index + 1}`, command }));
 
 function keptSteps({ name, default_steps }: Repository): Step[] {
-  return default_steps.map(({ author, ...step }) => {
+  return default_steps.map(({ author, of_repository, ...step }) => {
     if ('command' in step) return step;
     throw new UsageError(`${name} has a hidden default step, which \`init\` cannot save again. Give --test as well.`);
   });

@@ -4,6 +4,7 @@ import type { Client } from '@countersign/client/client';
 import { describeFinding, describeOutcome } from '@countersign/client/describe';
 import { describeContract } from '@countersign/client/describe-contract';
 import { inert } from '@countersign/client/inert';
+import { describeSendBack, isSentBack } from '@countersign/client/send-back';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import type { Target } from '../connection';
@@ -24,7 +25,7 @@ export interface Job {
 }
 
 const HEARTBEAT_MS = 30_000;
-/** The server does not count these refusals, so nothing else would stop an agent that never mends them. */
+/** The server does not count these refusals, nor any of a task that is held, so nothing else would stop an agent that never mends them. */
 const INCOMPLETE = { codes: ['E_EVIDENCE_REQUIRED', 'E_WORK_GATE_INCOMPLETE'], attempts: 3 };
 const BLOCKED = /^BLOCKED:\s*(\S[^]*)/m;
 
@@ -34,7 +35,9 @@ short, true summary of what you did. If you cannot do the task, end with a line 
 
 const report = (id: string, text: string): void => console.error(inert(`${id}: ${text}`));
 
-/** Has the agent work, claims, and feeds each rejection back, for as long as the task is open to its worker. */
+const needsWork = (task: Task): boolean => isWorkable(task) || isSentBack(task);
+
+/** Has the agent work, claims, and feeds back each rejection and each hold that it can mend, for as long as the task is open to its worker. */
 export async function runTask(job: Job, task_id: string): Promise<Task> {
   const { client } = job;
   let task = await followClaim(client, await client.call('get_task', { task_id }), () => false);
@@ -48,8 +51,11 @@ export async function runTask(job: Job, task_id: string): Promise<Task> {
   let workspace: Workspace | undefined;
   try {
     workspace = await openWorkspace(client, task, job.folder);
-    while (isWorkable(task)) task = await attemptUntilClaimed(job, task, workspace);
-    return task;
+    for (;;) {
+      const claims = task.claims.length;
+      task = await attemptUntilClaimed(job, task, workspace);
+      if (!needsWork(task) || task.claims.length === claims) return task;
+    }
   } catch (error) {
     // A runner that broke has not claimed anything, so it costs no strike.
     const now = await client.call('get_task', { task_id });
@@ -63,12 +69,13 @@ export async function runTask(job: Job, task_id: string): Promise<Task> {
   }
 }
 
-/** A gate's refusal costs no strike, and the tenth in a row escalates the task. */
+/** A gate's refusal costs no strike, and the tenth in a row escalates the task. A held claim is left as it is instead. */
 async function attemptUntilClaimed(job: Job, open: Task, workspace: Workspace): Promise<Task> {
   const { client, runner } = job;
   let [task, incomplete] = [open, 0];
   let feedback = task.claims.length > 0 || task.guidance ? await explainOutcome(client, task) : undefined;
-  while (isWorkable(task)) {
+  if (isSentBack(task)) feedback += `\n${describeSendBack(task, 'stop again')}`;
+  while (needsWork(task)) {
     report(task.id, `${runner.name} is working, in ${workspace.folder}`);
     const past = feedback && `An earlier attempt, whose changes are in this folder, was turned down:\n${feedback}`;
     const prompt = [RULES, workspace.hint, describeContract(task), ...prepareNeeds(task, workspace), past];
@@ -77,14 +84,16 @@ async function attemptUntilClaimed(job: Job, open: Task, workspace: Workspace): 
     if (blocker) throw new RunnerFailed(blocker);
     try {
       const commit = await workspace.submit();
+      if (isSentBack(task) && commit === task.claims.at(-1)?.commit) return task;
       const evidence = await collectEvidence(task, workspace);
       const claim = { task_id: task.id, summary: summaryOf(answer), commit, evidence };
       const judged = await followClaim(client, await client.call('claim_done', claim), () => false);
-      report(task.id, isWorkable(judged) ? `rejected\n${describeOutcome(judged)}` : judged.status.replace('_', ' '));
+      const back = isWorkable(judged) ? 'rejected' : 'sent back, at no strike';
+      report(task.id, needsWork(judged) ? `${back}\n${describeOutcome(judged)}` : judged.status.replace('_', ' '));
       return judged;
     } catch (error) {
       if (!(error instanceof Problem && ['E_GATE_REFUSED', ...INCOMPLETE.codes].includes(error.code))) throw error;
-      if (error.code !== 'E_GATE_REFUSED' && ++incomplete === INCOMPLETE.attempts)
+      if ((error.code !== 'E_GATE_REFUSED' || isSentBack(task)) && ++incomplete === INCOMPLETE.attempts)
         throw new RunnerFailed(error.message);
       feedback = [error.message, ...(error.details.findings ?? []).map(describeFinding)].join('\n');
       report(task.id, feedback);
@@ -97,7 +106,7 @@ async function attemptUntilClaimed(job: Job, open: Task, workspace: Workspace): 
 /** Runs the agent once, with heartbeats. It is ended on a signal, and when the task is no longer its to work on. */
 async function work(
   { client, target, runner, seconds }: Job,
-  { id: task_id, work_gate }: Task,
+  { id: task_id, status, work_gate }: Task,
   cwd: string,
   prompt: string,
 ): Promise<string | undefined> {
@@ -106,7 +115,7 @@ async function work(
   const beat = async (): Promise<void> => {
     try {
       const now = await client.call('heartbeat', { task_id }, { retrySeconds: 0 });
-      if (!isWorkable(now)) stop.abort(new RunnerFailed(`The task is ${now.status}.`));
+      if (!isWorkable(now) && now.status !== status) stop.abort(new RunnerFailed(`The task is ${now.status}.`));
     } catch (error) {
       if (!(error instanceof Problem && error.retryable)) stop.abort(error);
     }

@@ -1,14 +1,11 @@
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import type { Actor } from '@countersign/contracts/actor';
 import type { Input, Output } from '@countersign/contracts/operations';
 import type { Policy } from '@countersign/contracts/policy';
-import type { Repository } from '@countersign/contracts/repository';
 import { type Command, InvalidArgumentError } from 'commander';
 import { call } from '../connection';
 import { type OutputOptions, print, table } from '../output';
 import { command, commaSeparated } from './options';
-import { type StepOptions, withStepOptions } from './step-options';
+import { addRepositoryCommands } from './repositories';
 
 const ROLES = 'admin, assigner, worker, verifier or viewer, separated by commas';
 
@@ -34,13 +31,6 @@ function renderToken({ name, token, token_id, token_ids }: Output<'issue_token'>
     ...(revokes.length > 0 ? ['The older ones work until they are revoked:', revokes.join('\n')] : []),
   ].join('\n\n');
 }
-
-const renderRepositories = (repositories: Repository[]): string =>
-  table(
-    ['NAME', 'URL', 'SETUP', 'DEFAULT STEPS'],
-    repositories.map(({ name, url, setup, default_steps }) => [name, url, setup, default_steps.length]),
-    'No repositories. Register one with `countersign repo add NAME URL`.',
-  );
 
 const renderPolicy = ({ gates, ...rest }: Policy): string =>
   [
@@ -72,29 +62,6 @@ function addActorCommands(actor: Command): void {
   );
   command(actor, 'revoke <token-id>', 'revoke a token').action(async (token_id: string, options: OutputOptions) =>
     print(options, await call('revoke_token', { token_id }), (holder) => renderActors([holder])),
-  );
-}
-
-function addRepositoryCommands(repo: Command): void {
-  const saving = [
-    ['add', 'register_repository', 'register a git URL or a local folder; steps become its default steps'],
-    ['update', 'update_repository', 'replace a repository’s URL, set-up and default steps'],
-  ] as const;
-  for (const [verb, operation, description] of saving) {
-    withStepOptions(command(repo, `${verb} <name> <url>`, description))
-      .option('--setup <command>', 'installs dependencies, such as "npm ci"')
-      .action(async (name: string, url: string, options: OutputOptions & StepOptions & { setup?: string }) => {
-        const input = {
-          name,
-          url: existsSync(url) ? resolve(url) : url,
-          setup: options.setup,
-          default_steps: options.steps,
-        };
-        print(options, await call(operation, input), (saved) => renderRepositories([saved]));
-      });
-  }
-  command(repo, 'list', 'list the repositories').action(async (options: OutputOptions) =>
-    print(options, await call('list_repositories', {}), ({ repositories }) => renderRepositories(repositories)),
   );
 }
 

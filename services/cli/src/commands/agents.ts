@@ -18,7 +18,7 @@ export function addAgentCommands(program: Command): void {
     .option('--test <command>', 'how to run the tests (repeatable; default: detected)', repeated)
     .option('--setup <command>', 'how to install dependencies, or "" for nothing (default: detected)')
     .option('--person <name>', 'your name on the record (default: your login name)')
-    .option('--accept <codes>', 'disclosures that need no approval, such as change_not_demonstrated', commaSeparated)
+    .option('--accept <codes>', 'disclosures that need no approval, such as exit_code_only', commaSeparated)
     .addOption(dataOption())
     .action(async (options: InitOptions) => (await import('../agents/init')).init(options));
 

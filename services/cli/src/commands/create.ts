@@ -12,7 +12,10 @@ import { type StepOptions, withStepOptions } from './step-options';
 type NewTask = Input<'create_task'>;
 
 interface CreateOptions
-  extends OutputOptions, StepOptions, Pick<NewTask, 'id' | 'assignee' | 'pool' | 'stage' | 'parent' | 'supersedes'> {
+  extends
+    OutputOptions,
+    StepOptions,
+    Pick<NewTask, 'id' | 'kind' | 'assignee' | 'pool' | 'stage' | 'parent' | 'supersedes'> {
   file?: string;
   criterion?: string[];
   repository?: string;
@@ -51,7 +54,7 @@ async function pinnedRepository(
 }
 
 async function create(title: string | undefined, options: CreateOptions): Promise<void> {
-  const { file, criterion, steps, verifyBy, dependsOn, id, assignee, pool, stage, parent, supersedes } = options;
+  const { file, criterion, steps, verifyBy, dependsOn, id, kind, assignee, pool, stage, parent, supersedes } = options;
   if (file === undefined && (title === undefined || criterion === undefined)) {
     throw new UsageError(
       'A task needs a title and at least one --criterion, or a --file. See `countersign create --help`.',
@@ -67,6 +70,7 @@ async function create(title: string | undefined, options: CreateOptions): Promis
     const flags = {
       title,
       id,
+      kind,
       assignee,
       pool,
       stage,
@@ -98,6 +102,7 @@ export function addCreateCommands(program: Command): void {
   const creating = command(program, 'create [title]', 'create a task, from flags or a file')
     .option('-f, --file <path>', 'YAML or JSON, or - for standard input')
     .option('-c, --criterion <text>', 'what is true when it is done (repeatable)', repeated)
+    .option('--kind <kind>', 'fix (the default), feature, refactor, tests, docs, chore or any')
     .option('--assignee <actor>', 'the worker')
     .option('--repository <name>', 'a registered repository')
     .option('--base <revision>', 'the commit that the work starts from (default: HEAD)')

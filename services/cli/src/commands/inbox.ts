@@ -1,4 +1,3 @@
-import type { WordAction } from '@countersign/client/describe-inbox';
 import type { Input, Output } from '@countersign/contracts/operations';
 import { Argument, type Command } from 'commander';
 import { call } from '../connection';
@@ -8,21 +7,6 @@ import { command, number } from './options';
 type Resolution = Input<'resolve_escalation'>;
 
 const OTHERS = '\nWith --all, notices that went to someone else show too.';
-
-const commandFor: WordAction = (action, { task, notice_id, claim, disclosures }) => {
-  const id = `${task?.id}${claim ? ` --claim ${claim}` : ''}`;
-  const codes = disclosures ? [...new Set(disclosures.map(({ code }) => code))].join(',') : 'CODES';
-  const words = {
-    resume: `resolve ${id} resume --guidance TEXT`,
-    reassign: `resolve ${id} reassign --assignee NAME`,
-    cancel: `resolve ${id} cancel`,
-    acknowledge: `acknowledge ${notice_id}`,
-    verify: `verify ${id} verified --notes TEXT`,
-    approve: `approve ${id} --acknowledge ${codes}`,
-    reject: `${task?.status === 'claimed' ? `verify ${id} rejected` : `approve ${id} --reject`} --notes TEXT`,
-  }[action];
-  return `countersign ${words}`;
-};
 
 function renderDeliveries({ deliveries, next_cursor }: Output<'list_failed_deliveries'>): string {
   const rows = deliveries.map(({ time, webhook, notice_id, task_id, attempt, answered, error }) => [
@@ -44,7 +28,10 @@ export function addInboxCommands(program: Command): void {
     .option('--all', 'also the notices that you could act on, and that went to someone else')
     .option('--limit <number>', 'the most items of each sort (default: 50)', number)
     .action(async (notice_id: string | undefined, { json, ...filter }: OutputOptions & Input<'get_inbox'>) => {
-      const { describeInbox } = await import('@countersign/client/describe-inbox');
+      const [{ describeInbox }, { commandFor }] = await Promise.all([
+        import('@countersign/client/describe-inbox'),
+        import('../render/inbox-commands'),
+      ]);
       print(
         { json },
         await call('get_inbox', { ...filter, notice_id }),

@@ -1,7 +1,20 @@
 import { describeOutcome } from '@countersign/client/describe';
 import { Argument, type Command, Option } from 'commander';
+import { acceptedPath, type AllowanceOptions, allowancesIn } from './allowance-options';
 import { change, type Fields } from './change-task';
-import { command, commaSeparated, number } from './options';
+import { command, commaSeparated, number, repeated } from './options';
+
+type ApproveOptions = Fields<'approve', 'decision'> & AllowanceOptions & { reject?: boolean };
+
+function approve(task_id: string, { reject, knownFailure, source, accept, ...options }: ApproveOptions): Promise<void> {
+  const stand = allowancesIn({ knownFailure, source, accept });
+  return change('approve', { task_id, decision: reject ? 'rejected' : 'approved', stand, ...options }, (task) =>
+    [
+      describeOutcome(task),
+      ...(stand ? [`It stands for later claims too. See: countersign repo show ${task.repository?.name}`] : []),
+    ].join('\n'),
+  );
+}
 
 export function addJudgeCommands(program: Command): void {
   const whichClaim = (): Option =>
@@ -19,9 +32,10 @@ export function addJudgeCommands(program: Command): void {
     .option('--reject', 'reject it instead, with a strike')
     .option('-m, --notes <text>', 'required with --reject')
     .addOption(whichClaim())
-    .action((task_id: string, { reject, ...options }: Fields<'approve', 'decision'> & { reject?: boolean }) =>
-      change('approve', { task_id, decision: reject ? 'rejected' : 'approved', ...options }, describeOutcome),
-    );
+    .option('--known-failure <test>', 'admins: let this test go on failing in later claims (repeatable)', repeated)
+    .option('--source <glob>', 'admins: take these files for the product from now on (repeatable)', repeated)
+    .option('--accept <code=path>', 'admins: hold no later claim for this disclosure there (repeatable)', acceptedPath)
+    .action(approve);
   command(program, 'dispute <task>', 'mark a rejection as wrong, for the report')
     .requiredOption('--claim <number>', 'the rejected claim', number)
     .requiredOption('-m, --notes <text>', 'why it was wrong')

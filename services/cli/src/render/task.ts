@@ -5,10 +5,10 @@ import type { ContractStep } from '@countersign/contracts/step';
 import type { OutputCheck, Task, TaskSummary } from '@countersign/contracts/task';
 import { table } from '../output';
 
-const section = (heading: string, lines: string[]): string[] =>
+export const section = (heading: string, lines: string[]): string[] =>
   lines.length > 0 ? [`${heading}\n${indent(lines.join('\n'))}`] : [];
 
-function stepLine(step: ContractStep): string {
+export function stepLine(step: ContractStep): string {
   const what =
     'digest' in step
       ? 'hidden'
@@ -19,13 +19,23 @@ function stepLine(step: ContractStep): string {
 const checkLine = ({ name, passed, by, provenance = 'none', label }: OutputCheck): string =>
   `${passed ? '✓' : '✗'} ${oneLine(name)}, by ${by}, provenance ${provenance}${label ? `  ${label}` : ''}`;
 
-const claimHeading = ({ number, claimant, submitted_at, commit, summary }: Claim): string =>
-  `Claim ${number} by ${claimant}, ${submitted_at}${commit ? `, commit ${commit.slice(0, 12)}` : ''}: ${oneLine(summary)}`;
+const claimHeading = ({ number, claimant, submitted_at, commit, kind, summary }: Claim): string =>
+  `Claim ${number} by ${claimant}, ${submitted_at}${commit ? `, commit ${commit.slice(0, 12)}` : ''}${kind ? `, as ${kind}` : ''}: ${oneLine(summary)}`;
+
+const earlierOutcome = (claim: Claim): string[] => [
+  describeJudgement(claim) || claim.status,
+  ...(claim.replaced
+    ? [
+        `Held${claim.verdict?.held_for?.map((code) => ` for ${code}`).join(' and') ?? ''}, then replaced by the next claim.`,
+      ]
+    : []),
+];
 
 function facts(task: Task): string[] {
   const { repository } = task;
   const all = {
     status: `${task.status}, ${task.strikes} of ${task.strike_limit} strikes`,
+    kind: task.kind,
     assigner: task.assigner,
     assignee: task.assignee,
     'judged by': `${task.verify_by}, pool ${task.pool}, stage ${task.stage}`,
@@ -59,9 +69,7 @@ export function renderTask(task: Task): string {
         oneLine(`${code}${path ? ` in ${path}` : ''}, by ${by}: ${reason}`),
       ),
     ),
-    ...task.claims
-      .slice(0, -1)
-      .flatMap((claim) => section(claimHeading(claim), [describeJudgement(claim) || claim.status])),
+    ...task.claims.slice(0, -1).flatMap((claim) => section(claimHeading(claim), earlierOutcome(claim))),
     ...(latest ? section(claimHeading(latest), [describeOutcome(task)]) : []),
   ].join('\n\n');
 }

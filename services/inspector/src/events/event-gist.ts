@@ -22,6 +22,10 @@ export function eventGist({ type, data }: CloudEvent): string {
       const failed = steps.filter(({ status }) => status === 'failed').map(({ name }) => name);
       return `${outcome}: ${reason ?? (failed.join(', ') || counted(steps.length, 'step'))}`;
     }
+    case 'precedent.set':
+      return `In ${data.repository}, ${spaced(data.type)}${data.code ? ` ${spaced(data.code)}` : ''}: ${data.value}`;
+    case 'flakiness.seen':
+      return `In ${data.repository}: ${data.tests.join(', ')}`;
     case 'actor.saved':
       return `${data.name}: ${data.roles.join(', ')}`;
     case 'token.issued':

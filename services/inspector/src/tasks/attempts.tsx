@@ -1,4 +1,5 @@
 import type { Claim } from '@countersign/contracts/claim';
+import { describeShownBy } from '@countersign/contracts/describe-shown';
 import type { Task } from '@countersign/contracts/task';
 import type { VNode } from 'preact';
 import { duration } from '../format';
@@ -7,7 +8,7 @@ import { Empty, Panel } from '../parts/panel';
 import { Ago, Badge, Commit, Words } from '../parts/text';
 import { toneOf } from '../tones';
 import { Artifact } from './artifact';
-import { Findings, Result } from './result';
+import { Findings, Result, WrongTestList } from './result';
 
 function Said({ who, text }: { who: string; text?: string }): VNode {
   return (
@@ -21,6 +22,7 @@ function Said({ who, text }: { who: string; text?: string }): VNode {
 function Attempt({ task_id, claim }: { task_id: string; claim: Claim }): VNode {
   const { number, status, claimant, submitted_at, commit, result, verdict, approval, inconclusive, dispute } = claim;
   const took = verdict && duration((Date.parse(verdict.time) - Date.parse(submitted_at)) / 1000);
+  const shown = describeShownBy(claim);
   return (
     <li class={toneOf(status)}>
       <div class="row">
@@ -37,6 +39,8 @@ function Attempt({ task_id, claim }: { task_id: string; claim: Claim }): VNode {
           Could not check, which costs no strike: <Words text={inconclusive.reason} />
         </p>
       )}
+      {claim.replaced && <span class="muted">It was held, and its maker claimed again. That cost no strike.</span>}
+      {shown && <Said who="What this verdict shows" text={shown} />}
       {result && <Result task_id={task_id} result={result} />}
       {(verdict?.criteria ?? result?.review?.criteria)?.map(({ criterion, status, notes }) => (
         <div class="row">
@@ -48,6 +52,7 @@ function Attempt({ task_id, claim }: { task_id: string; claim: Claim }): VNode {
       {approval && <Said who={`${approval.decision} by ${approval.by}`} text={approval.notes} />}
       {dispute && <Said who={`${dispute.by} found this rejection wrong`} text={dispute.notes} />}
       <Said who={claim.found ? 'Filed by the reconciler' : `What ${claimant} claimed`} text={claim.summary} />
+      <WrongTestList tests={claim.wrong_tests} />
       <Findings findings={claim.findings ?? []} />
       {claim.evidence?.map(({ kind, digest }) => (
         <Artifact label={`Attached ${kind}`} task_id={task_id} digest={digest} />

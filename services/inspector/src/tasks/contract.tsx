@@ -38,9 +38,12 @@ function Step({ task, step }: { task: Task; step: ContractStep }): VNode {
 }
 
 export function Contract({ task }: { task: Task }): VNode {
-  const { description, acceptance_criteria, verification_steps, verify_by, waivers = [] } = task;
+  const { description, acceptance_criteria, verification_steps, verify_by, kind, waivers = [] } = task;
   return (
-    <Panel title="Contract" aside={`judged by ${verify_by === 'both' ? 'steps and review' : verify_by}`}>
+    <Panel
+      title="Contract"
+      aside={`${kind ? `${kind}, ` : ''}judged by ${verify_by === 'both' ? 'steps and review' : verify_by}`}
+    >
       <div class="stack">
         {description && <Words text={description} />}
         <Criteria criteria={acceptance_criteria} />

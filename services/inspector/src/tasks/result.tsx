@@ -1,6 +1,7 @@
 import type { RecordedResult, RecordedStep } from '@countersign/contracts/claim';
 import type { Disclosure } from '@countersign/contracts/disclosure';
 import type { Finding } from '@countersign/contracts/finding';
+import type { WrongTests } from '@countersign/contracts/kind';
 import type { VNode } from 'preact';
 import { counted, duration } from '../format';
 import { Badge, Code, Words } from '../parts/text';
@@ -34,6 +35,19 @@ export function Disclosures({ disclosures }: { disclosures: Disclosure[] }): VNo
         <div class="row">
           <Badge of={code} tone="warn" /> <Words text={detail} />
         </div>
+      ))}
+    </>
+  );
+}
+
+export function WrongTestList({ tests = [] }: { tests?: WrongTests }): VNode {
+  return (
+    <>
+      {tests.map(({ test, reason }) => (
+        <blockquote>
+          <h4>A test that the claimant says was wrong</h4>
+          <Words text={`${test}: ${reason}`} />
+        </blockquote>
       ))}
     </>
   );

@@ -7,6 +7,7 @@ import { type Task, TaskSummary } from '@countersign/contracts/task';
 import { unaccepted } from '@countersign/domain/disclosures';
 import { actionsOnNotice, actionsOnTask, isAddressedTo, mayAnswer } from '@countersign/domain/inbox';
 import { currentClaim } from '@countersign/domain/judgement';
+import { mayMakeStand } from '@countersign/domain/standing';
 import { Injectable } from '@nestjs/common';
 import { Handles } from '../doors/handles';
 import { Replica } from '../log/replica';
@@ -79,9 +80,11 @@ export class InboxQueries {
       claimant: claim.claimant,
       commit: claim.commit,
       summary: claim.summary,
+      wrong_tests: claim.wrong_tests,
       acceptance_criteria: task.acceptance_criteria,
       output: verifiersOutput(claim),
-      disclosures: unaccepted(task, task.disclosures),
+      disclosures: unaccepted(this.replica.registry, task, task.disclosures),
+      may_stand: (actions.includes('approve') && mayMakeStand(task, caller)) || undefined,
       actions,
     };
   }
@@ -97,6 +100,7 @@ export class InboxQueries {
 
   private async withActions(found: NoticeAndTask, caller: Caller): Promise<Inbox['notices'][number]> {
     const actions = actionsOnNotice(this.replica.registry, found.notice, found.task, caller);
-    return { ...(await this.dossiers.compile(found)), actions };
+    const claim = actions.includes('reject') ? found.task?.claims.length : undefined;
+    return { ...(await this.dossiers.compile(found)), claim, actions };
   }
 }

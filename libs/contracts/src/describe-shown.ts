@@ -1,0 +1,68 @@
+import type { Claim, RecordedStep } from './claim';
+import type { Shown } from './kind';
+import type { RunResult } from './run';
+
+type Passed = Pick<RunResult, 'shown'> & { steps: RecordedStep[] };
+
+const NAMES_SHOWN = 3;
+
+const KINDS: Record<Shown['kind'], string> = {
+  fix: 'a fix',
+  feature: 'a feature',
+  refactor: 'a refactor',
+  tests: 'a change to tests',
+  docs: 'a change to documents',
+  chore: 'a chore',
+};
+
+const WORD_OF: Record<Shown['word_of'], string> = {
+  assigner: 'on the assigner’s word',
+  maker: 'on the maker’s word',
+  diff: 'from its diff',
+  default: 'by default',
+};
+
+/** `total` is more than the names when a result was shortened. */
+function some(names: string[], total = names.length): string {
+  const first = names.slice(0, NAMES_SHOWN).map((name) => name.replace(/\s+/g, ' '));
+  return `${first.join(', ')}${total > first.length ? ` and ${total - first.length} more` : ''}`;
+}
+
+function change({ shown, steps }: Passed): string {
+  if (shown) {
+    const witnesses = shown.witnesses.length > 0 ? ` Red to green: ${some(shown.witnesses)}.` : '';
+    return `Judged as ${KINDS[shown.kind]}, ${WORD_OF[shown.word_of]}.${witnesses}`;
+  }
+  const passed = steps.filter(({ status }) => status === 'passed').length;
+  return passed === 0 ? 'No step was run.' : `Judged by ${passed === 1 ? '1 step' : `${passed} steps`}.`;
+}
+
+function tests({ steps }: Passed): string | undefined {
+  const reports = steps.flatMap(({ hidden, tests }) => (hidden ? [] : (tests ?? [])));
+  const where = steps.some(({ hidden }) => hidden) ? 'Tests outside hidden steps' : 'Tests';
+  if (reports.length === 0) return steps.length > 0 ? `${where}: none reported.` : undefined;
+  const sum = (count: 'passed' | 'skipped' | 'failed'): number => reports.reduce((all, each) => all + each[count], 0);
+  const failing = reports.flatMap(({ failures }) => failures.map(({ id }) => id));
+  const named = failing.length > 0 ? ` (${some(failing, sum('failed'))})` : '';
+  return `${where}: ${sum('passed')} passed, ${sum('skipped')} skipped, ${sum('failed')} still failing${named}.`;
+}
+
+/**
+ * What a passing result showed and what it did not, in a few lines. `reviewer` is whoever checked the work against the
+ * request itself. The text quotes the names of tests, so make it inert before it reaches a terminal.
+ */
+export function describeShown(result: Passed, reviewer?: string): string {
+  return [
+    [change(result), tests(result)].filter(Boolean).join(' '),
+    ...(result.shown?.not_shown ?? []).map((sentence) => `Not shown: ${sentence}`),
+    `${reviewer ?? 'Nobody'} checked the work against the request itself.`,
+  ].join('\n');
+}
+
+/** Undefined for a claim that has not passed. An approver answers for the disclosures only, and so is no reviewer. */
+export function describeShownBy({ result, verdict }: Claim): string | undefined {
+  if (verdict?.verdict !== 'verified') return undefined;
+  // Only Countersign's own services have a colon in their name.
+  const agent = verdict.criteria && result?.review && `The reviewer agent ${result.review.agent}`;
+  return describeShown(result ?? { steps: [] }, verdict.by.includes(':') ? agent : verdict.by);
+}

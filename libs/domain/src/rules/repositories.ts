@@ -1,0 +1,85 @@
+import { limits } from '@countersign/contracts/limits';
+import type { Parsed } from '@countersign/contracts/operations';
+import { Problem } from '@countersign/contracts/problem';
+import type { Allowances, Repository } from '@countersign/contracts/repository';
+import { jsonBytes } from '@countersign/contracts/shorten-result';
+import type { Task } from '@countersign/contracts/task';
+import { type Decision, invalid, notFound } from '../decision';
+import { latestThatFit } from '../evolve-repository';
+import { eachAllowance, isSameAllowance } from '../precedents';
+import { isMaker, mayMakeStand } from '../standing';
+import { type NewStep, signSteps } from '../steps';
+
+type NewRepository = Omit<Parsed<'register_repository'>, 'default_steps'> & { default_steps?: NewStep[] };
+
+const registered = ({ registry }: Decision, name: string): Repository =>
+  registry.repositories.get(name) ?? notFound(`There is no repository ${name}.`);
+
+function save(decision: Decision, { default_steps = [], ...rest }: NewRepository): Repository {
+  decision.emit('repository.saved', undefined, {
+    ...rest,
+    default_steps: signSteps(default_steps, decision.caller.name),
+  });
+  return registered(decision, rest.name);
+}
+
+export function registerRepository(decision: Decision, input: NewRepository): Repository {
+  if (decision.registry.repositories.has(input.name))
+    throw new Problem('E_ALREADY_EXISTS', `There is a repository ${input.name} already.`);
+  return save(decision, input);
+}
+
+/** A list that is left out stays, so that a new set-up command does not bring back every old failure. */
+export function updateRepository(decision: Decision, input: NewRepository): Repository {
+  const before = registered(decision, input.name);
+  const { known_failures = before.known_failures, source = before.source } = input;
+  return save(decision, { ...input, known_failures, source });
+}
+
+/** A name that is not there is refused, since a slip of the pen would leave standing what was meant to go. */
+export function forgetInRepository(decision: Decision, { name, ...gone }: Parsed<'forget_in_repository'>): Repository {
+  const { precedents = [], flaky_tests = [], ...settings } = registered(decision, name);
+  const present = [...eachAllowance(settings), ...precedents];
+  const [asked, tests] = [eachAllowance(gone), gone.flaky_tests ?? []];
+  if (asked.length + tests.length === 0) invalid('', 'names nothing to forget');
+  const missing = [
+    ...asked.flatMap((each) => (present.some((other) => isSameAllowance(each, other)) ? [] : each.value)),
+    ...tests.filter((test) => !flaky_tests.includes(test)),
+  ];
+  if (missing.length > 0) notFound(`${name} has no such entry: ${missing.join(', ')}. Write each as it is listed.`);
+  decision.emit('repository.forgot', undefined, { repository: name, ...gone });
+  return registered(decision, name);
+}
+
+/** Records what the approval of this task's claim makes stand. */
+export function setPrecedents(decision: Decision, task: Task, stand: Allowances): void {
+  const { caller } = decision;
+  const { name } = task.repository ?? invalid('/stand', `${task.id} has no repository`);
+  if (!mayMakeStand(task, caller))
+    throw new Problem('E_FORBIDDEN', `Only an admin can make an approval stand for ${name}. Approve without that.`);
+  stand.accept?.forEach(({ code }, index) => {
+    if (!task.disclosures.some((disclosure) => disclosure.code === code))
+      invalid(`/stand/accept/${index}/code`, `this claim does not disclose ${code}`);
+  });
+  for (const allowance of eachAllowance(stand)) {
+    const { precedents = [] } = registered(decision, name);
+    if (precedents.some((each) => each.by === caller.name && isSameAllowance(each, allowance))) continue;
+    decision.emit('precedent.set', task.id, { repository: name, ...allowance });
+  }
+  if (jsonBytes(registered(decision, name).precedents ?? []) > limits.precedentsBytes) {
+    throw new Problem(
+      'E_TOO_LARGE',
+      `A repository holds ${limits.precedentsBytes} bytes of precedents. Name files or globs, or have ${name} forget some.`,
+    );
+  }
+}
+
+/** A maker who chose the base, or wrote a step, could make any test look flaky to every later claim. */
+export function rememberFlakiness(decision: Decision, task: Task, seen: string[] = []): void {
+  if (!task.repository || seen.length === 0) return;
+  if ([task.assigner, ...task.verification_steps.map(({ author }) => author)].some((name) => isMaker(task, name)))
+    return;
+  const { name, flaky_tests = [] } = registered(decision, task.repository.name);
+  const tests = latestThatFit([...new Set(seen)].filter((test) => !flaky_tests.includes(test)));
+  if (tests.length > 0) decision.emit('flakiness.seen', task.id, { repository: name, tests });
+}

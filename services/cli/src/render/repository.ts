@@ -1,0 +1,29 @@
+import { oneLine } from '@countersign/client/inert';
+import type { Precedent, Repository } from '@countersign/contracts/repository';
+import { table } from '../output';
+import { section, stepLine } from './task';
+
+export const renderRepositories = (repositories: Repository[]): string =>
+  table(
+    ['NAME', 'URL', 'SETUP', 'DEFAULT STEPS'],
+    repositories.map(({ name, url, setup, default_steps }) => [name, url, setup, default_steps.length]),
+    'No repositories. Register one with `countersign repo add NAME URL`.',
+  );
+
+export function renderRepository({ name, url, setup, default_steps, precedents = [], ...lists }: Repository): string {
+  const approved = (type: Precedent['type']): string[] =>
+    precedents
+      .filter((precedent) => precedent.type === type)
+      .map(({ code, value, by, task_id }) => `${code ? `${code}=` : ''}${value}  (by ${by}, approving ${task_id})`);
+  const listed = (heading: string, ...entries: (string[] | undefined)[]): string[] =>
+    section(heading, entries.flatMap((each) => each ?? []).map(oneLine));
+  return [
+    `${name}  ${url}`,
+    ...section('Set-up', setup ? [setup] : []),
+    ...section('Default steps', default_steps.map(stepLine)),
+    ...listed('Known failures', lists.known_failures, approved('known_failure')),
+    ...listed('Source', lists.source, approved('source')),
+    ...listed('Accepted disclosures', approved('accept')),
+    ...listed('Flaky on a base', lists.flaky_tests),
+  ].join('\n\n');
+}
