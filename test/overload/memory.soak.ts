@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { processesWith } from '@countersign/verifier/testing/processes';
+import { processesWith } from '@countersign/sandbox/testing/processes';
 import { expect, it, onTestFinished } from 'vitest';
 import { Doors } from '../faults/load/doors';
 import { Load } from '../faults/load/load';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { processesWith } from '@countersign/verifier/testing/processes';
+import { processesWith } from '@countersign/sandbox/testing/processes';
 import { expect, it, vi } from 'vitest';
 import { useStack } from '../support/stack';
 

@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { step } from '@countersign/verifier/testing/context';
-import { processesWith } from '@countersign/verifier/testing/processes';
+import { processesWith } from '@countersign/sandbox/testing/processes';
 import { listen } from '@countersign/verifier/testing/server';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import { startNats, type TestNats } from '../support/servers';

@@ -1,13 +1,16 @@
-import { chmodSync, chownSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
-import { readInside, writeInside } from './disk/confined-files';
-import { chownTree, removeSmallTree, requireFreeDisk } from './disk/folders';
-import { Inconclusive } from '@countersign/proof/inconclusive';
-import type { SandboxSettings, SandboxLimits } from './settings';
-import { bubblewrap, type CommandResult, SANDBOX_ID } from './bubblewrap';
-import { bind, hostView } from './host-view';
-import { Lifeline } from './lifeline';
-import { findToolchains, type Toolchains } from './toolchains';
+import { bubblewrap, type CommandResult } from './bubblewrap';
+import { readInside, removeInside, writeInside } from './disk/confined-files';
+import { removeSmallTree, requireFreeDisk } from './disk/folders';
+import { bind } from './host-view';
+import type { Lifeline } from './lifeline';
+import { closeLoopback, type Loopback, makeLoopback } from './loopback';
+import { oomKills } from './oom-counter';
+import { SandboxError } from './sandbox-error';
+import type { SandboxLimits } from './settings';
+import type { Toolchains } from './toolchains';
+import { makeOwned, SANDBOX_ID } from './user';
 
 /** Where the checkout and the home folder are, seen from inside. They never vary, so a cached venv stays valid. */
 export const WORKSPACE = '/workspace';
@@ -20,9 +23,9 @@ export interface Mount {
   writable?: boolean;
 }
 
-/** Folders on the host that outlast one command. */
+/** The folders on the host that a sandbox's commands share. */
 export interface Place {
-  /** Shown writable at WORKSPACE, where the command starts. */
+  /** Shown writable at WORKSPACE, where a command starts. */
   directory: string;
   /** Shown writable at HOME. */
   home: string;
@@ -33,121 +36,135 @@ export interface Place {
 export interface SandboxCommand {
   /** Run by bash, with `pipefail`. */
   command: string;
-  /** Without one, the command gets an empty folder and an empty home. */
-  checkout?: Place;
   env?: Record<string, string>;
   mounts?: Mount[];
-  /** The host's network, instead of a private loopback. */
+  /** The host's network, instead of the sandbox's loopback. */
   network?: boolean;
   input?: string;
   timeoutSeconds: number;
   signal?: AbortSignal;
 }
 
-/** A folder to mount, through which the worker and a command pass files such as reporters and reports. */
-export interface SharedFolder {
-  directory: string;
-  /** Undefined unless it is a regular file inside the folder. */
+/**
+ * A place and a private loopback, which its commands share, in turn or at once. Each command has its own processes,
+ * limits and /tmp. The methods for files never follow a link out of the workspace, provided that no command is running.
+ */
+export interface Sandbox extends Place {
+  /** Throws SandboxError when the machine is at fault, and the signal's reason when that fires. */
+  run(command: SandboxCommand): Promise<CommandResult>;
+  write(files: Record<string, string>): Promise<void>;
+  /** Undefined unless it is a regular file inside the workspace. */
   read(path: string): Promise<string | undefined>;
+  remove(path: string): Promise<void>;
+  /** Closes the sandbox, and ends the commands that still run in it. */
   dispose(): Promise<void>;
 }
 
-export class Sandbox {
-  readonly limits: SandboxLimits;
-  readonly toolchains: Toolchains;
-  private readonly view: string[];
-  private readonly lifeline = new Lifeline();
-  private refusal: string | undefined;
+/** What all the sandboxes of one worker have in common. */
+export interface Machine {
+  bwrap: string;
+  lifeline: Lifeline;
+  limits: SandboxLimits;
+  toolchains: Toolchains;
+  /** bubblewrap's arguments for what is shown of the host. */
+  view: string[];
+  oomCounter: string;
+  scratch: string;
+  /** Why no command may run. */
+  refusal?: string;
+}
 
-  constructor(
-    private readonly settings: SandboxSettings,
-    private readonly scratch: string,
-  ) {
-    this.limits = settings.limits;
-    this.toolchains = findToolchains(settings.environment, settings.toolchains);
-    this.view = hostView(this.toolchains.paths, settings.hidden);
-    const [uid, gid] = [SANDBOX_ID ?? process.getuid?.(), SANDBOX_ID ?? process.getgid?.()];
-    const etc = {
-      passwd: `root:x:0:0::/root:/bin/false\nsandbox:x:${uid}:${gid}::${HOME}:/bin/bash\n`,
-      group: `root:x:0:\nsandbox:x:${gid}:\n`,
-      hosts: `${readFileSync('/etc/hosts', 'utf8')}\n127.0.0.1 localhost sandbox\n`,
-    };
-    for (const [name, content] of Object.entries(etc)) {
-      writeFileSync(join(scratch, name), content);
-      chmodSync(join(scratch, name), 0o644);
-      this.view.push('--ro-bind', join(scratch, name), `/etc/${name}`);
-    }
+/** `afterwards` runs when the sandbox is closed and its last command has ended. */
+export function openSandbox(machine: Machine, place: Place, afterwards?: () => Promise<void>): Sandbox {
+  const closing = new AbortController();
+  const running = new Set<Promise<unknown>>();
+  let loopback: Promise<Loopback> | undefined;
+  let closed: Promise<void> | undefined;
+
+  // The loopback waits for the first command, since some sandboxes are only read. A failure to make it is not kept.
+  const sharedLoopback = (): Promise<Loopback> =>
+    (loopback ??= makeLoopback(machine.bwrap, machine.lifeline).catch((error: unknown) => {
+      loopback = undefined;
+      throw error;
+    }));
+
+  async function close(): Promise<void> {
+    closing.abort(new SandboxError('The sandbox was closed.'));
+    await Promise.allSettled(running);
+    if (loopback) closeLoopback(await loopback);
+    await afterwards?.();
   }
 
-  /** Throws Inconclusive when the sandbox itself fails or the disk is full, and the signal's reason when that fires. */
-  async run(request: SandboxCommand): Promise<CommandResult> {
-    if (this.refusal) throw new Inconclusive(this.refusal);
-    request.signal?.throwIfAborted();
-    const own = mkdtempSync(join(this.scratch, 'run-'));
-    try {
-      const { directory, home } = request.checkout ?? this.makePlace(own);
-      const mounts = request.mounts ?? [];
-      const options = [
-        ...(request.network ? [] : ['--unshare-net']),
-        ...['--proc', '/proc', '--dev', '/dev', '--bind', makeOwned(own, 'shm'), '/dev/shm'],
-        ...['--bind', makeOwned(own, 'tmp'), '/tmp', '--bind', directory, WORKSPACE, ...bind('--bind', home, HOME)],
-        ...this.view,
-        ...mounts.flatMap(({ source, target, writable }) => bind(writable ? '--bind' : '--ro-bind', source, target)),
-        ...['--remount-ro', '/dev', '--remount-ro', '/', '--chdir', WORKSPACE],
-        ...Object.entries(this.environmentOf(request)).flatMap(([name, value]) => ['--setenv', name, value]),
-      ];
-      const result = await bubblewrap({
-        ...request,
-        bwrap: this.settings.bwrap,
-        lifeline: this.lifeline,
-        options,
-        folders: [own, directory, home, ...mounts.filter((mount) => mount.writable).map((mount) => mount.source)],
-        limits: this.limits,
-        timeoutMs: request.timeoutSeconds * 1000,
-      });
-      if (result.exitCode !== 0 && !result.exceeded) await requireFreeDisk(own, result.stdout + result.stderr);
-      return result;
-    } finally {
-      await removeSmallTree(own);
-    }
-  }
+  return {
+    ...place,
+    run(command) {
+      const signal = command.signal ? AbortSignal.any([command.signal, closing.signal]) : closing.signal;
+      const result = runCommand(machine, place, sharedLoopback, { ...command, signal });
+      running.add(result);
+      return result.finally(() => running.delete(result));
+    },
+    async write(files) {
+      for (const [path, bytes] of Object.entries(files))
+        await writeInside(place.directory, path, { bytes }, SANDBOX_ID);
+    },
+    read: (path) => readInside(place.directory, path),
+    remove: (path) => removeInside(place.directory, path),
+    dispose: () => (closed ??= close()),
+  };
+}
 
-  /** From now on every command is refused with this reason. */
-  disable(reason: string): void {
-    this.refusal = reason;
-  }
+const OUT_OF_MEMORY =
+  'The verifier ran out of memory while the command ran, and the kernel killed a process. Its operator must give it more memory, or lower COUNTERSIGN_CONCURRENCY or COUNTERSIGN_STEP_MEMORY_MIB.';
 
-  close(): void {
-    this.lifeline.cut();
-  }
-
-  async shareFolder(files: Record<string, string> = {}): Promise<SharedFolder> {
-    const parent = mkdtempSync(join(this.scratch, 'shared-'));
-    const directory = makeOwned(parent, 'files');
-    for (const [path, bytes] of Object.entries(files)) await writeInside(directory, path, { bytes }, SANDBOX_ID);
-    return { directory, read: (path) => readInside(directory, path), dispose: () => removeSmallTree(parent) };
-  }
-
-  /** Makes an empty workspace and home in `folder`. */
-  makePlace(folder: string): Place {
-    return { directory: makeOwned(folder, 'workspace'), home: makeOwned(folder, 'home') };
-  }
-
-  /** Gives what the worker wrote under `path` to the user that commands run as. */
-  async handOver(path: string): Promise<void> {
-    if (SANDBOX_ID !== undefined) await chownTree(path, SANDBOX_ID);
-  }
-
-  private environmentOf({ checkout, env }: SandboxCommand): Record<string, string> {
-    const { before = [], after = [] } = checkout?.path ?? {};
-    const PATH = [...before, this.toolchains.env.PATH, ...after].join(':');
-    return { ...this.toolchains.env, PATH, HOME, USER: 'sandbox', LANG: 'C.UTF-8', CI: 'true', NO_COLOR: '1', ...env };
+async function runCommand(
+  machine: Machine,
+  place: Place,
+  loopback: () => Promise<Loopback>,
+  request: SandboxCommand & { signal: AbortSignal },
+): Promise<CommandResult> {
+  if (machine.refusal) throw new SandboxError(machine.refusal);
+  request.signal.throwIfAborted();
+  const killsBefore = oomKills(machine.oomCounter) ?? Infinity;
+  const kernelKilled = (): boolean => (oomKills(machine.oomCounter) ?? 0) > killsBefore;
+  const own = mkdtempSync(join(machine.scratch, 'run-'));
+  try {
+    const writable = (request.mounts ?? []).filter((mount) => mount.writable).map((mount) => mount.source);
+    const result = await bubblewrap({
+      ...request,
+      ...machine,
+      loopback: await loopback(),
+      options: optionsFor(machine, place, request, own),
+      folders: [own, place.directory, place.home, ...writable],
+      timeoutMs: request.timeoutSeconds * 1000,
+    });
+    if (result.exceeded) return result;
+    // The exit code does not say whether the victim was here: a runner outlives its worker, and `! grep` passes.
+    if (kernelKilled()) throw new SandboxError(OUT_OF_MEMORY);
+    if (result.exitCode !== 0) await requireFreeDisk(own, result.stdout + result.stderr);
+    return result;
+  } catch (cause) {
+    request.signal.throwIfAborted();
+    if (cause instanceof SandboxError) throw cause;
+    throw new SandboxError(kernelKilled() ? OUT_OF_MEMORY : `The sandbox failed: ${(cause as Error).message}`, {
+      cause,
+    });
+  } finally {
+    await removeSmallTree(own);
   }
 }
 
-function makeOwned(parent: string, name: string): string {
-  const path = join(parent, name);
-  mkdirSync(path);
-  if (SANDBOX_ID !== undefined) chownSync(path, SANDBOX_ID, SANDBOX_ID);
-  return path;
+function optionsFor({ view, toolchains }: Machine, place: Place, request: SandboxCommand, own: string): string[] {
+  const { before = [], after = [] } = place.path ?? {};
+  const PATH = [...before, toolchains.env.PATH, ...after].join(':');
+  const env = { ...toolchains.env, PATH, HOME, USER: 'sandbox', LANG: 'C.UTF-8', CI: 'true', NO_COLOR: '1' };
+  const { mounts = [] } = request;
+  return [
+    ...['--proc', '/proc', '--dev', '/dev', '--bind', makeOwned(own, 'shm'), '/dev/shm'],
+    ...['--bind', makeOwned(own, 'tmp'), '/tmp', '--bind', place.directory, WORKSPACE],
+    ...bind('--bind', place.home, HOME),
+    ...view,
+    ...mounts.flatMap(({ source, target, writable }) => bind(writable ? '--bind' : '--ro-bind', source, target)),
+    ...['--remount-ro', '/dev', '--remount-ro', '/', '--chdir', WORKSPACE],
+    ...Object.entries({ ...env, ...request.env }).flatMap(([name, value]) => ['--setenv', name, value]),
+  ];
 }

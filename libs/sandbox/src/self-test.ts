@@ -1,13 +1,14 @@
 import { readlink } from 'node:fs/promises';
 import { shellQuote } from '@countersign/local/run';
-import type { Sandbox } from './sandbox';
+import type { SandboxHost } from './sandbox-host';
 
 const ADVICE =
   'Install bubblewrap or name it in COUNTERSIGN_BWRAP, and allow this user to create user namespaces ' +
   '(see docs/verifiers.md).';
 
 /** Tries the sandbox's promises on a real command. Answers what is wrong, or nothing when all hold. */
-export async function selfTest(sandbox: Sandbox, privateFolder: string): Promise<string | undefined> {
+export async function selfTest(host: SandboxHost, privateFolder: string): Promise<string | undefined> {
+  const sandbox = host.open();
   try {
     const [pid, net] = await Promise.all([readlink('/proc/self/ns/pid'), readlink('/proc/self/ns/net')]);
     const promises = {
@@ -26,5 +27,7 @@ export async function selfTest(sandbox: Sandbox, privateFolder: string): Promise
     return `The sandbox failed its self-test: ${faults.join('; ') || stderr.trim()}. ${ADVICE}`;
   } catch (error) {
     return `${(error as Error).message}. ${ADVICE}`;
+  } finally {
+    await sandbox.dispose();
   }
 }

@@ -26,4 +26,6 @@ export interface SandboxSettings {
   /** Paths that no command may see, even where they lie inside a toolchain. */
   hidden: string[];
   limits: SandboxLimits;
+  /** The file in which the kernel counts what it kills for lack of memory. By default, that of the worker's cgroup. */
+  oomCounter?: string;
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Chores } from './disk/chores';
 import { FolderCache } from '@countersign/sandbox/disk/folder-cache';
 import { takeWorkerFolder } from './disk/worker-folder';
-import { Sandbox } from '@countersign/sandbox/sandbox';
+import { SandboxHost } from '@countersign/sandbox/sandbox-host';
 import { selfTest } from '@countersign/sandbox/self-test';
 import type { PoolSettings } from './settings';
 import { HttpClient } from './steps/http-client';
@@ -20,7 +20,7 @@ export interface CleanContext {
   checkouts: Checkouts;
   /** `run` judges an HTTP or command step; `execute` runs a step's command for a caller that judges it. */
   steps: Steps;
-  sandbox: Sandbox;
+  sandbox: SandboxHost;
   /** Why the sandbox failed its self-test. While there is a reason, every command is inconclusive. */
   sandboxFault: string | undefined;
   chores: Chores;
@@ -31,7 +31,7 @@ export async function openCleanContext(settings: PoolSettings): Promise<CleanCon
   const { path, scratch, release } = await takeWorkerFolder(settings.data, settings.pool);
   const cache = (name: string): Promise<FolderCache> =>
     FolderCache.open(join(path, name), scratch, settings.cacheBytes);
-  const sandbox = new Sandbox(
+  const sandbox = new SandboxHost(
     { ...settings, hidden: [settings.data, ...settings.hidden, ...settings.lends.files] },
     scratch,
   );

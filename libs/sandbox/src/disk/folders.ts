@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { rm, statfs } from 'node:fs/promises';
 import { promisify } from 'node:util';
-import { Inconclusive } from '@countersign/proof/inconclusive';
+import { SandboxError } from '../sandbox-error';
 import { MiB } from '../settings';
 
 // coreutils walk trees of any depth without following links, which matters for folders that a claim's code has written.
@@ -52,6 +52,6 @@ export async function freeBytes(path: string): Promise<number> {
 export async function requireFreeDisk(path: string, output: string): Promise<void> {
   const free = await freeBytes(path);
   if (free < FULL_BYTES || (free < NEARLY_FULL_BYTES && /ENOSPC|no space left on device/i.test(output))) {
-    throw new Inconclusive("The verifier's disk is full. Its operator must free space in the data folder.");
+    throw new SandboxError("The verifier's disk is full. Its operator must free space in the data folder.");
   }
 }

@@ -20,7 +20,14 @@ const ok = (detail: string): Result => ({ status: 'ok', detail });
 const missing = (detail: string): Result => ({ status: 'missing', detail });
 
 const GiB = 2 ** 30;
-const BASE_TOOLS = { git: 'git', bash: 'bash', setpriv: 'util-linux', flock: 'util-linux', prlimit: 'util-linux' };
+const BASE_TOOLS = {
+  git: 'git',
+  bash: 'bash',
+  setpriv: 'util-linux',
+  nsenter: 'util-linux',
+  flock: 'util-linux',
+  prlimit: 'util-linux',
+};
 
 function platform(): Result {
   if (process.platform === 'linux') return ok(`Linux on ${process.arch}, Node ${process.version}`);

@@ -97,10 +97,9 @@ async function ask(
   const { sandbox, settings } = context;
   const lent = await lendFiles(reviewer.files, sandbox, settings.environment.HOME);
   const checkout = await makePlace(lent.mounts, context);
-  const ran = await sandbox
+  const ran = await checkout
     .run({
       command,
-      checkout,
       env,
       mounts: [...mounts, ...lent.mounts],
       network: true,

@@ -1,4 +1,3 @@
-import { isRunnerName } from '../runners/runners';
 import type { CommandResult } from '@countersign/sandbox/bubblewrap';
 import { MiB, type SandboxLimits } from '@countersign/sandbox/settings';
 
@@ -16,17 +15,17 @@ export function describeEnd(result: CommandResult, timeoutSeconds: number, limit
   return result.exceeded ? `ended for going past ${allowed[result.exceeded]}` : `exit code ${result.exitCode}`;
 }
 
-/** Programs that a pool or a setup provides. No claim is expected to supply one. */
-const TOOLS =
-  /^(node|npm|npx|pnpm|yarn|bun|deno|tsc|tsx|eslint|python[\d.]*|pip3?|uv|poetry|tox|go|cargo|rustc|java|mvn|gradle|ruby|bundle|php|dotnet|c?make|cc|gcc|g\+\+|clang|git|curl|jq|docker|kubectl|helm)$/;
-
-/** How shells, env, make and version managers say it. */
-const NOT_FOUND = /(?:^|[ :])'?([\w.+-]{1,40})'?: (?:command not found|not found|No such file or directory)$/gm;
+/** How shells and version managers say that a name is not on PATH. */
+const NOT_FOUND = /(?:^|[ :])([\w.+-]{1,40}): (?:command )?not found$/m;
+/** How make, env, timeout and other programs that start one say it. A shell says this only of a script. */
+const NOT_STARTED = /^(?!\S*sh: )\S+: (?:[a-z ]+ )?['‘]?([\w.+-]{1,40})['’]?: No such file or directory$/m;
+/** Python's answer to `-m`, where an import that fails has a traceback. */
+const NO_MODULE = /^\S*python[\d.]*: No module named (\w+)$/m;
 const LAST_LINES_LENGTH = 8192;
 
 /**
- * The program whose absence kept a command from checking anything. A path, such as `./check.sh`, and an unknown name
- * inside one of the claim's scripts are the claim's to supply, and do not count.
+ * The program whose absence kept a command from checking anything, whatever its name and whoever looked for it. Only
+ * the base's run can tell whether the claim is the cause. A path, such as `./check.sh`, is the claim's to supply.
  */
 export function missingTool(
   command: string,
@@ -37,11 +36,7 @@ export function missingTool(
   const named = notFound.find((name) => words.has(name));
   if (named !== undefined || exitCode === 0) return named;
   const output = `${stdout.slice(-LAST_LINES_LENGTH)}\n${stderr.slice(-LAST_LINES_LENGTH)}`;
-  if (/^\S*python[\d.]*: No module named pytest$/m.test(output)) return 'pytest';
-  if (exitCode !== 127 && !/\bError 127$/m.test(output)) return undefined;
-  const calledDirectly = new Set(command.split(/[\s;&|()]+/));
-  return [...output.matchAll(NOT_FOUND)]
-    .map(([line, name = '']) => ({ name, isProgram: line.endsWith('not found') }))
-    .find(({ name, isProgram }) => TOOLS.test(name) || isRunnerName(name) || (isProgram && calledDirectly.has(name)))
-    ?.name;
+  const couldNotStart = exitCode === 127 || /\bError 127$/m.test(output);
+  const reports = couldNotStart ? [NOT_FOUND, NOT_STARTED, NO_MODULE] : [NO_MODULE];
+  return reports.map((report) => report.exec(output)?.[1]).find(Boolean);
 }

@@ -3,7 +3,8 @@ import { join, relative } from 'node:path';
 import type { DispatchedStep } from '@countersign/contracts/run';
 import { isWithin } from '@countersign/repo/paths/is-within';
 import { Inconclusive } from '@countersign/proof/inconclusive';
-import { HOME, type Mount, type Sandbox } from '@countersign/sandbox/sandbox';
+import { HOME, type Mount } from '@countersign/sandbox/sandbox';
+import type { SandboxHost } from '@countersign/sandbox/sandbox-host';
 import type { Lendable, PoolSettings } from '../settings';
 
 export interface Loan extends Lendable {
@@ -58,7 +59,7 @@ const MAX_SECRETS = 500;
  * Copies of the files as they are now, which the sandbox's user can read whatever their mode, mounted where the
  * originals are. Given the operator's `home`, one from there is in the sandbox's as well, as ~/.kube/config.
  */
-export async function lendFiles(files: string[], sandbox: Sandbox, home?: string): Promise<LentFiles> {
+export async function lendFiles(files: string[], sandbox: SandboxHost, home?: string): Promise<LentFiles> {
   if (files.length === 0) return { mounts: [], secrets: [], dispose: async () => {} };
   const folder = await sandbox.shareFolder();
   try {

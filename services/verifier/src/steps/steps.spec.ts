@@ -5,7 +5,7 @@ import type { DispatchedStep } from '@countersign/contracts/run';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { writeInside } from '@countersign/sandbox/disk/confined-files';
 import { removeTree } from '@countersign/sandbox/disk/folders';
-import { Inconclusive } from '@countersign/proof/inconclusive';
+import { Inconclusive, MissingTool } from '@countersign/proof/inconclusive';
 import { step, tempFolder, type TestContext, testContext } from '../testing/context';
 import { listen } from '../testing/server';
 import { borrow } from './lending';
@@ -72,16 +72,27 @@ describe('a command step', () => {
   it.each([
     'absent-tool get pods',
     '! absent-tool TODO 2>/dev/null',
-    `sh -c 'echo "sh: 1: jest: not found"; exit 127'`,
-  ])('is inconclusive when a tool is missing: %s', (command) =>
-    expect(outside(command)).rejects.toThrow(/has no (absent-tool|jest)\./),
+    'sh check.sh',
+    'bash check.sh',
+    'env absent-tool',
+    'timeout 60 absent-tool',
+    'echo a | xargs absent-tool',
+    `echo 'make: absent-tool: No such file or directory'; echo 'make: *** [Makefile:2: test] Error 127'; exit 2`,
+    `echo '/usr/bin/python3: No module named absent_tool'; exit 1`,
+  ])('names a program that is missing, whoever looks for it: %s', async (command) => {
+    const running = inCheckout(command, { files: { 'check.sh': 'absent-tool --all' } });
+    await expect(running).rejects.toThrow(MissingTool);
+    await expect(running).rejects.toThrow(/has no absent.tool\./);
+  });
+
+  it.each(['./scripts/check.sh', 'bash check.sh', 'sh -c ./check.sh', 'env ./check.sh', 'exit 127'])(
+    'fails when the claim should have supplied it: %s',
+    async (command) => expect((await inCheckout(command)).actual).toBe('exit code 127'),
   );
 
-  it.each(['./scripts/check.sh', 'bash check.sh', 'bash typo.sh', 'exit 127'])(
-    'fails when the claim should have supplied it: %s',
-    async (command) =>
-      expect((await inCheckout(command, { files: { 'typo.sh': 'ehco done' } })).actual).toBe('exit code 127'),
-  );
+  it('fails by its exit code when it only prints that something was not found', async () => {
+    expect((await outside('echo "GET: order: not found"; exit 1')).actual).toBe('exit code 1');
+  });
 });
 
 describe('what a step borrows', () => {

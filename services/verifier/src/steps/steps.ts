@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { DispatchedStep, StepResult } from '@countersign/contracts/run';
 import { MissingTool } from '@countersign/proof/inconclusive';
 import type { CommandResult } from '@countersign/sandbox/bubblewrap';
-import type { Mount, Sandbox } from '@countersign/sandbox/sandbox';
+import type { Mount } from '@countersign/sandbox/sandbox';
+import type { SandboxHost } from '@countersign/sandbox/sandbox-host';
 import { failingEarly } from '@countersign/repo/shell/failing-early';
 import type { PoolSettings } from '../settings';
 import type { Checkout, Checkouts } from '../workspace/checkouts';
@@ -71,7 +72,7 @@ export async function untilSettled(
 export class Steps {
   constructor(
     private readonly settings: PoolSettings,
-    private readonly sandbox: Sandbox,
+    private readonly sandbox: SandboxHost,
     private readonly checkouts: Checkouts,
     private readonly http: HttpClient,
   ) {}
@@ -104,9 +105,8 @@ export class Steps {
     try {
       place ??= await this.checkouts.empty();
       await place.write(step.files ?? {});
-      const result = await this.sandbox.run({
+      const result = await place.run({
         command,
-        checkout: place,
         env: loan.env,
         mounts: [...lent.mounts, ...(additions.mounts ?? [])],
         network: loan.network,

@@ -41,7 +41,7 @@ async function checkOut(files: Files, { setup, overlays }: { setup?: string; ove
 }
 
 const output = async (checkout: Checkout, command: string) =>
-  (await context.sandbox.run({ command, checkout, timeoutSeconds: 30 })).stdout;
+  (await checkout.run({ command, timeoutSeconds: 30 })).stdout;
 
 describe('a checkout', () => {
   it("is a clean clone of one commit, with nothing of other claims' commits", async () => {

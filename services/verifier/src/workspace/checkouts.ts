@@ -4,13 +4,14 @@ import { exportCommit } from '@countersign/repo/git/export-commit';
 import { GitError } from '@countersign/repo/git/git';
 import { listTree, type Tree } from '@countersign/repo/git/trees';
 import { LRUCache } from 'lru-cache';
-import { readInside, removeInside, writeInside } from '@countersign/sandbox/disk/confined-files';
-import { removeSmallTree, removeTree, requireFreeDisk } from '@countersign/sandbox/disk/folders';
+import { removeTree, requireFreeDisk } from '@countersign/sandbox/disk/folders';
 import { ClaimFailed, Inconclusive } from '@countersign/proof/inconclusive';
-import { SANDBOX_ID } from '@countersign/sandbox/bubblewrap';
-import type { Place, Sandbox } from '@countersign/sandbox/sandbox';
+import type { Sandbox } from '@countersign/sandbox/sandbox';
+import type { SandboxHost } from '@countersign/sandbox/sandbox-host';
+import { SANDBOX_ID } from '@countersign/sandbox/user';
 import type { Source } from './mirrors';
 import { applyChanges, type Changes, type Overlay, resolveOverlays, withChanges } from './overlays';
+import { forClaims, rethrowAsInconclusive } from './sandbox-faults';
 import { SetupFailed, type SetupRequest, type Setups } from './setups';
 
 export interface CheckoutOptions {
@@ -21,14 +22,8 @@ export interface CheckoutOptions {
   signal?: AbortSignal;
 }
 
-/** A disposable copy of a commit. Touch its files only through these methods, which never follow a link out of it. */
-export interface Checkout extends Place {
-  write(files: Record<string, string>): Promise<void>;
-  /** Undefined unless it is a regular file inside the checkout. */
-  read(path: string): Promise<string | undefined>;
-  remove(path: string): Promise<void>;
-  dispose(): Promise<void>;
-}
+/** A disposable copy of a commit, in an open sandbox. Touch its files only through its methods. */
+export type Checkout = Sandbox;
 
 /** About half a million files. A few nested trees can name billions, so the listing is cut off here. */
 const MAX_LISTING_BYTES = 64 * 1024 * 1024;
@@ -41,7 +36,7 @@ export class Checkouts {
   });
 
   constructor(
-    private readonly sandbox: Sandbox,
+    private readonly sandbox: SandboxHost,
     private readonly setups: Setups,
     private readonly scratch: string,
   ) {}
@@ -75,9 +70,11 @@ export class Checkouts {
         place.path = await this.setups.apply(request, place, join(folder, 'setup'));
         await applyChanges(source.mirror, changes, place.directory, SANDBOX_ID);
       }
-      return checkoutAt(place, folder);
+      return forClaims(this.sandbox.openAt(place, () => removeTree(folder)));
     } catch (error) {
-      await requireFreeDisk(folder, String(error)).finally(() => removeTree(folder));
+      await requireFreeDisk(folder, String(error))
+        .catch(rethrowAsInconclusive)
+        .finally(() => removeTree(folder));
       if (!(error instanceof SetupFailed) || (commit === source.base && changes.size === 0)) throw error;
       await (await this.setups.result(await this.describe(source, source.base, new Map(), signal))).release();
       throw new ClaimFailed(`${error.message}\nIt works on the base, so the claim broke it.`, { cause: error });
@@ -86,8 +83,7 @@ export class Checkouts {
 
   /** An empty folder, for a step that runs outside a repository. */
   async empty(): Promise<Checkout> {
-    const folder = await mkdtemp(join(this.scratch, 'checkout-'));
-    return { ...checkoutAt(this.sandbox.makePlace(folder), folder), dispose: () => removeSmallTree(folder) };
+    return forClaims(this.sandbox.open());
   }
 
   private async describe(
@@ -112,13 +108,3 @@ export class Checkouts {
 
 const blame = (source: Source, commit: string, fault: string): Error =>
   commit === source.base ? new Inconclusive(`The base ${commit} ${fault}.`) : new ClaimFailed(`${commit} ${fault}.`);
-
-const checkoutAt = (place: Place, folder: string): Checkout => ({
-  ...place,
-  async write(files) {
-    for (const [path, bytes] of Object.entries(files)) await writeInside(place.directory, path, { bytes }, SANDBOX_ID);
-  },
-  read: (path) => readInside(place.directory, path),
-  remove: (path) => removeInside(place.directory, path),
-  dispose: () => removeTree(folder),
-});

@@ -5,14 +5,16 @@ import { excerpt } from '@countersign/contracts/excerpt';
 import { moveInto, removeInside } from '@countersign/sandbox/disk/confined-files';
 import type { FolderCache, Lease } from '@countersign/sandbox/disk/folder-cache';
 import { copyTree } from '@countersign/sandbox/disk/folders';
-import { Inconclusive } from '@countersign/proof/inconclusive';
-import { HOME, type Place, type Sandbox, WORKSPACE } from '@countersign/sandbox/sandbox';
+import { Inconclusive, MissingTool } from '@countersign/proof/inconclusive';
+import { HOME, type Place, WORKSPACE } from '@countersign/sandbox/sandbox';
+import type { SandboxHost } from '@countersign/sandbox/sandbox-host';
 import { failingEarly } from '@countersign/repo/shell/failing-early';
 import type { PoolSettings } from '../settings';
 import { describeEnd, missingTool } from '../steps/command-outcome';
 import { cleanLog } from '../steps/log';
 import type { Source } from './mirrors';
 import { applyChanges, type Entry, readContents } from './overlays';
+import { forClaims } from './sandbox-faults';
 import { manifestsFor, reachesFurther } from './setup-inputs';
 
 /** The setup ran and failed, and not for want of a tool, a registry or disk space. */
@@ -52,7 +54,7 @@ export class Setups {
 
   constructor(
     private readonly cache: FolderCache,
-    private readonly sandbox: Sandbox,
+    private readonly sandbox: SandboxHost,
     { environment, setupEnv }: PoolSettings,
   ) {
     // An address with a password in it is passed on only when the operator names it.
@@ -119,17 +121,18 @@ export class Setups {
     });
   }
 
-  private async run(command: string, checkout: Place, signal?: AbortSignal): Promise<void> {
+  private async run(command: string, place: Place, signal?: AbortSignal): Promise<void> {
     const wheels = (this.env.PIP_FIND_LINKS ?? '').split(' ').filter((path) => isAbsolute(path) && existsSync(path));
     const mounts = wheels.map((path) => ({ source: path, target: path }));
-    const request = { command, checkout, env: this.env, mounts, network: true, timeoutSeconds: SETUP_SECONDS, signal };
-    const result = await this.sandbox.run(request);
+    const request = { command, env: this.env, mounts, network: true, timeoutSeconds: SETUP_SECONDS, signal };
+    const opened = forClaims(this.sandbox.openAt(place));
+    const result = await opened.run(request).finally(opened.dispose);
     if (result.exitCode === 0) return;
 
     const output = cleanLog(`${result.stdout}${result.stderr}`, this.secrets);
     const end = describeEnd(result, SETUP_SECONDS, this.sandbox.limits);
     const message = `The repository's setup failed (${end}):\n${excerpt(output, 2000)}`;
-    const blameless = result.timedOut || missingTool(command, result) !== undefined || UNREACHABLE.test(output);
-    throw blameless ? new Inconclusive(message) : new SetupFailed(message);
+    if (missingTool(command, result) !== undefined) throw new MissingTool(message);
+    throw result.timedOut || UNREACHABLE.test(output) ? new Inconclusive(message) : new SetupFailed(message);
   }
 }

@@ -3,13 +3,13 @@ import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
-import { MiB } from '@countersign/sandbox/settings';
-import { tempFolder } from '../testing/context';
-import { FolderCache } from '@countersign/sandbox/disk/folder-cache';
-import { removeTree } from '@countersign/sandbox/disk/folders';
+import { MiB } from '../settings';
+import { tempFolder } from '../testing/host';
+import { FolderCache } from './folder-cache';
+import { removeTree } from './folders';
 
 let root: string;
-beforeEach(async () => mkdirSync(join((root = await tempFolder()), 'scratch')));
+beforeEach(() => mkdirSync(join((root = tempFolder()), 'scratch')));
 afterEach(() => removeTree(root));
 
 const open = () => FolderCache.open(join(root, 'cache'), join(root, 'scratch'), 2.5 * MiB);

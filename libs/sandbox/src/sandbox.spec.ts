@@ -1,24 +1,33 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync } from 'node:fs';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, readdirSync, readlinkSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
-import { writeInside } from '@countersign/sandbox/disk/confined-files';
-import { removeTree } from '@countersign/sandbox/disk/folders';
-import { Inconclusive } from '@countersign/proof/inconclusive';
-import { MiB } from '@countersign/sandbox/settings';
-import { step, tempFolder, type TestContext, testContext } from '../testing/context';
-import { processesWith } from '../testing/processes';
-import { listen } from '../testing/server';
-import type { SandboxCommand } from '@countersign/sandbox/sandbox';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { writeInside } from './disk/confined-files';
+import { removeTree } from './disk/folders';
+import type { SandboxCommand } from './sandbox';
+import { SandboxError } from './sandbox-error';
+import { MiB } from './settings';
+import { tempFolder, type TestHost, testHost } from './testing/host';
+import { processesWith } from './testing/processes';
 
-let context: TestContext;
+let sandboxes: TestHost;
 let home: string;
-const run = (command: string, more: Partial<SandboxCommand> = {}) =>
-  context.sandbox.run({ command, timeoutSeconds: 30, ...more });
+const run: TestHost['run'] = (command, more) => sandboxes.run(command, more);
+
+/** A sandbox that lasts for one test. */
+function open() {
+  const sandbox = sandboxes.host.open();
+  onTestFinished(sandbox.dispose);
+  const run = (command: string, more: Partial<SandboxCommand> = {}) =>
+    sandbox.run({ command, timeoutSeconds: 30, ...more });
+  return { ...sandbox, run };
+}
 
 // The operator's home is closed to others, as root's is, and holds toolchains with credentials beside them.
 beforeAll(async () => {
-  home = await tempFolder();
+  home = tempFolder();
   const files = {
     '.nvm/versions/node/v1/bin/nvm-tool': '#!/bin/sh\ncat "$(dirname "$0")/../lib/answer"',
     '.nvm/versions/node/v1/lib/answer': 'nvm ',
@@ -39,19 +48,29 @@ beforeAll(async () => {
   for (const [path, bytes] of Object.entries(files)) await writeInside(home, path, { bytes, mode: '100755' });
   await writeInside(home, '.local/bin/linked', { bytes: '../share/pipx/tool/bin/linked', mode: '120000' });
   const bins = ['.nvm/versions/node/v1/bin', '.pyenv/shims', '.local/bin', '.cargo/bin', 'conda/bin', '.'];
-  context = await testContext({
-    data: join(home, 'conda/share/countersign'),
-    hidden: [join(home, 'conda/share/license-key')],
+  const data = join(home, 'conda/share/countersign');
+  mkdirSync(join(data, 'scratch'));
+  const settings = {
+    hidden: [data, join(home, 'conda/share/license-key')],
     environment: { HOME: home, PATH: bins.map((bin) => join(home, bin)).join(':'), NATS_URL: 'nats://private' },
     limits: { memoryBytes: 150 * MiB, processes: 40, diskBytes: 16 * MiB, outputBytes: MiB },
-  });
+  };
+  sandboxes = await testHost(settings, join(data, 'scratch'));
 });
-afterAll(() => context.close().finally(() => removeTree(home)));
+afterAll(() => sandboxes.close().finally(() => removeTree(home)));
 
 describe('what a command sees', () => {
   it('has no privileges, an empty home and only its own processes', async () => {
     const { stdout } = await run('id -u; grep -E "CapEff|NoNewPrivs" /proc/self/status; ls -A ~; echo /proc/[0-9]*');
     expect(stdout).toMatch(/^[1-9]\d*\nCapEff:\t0+\nNoNewPrivs:\t1\n\/proc\/1 \/proc\/2\n$/);
+  });
+
+  it('holds no descriptor of a namespace, and cannot change its network', async () => {
+    const { stdout } = await run(
+      'readlink /proc/*/fd/*; echo 1 > /proc/sys/net/ipv4/tcp_max_tw_buckets || echo refused',
+    );
+    expect(stdout).not.toMatch(/net:|user:/);
+    expect(stdout).toContain('refused');
   });
 
   it('cannot raise its bounds on processes, file size and core dumps', async () => {
@@ -77,27 +96,28 @@ describe('what a command sees', () => {
   });
 
   it("cannot see another claim's files", async () => {
-    const [checkout, name] = [await context.checkouts.empty(), randomUUID()];
-    await run(`touch ${name} ~/${name} /tmp/${name} /dev/shm/${name}`, { checkout });
+    const [sandbox, name] = [open(), randomUUID()];
+    await sandbox.run(`touch ${name} ~/${name} /tmp/${name} /dev/shm/${name}`);
     const search = `find / -name ${name} -print -o \\( -path /usr -o -path /proc \\) -prune`;
-    expect((await run(search, { checkout })).stdout.split('\n').sort()).toEqual([
+    expect((await sandbox.run(search)).stdout.split('\n').sort()).toEqual([
       '',
       `/home/sandbox/${name}`,
       `/workspace/${name}`,
     ]);
     expect((await run(search)).stdout).toBe('');
-    await checkout.dispose();
   });
 
   it("has a loopback of its own, and reaches the host's only when given the network", async () => {
-    const server = await listen((_request, response) => response.end());
-    const connect = `exec 7<>/dev/tcp/127.0.0.1/${server.port}`;
-    expect((await run(connect)).stderr).toContain('Connection refused');
-    expect((await run(connect, { network: true })).exitCode).toBe(0);
+    const server = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
+    onTestFinished(() => void server.close());
+    await once(server, 'listening');
+    const [sandbox, connect] = [open(), `exec 7<>/dev/tcp/127.0.0.1/${(server.address() as AddressInfo).port}`];
+    expect((await sandbox.run(connect, { network: true })).exitCode).toBe(0);
+    expect((await sandbox.run(connect)).stderr).toContain('Connection refused');
   });
 
   it('passes files through mounts, input through stdin, and output through /dev/stderr', async () => {
-    const [given, taken] = [await context.sandbox.shareFolder({ 'a/in': 'one ' }), await context.sandbox.shareFolder()];
+    const [given, taken] = [await sandboxes.host.shareFolder({ 'a/in': 'one ' }), await sandboxes.host.shareFolder()];
     const mounts = [
       { source: given.directory, target: '/countersign/in' },
       { source: taken.directory, target: '/countersign/out', writable: true },
@@ -106,6 +126,49 @@ describe('what a command sees', () => {
     const { stderr } = await run(command, { mounts, input: 'two', env: { WORD: 'read-only' } });
     expect([await taken.read('text'), stderr]).toEqual(['one two', 'read-only\n']);
     await Promise.all([given.dispose(), taken.dispose()]);
+  });
+});
+
+describe('an open sandbox', () => {
+  /** Answers one connection on port 8000, and hangs up first. */
+  const serve = `node -e 'const server = net.createServer((socket) => server.close() && socket.end("hello"));
+    server.listen(8000, "127.0.0.1", () => fs.writeFileSync("ready", ""))'`;
+  const ask = 'cat < /dev/tcp/127.0.0.1/8000';
+
+  it('has one loopback for its commands, which no other sandbox reaches', async () => {
+    const sandbox = open();
+    const serving = sandbox.run(serve, { env: { ONLY_HERE: 'yes' } });
+    await vi.waitUntil(() => existsSync(join(sandbox.directory, 'ready')), 20_000);
+    expect((await run(ask)).stderr).toContain('Connection refused');
+    const { stdout } = await sandbox.run(`echo /proc/[0-9]* $ONLY_HERE; ${ask}`);
+    expect(stdout).toBe('/proc/1 /proc/2\nhello');
+    expect((await serving).exitCode).toBe(0);
+    // No closed connection keeps the port from the next command.
+    expect((await sandbox.run('tail -n +2 /proc/net/tcp')).stdout).toBe('');
+  });
+
+  it('is written and read between commands', async () => {
+    const sandbox = open();
+    await sandbox.write({ 'a/in': 'text', gone: '' });
+    await sandbox.remove('gone');
+    await sandbox.run('cp a/in a/out; ls >> a/out; ln -s /etc/passwd link');
+    expect([await sandbox.read('a/out'), await sandbox.read('link')]).toEqual(['texta\n', undefined]);
+  });
+
+  it('goes on after a command that timed out, and ends the rest when it is closed', async () => {
+    const [sandbox, mark] = [open(), randomUUID()];
+    const descriptors = () =>
+      readdirSync('/proc/self/fd').filter(
+        (fd) => existsSync(`/proc/self/fd/${fd}`) && /^(net|user):/.test(readlinkSync(`/proc/self/fd/${fd}`)),
+      );
+    const serving = sandbox.run(`exec -a "$MARK" sleep 600`, { env: { MARK: mark } }).catch(String);
+    await vi.waitUntil(() => processesWith(mark).length > 0, 20_000);
+    expect((await sandbox.run('sleep 600', { timeoutSeconds: 0.1 })).timedOut).toBe(true);
+    expect([processesWith(mark).length, descriptors().length]).toEqual([1, 2]);
+    await sandbox.dispose();
+    expect([processesWith(mark), descriptors(), existsSync(sandbox.directory)]).toEqual([[], [], false]);
+    expect(await serving).toContain('closed');
+    await expect(sandbox.run('true')).rejects.toThrow('closed');
   });
 });
 
@@ -135,11 +198,7 @@ describe('how a command ends', () => {
     abort.abort(new Error('stop'));
     await expect(running).rejects.toThrow('stop');
     expect(processesWith(mark)).toEqual([]);
-    expect(readdirSync(join(context.settings.data, 'workers/default.0/scratch')).sort()).toEqual([
-      'group',
-      'hosts',
-      'passwd',
-    ]);
+    expect(readdirSync(sandboxes.scratch).sort()).toEqual(['group', 'hosts', 'passwd']);
   });
 
   it.each([
@@ -153,7 +212,14 @@ describe('how a command ends', () => {
     expect(result.stdout.length).toBeLessThanOrEqual(MiB);
   });
 
+  it('is charged once for memory that its processes share', async () => {
+    // Nine processes hold one string of 24 MB while the watchdog looks several times.
+    const crowd = `kept=$(head -c 24000000 /dev/zero | tr '\\0' x); for i in $(seq 8); do (sleep 1; :) & done; wait`;
+    expect(await run(crowd)).toMatchObject({ exitCode: 0, exceeded: undefined });
+  });
+
   it("does not use up another command's processes", async () => {
+    const { run } = open();
     const crowd = 'for i in $(seq 30); do sleep 0.5 & done; wait';
     const results = await Promise.all([run(crowd), run(crowd), run(crowd), run(crowd)]);
     expect(results.map(({ exitCode, stderr }) => [exitCode, stderr])).toEqual(Array(4).fill([0, '']));
@@ -167,25 +233,7 @@ describe('how a command ends', () => {
   it("tells the sandbox's own failure from the command's", async () => {
     expect((await run('echo "bwrap: pretend" >&2; exit 1')).exitCode).toBe(1);
     await expect(run('true', { mounts: [{ source: join(home, 'absent'), target: '/x' }] })).rejects.toThrow(
-      Inconclusive,
+      SandboxError,
     );
-  });
-});
-
-describe('without a working sandbox', () => {
-  it.each([
-    ['is missing', undefined, /ENOENT/],
-    ['is refused', 'echo "bwrap: No permissions to create new namespace" >&2; exit 1', /No permissions/],
-    ['leaves the network open', 'exec "$REAL" "$@" 3< <(sed -z /^--unshare-net$/d <&3)', /shares the worker's network/],
-  ])('runs HTTP steps and no command when bubblewrap %s', async (name, script, fault) => {
-    const bytes = `#!/bin/bash\nREAL=${context.settings.bwrap}\n${script}`;
-    if (script) await writeInside(home, name, { bytes, mode: '100755' });
-    const broken = await testContext({ bwrap: join(home, name) });
-    const server = await listen((_request, response) => response.end());
-    expect(broken.sandboxFault).toMatch(fault);
-    await expect(broken.steps.run(step(`touch ${home}/ran`), {})).rejects.toThrow(Inconclusive);
-    expect(existsSync(`${home}/ran`)).toBe(false);
-    expect((await broken.steps.run(step(server.url, { type: 'http' }), {})).status).toBe('passed');
-    await broken.close();
   });
 });
