@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { shellQuote } from '@countersign/local/run';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { type TestActor, useStack } from '../support/stack';
-import { makeShop } from './shop';
+import { makeShop, testOf, total } from './shop';
 
 /** A reviewer that rejects until the checkout says "polite", and reports all that it was able to see. */
 const REVIEWER = `
@@ -65,6 +65,22 @@ describe.concurrent('countersign run', { timeout: 180_000 }, () => {
     expect([await shop.git('status', '--porcelain'), await shop.git('rev-parse', 'HEAD')]).toEqual(['', shop.base]);
     expect(readdirSync(join(shop.data, 'runs'))).toEqual([]);
   });
+
+  it.each([
+    ['mends it', `printf %s ${shellQuote(testOf(1).replace('total(2, 3)', 'one()'))} > one.test.js`, 'verified', 2],
+    ['changes nothing more', ':', 'awaiting_approval', 1],
+    ['never mends it', 'echo "exports.more$$ = 1;" >> total.js', 'awaiting_approval', 3],
+  ])(
+    'sends back, at no strike, an agent whose change nothing shows, and who %s',
+    async (name, then, status, claims) => {
+      const script = `case $prompt in *"Add a test that fails"*) ${then};; *) echo "exports.one = () => 1;" >> total.js;; esac`;
+      const shop = await shopWithRunner(name.replaceAll(' ', '-'), script);
+      const repository = { ...shop.terms.repository, base: await shop.commit({ 'total.js': total('a + b') }) };
+      const verification_steps = [{ type: 'test' as const, command: 'node --test' }];
+      const { id } = await stack.admin.call('create_task', { ...shop.terms, repository, verification_steps });
+      expect(await shop.run(id)).toMatchObject({ status, strikes: 0, claims: { length: claims } });
+    },
+  );
 
   it('runs a plan in dependency order on the verified work, and goes on past a task that escalates', async () => {
     const shop = await shopWithRunner('planned', 'echo $$ > $COUNTERSIGN_TASK');

@@ -2,6 +2,7 @@ import { freePort } from '@countersign/local/ports';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { afterAll, describe, expect, it } from 'vitest';
+import { makeShop, testOf, total } from '../agents/shop';
 import { cli, PROGRAM } from '../support/cli';
 import { useStack } from '../support/stack';
 
@@ -104,6 +105,26 @@ describe.concurrent('the MCP server', () => {
     expect(text).toMatch(/expected:.*Running[^]*actual:[^]*Pending/);
     expect((await builder.call('get_artifact', { task_id, digest: /digest (\w+)/.exec(text)![1] })).text).toContain(
       'Pending',
+    );
+  });
+
+  it('sends a maker back from a hold that it can mend, and then says what the verdict shows', async () => {
+    const maker = await connect(transports.http((await stack.actor('mender', ['worker'])).token));
+    const shop = await makeShop(stack, { 'total.js': total('a + b') });
+    await stack.admin.call('register_repository', { name: 'shop', url: shop.root });
+    const { id: task_id } = await stack.admin.call('create_task', {
+      title: 'Take one number',
+      acceptance_criteria: ['The total of one number is that number.'],
+      kind: 'feature',
+      repository: { name: 'shop', base: shop.base },
+      verification_steps: [{ type: 'test', command: 'node --test' }],
+    });
+    const claim = async (files: Record<string, string>) =>
+      (await maker.call('claim_done', { task_id, summary: 'Done.', commit: await shop.commit(files), wait: 45 })).text;
+    const code = { 'total.js': total('a + (b ?? 0)') };
+    expect(await claim(code)).toMatch(/change_not_demonstrated[^]*call claim_done again/);
+    expect(await claim({ ...code, 'one.test.js': testOf(2).replace('total(2, 3)', 'total(2)') })).toMatch(
+      /Tests: 2 passed[^]*Nobody checked[^]*It is verified/,
     );
   });
 

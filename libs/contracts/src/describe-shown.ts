@@ -53,10 +53,13 @@ function tests({ steps }: Passed): string | undefined {
  */
 export function describeShown(result: Passed, reviewer?: string): string {
   return [
-    [change(result), tests(result)].filter(Boolean).join(' '),
+    change(result),
+    tests(result),
     ...(result.shown?.not_shown ?? []).map((sentence) => `Not shown: ${sentence}`),
     `${reviewer ?? 'Nobody'} checked the work against the request itself.`,
-  ].join('\n');
+  ]
+    .filter(Boolean)
+    .join('\n');
 }
 
 /** Undefined for a claim that has not passed. An approver answers for the disclosures only, and so is no reviewer. */

@@ -34,6 +34,8 @@ it.each([limits.natsMessageBytes, limits.eventBytes])(
     const fitted = shortenResult(
       {
         ...small,
+        shown: { kind: 'fix', word_of: 'default', witnesses: many(500, text), not_shown: many(500, text) },
+        flaky_on_base: many(500, text),
         changed_files: many(50_000, 'src/file.ts'),
         steps: many(limits.steps, { name: 'suite', status: 'failed', actual: text, log: text.repeat(16), tests }),
         findings: [...many(20_000, finding), { ...finding, blocking: true }],
@@ -49,3 +51,20 @@ it.each([limits.natsMessageBytes, limits.eventBytes])(
     expect(fitted.disclosures.at(-1)?.code).toBe('tests_changed');
   },
 );
+
+it('keeps a disclosure’s paths and tests whole or not at all, and cuts no flaky test’s id', () => {
+  const names = (count: number) => Array.from({ length: count }, (_, at) => `test/file-${at}.js`);
+  const { disclosures, flaky_on_base } = shortenResult(
+    {
+      ...small,
+      disclosures: [
+        { code: 'tests_changed', detail: 'd', paths: names(5000), tests: names(2) },
+        ...names(5000).map((path) => ({ code: 'flaky' as const, detail: 'd', paths: [path] })),
+      ],
+      flaky_on_base: ['x'.repeat(50_000), 'short'],
+    },
+    20_000,
+  );
+  expect(disclosures[0]).toEqual({ code: 'tests_changed', detail: 'd', tests: names(2) });
+  expect([disclosures[1], flaky_on_base]).toEqual([{ code: 'flaky', detail: 'd' }, ['short']]);
+});

@@ -2,7 +2,7 @@ import type { Disclosure } from '@countersign/contracts/disclosure';
 import { shortenDisclosures } from '@countersign/contracts/shorten-result';
 import type { Task } from '@countersign/contracts/task';
 import type { Decision } from './decision';
-import { claimsInLineage } from './earlier-claims';
+import { triesAtTheWork } from './lineage';
 import { isCoveredByPrecedent } from './precedents';
 import type { Registry } from './registry';
 import { isMaker, isOutward, needsOutsider } from './standing';
@@ -53,9 +53,10 @@ function joined(code: Disclosure['code'], all: Disclosure[]): Disclosure {
 function disclosedOfTree(decision: Decision, task: Task): Disclosure[] {
   const { tree, disclosures: found = [] } = task.claims.at(-1)?.result ?? {};
   if (tree === undefined) return found;
-  const ever = claimsInLineage(decision, task).flatMap(({ result }) =>
-    result?.tree === tree ? result.disclosures : [],
-  );
+  // An assigner who starts over with another kind asks another question of the same files.
+  const ever = triesAtTheWork(decision, task)
+    .flatMap(({ kind, claims }) => (kind === task.kind ? claims : []))
+    .flatMap(({ result }) => (result?.tree === tree ? result.disclosures : []));
   const key = ({ code, detail, paths, tests }: Disclosure): string => JSON.stringify([code, detail, paths, tests]);
   const earlier = new Map(ever.map((disclosure) => [key(disclosure), disclosure]));
   for (const disclosure of found) earlier.delete(key(disclosure));

@@ -1,9 +1,11 @@
+import type { Disclosure } from '@countersign/contracts/disclosure';
 import { eventData } from '@countersign/contracts/event';
 import { Task } from '@countersign/contracts/task';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { evolve } from './evolve';
-import { Board, FINDING, PEOPLE, STEP } from './testing/board';
+import { emptyRegistry, evolveRegistry } from './registry';
+import { Board, COMMIT, FINDING, IN_SHOP, PEOPLE, STEP } from './testing/board';
 
 const id = fc.constantFrom('a', 'a', 'b', 'c');
 const anyone = fc.constantFrom(...Object.keys(PEOPLE));
@@ -111,4 +113,100 @@ it('never reaches verified but by an independent verdict on passed steps, whatev
   };
   fc.assert(fc.property(fc.array(moves, { minLength: 30, maxLength: 80 }), holds), { seed: 2027, numRuns: 500 });
   expect(verified).toBeGreaterThan(50);
+});
+
+const disclosure = fc.record({
+  code: fc.constantFrom('flaky', 'tests_changed'),
+  detail: fc.constant('d'),
+  paths: fc.constantFrom(undefined, ['x'], ['x'], ['x'], ['x'], ['x', 'y']),
+}) as fc.Arbitrary<Disclosure>;
+const run = fc.record({
+  tree: fc.constantFrom('one', 'one', 'two'),
+  disclosures: fc.oneof(fc.constant([]), fc.tuple(disclosure), fc.tuple(disclosure)),
+  flaky_on_base: rarely(fc.constant(['t'])),
+});
+const latestOf = (board: Board, id: string): string => {
+  const next = board.task(id)?.superseded_by;
+  return next ? latestOf(board, next) : id;
+};
+
+const movesAroundHolds = fc.oneof(
+  move(2, [id, worker], (board, id, assignee) => board.create({ ...IN_SHOP, id, assignee, on_rejection: 'close' })),
+  move(2, [id], (board, id) => {
+    const supersedes = latestOf(board, id);
+    return board.create({ id: `${supersedes}+`, supersedes, assignee: undefined }, board.task(id)?.assignee);
+  }),
+  move(
+    8,
+    [id, rarely(fc.constant([FINDING])), fc.constantFrom('passed', 'passed', 'passed', 'failed'), run],
+    (board, first, findings, outcome, result) => {
+      const id = latestOf(board, first);
+      if (!board.task(id)) return;
+      board.claim(id, { commit: COMMIT, findings: findings ?? [] }, board.task(id).assignee);
+      board.report(outcome as never, result as never, id);
+    },
+  ),
+  move(
+    3,
+    [
+      id,
+      fc.oneof(fc.constant('admin'), boss),
+      fc.constantFrom('approved', 'rejected'),
+      rarely(fc.nat(3)),
+      sometimes(disclosure),
+    ],
+    (board, id, by, decision, claim, stand) =>
+      board.run(by, 'approve', {
+        task_id: latestOf(board, id),
+        decision: decision as never,
+        claim: claim ?? board.task(latestOf(board, id))?.claims.length,
+        notes: 'n',
+        acknowledge: ['flaky', 'tests_changed'],
+        stand: stand && {
+          accept: [{ code: (board.task(latestOf(board, id))?.disclosures[0] ?? stand).code as never, paths: ['x'] }],
+        },
+      }),
+  ),
+);
+
+it('verifies no tree of which anything was ever disclosed, but on the word of someone who did not make it', () => {
+  const reached = { approved: 0, replaced: 0, accepted: 0 };
+  const holds = (sequence: ((board: Board) => unknown)[]) => {
+    const board = new Board();
+    for (const next of sequence) next(board);
+    expect(evolveRegistry(emptyRegistry(), board.log)).toEqual(board.registry);
+    for (const task of board.tasks.values()) {
+      const lineage = board.log.filter(({ subject }) => subject?.[0] === task.id[0]);
+      const own = lineage.filter(({ subject }) => subject === task.id);
+      expect(own.reduce<Task | undefined>(evolve, undefined)).toEqual(Task.parse(task));
+      if (task.superseded_by) continue;
+      expect(task.strikes).toBe(lineage.filter(({ type }) => /^claim.(rejected|declined)/.test(type)).length);
+      if (task.status !== 'verified') continue;
+      const { result, approval } = task.claims.at(-1)!;
+      const ever = lineage.flatMap(({ type, data }) =>
+        type === 'run.finished' && data.result.tree === result?.tree ? data.result.disclosures : [],
+      );
+      const verifiedAt = own.findLast(({ type }) => /^claim.(verified|approved)/.test(type))!.position;
+      const outsiders = board.log.filter(
+        ({ position, actor }) => position < verifiedAt && !everWorkedOn(board, task.id).includes(actor),
+      );
+      for (const { code, paths } of ever) {
+        if (approval?.acknowledged.includes(code)) reached.approved++;
+        else {
+          expect(paths).toEqual(['x']);
+          expect(outsiders).toContainEqual(
+            expect.objectContaining({ type: 'precedent.set', data: expect.objectContaining({ code }) }),
+          );
+          reached.accepted++;
+        }
+      }
+      if (task.claims.some(({ replaced }) => replaced)) reached.replaced++;
+    }
+    for (const { type, data } of board.log) expect(eventData[type].parse(data)).toEqual(data);
+  };
+  fc.assert(fc.property(fc.array(movesAroundHolds, { minLength: 40, maxLength: 80 }), holds), {
+    seed: 2027,
+    numRuns: 600,
+  });
+  expect(Math.min(...Object.values(reached)), JSON.stringify(reached)).toBeGreaterThan(5);
 });

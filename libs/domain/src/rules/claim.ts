@@ -6,10 +6,10 @@ import type { Task } from '@countersign/contracts/task';
 import { whyIncomplete } from '@countersign/work-gate/completeness';
 import { gateRunsOf } from '@countersign/work-gate/gate-runs';
 import type { Decision } from '../decision';
-import { claimsInLineage } from '../earlier-claims';
 import { requireVerified, shareMakers } from '../edges';
 import { escalate } from '../escalate';
 import { BEFORE_CLAIM, requireAssignee, requireStatus } from '../guards';
+import { triesAtTheWork } from '../lineage';
 import { lacksSteps, needsCommit } from '../steps';
 
 const REFUSALS = 10;
@@ -47,7 +47,9 @@ function requireRoomToReplace({ id, claims }: Task): void {
 
 /** Whether a claim that was not called a refactor has been held or rejected. Any other verdict would have ended the work. */
 const wasSentBack = (decision: Decision, task: Task): boolean =>
-  claimsInLineage(decision, task).some(({ kind, verdict }) => kind !== 'refactor' && verdict !== undefined);
+  triesAtTheWork(decision, task)
+    .flatMap(({ claims }) => claims)
+    .some(({ kind, verdict }) => kind !== 'refactor' && verdict !== undefined);
 
 /** Rules 3, 5 and 10, which hold whoever files the claim. */
 export function requireClaimable(

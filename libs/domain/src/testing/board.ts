@@ -7,7 +7,7 @@ import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import { decide, type RuleInput, type RuleName } from '../decide';
 import type { State } from '../decision';
-import { openRun } from '../dispatch';
+import { dispatchOf, openRun } from '../dispatch';
 import { emptyRegistry } from '../registry';
 import type { NewTask } from '../rules/create-task';
 
@@ -23,6 +23,7 @@ export const PEOPLE: Record<string, { roles: Role[]; team?: string; manager?: st
 
 export const STEP = { type: 'command', command: 'make check', name: 'check' } as const;
 export const COMMIT = 'c'.repeat(40);
+export const IN_SHOP = { repository: { name: 'shop', base: 'b'.repeat(40) }, verification_steps: [STEP] };
 export const FINDING: Finding = {
   code: 'warnings_found',
   rule: 'r',
@@ -99,6 +100,9 @@ export class Board implements State {
     const result = { outcome, worker: 'w', steps, findings: [], disclosures: [], ...more };
     return this.run('verifier:default', 'report_run', { task_id, claim: run?.claim ?? 0, run: run?.run ?? 0, result });
   }
+
+  /** What a worker would be sent for the open run. */
+  dispatch = (id = 't') => dispatchOf(this.registry, this.task(id), openRun(this.task(id))!);
 
   strike(times = 1, id = 't') {
     for (let strike = 0; strike < times; strike++) {
