@@ -15,7 +15,11 @@ function errorsOf(issue: z.core.$ZodIssue): { detail: string; pointer: string }[
 export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
   const result = schema.safeParse(input);
   if (result.success) return result.data;
-  const errors = result.error.issues.flatMap(errorsOf).slice(0, REPORTED_ERRORS);
+  throw invalid(result.error.issues.flatMap(errorsOf));
+}
+
+export function invalid(mistakes: { detail: string; pointer: string }[]): Problem {
+  const errors = mistakes.slice(0, REPORTED_ERRORS);
   const detail = errors.map(({ detail, pointer }) => `${pointer || 'input'}: ${detail}`).join('; ');
-  throw new Problem('E_VALIDATION', detail, { errors });
+  return new Problem('E_VALIDATION', detail, { errors });
 }

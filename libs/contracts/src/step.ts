@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { parseExpectation, withCommit } from './expectation';
-import { ignoredLine } from './ignored-line';
 import { limits } from './limits';
 import { Digest, list, nonBlank, RelativePath, seconds, Text } from './scalars';
 
@@ -48,9 +47,6 @@ function checkStep(step: Step, context: z.RefinementCtx): void {
   if (step.type === 'http' && !(/^https?:\/\//i.test(target) && URL.canParse(target))) {
     mistake('command', 'must be an http or https URL');
   }
-  const line = ignoredLine(step.command);
-  if (line)
-    mistake('command', `line ${line} starts with "!", so bash would go on when it fails. End it with "|| exit 1"`);
   const [lowest, highest] = step.type === 'http' ? [100, 599] : [0, 255];
   for (const text of expectationsOf(step)) {
     try {

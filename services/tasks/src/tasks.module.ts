@@ -10,6 +10,7 @@ import { ClaimCommands } from './handlers/claim-commands';
 import { EventQueries } from './handlers/event-queries';
 import { EvidenceScanner } from './handlers/evidence-scanner';
 import { RegistryHandlers } from './handlers/registry-handlers';
+import { ScriptChecker } from './handlers/script-checker';
 import { TaskCommands } from './handlers/task-commands';
 import { TaskQueries } from './handlers/task-queries';
 import { InspectorModule } from './inspector/inspector.module';
@@ -39,6 +40,7 @@ import { WorkGateModule } from './work-gate/work-gate.module';
     TaskQueries,
     ClaimCommands,
     EvidenceScanner,
+    ScriptChecker,
     RegistryHandlers,
     EventQueries,
   ],

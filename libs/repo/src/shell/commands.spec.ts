@@ -18,6 +18,7 @@ describe('commandsIn', () => {
     ['f() { a; }; for x in `b`; do if c; then d; fi; done', [['a'], ['b'], ['c'], ['d']]],
     ['cat <<END\nnot a command\nEND\nb \\\n  c', [['cat'], ['b', 'c']]],
     ['echo "é𝄞" ü', [['echo', 'é𝄞', 'ü']]],
+    ['a | b | c\nd && e', [['a'], ['b'], ['c'], ['d'], ['e']]],
     ['', []],
   ])('reads the words of %j', async (script, words) => {
     expect((await commandsIn(script)).map((command) => command.words)).toEqual(words);

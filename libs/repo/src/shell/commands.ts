@@ -1,4 +1,5 @@
-import { descendants, enclosing, hasChild, parse, type SyntaxNode } from '../syntax/parse';
+import { descendants, enclosing, hasChild, type SyntaxNode } from '../syntax/parse';
+import { parseScript } from './parse-script';
 import { wordsOf } from './words';
 
 export interface ShellCommand {
@@ -18,7 +19,7 @@ const simpleCommand = /^(command|(declaration|unset|test)_command)$/;
 /** Every simple command of a script, in source order. Of a script with a syntax error, it gives those that parse. */
 export async function commandsIn(script: string): Promise<ShellCommand[]> {
   const statements = new Map<SyntaxNode, number>();
-  return descendants(await parse('bash', script))
+  return descendants((await parseScript(script)).root)
     .filter(
       (node) => simpleCommand.test(node.type) || (substitution.test(node.type) && hasChild(node, 'file_redirect')),
     )
@@ -34,6 +35,16 @@ export async function commandsIn(script: string): Promise<ShellCommand[]> {
         substituted: substitution.test(node.type) || enclosing(node, substitution) !== undefined,
       };
     });
+}
+
+const plainSyntax =
+  /^(program|list|comment|command|command_name|word|number|concatenation|(raw_)?string|string_content|"|;|&&)$/;
+
+/** The words of each command, if the script does nothing but run commands with fixed arguments one after another. */
+export async function plainCommandsIn(script: string): Promise<string[][] | undefined> {
+  const nodes = descendants((await parseScript(script)).root);
+  if (!nodes.every(({ type }) => plainSyntax.test(type))) return undefined;
+  return nodes.filter(({ type }) => type === 'command').map(wordsOfCommand);
 }
 
 /** The words of one simple command in a tree. */

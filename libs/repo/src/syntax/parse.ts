@@ -43,25 +43,31 @@ const require = createRequire(import.meta.url);
 const languages = new Map<Grammar, Promise<TreeSitter.Language>>();
 let runtime: Promise<typeof TreeSitter> | undefined;
 
-export async function parse(grammar: Grammar, source: string): Promise<SyntaxNode> {
+export const parse = async (grammar: Grammar, source: string): Promise<SyntaxNode> =>
+  (await parserFor(grammar))(source);
+
+/** For callers that cannot wait for each text. */
+export async function parserFor(grammar: Grammar): Promise<(source: string) => SyntaxNode> {
   const { Language, Parser } = await (runtime ??= loadRuntime());
-  const language =
+  const loading =
     languages.get(grammar) ??
     Language.load(require.resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`));
-  languages.set(grammar, language);
-  const loaded = await language;
+  languages.set(grammar, loading);
+  const language = await loading;
 
-  const parser = new Parser().setLanguage(loaded);
-  let reports = 0;
-  const tree = parser.parse(source, null, { progressCallback: () => ++reports > mostProgressReports });
-  const cursor = tree?.walk();
-  try {
-    return cursor ? copy(cursor, source, undefined, 0) : unparsed(source);
-  } finally {
-    cursor?.delete();
-    tree?.delete();
-    parser.delete();
-  }
+  return (source) => {
+    const parser = new Parser().setLanguage(language);
+    let reports = 0;
+    const tree = parser.parse(source, null, { progressCallback: () => ++reports > mostProgressReports });
+    const cursor = tree?.walk();
+    try {
+      return cursor ? copy(cursor, source, undefined, 0) : unparsed(source);
+    } finally {
+      cursor?.delete();
+      tree?.delete();
+      parser.delete();
+    }
+  };
 }
 
 export const childIn = (node: SyntaxNode | undefined, field: string): SyntaxNode | undefined =>

@@ -4,8 +4,9 @@ import type { ReviewFinding } from '@countersign/contracts/work-gate/report';
 import type { Facts } from '../facts';
 import { error, warning } from '../findings';
 import { publicText } from '../text/public-text';
-import { canonical, linksOf } from './commands';
+import { canonical } from './commands';
 import { gradeReceipt } from './grade';
+import { linksOf } from './shell';
 import { readStatements } from './statements';
 
 /** The result that counts for each check, by canonical command. */

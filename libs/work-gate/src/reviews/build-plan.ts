@@ -1,6 +1,7 @@
 import type { BuildPlan, Slice } from '@countersign/contracts/work-gate/before-editing';
 import type { ReviewFinding, ReviewReport } from '@countersign/contracts/work-gate/report';
-import { canonical, checkKinds, isCommand, partsOf } from '../checks/commands';
+import { canonical, checkKinds } from '../checks/commands';
+import { isCommand, partsOf } from '../checks/shell';
 import { unfitCheck } from '../checks/unfit-check';
 import { contractInForce, outOfScope } from '../contract-terms';
 import type { Facts } from '../facts';

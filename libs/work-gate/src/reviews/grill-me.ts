@@ -1,6 +1,6 @@
 import type { Brief } from '@countersign/contracts/work-gate/before-editing';
 import type { ReviewFinding, ReviewReport } from '@countersign/contracts/work-gate/report';
-import { isCommand } from '../checks/commands';
+import { isCommand } from '../checks/shell';
 import { unfitCheck } from '../checks/unfit-check';
 import type { Facts } from '../facts';
 import { entriesOf, error, type Need, report, unmet, warning } from '../findings';

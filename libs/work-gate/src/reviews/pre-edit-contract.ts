@@ -1,7 +1,7 @@
 import type { PreEditContract } from '@countersign/contracts/work-gate/before-editing';
 import type { ReviewFinding, ReviewReport } from '@countersign/contracts/work-gate/report';
 import { blastRadius } from '../blast-radius';
-import { isCommand } from '../checks/commands';
+import { isCommand } from '../checks/shell';
 import { unfitCheck } from '../checks/unfit-check';
 import { contractId, outOfScope } from '../contract-terms';
 import type { Facts } from '../facts';

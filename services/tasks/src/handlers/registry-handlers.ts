@@ -12,6 +12,7 @@ import { Writer } from '../log/writer';
 import { Settings } from '../settings';
 import { type Artifact, Artifacts } from '../store/artifacts';
 import { hideSteps } from './hide-steps';
+import { ScriptChecker, scriptsOf } from './script-checker';
 
 const FIRST_ADMIN = 'admin';
 
@@ -26,6 +27,7 @@ export class RegistryHandlers implements OnApplicationBootstrap {
     private readonly replica: Replica,
     private readonly artifacts: Artifacts,
     private readonly settings: Settings,
+    private readonly scripts: ScriptChecker,
   ) {}
 
   /** Gives the actor `admin` the token from the settings, once: a token that was revoked since stays revoked. */
@@ -75,6 +77,10 @@ export class RegistryHandlers implements OnApplicationBootstrap {
     refuseSecrets(input.setup, '/setup', 'Give the verifier pool its own credentials for the registry.');
     const apart: Artifact[] = [];
     const default_steps = hideSteps(input.default_steps ?? [], '/default_steps', apart);
+    await this.scripts.check([
+      { pointer: '/setup', text: input.setup ?? '' },
+      ...scriptsOf(input.default_steps, '/default_steps'),
+    ]);
     await this.artifacts.save(apart);
     return this.writer.submit(rule, { ...input, default_steps }, call);
   }

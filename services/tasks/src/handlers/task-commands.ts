@@ -13,6 +13,7 @@ import { Writer } from '../log/writer';
 import { type Artifact, Artifacts } from '../store/artifacts';
 import { Database } from '../store/database';
 import { hideSteps } from './hide-steps';
+import { ScriptChecker, scriptsOf } from './script-checker';
 
 const BEAT =
   'INSERT INTO countersign.heartbeats VALUES ($1, $2) ON CONFLICT (task_id) DO UPDATE SET time = excluded.time';
@@ -25,12 +26,15 @@ export class TaskCommands {
     private readonly replica: Replica,
     private readonly artifacts: Artifacts,
     private readonly database: Database,
+    private readonly scripts: ScriptChecker,
   ) {}
 
   @Handles('create_task')
   async create(input: Parsed<'create_task'>, call: Call): Promise<Task> {
     const apart: Artifact[] = [];
     const verification_steps = hideSteps(input.verification_steps ?? [], '/verification_steps', apart);
+    const scripts = scriptsOf(input.verification_steps, '/verification_steps');
+    if (scripts.length > 0) await this.scripts.check(scripts);
     if (apart.length > 0) await this.artifacts.save(apart);
     return this.writer.submit('create_task', { ...input, verification_steps }, call);
   }
@@ -39,6 +43,7 @@ export class TaskCommands {
   async addSteps(input: Parsed<'add_steps'>, call: Call): Promise<Task> {
     const apart: Artifact[] = [];
     const verification_steps = hideSteps(input.verification_steps, '/verification_steps', apart);
+    await this.scripts.check(scriptsOf(input.verification_steps, '/verification_steps'));
     await this.artifacts.save(apart);
     return this.writer.submit('add_steps', { ...input, verification_steps }, call);
   }
@@ -47,6 +52,9 @@ export class TaskCommands {
   async applyPlan(plan: Parsed<'apply_plan'>, call: Call): Promise<Output<'apply_plan'>> {
     const apart: Artifact[] = [];
     const tasks = [];
+    await this.scripts.check(
+      plan.tasks.flatMap((task, index) => scriptsOf(task.verification_steps, `/tasks/${index}/verification_steps`)),
+    );
     await this.writer.sync();
     for (const [index, { verification_steps: steps = [], ...entry }] of plan.tasks.entries()) {
       const salts = steps.some((step) => step.hidden) ? await this.saltsOf(`${plan.name}-${entry.key}`, call) : [];

@@ -116,7 +116,7 @@ describe('what a step borrows', () => {
       `grep -qs staging ${home}/.kube/config && printf 'file '`,
       `[ -e ${home}/.kube/other ] && printf 'too much'`,
     ];
-    expect((await run(probes.join('\n'), fields)).log ?? '').toBe(expected);
+    expect((await run(['set +e', ...probes].join('\n'), fields)).log ?? '').toBe(expected);
   });
 
   it('is inconclusive when the pool does not lend what the assigner asks for', async () => {

@@ -97,7 +97,7 @@ export class Steps {
     const claimed = needsCheckout(step) ? checkout : undefined;
     const loan = borrow(step, claimed !== undefined, this.settings);
     const expectations = new Expectations(step, commit);
-    const command = (additions.prelude ?? '') + failingEarly(fillCommit(step.command, commit));
+    const command = (additions.prelude ?? '') + (await failingEarly(fillCommit(step.command, commit)));
     const timeoutSeconds = step.timeout ?? DEFAULT_TIMEOUT_SECONDS;
 
     const lent = await lendFiles(loan.files, this.sandbox, claimed ? undefined : this.settings.environment.HOME);

@@ -16,8 +16,9 @@ it.each([
   'npm install --no-audit --omit=optional',
   'python3 -m venv .venv && .venv/bin/pip install -q -r requirements/dev.txt pytest==9.0',
   'go mod download\r\n',
-])('gives only manifests to %j', (setup) => {
-  expect(manifestsFor(setup, paths)).toEqual(paths.slice(0, 4));
+  '# Both halves.\nnpm ci; pip install \\\n  "pytest"',
+])('gives only manifests to %j', async (setup) => {
+  expect(await manifestsFor(setup, paths)).toEqual(paths.slice(0, 4));
 });
 
 it.each([
@@ -27,7 +28,10 @@ it.each([
   'pip install .',
   'pip install -e .',
   './setup.sh',
-])('gives the whole tree to %j', (setup) => expect(manifestsFor(setup, paths)).toBeUndefined());
+  'npm ci < answers',
+  'NODE_OPTIONS=--require=./hook.js npm ci',
+  'pip install $(cat list)',
+])('gives the whole tree to %j', async (setup) => expect(await manifestsFor(setup, paths)).toBeUndefined());
 
 it.each([
   ['package.json', '{"dependencies": {"left": "^1"}, "scripts": {"test": "jest"}}', false],
@@ -35,12 +39,12 @@ it.each([
   ['package.json', '{"dependencies": {"local": "file:../local"}}', true],
   ['requirements.txt', 'flask==3\n-r more.txt\n', false],
   ['requirements.txt', 'flask==3\n-e .\n', true],
-])('knows whether %s with %j needs other files', (path, text, expected) => {
-  expect(reachesFurther('npm ci', path, text)).toBe(expected);
+])('knows whether %s with %j needs other files', async (path, text, expected) => {
+  expect(await reachesFurther('npm ci', path, text)).toBe(expected);
 });
 
-it('shares an install whose scripts are not run', () => {
+it('shares an install whose scripts are not run', async () => {
   const manifest = '{"scripts": {"prepare": "tsc"}}';
-  expect(reachesFurther('npm ci --ignore-scripts', 'package.json', manifest)).toBe(false);
-  expect(reachesFurther('npm ci --ignore-scripts && npm install', 'package.json', manifest)).toBe(true);
+  expect(await reachesFurther('npm ci --ignore-scripts', 'package.json', manifest)).toBe(false);
+  expect(await reachesFurther('npm ci --ignore-scripts && npm install', 'package.json', manifest)).toBe(true);
 });

@@ -1,3 +1,5 @@
+import { commandsIn, plainCommandsIn } from '@countersign/repo/shell/commands';
+
 /** Commands that install dependencies and read nothing of a repository but the files that MANIFESTS matches. */
 const FLAGS = String.raw`( --?[a-zA-Z][\w-]*(=[\w,]+)?)*`;
 const VENV = String.raw`(\./)?\.?venv`;
@@ -28,20 +30,20 @@ const REACHES_FURTHER: [RegExp, RegExp][] = [
  * The files that a setup is given, when it is known to need only manifests and lock files. It then sees no others,
  * so claims that share these can share its result. Any other setup sees the whole tree and is cached by all of it.
  */
-export function manifestsFor(setup: string, paths: Iterable<string>): string[] | undefined {
-  const commands = setup.split(/&&|\n/).map((command) => command.trim().replace(/\s+/g, ' '));
-  if (!commands.every((command) => command === '' || INSTALLER.test(command))) return undefined;
+export async function manifestsFor(setup: string, paths: Iterable<string>): Promise<string[] | undefined> {
+  const commands = await plainCommandsIn(setup);
+  if (!commands?.every((words) => INSTALLER.test(words.join(' ')))) return undefined;
   const needsRoots = setup.includes('cargo');
   return [...paths].filter((path) => MANIFESTS.test(path) || (needsRoots && CRATE_ROOT.test(path)));
 }
 
 const INSTALL_SCRIPT = /"((pre|post)?(install|prepare)|prepublish|dependencies)"\s*:\s*"/;
 
-const runsScripts = (setup: string): boolean =>
-  setup
-    .split(/&&|\n/)
-    .some((command) => /\b(npm|pnpm|yarn)\b/.test(command) && !/ --ignore-scripts(\s|$)/.test(command));
+const runsScripts = async (setup: string): Promise<boolean> =>
+  (await commandsIn(setup)).some(
+    ({ words }) => /^(npm|pnpm|yarn)$/.test(words[0] ?? '') && !words.includes('--ignore-scripts'),
+  );
 
-export const reachesFurther = (setup: string, path: string, text: string): boolean =>
+export const reachesFurther = async (setup: string, path: string, text: string): Promise<boolean> =>
   REACHES_FURTHER.some(([name, sign]) => name.test(path) && sign.test(text)) ||
-  (path.endsWith('package.json') && runsScripts(setup) && INSTALL_SCRIPT.test(text));
+  (path.endsWith('package.json') && INSTALL_SCRIPT.test(text) && runsScripts(setup));

@@ -89,12 +89,13 @@ export class Setups {
   async result(request: SetupRequest): Promise<Lease> {
     const { source, files } = request;
     const { setup = '' } = source.repository;
-    const paths = manifestsFor(setup, files.keys());
+    const paths = await manifestsFor(setup, files.keys());
     if (paths) {
       const wanted = new Set(paths);
       const manifests = new Map([...files].filter(([path]) => wanted.has(path)));
       const contents = [...(await readContents(source.mirror, manifests))];
-      if (!contents.some(([path, { bytes }]) => reachesFurther(setup, path, bytes.toString()))) {
+      const reaches = contents.map(([path, { bytes }]) => reachesFurther(setup, path, bytes.toString()));
+      if (!(await Promise.all(reaches)).includes(true)) {
         try {
           const writeAll = (directory: string): Promise<void> => applyChanges(source.mirror, manifests, directory);
           return await this.lease({ ...request, commit: undefined, files: manifests, writeAll });
@@ -116,7 +117,7 @@ export class Setups {
       await request.writeAll(place.directory);
       for (const name of INSTALLED) await removeInside(place.directory, name);
       await this.sandbox.handOver(place.directory);
-      await this.run(failingEarly(setup), place, request.signal);
+      await this.run(await failingEarly(setup), place, request.signal);
       await removeInside(place.directory, '.git');
     });
   }
