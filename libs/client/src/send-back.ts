@@ -12,7 +12,7 @@ const REMEDIES: Partial<Record<DisclosureCode, string>> = {
  * What the maker of a held claim can mend before a person is asked. There is nothing once they have had their turns, or
  * have answered with the same files.
  */
-export function remediesFor({ status, claims }: Task): string[] {
+function remediesFor({ status, claims }: Task): string[] {
   const { verdict, result } = claims.at(-1) ?? {};
   const replaced = claims.filter((claim) => claim.replaced);
   if (status !== 'awaiting_approval' || replaced.length >= TIMES) return [];

@@ -12,7 +12,7 @@ export const isOpen = (task: Task): boolean => OPEN.includes(task.status);
 
 const NEXT: Partial<Record<Status, string>> = {
   claimed: 'Wait for the verdict on its claim.',
-  awaiting_approval: 'The assigner or a manager must approve or reject it.',
+  awaiting_approval: 'The assigner or a manager must approve or reject it, unless its maker claims again.',
   escalated: 'Only a manager moves it on.',
   rejected: 'To try again, create a task that supersedes it.',
 };

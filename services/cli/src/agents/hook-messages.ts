@@ -55,6 +55,9 @@ export function passed(task: Task): HookAnswer {
       'the checks pass, but it is not verified until you have looked at this:',
       details,
       `To approve: countersign approve ${id} --acknowledge ${codes} --claim ${claims.length}`,
+      ...(disclosures.some(({ paths, tests }) => paths ?? tests)
+        ? ['To be asked this only once, see: countersign inbox']
+        : []),
     ].join('\n'),
   };
 }

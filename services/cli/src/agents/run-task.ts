@@ -51,16 +51,14 @@ export async function runTask(job: Job, task_id: string): Promise<Task> {
   let workspace: Workspace | undefined;
   try {
     workspace = await openWorkspace(client, task, job.folder);
-    for (;;) {
-      const claims = task.claims.length;
-      task = await attemptUntilClaimed(job, task, workspace);
-      if (!needsWork(task) || task.claims.length === claims) return task;
-    }
+    while (needsWork(task)) task = await attemptUntilClaimed(job, task, workspace);
+    return task;
   } catch (error) {
     // A runner that broke has not claimed anything, so it costs no strike.
     const now = await client.call('get_task', { task_id });
     const reason = summaryOf((error as Error).message);
     const left = isWorkable(now) ? await client.call('block_task', { task_id, reason }) : now;
+    if (now.status === 'awaiting_approval') report(task_id, reason);
     if (error instanceof RunnerFailed) return left;
     throw error;
   } finally {
@@ -84,7 +82,8 @@ async function attemptUntilClaimed(job: Job, open: Task, workspace: Workspace): 
     if (blocker) throw new RunnerFailed(blocker);
     try {
       const commit = await workspace.submit();
-      if (isSentBack(task) && commit === task.claims.at(-1)?.commit) return task;
+      if (isSentBack(task) && commit === task.claims.at(-1)?.commit)
+        throw new RunnerFailed(`${runner.name} left the work as it was: ${summaryOf(answer)}`);
       const evidence = await collectEvidence(task, workspace);
       const claim = { task_id: task.id, summary: summaryOf(answer), commit, evidence };
       const judged = await followClaim(client, await client.call('claim_done', claim), () => false);
