@@ -1,6 +1,7 @@
 import type { GateCode, GateSettings } from '@countersign/contracts/finding';
 import { type Gate, revisionOf } from './change';
 import type { ChangedFile } from '@countersign/repo/changed-file';
+import { conflictMarkers } from './gates/conflict-markers';
 import { debtMarkers } from './gates/debt-markers';
 import { scaffolding } from './gates/scaffolding';
 import { outOfScope } from './gates/scope';
@@ -12,6 +13,7 @@ import { modeOf, type Sighting } from './policy';
 /** Every gate that reads a change. */
 const GATES: [GateCode, Gate][] = [
   ['debt_marker_found', debtMarkers],
+  ['debt_marker_found', conflictMarkers],
   ['scaffolding_found', scaffolding],
   ['secret_found', newSecrets],
   ['test_tampering_found', testTampering],
