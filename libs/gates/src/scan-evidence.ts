@@ -3,6 +3,7 @@ import type { ChangedFile } from '@countersign/repo/changed-file';
 import { secretsInText } from './gates/secrets';
 import { warningsInLog } from './gates/warnings';
 import { inspectChanges } from './inspect-changes';
+import { legible } from './misread-text';
 import { applyPolicy, foremost, MOST_FINDINGS, type Sighting } from './policy';
 import { lengthOf, parseUnifiedDiff } from './unified-diff';
 
@@ -31,7 +32,7 @@ function* batchesOfHunks(evidence: Evidence[]): Generator<ChangedFile[]> {
   let batch: ChangedFile[] = [];
   let length = 0;
   for (const { text } of evidence.filter(({ kind }) => kind === 'diff')) {
-    for (const hunk of parseUnifiedDiff(text)) {
+    for (const hunk of parseUnifiedDiff(legible(text))) {
       batch.push(hunk);
       length += lengthOf(hunk) + HUNK_LENGTH;
       if (length < BATCH_LENGTH) continue;
@@ -44,6 +45,6 @@ function* batchesOfHunks(evidence: Evidence[]): Generator<ChangedFile[]> {
 
 function inspectText({ kind, text }: Evidence): Sighting[] {
   // A diff's changed and context lines belong to its files, where removing a secret is no finding.
-  const own = kind === 'diff' ? text.replace(/^[ +-].*/gm, '') : text;
+  const own = kind === 'diff' ? legible(text).replace(/^[ +-].*/gm, '') : text;
   return [...secretsInText(`evidence/${kind}`, own), ...(LOG_KINDS.includes(kind) ? warningsInLog(kind, text) : [])];
 }

@@ -1,6 +1,7 @@
 import { closeSync, constants, openSync, unlinkSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
+import { decodeText } from '@countersign/repo/text';
 import { makeFifos } from './disk/folders';
 
 export interface OutputPipes {
@@ -42,7 +43,7 @@ export async function outputPipes(folder: string, maxBytes: number, onOverflow: 
       room -= chunk.length;
       if (room < 0) onOverflow();
     }
-    return Buffer.concat(chunks).toString();
+    return decodeText(Buffer.concat(chunks));
   }
 
   return {

@@ -155,6 +155,16 @@ describe('an open sandbox', () => {
     expect([await sandbox.read('a/out'), await sandbox.read('link')]).toEqual(['texta\n', undefined]);
   });
 
+  it('reads a report in UTF-16 as text, or as it is', async () => {
+    const sandbox = open();
+    const { stdout } = await sandbox.run(`printf '\\xff\\xfeo\\0k\\0' | tee report`);
+    expect([stdout, await sandbox.read('report'), (await sandbox.readBytes('report'))?.length]).toEqual([
+      'ok',
+      'ok',
+      6,
+    ]);
+  });
+
   it('goes on after a command that timed out, and ends the rest when it is closed', async () => {
     const [sandbox, mark] = [open(), randomUUID()];
     const descriptors = () =>

@@ -1,7 +1,7 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { bubblewrap, type CommandResult } from './bubblewrap';
-import { readInside, removeInside, writeInside } from './disk/confined-files';
+import { readBytesInside, readInside, removeInside, writeInside } from './disk/confined-files';
 import { removeSmallTree, requireFreeDisk } from './disk/folders';
 import { bind } from './host-view';
 import type { Lifeline } from './lifeline';
@@ -55,6 +55,8 @@ export interface Sandbox extends Place {
   write(files: Record<string, string>): Promise<void>;
   /** Undefined unless it is a regular file inside the workspace. */
   read(path: string): Promise<string | undefined>;
+  /** For comparing a file with a blob, since reading it as text drops a byte order mark. */
+  readBytes(path: string): Promise<Buffer | undefined>;
   remove(path: string): Promise<void>;
   /** Closes the sandbox, and ends the commands that still run in it. */
   dispose(): Promise<void>;
@@ -108,6 +110,7 @@ export function openSandbox(machine: Machine, place: Place, afterwards?: () => P
         await writeInside(place.directory, path, { bytes }, SANDBOX_ID);
     },
     read: (path) => readInside(place.directory, path),
+    readBytes: (path) => readBytesInside(place.directory, path),
     remove: (path) => removeInside(place.directory, path),
     dispose: () => (closed ??= close()),
   };

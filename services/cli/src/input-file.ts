@@ -1,8 +1,10 @@
+import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { Problem } from '@countersign/contracts/problem';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from 'yaml';
 import { UsageError } from './errors';
+import { textOf } from './read-text';
 import { firstMistake, QUOTE_IT } from './yaml-mistakes';
 
 /** Runs `use` on a YAML or JSON file, or on standard input for `-`. A refusal that points into it gains the line. */
@@ -32,11 +34,11 @@ export async function withInputFile<Result>(
 }
 
 function decode(bytes: Buffer, name: string): string {
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r(?!\n)/g, '\n');
-  } catch {
-    throw new UsageError(`${name} is not UTF-8 text. Save it as UTF-8.`);
-  }
+  const text = textOf(bytes, name).replace(/\r(?!\n)/g, '\n');
+  const lost = text.indexOf('\uFFFD');
+  if (lost === -1 || isUtf8(bytes)) return text;
+  const line = text.slice(0, lost).split('\n').length;
+  throw new UsageError(`${name}:${line}: This line has a character in another encoding. Save the file as UTF-8.`);
 }
 
 function valueOf(document: Document, name: string): Record<string, unknown> {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { seconds } from '@countersign/contracts/scalars';
 import { commaList, readSettings } from '@countersign/runtime/settings';
+import { decodeText } from '@countersign/repo/text';
 import { z } from 'zod';
 import { parseWebhooks, type Webhook } from './webhooks/parse-webhooks';
 
@@ -8,7 +9,7 @@ const duration = seconds(365 * 86_400);
 
 function readWebhooks(text: string | undefined, file: string | undefined): Webhook[] {
   if (text && file) throw new Error('Both COUNTERSIGN_WEBHOOKS and COUNTERSIGN_WEBHOOKS_FILE are set. Remove one.');
-  return parseWebhooks(file ? new TextDecoder().decode(readFileSync(file)) : (text ?? '[]'));
+  return parseWebhooks(file ? decodeText(readFileSync(file)) : (text ?? '[]'));
 }
 
 /** Durations are in seconds. */

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { decodeText } from '@countersign/repo/text';
 import { jsonOf } from '../presets';
 
 /** How one toolchain of a project installs its dependencies and runs its tests. */
@@ -76,7 +77,7 @@ export function detectChecks(root: string): Checks[] {
   const has = (path: string): boolean => existsSync(join(root, path));
   const files: Files = {
     has,
-    read: (path) => (has(path) ? new TextDecoder().decode(readFileSync(join(root, path))) : ''),
+    read: (path) => (has(path) ? decodeText(readFileSync(join(root, path))) : ''),
     list: (folder) => (has(`${folder}/`) ? readdirSync(join(root, folder)).sort() : []),
   };
   return [node, pytest, go, cargo].flatMap((detect) => detect(files) ?? []);

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { hasLostSymbols, legible } from '../misread-text';
 import { anyOf } from '../patterns';
 import type { Sighting } from '../policy';
 import { eachLine, excerpt } from '../source/lines';
@@ -65,7 +66,7 @@ const PREFIX = /^\s*(?:\d{4}-\d\d-\d\dT[\d:.]+Z\s+)?(?:[\w@/-]+:(?:build|lint|te
 export function warningsInLog(kind: string, log: string): Sighting[] {
   const found = new Map(RULES.map(({ rule }) => [rule, [] as Sighting[]]));
   let line = 0;
-  for (const raw of eachLine(log)) {
+  for (const raw of eachLine(legible(log))) {
     line++;
     if (raw === '') continue;
     const text = stripVTControlCharacters(raw.slice(0, LONGEST_LINE)).replace(PREFIX, '').trimEnd();
@@ -83,5 +84,14 @@ export function warningsInLog(kind: string, log: string): Sighting[] {
       remedy: `Mend the cause, run the ${kind} command again and attach its new output.`,
     });
   }
-  return [...found.values()].flat();
+  return [...found.values(), hasLostSymbols(log) ? [unreadable(kind)] : []].flat();
 }
+
+const unreadable = (kind: string): Sighting => ({
+  code: 'warnings_found',
+  rule: 'unreadable_log',
+  path: `evidence/${kind}`,
+  line: 0,
+  message: 'This log is UTF-16 that was read as UTF-8, so the symbols that mark a failure are lost.',
+  remedy: 'Read the file as UTF-16, or save it as UTF-8, and attach it again.',
+});

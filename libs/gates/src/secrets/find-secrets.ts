@@ -1,3 +1,4 @@
+import { isMisread, isNul, withoutNuls } from '../misread-text';
 import { type Confidence, secretRules } from './rules';
 
 export interface Secret {
@@ -15,6 +16,24 @@ const lastAssignment = (value: string): number => (/^[^]*[:=](?=[^=]{8})/.exec(v
 
 /** The secrets of a text in order, without overlaps. */
 export function findSecrets(text: string): Secret[] {
+  return isMisread(text) ? merged([...asWritten(text), ...throughNuls(text)]) : asWritten(text);
+}
+
+/** The secrets of the text without its NULs, at their places in the text with them. */
+function throughNuls(text: string): Secret[] {
+  let [at, letters] = [-1, -1];
+  const placeOf = (letter: number): number => {
+    while (letters < letter) if (!isNul(text[++at])) letters++;
+    return at;
+  };
+  return asWritten(withoutNuls(text)).map((secret) => ({
+    ...secret,
+    start: placeOf(secret.start),
+    end: placeOf(secret.end - 1) + 1,
+  }));
+}
+
+function asWritten(text: string): Secret[] {
   if (text.length < SHORTEST_MATCH || !ANY_HINT.test(text)) return [];
   const found: Secret[] = [];
   for (const { name, pattern, rate } of secretRules) {

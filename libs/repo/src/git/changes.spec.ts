@@ -10,7 +10,7 @@ beforeEach(async () => git(['init', '-q'], { cwd: (cwd = mkdtempSync(join(tmpdir
 afterEach(() => rmSync(cwd, { recursive: true }));
 
 /** Commits these files. Null deletes one. */
-async function commit(files: Record<string, string | null>) {
+async function commit(files: Record<string, string | Buffer | null>) {
   for (const [path, text] of Object.entries(files)) {
     mkdirSync(dirname(join(cwd, path)), { recursive: true });
     if (text === null) rmSync(join(cwd, path));
@@ -44,6 +44,13 @@ it('sees through attributes, NUL bytes, diff drivers and odd names, and runs no 
   for (const key of ['diff.quiet.textconv', 'diff.external']) await git(['config', key, 'touch ran'], { cwd });
   expect(await readChanges(cwd, base, head)).toMatchObject([{ path, after: 'a\0b' }, { after: 'b' }]);
   expect(existsSync(join(cwd, 'ran'))).toBe(false);
+});
+
+it('reads UTF-16 of either byte order, and drops a byte order mark', async () => {
+  const marked = (encoding: BufferEncoding) => Buffer.from('\uFEFF# ✖ café', encoding);
+  const files = { a: marked('utf16le'), b: marked('utf16le').swap16(), c: marked('utf8') };
+  const changes = await readChanges(cwd, await commit({ first: '' }), await commit(files));
+  expect(changes.map(({ after }) => after)).toEqual(Array(3).fill('# ✖ café'));
 });
 
 it('lists a link, an image and a change of mode without following or reading the first two', async () => {

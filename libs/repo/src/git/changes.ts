@@ -1,5 +1,6 @@
 import { catalogueFamily } from '../paths/catalogue-path';
 import type { ChangedFile } from '../changed-file';
+import { decodeText } from '../text';
 import { readBlobs } from './blobs';
 import { ANY_OWNER, git } from './git';
 import { listTree } from './trees';
@@ -31,7 +32,7 @@ export async function readChanges(repositoryDir: string, base: string, head: str
     ...entries.flatMap(({ oldBlob, newBlob }) => [oldBlob ?? [], newBlob ?? []].flat()),
     ...catalogues.map(({ blob }) => blob),
   ]);
-  const text = (blob = ''): string => contents.get(blob)?.toString() ?? '';
+  const text = (blob = ''): string => decodeText(contents.get(blob) ?? new Uint8Array());
 
   return entries.map(({ oldBlob, newBlob, ...file }) => {
     const family = catalogueFamily(file.path);

@@ -2,6 +2,7 @@ import { constants, type Stats } from 'node:fs';
 import { lchown, lstat, mkdir, open, readdir, realpath, rename, symlink, unlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isWithin } from '@countersign/repo/paths/is-within';
+import { decodeText } from '@countersign/repo/text';
 import { removeTree } from './folders';
 
 // The worker's access to folders that a claim controls, where any name may be a link that leads out.
@@ -55,18 +56,27 @@ export async function removeInside(root: string, path: string): Promise<void> {
 const removeEntry = (path: string, found: { isDirectory(): boolean }): Promise<void> =>
   found.isDirectory() ? removeTree(path) : unlink(path);
 
-/** The text of a regular file under `root`; undefined for anything else, or for a file larger than `maxBytes`. */
-export async function readInside(root: string, path: string, maxBytes = 64 * 1024 * 1024): Promise<string | undefined> {
+/** The bytes of a regular file under `root`; undefined for anything else, or for a file larger than `maxBytes`. */
+export async function readBytesInside(
+  root: string,
+  path: string,
+  maxBytes = 64 * 1024 * 1024,
+): Promise<Buffer | undefined> {
   const real = await realpath(join(root, path)).catch(() => undefined);
   if (real === undefined || !isWithin(real, await realpath(root))) return undefined;
   // Opening a FIFO would wait for a writer.
   const file = await open(real, constants.O_RDONLY | constants.O_NONBLOCK).catch(() => undefined);
   try {
     const found = await file?.stat();
-    return found?.isFile() && found.size <= maxBytes ? await file?.readFile('utf8') : undefined;
+    return found?.isFile() && found.size <= maxBytes ? await file?.readFile() : undefined;
   } finally {
     await file?.close();
   }
+}
+
+export async function readInside(root: string, path: string): Promise<string | undefined> {
+  const bytes = await readBytesInside(root, path);
+  return bytes && decodeText(bytes);
 }
 
 /** Moves everything in `from` into `to`. Folders that both have are merged, unless they are named in `replace`. */

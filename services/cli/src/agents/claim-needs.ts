@@ -1,10 +1,10 @@
 // What a contract can ask of a claim besides a summary and a commit: attached evidence, and the work gate.
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Task } from '@countersign/contracts/task';
 import { shellLine } from '@countersign/local/run';
+import { decodeText } from '@countersign/repo/text';
 import { REVIEWS } from '../gate/command-names';
-import { readText } from '../read-text';
 import { ownCommand } from './config-files';
 import type { Workspace } from './workspace';
 
@@ -40,7 +40,7 @@ export async function collectEvidence(task: Task, workspace: Workspace): Promise
   for (const kind of attachedKinds(task)) {
     const file = join(workspace.folder, FOLDER, kind);
     if (kind === 'diff' && workspace.diff) evidence.push({ kind, text: await workspace.diff() });
-    else if (existsSync(file)) evidence.push({ kind, text: await readText(file) });
+    else if (existsSync(file)) evidence.push({ kind, text: decodeText(readFileSync(file)) });
   }
   return evidence;
 }

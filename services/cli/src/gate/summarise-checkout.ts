@@ -4,6 +4,7 @@ import type { FileSummary } from '@countersign/contracts/work-gate/before-editin
 import { git } from '@countersign/repo/git/git';
 import { isOwnSource } from '@countersign/work-gate/file-size';
 import { summariseFile } from '@countersign/work-gate/summarise-file';
+import { decodeText } from '@countersign/repo/text';
 import { UsageError } from '../errors';
 
 /** Summarises the source files that git tracks or would add, as they are on disk. Links are not followed. */
@@ -17,7 +18,7 @@ export async function summariseCheckout(directory: string): Promise<FileSummary[
   for (const path of new Set(listing.split('\0').filter(isOwnSource))) {
     const file = join(directory, path);
     const onDisk = await lstat(file).catch(() => undefined);
-    if (onDisk?.isFile()) summaries.push(summariseFile(path, new TextDecoder().decode(await readFile(file))));
+    if (onDisk?.isFile()) summaries.push(summariseFile(path, decodeText(await readFile(file))));
   }
   return summaries;
 }

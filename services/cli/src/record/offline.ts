@@ -6,6 +6,7 @@ import { Unproven } from '@countersign/audit/dsse';
 import { limits } from '@countersign/contracts/limits';
 import type { Audit } from '@countersign/contracts/record';
 import { Commit, seconds } from '@countersign/contracts/scalars';
+import { streamDecoder } from '@countersign/repo/text';
 import { REFUSED, UsageError } from '../errors';
 import { type OutputOptions, print } from '../output';
 import { readText } from '../read-text';
@@ -23,9 +24,10 @@ async function readKey(path: string): Promise<KeyObject> {
 
 /** Not readline, which also breaks at U+2028, and an event may hold that. */
 async function* linesOf(path: string): AsyncGenerator<string[]> {
-  const decoder = new TextDecoder();
+  let decoder: ReturnType<typeof streamDecoder> | undefined;
   let rest = '';
   for await (const chunk of createReadStream(path, { highWaterMark: 4 * limits.eventBytes })) {
+    decoder ??= streamDecoder(chunk as Buffer);
     const lines = (rest + decoder.decode(chunk as Buffer, { stream: true })).split(/\r?\n/);
     rest = lines.pop() ?? '';
     if (rest.length > 2 * limits.eventBytes) throw new Unproven('It has a line that is longer than any event.');

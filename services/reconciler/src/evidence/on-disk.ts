@@ -2,6 +2,7 @@ import { constants } from 'node:fs';
 import { open, realpath, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { WatchedTask } from '@countersign/contracts/operations/reconciler';
+import { decodeText } from '@countersign/repo/text';
 import { ARTIFACT_BYTES, type Evidence, namesTask } from './evidence';
 
 const GROUP_OR_OTHERS_READ = 0o044;
@@ -42,7 +43,7 @@ export class Disk {
       if (!(await this.mayRead(`/proc/self/fd/${file.fd}`))) return undefined;
       const { size, mtime: modified } = await file.stat();
       const { buffer, bytesRead } = await file.read(Buffer.alloc(Math.min(size, ARTIFACT_BYTES)));
-      return { text: buffer.toString('utf8', 0, bytesRead), modified };
+      return { text: decodeText(buffer.subarray(0, bytesRead)), modified };
     } finally {
       await file.close();
     }

@@ -5,6 +5,7 @@ import { sequenceOf } from '@countersign/audit/chain';
 import { inForce, openCheckpoint, signCheckpoint, worthKeeping } from '@countersign/audit/checkpoint';
 import type { Checkpoint, Fault, Signed } from '@countersign/contracts/record';
 import { createFile, keepFile, readIfThere, replaceFile } from '@countersign/local/shared-file';
+import { decodeText } from '@countersign/repo/text';
 import { Fingerprints } from './fingerprints';
 
 export type StoredCheckpoint = Checkpoint & { signed: Signed };
@@ -23,7 +24,7 @@ const newKey = (): string =>
 
 async function loadKey(folder: string, given?: string): Promise<KeyObject> {
   const path = given ?? join(folder, 'signing-key.pem');
-  const pem = await (given ? readFile(given, 'utf8') : keepFile(path, newKey));
+  const pem = await (given ? readFile(given).then(decodeText) : keepFile(path, newKey));
   const key = pem.includes('PRIVATE KEY') ? createPrivateKey(pem) : undefined;
   if (key?.asymmetricKeyType === 'ed25519') return key;
   throw new Error(`${path} must hold an Ed25519 private key, as \`openssl genpkey -algorithm ed25519\` makes one.`);

@@ -4,6 +4,7 @@ import { readChanges } from '@countersign/repo/git/changes';
 import { readEntries, type Tree } from '@countersign/repo/git/trees';
 import type { CleanContext } from '../clean-context';
 import { ClaimFailed } from '@countersign/proof/inconclusive';
+import { decodeText } from '@countersign/repo/text';
 import type { Source } from '../workspace/mirrors';
 import { findUses, type Use } from './ownership/find-uses';
 
@@ -43,7 +44,7 @@ export async function readClaimedChange(
   const files = [...new Set([...base.keys(), ...head.keys()])];
   async function read(path: string): Promise<string> {
     const entry = base.get(path) ?? head.get(path);
-    return entry ? String((await readEntries(source.mirror, [entry]))[0] ?? '') : '';
+    return entry ? decodeText((await readEntries(source.mirror, [entry]))[0] ?? new Uint8Array()) : '';
   }
   const uses = await findUses(source.mirror, base, changes);
   return { source: opened, base, head, changes, files, touched, uses, read };

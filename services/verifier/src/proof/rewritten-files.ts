@@ -23,10 +23,11 @@ export async function findRewritten(
     // An `eol` attribute has git write other line endings than it stores.
     const forms = text === undefined ? [] : [text, text.replaceAll('\r\n', '\n')];
     if (forms.some((form) => isBlob(form, entry))) continue;
-    // A file that is not UTF-8 loses its hash in the reading, and is compared as it reads.
-    if (!(watched && text?.includes('\uFFFD') && forms.includes(await watched.read(path)))) paths.push(path);
+    // A file that is not plain UTF-8 loses its hash in the reading, and is compared as it reads.
+    if (!(watched && forms.includes(await watched.read(path)))) paths.push(path);
   }
-  for (const [path, text] of Object.entries(laid)) if ((await checkout.read(path)) !== text) paths.push(path);
+  for (const [path, text] of Object.entries(laid))
+    if ((await checkout.readBytes(path))?.toString() !== text) paths.push(path);
   return paths;
 }
 

@@ -1,5 +1,6 @@
 import { lookup } from 'node:dns/promises';
 import { unescape } from 'node:querystring';
+import { decodeText } from '@countersign/repo/text';
 import { Agent, buildConnector, type Dispatcher } from 'undici';
 import { addressesOnPort, refusalOf } from './address-guard';
 
@@ -80,7 +81,7 @@ export class HttpClient {
           },
           onResponseEnd() {
             stopWaiting();
-            answer.body = Buffer.concat(chunks, bytes).toString();
+            answer.body = decodeText(Buffer.concat(chunks, bytes));
             resolve(answer);
           },
           onResponseError(_controller, error) {

@@ -5,6 +5,7 @@ import { isWithin } from '@countersign/repo/paths/is-within';
 import { Inconclusive } from '@countersign/proof/inconclusive';
 import { HOME, type Mount } from '@countersign/sandbox/sandbox';
 import type { SandboxHost } from '@countersign/sandbox/sandbox-host';
+import { decodeText } from '@countersign/repo/text';
 import type { Lendable, PoolSettings } from '../settings';
 
 export interface Loan extends Lendable {
@@ -74,7 +75,7 @@ export async function lendFiles(files: string[], sandbox: SandboxHost, home?: st
     for (const name of await readdir(folder.directory, { recursive: true })) {
       const path = join(folder.directory, name);
       if (!(await stat(path)).isFile()) continue;
-      const text = await readFile(path, 'utf8');
+      const text = decodeText(await readFile(path));
       for (const word of /^\S+\s*$/.test(text) ? [text.trim()] : (text.match(POSSIBLE_SECRET) ?? [])) secrets.add(word);
     }
     await sandbox.handOver(folder.directory);

@@ -9,6 +9,7 @@ import { Inconclusive, MissingTool } from '@countersign/proof/inconclusive';
 import { HOME, type Place, WORKSPACE } from '@countersign/sandbox/sandbox';
 import type { SandboxHost } from '@countersign/sandbox/sandbox-host';
 import { failingEarly } from '@countersign/repo/shell/failing-early';
+import { decodeText } from '@countersign/repo/text';
 import type { PoolSettings } from '../settings';
 import { describeEnd, missingTool } from '../steps/command-outcome';
 import { cleanLog } from '../steps/log';
@@ -94,7 +95,7 @@ export class Setups {
       const wanted = new Set(paths);
       const manifests = new Map([...files].filter(([path]) => wanted.has(path)));
       const contents = [...(await readContents(source.mirror, manifests))];
-      const reaches = contents.map(([path, { bytes }]) => reachesFurther(setup, path, bytes.toString()));
+      const reaches = contents.map(([path, { bytes }]) => reachesFurther(setup, path, decodeText(Buffer.from(bytes))));
       if (!(await Promise.all(reaches)).includes(true)) {
         try {
           const writeAll = (directory: string): Promise<void> => applyChanges(source.mirror, manifests, directory);
