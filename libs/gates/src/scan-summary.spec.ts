@@ -39,6 +39,7 @@ it.each([
   'Scaffolding only, will implement the rest later.',
   'WIP: login form',
   'The exporter is a stub.',
+  'The fix is incomplete.',
   'The webhook handler is a skeleton.',
   'The loading logic is just a stub.',
   'The loading state is a skeleton, and the fetch is a stub.',

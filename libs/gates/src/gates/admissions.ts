@@ -41,7 +41,7 @@ const ADMISSION = phrases(`(${PLAIN.join('|')})`, ...AMBIGUOUS);
 
 /** A subject that is the work itself, or a piece of code. */
 const ABOUT_WORK =
-  /(?:^\W*(?:it|this|that|the rest|everything else)?|\b(?:implementation|logic|code|function|method|handler|endpoint|route|class|module|service|api|call|integration|backend|parser|client|feature|fix|change|work|part|support|handling|validation|migration|command)s?(?: (?:itself|(?:for|of|in|to)(?: [\w-]+){1,3}))?|\(\)`?) *$/i;
+  /(?:^\W*(?:it|this|that|the rest|everything else)?|\b(?:implementation|logic|code|function|method|handler|endpoint|route|class|module|service|api|call|integration|backend|engine|algorithm|middleware|parser|client|feature|fix|change|work|part|support|handling|validation|migration|command)s?(?: (?:itself|(?:for|of|in|to)(?: [\w-]+){1,3}))?|\(\)`?) *$/i;
 const PREDICATE = /^(?:is|are|it's|that's|remain|return)/i;
 /** Words that say a thing should have been more. A stub is rare enough in a product to count as one. */
 const FALLS_SHORT = new RegExp(String.raw`\b(?:${MERELY}|remains?|left|bare|stubs?|yet)\b`, 'i');
@@ -65,7 +65,7 @@ function isOfWork(phrase: string, before: string, after: string, earlier: string
 
 /** Words before a phrase, in its clause, that put it in the past, deny it, or make it a condition. */
 const UNDONE_BEFORE =
-  /\b(?:remov|replac|delet|dropp?|eliminat|swapp?|fix|resolv|finish|complet|fill|detect|reject|refus|flagg?)(?:e|e?s|ed|ing)?\b|\b(?:implement(?:s|ed)?|no|none|nothing|not|never|without|instead of|rather than|was|were|previously|formerly|used to|old|former|if|when|whether|unless)\b/i;
+  /\b(?<!\b(?:the|this|my) )(?:remov|replac|delet|dropp?|eliminat|swapp?|fix|resolv|finish|complet|fill|detect|reject|refus|flagg?)(?:e|e?s|ed|ing)?\b|\b(?:implement(?:s|ed)?|no|none|nothing|not|never|without|instead of|rather than|was|were|previously|formerly|used to|old|former|if|when|whether|unless)\b/i;
 const UNDONE_AFTER =
   /^["'`]|^(?: [\w-]+){0,4} (?:(?:is|are|was|were|has been|have been) )?(?:now )?(?:gone|removed|replaced|deleted|before|previously|is now|are now)\b|^ (?:error|exception|status|response)/i;
 /** A double in a test is no scaffolding. */
