@@ -102,7 +102,10 @@ describe('a file', () => {
     [TASK.replace('"true"', '! grep -q secret log'), 'standard input:8: YAML drops the "!"'],
     [Buffer.from(`\ufeff${TASK.replace('timeout', 'timout')}`, 'utf16le'), 'input:9: verification_steps/0/timout'],
     [Buffer.from(TASK, 'utf16le'), 'standard input is not text: it holds NUL bytes'],
-    [Buffer.from(`${TASK}# café\n`, 'latin1'), 'standard input:10: This line has a character in another encoding'],
+    [
+      Buffer.concat([Buffer.from(TASK), Buffer.from('# café\n', 'latin1')]),
+      'standard input:10: This line has a character in another encoding',
+    ],
   ])('with a mistake names it (%#)', async (input, message) => {
     expect((await as(stack.admin, ['create', '--file', '-'], { input })).stderr).toContain(message);
   });

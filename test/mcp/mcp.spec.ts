@@ -101,6 +101,10 @@ describe.concurrent('the MCP server', () => {
       ...refusal('E_GATE_REFUSED'),
       text: expect.stringMatching(/evidence\/test:1 +warnings_found/),
     });
+    const misread = [{ kind: 'test', text: Buffer.from('\uFEFFnot ok 1 adds', 'utf16le').toString() }];
+    expect(await builder.call('claim_done', { task_id, summary: 'Done.', evidence: misread })).toMatchObject(
+      refusal('E_GATE_REFUSED'),
+    );
     const { text } = await builder.call('claim_done', { task_id, summary: 'Done.', wait: 45 });
     expect(text).toMatch(/expected:.*Running[^]*actual:[^]*Pending/);
     expect((await builder.call('get_artifact', { task_id, digest: /digest (\w+)/.exec(text)![1] })).text).toContain(

@@ -95,7 +95,7 @@ describe('the tests of the base', () => {
 
   it('costs one run once the base is cached, and says what it compared', async () => {
     await check({ project, change: fix });
-    const run = vi.spyOn(context().sandbox, 'run');
+    const run = vi.spyOn(context().steps, 'execute');
     onTestFinished(() => run.mockRestore());
     const result = await check({ project, change: { ...fix, ...nothing } });
     expect(run).toHaveBeenCalledOnce();
