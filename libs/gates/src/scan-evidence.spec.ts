@@ -129,3 +129,10 @@ describe('a diff', () => {
     );
   });
 });
+
+it.each(['running 1/2\rnot ok 2 adds\r', 'ok 1 sums\nnot\u00A0ok\u00A02\u00A0adds\n'])(
+  'finds a failure after a lone carriage return, or among no-break spaces: %j',
+  async (text) => {
+    expect(await scanEvidence([{ kind: 'test', text }], defaults)).toMatchObject([{ rule: 'failed_test', line: 2 }]);
+  },
+);

@@ -66,7 +66,12 @@ const PREFIX = /^\s*(?:\d{4}-\d\d-\d\dT[\d:.]+Z\s+)?(?:[\w@/-]+:(?:build|lint|te
 export function warningsInLog(kind: string, log: string): Sighting[] {
   const found = new Map(RULES.map(({ rule }) => [rule, [] as Sighting[]]));
   let line = 0;
-  for (const raw of eachLine(legible(log))) {
+  // A progress display ends its lines with a lone carriage return, and a log copied from a page has no-break spaces.
+  for (const raw of eachLine(
+    legible(log)
+      .replace(/\r(?!\n)/g, '\n')
+      .replaceAll('\u00A0', ' '),
+  )) {
     line++;
     if (raw === '') continue;
     const text = stripVTControlCharacters(raw.slice(0, LONGEST_LINE)).replace(PREFIX, '').trimEnd();
