@@ -142,6 +142,15 @@ const scenes: Record<string, (reader: Reader) => Promise<unknown>> = {
     expect(await type(`${inProject}; ${measure}`)).toMatch(/\b1 of \d+ commits blocked/);
   },
 
+  async 'docs/prove.md'({ type, finish }) {
+    const till = join(home, 'till');
+    mkdirSync(till);
+    const files = { 'package.json': '{"scripts": {"test": "node --test"}}\n', 'total.js': total('a - b') };
+    await (await makeRepository(till, files)).commit({ 'total.js': total('a + b'), 'total.test.js': testOf(5) });
+    await type(`cd ${shellQuote(till)}`);
+    expect(await finish()).toMatch(/Verified[^]*1 verified, 0 held/);
+  },
+
   async 'docs/verifiers.md'({ values, type }) {
     const { passwords } = JSON.parse(readFileSync(join(home, '.local/share/countersign/nats/state.json'), 'utf8'));
     Object.assign(values, {

@@ -42,7 +42,11 @@ function describeStep({ name, status, soft, hidden, expected, actual, notes = []
 }
 
 /** The verifier's own output, with what failed first. */
-function describeResult({ reason, findings, steps }: RecordedResult): string {
+export function describeResult({
+  reason,
+  findings,
+  steps,
+}: Pick<RecordedResult, 'reason' | 'findings' | 'steps'>): string {
   const failedFirst = steps.toSorted((a, b) => Number(b.status === 'failed') - Number(a.status === 'failed'));
   const blocking = findings.filter((finding) => finding.blocking);
   return [...(reason ? [reason] : []), ...blocking.map(describeFinding), ...failedFirst.map(describeStep)].join('\n');

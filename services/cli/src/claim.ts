@@ -8,6 +8,7 @@ import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import { gateSettingsOf } from '@countersign/domain/dispatch';
 import { needsCommit } from '@countersign/domain/steps';
+import { requireReasons } from './commands/wrong-test-options';
 import { withClient } from './connection';
 import { REFUSED, STILL_OPEN, UsageError } from './errors';
 import { explainOutcome } from './explain-outcome';
@@ -28,8 +29,7 @@ const RESTART_SECONDS = 60;
 
 export function claim(task_id: string, options: ClaimOptions): Promise<void> {
   const { summary, kind, wrongTest: wrong_tests } = options;
-  const unexplained = wrong_tests?.find(({ reason }) => !reason);
-  if (unexplained) throw new UsageError(`Say why ${unexplained.test} was wrong, with --reason after its --wrong-test.`);
+  requireReasons(wrong_tests);
   return withClient(async (client) => {
     const [task, evidence] = await Promise.all([
       client.call('get_task', { task_id }),

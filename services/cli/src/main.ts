@@ -9,6 +9,7 @@ import { addDeployCommands } from './commands/deploy';
 import { addInboxCommands } from './commands/inbox';
 import { addJudgeCommands } from './commands/judge';
 import { addLocalCommands } from './commands/local';
+import { addProveCommands } from './commands/prove';
 import { addReadCommands } from './commands/read';
 import { addReconcileCommand } from './commands/reconcile';
 import { addRecordCommands } from './commands/record';
@@ -25,6 +26,7 @@ const program = new Command('countersign')
 
 const GROUPS = {
   'Run it:': [addLocalCommands, addDeployCommands],
+  'Without a server:': [addProveCommands],
   'With a coding agent:': [addAgentCommands],
   'Set tasks:': [addCreateCommands, addAmendCommands],
   'Do them:': [addWorkCommands, addScanCommand, addWorkGateCommands],

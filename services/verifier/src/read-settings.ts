@@ -35,15 +35,32 @@ function homeFolder(): string | undefined {
 
 /** A worker's settings, from its environment. docs/verifiers.md and docs/runners.md describe each. */
 export function readVerifierSettings(): PoolSettings & WorkerSettings {
-  const home = homeFolder();
   const given = readSettings({
     NATS_URL: commaList.pipe(z.array(z.url()).min(1)),
-    COUNTERSIGN_POOL: Slug.default('default'),
-    COUNTERSIGN_DATA: home ? z.string().default(join(defaultDataFolder(), 'verifier')) : z.string(),
-    COUNTERSIGN_BWRAP: z.string().default('bwrap'),
     COUNTERSIGN_CONCURRENCY: count(Math.max(2, availableParallelism())),
     COUNTERSIGN_HTTP_CONCURRENCY: count(512),
     COUNTERSIGN_DRAIN_SECONDS: z.coerce.number().min(0).max(86_400).default(5),
+  });
+  const natsServers = given.NATS_URL.map((url) => new URL(url)).map(
+    (url) => `${url.hostname}:${url.port || NATS_PORT}`,
+  );
+  const pool = readPoolSettings();
+  return {
+    ...pool,
+    ownServers: [...pool.ownServers, ...natsServers],
+    concurrency: given.COUNTERSIGN_CONCURRENCY,
+    httpConcurrency: given.COUNTERSIGN_HTTP_CONCURRENCY,
+    drainSeconds: given.COUNTERSIGN_DRAIN_SECONDS,
+  };
+}
+
+/** Those settings that checking a claim takes, with or without a server. */
+export function readPoolSettings(): PoolSettings {
+  const home = homeFolder();
+  const given = readSettings({
+    COUNTERSIGN_POOL: Slug.default('default'),
+    COUNTERSIGN_DATA: home ? z.string().default(join(defaultDataFolder(), 'verifier')) : z.string(),
+    COUNTERSIGN_BWRAP: z.string().default('bwrap'),
     COUNTERSIGN_OWN_SERVERS: commaList.pipe(z.array(z.string().regex(/^[^/]+:\d+$/, 'must be a list of host:port'))),
     COUNTERSIGN_LEND_ENV: commaList,
     COUNTERSIGN_LEND_FILES: paths,
@@ -65,9 +82,6 @@ export function readVerifierSettings(): PoolSettings & WorkerSettings {
   });
   const unset = given.COUNTERSIGN_LEND_ENV.find((name) => process.env[name] === undefined);
   if (unset !== undefined) throw new Error(`COUNTERSIGN_LEND_ENV lists ${unset}, which is not set`);
-  const natsServers = given.NATS_URL.map((url) => new URL(url)).map(
-    (url) => `${url.hostname}:${url.port || NATS_PORT}`,
-  );
 
   return {
     pool: given.COUNTERSIGN_POOL,
@@ -82,7 +96,7 @@ export function readVerifierSettings(): PoolSettings & WorkerSettings {
       network: given.COUNTERSIGN_LEND_NETWORK,
     },
     setupEnv: given.COUNTERSIGN_SETUP_ENV,
-    ownServers: [...given.COUNTERSIGN_OWN_SERVERS, ...natsServers],
+    ownServers: given.COUNTERSIGN_OWN_SERVERS,
     limits: {
       memoryBytes: given.COUNTERSIGN_STEP_MEMORY_MIB,
       diskBytes: given.COUNTERSIGN_STEP_DISK_MIB,
@@ -101,8 +115,5 @@ export function readVerifierSettings(): PoolSettings & WorkerSettings {
       },
       process.env,
     ),
-    concurrency: given.COUNTERSIGN_CONCURRENCY,
-    httpConcurrency: given.COUNTERSIGN_HTTP_CONCURRENCY,
-    drainSeconds: given.COUNTERSIGN_DRAIN_SECONDS,
   };
 }

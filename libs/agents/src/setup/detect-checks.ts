@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { listTree, readEntries } from '@countersign/repo/git/trees';
 import { decodeText } from '@countersign/repo/text';
 import { jsonOf } from '../presets';
 
@@ -80,5 +81,22 @@ export function detectChecks(root: string): Checks[] {
     read: (path) => (has(path) ? decodeText(readFileSync(join(root, path))) : ''),
     list: (folder) => (has(`${folder}/`) ? readdirSync(join(root, folder)).sort() : []),
   };
-  return [node, pytest, go, cargo].flatMap((detect) => detect(files) ?? []);
+  return checksIn(files);
 }
+
+/** The same for the files of a commit. */
+export async function detectChecksAt(gitFolder: string, commit: string): Promise<Checks[]> {
+  const tree = await listTree(gitFolder, commit);
+  const manifests = [...tree].filter(([path]) => /^[^/]+\.(json|toml|cfg|ini|lock)$/.test(path));
+  const contents = await readEntries(
+    gitFolder,
+    manifests.map(([, entry]) => entry),
+  );
+  return checksIn({
+    has: (path) => tree.has(path),
+    read: (path) => decodeText(contents[manifests.findIndex(([name]) => name === path)] ?? Buffer.of()),
+    list: (folder) => [...tree.keys()].filter((path) => dirname(path) === folder).map((path) => basename(path)),
+  });
+}
+
+const checksIn = (files: Files): Checks[] => [node, pytest, go, cargo].flatMap((detect) => detect(files) ?? []);

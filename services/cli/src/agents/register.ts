@@ -5,6 +5,7 @@ import type { Repository } from '@countersign/contracts/repository';
 import type { Step } from '@countersign/contracts/step';
 import type { WorkTree } from '@countersign/repo/git/work-tree';
 import { UsageError } from '../errors';
+import { NO_TESTS, testSteps } from '../test-steps';
 import { asName } from './enrol';
 import { keyOf } from './project';
 
@@ -12,9 +13,6 @@ export interface CheckOptions {
   test?: string[];
   setup?: string;
 }
-
-const testSteps = (commands: string[]): Step[] =>
-  commands.map((command, index) => ({ type: 'test', name: index === 0 ? 'tests' : `tests-${index + 1}`, command }));
 
 function keptSteps({ name, default_steps }: Repository): Step[] {
   return default_steps.map(({ author, of_repository, ...step }) => {
@@ -41,8 +39,7 @@ export async function planRepository(
   const detected = detectChecks(root);
   const tests = options.test ?? detected.map(({ test }) => test);
   const default_steps = checked && !options.test ? keptSteps(checked) : testSteps(tests);
-  if (default_steps.length === 0)
-    throw new UsageError('Found no tests for npm, pnpm, yarn, pytest, go or cargo. Give their command with --test.');
+  if (default_steps.length === 0) throw new UsageError(NO_TESTS);
   const setup = options.setup ?? (existing ? existing.setup : detected.map((each) => each.setup).join(' && '));
 
   const plain = asName(basename(url)) || 'repository';

@@ -1,30 +1,13 @@
-import type { WrongTests } from '@countersign/contracts/kind';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import type { ClaimOptions } from '../claim';
 import type { OutputOptions } from '../output';
 import { change, type Fields } from './change-task';
 import { command, number, repeated } from './options';
+import { withWrongTests } from './wrong-test-options';
 
 const CLAIM_EXIT_CODES = `
 Exits with 0 when the task is verified, 1 when the claim is refused or rejected, 2 when nothing was claimed,
 and 3 when the claim still waits for a verdict or an approval.`;
-
-/** A test's name may hold any sign, so its reason is an option of its own, which belongs to the test before it. */
-function withWrongTests(claiming: Command): Command {
-  const wrong: WrongTests = [];
-  const add = (test: string): WrongTests => {
-    wrong.push({ test, reason: '' });
-    return wrong;
-  };
-  const explain = (reason: string): void => {
-    const last = wrong.at(-1);
-    if (!last || last.reason) throw new InvalidArgumentError('Put one after each --wrong-test.');
-    last.reason = reason;
-  };
-  return claiming
-    .option('--wrong-test <test>', 'a failing test that you rewrote as wrong (repeatable)', add)
-    .option('--reason <text>', 'why the test before was wrong, and not the code', explain);
-}
 
 export function addWorkCommands(program: Command): void {
   const claiming = command(program, 'claim <task>', 'claim that a task is done, and wait for the verdict')

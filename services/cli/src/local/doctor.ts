@@ -5,7 +5,7 @@ import { locateBubblewrap, programs } from '@countersign/local/programs';
 import { aptCommand, locate, type Program } from '@countersign/local/provide';
 import { run, which } from '@countersign/local/run';
 import { openCleanContext } from '@countersign/verifier/clean-context';
-import { readVerifierSettings } from '@countersign/verifier/read-settings';
+import { readPoolSettings } from '@countersign/verifier/read-settings';
 
 export interface Diagnosis {
   check: string;
@@ -53,11 +53,9 @@ async function server(program: Program): Promise<Result> {
 async function sandbox(): Promise<Result> {
   const bwrap = locateBubblewrap();
   if (!bwrap) return { status: 'note', detail: 'It can be tried once bubblewrap is here.' };
-  // The settings require an address, though nothing connects to it.
-  process.env.NATS_URL ||= 'nats://127.0.0.1';
   const data = mkdtempSync(join(tmpdir(), 'countersign-doctor-'));
   try {
-    const context = await openCleanContext({ ...readVerifierSettings(), data, bwrap });
+    const context = await openCleanContext({ ...readPoolSettings(), data, bwrap });
     await context.close();
     return context.sandboxFault ? missing(context.sandboxFault) : ok('It passes its self-test.');
   } finally {

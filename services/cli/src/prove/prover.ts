@@ -1,0 +1,109 @@
+import { constants } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { Dispatch, RunResult } from '@countersign/contracts/run';
+import { findBubblewrap } from '@countersign/local/programs';
+import { checkClaim } from '@countersign/verifier/check-claim';
+import { type CleanContext, openCleanContext } from '@countersign/verifier/clean-context';
+import { readPoolSettings } from '@countersign/verifier/read-settings';
+import { UsageError } from '../errors';
+import { testSteps } from '../test-steps';
+import { type Proof, proofOf } from './proof';
+import { StatusLine } from './status-line';
+import type { Commands, Terms } from './terms';
+
+export interface Change extends Commands {
+  base: string;
+  head: string;
+  /** Its maker says that it changes no behaviour. */
+  refactor?: boolean;
+}
+
+/** Judges one change, and says so after `label` meanwhile. It gives nothing once the user has interrupted. */
+export type Prove = (change: Change, label: string) => Promise<Proof | undefined>;
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** Runs `work` with one clean context, which keeps mirrors and set-ups in the data folder for the next time. */
+export async function withProver<Result>(
+  gitFolder: string,
+  terms: Terms & { data: string },
+  work: (prove: Prove) => Promise<Result>,
+): Promise<Result> {
+  const context = await openContext(resolve(terms.data));
+  const status = new StatusLine();
+  const interruption = new AbortController();
+  const { signal } = interruption;
+  const interrupt = (name: (typeof SIGNALS)[number]): void => {
+    process.exitCode = 128 + constants.signals[name];
+    interruption.abort();
+  };
+  for (const name of SIGNALS) process.on(name, interrupt);
+  // A server remembers these for the repository, so that each holds only one claim.
+  const flaky = new Set<string>();
+
+  const prove: Prove = async (change, label) => {
+    if (signal.aborted) return undefined;
+    const started = performance.now();
+    const dispatch = dispatchOf(gitFolder, terms, change, [...flaky]);
+    status.show(label);
+    const check: (...all: [Dispatch, CleanContext, AbortSignal, (doing: string) => void]) => Promise<RunResult> =
+      checkClaim;
+    const result = await check(dispatch, context, signal, (doing) => status.show(`${label}: ${doing}`)).catch(ownFault);
+    if (signal.aborted) return undefined;
+    for (const test of result.flaky_on_base ?? []) flaky.add(test);
+    return proofOf(change, result, performance.now() - started);
+  };
+
+  try {
+    return await work(prove);
+  } finally {
+    status.show('Clearing up');
+    await context.close().finally(() => status.close());
+    for (const name of SIGNALS) process.off(name, interrupt);
+    if (signal.aborted) console.error('Interrupted.');
+  }
+}
+
+async function openContext(data: string): Promise<CleanContext> {
+  if (process.platform !== 'linux') throw new UsageError('Tests run in a sandbox, which needs Linux.');
+  let context: CleanContext;
+  try {
+    const settings = readPoolSettings();
+    const bwrap = process.env.COUNTERSIGN_BWRAP || (await findBubblewrap());
+    const hidden = [...settings.hidden, data];
+    context = await openCleanContext({ ...settings, data: join(data, 'prove'), bwrap, hidden });
+  } catch (cause) {
+    throw new UsageError((cause as Error).message, { cause });
+  }
+  if (!context.sandboxFault) return context;
+  await context.close();
+  throw new UsageError(`No test can run without the sandbox, and it does not work here. ${context.sandboxFault}`);
+}
+
+/** As on a server, a fault of ours says nothing about the change, and does not end a replay. */
+const ownFault = (error: Error): RunResult => ({
+  outcome: 'inconclusive',
+  reason: `Countersign failed: ${error.message}`,
+  steps: [],
+  findings: [],
+  disclosures: [],
+});
+
+function dispatchOf(url: string, terms: Terms, change: Change, flaky_tests: string[]): Dispatch {
+  const { kind, timeout, protect = [], source, knownFailure: known_failures, wrongTest: wrong_tests } = terms;
+  const name = basename(basename(url) === '.git' ? dirname(url) : url);
+  return {
+    task_id: 'prove',
+    claim: 1,
+    run: 1,
+    pool: 'default',
+    steps: testSteps(change.tests).map((step) => ({ ...step, timeout, by_maker: false, of_repository: true })),
+    commit: change.head,
+    repository: { name, url, setup: change.setup, base: change.base, protect, source, known_failures, flaky_tests },
+    kind,
+    refactor: change.refactor ? 'stated' : undefined,
+    wrong_tests,
+    gates: { modes: {}, waivers: [], scopes: [] },
+    outward: false,
+  };
+}

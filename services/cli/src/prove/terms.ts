@@ -1,0 +1,58 @@
+import { detectChecksAt } from '@countersign/agents/setup/detect-checks';
+import { NewContract } from '@countersign/contracts/contract';
+import { Kind, type WrongTests } from '@countersign/contracts/kind';
+import { NewRepository } from '@countersign/contracts/repository';
+import { Text } from '@countersign/contracts/scalars';
+import { Step } from '@countersign/contracts/step';
+import { ambiguousGuard } from '@countersign/repo/shell/ambiguous-guard';
+import { z } from 'zod';
+import { UsageError } from '../errors';
+
+/** What a repository and a contract would say, as the options of `prove` and `replay` give it. */
+export interface Terms {
+  test?: string[];
+  setup?: string;
+  kind?: Kind;
+  timeout?: number;
+  knownFailure?: string[];
+  source?: string[];
+  protect?: string[];
+  wrongTest?: WrongTests;
+}
+
+export interface Commands {
+  setup?: string;
+  tests: string[];
+}
+
+const Options = z.object({
+  test: z.array(Text).optional(),
+  kind: z.enum(Kind.options, `must be one of ${Kind.options.join(', ')}`).optional(),
+  timeout: Step.shape.timeout,
+  knownFailure: NewRepository.shape.known_failures,
+  source: NewRepository.shape.source,
+  protect: NewContract.shape.protect,
+});
+
+/** Refuses what a server would refuse when it is written. */
+export async function checkTerms(terms: Terms): Promise<void> {
+  const [issue] = Options.safeParse(terms).error?.issues ?? [];
+  if (issue) {
+    const option = String(issue.path[0]).replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+    throw new UsageError(`--${option}: ${issue.message}.`);
+  }
+  const scripts = { '--setup': terms.setup ? [terms.setup] : [], '--test': terms.test ?? [] };
+  for (const [option, texts] of Object.entries(scripts)) {
+    const mistake = (await Promise.all(texts.map(ambiguousGuard))).find(Boolean);
+    if (mistake) throw new UsageError(`${option}: ${mistake}.`);
+  }
+}
+
+/** What the options leave out is detected from the base, since the change must not choose its own checks. */
+export async function commandsFor({ test, setup }: Terms, gitFolder: string, base: string): Promise<Commands> {
+  const detected = test && setup !== undefined ? [] : await detectChecksAt(gitFolder, base);
+  return {
+    setup: (setup ?? detected.map((each) => each.setup).join(' && ')) || undefined,
+    tests: test ?? detected.map((each) => each.test),
+  };
+}
