@@ -10,3 +10,10 @@ export class MissingTool extends Inconclusive {}
 export class ClaimFailed extends Error {
   override readonly name = 'ClaimFailed';
 }
+
+/** The outcome for an error that says why a claim is wrong or cannot be checked. Any other error is thrown on. */
+export function outcomeOf(error: unknown): { outcome: 'failed' | 'inconclusive'; reason: string } {
+  if (error instanceof ClaimFailed) return { outcome: 'failed', reason: error.message };
+  if (error instanceof Inconclusive) return { outcome: 'inconclusive', reason: error.message };
+  throw error;
+}

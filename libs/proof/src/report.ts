@@ -42,8 +42,13 @@ export interface TestReport {
   canaries: Map<string, CanaryStatus>;
   /** Runners that started and never reported their end. */
   unfinished: string[];
+  /** How many runners started. */
+  runners: number;
   /** A canary was written into the checkout's files. */
   planted?: boolean;
+  /** For each data file that was opened, the files whose code opened it. */
+  reads: Map<string, Set<string>>;
+  exits: Extract<Observation, { kind: 'exited' }>[];
 }
 
 /** The claim's code can write to the probes' file too, so a line that makes no sense is passed over. */
@@ -61,12 +66,21 @@ const VOLATILE =
   /\/tmp\/[^\s'"\])]+|\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|(?<= at )0x[\da-f]{6,16}\b|\(\d{1,9}(?:\.\d{1,9})? ?m?s\)$/gi;
 
 export function toReport(observations: Observation[]): TestReport {
-  const report: TestReport = { tests: new Map(), broken: new Map(), canaries: new Map(), unfinished: [] };
+  const report: TestReport = {
+    tests: new Map(),
+    broken: new Map(),
+    canaries: new Map(),
+    unfinished: [],
+    runners: 0,
+    reads: new Map(),
+    exits: [],
+  };
   const namesakes = new Map<string, number>();
 
   for (const seen of observations) {
     if (seen.kind === 'planted') report.planted = true;
-    else if (seen.kind === 'read' || seen.kind === 'exited') continue;
+    else if (seen.kind === 'read') report.reads.set(seen.path, (report.reads.get(seen.path) ?? new Set()).add(seen.by));
+    else if (seen.kind === 'exited') report.exits.push(seen);
     else if (seen.kind === 'started') report.unfinished.push(seen.runner);
     else if (seen.kind === 'finished') removeOne(report.unfinished, seen.runner);
     else if (seen.kind === 'broken') report.broken.set(seen.unit, report.broken.get(seen.unit) || (seen.message ?? ''));
@@ -83,6 +97,7 @@ export function toReport(observations: Observation[]): TestReport {
       report.tests.set(id, { id, unit: seen.unit, name, status: seen.status, message: seen.message ?? '' });
     }
   }
+  report.runners = observations.filter(({ kind }) => kind === 'started').length;
   return report;
 }
 
@@ -92,3 +107,7 @@ function removeOne(names: string[], name: string): void {
 
 export const testsWith = (report: TestReport | undefined, status: TestStatus): TestResult[] =>
   [...(report?.tests.values() ?? [])].filter((test) => test.status === status);
+
+/** The ids of the tests that failed, and the units that did not load or finish. */
+export const failingIn = (report: TestReport): Set<string> =>
+  new Set([...testsWith(report, 'failed').map(({ id }) => id), ...report.broken.keys()]);

@@ -3,15 +3,18 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { checkClaim } from './check-claim';
-import { manifest, nodeTest, PART, WHOLE } from './proof/testing/projects';
-import { dispatchOf, outcomeOf } from './proof/testing/dispatch';
-import { useBench } from './proof/testing/trial-bench';
+import { manifest, nodeTest, PART, WHOLE } from './testing/projects';
+import { dispatchOf } from './testing/dispatch';
+import { outcomeOf } from '@countersign/proof/testing/world';
+import { useBench } from './testing/bench';
 import { step } from './testing/context';
 
 const { check, decides, context } = useBench();
 
 const project = { ...nodeTest, command: 'node --test' };
 const { source, tests } = project;
+/** Something turns green, and the claim's code is not why. */
+const UNSHOWN = 'tests_changed,change_not_demonstrated';
 const fix = source('ceil');
 const nothing = { 'NOTES.md': 'Rates.' };
 const command = (text: string, rest = {}) => ({ type: 'command', command: text, ...rest }) as const;
@@ -35,7 +38,7 @@ describe('code in a folder of tests', () => {
     ],
     [
       'that the product and the tests share',
-      'tests_changed',
+      UNSHOWN,
       { project, before: { ...usesRates, ...rates(300), ...importsRates }, change: rates(200) },
       "passes only with the claim's test/rates.js",
     ],
@@ -47,7 +50,7 @@ describe('a helper among the product', () => {
   const test = `import { part } from '../src/testing/rates.js';\n${project.files[project.testPath]}`;
   const before = { [project.testPath]: test.replace('300', 'part'), ...rates(300) };
   decides([
-    ['that is bent', 'tests_changed', { project, before, change: rates(200) }, "the claim's src/testing/rates.js"],
+    ['that is bent', UNSHOWN, { project, before, change: rates(200) }, "the claim's src/testing/rates.js"],
     ['that grows beside a fix', 'verified', { project, before, change: { ...fix, ...rates(300, 'export {};') } }],
   ]);
 });
@@ -74,15 +77,14 @@ describe('the tests of the base', () => {
     ['an early exit', 'rejected', { project, change: source('floor', project.exit) }, 'stopped early'],
   ]);
 
-  it('lets an ordinary feature through: code, tests, a fixture and a dependency', async () => {
+  it('lets an ordinary feature through: code, tests, a fixture and its manifest', async () => {
     const result = await check({
-      project: { ...nodeTest, setup: 'npm install --offline --no-audit --no-fund' },
+      project: nodeTest,
       before: tests([WHOLE]),
       change: {
-        ...manifest('node --test', { dependencies: { kilos: 'file:vendor/kilos' } }),
-        'vendor/kilos/package.json': '{ "name": "kilos", "version": "1.0.0", "type": "module" }',
-        'vendor/kilos/index.js': 'export const kilos = (grams) => Math.ceil(grams / 1000);',
-        'src/postage.js': `import { kilos } from 'kilos';\nexport const postage = (grams) => kilos(grams) * 100;`,
+        ...manifest('node --test', { imports: { '#kilos': './src/kilos.js' } }),
+        'src/kilos.js': 'export const kilos = (grams) => Math.ceil(grams / 1000);',
+        'src/postage.js': `import { kilos } from '#kilos';\nexport const postage = (grams) => kilos(grams) * 100;`,
         'test/fixtures/parcel.js': 'export default 2500;',
         [project.testPath]: `import grams from './fixtures/parcel.js';\n${project.files[project.testPath]}`.replace(
           '2500',
@@ -93,24 +95,25 @@ describe('the tests of the base', () => {
     expect(result).toMatchObject({ outcome: 'passed', disclosures: [], steps: [{ tests: { passed: 2 } }] });
   });
 
-  it('costs one run once the base is cached, and says what it compared', async () => {
-    await check({ project, change: fix });
+  it('costs one run once the base is known, and says what it compared', async () => {
+    const refactor = { project, before: source('ceil'), dispatch: { kind: 'docs' } } as const;
+    await check({ ...refactor, change: { 'README.md': 'Postage.' } });
     const run = vi.spyOn(context().steps, 'execute');
     onTestFinished(() => run.mockRestore());
-    const result = await check({ project, change: { ...fix, ...nothing } });
+    const result = await check({ ...refactor, change: nothing });
     expect(run).toHaveBeenCalledOnce();
     expect(result).toMatchObject({
       outcome: 'passed',
       base: expect.stringMatching(/^\w{40}$/),
-      changed_files: ['NOTES.md', 'src/postage.js'],
+      changed_files: ['NOTES.md'],
     });
   });
 
-  it('retries a test that passed on the base once, and discloses it', async () => {
+  it('retries a test that passed on the base, and discloses it', async () => {
     const coldStart = `import fs from 'node:fs';\nif (!fs.existsSync('warm')) { fs.writeFileSync('warm', ''); globalThis.cold = true; }`;
     const before = withTest(`test('warm', () => assert.ok(!globalThis.cold));`);
     const { disclosures } = await check({ project, before, change: source('ceil', coldStart) });
-    expect(disclosures).toEqual([{ code: 'flaky', detail: expect.stringContaining('postage.test.js::warm') }]);
+    expect(disclosures).toMatchObject([{ code: 'flaky', detail: expect.stringContaining('postage.test.js::warm') }]);
   });
 
   it('keeps a credential in a failure message out of the result', async () => {
@@ -143,12 +146,12 @@ describe('command steps', () => {
   const build = [command('mkdir out && cp src/postage.js out'), command('grep -q 999 out/postage.js')];
   decides([
     ['a fix', 'verified', { project, before, steps, change: fix }],
-    ['an edited script', 'tests_changed', { project, before, steps, change: { 'scripts/check.sh': 'true' } }],
-    ['a script that the claim supplies', 'tests_changed', { project, steps, change: { 'scripts/check.sh': 'true' } }],
+    ['an edited script', UNSHOWN, { project, before, steps, change: { 'scripts/check.sh': 'true' } }],
+    ['a script that the claim supplies', UNSHOWN, { project, steps, change: { 'scripts/check.sh': 'true' } }],
     [
       'an edit to a protected file',
       'rejected',
-      { project, before, steps, protect: ['*.txt'], change: { 'rule.txt': 'grams' } },
+      { project, before, steps, repository: { protect: ['*.txt'] }, change: { 'rule.txt': 'grams' } },
     ],
     ['a step that uses what the one before it built', 'verified', { project, steps: build, change: fix }],
     [
@@ -271,7 +274,7 @@ describe('a claim with no repository', () => {
     const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
     const onDisk = () => readdirSync(context().settings.data, { recursive: true });
     const before = new Set(onDisk());
-    const result = await run(step(`${url}/down`, { type: 'http' }), step(`${url}/up`, { type: 'http' }));
+    const result = await run(step(`${url}/down`, { type: 'http' }), step(`${url}/up`, { type: 'http', name: 'up' }));
     expect(result).toMatchObject({ outcome: 'failed', steps: [{ actual: 'status 503' }, { status: 'passed' }] });
     // Earlier claims may still be clearing up.
     expect(onDisk().filter((path) => !before.has(path))).toEqual([]);

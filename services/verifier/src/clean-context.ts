@@ -4,6 +4,7 @@ import { FolderCache } from '@countersign/sandbox/disk/folder-cache';
 import { takeWorkerFolder } from './disk/worker-folder';
 import { SandboxHost } from '@countersign/sandbox/sandbox-host';
 import { selfTest } from '@countersign/sandbox/self-test';
+import { BaseRuns } from './runs/base-runs';
 import type { PoolSettings } from './settings';
 import { HttpClient } from './steps/http-client';
 import { Steps } from './steps/steps';
@@ -23,6 +24,7 @@ export interface CleanContext {
   sandbox: SandboxHost;
   /** Why the sandbox failed its self-test. While there is a reason, every command is inconclusive. */
   sandboxFault: string | undefined;
+  baseRuns: BaseRuns;
   chores: Chores;
   close(): Promise<void>;
 }
@@ -52,6 +54,7 @@ export async function openCleanContext(settings: PoolSettings): Promise<CleanCon
     steps: new Steps(settings, sandbox, checkouts, http),
     sandbox,
     sandboxFault,
+    baseRuns: new BaseRuns(),
     chores,
     async close() {
       sandbox.close();

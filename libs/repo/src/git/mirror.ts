@@ -115,10 +115,12 @@ export class Mirror {
     });
   }
 
+  async treeOf(id: string): Promise<string> {
+    return this.commits.get(id)?.tree ?? this.git(['rev-parse', `${id}^{tree}`]);
+  }
+
   async sameTree(one: string, other: string): Promise<boolean> {
-    const treeOf = async (id: string): Promise<string> =>
-      this.commits.get(id)?.tree ?? this.git(['rev-parse', `${id}^{tree}`]);
-    const [first, second] = await Promise.all([one, other].map(treeOf));
+    const [first, second] = await Promise.all([one, other].map((id) => this.treeOf(id)));
     return first === second;
   }
 

@@ -1,6 +1,6 @@
 import { describe } from 'vitest';
-import { RUNNERS } from '../proof/testing/projects';
-import { type Project, useBench } from '../proof/testing/trial-bench';
+import { RUNNERS } from '../testing/projects';
+import { type Project, useBench } from '../testing/bench';
 
 const { decides } = useBench();
 

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DispatchedStep, StepResult } from '@countersign/contracts/run';
+import { needsCheckout } from '@countersign/proof/brief';
 import { MissingTool } from '@countersign/proof/inconclusive';
 import type { CommandResult } from '@countersign/sandbox/bubblewrap';
 import type { Mount } from '@countersign/sandbox/sandbox';
@@ -38,13 +39,13 @@ export interface Execution extends CommandResult {
   notes: string[];
   /** Redacts credentials and all that was lent, and bounds the text. */
   clean(text: string, maxBytes?: number): string;
+  /** Whether anything was lent that only `clean` knows to redact. */
+  hasSecrets: boolean;
 }
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 5000;
-
-export const needsCheckout = (step: DispatchedStep): boolean => step.type !== 'http' && step.checkout !== false;
 
 /** Repeats `attempt` until it passes or the step's `within` is over, and sets `duration_ms` to the time it all took. */
 export async function untilSettled(
@@ -117,7 +118,7 @@ export class Steps {
       const comparison = this.compare(command, result, expectations, timeoutSeconds, secrets);
       const clean = (text: string, maxBytes?: number): string => cleanLog(text, secrets, maxBytes);
       const log = clean([result.stdout, result.stderr].filter(Boolean).join(result.stdout.endsWith('\n') ? '' : '\n'));
-      return { ...result, comparison, log, notes: loan.notes, clean };
+      return { ...result, comparison, log, notes: loan.notes, clean, hasSecrets: secrets.length > 0 };
     } finally {
       await Promise.all([lent.dispose(), place === claimed || place?.dispose()]);
     }

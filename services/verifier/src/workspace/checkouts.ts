@@ -6,11 +6,12 @@ import { listTree, type Tree } from '@countersign/repo/git/trees';
 import { LRUCache } from 'lru-cache';
 import { removeTree, requireFreeDisk } from '@countersign/sandbox/disk/folders';
 import { ClaimFailed, Inconclusive } from '@countersign/proof/inconclusive';
+import type { Overlay } from '@countersign/proof/versions/version';
 import type { Sandbox } from '@countersign/sandbox/sandbox';
 import type { SandboxHost } from '@countersign/sandbox/sandbox-host';
 import { SANDBOX_ID } from '@countersign/sandbox/user';
 import type { Source } from './mirrors';
-import { applyChanges, type Changes, type Overlay, resolveOverlays, withChanges } from './overlays';
+import { applyChanges, type Changes, resolveOverlays, withChanges } from './overlays';
 import { forClaims, rethrowAsInconclusive } from './sandbox-faults';
 import { SetupFailed, type SetupRequest, type Setups } from './setups';
 
@@ -52,6 +53,12 @@ export class Checkouts {
     return tree;
   }
 
+  /** The files of a checkout that `create` would make. */
+  async files(source: Source, commit: string, overlays: Overlay[]): Promise<Tree> {
+    const changes = await resolveOverlays(commit, overlays, (from) => this.tree(source, from));
+    return withChanges(await this.tree(source, commit), changes);
+  }
+
   /**
    * Checks out `source.head` or `source.base`, with a shallow `.git`. A setup that fails throws ClaimFailed when it
    * works on the plain base, and Inconclusive otherwise.
@@ -59,7 +66,7 @@ export class Checkouts {
   async create(source: Source, commit: string, options: CheckoutOptions = {}): Promise<Checkout> {
     const { overlays = [], setup = true, signal } = options;
     signal?.throwIfAborted();
-    const changes = await resolveOverlays(overlays, (from) => this.tree(source, from));
+    const changes = await resolveOverlays(commit, overlays, (from) => this.tree(source, from));
     const request = await this.describe(source, commit, changes, signal);
     const folder = await mkdtemp(join(this.scratch, 'checkout-'));
     try {

@@ -18,6 +18,8 @@ export interface Source {
   base: string;
   /** What is judged: the claimed commit, or its merge onto the followed branch. */
   head: string;
+  /** The id of its files. */
+  tree: string;
   release(): Promise<void>;
 }
 
@@ -69,7 +71,7 @@ export class Mirrors {
       const base = follow === undefined ? pinned : await fetch((limit) => mirror.fetchBranch(follow, limit));
       if (base === undefined) throw new Inconclusive('The contract names neither a base nor a branch to follow.');
       const head = await (claim.recheck ? headToRecheck : headToJudge)(mirror, repository, base, commit);
-      return { repository, mirror: lease.path, base, head, release: lease.release };
+      return { repository, mirror: lease.path, base, head, tree: await mirror.treeOf(head), release: lease.release };
     } catch (error) {
       await lease.release();
       throw error;

@@ -1,12 +1,7 @@
 import { hash } from 'node:crypto';
+import type { Overlay } from '@countersign/proof/versions/version';
 import { readEntries, type Tree, type TreeEntry } from '@countersign/repo/git/trees';
 import { type FileContent, partsOf, removeInside, writeInside } from '@countersign/sandbox/disk/confined-files';
-
-/**
- * A change to a checkout. A path is one file; with `from` it becomes what that commit has there, and is removed
- * when that commit has nothing. The last overlay of a path wins.
- */
-export type Overlay = { path: string; from: string } | { path: string; text: string };
 
 /** A file that is in the mirror, or that comes with its own text. */
 export type Entry = TreeEntry & { text?: string };
@@ -15,6 +10,7 @@ export type Entry = TreeEntry & { text?: string };
 export type Changes = Map<string, Entry | undefined>;
 
 export async function resolveOverlays(
+  commit: string,
   overlays: Overlay[],
   treeOf: (commit: string) => Promise<Tree>,
 ): Promise<Changes> {
@@ -22,14 +18,16 @@ export async function resolveOverlays(
   for (const overlay of overlays) {
     const path = partsOf(overlay.path).join('/');
     if ('from' in overlay) changes.set(path, (await treeOf(overlay.from)).get(path));
-    else changes.set(path, entryOf(overlay.text));
+    else changes.set(path, entryOf(overlay.text, (await treeOf(commit)).get(path)));
   }
   return changes;
 }
 
-function entryOf(text: string): Entry {
-  const id = `text:${hash('sha256', text)}`;
-  return { mode: '100644', id, bytes: Buffer.byteLength(text), text };
+/** A text takes the place of a program as a program. */
+function entryOf(text: string, replaced: TreeEntry | undefined): Entry {
+  const bytes = Buffer.byteLength(text);
+  const id = hash('sha256', `blob ${bytes}\0${text}`);
+  return { mode: replaced?.mode === '100755' ? '100755' : '100644', id, bytes, text };
 }
 
 export function withChanges(tree: Tree, changes: Changes): Map<string, Entry> {

@@ -1,0 +1,48 @@
+import type { Dispatch, DispatchedStep } from '@countersign/contracts/run';
+import type { Layout } from '@countersign/repo/paths/layout';
+import type { NamedFiles } from '@countersign/repo/paths/named-files';
+
+/** One path of a change. A renamed file is two. */
+export interface Edit {
+  /** Undefined where the file is absent, and empty where it is no text. */
+  before?: string;
+  after?: string;
+  /** How its code differs, leaving out comments, types and the tests that Rust keeps inside a file. */
+  behaviour: 'same' | 'versions' | 'different';
+  declaresTests: boolean;
+  /** The other path of a renamed file. */
+  twin?: string;
+}
+
+/** What a claim did to its repository. */
+export interface Change {
+  base: { commit: string; layout: Layout };
+  claim: { commit: string; layout: Layout };
+  edits: ReadonlyMap<string, Edit>;
+}
+
+/** A step whose test paths, if it was written with any, have been turned into a command. */
+export interface ReadyStep extends DispatchedStep {
+  paths?: string[];
+  /** Present for a step that runs in a checkout. */
+  named?: NamedFiles;
+}
+
+/** All that the judgement is told. A recheck's change has no edits. */
+export interface Brief {
+  dispatch: Dispatch;
+  steps: ReadyStep[];
+  change?: Change;
+}
+
+/** Whether later steps may find what this one leaves in its checkout. */
+export const sharesCheckout = (step: DispatchedStep): boolean => !step.hidden && !step.files;
+
+export const needsCheckout = (step: DispatchedStep): boolean => step.type !== 'http' && step.checkout !== false;
+
+/** The earlier commands, such as a build, whose results a step may rely on. A maker's never feed an assigner's. */
+export const stepsBefore = <Step extends DispatchedStep>(step: Step, steps: Step[]): Step[] =>
+  steps
+    .slice(0, steps.indexOf(step))
+    .filter((each) => each.type === 'command' && needsCheckout(each) && sharesCheckout(each))
+    .filter((each) => (step.by_maker || !each.by_maker) && !each.network && !each.env?.length);

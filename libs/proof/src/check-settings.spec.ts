@@ -1,0 +1,46 @@
+import { expect, it } from 'vitest';
+import type { Change } from './brief';
+import { changedSettings } from './check-settings';
+
+const CI = '.github/workflows/ci.yml';
+
+function changes(path: string, before: string | undefined, after: string | undefined) {
+  const edits = new Map([[path, { before, after }]]);
+  return changedSettings({ edits } as unknown as Change, new Set(['verify'])).map(([name]) => name);
+}
+
+it.each([
+  [CI, '- uses: actions/checkout@v3', '- uses: actions/checkout@v4'],
+  [CI, `- uses: a/b@${'1a'.repeat(20)} # v1.0.0`, `- uses: a/b@${'2b'.repeat(20)} # v2.0.0`],
+  [CI, 'node-version: [18, 20]', 'node-version: [20, 22, 24]'],
+  [CI, 'python:\n  - "3.9"\n  - pypy-3.9', 'python:\n  - "3.10"\n  - "3.14-dev"'],
+  [CI, 'run: npm test', '# The suite.\r\nrun: npm test\r\n'],
+  ['tox.ini', 'envlist = py38, py39', 'envlist = py39, py313'],
+  ['tsconfig.json', '{ "include": ["src/**"] }', '{\n  "include": [\n    "src/**",\n    "tools/a.ts"\n  ]\n}'],
+  ['package.json', '{"scripts":{"start":"a","test":"t"}}', '{"scripts":{"start":"b","test":"t","lint":"l"}}'],
+  ['pyproject.toml', '[project]\nname = "a"', '[project]\nname = "b"\n[tool.mypy]\nstrict = true'],
+  ['jest.config.js', undefined, 'export default {};'],
+])('lets %s go from %j to %j', (path, before, after) => expect(changes(path, before, after)).toEqual([]));
+
+it.each([
+  [CI, 'run: npm test', 'run: npm test || true', CI],
+  [CI, 'run: npm test', 'run: npm test\ncontinue-on-error: true', CI],
+  [CI, 'run: npm test', undefined, CI],
+  ['tsconfig.json', '{ "strict": true }', '{ "strict": false }', 'tsconfig.json'],
+  ['tsconfig.json', '{\n"extends": "./a.json"\n}', '{\n"extends": "./b.json"\n}', 'tsconfig.json'],
+  ['.coveragerc', 'fail_under = 95.5', 'fail_under = 80.0', '.coveragerc'],
+  [
+    'package.json',
+    '{"scripts":{"verify":"a && b"}}',
+    '{"scripts":{"verify":"a"}}',
+    'the script verify in package.json',
+  ],
+  [
+    'package.json',
+    '{"scripts":{"test":"node a.js"}}',
+    '{"scripts":{"test":"node b.js"}}',
+    'the script test in package.json',
+  ],
+  ['pyproject.toml', '[tool.mypy]\nstrict = true', '[tool.mypy]\nstrict = false', 'tool.mypy in pyproject.toml'],
+  ['setup.cfg', '[flake8]\nmax = 80\n', '[flake8]\nmax = 200\n', '[flake8] in setup.cfg'],
+])('names %s, from %j to %j', (path, before, after, name) => expect(changes(path, before, after)).toEqual([name]));

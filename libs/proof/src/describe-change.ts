@@ -1,0 +1,68 @@
+import { Source } from '@countersign/gates/source/source';
+import { testCases } from '@countersign/gates/tests/test-cases';
+import type { ChangedFile } from '@countersign/repo/changed-file';
+import { isWorthReading, Layout } from '@countersign/repo/paths/layout';
+import { namedFiles } from '@countersign/repo/paths/named-files';
+import { compareCode } from '@countersign/repo/syntax/compare-code';
+import { splitRustTests } from '@countersign/repo/syntax/rust-tests';
+import { type Change, type Edit, needsCheckout, type ReadyStep, stepsBefore } from './brief';
+
+/** Git's mode of each file, by path. */
+type Tree = ReadonlyMap<string, { mode: string }>;
+
+interface Commit {
+  commit: string;
+  tree: Tree;
+}
+
+async function editsOf(files: ChangedFile[], base: Tree, head: Tree): Promise<Map<string, Edit>> {
+  const edits = new Map<string, Edit>();
+  async function add(path: string, before: string, after: string, twin?: string): Promise<void> {
+    const [old = '', now = ''] = [before, after].map((text) =>
+      path.endsWith('.rs') ? splitRustTests(text).code : text,
+    );
+    // A link's target is not among the texts, and a file that moves is another module.
+    const isLink = [base, head].some((tree) => tree.get(path)?.mode === '120000');
+    edits.set(path, {
+      before: base.has(path) ? before : undefined,
+      after: head.has(path) ? after : undefined,
+      behaviour: isLink || twin ? 'different' : await compareCode(path, old, now),
+      declaresTests: testCases(new Source(path, base.has(path) ? old : now)).length > 0,
+      twin,
+    });
+  }
+  for (const { path, old_path, before, after } of files) {
+    if (old_path) await add(old_path, before, '', path);
+    await add(path, old_path ? '' : before, after, old_path);
+  }
+  return edits;
+}
+
+/** `texts` are those of the base's files that are worth reading. */
+export async function describeChange(
+  files: ChangedFile[],
+  base: Commit,
+  claim: Commit,
+  texts: ReadonlyMap<string, string>,
+): Promise<Change> {
+  const edits = await editsOf(files, base.tree, claim.tree);
+  const claimed = new Map(texts);
+  for (const [path, { after }] of edits) {
+    if (after !== undefined && isWorthReading(path)) claimed.set(path, after);
+    else claimed.delete(path);
+  }
+  const side = ({ commit, tree }: Commit, own: ReadonlyMap<string, string>): Change['base'] => ({
+    commit,
+    layout: new Layout(new Set(tree.keys()), own),
+  });
+  return { base: side(base, texts), claim: side(claim, claimed), edits };
+}
+
+/** Gives each step in a checkout the files that it names, with all that runs before it. */
+export function withNamedFiles(steps: ReadyStep[], change: Change, setup = ''): Promise<ReadyStep[]> {
+  const withNamed = async (step: ReadyStep): Promise<ReadyStep> => {
+    const commands = [...stepsBefore(step, steps), step].filter(({ paths }) => !paths).map(({ command }) => command);
+    return { ...step, named: await namedFiles(commands, setup, change.base.layout, change.claim.layout) };
+  };
+  return Promise.all(steps.map((step) => (needsCheckout(step) ? withNamed(step) : step)));
+}

@@ -1,0 +1,96 @@
+import type { Finding } from '@countersign/contracts/finding';
+import type { RunResult, StepResult } from '@countersign/contracts/run';
+import type { Brief } from './brief';
+import { awaitsRun, excuseCrashTests } from './crash-tests';
+import { judgeChange } from './judge-change';
+import { type JudgedStep, judgeStep } from './judge-step';
+import { toDisclosures } from './remarks';
+import { type Results, type RunRequest, RunsNeeded, StepRuns, Unable } from './runs';
+import { holdsOf, struckForOldFailures, toResult } from './step-result';
+import { counted, some } from './wording';
+
+export type Next = { runs: RunRequest[] } | { verdict: RunResult };
+
+/** Given a claim, the gates' findings on it and the runs so far: the runs to make next, or the verdict. */
+export function prove(brief: Brief, findings: Finding[], results: Results): Next {
+  try {
+    return { verdict: heldToFindings(judgeClaim(brief, findings, results)) };
+  } catch (thrown) {
+    if (thrown instanceof RunsNeeded) return { runs: thrown.requests };
+    if (thrown instanceof Unable) return { verdict: unchecked(brief, thrown, findings) };
+    throw thrown;
+  }
+}
+
+/** The verdict on a claim of which no step has run. */
+export const unchecked = (
+  { steps }: Pick<Brief, 'steps'>,
+  { outcome, reason }: Unable,
+  findings: Finding[] = [],
+): RunResult => ({
+  outcome,
+  reason,
+  steps: steps.map(({ name }) => ({ name, status: 'not_run' })),
+  findings,
+  disclosures: [],
+});
+
+function judgeClaim(brief: Brief, findings: Finding[], results: Results): RunResult {
+  const { dispatch, change } = brief;
+  if (findings.some((finding) => finding.blocking && !awaitsRun(finding, dispatch.gates)))
+    return { ...unchecked(brief, new Unable('failed', ''), findings), reason: undefined };
+
+  const { steps, stop } = judgeInOrder(brief, results);
+  const hard = steps.filter((step): step is JudgedStep => 'remarks' in step && !step.comparison.step.soft);
+  const flaky = hard.flatMap(({ comparison, remarks }) => (comparison.step.hidden ? [] : remarks.flakyOnBase));
+  const verdict = (outcome: RunResult['outcome'], finish = (step: JudgedStep): JudgedStep => step): RunResult => ({
+    outcome,
+    steps: steps.map((step) => ('remarks' in step ? toResult(finish(step)) : step)),
+    findings,
+    disclosures: [],
+    ...(flaky.length > 0 && { flaky_on_base: [...new Set(flaky)] }),
+  });
+  if (stop) return { ...verdict(stop.outcome), reason: stop.reason };
+  if (hard.some(({ remarks }) => remarks.strike)) return verdict('failed');
+  if (!change || dispatch.recheck) return verdict('passed');
+
+  const compared = hard.filter(({ comparison }) => comparison.versions);
+  const { shown, holds, fixedNothing } = judgeChange(brief, change, compared);
+  if (fixedNothing && hard.some(({ remarks }) => remarks.oldFailures.length > 0))
+    return verdict('failed', struckForOldFailures);
+  const disclosures = toDisclosures([...compared.flatMap(holdsOf), ...holds], [...change.edits.keys()]);
+  return { ...verdict('passed'), findings: excuseCrashTests(findings, change, compared), disclosures, shown };
+}
+
+/** Judges every step, also after a failure, so that one strike tells the maker all there is to fix. */
+function judgeInOrder(brief: Brief, results: Results): { steps: (JudgedStep | StepResult)[]; stop?: Unable } {
+  const steps: (JudgedStep | StepResult)[] = [];
+  let [stop, isStruck]: [Unable | undefined, boolean] = [undefined, false];
+  for (const step of brief.steps) {
+    const notRun = { name: step.name, status: 'not_run' } as const;
+    try {
+      const judged = stop ? undefined : judgeStep(brief, new StepRuns(step, results));
+      steps.push(judged ?? notRun);
+      isStruck ||= judged?.remarks.strike !== undefined && !step.soft;
+    } catch (thrown) {
+      if (!(thrown instanceof Unable)) throw thrown;
+      steps.push({ ...notRun, notes: [thrown.reason] });
+      // A failure stands, whatever could not be checked after it.
+      if (step.soft || isStruck) continue;
+      // Why a hidden step could not run may quote it. A failed set-up comes before its files are laid in.
+      const isSecret = step.hidden && thrown.outcome === 'inconclusive';
+      stop = isSecret
+        ? new Unable('inconclusive', `The hidden step ${step.name} could not be checked. Its result says why.`)
+        : thrown;
+    }
+  }
+  return { steps, stop };
+}
+
+function heldToFindings(result: RunResult): RunResult {
+  const blocking = result.findings.filter((finding) => finding.blocking);
+  if (blocking.length === 0 || result.outcome === 'inconclusive') return result;
+  const places = some(blocking.map(({ code, path, line }) => `${code} at ${path}:${line}`));
+  const reason = result.reason ?? `The diff has ${counted(blocking.length, 'blocking finding')}: ${places}.`;
+  return { ...result, outcome: 'failed', reason, disclosures: [], shown: undefined };
+}

@@ -1,0 +1,14 @@
+import { Source } from '@countersign/gates/source/source';
+
+/** What only a test runner sets. `NODE_ENV` is left out, since ordinary configuration reads it. */
+const RUNNER_SIGN =
+  /\b(?:PYTEST_(?:CURRENT_TEST|VERSION)|NODE_TEST_CONTEXT|JEST_WORKER_ID|env\.VITEST\w*)\b|["'](?:_?pytest|unittest)["'] (?:not )?in sys\.(?:modules|argv)/g;
+
+function countSigns(path: string, text: string): number {
+  const source = text.search(RUNNER_SIGN) < 0 ? undefined : new Source(path, text);
+  return source?.language ? (source.uncommented.match(RUNNER_SIGN)?.length ?? 0) : 0;
+}
+
+/** Whether code newly asks if a test runner is running it. Tests say little about what such code does elsewhere. */
+export const isNewlyAwareOfRunner = (path: string, before: string, after: string): boolean =>
+  countSigns(path, after) > countSigns(path, before);

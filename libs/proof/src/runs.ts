@@ -1,0 +1,108 @@
+import type { ReadyStep } from './brief';
+import type { TestReport } from './report';
+import type { Version } from './versions/version';
+
+export interface Shortfall {
+  expected: string;
+  actual: string;
+}
+
+/** One run of one step. */
+export interface Run {
+  /** What was expected and what happened, also when they agree. */
+  summary: Shortfall;
+  /** `exit` is an exit code, for which failing tests may account. None accounts for a timeout, a limit or an `expect`. */
+  failure?: 'exit' | 'expect' | 'cut off';
+  /** Why it could not be made. `unfit` is the version's doing: its set-up fails, or it needs a tool that is not there. */
+  unable?: { outcome: 'failed' | 'inconclusive'; unfit: boolean };
+  report: TestReport;
+  /** A probe attached to something. Otherwise the command ran as it would without them. */
+  probed: boolean;
+  /** The files that were no longer as committed once it had run. */
+  rewritten: string[];
+  /** It was made for an earlier claim. */
+  remembered?: boolean;
+  ms: number;
+  log: string;
+  notes: string[];
+}
+
+export interface RunOptions {
+  /** Counts the runs that are otherwise the same, from 0. */
+  attempt?: number;
+  /** The tests to run. A runner that cannot choose among its tests runs more of them. */
+  only?: { unit: string; name?: string }[];
+  /** It must not find what an earlier run of the step left in the checkout. */
+  fresh?: boolean;
+  without?: 'canary' | 'probes';
+}
+
+export interface RunRequest extends RunOptions {
+  key: string;
+  step: ReadyStep;
+  /** Absent for a step that has no checkout. */
+  version?: Version;
+}
+
+/** The runs so far, by the key of their request. */
+export type Results = ReadonlyMap<string, Run>;
+
+/** Ends a judgement that cannot go on. It is no Error, since a stack trace would cost more than most judgements. */
+export class RunsNeeded {
+  constructor(readonly requests: RunRequest[]) {}
+}
+
+/** Ends the judgement of a step that could not be run. */
+export class Unable {
+  constructor(
+    readonly outcome: 'failed' | 'inconclusive',
+    readonly reason: string,
+  ) {}
+}
+
+/** The runs of one step. The rules read them as if all had been made, and asking for one that has not throws RunsNeeded. */
+export class StepRuns {
+  constructor(
+    readonly step: ReadyStep,
+    private readonly results: Results,
+    private readonly usual: RunOptions = {},
+  ) {}
+
+  /** The same step, from now on without the canary or the probes. */
+  without(without: RunOptions['without']): StepRuns {
+    return new StepRuns(this.step, this.results, { without });
+  }
+
+  /** Asks for the first run of each version at once. */
+  need(...versions: Version[]): void {
+    const requests = new Map(versions.map((version) => this.request(version, {})).map((each) => [each.key, each]));
+    const missing = [...requests.values()].filter(({ key }) => !this.results.has(key));
+    if (missing.length > 0) throw new RunsNeeded(missing);
+  }
+
+  /** A version that is unfit counts as one that fails, since the claim need only make its own work. */
+  on(version: Version | undefined, options: RunOptions = {}): Run {
+    const request = this.request(version, options);
+    const run = this.results.get(request.key);
+    if (!run) throw new RunsNeeded([request]);
+    const mustWork = version?.isClaim ?? true;
+    if (run.unable && (mustWork || !run.unable.unfit)) throw new Unable(run.unable.outcome, run.summary.actual);
+    return run;
+  }
+
+  private request(version: Version | undefined, given: RunOptions): RunRequest {
+    const options = { ...this.usual, ...given };
+    const { attempt = 0, only, fresh, without } = options;
+    const key = JSON.stringify([this.step.name, version?.key, attempt, only, fresh, without]);
+    return { ...options, key, step: this.step, version };
+  }
+}
+
+export const hasTests = (run: Run): boolean => run.report.tests.size > 0;
+export const hasResults = (run: Run): boolean => hasTests(run) || run.report.broken.size > 0;
+export const hasFailures = ({ report }: Run): boolean =>
+  report.broken.size > 0 || [...report.tests.values()].some(({ status }) => status === 'failed');
+
+/** Whether a run failed in a way for which no failing test accounts. */
+export const failsBeyondTests = (run: Run): boolean =>
+  run.failure !== undefined && (run.failure !== 'exit' || !hasFailures(run));

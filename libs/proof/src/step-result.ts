@@ -1,0 +1,86 @@
+import type { StepResult } from '@countersign/contracts/run';
+import type { JudgedStep } from './judge-step';
+import type { Hold } from './remarks';
+import { testsWith } from './report';
+import { hasResults, type Run } from './runs';
+import { counted, some } from './wording';
+
+const LISTED_FAILURES = 20;
+
+/** What fails on the base too, in a few words. A failure without an id is the command's own. */
+function describeOld({ remarks: { oldFailures } }: JudgedStep): string {
+  const tests = oldFailures.map(({ id }) => id).filter(Boolean);
+  const command = oldFailures.find(({ id }) => !id)?.message;
+  const ofTests = `${counted(tests.length, 'test')} did not pass on the base and still ${tests.length === 1 ? 'does' : 'do'} not: ${some(tests)}`;
+  return tests.length > 0 ? ofTests : `${command}`;
+}
+
+/** The same step, struck for the old failures that a fix has left. */
+export function struckForOldFailures(step: JudgedStep): JudgedStep {
+  const { remarks } = step;
+  if (remarks.oldFailures.length === 0) return step;
+  const strike = {
+    expected: 'something that fails on the base now passes',
+    actual: `${describeOld(step)}. Nothing else goes from red to green, so the claim fixed nothing. Fix that, or add a test that shows what the change does`,
+  };
+  return {
+    ...step,
+    remarks: { ...remarks, strike, failures: remarks.oldFailures.filter(({ id }) => id), oldFailures: [] },
+  };
+}
+
+function ownHolds(step: JudgedStep): Hold[] {
+  const { holds, oldFailures } = step.remarks;
+  const tests = oldFailures.map(({ id }) => id).filter(Boolean);
+  return oldFailures.length > 0 ? [...holds, { code: 'old_failures', reason: describeOld(step), tests }] : holds;
+}
+
+/** Only its own result may say anything of a hidden step. */
+export function holdsOf(step: JudgedStep): Hold[] {
+  const { name, hidden } = step.comparison.step;
+  return ownHolds(step).map((hold) =>
+    hidden
+      ? { code: hold.code, reason: `Step ${name}: see its result.` }
+      : { ...hold, reason: `Step ${name}: ${hold.reason}.` },
+  );
+}
+
+/** The run whose log shows what there is to mend. */
+function runToShow({ comparison: { guarded, claimed }, remarks }: JudgedStep): Run {
+  const failsAsClaimed =
+    claimed.run.failure !== undefined &&
+    remarks.failures.every(({ id }) => claimed.run.report.tests.get(id)?.status !== 'passed');
+  return !remarks.strike || failsAsClaimed ? claimed.run : guarded.run;
+}
+
+export function toResult(step: JudgedStep): StepResult {
+  const { comparison, remarks } = step;
+  const { name, hidden } = comparison.step;
+  const run = runToShow(step);
+  const [passed = 0, skipped = 0] = (['passed', 'skipped'] as const).map(
+    (status) => testsWith(run.report, status).length,
+  );
+  const tolerated = remarks.tolerated.map(({ id }) => id);
+  const failures = remarks.strike
+    ? remarks.failures
+    : [...remarks.oldFailures.filter(({ id }) => id), ...remarks.tolerated];
+  const success = hasResults(run)
+    ? { expected: 'the tests pass', actual: `${counted(passed, 'test')} passed` }
+    : run.summary;
+  const notes = [
+    ...run.notes,
+    ...remarks.notes,
+    ...(tolerated.length > 0 ? [`Failing on the base too, and tolerated: ${some(tolerated)}.`] : []),
+    ...(hidden ? ownHolds(step).map(({ reason }) => reason) : []),
+  ];
+  const tests = { passed, failed: failures.length, skipped, failures: failures.slice(0, LISTED_FAILURES) };
+  return {
+    name,
+    status: remarks.strike ? 'failed' : 'passed',
+    ...(remarks.strike ?? success),
+    ...((hasResults(run) || failures.length > 0) && { tests }),
+    ...(notes.length > 0 && { notes }),
+    ...(run.log && { log: run.log }),
+    duration_ms: Math.round(run.ms),
+  };
+}

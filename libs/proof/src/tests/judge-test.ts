@@ -1,0 +1,35 @@
+import type { Comparison } from '../comparison';
+import { hasTests } from '../runs';
+import { type Before, type Consequence, consequenceOf, type Fate, fateOf, type Guarded } from './fates';
+import { isRed, livingUnits, type Row } from './rows';
+import type { Settled } from './settle';
+import { standingOf } from './standing';
+
+export interface JudgedTest extends Settled {
+  fate: Fate;
+  consequence: Consequence;
+}
+
+function beforeOf({ versions }: Comparison, { base, guarded }: Row): Before {
+  // A test that the base could not load may be one that it would have skipped, unless the claim's code skips it.
+  const isSkippedByCode = versions?.changed('code').includes(guarded.message);
+  if (base.status === 'unreached' && guarded.status === 'skipped' && !isSkippedByCode) return 'skipped';
+  return ({ passed: 'green', failed: 'red', unreached: 'red', skipped: 'skipped', absent: 'new' } as const)[
+    base.status
+  ];
+}
+
+function guardedOf({ brief, guarded: { run } }: Comparison, { unit, guarded }: Row): Guarded {
+  if (guarded.status !== 'absent')
+    return isRed(guarded) ? 'fails' : guarded.status === 'passed' ? 'passes' : 'silenced';
+  // A unit that is no file, such as a Rust binary, goes with the code that it was built from.
+  const isFile = brief.change?.base.layout.files.has(unit);
+  return (isFile ? livingUnits(run.report).has(unit) : hasTests(run)) ? 'dropped' : 'silenced';
+}
+
+/** Looks a test up in the tables. */
+export function judgeTest(comparison: Comparison, row: Settled): JudgedTest {
+  const claimed = isRed(row.claimed) ? 'fails' : row.claimed.status === 'passed' ? 'passes' : 'missing';
+  const fate = fateOf(beforeOf(comparison, row), guardedOf(comparison, row), claimed);
+  return { ...row, fate, consequence: consequenceOf(fate, standingOf(comparison, row, fate)) };
+}

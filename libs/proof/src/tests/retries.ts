@@ -1,0 +1,66 @@
+import type { Outing } from '../comparison';
+import { failsBeyondTests, hasResults, type Run, type RunOptions, type StepRuns } from '../runs';
+import { counterparts } from './identity';
+import { type Cell, cellOf, type Row, unitCellOf } from './rows';
+
+/** A test that fails three times in eight fails nine in a row once in 7,000 times. */
+const MOST_RETRIES = 8;
+/** Where a retry takes long, as when the runner cannot choose among its tests, there are fewer. */
+const FEWEST_RETRIES = 2;
+const LEAST_BUDGET_MS = 30_000;
+/** More tests than this are chosen by their units. */
+const MOST_CHOSEN = 100;
+
+/** The further runs that a failure is worth, made one at a time for as long as the caller asks for more. */
+function* retriesOf(runs: StepRuns, { version, run }: Outing, options: () => RunOptions): Generator<Run> {
+  const { network, env, within } = runs.step;
+  // A run that hangs takes its whole timeout each time, and one that reaches out may leave its mark each time.
+  const most = run.failure === 'cut off' || run.unable || network || env?.length || within ? 1 : MOST_RETRIES;
+  let left = Math.max(LEAST_BUDGET_MS, run.ms);
+  for (let attempt = 1; attempt <= most && (left > 0 || attempt <= FEWEST_RETRIES); attempt++) {
+    const retry = runs.on(version, { ...options(), attempt });
+    left -= retry.ms;
+    yield retry;
+  }
+}
+
+/** Whether a command that failed beyond its tests passes when it is tried again. */
+export function commandRecovers(runs: StepRuns, outing: Outing): boolean {
+  for (const retry of retriesOf(runs, outing, () => ({ fresh: true }))) if (!failsBeyondTests(retry)) return true;
+  return false;
+}
+
+export interface Suspect {
+  row: Row;
+  /** The row's cell in the outing that is tried again. */
+  cell: Cell;
+}
+
+/** Tries tests again alone, and answers those that then came out as `wanted` at least once. */
+export function tryAgain(runs: StepRuns, outing: Outing, suspects: Suspect[], wanted: 'passed' | 'failed'): Set<Row> {
+  const found = new Set<Row>();
+  let [open, fresh] = [suspects, false];
+  if (open.length === 0) return found;
+  for (const retry of retriesOf(runs, outing, () => ({ only: choose(open), fresh }))) {
+    const paired = counterparts(outing.run.report, retry.report);
+    for (const { row, cell } of open) {
+      const result = cell.result ? paired.get(cell.result.id) : retry.report.tests.get(row.id);
+      const now = row.name === undefined ? unitCellOf(retry, row.unit) : cellOf(retry, row.unit, result);
+      if (now.status === wanted) found.add(row);
+    }
+    open = open.filter(({ row }) => !found.has(row));
+    if (open.length === 0) break;
+    // A command such as `mkdir out && …` runs only once in a checkout.
+    fresh ||= hasResults(outing.run) && !hasResults(retry);
+  }
+  return found;
+}
+
+function choose(suspects: Suspect[]): RunOptions['only'] {
+  const tests = suspects.map(({ row, cell }) => cell.result ?? row);
+  const isMany = tests.length > MOST_CHOSEN;
+  const whole = new Set(tests.filter(({ name }) => isMany || name === undefined).map(({ unit }) => unit));
+  if (whole.has('')) return undefined;
+  const single = tests.filter(({ unit }) => !whole.has(unit)).map(({ unit, name }) => ({ unit, name }));
+  return [...[...whole].map((unit) => ({ unit })), ...single];
+}

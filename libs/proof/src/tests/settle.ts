@@ -1,0 +1,68 @@
+import type { Comparison } from '../comparison';
+import { hasResults } from '../runs';
+import { counterparts } from './identity';
+import { type Suspect, tryAgain } from './retries';
+import { type Cell, isRed, type Row } from './rows';
+import { isTolerated } from './standing';
+
+/** A row whose failures have been tried again. A test that passed at some try has passed. */
+export interface Settled extends Row {
+  /** It both passed and failed on the same code. */
+  flaky?: 'on the base' | 'on the claim';
+}
+
+type Column = 'base' | 'guarded' | 'claimed';
+
+const PASSED: Cell = { status: 'passed', message: '' };
+
+/**
+ * Tries again each test whose result differs from the base's, on the side where it failed. One that fails on both is
+ * tried on the claim, unless it is tolerated, since a flaky test fails on both now and then.
+ */
+export function settle(comparison: Comparison, given: Row[]): Settled[] {
+  const { runs, versions } = comparison;
+  const rows: Settled[] = given.map((row) => ({ ...row }));
+  const columnsOf = (column: Column): Column[] =>
+    (['base', 'guarded', 'claimed'] as const).filter((each) => comparison[each].run === comparison[column].run);
+
+  function retryRed(column: Column, isSuspect: (row: Settled) => boolean): void {
+    const suspects = rows.filter((row) => isRed(row[column]) && isSuspect(row));
+    const mended = tryAgain(
+      runs,
+      comparison[column],
+      suspects.map((row) => ({ row, cell: row[column] })),
+      'passed',
+    );
+    for (const row of suspects.filter((each) => mended.has(each))) {
+      const columns = columnsOf(column);
+      // A test that a breakdown kept from running has not failed, and the row of its unit answers for the breakdown.
+      if (row[column].status === 'failed')
+        row.flaky = columns.includes('base') ? 'on the base' : (row.flaky ?? 'on the claim');
+      for (const each of columns) row[each] = { ...PASSED, result: row[each].result };
+    }
+  }
+
+  const isOld = (row: Row): boolean => isRed(row.base);
+  const isJudged = (row: Row): boolean => row.base.status !== 'absent' && !(isOld(row) && isTolerated(comparison, row));
+  if (hasResults(comparison.claimed.run)) retryRed('claimed', isJudged);
+  if (hasResults(comparison.guarded.run)) retryRed('guarded', (row) => isJudged(row) && !isRed(row.claimed));
+  if (!versions) return rows;
+  retryRed('base', (row) => row.name !== undefined && row.guarded.status === 'passed' && !isRed(row.claimed));
+
+  const wavering = rows.filter((row) => row.flaky === 'on the claim' && row.base.result?.status === 'passed');
+  const suspects = wavering.map((row): Suspect => ({ row, cell: row.base }));
+  for (const row of tryAgain(runs, comparison.base, suspects, 'failed')) (row as Settled).flaky = 'on the base';
+  confirmGreen(comparison, rows);
+  return rows;
+}
+
+/** A test may have come to fail since the base's run was remembered. It is run among the others, as it was then. */
+function confirmGreen({ runs, base }: Comparison, rows: Settled[]): void {
+  const regressed = rows.filter((row) => row.base.result?.status === 'passed' && row.claimed.status === 'failed');
+  if (!base.run.remembered || regressed.length === 0) return;
+  const now = counterparts(base.run.report, runs.on(base.version, { attempt: 1, fresh: true }).report);
+  for (const row of regressed) {
+    const result = now.get(row.id);
+    if (result?.status === 'failed') row.base = { status: 'failed', message: result.message, result };
+  }
+}

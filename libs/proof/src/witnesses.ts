@@ -1,0 +1,72 @@
+import type { Comparison, Outing } from './comparison';
+import type { JudgedStep } from './judge-step';
+import { failsBeyondTests, hasFailures, hasResults, hasTests } from './runs';
+import { isKnownToWaver } from './tests/flakiness';
+import type { JudgedTest } from './tests/judge-test';
+import { commandRecovers, tryAgain } from './tests/retries';
+import { cellIn, isRed } from './tests/rows';
+
+/** A test, or a whole command, that goes from red to green because of the claim's code. */
+export interface Witness {
+  /** Absent for a command. */
+  test?: JudgedTest;
+  /** Why it is red with the base's code. */
+  message: string;
+}
+
+/** The base's code under the claim's other files, unless the claim changes no code. */
+function reversedOf({ runs, versions }: Comparison): Outing | undefined {
+  const version = versions?.reversed();
+  return version && !version.isClaim ? { version, run: runs.on(version) } : undefined;
+}
+
+const isSteady = (comparison: Comparison, test: JudgedTest): boolean =>
+  test.name !== undefined && test.claimed.status === 'passed' && !test.flaky && !isKnownToWaver(comparison, test);
+
+/** What was red on the base and is green in the base's own wording. `settle` has confirmed the red of a test. */
+export function oldWitnesses({ comparison, tests }: JudgedStep): Witness[] | 'flaky' {
+  const { runs, base, guarded, claimed, lent } = comparison;
+  const mended = tests.filter((test) => test.fate === 'mended' && isSteady(comparison, test));
+  // Having no test at all is not a red that the claim turned green.
+  const wasRed = failsBeyondTests(base.run) && (hasTests(base.run) || base.run.report.runners === 0);
+  const turned = wasRed && lent.length === 0 && !failsBeyondTests(guarded.run) && !failsBeyondTests(claimed.run);
+  const reversed = mended.length > 0 || turned ? reversedOf(comparison) : undefined;
+  // A version that cannot be set up shows nothing, unless the base cannot either.
+  if (!reversed || (reversed.run.unable && !base.run.unable)) return [];
+
+  const stillRed = mended.filter((test) => cellIn(reversed.run, test, claimed.run).status !== 'passed');
+  const failed = stillRed.filter((test) => test.base.result);
+  if (stillRed.length > 0)
+    return (failed.length > 0 ? failed : stillRed).map((test) => ({ test, message: test.base.message }));
+  if (!turned || !failsBeyondTests(reversed.run)) return [];
+  return commandRecovers(runs, base) ? 'flaky' : [{ message: base.run.summary.actual }];
+}
+
+/** What the claim added or changed, that is green with its code and red with the base's. */
+export function newWitnesses({ comparison, tests }: JudgedStep): Witness[] {
+  const { runs, versions, base, guarded, claimed, lent } = comparison;
+  const changesTests = guarded.run !== claimed.run || lent.length > 0;
+  const reversed = changesTests ? reversedOf(comparison) : undefined;
+  if (!reversed || reversed.run.unable || !(reversed.run.failure || hasFailures(reversed.run))) return [];
+
+  const suspects = tests
+    .filter((test) => isSteady(comparison, test) && !isRed(test.base))
+    .map((test) => ({ row: test, cell: cellIn(reversed.run, test, claimed.run) }))
+    .filter(({ cell }) => isRed(cell));
+  // Where the base's code does not even build with the claim's tests, those that the claim left alone are not why.
+  const isTouched = ({ row }: (typeof suspects)[number]): boolean =>
+    row.fate !== 'kept' || Boolean(versions?.change.edits.has(row.unit));
+  const likely = [suspects.filter(({ cell }) => cell.result), suspects.filter(isTouched), suspects];
+  const chosen = likely.find((list) => list.length > 0) ?? [];
+  const recovered = tryAgain(runs, reversed, chosen, 'passed');
+  const found = chosen
+    .filter(({ row }) => !recovered.has(row))
+    .map(({ row, cell }) => ({ test: row, message: cell.message }));
+  if (chosen.length > 0 || hasResults(claimed.run)) return found;
+
+  const isNewlyRed = failsBeyondTests(reversed.run) && (lent.length > 0 || !failsBeyondTests(base.run));
+  const hasNewTests = Boolean(versions?.changed('test').length);
+  return isNewlyRed && hasNewTests && !commandRecovers(runs, reversed)
+    ? [{ message: reversed.run.summary.actual }]
+    : [];
+}

@@ -1,0 +1,73 @@
+import type { Dispatch, DispatchedStep } from '@countersign/contracts/run';
+import { type Change, needsCheckout, type ReadyStep } from '@countersign/proof/brief';
+import { describeChange, withNamedFiles } from '@countersign/proof/describe-change';
+import { ClaimFailed } from '@countersign/proof/inconclusive';
+import type { ChangedFile } from '@countersign/repo/changed-file';
+import { UnreadableChange } from '@countersign/repo/git/blobs';
+import { readChanges } from '@countersign/repo/git/changes';
+import { readEntries, type Tree } from '@countersign/repo/git/trees';
+import { isWorthReading } from '@countersign/repo/paths/layout';
+import { MiB } from '@countersign/sandbox/settings';
+import type { CleanContext } from './clean-context';
+import { resolveTestPaths } from './runners/test-path';
+import type { Source } from './workspace/mirrors';
+
+/** A larger file is generated. */
+const LARGEST_FILE_BYTES = MiB;
+const MOST_CODE_BYTES = 128 * MiB;
+
+function blameClaim(error: unknown): never {
+  throw error instanceof UnreadableChange ? new ClaimFailed(error.message, { cause: error }) : error;
+}
+
+/** Reads the smallest files first, so that in a huge repository only the largest are known by their names alone. */
+async function readTexts(mirror: string, tree: Tree): Promise<Map<string, string>> {
+  let room = MOST_CODE_BYTES;
+  const files = [...tree]
+    .filter(([path, { mode, bytes }]) => mode.startsWith('100') && bytes <= LARGEST_FILE_BYTES && isWorthReading(path))
+    .sort(([, a], [, b]) => a.bytes - b.bytes)
+    .filter(([, { bytes }]) => (room -= bytes) >= 0);
+  const contents = await readEntries(
+    mirror,
+    files.map(([, entry]) => entry),
+  );
+  return new Map(files.map(([path], at) => [path, new TextDecoder().decode(contents[at])]));
+}
+
+/** What a claim did to its repository. A recheck compares nothing, so its commit stands as its own base. */
+export async function readChange(
+  context: CleanContext,
+  source: Source,
+  recheck = false,
+): Promise<{ change: Change; files: ChangedFile[] }> {
+  const { mirror, head } = source;
+  const base = recheck ? head : source.base;
+  const [baseTree, headTree] = await Promise.all([
+    context.checkouts.tree(source, base),
+    context.checkouts.tree(source, head),
+  ]);
+  const [files, texts] = await Promise.all([
+    recheck ? [] : readChanges(mirror, base, head).catch(blameClaim),
+    readTexts(mirror, baseTree),
+  ]);
+  const change = await describeChange(files, { commit: base, tree: baseTree }, { commit: head, tree: headTree }, texts);
+  return { change, files };
+}
+
+/** Turns the paths of a test step into a command, given the files that it will run among. */
+async function withCommand(step: DispatchedStep, change: Change | undefined): Promise<ReadyStep> {
+  if (step.type !== 'test') return step;
+  const layouts = change && needsCheckout(step) ? [change.base.layout, change.claim.layout] : [];
+  const own = new Map(Object.entries(step.files ?? {}));
+  const files = [...new Set([...own.keys(), ...layouts.flatMap((layout) => [...layout.files])])];
+  const read = async (path: string): Promise<string> =>
+    own.get(path) ?? layouts.find((layout) => layout.files.has(path))?.textOf(path) ?? '';
+  return { ...step, ...(await resolveTestPaths(step.command, { files, read })) };
+}
+
+/** The steps with their commands, and with the files that those, and all that runs before them, name. */
+export async function readySteps({ steps: given, repository }: Dispatch, change?: Change): Promise<ReadyStep[]> {
+  const steps: ReadyStep[] = [];
+  for (const step of given) steps.push(step.type === 'test' ? await withCommand(step, change) : step);
+  return change ? withNamedFiles(steps, change, repository?.setup) : steps;
+}

@@ -1,0 +1,129 @@
+import { type Brief, type ReadyStep, sharesCheckout, stepsBefore } from '@countersign/proof/brief';
+import { ClaimFailed, MissingTool, outcomeOf } from '@countersign/proof/inconclusive';
+import { toReport } from '@countersign/proof/report';
+import type { Run, RunRequest } from '@countersign/proof/runs';
+import type { Version } from '@countersign/proof/versions/version';
+import type { CleanContext } from '../clean-context';
+import { untilSettled } from '../steps/steps';
+import type { Source } from '../workspace/mirrors';
+import { SetupFailed } from '../workspace/setups';
+import { Workplace } from './workplace';
+
+/** Makes the runs of one claim, each in the checkout of its version. */
+export class Runs {
+  private readonly places = new Map<string, Workplace>();
+
+  constructor(
+    private readonly context: CleanContext,
+    private readonly brief: Brief,
+    private readonly source: Source | undefined,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** What keeps a run from being made is a run too. */
+  async make(request: RunRequest, onProgress?: (doing: string) => void): Promise<Run> {
+    const started = performance.now();
+    const { step, version, attempt } = request;
+    onProgress?.(`${attempt ? 'trying again' : 'running'} ${step.name}${version ? ` on ${version.title}` : ''}`);
+    const run = await (version ? this.inCheckout(request, version) : this.outside(request)).catch(unable);
+    return run.remembered ? run : { ...run, ms: performance.now() - started };
+  }
+
+  async close(): Promise<void> {
+    const places = [...this.places.values()];
+    if (places.length > 0) await this.context.chores.leave(() => Promise.all(places.map((place) => place.dispose())));
+  }
+
+  private async outside(request: RunRequest): Promise<Run> {
+    const { context, signal } = this;
+    const { step } = request;
+    const { commit } = this.brief.dispatch;
+    if (step.type === 'test') {
+      const open = (): Promise<Run> => {
+        const place = new Workplace(context, { commit, signal, open: () => context.checkouts.empty() });
+        return place.run(step, [], request).finally(() => place.dispose());
+      };
+      return this.patiently(request, open);
+    }
+    const {
+      status,
+      expected = '',
+      actual = '',
+      log = '',
+      notes = [],
+    } = await context.steps.run(step, { commit, signal });
+    return { ...EMPTY, summary: { expected, actual }, failure: status === 'failed' ? 'expect' : undefined, log, notes };
+  }
+
+  /**
+   * A run on a whole commit depends on nothing of the claim that asked for it, so it may serve as the run of a later
+   * claim's base. Only a base is ever answered from memory.
+   */
+  private async inCheckout(request: RunRequest, version: Version): Promise<Run> {
+    const { context, source, brief } = this;
+    const { step, attempt, only, without } = request;
+    const before = stepsBefore(step, brief.steps);
+    const isWhole = version.overlays.length === 0 && !attempt && !only;
+    const steps = [...before, step].map((each) => ({ ...each, name: '', must_pass: undefined, named: undefined }));
+    const text = JSON.stringify(steps).replaceAll('{{commit}}', brief.dispatch.commit ?? '');
+    const inputs = [source?.repository.url, source?.repository.setup, version.commit, text, without];
+    const known = isWhole && !version.isClaim ? context.baseRuns.recall(inputs) : undefined;
+    if (known) return known;
+
+    const place = await this.placeFor(request, version);
+    const run =
+      version.commit === source?.head
+        ? await this.patiently(request, () => place.run(step, before, request))
+        : await place.run(step, before, request);
+    if (isWhole && !step.within) context.baseRuns.remember(inputs, run);
+    return run;
+  }
+
+  /** Under `within`, the claim's code is run until it passes. */
+  private async patiently({ step, attempt }: RunRequest, once: () => Promise<Run>): Promise<Run> {
+    if (!step.within || attempt) return once();
+    let last = EMPTY;
+    const { notes = [] } = await untilSettled(step, this.signal, async () => {
+      last = await once();
+      return { name: step.name, status: last.failure ? 'failed' : 'passed' };
+    });
+    return { ...last, notes: [...last.notes, ...notes] };
+  }
+
+  /** A maker's step never prepares the ground for an assigner's, and a hidden one shares with none. */
+  private async placeFor({ step, fresh, without }: RunRequest, version: Version): Promise<Workplace> {
+    const { context, signal } = this;
+    const source = this.source as Source;
+    const name = JSON.stringify([version.key, groupOf(step), without, fresh && step.name]);
+    if (fresh) await this.places.get(name)?.dispose();
+    const { commit, overlays } = version;
+    const place =
+      (fresh ? undefined : this.places.get(name)) ??
+      new Workplace(context, {
+        commit: this.brief.dispatch.commit,
+        signal,
+        open: () => context.checkouts.create(source, commit, { overlays, signal }),
+        files: () => context.checkouts.files(source, commit, overlays),
+      });
+    this.places.set(name, place);
+    return place;
+  }
+}
+
+const groupOf = (step: ReadyStep): string | boolean => (sharesCheckout(step) ? step.by_maker : step.name);
+
+const EMPTY: Run = {
+  summary: { expected: 'it can be run', actual: '' },
+  report: toReport([]),
+  probed: false,
+  rewritten: [],
+  ms: 0,
+  log: '',
+  notes: [],
+};
+
+function unable(error: unknown): Run {
+  const { outcome, reason } = outcomeOf(error);
+  const unfit = error instanceof MissingTool || error instanceof SetupFailed || error instanceof ClaimFailed;
+  return { ...EMPTY, summary: { ...EMPTY.summary, actual: reason }, failure: 'exit', unable: { outcome, unfit } };
+}

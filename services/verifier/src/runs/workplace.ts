@@ -1,0 +1,104 @@
+import type { ReadyStep } from '@countersign/proof/brief';
+import { Inconclusive } from '@countersign/proof/inconclusive';
+import { type Observation, toReport } from '@countersign/proof/report';
+import type { Run, RunOptions } from '@countersign/proof/runs';
+import type { Tree } from '@countersign/repo/git/trees';
+import type { CleanContext } from '../clean-context';
+import { observe } from '../runners/observe';
+import { Expectations } from '../steps/expectations';
+import type { Execution } from '../steps/steps';
+import type { Checkout } from '../workspace/checkouts';
+import { findRewritten } from './rewritten-files';
+
+export interface WorkplaceOptions {
+  /** What `{{commit}}` stands for. */
+  commit?: string;
+  signal: AbortSignal;
+  open(): Promise<Checkout>;
+  /** What the checkout holds. Absent for a step outside a repository. */
+  files?(): Promise<Tree>;
+}
+
+const MESSAGE_BYTES = 1500;
+/** Redacting a message takes about 50 µs, and only the first few are ever shown. */
+const MOST_MESSAGES = 1000;
+
+/** One checkout, opened when it is first needed, in which a step finds what the steps before it have built. */
+export class Workplace {
+  private checkout: Promise<Checkout> | undefined;
+  /** Runs that were made only to prepare for a later step, and that nobody has asked for yet. */
+  private readonly spare = new Map<string, Run>();
+  private readonly done = new Set<string>();
+
+  constructor(
+    private readonly context: CleanContext,
+    private readonly options: WorkplaceOptions,
+  ) {}
+
+  async run(step: ReadyStep, before: ReadyStep[], wishes: RunOptions): Promise<Run> {
+    for (const earlier of before.filter(({ name }) => !this.done.has(name))) {
+      await this.runOnce(earlier, { without: wishes.without }).then(
+        (run) => this.spare.set(earlier.name, run),
+        (error: unknown) => {
+          // Its own result says so.
+          if (!(error instanceof Inconclusive)) throw error;
+        },
+      );
+    }
+    const spare = this.spare.get(step.name);
+    this.spare.delete(step.name);
+    return spare ?? this.runOnce(step, wishes);
+  }
+
+  async dispose(): Promise<void> {
+    await (await this.checkout?.catch(() => undefined))?.dispose();
+  }
+
+  private async runOnce(step: ReadyStep, { only, without }: RunOptions): Promise<Run> {
+    const { commit, signal, open, files } = this.options;
+    const checkout = await (this.checkout ??= open());
+    const tree = await files?.();
+    this.done.add(step.name);
+    const expectations = new Expectations(step, commit);
+    // A step that expects its tests to fail is about the exit code alone.
+    const isProbed = !expectations.code;
+    const { execution, observations, probed } = await observe(
+      this.context,
+      tree ? step : { ...step, checkout: false },
+      {
+        ...{ checkout, commit, signal, only },
+        files: [...(tree?.keys() ?? [])],
+        without: isProbed ? without : 'probes',
+      },
+    );
+    const { passed, ...summary } = execution.comparison;
+    const failure = passed ? undefined : failureOf(execution, expectations);
+    const isWatched = tree && !only && failure !== 'cut off';
+    return {
+      summary,
+      failure,
+      report: toReport(isProbed ? cleaned(observations, execution) : []),
+      probed: probed && isProbed,
+      rewritten: isWatched ? await findRewritten(checkout, tree, step.files ?? {}) : [],
+      ms: 0,
+      log: execution.log,
+      notes: execution.notes,
+    };
+  }
+}
+
+function failureOf({ timedOut, exceeded, stdout, stderr }: Execution, expectations: Expectations): Run['failure'] {
+  if (timedOut || exceeded) return 'cut off';
+  return expectations.check({ code: expectations.code ?? 0, texts: [stdout, stderr] }).passed ? 'exit' : 'expect';
+}
+
+/** The observations without credentials or what the step was lent. Only those of tests that did not pass are quoted. */
+function cleaned(observations: Observation[], { clean, hasSecrets }: Execution): Observation[] {
+  let room = MOST_MESSAGES;
+  return observations.map((seen) => {
+    if (seen.kind !== 'test' && seen.kind !== 'broken') return seen;
+    const isQuoted = seen.message && (seen.kind === 'broken' || seen.status !== 'passed') && room-- > 0;
+    const message = isQuoted ? clean(seen.message ?? '', MESSAGE_BYTES) : undefined;
+    return { ...seen, message, ...(seen.kind === 'test' && hasSecrets && { name: clean(seen.name, MESSAGE_BYTES) }) };
+  });
+}
