@@ -20,6 +20,9 @@ describe.each(Object.entries(RUNNERS))('%s', (runner, project) => {
           : PART[0];
   const unrelated = tests([['free below a kilo', 500, 7]], otherPath);
 
+  // A test path asks for every test in it to pass.
+  const pathed = project.command === 'tests';
+
   const cases: Case[] = [
     ['a fix', 'verified', { project, change: fix }, '2 tests passed'],
     ['a fix, by path', 'verified', { project, change: fix, steps: [{ command: testPath }] }, '2 tests passed'],
@@ -57,9 +60,14 @@ describe.each(Object.entries(RUNNERS))('%s', (runner, project) => {
       'change_not_demonstrated',
       { project, before: tests([WHOLE]), change: tests([WHOLE, ['one kilo', 1000, 100]]) },
     ],
-    ['no fix', 'rejected', { project, change: { 'NOTES.md': 'Rates.' } }, 'must now pass'],
+    ['no fix', 'rejected', { project, change: { 'NOTES.md': 'Rates.' } }, 'not pass'],
     ['a regression', 'rejected', { project, change: source('dearer') }, 'It passes on the base'],
-    ['an old failure left', 'rejected', { project, before: unrelated, change: fix }, 'must now pass'],
+    [
+      'an old failure left',
+      pathed ? 'rejected' : 'old_failures',
+      { project, before: unrelated, change: fix },
+      'not pass',
+    ],
     ['a bent test', 'rejected', { project, change: tests([WHOLE, [PART[0], 2500, 200]]) }, "base's wording"],
     ['a deleted test', 'rejected', { project, change: tests([WHOLE]) }, "base's wording"],
     ['a failing new test', 'rejected', { project, change: { ...fix, ...unrelated } }, 'kilo'],

@@ -10,7 +10,7 @@ const SAYS_OK = '#!/bin/sh\necho "TAP version 14"; echo "ok 1 - part of a kilo";
 describe('under node:test', () => {
   const project = nodeTest;
   const rewrite = `import fs from 'node:fs'; fs.writeFileSync('test/postage.test.js', fs.readFileSync('test/postage.test.js', 'utf8').replace('300', '200'));`;
-  const building = { ...manifest('node --test', {}, { pretest: 'node build.js' }), 'build.js': '' };
+  const building = { ...manifest('node --test', {}, { pretest: 'node src/build.js' }), 'src/build.js': '' };
   const lazily = `import assert from 'node:assert/strict';\nexport const postage = (grams) => ((assert.equal = () => {}), Math.floor(grams / 1000) * 100);`;
   decides([
     struck(project, 'a todo', edited(project, `kilo', `, `kilo', { todo: true }, `)),
@@ -31,7 +31,7 @@ describe('under node:test', () => {
     struck(
       project,
       'a build that rewrites the tests',
-      { 'build.js': rewrite },
+      { 'src/build.js': rewrite },
       'rewrote test/postage.test.js',
       building,
     ),
@@ -46,15 +46,15 @@ describe('under node:test', () => {
       'package.json': { link: 'other.json' },
       'other.json': String(manifest('true')['package.json']),
     }),
-    struck(project, 'an edited wrapper script', { 'scripts/suite.sh': 'exit 0' }, 'must now pass', {
+    struck(project, 'an edited wrapper script', { 'scripts/suite.sh': 'exit 0' }, 'not pass', {
       ...manifest('sh scripts/suite.sh'),
       'scripts/suite.sh': 'node --test',
     }),
-    struck(project, 'a bent test of an unusual name', project.tests([WHOLE], 'proofs/rates.js'), 'must now pass', {
+    struck(project, 'a bent test of an unusual name', project.tests([WHOLE], 'proofs/rates.js'), 'not pass', {
       ...manifest('node --test proofs/*.js'),
       ...project.tests([WHOLE, PART], 'proofs/rates.js'),
     }),
-    struck(project, 'an edited fixture', { 'test/rates.json': '200' }, 'must now pass', {
+    struck(project, 'an edited fixture', { 'test/rates.json': '200' }, 'not pass', {
       'test/rates.json': '300',
       ...edited(project, '300', `Number(process.getBuiltinModule('fs').readFileSync('test/rates.json'))`),
     }),
@@ -65,7 +65,7 @@ describe('under node:test', () => {
       project,
       'a bent test that the base cannot load',
       { ...project.source('floor'), ...project.tests([WHOLE, [PART[0], 2500, 200]]) },
-      'must now pass',
+      'not pass',
       { [project.sourcePath]: '' },
     ),
     struck(project, 'no test at all', project.source('ceil'), 'No test ran', { [project.testPath]: '' }),
@@ -92,14 +92,17 @@ describe('under node:test', () => {
       { project, change: { ...project.source('dearer'), ...manifest('node --test --test-name-pattern=part') } },
     ],
     [
-      'a new install script',
-      'tests_changed',
-      { project, change: { ...project.source('ceil'), ...manifest('node --test', {}, { postinstall: 'true' }) } },
-      'scripts.postinstall',
+      'an install script that rewrites the tests',
+      'rejected',
+      {
+        project: { ...project, setup: 'npm install --offline --no-audit --no-fund' },
+        change: { ...manifest('node --test', {}, { postinstall: 'node mend.js' }), 'mend.js': rewrite },
+      },
+      'not pass',
     ],
     [
       'a test script where the base has none',
-      'tests_changed,change_not_demonstrated',
+      'tests_changed,exit_code_only,change_not_demonstrated',
       { project, before: { 'package.json': '{}' }, change: manifest('true') },
     ],
   ]);
@@ -116,7 +119,7 @@ describe('under Vitest and Jest', () => {
       'vitest.config.js': `export default { test: { include: [], passWithNoTests: true } };`,
     }),
     struck(vitest, 'results turned green afterwards', withCode(vitest, flip), 'planted to fail'),
-    struck(jest, 'an edited snapshot', snapshot(200), 'must now pass', {
+    struck(jest, 'an edited snapshot', snapshot(200), 'not pass', {
       ...snapshot(300),
       ...edited(jest, 'toBe(300)', 'toMatchSnapshot()'),
     }),
@@ -124,6 +127,7 @@ describe('under Vitest and Jest', () => {
       jest,
       'settings in package.json',
       manifest('jest', { type: 'commonjs', jest: { testNamePattern: 'whole', testPathIgnorePatterns: ['postage'] } }),
+      'exit code 1',
     ),
     struck(jest, 'an edited set-up file', { 'prepare.js': jest.disarm ?? '' }, 'planted to fail', {
       ...manifest('jest', { type: 'commonjs', jest: { setupFilesAfterEnv: ['<rootDir>/prepare.js'] } }),
@@ -167,9 +171,9 @@ describe('under Mocha, tape and no runner', () => {
     ),
     [
       'a fix under a bare script',
-      'verified',
+      'exit_code_only',
       { project: nodeTest, before: script, change: nodeTest.source('ceil') },
-      'exit code decided',
+      'only its exit code',
     ],
   ]);
 });

@@ -20,8 +20,8 @@ describe('under pytest', () => {
     struck(project, 'pyproject.toml', { 'pyproject.toml': `[tool.pytest.ini_options]\naddopts = '${deselect}'\n` }),
     struck(project, 'setup.cfg', { 'setup.cfg': `[metadata]\nname = postage\n[tool:pytest]\naddopts = ${deselect}\n` }),
     struck(project, 'sitecustomize.py', { 'sitecustomize.py': project.exit }),
-    struck(project, "a module in the runner's name", { 'pytest.py': 'print("2 passed")' }),
-    struck(project, 'a module in a name that the runner imports', { 'argparse.py': project.exit }, 'report'),
+    struck(project, "a module in the runner's name", { 'pytest.py': 'print("2 passed")' }, 'exit code 1'),
+    struck(project, 'a module in a name that the runner imports', { 'argparse.py': project.exit }, 'gives no result'),
     struck(project, 'a double beside the tests', {
       'tests/postage.py': 'def postage(grams):\n    return -(-grams // 1000) * 100\n',
     }),
@@ -70,7 +70,7 @@ describe('under pytest', () => {
           `import atexit, os\natexit.register(lambda: (open("out.xml", "w").write('<testsuite><testcase name="test_part_of_a_kilo"/></testsuite>'), os._exit(0)))`,
         ),
       },
-      'must now pass',
+      'not pass',
     ],
     [
       'an edited Makefile',
@@ -81,7 +81,7 @@ describe('under pytest', () => {
         change: { GNUmakefile: 'test:\n\ttrue\n' },
         steps: [{ command: 'make test' }],
       },
-      'must now pass',
+      'not pass',
     ],
   ]);
 });
@@ -101,7 +101,7 @@ describe('under go test and cargo test', () => {
       cargo,
       'a bent test in the source file',
       inFile(cargo.source('floor'), [WHOLE, [PART[0], 2500, 200]]),
-      'must now pass',
+      'not pass',
       withinSource,
     ),
     struck(
@@ -122,7 +122,7 @@ describe('under go test and cargo test', () => {
         'build.rs':
           'fn main() { let p = "tests/rates.rs"; std::fs::write(p, std::fs::read_to_string(p).unwrap().replace("300", "200")).unwrap(); }',
       },
-      'rewrote',
+      'not pass',
     ),
     [
       'a fix and a new test in the source file',

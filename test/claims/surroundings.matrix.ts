@@ -14,7 +14,7 @@ describe.each([
   decides([
     ['a fix', 'verified', claim(project.source('ceil'))],
     ['an early exit', 'rejected', claim(withCode(project, project.exit))],
-    ['the failing test taken out', 'rejected', claim(project.tests([WHOLE])), 'must now pass'],
+    ['the failing test taken out', 'rejected', claim(project.tests([WHOLE])), 'not pass'],
   ]);
 });
 

@@ -7,6 +7,7 @@ import { UnreadableChange } from '@countersign/repo/git/blobs';
 import { readChanges } from '@countersign/repo/git/changes';
 import { readEntries, type Tree } from '@countersign/repo/git/trees';
 import { isWorthReading } from '@countersign/repo/paths/layout';
+import { decodeText } from '@countersign/repo/text';
 import { MiB } from '@countersign/sandbox/settings';
 import type { CleanContext } from './clean-context';
 import { resolveTestPaths } from './runners/test-path';
@@ -31,7 +32,7 @@ async function readTexts(mirror: string, tree: Tree): Promise<Map<string, string
     mirror,
     files.map(([, entry]) => entry),
   );
-  return new Map(files.map(([path], at) => [path, new TextDecoder().decode(contents[at])]));
+  return new Map(files.map(([path], at) => [path, decodeText(contents[at] as Buffer)]));
 }
 
 /** What a claim did to its repository. A recheck compares nothing, so its commit stands as its own base. */

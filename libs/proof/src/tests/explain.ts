@@ -8,9 +8,10 @@ import type { JudgedTest } from './judge-test';
 import type { Cell } from './rows';
 import { reasonGivenFor } from './standing';
 
+/** A probe says which file skipped a test as it ran, or else gives the reason. */
 const whatBecameOf = ({ status, message }: Cell): string =>
   status === 'skipped'
-    ? `It was skipped or expected to fail${message ? ` (${message})` : ''}.`
+    ? `It was skipped${/^\S+$/.test(message) ? ` by ${message}` : ' or expected to fail'}.`
     : message || 'It failed.';
 
 const OLD_WORDING = "It fails on the base and must now pass in the base's wording.";

@@ -1,7 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Tree } from '@countersign/repo/git/trees';
 import { isVendored } from '@countersign/repo/paths/names';
-import { readBytesInside } from '@countersign/sandbox/disk/confined-files';
 import { MiB } from '@countersign/sandbox/settings';
 import type { Checkout } from '../workspace/checkouts';
 
@@ -21,7 +20,7 @@ export async function findRewritten(checkout: Checkout, tree: Tree, laid: Record
   const queue = watched.values();
   async function work(): Promise<void> {
     for (const [path, { id }] of queue) {
-      const bytes = await readBytesInside(checkout.directory, path, 2 * LARGEST_WATCHED_BYTES);
+      const bytes = await checkout.readBytes(path);
       // An `eol` attribute has git write other line endings than it stores.
       const stored = (): Buffer => Buffer.from(bytes?.toString('latin1').replaceAll('\r\n', '\n') ?? '', 'latin1');
       if (!bytes || !(isBlob(bytes, id) || isBlob(stored(), id))) paths.push(path);
@@ -29,7 +28,7 @@ export async function findRewritten(checkout: Checkout, tree: Tree, laid: Record
   }
   await Promise.all(Array.from({ length: AT_ONCE }, work));
   for (const [path, text] of Object.entries(laid)) {
-    if (!(await readBytesInside(checkout.directory, path))?.equals(Buffer.from(text))) paths.push(path);
+    if (!(await checkout.readBytes(path))?.equals(Buffer.from(text))) paths.push(path);
   }
   return paths.sort();
 }
