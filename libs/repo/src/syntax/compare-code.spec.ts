@@ -34,6 +34,7 @@ const same: Example[] = [
     'from a import (\n  b,\n  c,\n)\nclass A:\n  def f(s) -> None:\n    "Doc."',
   ],
   ['a.go', 'package a\nfunc f() { g(1) }', '// Package a.\npackage a\n\nfunc f() {\n\tg(\n\t\t1,\n\t)\n}\n'],
+  ['a.py', 'x = ("{a} "\n  f"{b}")', 'x = f"{{a}} {b}"'],
   ['a.rs', 'fn f() { g(1) }', '/// Doc.\nfn f() {\n    g(1,) /* why */\n}'],
   [
     'a.c',
@@ -92,6 +93,9 @@ const different: Example[] = [
   ['a.ts', 'x = a.b', 'x = a?.b'],
   ['a.ts', 'let a: B', 'let a: B<<,'],
   ['a.py', 'if a:\n  b()\n  c()', 'if a:\n  b()\nc()'],
+  ['a.py', 'x = ["a" "b"]', 'x = ["a", "b"]'],
+  ['a.py', 'x = "{a}" f"{b}"', 'x = f"{a}{b}"'],
+  ['a.py', 'x = "a"', 'x = b"a"'],
   ['a.py', 'x = (a)', 'x = (a,)'],
   ['a.py', 'x = a[1]', 'x = a[1,]'],
   ['a.py', 'x = a & b ^ c', 'x = a & (b ^ c)'],
@@ -117,6 +121,11 @@ const different: Example[] = [
   ['a.rb', "puts '#{a}'", 'puts "#{a}"'],
   ['a.sh', 'a\r\nb\r\n', 'a\nb\n'],
   ['a.sh', 'a "$b"', "a '$b'"],
+  ['a.sh', 'a | b | c\nd && e', 'a | b | c d && e'],
+  ['a.php', '<?php f(); ?>\n\n', '<?php f(); ?>'],
+  ['a.ts', 'class A { constructor(override b: B) {} }', 'class A { constructor(b: B) {} }'],
+  ['a.ts', 'export declare const enum A { B = 1 }', 'export declare const enum A { B = 2 }'],
+  ['a.py', 'from typing import Self\n__all__ = ["Self"]', '__all__ = ["Self"]'],
   ['a.css', 'a .b {}', 'a.b {}'],
 ];
 

@@ -2,8 +2,8 @@ import { languageOf } from './languages';
 import { tokensOf } from './tokens';
 import { isVersionNumber } from './version-number';
 
-/** The parser's memory never shrinks, and a longer file is data or generated. */
-const longest = 1_000_000;
+/** Dense code takes 700 bytes of memory a character, and a longer file is data or generated. */
+const longest = 300_000;
 
 const declaresTypes = /\.(d\.[cm]?ts|pyi)$/;
 
@@ -20,6 +20,7 @@ export async function compareCode(
   if (before === after || declaresTypes.test(path)) return 'same';
   const language = languageOf(path);
   if (!language || Math.max(before.length, after.length) > longest) return 'different';
+  if ([before, after].some((text) => language.template?.test(text))) return 'different';
   if (shebangOf(before) !== shebangOf(after)) return 'different';
 
   const old = await tokensOf(language, before);

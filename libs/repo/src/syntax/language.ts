@@ -16,6 +16,8 @@ export interface Language {
   spacingCounts?: boolean;
   /** Whether a carriage return or a byte order mark reaches the running program. */
   lineEndsCount?: boolean;
+  /** A file that matches prints its own white space, so any change to it counts. */
+  template?: RegExp;
   /** The comments that a compiler, a bundler or a runner obeys. */
   directive?: RegExp;
   read?(root: SyntaxNode): Reading;

@@ -47,7 +47,16 @@ const byExtensions: [string, Language][] = [
       read: readPlainStrings,
     },
   ],
-  ['.php', { grammar: 'php', lineEndsCount: true, directive: /@[A-Z]/, read: readPlainStrings }],
+  [
+    '.php',
+    {
+      grammar: 'php',
+      template: /\?>|^(?!<\?php|#!|$)/,
+      lineEndsCount: true,
+      directive: /@[A-Z]/,
+      read: readPlainStrings,
+    },
+  ],
   ['.sh .bash', { grammar: 'bash', spacingCounts: true, lineEndsCount: true }],
   ['.css', { grammar: 'css', spacingCounts: true }],
 ];

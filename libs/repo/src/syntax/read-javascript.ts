@@ -3,7 +3,7 @@ import { childIn, descendants, enclosing, hasChild, type SyntaxNode } from './pa
 
 const typeDeclaration =
   /^((interface|type_alias|ambient)_declaration|(function|method|abstract_method|index)_signature)$/;
-const typeSyntax = /^(\w+_annotation|type_(arguments|parameters)|implements_clause|override_modifier)$/;
+const typeSyntax = /^(\w+_annotation|type_(arguments|parameters)|implements_clause)$/;
 const cast = /^(as_expression|satisfies_expression|non_null_expression|type_assertion)$/;
 const member = /^(public_field_definition|method_definition|abstract_class_declaration|variable_declarator)$/;
 
@@ -58,21 +58,26 @@ export function readJavaScript(root: SyntaxNode): Reading {
 
 const specifiers = (list: SyntaxNode): SyntaxNode[] => list.children.filter(({ type }) => type.endsWith('_specifier'));
 
+/** The compiler writes the values of a `declare const enum` into the code that uses them. */
+const declaresType = (node: SyntaxNode | undefined): boolean =>
+  !!node && typeDeclaration.test(node.type) && !hasChild(node, 'enum_declaration');
+
 function isType(node: SyntaxNode): boolean {
   const { type, parent } = node;
-  if (typeDeclaration.test(type) || typeSyntax.test(type)) return true;
+  if (declaresType(node) || typeSyntax.test(type)) return true;
   if (parent && cast.test(parent.type)) return node !== castValue(parent);
   switch (type) {
     case 'import_statement':
       return hasChild(node, 'type');
     case 'export_statement':
-      return hasChild(node, 'type') || typeDeclaration.test(childIn(node, 'declaration')?.type ?? '');
+      return hasChild(node, 'type') || declaresType(childIn(node, 'declaration'));
     case 'public_field_definition':
       return hasChild(node, 'declare') || hasChild(node, 'abstract');
     case 'class_heritage':
       return node.children.every(isType);
     // On a constructor's parameter these modifiers assign a field, so only those of members are types.
     case 'accessibility_modifier':
+    case 'override_modifier':
     case 'readonly':
     case 'abstract':
     case '!':

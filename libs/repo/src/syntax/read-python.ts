@@ -18,6 +18,8 @@ export function readPython(root: SyntaxNode): Reading {
     isAnnotation(node) || isForTypeCheckers(node) || doesNothing(node) || (!readsDocstrings && isDocstring(node));
 
   const { used } = namesIn(root, erased);
+  const exported = root.children.flatMap(({ text }) => (text.startsWith('__all__') ? text.split(/\W+/) : []));
+  const isUsed = (name: string): boolean => used.has(name) || exported.includes(name);
   const imported = (node: SyntaxNode): string[] | undefined => {
     if (!/^import_(from_)?statement$/.test(node.type) || hasChild(node, 'wildcard_import')) return undefined;
     const from = childIn(node, 'module_name')?.text;
@@ -25,7 +27,7 @@ export function readPython(root: SyntaxNode): Reading {
       .filter(({ field }) => field === 'name')
       .filter((name) => {
         const module = from ?? (childIn(name, 'name') ?? name).text;
-        return !typingModule.test(module) || used.has((childIn(name, 'alias') ?? name.children[0] ?? name).text);
+        return !typingModule.test(module) || isUsed((childIn(name, 'alias') ?? name.children[0] ?? name).text);
       })
       .map(({ text }) => `${from ?? ''} import ${text}`);
   };
@@ -37,7 +39,7 @@ export function readPython(root: SyntaxNode): Reading {
       if (node.type === 'typed_parameter') return node.children.slice(1).every(erased) ? node.children[0] : undefined;
       return takesWholeValue.test(node.parent?.type ?? '') ? insideParentheses(node) : undefined;
     },
-    spell: (node) => (node.type === 'string' ? spellString(node) : imported(node)?.join()),
+    spell: (node) => (/^(concatenated_)?string$/.test(node.type) ? spellString(node) : imported(node)?.join()),
   };
 }
 
@@ -85,9 +87,20 @@ const isDocstring = ({ type, children }: SyntaxNode): boolean =>
   type === 'expression_statement' &&
   children.every((child) => child.type === 'string' && !hasChild(child, 'interpolation'));
 
-function spellString({ children, text }: SyntaxNode): string {
-  const opening = children[0]?.text ?? '';
-  const prefix = opening.toLowerCase().replace(/[u'"]/g, '');
-  const inside = text.slice(opening.length, text.length - (children.at(-1)?.text.length ?? 0));
-  return `${prefix}"${prefix.includes('r') ? inside : withoutEscapedQuotes(inside)}"`;
+/** Formatters split and join adjacent strings, so all are spelt as one f-string where that means the same. */
+function spellString(node: SyntaxNode): string | undefined {
+  const strings = node.type === 'string' ? [node] : node.children.filter(({ type }) => type === 'string');
+  const parts = strings.map(({ children, text }) => {
+    const opening = children[0]?.text.toLowerCase() ?? '';
+    const written = text.slice(opening.length, text.length - (children.at(-1)?.text.length ?? 0));
+    const inside = opening.includes('r') ? written : withoutEscapedQuotes(written);
+    return {
+      prefix: opening.replace(/[uf'"]/g, ''),
+      inside: opening.includes('f') ? inside : inside.replace(/[{}]/g, '$&$&'),
+    };
+  });
+  const prefix = parts[0]?.prefix;
+  const endsInOctal = parts.slice(0, -1).some(({ inside }) => /\\\d\d?$/.test(inside));
+  if (endsInOctal || parts.some((part) => part.prefix !== prefix)) return undefined;
+  return `${prefix}"${parts.map(({ inside }) => inside).join('')}"`;
 }

@@ -1,3 +1,4 @@
+import { parseScript } from '../shell/parse-script';
 import type { Language, Reading } from './language';
 import { parse, type SyntaxNode } from './parse';
 
@@ -18,8 +19,11 @@ const plainList =
 
 /** A file's code as a flat list, which is equal for two files that differ only in what has no effect. */
 export async function tokensOf(language: Language, source: string): Promise<Token[]> {
-  const text = language.lineEndsCount ? source : `${source.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n')}\n`;
-  const root = await parse(language.grammar, text);
+  const plain = language.lineEndsCount ? source : `${source.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n')}\n`;
+  const { root, text } =
+    language.grammar === 'bash'
+      ? await parseScript(plain)
+      : { root: await parse(language.grammar, plain), text: plain };
   const reading: Reading = language.read?.(root) ?? {};
   const tokens: Token[] = [];
 
