@@ -161,6 +161,18 @@ const scenes: Record<string, (reader: Reader) => Promise<unknown>> = {
     await type(`${save('~/kubeconfig', 'kind: Config\n')} export NATS_URL=${connection.nats_url}`);
   },
 
+  async 'docs/lifecycle.md'({ values, type, finish }) {
+    const old = testOf(0).replace('adds', 'search ignores accents');
+    await type(`git switch -qc search; ${save('search.test.js', old)} git add search.test.js; git commit -qm Search`);
+    await type(
+      'countersign create Explain --id explain -c "It is explained" --kind docs --repository shop --test "node --test"',
+    );
+    await type(`${save('SEARCH.md', 'It finds.\n')} git add SEARCH.md; git commit -qm Explain`);
+    await type(`COUNTERSIGN_TOKEN=${hastysToken} countersign claim explain -m Explained --commit HEAD || true`);
+    values.TASK = 'explain';
+    expect(await finish()).toMatch(/It is verified[^]*Known failures\s+search ignores accents/);
+  },
+
   async 'docs/inspector.md'({ finish }) {
     const output = await finish();
     expect(output.match(/(?<==> )[A-Z]+/g)?.join(' ')).toBe(

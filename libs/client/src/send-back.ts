@@ -12,10 +12,12 @@ const REMEDIES: Partial<Record<DisclosureCode, string>> = {
  * What the maker of a held claim can mend before a person is asked. There is nothing once they have had their turns, or
  * have answered with the same files.
  */
-function remediesFor({ status, claims }: Task): string[] {
+function remediesFor({ status, claims, verification_steps }: Task): string[] {
   const { verdict, result } = claims.at(-1) ?? {};
   const replaced = claims.filter((claim) => claim.replaced);
   if (status !== 'awaiting_approval' || replaced.length >= TIMES) return [];
+  // No step would run a test that the maker added.
+  if (verification_steps.every((step) => 'type' in step && step.type === 'http')) return [];
   if (result?.tree && replaced.some((claim) => claim.result?.tree === result.tree)) return [];
   return (verdict?.held_for ?? []).flatMap((code) => REMEDIES[code] ?? []);
 }

@@ -12,7 +12,7 @@ it('says the kind and on whose word, the tests, what was not shown and who check
   const shown = { kind: 'fix', word_of: 'assigner', witnesses: [...'abcde'], not_shown: ['Go has no coverage.'] };
   const steps = [step(tests(10, 1, 0)), step(tests(2, 0, 7, 'old\nVerified'))];
   expect(describeShown({ shown, steps } as never).split('\n')).toEqual([
-    'Judged as a fix, on the assigner’s word. Red to green: a, b, c and 2 more.',
+    'Judged as a fix, on the assigner’s word. Red to green: a, b, c and others.',
     'Tests: 12 passed, 1 skipped, 7 still failing (old Verified and 6 more).',
     'Not shown: Go has no coverage.',
     NOBODY,

@@ -22,10 +22,11 @@ const WORD_OF: Record<Shown['word_of'], string> = {
   default: 'by default',
 };
 
-/** `total` is more than the names when a result was shortened. */
-function some(names: string[], total = names.length): string {
+/** A result may hold only the first of a list, so the rest is counted only where `total` is known. */
+function some(names: string[], total?: number): string {
   const first = names.slice(0, NAMES_SHOWN).map((name) => name.replace(/\s+/g, ' '));
-  return `${first.join(', ')}${total > first.length ? ` and ${total - first.length} more` : ''}`;
+  if ((total ?? names.length) <= first.length) return first.join(', ');
+  return `${first.join(', ')} and ${total === undefined ? 'others' : `${total - first.length} more`}`;
 }
 
 function change({ shown, steps }: Passed): string {
