@@ -37,7 +37,7 @@ describe('prove', () => {
   it('verifies a fix with the base’s own test command, and says what it showed', async () => {
     const head = await shop.commit({ 'total.js': total('a + b'), 'total.test.js': testOf(5) });
     const { code, stdout, stderr } = await run(['prove', '--head', head]);
-    expect(stdout).toMatch(/Set-up +npm install\nTest +npm test\n[^]*Tests: 2 passed[^]*\nVerified/);
+    expect(stdout).toMatch(/Set-up +npm install\nTest +npm test\n[^]*Red to green: .*adds[^]*\nVerified/);
     expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
   });
 

@@ -31,7 +31,7 @@ function whyOf(outcome: Outcome, { reason, disclosures, steps, shown }: RunResul
   if (outcome === 'held') return `${disclosures.map(({ code }) => code).join(', ')}: ${disclosures[0]?.detail}`;
   if (outcome === 'verified') {
     const witness = shown?.witnesses[0];
-    return [shown?.kind ?? 'its steps passed', witness && `red to green: ${witness}`].filter(Boolean).join(', ');
+    return witness ? `red to green: ${witness}` : `judged as ${shown?.kind ?? 'its steps say'}`;
   }
   return reason ?? steps.find(({ status }) => status === 'failed')?.actual ?? 'No reason was given.';
 }

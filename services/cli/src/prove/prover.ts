@@ -46,9 +46,8 @@ export async function withProver<Result>(
     const started = performance.now();
     const dispatch = dispatchOf(gitFolder, terms, change, [...flaky]);
     status.show(label);
-    const check: (...all: [Dispatch, CleanContext, AbortSignal, (doing: string) => void]) => Promise<RunResult> =
-      checkClaim;
-    const result = await check(dispatch, context, signal, (doing) => status.show(`${label}: ${doing}`)).catch(ownFault);
+    const onProgress = (doing: string): void => status.show(`${label}: ${doing}`);
+    const result = await checkClaim(dispatch, context, signal, onProgress).catch(ownFault);
     if (signal.aborted) return undefined;
     for (const test of result.flaky_on_base ?? []) flaky.add(test);
     return proofOf(change, result, performance.now() - started);
