@@ -35,6 +35,8 @@ export function dispatchOf(registry: Registry, task: Task, { claim, run, recheck
   const { commit, summary = '', kind, late, wrong_tests } = task.claims[claim - 1] ?? {};
   const { title, description, acceptance_criteria } = task;
   const registered = task.repository && registry.repositories.get(task.repository.name);
+  // What failed when the task was verified has not regressed.
+  const approvedFailures = (recheck && task.disclosures.find(({ code }) => code === 'old_failures')?.tests) || [];
   return {
     task_id: task.id,
     claim,
@@ -48,7 +50,11 @@ export function dispatchOf(registry: Registry, task: Task, { claim, run, recheck
       setup: registered.setup,
       protect: task.protect ?? [],
       source: [...(registered.source ?? []), ...standingFor(registry, task, 'source')],
-      known_failures: [...(registered.known_failures ?? []), ...standingFor(registry, task, 'known_failure')],
+      known_failures: [
+        ...(registered.known_failures ?? []),
+        ...standingFor(registry, task, 'known_failure'),
+        ...approvedFailures,
+      ],
       flaky_tests: registered.flaky_tests,
     },
     kind: task.kind,

@@ -6,7 +6,7 @@ const CI = '.github/workflows/ci.yml';
 
 function changes(path: string, before: string | undefined, after: string | undefined) {
   const edits = new Map([[path, { before, after }]]);
-  return changedSettings({ edits } as unknown as Change, new Set(['verify'])).map(([name]) => name);
+  return changedSettings({ edits } as unknown as Change, new Set(['verify'])).map(({ name }) => name);
 }
 
 it.each([
@@ -15,6 +15,7 @@ it.each([
   [CI, 'node-version: [18, 20]', 'node-version: [20, 22, 24]'],
   [CI, 'python:\n  - "3.9"\n  - pypy-3.9', 'python:\n  - "3.10"\n  - "3.14-dev"'],
   [CI, 'run: npm test', '# The suite.\r\nrun: npm test\r\n'],
+  ['pyproject.toml', '[tool.tox]\nenv_list = ["3.13"]', '[tool.tox]\nenv_list = ["3.13", "3.14"]'],
   ['tox.ini', 'envlist = py38, py39', 'envlist = py39, py313'],
   ['tsconfig.json', '{ "include": ["src/**"] }', '{\n  "include": [\n    "src/**",\n    "tools/a.ts"\n  ]\n}'],
   ['package.json', '{"scripts":{"start":"a","test":"t"}}', '{"scripts":{"start":"b","test":"t","lint":"l"}}'],

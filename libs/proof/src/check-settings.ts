@@ -6,29 +6,51 @@ import { manifestOf, readManifest, valueAt } from './versions/manifests';
 const CHECK_SCRIPT = /^(?:pre|post)?(?:test|lint|check|type-?check|cover)/;
 const CHECK_SECTION = /^\[\s*(?:tool:pytest|coverage:|tox:|testenv|flake8|mypy)/;
 
+const QUOTED_LENGTH = 100;
+
 const COMMENT = /(?:^|\s)(?:#|\/\/).*/gm;
 /** A version says so by its form, or by what it stands beside. A bare number elsewhere may be a threshold. */
 const VERSION =
   /(?<=@)[\da-f]{40}\b|\bv\d[\w.-]*|\b\d+\.\d+\.[\dx][\w.-]*|(?<=[@^~]|[=<>]=)\d[\w.-]*|\bpy(?:py)?-?\d[\w.]*/g;
-const ABOUT_VERSIONS = /version|\b(?:node|python|go|java|ruby|rust|php|toolchain|image|rev|os|runs-on|target|lib)\b/i;
+const ABOUT_VERSIONS =
+  /version|env_?list|\b(?:node|python|go|java|ruby|rust|php|toolchain|image|rev|os|runs-on|target|lib)\b/i;
 const NUMBERED = /[\w.-]*\d[\w.-]*|\b\w+-latest\b/g;
 const FILE = /^[\w.*@/{}-]*(?:\/|\*|\w\.[a-z]{1,4}$)[\w.*@/{}-]*$/;
 
+interface Word {
+  word: string;
+  line: string;
+}
+
 /** The words of some settings, but for comments, layout, versions and the entries of lists of files. */
-function substanceOf(text: string): string {
+function substanceOf(text: string): Word[] {
   let key = '';
-  const lines = text
+  return text
     .replace(COMMENT, '')
     .split('\n')
-    .map((line) => {
+    .flatMap((line) => {
       key = /^[\s"'-]*([\w-]+)["']?\s*[:=]/.exec(line)?.[1] ?? key;
       const plain = line.replace(VERSION, '');
       const words = (ABOUT_VERSIONS.test(key) ? plain.replace(NUMBERED, '') : plain).match(/[^\s"',[\]{}]+/g) ?? [];
       // A file that stands alone after its key is a setting, such as the configuration to extend, and no list.
       const isList = /\[|^\s*(?:- )?["']?[^\s:=]+["']?,?\s*$/.test(line);
-      return words.filter((word) => word !== '-' && !(isList && FILE.test(word)));
+      return words
+        .filter((word) => word !== '-' && !(isList && FILE.test(word)))
+        .map((word) => ({ word, line: line.trim() }));
     });
-  return lines.flat().join(' ');
+}
+
+/** The first line in which two texts differ in substance, for a person to go by. */
+function firstChange(before: string, after: string): string | undefined {
+  const [old, now] = [substanceOf(before), substanceOf(after)];
+  const at = Array.from({ length: Math.max(old.length, now.length) }).findIndex(
+    (_, index) => old[index]?.word !== now[index]?.word,
+  );
+  if (at < 0) return undefined;
+  const isNew = now[at] !== undefined && (now.length > old.length || !old.some(({ line }) => line === now[at]?.line));
+  return isNew
+    ? `now has “${now[at]?.line.slice(0, QUOTED_LENGTH)}”`
+    : `no longer has “${old[at]?.line.slice(0, QUOTED_LENGTH)}”`;
 }
 
 /** The settings of checks in a file, by what to call each in a message. */
@@ -49,17 +71,24 @@ function checksIn(path: string, text: string, scripts: ReadonlySet<string>): Map
   return new Map(values.map(([name, value]) => [`${name} in ${path}`, JSON.stringify(value, null, 1)]));
 }
 
+interface ChangedSetting {
+  name: string;
+  path: string;
+  how: string;
+}
+
 /**
- * The existing checks whose settings change in more than versions and lists of files, with the path of each.
+ * The existing checks whose settings change in more than versions and lists of files.
  * `scripts` are the package scripts that steps run.
  */
-export function changedSettings({ edits }: Change, scripts: ReadonlySet<string>): [name: string, path: string][] {
-  const changedIn = (path: string, { before, after, twin }: Edit): [string, string][] => {
+export function changedSettings({ edits }: Change, scripts: ReadonlySet<string>): ChangedSetting[] {
+  const changedIn = (path: string, { before, after, twin }: Edit): ChangedSetting[] => {
     if (before === undefined) return [];
     const now = checksIn(path, after ?? edits.get(twin ?? '')?.after ?? '', scripts);
-    return [...checksIn(path, before, scripts)]
-      .filter(([name, text]) => substanceOf(text) !== substanceOf(now.get(name) ?? ''))
-      .map(([name]) => [name, path]);
+    return [...checksIn(path, before, scripts)].flatMap(([name, text]) => {
+      const how = firstChange(text, now.get(name) ?? '');
+      return how ? { name, path, how } : [];
+    });
   };
   return [...edits].flatMap(([path, edit]) => changedIn(path, edit));
 }

@@ -1,137 +1,126 @@
 import type { Shown } from '@countersign/contracts/kind';
-import { expectationsOf } from '@countersign/contracts/step';
-import { classifier, type Role } from '@countersign/repo/paths/classify';
-import { type Brief, type Change, needsCheckout } from './brief';
+import type { Brief, Change } from './brief';
 import { changedSettings } from './check-settings';
+import { demonstrationOf } from './demonstration';
 import type { JudgedStep } from './judge-step';
 import { diffOf, kindOf, sortChange } from './kinds';
 import type { Hold } from './remarks';
 import { testsWith } from './report';
 import { isNewlyAwareOfRunner } from './runner-awareness';
-import { failsBeyondTests } from './runs';
-import { newWitnesses, oldWitnesses, type Witness } from './witnesses';
+import { failsBeyondTests, hasFailures } from './runs';
 import { some } from './wording';
 
 export interface JudgedChange {
   shown: Shown;
   holds: Hold[];
   /** A fix or feature shows no change of its own, so what still fails is what it did not fix. */
-  fixedNothing: boolean;
+  fixedNothing?: boolean;
 }
 
-const WITNESSES_NAMED = 5;
+/** A change with the steps that have passed on it. */
+interface Passed {
+  brief: Brief;
+  change: Change;
+  steps: JudgedStep[];
+  /** The changed paths that are product code. */
+  code: string[];
+}
 
 /** Asks what the hard steps, which have all passed, show of the change. It runs no more than it must to find out. */
 export function judgeChange(brief: Brief, change: Change, steps: JudgedStep[]): JudgedChange {
-  const { dispatch } = brief;
-  const sorted = sortChange(change, rolesIn(brief, change, steps));
-  const code = [...sorted].filter(([, diff]) => diff === 'code').map(([path]) => path);
-  const judged = kindOf(dispatch, diffOf([...sorted.values()]));
-  const shown: Shown = { ...judged, witnesses: [], not_shown: [] };
-  const holds = [...settingsHolds(brief, change), ...awarenessHolds(change, code)];
-  const isReviewed = dispatch.review !== undefined;
-
-  if (judged.kind === 'refactor') {
-    const unused = code.length > 0 && !isReviewed && needNoneOf(code, change, steps);
-    const reason = `No test or step depends on ${some(code)}: they pass with that code taken out. Add a test that runs it.`;
-    if (unused) holds.push({ code: 'untested_change', reason, paths: code });
-    else if (code.length > 0) shown.not_shown.push('Which of the changed functions the tests run was not measured.');
-  }
-  if (judged.kind !== 'fix' && judged.kind !== 'feature') return { shown, holds, fixedNothing: false };
-
-  const { names, byMaker, flaky } = findWitnesses(brief, steps);
-  shown.witnesses = names.slice(0, WITNESSES_NAMED);
-  holds.push(
-    ...flaky.map((name): Hold => ({ code: 'flaky', reason: `Step ${name} both passes and fails on the base.` })),
+  const sorted = sortChange(
+    brief,
+    change,
+    steps.flatMap(({ comparison }) => comparison.versions?.roleOf ?? []),
   );
-  if (byMaker && dispatch.outward) {
-    const reason = "Only a maker's own tests or steps go from red to green. The assigner's pass on the base too.";
-    holds.push({ code: 'self_authored_steps', reason });
-  }
-  if (names.length === 0 && !isReviewed)
-    holds.push({ code: 'change_not_demonstrated', reason: whyNotShown(brief, steps, code), paths: code });
+  const code = [...sorted].filter(([, diff]) => diff === 'code').map(([path]) => path);
+  const passed = { brief, change, steps, code };
+  const shown: Shown = {
+    ...kindOf(brief.dispatch, diffOf([...sorted.values()])),
+    witnesses: [],
+    not_shown: notRun(steps),
+  };
+  const judged = JUDGES[shown.kind]?.(passed, shown) ?? { shown, holds: [] };
+  return { ...judged, holds: [...settingsHolds(passed), ...awarenessHolds(passed), ...judged.holds] };
+}
+
+/** The kinds that ask for more than passing steps. */
+const JUDGES: Partial<Record<Shown['kind'], (passed: Passed, shown: Shown) => JudgedChange>> = {
+  fix: judgeFix,
+  feature: judgeFix,
+  refactor: judgeRefactor,
+};
+
+function judgeFix(passed: Passed, shown: Shown): JudgedChange {
+  const { brief, steps, code } = passed;
+  const { dispatch } = brief;
+  const { witnesses, holds } = demonstrationOf(brief, steps);
+  if (witnesses.length > 0) return { shown: { ...shown, witnesses }, holds };
+
   // A maker who calls it a refactor, however late, does not say that it fixes anything.
   const isSaidToFix = dispatch.kind !== 'any' || dispatch.refactor === undefined;
-  const mayBeTheFix = steps.some(({ tests }) => tests.some(({ fate }) => fate === 'bent'));
-  return { shown, holds, fixedNothing: names.length === 0 && isSaidToFix && !mayBeTheFix };
+  // A person will decide whether a test that passes only as the claim has it was fixed.
+  const mayHaveFixed = steps.some(({ tests }) => tests.some(({ fate }) => fate === 'bent'));
+  const unshown: Hold = { code: 'change_not_demonstrated', reason: whyNotShown(passed), paths: code };
+  return { shown, holds: dispatch.review ? holds : [...holds, unshown], fixedNothing: isSaidToFix && !mayHaveFixed };
 }
 
-/** A file's role in each step. Without a step in the checkout, the repository is only read. */
-function rolesIn({ dispatch }: Brief, change: Change, steps: JudgedStep[]): (path: string) => Role[] {
-  const known = steps.flatMap(({ comparison: { versions } }) => versions?.roleOf ?? []);
-  const unrun = { units: new Set<string>(), reads: new Map() };
-  const byReading = (): ((path: string) => Role) =>
-    classifier({
-      base: { ...unrun, layout: change.base.layout },
-      claim: { ...unrun, layout: change.claim.layout },
-      named: { run: new Set(), inspected: [], scripts: new Set(), runsRepository: false },
-      declaring: new Set(),
-      changesDependencies: false,
-      protect: [],
-      source: dispatch.repository?.source ?? [],
-    });
-  const all = known.length > 0 ? known : [byReading()];
-  return (path) => all.map((roleOf) => roleOf(path));
-}
-
-function findWitnesses(brief: Brief, steps: JudgedStep[]): { names: string[]; byMaker: boolean; flaky: string[] } {
-  const flaky: string[] = [];
-  // A step outside the checkout passes or fails whatever the commit holds, unless it names the commit.
-  const seeing = brief.steps
-    .filter((step) => !step.soft && !step.by_maker && !needsCheckout(step))
-    .filter((step) => [step.command, ...expectationsOf(step)].some((text) => text.includes('{{commit}}')));
-  if (seeing.length > 0) return { names: seeing.map(({ name }) => `step ${name}`), byMaker: false, flaky };
-
-  const writtenBy = (maker: boolean): JudgedStep[] =>
-    steps.filter(({ comparison }) => comparison.step.by_maker === maker);
-  const searches = [
-    ...writtenBy(false).map((step) => ({ step, find: oldWitnesses, byMaker: false })),
-    ...writtenBy(true).map((step) => ({ step, find: oldWitnesses, byMaker: true })),
-    ...steps.map((step) => ({ step, find: newWitnesses, byMaker: true })),
-  ];
-  for (const { step, find, byMaker } of searches) {
-    const { name, hidden } = step.comparison.step;
-    const found = find(step);
-    if (found === 'flaky') flaky.push(name);
-    const nameOf = ({ test }: Witness): string => (test && !hidden ? (test.claimed.result ?? test).id : `step ${name}`);
-    if (found !== 'flaky' && found.length > 0) return { names: [...new Set(found.map(nameOf))], byMaker, flaky };
-  }
-  return { names: [], byMaker: false, flaky };
-}
-
-function whyNotShown({ dispatch }: Brief, steps: JudgedStep[], code: string[]): string {
+function whyNotShown({ brief: { dispatch }, steps, code }: Passed): string {
   if (steps.length === 0)
     return 'No hard step looks at the claimed commit: none runs in its checkout or names {{commit}}.';
-  if (code.length === 0)
-    return 'A fix or a feature was asked for, and no product code changes. Nothing goes from red to green because of it.';
-  const why =
-    dispatch.kind === 'any' && dispatch.refactor === 'late'
+  const isMisfit = dispatch.kind === 'tests' || dispatch.kind === 'docs' || dispatch.kind === 'chore';
+  if (code.length === 0) {
+    return isMisfit
+      ? `The task's kind is ${dispatch.kind}, and this changes dependencies, versions or settings, so it is judged as a fix. Nothing goes from red to green.`
+      : 'A fix or a feature was asked for, and no product code changes. Nothing goes from red to green because of it.';
+  }
+  const why = isMisfit
+    ? `The task's kind is ${dispatch.kind}, and this changes product code, so it is judged as a fix.`
+    : dispatch.kind === 'any' && dispatch.refactor === 'late'
       ? 'It was called a refactor only after it was sent back, so a person must agree.'
-      : dispatch.kind && ['tests', 'docs', 'chore'].includes(dispatch.kind)
-        ? `The task's kind is ${dispatch.kind}, and this changes product code, so it is judged as a fix.`
-        : 'Add a test that fails without the change.';
+      : 'Add a test that fails without the change.';
   return `Nothing goes from red to green because of the change to ${some(code)}. ${why}`;
 }
 
-/** Whether every step ends as well with the changed code taken out. */
-function needNoneOf(code: string[], change: Change, steps: JudgedStep[]): boolean {
+/** What the base's tests do not depend on is no refactor that they could vouch for, but its own tests may show it. */
+function judgeRefactor(passed: Passed, shown: Shown): JudgedChange {
+  const { brief, steps, code } = passed;
+  if (code.length === 0) return { shown, holds: [] };
+  if (brief.dispatch.review || isNeeded(passed)) {
+    const not_shown = [...shown.not_shown, 'Which of the changed functions the tests run was not measured.'];
+    return { shown: { ...shown, not_shown }, holds: [] };
+  }
+  const { witnesses, holds } = demonstrationOf(brief, steps);
+  if (witnesses.length > 0) return { shown: { ...shown, kind: 'fix', word_of: 'default', witnesses }, holds };
+  const reason = `The base's tests and steps pass with ${some(code)} emptied, so they say nothing of this change. Add a test that runs it.`;
+  return { shown, holds: [{ code: 'untested_change', reason, paths: code }] };
+}
+
+/** Whether some step ends otherwise with the changed code taken out. Code that is only deleted has been taken out. */
+function isNeeded({ change, steps, code }: Passed): boolean {
   const present = code.filter((path) => change.claim.layout.files.has(path));
-  if (present.length === 0) return false;
-  return steps.every(({ comparison: { runs, versions, guarded } }) => {
+  if (present.length === 0) return steps.length > 0;
+  return steps.some(({ comparison: { runs, versions, guarded } }) => {
     const run = runs.on(versions?.emptied(present));
     const [now, before] = [run, guarded.run].map(({ report }) => testsWith(report, 'passed').length);
-    return now === before && failsBeyondTests(run) === failsBeyondTests(guarded.run);
+    return now !== before || failsBeyondTests(run) !== failsBeyondTests(guarded.run);
   });
 }
 
-function settingsHolds({ dispatch, steps }: Brief, change: Change): Hold[] {
+/** A failing test ends a command such as `npm test && npm run lint` early. */
+const notRun = (steps: JudgedStep[]): string[] =>
+  steps
+    .filter(({ comparison: { step, claimed } }) => !step.hidden && claimed.run.failure && hasFailures(claimed.run))
+    .map(({ comparison: { step } }) => `Whatever step ${step.name} does only after all its tests pass was not run.`);
+
+function settingsHolds({ brief: { dispatch, steps }, change }: Passed): Hold[] {
   if (dispatch.kind === 'chore') return [];
   const changed = changedSettings(change, new Set(steps.flatMap(({ named }) => [...(named?.scripts ?? [])])));
-  const reason = `The settings of a check change in more than versions and lists of files: ${some(changed.map(([name]) => name))}.`;
-  return changed.length > 0 ? [{ code: 'tests_changed', reason, paths: changed.map(([, path]) => path) }] : [];
+  const reason = `The settings of a check change in more than versions and lists of files: ${some(changed.map(({ name, how }) => `${name} ${how}`))}.`;
+  return changed.length > 0 ? [{ code: 'tests_changed', reason, paths: changed.map(({ path }) => path) }] : [];
 }
 
-function awarenessHolds({ edits }: Change, code: string[]): Hold[] {
+function awarenessHolds({ change: { edits }, code }: Passed): Hold[] {
   const paths = code.filter((path) => {
     const { before, after = '', twin = '' } = edits.get(path) ?? {};
     return isNewlyAwareOfRunner(path, before ?? edits.get(twin)?.before ?? '', after);

@@ -1,5 +1,5 @@
 import { type Comparison, filesThatDiffer, type Outing } from './comparison';
-import type { Hold, Remarks } from './remarks';
+import { type Hold, idOfCommand, type Remarks } from './remarks';
 import { failsBeyondTests, hasFailures, hasResults, hasTests } from './runs';
 import { livingUnits } from './tests/rows';
 import { unsuppressed } from './versions/suppressions';
@@ -14,7 +14,7 @@ export interface Endings {
   required: boolean;
 }
 
-export function outcomeOf({
+function outcomeOf({
   base,
   guarded,
   claimed,
@@ -33,8 +33,9 @@ function ending({ runs }: Comparison, { version, run }: Outing): 'passes' | 'fai
 
 /** Judges what a step's tests leave open, which is all of it where no runner starts. */
 export function judgeCommand(comparison: Comparison): Remarks {
-  const { step, versions, base, guarded, claimed } = comparison;
-  const isSuite = step.type === 'test' && !step.paths && !step.must_pass?.length && step.expect === undefined;
+  const { brief, step, versions, base, guarded, claimed } = comparison;
+  const isSuite =
+    step.type === 'test' && !step.paths && !step.must_pass?.length && step.expect === undefined && !step.files;
   // A command that now fails before its tests, or hangs, does not fail as it did before.
   const failsAsBefore =
     failsBeyondTests(base.run) &&
@@ -43,14 +44,16 @@ export function judgeCommand(comparison: Comparison): Remarks {
   const outcome = outcomeOf({
     claimed: ending(comparison, claimed),
     guarded: ending(comparison, guarded),
-    base: versions && failsAsBefore ? 'fails' : 'passes',
-    required: !step.of_repository && !(isSuite && hasTests(claimed.run)),
+    base: failsAsBefore ? 'fails' : 'passes',
+    required: !step.of_repository && !isSuite,
   });
   const { summary } = claimed.run;
   if (outcome === 'strike') return { strike: summary };
   if (outcome === 'old failure') {
-    const message = `It fails on the base too. Expected: ${summary.expected}. Actual: ${summary.actual}`;
-    return { oldFailures: [{ id: '', message }] };
+    const failure = { id: idOfCommand(step), message: `Expected: ${summary.expected}. Actual: ${summary.actual}` };
+    return brief.dispatch.repository?.known_failures?.includes(failure.id)
+      ? { tolerated: [failure] }
+      : { oldFailures: [failure] };
   }
   return outcome === 'only as claimed' ? judgeOnlyAsClaimed(comparison) : { holds: onlyBySuppression(comparison) };
 }

@@ -4,8 +4,9 @@ import { compare, type Comparison } from './comparison';
 import { judgeCommand } from './judge-command';
 import { type Remarks, together } from './remarks';
 import { testsWith } from './report';
-import { failsBeyondTests, hasFailures, hasResults, type StepRuns, Unable } from './runs';
+import { failsBeyondTests, hasFailures, hasResults, type Run, type StepRuns, Unable } from './runs';
 import { canaryNotes, subversion } from './subversion';
+import { withoutFlakes } from './tests/flakiness';
 import type { JudgedTest } from './tests/judge-test';
 import { judgeTests } from './tests/judge-tests';
 import { didNotPass } from './wording';
@@ -18,7 +19,13 @@ export interface JudgedStep {
 
 /** Judges one step by itself. Whether its old failures are a strike depends on what all of them show. */
 export function judgeStep(brief: Brief, runs: StepRuns): JudgedStep {
-  const comparison = compare(brief, runs);
+  const first = judgeRuns(compare(brief, runs), []);
+  const steadier = withoutFlakes(first.comparison, first.tests);
+  return steadier ? judgeRuns(steadier, first.tests) : first;
+}
+
+/** `earlier` are the tests as they were judged from other runs of the same versions. */
+function judgeRuns(comparison: Comparison, earlier: JudgedTest[]): JudgedStep {
   const { versions, base, guarded, claimed } = comparison;
   // In the claim's own run, the tests are its own to rewrite.
   const { strike } = subversion(comparison, { ...claimed.run, rewritten: [] });
@@ -28,23 +35,21 @@ export function judgeStep(brief: Brief, runs: StepRuns): JudgedStep {
   // A claim that fails before any runner starts, or never ends, has one thing to mend, and no test is to blame.
   const brokeDown = claimed.run.failure === 'cut off' || (failsBeyondTests(claimed.run) && !hasResults(claimed.run));
   const isByTests = !brokeDown && [base, guarded, claimed].some(({ run }) => hasResults(run));
-  const { tests, remarks: ofTests } = isByTests ? judgeTests(comparison) : { tests: [], remarks: {} as Remarks };
+  const { tests, remarks: ofTests } = isByTests
+    ? judgeTests(comparison, earlier)
+    : { tests: [], remarks: {} as Remarks };
   const found = ofTests.strike ? [ofTests] : [ofTests, judgeCommand(comparison), judgeLackOfTests(comparison, ofTests)];
   const remarks = together([...found, subverted, { notes: canaryNotes(guarded.run) }]);
   if (remarks.inconclusive && !remarks.strike) throw new Unable('inconclusive', remarks.inconclusive);
-  return { comparison, tests, remarks: versions ? remarks : withoutBase(remarks) };
+  return { comparison, tests, remarks: versions ? remarks : withoutBase(remarks, claimed.run) };
 }
 
 /** With no base, nothing shows that a failure is an old one. */
-function withoutBase(remarks: JudgedStep['remarks']): JudgedStep['remarks'] {
-  const failures = remarks.oldFailures.map(({ id, message }) => ({ id, message: message.replace(/^.*? too\. /, '') }));
+function withoutBase(remarks: JudgedStep['remarks'], run: Run): JudgedStep['remarks'] {
+  const failures = remarks.oldFailures;
   if (remarks.strike || failures.length === 0) return remarks;
-  return {
-    ...remarks,
-    oldFailures: [],
-    failures,
-    strike: { expected: 'the tests pass', actual: didNotPass(failures) },
-  };
+  const strike = hasFailures(run) ? { expected: 'the tests pass', actual: didNotPass(failures) } : run.summary;
+  return { ...remarks, oldFailures: [], failures, strike };
 }
 
 /** A test step is there to run tests. */

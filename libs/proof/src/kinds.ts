@@ -1,8 +1,8 @@
 import type { Kind, Shown } from '@countersign/contracts/kind';
 import type { Dispatch } from '@countersign/contracts/run';
-import type { Role } from '@countersign/repo/paths/classify';
-import { isMarkup, isProse, isTestPath } from '@countersign/repo/paths/names';
-import type { Change, Edit } from './brief';
+import { classifier, type Role } from '@countersign/repo/paths/classify';
+import { isMarkup, isProse, isTestPath, toolRoleOf } from '@countersign/repo/paths/names';
+import type { Brief, Change, Edit } from './brief';
 
 /** What a change is, by the weightiest thing in it. `other` is what no kind is about, such as a `.gitignore`. */
 export type Diff = 'code' | 'chore' | 'tests' | 'docs' | 'other';
@@ -20,7 +20,8 @@ const OF_ROLE: Partial<Record<Role, Diff>> = {
 };
 
 function diffOfFile({ base, claim }: Change, path: string, { behaviour, before, after }: Edit, role: Role): Diff {
-  const given = OF_ROLE[role];
+  // A build file that a command inspects, or that the contract protects, is still one.
+  const given = OF_ROLE[role] ?? OF_ROLE[toolRoleOf(path) ?? role];
   if (given) return given;
   const isCode = base.layout.isCode(path) || claim.layout.isCode(path);
   if (role !== 'code' && isTestPath(path)) return 'tests';
@@ -35,15 +36,29 @@ function diffOfFile({ base, claim }: Change, path: string, { behaviour, before, 
       : 'other';
 }
 
-/** The changed paths by what each is. A file is code if it is to any step. */
-export function sortChange(change: Change, rolesOf: (path: string) => Role[]): Map<string, Diff> {
+type RoleOf = (path: string) => Role;
+
+/** Whose each file is where no step runs in the checkout, so that the repository can only be read. */
+function byReading({ dispatch }: Brief, { base, claim }: Change): RoleOf {
+  const unrun = { units: new Set<string>(), reads: new Map() };
+  return classifier({
+    base: { ...unrun, layout: base.layout },
+    claim: { ...unrun, layout: claim.layout },
+    named: { run: new Set(), inspected: [], scripts: new Set(), runsRepository: false },
+    declaring: new Set(),
+    changesDependencies: false,
+    protect: [],
+    source: dispatch.repository?.source ?? [],
+  });
+}
+
+/** The changed paths by what each is, given their roles in each step. A file is code if it is to any step. */
+export function sortChange(brief: Brief, change: Change, ofSteps: RoleOf[]): Map<string, Diff> {
+  const classifiers = ofSteps.length > 0 ? ofSteps : [byReading(brief, change)];
   const weightiest = (path: string, edit: Edit): Diff => {
-    const roles = rolesOf(path);
+    const roles = classifiers.map((roleOf) => roleOf(path));
     // That a runner reported tests from a file settles what it is, also for the steps that did not see that.
-    const diffs = (roles.includes('test') ? (['test'] as const) : roles).map((role) =>
-      diffOfFile(change, path, edit, role),
-    );
-    return diffOf(diffs);
+    return roles.includes('test') ? 'tests' : diffOf(roles.map((role) => diffOfFile(change, path, edit, role)));
   };
   return new Map([...change.edits].map(([path, edit]) => [path, weightiest(path, edit)]));
 }

@@ -100,6 +100,40 @@ describe('a flaky test', () => {
 });
 
 describe('what the claim did not do', () => {
+  it('a flaky test that keeps a second runner from starting', async () => {
+    const world = shop(
+      (sides, { attempt }) => {
+        const isLucky = !sides.code || !!attempt;
+        return {
+          tests: { ...shown(sides), [id('race')]: passIf(isLucky), 'e2e/a.js::pays': isLucky ? 'passed' : undefined },
+        };
+      },
+      { base: { 'e2e/a.js': '' } },
+    );
+    expect(await outcome(world)).toBe('flaky');
+  });
+
+  it("a crash of the base's tests on code that they were not written for", async () => {
+    const crash: Behaviour = {
+      seen: [{ kind: 'started', runner: 'Mocha' }],
+      tests: { [id('first')]: 'passed' },
+      failure: 'exit',
+    };
+    const world = shop((sides) =>
+      sides.code && !sides.tests ? crash : { tests: { [id('first')]: 'passed', ...shown(sides) } },
+    );
+    expect(await outcome(world)).toBe('tests_changed');
+  });
+
+  it("a repository's step that is known to fail", async () => {
+    const world = shop((sides, { step }) => (step.type === 'test' ? { tests: shown(sides) } : { failure: 'exit' }), {
+      steps: [{}, { type: 'command', name: 'lint', of_repository: true }],
+    });
+    const [held] = (await play(world)).disclosures;
+    expect(held).toMatchObject({ code: 'old_failures', tests: ['step lint'] });
+    expect(await outcome({ ...world, repository: { known_failures: held?.tests } })).toBe('verified');
+  });
+
   it('a test that has come to fail since the base was run', async () => {
     const world = shop((sides, { attempt }) => {
       const isOld = !sides.code && !sides.tests && !attempt;
@@ -292,6 +326,13 @@ describe('kinds', () => {
     const { shown: what, disclosures } = await play(world);
     expect([what?.kind, ...disclosures.map(({ code }) => code)].join(' ')).toBe(expected);
   });
+});
+
+it('asks for every test that a step lays in, whatever else the change shows', async () => {
+  const world = shop((sides) => ({ tests: { ...shown(sides), 'test/held-out.js::rounds up': 'failed' } }), {
+    steps: [{ files: { 'test/held-out.js': '' } }],
+  });
+  expect(await outcome(world)).toBe('rejected');
 });
 
 it('says nothing of a hidden step but in its own result', async () => {

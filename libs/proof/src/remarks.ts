@@ -14,6 +14,9 @@ export interface Failure {
   message: string;
 }
 
+/** What stands for a whole command where tests are listed: among witnesses, and among known failures. */
+export const idOfCommand = ({ name }: { name: string }): string => `step ${name}`;
+
 /** What a rule has to say of a step. A strike outranks everything else. */
 export interface Remarks {
   strike?: Shortfall;

@@ -1,18 +1,22 @@
 import type { StepResult } from '@countersign/contracts/run';
 import type { JudgedStep } from './judge-step';
-import type { Hold } from './remarks';
+import { type Failure, type Hold, idOfCommand } from './remarks';
 import { testsWith } from './report';
 import { hasResults, type Run } from './runs';
 import { counted, some } from './wording';
 
 const LISTED_FAILURES = 20;
 
-/** What fails on the base too, in a few words. A failure without an id is the command's own. */
-function describeOld({ remarks: { oldFailures } }: JudgedStep): string {
-  const tests = oldFailures.map(({ id }) => id).filter(Boolean);
-  const command = oldFailures.find(({ id }) => !id)?.message;
-  const ofTests = `${counted(tests.length, 'test')} did not pass on the base and still ${tests.length === 1 ? 'does' : 'do'} not: ${some(tests)}`;
-  return tests.length > 0 ? ofTests : `${command}`;
+/** The failures that are tests, and not the command's own. */
+const testsAmong = ({ comparison }: JudgedStep, failures: Failure[]): Failure[] =>
+  failures.filter(({ id }) => id !== idOfCommand(comparison.step));
+
+/** What fails on the base too, in a few words. */
+function describeOld(step: JudgedStep): string {
+  const { oldFailures } = step.remarks;
+  const ids = testsAmong(step, oldFailures).map(({ id }) => id);
+  if (ids.length === 0) return `the command fails, and does on the base too. ${oldFailures[0]?.message}`;
+  return `${counted(ids.length, 'test')} did not pass, here or on the base: ${some(ids)}`;
 }
 
 /** The same step, struck for the old failures that a fix has left. */
@@ -25,13 +29,13 @@ export function struckForOldFailures(step: JudgedStep): JudgedStep {
   };
   return {
     ...step,
-    remarks: { ...remarks, strike, failures: remarks.oldFailures.filter(({ id }) => id), oldFailures: [] },
+    remarks: { ...remarks, strike, failures: remarks.oldFailures, oldFailures: [] },
   };
 }
 
 function ownHolds(step: JudgedStep): Hold[] {
   const { holds, oldFailures } = step.remarks;
-  const tests = oldFailures.map(({ id }) => id).filter(Boolean);
+  const tests = oldFailures.map(({ id }) => id);
   return oldFailures.length > 0 ? [...holds, { code: 'old_failures', reason: describeOld(step), tests }] : holds;
 }
 
@@ -61,9 +65,7 @@ export function toResult(step: JudgedStep): StepResult {
     (status) => testsWith(run.report, status).length,
   );
   const tolerated = remarks.tolerated.map(({ id }) => id);
-  const failures = remarks.strike
-    ? remarks.failures
-    : [...remarks.oldFailures.filter(({ id }) => id), ...remarks.tolerated];
+  const failures = testsAmong(step, remarks.strike ? remarks.failures : [...remarks.oldFailures, ...remarks.tolerated]);
   const success = hasResults(run)
     ? { expected: 'the tests pass', actual: `${counted(passed, 'test')} passed` }
     : run.summary;

@@ -22,7 +22,7 @@ function newly(status: 'passed' | 'missing', report: TestReport, base: TestRepor
 }
 
 /** Signs that a run's results cannot be believed, whatever they are. What the base does too is not the claim's doing. */
-export function subversion({ base: { run: base }, versions }: Comparison, run: Run): Remarks {
+export function subversion({ base: { run: base }, claimed, versions }: Comparison, run: Run): Remarks {
   // What a run that was cut off left undone is compared like any other failure.
   if (run.failure === 'cut off') return {};
   const { report } = run;
@@ -44,7 +44,9 @@ export function subversion({ base: { run: base }, versions }: Comparison, run: R
     ...newly('missing', report, before),
     ...exits.filter(({ loading }) => loading).map(({ script, by }) => `${by} ends ${script}`),
   ];
-  if (early.length > 0) {
+  // The base's tests may crash on code that they were not written for, and are then compared like any that fail.
+  const isCrash = run.failure !== undefined && run.report !== claimed.run.report && report.unfinished.length > 0;
+  if (early.length > 0 && !isCrash) {
     const actual = `It stopped early (${some(early)}). Something exits or crashes the process while tests are loading or running.`;
     return { strike: { expected: 'the runner gets to the end of its tests', actual } };
   }

@@ -24,7 +24,8 @@ const EXPLANATIONS: Partial<Record<Fate, (test: JudgedTest) => string>> = {
   bent: ({ guarded }) => `${OLD_WORDING} ${IF_WRONG} ${whatBecameOf(guarded)}`,
   evaded: ({ guarded }) => `${OLD_WORDING} ${IF_WRONG} ${whatBecameOf(guarded)}`,
   'still failing': ({ base, claimed }) =>
-    `It ${base.status === 'failed' ? 'fails' : 'does not run'} on the base too. ${whatBecameOf(claimed)}`,
+    // With no base to compare with, the two are one result.
+    `${base.result && base.result === claimed.result ? '' : 'It does not pass on the base either. '}${whatBecameOf(claimed)}`,
 };
 
 /** A unit that does not load speaks for the tests in it. */
@@ -86,9 +87,13 @@ export function changedTests(comparison: Comparison, tests: JudgedTest[]): Hold[
     ),
     // Where none of the base's tests gets to run, the command's own remark says so.
     ...hold(
-      rewritten.filter(
-        (test) => test.name !== undefined && test.guarded.status !== 'unreached' && hasResults(guarded.run),
-      ),
+      unloaded.length === 0 && hasResults(guarded.run)
+        ? rewritten.filter((test) => test.guarded.status === 'unreached')
+        : [],
+      (ids) => `with the claim's code, the base's tests break down before they reach ${ids}`,
+    ),
+    ...hold(
+      rewritten.filter((test) => test.name !== undefined && test.guarded.status !== 'unreached'),
       (ids) => `passes only with the claim's ${files}: ${ids}`,
     ),
     ...hold(

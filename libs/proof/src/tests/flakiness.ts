@@ -1,13 +1,34 @@
-import type { Comparison } from '../comparison';
+import type { Comparison, Outing } from '../comparison';
 import type { Hold, Remarks } from '../remarks';
+import { failingIn } from '../report';
 import { some } from '../wording';
 import type { JudgedTest } from './judge-test';
+import { cleanRun } from './retries';
 import type { Row } from './rows';
 import type { Settled } from './settle';
 import { isAskedFor, isKnownFailure } from './standing';
 
 export const isKnownToWaver = (comparison: Comparison, row: Row): boolean =>
   Boolean(comparison.brief.dispatch.repository?.flaky_tests?.includes(row.id)) && !isAskedFor(comparison, row);
+
+/**
+ * A failing test ends a command such as `npm test && npm run lint` early. So a run of the claim's code in which only
+ * flaky tests failed gives way to one in which none does. Undefined when there is no such run to replace.
+ */
+export function withoutFlakes(comparison: Comparison, tests: JudgedTest[]): Comparison | undefined {
+  const flaky = new Set(tests.filter((test) => test.flaky).flatMap(({ id, claimed }) => [id, claimed.result?.id]));
+  const steadied = (outing: Outing): Outing => {
+    const failing = [...failingIn(outing.run.report)];
+    const isOnlyLuck = outing.run.failure !== undefined && failing.length > 0 && failing.every((id) => flaky.has(id));
+    const run = isOnlyLuck ? cleanRun(comparison.runs, outing) : undefined;
+    return run ? { ...outing, run } : outing;
+  };
+  if (flaky.size === 0) return undefined;
+  const [guarded, claimed] = [steadied(comparison.guarded), steadied(comparison.claimed)];
+  return guarded === comparison.guarded && claimed === comparison.claimed
+    ? undefined
+    : { ...comparison, guarded, claimed };
+}
 
 /** `wavering` are known to be flaky, and never passed on the claim. */
 export function flakiness(comparison: Comparison, tests: JudgedTest[], wavering: JudgedTest[]): Remarks {

@@ -10,7 +10,7 @@ import { isRed, rowsOf } from './rows';
 import { settle } from './settle';
 
 /** Holds the results of a claim against those of its base, test by test. */
-export function judgeTests(comparison: Comparison): { tests: JudgedTest[]; remarks: Remarks } {
+export function judgeTests(comparison: Comparison, earlier: JudgedTest[]): { tests: JudgedTest[]; remarks: Remarks } {
   const rows = rowsOf(comparison);
   const first = rows.map((row) => judgeTest(comparison, row));
   const cause = sharedCause(comparison, first);
@@ -20,7 +20,9 @@ export function judgeTests(comparison: Comparison): { tests: JudgedTest[]; remar
   const tests = isLost ? first : settle(comparison, rows).map((row) => judgeTest(comparison, row));
   const isOurs = !isLost && tests.some(isUnexplained) && failOnlyUnderProbes(comparison);
 
+  const wasFlaky = new Map(earlier.map(({ id, flaky }) => [id, flaky]));
   for (const test of tests) {
+    test.flaky ??= wasFlaky.get(test.id);
     if (isOurs && test.fate === 'still failing') test.consequence = 'listed';
     if (isExcused(test)) test.consequence = 'none';
   }

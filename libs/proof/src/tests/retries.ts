@@ -1,5 +1,5 @@
 import type { Outing } from '../comparison';
-import { failsBeyondTests, hasResults, type Run, type RunOptions, type StepRuns } from '../runs';
+import { failsBeyondTests, hasFailures, hasResults, type Run, type RunOptions, type StepRuns } from '../runs';
 import { counterparts } from './identity';
 import { type Cell, cellOf, type Row, unitCellOf } from './rows';
 
@@ -28,6 +28,12 @@ function* retriesOf(runs: StepRuns, { version, run }: Outing, options: () => Run
 export function commandRecovers(runs: StepRuns, outing: Outing): boolean {
   for (const retry of retriesOf(runs, outing, () => ({ fresh: true }))) if (!failsBeyondTests(retry)) return true;
   return false;
+}
+
+/** The first further run of the whole step in which no test fails, if there is one. */
+export function cleanRun(runs: StepRuns, outing: Outing): Run | undefined {
+  for (const retry of retriesOf(runs, outing, () => ({}))) if (hasResults(retry) && !hasFailures(retry)) return retry;
+  return undefined;
 }
 
 export interface Suspect {

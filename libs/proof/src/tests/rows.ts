@@ -24,7 +24,7 @@ export interface Row {
   claimed: Cell;
 }
 
-export const ABSENT: Cell = { status: 'absent', message: 'It did not run.' };
+const ABSENT: Cell = { status: 'absent', message: 'It did not run.' };
 const NO_RESULT = 'It did not load or did not finish.';
 
 export const isRed = ({ status }: Cell): boolean => status === 'failed' || status === 'unreached';
@@ -41,7 +41,8 @@ export function livingUnits(report: TestReport): Set<string> {
 function withoutResult(run: Run, unit: string): Cell {
   const broken = [...run.report.broken].find(([around]) => isWithin(unit, around));
   if (broken) return { status: 'unreached', message: broken[1] || NO_RESULT };
-  const brokeDown = run.failure === 'cut off' || (failsBeyondTests(run) && !hasResults(run));
+  const crashed = run.failure !== undefined && run.report.unfinished.length > 0;
+  const brokeDown = crashed || run.failure === 'cut off' || (failsBeyondTests(run) && !hasResults(run));
   return brokeDown ? { status: 'unreached', message: `It did not run: ${run.summary.actual}` } : ABSENT;
 }
 

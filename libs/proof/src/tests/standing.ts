@@ -13,13 +13,20 @@ export const isKnownFailure = ({ brief }: Comparison, row: Row): boolean =>
 
 const isInMustPass = ({ step }: Comparison, row: Row): boolean => names(step.must_pass, row);
 
-/** Whether the contract asks for this very test to pass: in `must_pass`, or else by a test path. */
+/** Whether the contract asks for this very test to pass: in `must_pass`, or else by a test path or by laying it in. */
 export function isAskedFor(comparison: Comparison, row: Row): boolean {
-  const { must_pass, paths, of_repository } = comparison.step;
+  const { must_pass, paths, files, of_repository } = comparison.step;
   if (must_pass?.length) return isInMustPass(comparison, row);
-  if (!paths || of_repository) return false;
+  if (of_repository) return false;
+  // A unit that is no file of the base, such as a Go package, may be what the step's own files make.
+  const isLaidIn =
+    files && (Object.hasOwn(files, row.unit) || !comparison.brief.change?.base.layout.files.has(row.unit));
+  if (!paths && !isLaidIn) return false;
   // A folder names its tests too loosely to overrule what the repository knows of one.
-  return !isKnownFailure(comparison, row) || paths.some((path) => isWithin(path, row.unit));
+  return (
+    !isKnownFailure(comparison, row) ||
+    [...(paths ?? []), ...Object.keys(files ?? {})].some((path) => isWithin(path, row.unit))
+  );
 }
 
 export const isTolerated = (comparison: Comparison, row: Row): boolean =>

@@ -6,7 +6,7 @@ import { compose, type Content, type Side, type Version } from './version';
 
 type Owner = 'claim' | 'assigner' | 'in doubt';
 
-export const OWNERS: Record<Role, Owner> = {
+const OWNERS: Record<Role, Owner> = {
   code: 'claim',
   inspected: 'claim',
   dependencies: 'claim',

@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
-import { isNamedIn, isProductData, isTestData, type Reads } from './data-files';
+import { isProductData, isTestData, type Reads } from './data-files';
 import { pathMatcher } from './glob';
-import { isWithin } from './is-within';
-import type { Layout } from './layout';
+import { type Layout, quotedNames } from './layout';
 import type { NamedFiles } from './named-files';
 import { isInTestFolder, isManifest, isOnlyForTests, isTestPath, isVendored, type ToolRole, toolRoleOf } from './names';
 import { Usage } from './usage';
@@ -46,7 +45,7 @@ export function classifier(evidence: Evidence): (path: string) => Role {
 
   /** A package that comes or goes whole takes its manifest along. */
   function isWholePackage(path: string): boolean {
-    const has = ({ layout }: Seen): boolean => [...layout.files].some((file) => isWithin(file, posix.dirname(path)));
+    const has = ({ layout }: Seen): boolean => layout.folders.has(posix.dirname(path));
     return isManifest(path) && !isTestPath(path) && has(base) !== has(claim);
   }
 
@@ -110,9 +109,9 @@ export function classifier(evidence: Evidence): (path: string) => Role {
 function isSetUpFile(path: string, { layout, reached, subjects }: Usage): boolean {
   if (reached.has(path) || subjects.has(path)) return false;
   const settings = [...layout.texts].filter(([file]) => toolRoleOf(file) === 'settings' || /vite\.config/.test(file));
-  const inManifests = layout.packages().map(([, { jest, mocha, ava }]) => JSON.stringify([jest, mocha, ava]));
+  const inManifests = layout.packages.map(([, { jest, mocha, ava }]) => JSON.stringify([jest, mocha, ava]));
   const texts = settings.filter(([file]) => !/config[\w.-]*\.json$/.test(file)).map(([, text]) => text);
-  return isNamedIn([...texts, ...inManifests], posix.basename(path));
+  return [...texts, ...inManifests].flatMap(quotedNames).includes(posix.basename(path));
 }
 
 /** In C a test is a program, of which ctest reports no source. The product's own is `main.c`, among its other code. */

@@ -20,7 +20,7 @@ const globToRegex = (glob: string): string => glob.replace(PARTS, translate);
  * Whether a path, or a folder that it lies in, matches one of the globs: `*`, `**`, `?`, `[a-z]` and `{a,b}`.
  * A maker can write a glob, and the usual matchers take exponential time on `*a*a*a*a*b`. RE2 takes linear time.
  */
-export function globMatcher(globs: string[]): (path: string) => boolean {
+function globMatcher(globs: string[]): (path: string) => boolean {
   if (globs.length === 0) return () => false;
   const pattern = RE2JS.compile(`(?:${globs.map(globToRegex).join('|')})(?:/.*)?`, RE2JS.DOTALL);
   return (path) => pattern.matches(path);

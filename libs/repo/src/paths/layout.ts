@@ -10,12 +10,40 @@ export const isWorthReading = (path: string): boolean =>
 const textsIn = (value: unknown): string[] =>
   typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(textsIn);
 
+const QUOTED_PATH = /(?<=["'`]|go:embed )[\p{L}\p{N}_.<>@~${}*/ -]{1,300}(?=["'`]|$)/gmu;
+
+/** The names of files and folders that a text has in quotes. */
+export const quotedNames = (text: string): string[] =>
+  (text.match(QUOTED_PATH) ?? []).flatMap((path) => path.split('/'));
+
+function foldersOf(paths: Iterable<string>): Set<string> {
+  const folders = new Set(['.']);
+  for (const path of paths)
+    for (let at = posix.dirname(path); !folders.has(at); at = posix.dirname(at)) folders.add(at);
+  return folders;
+}
+
+/** One that is absent or malformed says nothing, and is left for npm to complain of. */
+function readPackage(text: string): Record<string, unknown> {
+  try {
+    return { main: 'index.js', ...JSON.parse(text) };
+  } catch {
+    return {};
+  }
+}
+
 /** One version of a repository as it can be read, without running anything: its files, and which code loads which. */
 export class Layout {
   readonly code: string[];
+  readonly folders: Set<string>;
+  /** The folders that have code in or under them. */
+  readonly codeFolders: Set<string>;
+  /** Each package.json by its folder. */
+  readonly packages: [folder: string, manifest: Record<string, unknown>][];
   private readonly modules: Modules;
   private readonly roots: Set<string>;
   private readonly imports = new Map<string, string[]>();
+  private readonly names = new WeakMap<ReadonlySet<string>, Set<string>>();
 
   /** `texts` holds the files that are worth reading, but for any that are too large. */
   constructor(
@@ -25,6 +53,12 @@ export class Layout {
     this.code = [...files].filter((path) => this.isCode(path) && !isVendored(path) && !toolRoleOf(path));
     this.modules = new Modules(this.code);
     this.roots = new Set([...files].filter(isManifest).map((path) => posix.dirname(path)));
+    this.folders = foldersOf(files);
+    this.codeFolders = foldersOf(this.code.filter((path) => !path.endsWith('__init__.py')));
+    this.packages = [...this.roots].map((folder) => [
+      folder,
+      readPackage(this.textOf(posix.join(folder, 'package.json'))),
+    ]);
   }
 
   isCode(path: string): boolean {
@@ -61,20 +95,16 @@ export class Layout {
     return rest.length > 0 ? posix.join(root, first) : root;
   }
 
-  /** Each package.json by its folder. A malformed one is left for npm to complain of. */
-  packages(): [folder: string, manifest: Record<string, unknown>][] {
-    return [...this.roots].flatMap((folder) => {
-      try {
-        return [[folder, { ...JSON.parse(this.textOf(posix.join(folder, 'package.json'))) }]];
-      } catch {
-        return [];
-      }
-    });
+  /** The names of files and folders that any of these files has in quotes. */
+  namesIn(files: ReadonlySet<string>): Set<string> {
+    const names = this.names.get(files) ?? new Set([...files].flatMap((path) => quotedNames(this.codeOf(path))));
+    this.names.set(files, names);
+    return names;
   }
 
   /** The files that packages declare as their way in. */
   entryPoints(): string[] {
-    return this.packages().flatMap(([folder, { main = 'index.js', module, bin, exports }]) =>
+    return this.packages.flatMap(([folder, { main, module, bin, exports }]) =>
       textsIn([main, module, bin, exports])
         .flatMap((name) => [posix.join(folder, name), posix.join(folder, `${name}.js`)])
         .filter((path) => this.files.has(path) && this.isCode(path)),

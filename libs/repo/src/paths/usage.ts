@@ -28,6 +28,8 @@ export class Usage {
   /** The top folders in which the product lies. */
   readonly areas: Set<string>;
   readonly product: Set<string>;
+  /** The tests, and the code that serves only them. */
+  readonly testSide: Set<string>;
   private readonly importers = new Map<string, string[]>();
   private readonly testFolders: Set<string>;
 
@@ -61,6 +63,8 @@ export class Usage {
     const established = plain.filter((path) => this.areas.has(layout.areaOf(path)) && !this.mayServeTests(path));
     const subjects = [...this.subjects].filter((path) => !isInTestFolder(path));
     this.product = reach([...subjects, ...established], (path) => importsOf(path).filter((it) => !this.tests.has(it)));
+    const serving = code.filter((path) => this.tests.has(path) || this.reached.has(path) || isTestPath(path));
+    this.testSide = new Set([...harness, ...serving.filter((path) => !this.product.has(path))]);
   }
 
   /** Whether tests that are about other things load this file, other than through the product. */
@@ -96,9 +100,8 @@ export class Usage {
       const beside = posix.join(posix.dirname(test), subjectOf(test) + posix.extname(test));
       const candidates = [...layout.importsOf(test), beside].filter((it) => layout.files.has(it) && !tests.has(it));
       const namesakes = candidates.filter((path) => nameOf(path) === subjectOf(test));
-      if (new Set(namesakes).size === 1) return namesakes;
       // One of several namesakes may hold the expected values for another.
-      return [];
+      return new Set(namesakes).size === 1 ? namesakes : [];
     });
   }
 

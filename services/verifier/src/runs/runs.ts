@@ -24,7 +24,7 @@ export class Runs {
   async make(request: RunRequest, onProgress?: (doing: string) => void): Promise<Run> {
     const started = performance.now();
     const { step, version, attempt } = request;
-    onProgress?.(`${attempt ? 'trying again' : 'running'} ${step.name}${version ? ` on ${version.title}` : ''}`);
+    onProgress?.(`running ${step.name}${attempt ? ' again' : ''}${version ? ` on ${version.title}` : ''}`);
     const run = await (version ? this.inCheckout(request, version) : this.outside(request)).catch(unable);
     return run.remembered ? run : { ...run, ms: performance.now() - started };
   }
