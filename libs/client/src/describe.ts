@@ -108,7 +108,7 @@ export function describeOutcome(task: Task): string {
   return [
     claim && describeJudgement(claim),
     ...describeWrongTests(claim?.wrong_tests),
-    ...task.disclosures.map(({ code, detail }) => `Disclosed, ${code}: ${detail}`),
+    ...task.disclosures.map(({ code, detail }) => `Disclosed, ${code}: ${indent(detail).trimStart()}`),
     task.guidance && task.status === 'in_progress' && `The manager’s guidance: ${task.guidance}`,
     `Task ${task.id}: ${standing(task)}`,
   ]

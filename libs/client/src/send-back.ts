@@ -13,9 +13,11 @@ const REMEDIES: Partial<Record<DisclosureCode, string>> = {
  * have answered with the same files.
  */
 function remediesFor({ status, claims, verification_steps }: Task): string[] {
-  const { verdict, result } = claims.at(-1) ?? {};
+  const { verdict, result, wrong_tests } = claims.at(-1) ?? {};
   const replaced = claims.filter((claim) => claim.replaced);
   if (status !== 'awaiting_approval' || replaced.length >= TIMES) return [];
+  // A test that was rewritten as wrong is the maker's evidence, and only a person can let it count.
+  if (wrong_tests?.length && verdict?.held_for?.includes('tests_changed')) return [];
   // No step would run a test that the maker added.
   if (verification_steps.every((step) => 'type' in step && step.type === 'http')) return [];
   if (result?.tree && replaced.some((claim) => claim.result?.tree === result.tree)) return [];

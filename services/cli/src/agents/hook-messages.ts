@@ -33,7 +33,8 @@ export const escalated = (task: Task): HookAnswer => ({
   ].join('\n'),
 });
 
-const disclosed = ({ disclosures }: Task): string[] => disclosures.map(({ code, detail }) => `  ${code}: ${detail}`);
+const disclosed = ({ disclosures }: Task): string[] =>
+  disclosures.map(({ code, detail }) => indent(`${code}: ${indent(detail).trimStart()}`));
 
 export const sentBack = (task: Task): HookAnswer => ({
   block: [
@@ -56,7 +57,7 @@ export function passed(task: Task): HookAnswer {
       details,
       `To approve: countersign approve ${id} --acknowledge ${codes} --claim ${claims.length}`,
       ...(disclosures.some(({ paths, tests }) => paths ?? tests)
-        ? ['To be asked this only once, see: countersign inbox']
+        ? ['To have that count for later work too, see: countersign inbox']
         : []),
     ].join('\n'),
   };

@@ -23,7 +23,7 @@ function waysToStand(disclosures: Disclosure[]): [when: string, options: string[
     code === 'tests_changed' && tests.length === 0 ? optionFor('--source', paths, isPlainPath) : [],
   );
   return [
-    ['to hold no later claim for the same', lasting],
+    ['to let every later claim do the same in these tests or files, unasked', lasting],
     ['if those files are the product itself', source],
   ];
 }
