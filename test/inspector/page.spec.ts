@@ -141,6 +141,9 @@ it('approves only with each disclosure acknowledged, and rejects only with notes
   await click('Reject', review);
   await see('You rejected claim 1');
   expect([await statusOf('pricing-demo'), await statusOf('runbook')]).toEqual(['verified', 'in_progress']);
+
+  await page.goto('/#/tasks/pricing-demo');
+  await see('checked the work against the request itself');
 });
 
 it('takes a manager on a phone from a webhook’s link through the sign-in to resuming the task', async () => {
