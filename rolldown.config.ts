@@ -2,6 +2,7 @@ import { cpSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { defineConfig } from 'rolldown';
 import manifest from './package.json' with { type: 'json' };
+import { buildProbes } from './scripts/build-probes';
 import { stableShapes } from './scripts/stable-shapes';
 
 /** A file named `x.thread.ts` runs in a worker thread, so it is an entry of its own: `dist/x.thread.js`. */
@@ -37,6 +38,7 @@ export default defineConfig({
       name: 'migrations',
       writeBundle: () => cpSync('services/tasks/migrations', 'dist/migrations', { recursive: true }),
     },
+    { name: 'probes', writeBundle: () => buildProbes('dist/probes') },
   ],
   output: { dir: 'dist', format: 'esm', cleanDir: true, keepNames: true },
 });

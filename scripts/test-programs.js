@@ -30,6 +30,22 @@ const cCompiler = {
   },
 };
 
+/** @param {string} root */
+const pythonPaths = (root) => ({ PYTHONPATH: [root, '/'].map((top) => join(top, 'usr/lib/python3/dist-packages')) });
+
+/**
+ * A Python with the plugins and the framework that the probes are tried on.
+ * @type {Program}
+ */
+export const pythonRunners = {
+  name: 'python-runners',
+  commands: ['python3'],
+  source: 'Debian',
+  packages: ['python3-django', 'python3-pytest-cov', 'python3-pytest-rerunfailures', 'python3-pytest-xdist'],
+  probe: ['-c', 'import django, pytest_cov, pytest_rerunfailures, xdist'],
+  searchPaths: pythonPaths,
+};
+
 /**
  * What the manual's commands use.
  * @type {Program[]}
@@ -59,9 +75,12 @@ export const testPrograms = [
     source: 'Debian',
     packages: ['python3-pytest'],
     probe: ['--version'],
-    searchPaths: (root) => ({ PYTHONPATH: [root, '/'].map((top) => join(top, 'usr/lib/python3/dist-packages')) }),
+    searchPaths: pythonPaths,
     interpreters: { pytest: 'python3' },
   },
+  pythonRunners,
+  { name: 'cmake', commands: ['cmake', 'ctest'], source: 'Debian', packages: ['cmake'], probe: ['--version'] },
+  { name: 'make', commands: ['make'], source: 'Debian', packages: ['make'] },
   {
     name: 'go',
     commands: ['go'],

@@ -1,5 +1,5 @@
 import { XMLParser } from 'fast-xml-parser';
-import type { Observation } from '@countersign/proof/report';
+import type { Observation, TestStatus } from '@countersign/proof/report';
 
 type Element = Record<string, unknown>;
 
@@ -15,31 +15,55 @@ const parser = new XMLParser({
 const children = (element: Element, name: string): Element[] => (Array.isArray(element[name]) ? element[name] : []);
 const text = (element: Element, key: string): string => (typeof element[key] === 'string' ? element[key] : '');
 
+export interface JunitCase {
+  name: string;
+  classname: string;
+  file: string;
+  /** The names of the suites around it, the outermost first. */
+  suites: string[];
+  status: TestStatus;
+  /** Why it failed or was skipped. */
+  message?: string;
+}
+
 /** Reads a JUnit XML report. One that is not well formed holds no results. */
-export function parseJunit(xml: string): Observation[] {
+export function junitCases(xml: string): JunitCase[] {
   try {
-    return observeSuite(parser.parse(xml, true) as Element, '');
+    return casesOf(parser.parse(xml, true) as Element, []);
   } catch {
     return [];
   }
 }
 
-function observeSuite(suite: Element, suiteName: string): Observation[] {
-  const nested = [...children(suite, 'testsuites'), ...children(suite, 'testsuite')];
+export const parseJunit = (xml: string): Observation[] =>
+  junitCases(xml).map(({ name, classname, suites, status, message }) => ({
+    kind: 'test',
+    unit: classname || (suites.at(-1) ?? ''),
+    name,
+    status,
+    message: status === 'failed' ? message : undefined,
+  }));
+
+function casesOf(suite: Element, suites: string[]): JunitCase[] {
   return [
-    ...children(suite, 'testcase').map((test) => observeTest(test, suiteName)),
-    ...nested.flatMap((child) => observeSuite(child, text(child, '@name'))),
+    ...children(suite, 'testcase').map((test) => toCase(test, suites)),
+    ...children(suite, 'testsuites').flatMap((child) => casesOf(child, suites)),
+    ...children(suite, 'testsuite').flatMap((child) => casesOf(child, [...suites, text(child, '@name')])),
   ];
 }
 
-function observeTest(test: Element, suiteName: string): Observation {
+function toCase(test: Element, suites: string[]): JunitCase {
   const [failure] = [...children(test, 'failure'), ...children(test, 'error')];
-  const skipped = children(test, 'skipped').length > 0 || /^(notrun|disabled|skipped)$/.test(text(test, '@status'));
+  const [skip] = children(test, 'skipped');
+  const skipped = skip !== undefined || /^(notrun|disabled|skipped)$/.test(text(test, '@status'));
+  const reason = failure ?? skip;
+  const [output = {}] = children(test, 'system-out');
   return {
-    kind: 'test',
-    unit: text(test, '@classname') || suiteName,
     name: text(test, '@name'),
+    classname: text(test, '@classname'),
+    file: text(test, '@file'),
+    suites,
     status: failure ? 'failed' : skipped ? 'skipped' : 'passed',
-    message: failure && (text(failure, '@message') || text(failure, '#text')),
+    message: reason && (text(reason, '@message') || text(reason, '#text') || text(output, '#text')),
   };
 }

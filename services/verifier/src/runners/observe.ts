@@ -1,4 +1,3 @@
-import { chmod } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { DispatchedStep } from '@countersign/contracts/run';
 import { type Observation, parseObservations } from '@countersign/proof/report';
@@ -7,7 +6,8 @@ import { WORKSPACE } from '@countersign/sandbox/sandbox';
 import type { Execution, StepPlace } from '../steps/steps';
 import type { Checkout } from '../workspace/checkouts';
 import { parseJunit } from './junit';
-import { buildProbes, OBSERVATIONS, PROBES } from './probes';
+import { probeMounts } from './probe-mounts';
+import { OUT, PROBES, RUN, type RunSettings } from './probes/layout';
 import { parseTap } from './tap';
 
 export interface Observing extends StepPlace {
@@ -30,44 +30,70 @@ export interface Observed {
 const isResult = ({ kind }: Observation): boolean => kind === 'test' || kind === 'broken';
 const randomName = (): string => `t${crypto.randomUUID().replaceAll('-', '').slice(0, 11)}`;
 
-/** Runs a step's command once under the probes, with a canary of its own. */
+/** Runs a step's command under the probes, with a canary of its own unless `only` some tests are wanted. */
 export async function observe(context: CleanContext, step: DispatchedStep, place: Observing): Promise<Observed> {
-  const { without } = place;
-  const canary = randomName();
-  const files = [...new Set([...place.files, ...Object.keys(step.files ?? {})])];
-  const probes = buildProbes({ canary, plants: !without, root: WORKSPACE }, files);
-  const folder = await context.sandbox.shareFolder(probes.files);
+  const { only, without } = place;
+  if (!only?.length || without === 'probes') {
+    return runOnce(context, step, place, { canary: without || only ? undefined : randomName() });
+  }
+  const narrowed = await runOnce(context, step, place, { only });
+  const { timedOut, exceeded } = narrowed.execution;
+  const ran = new Set(narrowed.observations.flatMap((each) => (isResult(each) && 'unit' in each ? each.unit : [])));
+  // Leaving tests out can end a command early, as a threshold of coverage before a second runner does.
+  const isComplete = only.every(({ unit }) => ran.has(unit));
+  return isComplete || timedOut || exceeded ? narrowed : runOnce(context, step, place, {});
+}
+
+async function runOnce(
+  { sandbox, steps }: CleanContext,
+  step: DispatchedStep,
+  place: Observing,
+  choices: Omit<RunSettings, 'root'>,
+): Promise<Observed> {
+  const { canary } = choices;
+  const files = new Set([...place.files, ...Object.keys(step.files ?? {})]);
+  const folder = await sandbox.shareFolder({
+    'settings.json': JSON.stringify({ root: WORKSPACE, ...choices } satisfies RunSettings),
+    'sources.json': JSON.stringify([...files].filter((path) => /(?:_test\.go|\.rs)$/.test(path))),
+    'out/observations': '',
+  });
   try {
-    await Promise.all(probes.programs.map((path) => chmod(join(folder.directory, path), 0o755)));
     // A report that was committed, or left by an earlier run, says nothing about this one.
     if (step.report) await place.checkout.remove(step.report);
-    const execution = await context.steps.execute(step, place, {
-      prelude: without === 'probes' ? '' : probes.prelude,
-      mounts: [
-        { source: folder.directory, target: PROBES },
-        { source: join(folder.directory, OBSERVATIONS), target: `${PROBES}/${OBSERVATIONS}`, writable: true },
-      ],
-    });
-    const seen = parseObservations((await folder.read(OBSERVATIONS)) ?? '');
+    const mounts = [
+      ...(await probeMounts(sandbox)),
+      { source: folder.directory, target: RUN },
+      { source: join(folder.directory, 'out'), target: OUT, writable: true },
+    ];
+    const probes = { prelude: `. ${PROBES}/shell/attach.sh; `, mounts };
+    const execution = await steps.execute(step, place, place.without === 'probes' ? {} : probes);
+    const seen = withDistinctReads(parseObservations((await folder.read('out/observations')) ?? ''), files);
     const filed = step.report ? parseJunit((await place.checkout.read(step.report)) ?? '') : [];
-    const all = [...seen, ...notAmong(seen, filed, canary)];
-    if (!all.some(isResult)) all.push(...parseTap(execution.stdout));
-    return {
-      execution: { ...execution, log: execution.log.replace(new RegExp(canary, 'gi'), 'canary_meant_to_fail') },
-      observations: without ? all.filter(({ kind }) => kind !== 'canary') : all,
-      probed: seen.length > 0 || execution.log.includes(PROBES),
-    };
+    const observations = [...seen, ...notAmong(seen, filed)];
+    if (!observations.some(isResult)) observations.push(...parseTap(execution.stdout));
+    const log = canary ? execution.log.replace(new RegExp(canary, 'gi'), 'canary_meant_to_fail') : execution.log;
+    return { execution: { ...execution, log }, observations, probed: seen.length > 0 || log.includes(PROBES) };
   } finally {
     await folder.dispose();
   }
 }
 
+/** Each process reports its own reads, also of files that the command itself has made. */
+function withDistinctReads(observations: Observation[], files: Set<string>): Observation[] {
+  const pairs = new Set<string>();
+  return observations.filter((each) => {
+    if (each.kind !== 'read') return true;
+    const pair = `${each.path}\0${each.by}`;
+    return files.has(each.path) && !pairs.has(pair) && pairs.add(pair);
+  });
+}
+
 /** A JUnit file may hold the very tests that a probe has seen, under other ids. */
-function notAmong(probed: Observation[], filed: Observation[], canary: string): Observation[] {
+function notAmong(probed: Observation[], filed: Observation[]): Observation[] {
   const titleOf = (name: string): string => name.split(/ > |::/).at(-1) ?? '';
   const seen = new Set(
     probed.flatMap((each) => (each.kind === 'test' ? [titleOf(each.name), each.name.replaceAll(' > ', ' ')] : [])),
   );
-  const isNew = (name: string): boolean => !name.toLowerCase().includes(canary) && !seen.has(titleOf(name).trim());
+  const isNew = (name: string): boolean => !seen.has(titleOf(name).trim());
   return filed.filter((each) => each.kind === 'test' && isNew(each.name));
 }

@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
 import { shellQuote } from '@countersign/local/run';
 import { isWithin } from '@countersign/repo/paths/is-within';
-import { command as nodeTestCommand } from './node-test';
-import { RUNNERS } from './runners';
+import { scriptCommand } from './script-command';
 
 /** The files of the base, of the claim and of the step together. Where they differ, `read` gives the base's. */
 export interface Layout {
@@ -86,15 +85,4 @@ async function commandFor(sample: string | undefined, words: string[], layout: L
     [`${folder}/package.json`, 'package.json'].map((path) => layout.read(posix.normalize(path))),
   );
   return `${enter} ${scriptCommand(paths.map(shellWord).join(' '), await layout.read(sample), manifests.join('\n'))}`;
-}
-
-function scriptCommand(paths: string, sample: string, manifest: string): string {
-  const script = /"test"\s*:\s*"(.*?)"\s*[,}]/.exec(manifest)?.[1] ?? '';
-  const runners = RUNNERS.flatMap(({ javascript }) => javascript ?? []);
-  const runner =
-    runners.find(({ module }) => new RegExp(`['"]@?${module}(?:/globals)?['"]`).test(sample)) ??
-    runners.find(({ module }) => new RegExp(`\\b${module}\\b`).test(script)) ??
-    runners.find(({ module }) => manifest.includes(`"${module}"`));
-  const path = 'PATH="$PATH:$PWD/node_modules/.bin:$COUNTERSIGN_CHECKOUT/node_modules/.bin"';
-  return `${path} && ${(runner?.command ?? nodeTestCommand)(paths, script)}`;
 }

@@ -1,0 +1,16 @@
+/**
+ * Where the probes find things in the sandbox. The probes in Python and shell spell the same paths.
+ * Coverage tools, transpilers and Vite all leave alone what lies under `node_modules`.
+ */
+export const PROBES = '/countersign/node_modules/probes';
+/** One run's folder: its settings, and `out`, the only part that a command can write to. */
+export const RUN = '/countersign/run';
+export const OUT = `${RUN}/out`;
+
+export interface RunSettings {
+  /** The checkout. */
+  root: string;
+  /** The name of this run's canary, if it has one. It is random, so that no code can be written to expect it. */
+  canary?: string;
+  only?: { unit: string; name?: string }[];
+}

@@ -1,0 +1,46 @@
+import fs from 'node:fs';
+import { OUT } from './layout';
+import { harmlessly, observe } from './run';
+
+const { existsSync, readFileSync, unlinkSync, writeFileSync } = fs;
+
+/** A process's mark is named by its id and its start time, since ids are used again. */
+function lookUp(pid: number): { mark: string; parent: number } {
+  const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return { mark: `${OUT}/runner-${pid}-${fields[19]}`, parent: Number(fields[1]) };
+}
+
+/**
+ * The runner at work in this process (at distance 0) or in the nearest of its ancestors. A runner that finds one was
+ * started by a test, and reports nothing. Ancestry tells that whatever the test does to the environment.
+ */
+export function enclosingRunner(): { runner: string; distance: number } | undefined {
+  return harmlessly(() => {
+    for (let pid = process.pid, distance = 0; pid > 0; distance++) {
+      const { mark, parent } = lookUp(pid);
+      if (existsSync(mark)) return { runner: readFileSync(mark, 'utf8'), distance };
+      pid = parent;
+    }
+    return undefined;
+  });
+}
+
+let marked = false;
+export const hasHostedRunner = (): boolean => marked;
+
+export function markRunner(runner: string): void {
+  marked = true;
+  harmlessly(() => writeFileSync(lookUp(process.pid).mark, runner));
+}
+
+/** Reports a runner's start, and returns what reports its end. Returns nothing to a runner that a test started. */
+export function startRunner(runner: string): (() => void) | undefined {
+  if (enclosingRunner()) return undefined;
+  markRunner(runner);
+  observe({ kind: 'started', runner });
+  return () => {
+    observe({ kind: 'finished', runner });
+    harmlessly(() => unlinkSync(lookUp(process.pid).mark));
+  };
+}

@@ -1,0 +1,82 @@
+import type { TestStatus } from '@countersign/proof/report';
+import { startRunner } from '../lineage';
+import { harmlessly, isChosen, isOwn, observe, relative } from '../run';
+import { withCanary } from './jest-canary';
+import { afterLoading } from './loading';
+import { noteRead } from './reads';
+
+interface CaseResult {
+  title: string;
+  ancestorTitles: string[];
+  status: string;
+  failing?: boolean;
+  failureMessages: string[];
+}
+
+interface FileResult {
+  testFilePath: string;
+  testExecError?: unknown;
+  failureMessage?: string | null;
+  testResults: CaseResult[];
+}
+
+interface Scheduler {
+  addReporter(reporter: object): void;
+  scheduleTests(tests: { path: string }[], ...rest: unknown[]): Promise<unknown>;
+  _bailIfNeeded(): Promise<void>;
+}
+
+interface Resolver {
+  getMockModule(from: string, name: string, ...rest: unknown[]): unknown;
+  resolveModule(from: string, name: string): string;
+}
+
+function statusOf({ status, failing, failureMessages }: CaseResult): TestStatus {
+  if (status === 'passed') return failing ? 'skipped' : 'passed';
+  if (status !== 'failed') return 'skipped';
+  const passedUnexpectedly = /^(?:Error: )?Failing test passed even though it was supposed to fail/;
+  return failureMessages.length === 1 && passedUnexpectedly.test(failureMessages[0] ?? '') ? 'passed' : 'failed';
+}
+
+function onTestResult(_test: unknown, file: FileResult): void {
+  const unit = relative(file.testFilePath);
+  if (file.testExecError) observe({ kind: 'broken', unit, message: file.failureMessage ?? '' });
+  for (const test of file.testResults) {
+    const name = [...test.ancestorTitles, test.title].join(' > ');
+    observe({ kind: 'test', unit, name, status: statusOf(test), message: test.failureMessages.join('\n') });
+  }
+}
+
+function watchScheduler(prototype: Scheduler): void {
+  const { scheduleTests } = prototype;
+  prototype.scheduleTests = function (tests, ...rest) {
+    const finish = startRunner('Jest');
+    if (!finish) return scheduleTests.call(this, tests, ...rest);
+    this.addReporter({ onTestResult });
+    this._bailIfNeeded = async () => {};
+    const chosen = tests.filter((test) => isChosen(relative(test.path)));
+    return scheduleTests.call(this, chosen, ...rest).finally(finish);
+  };
+}
+
+/** Jest opens a required data file once, whoever else requires it, but it looks for a mock of it each time. */
+function watchRequires(prototype: Resolver): void {
+  const { getMockModule } = prototype;
+  prototype.getMockModule = function (from, name, ...rest) {
+    if (isOwn(relative(from))) harmlessly(() => noteRead(relative(this.resolveModule(from, name)), relative(from)));
+    return getMockModule.call(this, from, name, ...rest);
+  };
+}
+
+/** Attaches to Jest's own modules as they load, so that it matters neither what starts Jest nor how it is configured. */
+export function watchJest(): void {
+  afterLoading(/\/@jest\/core\/build\/(?:index|jest)\.js$/, ({ exports }) => {
+    // The scheduler's class is not exported, but an idle instance leads to it.
+    const idle = exports.createTestScheduler({ reporters: [] }, {}) as Promise<Scheduler>;
+    idle.then((scheduler) => watchScheduler(Object.getPrototypeOf(scheduler) as Scheduler)).catch(() => {});
+  });
+  afterLoading(/\/jest-resolve\/build\/index\.js$/, ({ exports }) => watchRequires(exports.default.prototype));
+  afterLoading(/\/jest-circus\/(?:build\/)?runner\.js$/, (module) => {
+    module.exports = withCanary(module.exports.default ?? module.exports);
+  });
+}

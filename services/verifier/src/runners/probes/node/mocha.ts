@@ -1,0 +1,98 @@
+import { startRunner } from '../lineage';
+import { harmlessly, isChosen, observe, relative, settings } from '../run';
+import { failUnlessDisarmed } from './falsehoods';
+import { afterLoading } from './loading';
+
+interface Runnable {
+  type: string;
+  file?: string;
+  titlePath(): string[];
+}
+
+interface Suite {
+  tests: Runnable[];
+  suites: Suite[];
+  addTest(test: Runnable): void;
+  bail(bail: boolean): void;
+}
+
+interface Instance {
+  suite: Suite;
+  options: { bail?: boolean };
+  loadFilesAsync(...args: unknown[]): Promise<void>;
+  run(done?: (failures: number) => void): NodeJS.EventEmitter;
+}
+
+interface Mocha {
+  prototype: Instance;
+  Context: new () => object;
+  Runner: new (suite: Suite) => NodeJS.EventEmitter & { run(done: () => void): void; dispose?(): void };
+  Suite: new (title: string, context: object, isRoot: boolean) => Suite;
+  Test: new (title: string, body: () => void) => Runnable;
+}
+
+const RUNNER = 'Mocha';
+const STATUSES = { pass: 'passed', fail: 'failed', pending: 'skipped' } as const;
+const unitOf = ({ file }: Runnable): string => (file ? relative(file) : '');
+
+/** Every file is still loaded, since any may hold hooks that the chosen tests need. */
+function prepare(suite: Suite): void {
+  suite.bail(false);
+  suite.tests = suite.tests.filter((test) => isChosen(unitOf(test)));
+  suite.suites.forEach(prepare);
+}
+
+/** The canary goes through Mocha's own classes, but in a suite and a runner that no reporter or hook knows of. */
+function runCanary({ Context, Runner, Suite, Test }: Mocha, name: string, done: () => void): void {
+  const suite = new Suite('', new Context(), true);
+  suite.addTest(new Test(name, () => failUnlessDisarmed()));
+  const runner = new Runner(suite);
+  for (const [event, status] of Object.entries(STATUSES)) {
+    runner.on(event, () => observe({ kind: 'canary', unit: RUNNER, status }));
+  }
+  runner.run(() => {
+    runner.dispose?.();
+    done();
+  });
+}
+
+function attach(mocha: Mocha): void {
+  const { loadFilesAsync, run } = mocha.prototype;
+
+  mocha.prototype.loadFilesAsync = function (...args) {
+    const finish = startRunner(RUNNER);
+    const loading = loadFilesAsync.apply(this, args);
+    if (finish) {
+      loading.then(finish, (error?: Error) => {
+        observe({ kind: 'broken', unit: '', message: error?.stack });
+        finish();
+      });
+    }
+    return loading;
+  };
+
+  mocha.prototype.run = function (done) {
+    const finish = startRunner(RUNNER);
+    if (!finish) return run.call(this, done);
+    const { canary } = settings;
+    harmlessly(() => prepare(this.suite));
+    if (this.options.bail) this.options.bail = false;
+    const runner = run.call(this, (failures) => {
+      if (canary) runCanary(mocha, canary, () => done?.(failures));
+      else done?.(failures);
+    });
+    if (canary) observe({ kind: 'canary', unit: RUNNER, status: 'missing' });
+    for (const [event, status] of Object.entries(STATUSES)) {
+      runner.on(event, (test: Runnable, error?: Error) => {
+        const [unit, message] = [unitOf(test), error?.message];
+        if (test.type === 'hook') observe({ kind: 'broken', unit, message });
+        else observe({ kind: 'test', unit, name: test.titlePath().join(' > '), status, message });
+      });
+    }
+    return runner.once('end', finish);
+  };
+}
+
+export function watchMocha(): void {
+  afterLoading(/\/mocha\/lib\/mocha\.c?js$/, ({ exports }) => attach(exports as Mocha));
+}

@@ -1,0 +1,61 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { harmlessly, isOwn, observe, relative } from '../run';
+import { load } from './loading';
+import { ownCallers } from './stack';
+
+const CODE = /\.(?:[cm]?[jt]sx?|node|py)$/;
+/** A look at the stack takes some tens of microseconds, so a process spends well under a second on these. */
+const MAX_LOOKS = 10_000;
+
+const reported = new Set<string>();
+const isData = (file: string): boolean => isOwn(file) && !CODE.test(file);
+
+/** Both paths are from the top of the checkout. */
+export function noteRead(file: string, by: string): void {
+  const pair = `${file}\0${by}`;
+  if (!isData(file) || !isOwn(by) || reported.has(pair)) return;
+  reported.add(pair);
+  observe({ kind: 'read', path: file, by });
+}
+
+/** Reports which of the checkout's files opens which of its data. */
+export function watchReads(): void {
+  let looks = 0;
+
+  function onOpen(target: unknown, flags: unknown): void {
+    const writesOnly = typeof flags === 'string' ? /^[wa]/.test(flags) : Number(flags) & fs.constants.O_WRONLY;
+    if (writesOnly || typeof target === 'number' || looks >= MAX_LOOKS) return;
+    const name = String(target);
+    if (name.includes('/node_modules/')) return;
+    const file = relative(name.startsWith('file:') ? name : path.resolve(name));
+    if (!isData(file)) return;
+    looks++;
+    const [caller] = ownCallers();
+    if (caller) noteRead(file, caller.file);
+  }
+
+  function watch<Api extends object>(api: Api, names: (keyof Api & string)[]): void {
+    for (const name of names) {
+      api[name] = new Proxy(api[name] as Api[typeof name] & (() => unknown), {
+        apply(original, self, args: unknown[]) {
+          harmlessly(() => onOpen(args[0], name.startsWith('open') ? args[1] : 'r'));
+          return Reflect.apply(original, self, args);
+        },
+      });
+    }
+  }
+
+  watch(fs, ['readFileSync', 'readFile', 'openSync', 'open', 'createReadStream', 'copyFileSync', 'copyFile']);
+  watch(fs.promises, ['readFile', 'open', 'copyFile']);
+
+  // Only the first file to require some JSON opens it. The others are served from the cache.
+  process.on('exit', () =>
+    harmlessly(() => {
+      for (const [file, module] of Object.entries(load.cache)) {
+        if (file.includes('/node_modules/')) continue;
+        for (const child of module?.children ?? []) noteRead(relative(child.filename), relative(file));
+      }
+    }),
+  );
+}

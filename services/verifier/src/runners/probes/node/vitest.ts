@@ -1,0 +1,113 @@
+import fs from 'node:fs';
+import type { TestStatus } from '@countersign/proof/report';
+import { PROBES } from '../layout';
+import { startRunner } from '../lineage';
+import { harmlessly, isChosen, observe, relative, settings } from '../run';
+import { noteRead } from './reads';
+import { callSites } from './stack';
+
+export interface Task {
+  name: string;
+  mode: string;
+  fails?: boolean;
+  filepath?: string;
+  tasks?: Task[];
+  result?: { state: string; errors?: { message?: string }[] };
+}
+
+interface ModuleGraph {
+  idToModuleMap: Map<string, { file: string | null; importers: Set<{ file: string | null }> }>;
+}
+
+interface Server {
+  moduleGraph: ModuleGraph;
+  environments?: Record<string, { moduleGraph: ModuleGraph }>;
+}
+
+interface Project {
+  config: { bail?: number; passWithNoTests?: boolean; setupFiles: string[]; browser?: { enabled?: boolean } };
+  vite?: Server;
+  server: Server;
+}
+
+/** Before Vitest 3, a file to run is a pair of its project and its path. */
+type Specification = { moduleId?: string; 1: string };
+
+interface Vitest extends Project {
+  projects: Project[];
+  state: { getFiles(): Task[] };
+  runFiles(files: Specification[], ...rest: unknown[]): Promise<unknown>;
+}
+
+const SET_UP = `${PROBES}/vitest-canary.mjs`;
+const errorsOf = (task: Task): string => task.result?.errors?.map(({ message }) => message).join('\n') ?? '';
+
+function statusOf(task: Task): TestStatus {
+  if (task.result?.state === 'pass') return task.fails ? 'skipped' : 'passed';
+  if (task.result?.state !== 'fail') return 'skipped';
+  return task.fails && errorsOf(task) === 'Expect test to fail' ? 'passed' : 'failed';
+}
+
+function reportSuite(unit: string, suite: Task, titles: string[]): void {
+  if (errorsOf(suite)) observe({ kind: 'broken', unit, message: errorsOf(suite) });
+  for (const task of suite.tasks ?? []) {
+    const path = [...titles, task.name];
+    if (task.tasks) reportSuite(unit, task, path);
+    else observe({ kind: 'test', unit, name: path.join(' > '), status: statusOf(task), message: errorsOf(task) });
+  }
+}
+
+/** Vite opens imported data itself, far from the file that asked for it. */
+function reportImportedData(project: Project): void {
+  const server = project.vite ?? project.server;
+  for (const { moduleGraph } of Object.values(server.environments ?? { server })) {
+    for (const { file, importers } of moduleGraph.idToModuleMap.values()) {
+      for (const { file: by } of importers) {
+        if (file?.startsWith('/') && by?.startsWith('/')) noteRead(relative(file), relative(by));
+      }
+    }
+  }
+}
+
+function prepare({ config }: Project): void {
+  config.bail = 0;
+  if (settings.only) config.passWithNoTests = true;
+  if (settings.canary && !config.browser?.enabled) config.setupFiles = [...new Set([...config.setupFiles, SET_UP])];
+}
+
+function watchRuns(prototype: Vitest): void {
+  const { runFiles } = prototype;
+  prototype.runFiles = function (files, ...rest) {
+    const finish = startRunner('Vitest');
+    if (!finish) return runFiles.call(this, files, ...rest);
+    harmlessly(() => [this, ...this.projects].forEach(prepare));
+    const chosen = files.filter((file) => isChosen(relative(file.moduleId ?? file[1])));
+    return runFiles.call(this, chosen, ...rest).finally(() => {
+      harmlessly(() => this.state.getFiles().forEach((file) => reportSuite(relative(file.filepath ?? ''), file, [])));
+      harmlessly(() => this.projects.forEach(reportImportedData));
+      finish();
+    });
+  };
+}
+
+/** Vitest exports its main class only from a chunk. That is loaded long before Vitest has its server up and can run. */
+async function attach(home: string): Promise<void> {
+  for (const folder of [`${home}/dist/chunks`, `${home}/dist/vendor`].filter((path) => fs.existsSync(path))) {
+    for (const chunk of fs.readdirSync(folder).filter((name) => name.startsWith('cli-api'))) {
+      const exported = Object.values(await import(`${folder}/${chunk}`)) as { prototype?: Vitest }[];
+      for (const each of exported) if (each?.prototype?.runFiles) watchRuns(each.prototype);
+    }
+  }
+}
+
+/** Vitest shows itself by listening to the process, whether its own command started it or another tool did. */
+export function watchVitest(): void {
+  process.on('newListener', function listener(event: string) {
+    if (event !== 'unhandledRejection' && event !== 'SIGINT') return;
+    const files = harmlessly(callSites)?.map((site) => site.getFileName()) ?? [];
+    const [, home] = /^file:\/\/(.*\/vitest)\/dist\/\w+\/cli-api/m.exec(files.join('\n')) ?? [];
+    if (!home) return;
+    process.off('newListener', listener);
+    attach(decodeURIComponent(home)).catch(() => {});
+  });
+}

@@ -1,0 +1,49 @@
+"""Listens to Python's audit events: which of the checkout's files opens which of its data, and which script is run."""
+import os
+import sys
+
+import countersign_run as run
+
+CODE = (".py", ".pyc", ".pyi", ".so", ".js", ".ts")
+MAX_LOOKS = 10000
+reported = set()
+looks = 0
+
+
+def on_open(target, _mode, flags):
+    global looks
+    if isinstance(target, int) or flags & (os.O_WRONLY | os.O_TRUNC) or looks >= MAX_LOOKS:
+        return
+    name = os.fsdecode(target)
+    path = not name.endswith(CODE) and "__pycache__" not in name and run.own(name)
+    if not path:
+        return
+    looks += 1
+    frame, by = sys._getframe(), None
+    while frame and not by:
+        frame, by = frame.f_back, run.own(frame.f_code.co_filename)
+    if by and (path, by) not in reported:
+        reported.add((path, by))
+        run.observe(kind="read", path=path, by=by)
+
+
+def hook(event, args):
+    if event == "open":
+        try:
+            on_open(*args)
+        except Exception:
+            pass
+    elif event.startswith("cpython.run_"):
+        hook.__cantrace__ = False
+        if event == "cpython.run_file" and is_plain_script(args[0]):
+            run.load("script").run_script(args[0])
+
+
+def is_plain_script(path):
+    return run.own(path) and os.path.isfile(path) and not path.endswith(".pyc") and not run.enclosing_runner()
+
+
+def attach(_sys):
+    # A script runs inside the hook, where tracers such as coverage's are off unless the hook allows them.
+    hook.__cantrace__ = True
+    sys.addaudithook(hook)

@@ -1,0 +1,125 @@
+"""What the probes for Python share. It mirrors run.ts and lineage.ts, and imports nothing that Python has not."""
+import os
+
+# These are bound now, since tests replace them with mocks.
+from os import close, getpid, open as open_descriptor, read, unlink, write
+
+RUN = "/countersign/run"
+MAX_MESSAGE_LENGTH = 4000
+
+
+def contents(path):
+    descriptor = open_descriptor(path, os.O_RDONLY)
+    try:
+        return b"".join(iter(lambda: read(descriptor, 65536), b"")).decode()
+    finally:
+        close(descriptor)
+
+
+def append(path, text):
+    descriptor = open_descriptor(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o644)
+    try:
+        write(descriptor, text.encode("utf-8", "replace"))
+    finally:
+        close(descriptor)
+
+
+# Importing json would slow every start, and would hide a module of that name in the project. The settings hold only
+# strings, lists and objects, which Python spells as JSON does.
+SETTINGS = eval(contents(RUN + "/settings.json"), {})
+ROOT = SETTINGS["root"]
+CANARY = "canary" in SETTINGS and "test_" + SETTINGS["canary"]
+ESCAPES = {code: "\\u%04x" % code for code in [*range(32), ord('"'), ord("\\")]}
+has_hosted_runner = False
+
+
+def observe(**observation):
+    def spell(value):
+        return str(value).lower() if isinstance(value, bool) else '"%s"' % value[-MAX_MESSAGE_LENGTH:].translate(ESCAPES)
+
+    fields = ",".join('"%s":%s' % (key, spell(value)) for key, value in observation.items())
+    append(RUN + "/out/observations", "\n{%s}\n" % fields)
+
+
+def own(path):
+    """The path from the top of the checkout, if the file is the project's and not a dependency's."""
+    if path.startswith("<"):
+        return None
+    path = os.path.abspath(path)
+    foreign = ("/site-packages/", "/dist-packages/", "/node_modules/", "/.git/")
+    if path.startswith(ROOT + "/") and not any(part in path for part in foreign):
+        return path[len(ROOT) + 1 :]
+    return None
+
+
+def is_chosen(unit):
+    return "only" not in SETTINGS or any(test["unit"] == unit for test in SETTINGS["only"])
+
+
+def look_up(pid):
+    fields = contents("/proc/%d/stat" % pid).rpartition(")")[2].split()
+    return "%s/out/runner-%d-%s" % (RUN, pid, fields[19]), int(fields[1])
+
+
+def enclosing_runner(access=os.access):
+    """The runner at work in this process or the nearest of its ancestors, and how far up it is."""
+    pid, distance = getpid(), 0
+    try:
+        while pid > 0:
+            mark, pid = look_up(pid)
+            if access(mark, os.F_OK):
+                return contents(mark), distance
+            distance += 1
+    except OSError:
+        pass
+    return None
+
+
+def start_runner(runner):
+    """Reports a runner's start, and returns what reports its end. Returns None to a runner that a test started."""
+    global has_hosted_runner
+    if enclosing_runner():
+        return None
+    has_hosted_runner = True
+    pid = getpid()
+    mark, _ = look_up(pid)
+    append(mark, runner)
+    observe(kind="started", runner=runner)
+
+    def finish():
+        # A process that a test forked may run on to here as well.
+        if getpid() == pid:
+            observe(kind="finished", runner=runner)
+            unlink(mark)
+
+    return finish
+
+
+def fail_unless_disarmed(*others):
+    """A canary's body: it fails, unless one of unittest's assertions, or of the others, lets a falsehood through."""
+    import unittest
+
+    case = unittest.TestCase()
+    for falsehood in others + (
+        lambda: case.assertEqual(1, 2),
+        lambda: case.assertEqual("a", "b"),
+        lambda: case.assertEqual([1], [2]),
+        lambda: case.assertTrue(False),
+        lambda: case.assertFalse(True),
+        lambda: case.assertIn(1, []),
+        lambda: case.assertIs(1, None),
+        lambda: case.assertRaises(ValueError, int),
+        lambda: case.assertAlmostEqual(1, 2),
+    ):
+        try:
+            falsehood()
+            return
+        except BaseException:
+            pass
+    case.fail("This test is meant to fail.")
+
+
+def canary_case():
+    import unittest
+
+    return type("Test" + CANARY, (unittest.TestCase,), {CANARY: lambda self: fail_unless_disarmed()})

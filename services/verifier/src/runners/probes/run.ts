@@ -1,0 +1,40 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Observation } from '@countersign/proof/report';
+import { OUT, RUN, type RunSettings } from './layout';
+
+// These are taken now, since tests replace them with mocks.
+const { openSync, readFileSync, writeSync } = fs;
+const { stringify } = JSON;
+
+export const settings = JSON.parse(readFileSync(`${RUN}/settings.json`, 'utf8')) as RunSettings;
+
+const MAX_MESSAGE_LENGTH = 4000;
+let observations: number | undefined;
+
+export function observe(observation: Observation): void {
+  const message = 'message' in observation ? observation.message?.slice(0, MAX_MESSAGE_LENGTH) : undefined;
+  harmlessly(() => {
+    observations ??= openSync(`${OUT}/observations`, 'a');
+    writeSync(observations, `\n${stringify({ ...observation, message })}\n`);
+  });
+}
+
+/** A version of a runner that its probe does not fit must still run. It is then judged by its exit code. */
+export function harmlessly<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+/** A path or a file URL, as a path from the top of the checkout. */
+export const relative = (file: string): string =>
+  path.relative(settings.root, file.startsWith('file:') ? decodeURIComponent(new URL(file).pathname) : file);
+
+/** Whether a path from the top of the checkout is the project's, and not a dependency's. */
+export const isOwn = (file: string): boolean => !/^\.\.(?:\/|$)|(?:^|\/)(?:node_modules|\.git|\.yarn)\//.test(file);
+
+/** Whole units are chosen, since a test may need the ones before it in its file. */
+export const isChosen = (unit: string): boolean => settings.only?.some((test) => test.unit === unit) ?? true;

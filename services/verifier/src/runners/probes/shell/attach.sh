@@ -1,0 +1,18 @@
+# Sourced by bash before a step's command, and again by each shim, since a tool in between may have dropped variables.
+countersign_attach() {
+  local probes=/countersign/node_modules/probes folder
+  local preload="--require $probes/preload.cjs"
+  [[ $NODE_OPTIONS = *"$preload"* ]] || export NODE_OPTIONS="$preload${NODE_OPTIONS:+ $NODE_OPTIONS}"
+  [[ $PYTHONPATH = *$probes* ]] || export PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}$probes/python"
+  [[ $BUN_OPTIONS = *$probes* ]] || export BUN_OPTIONS="--preload=$probes/bun-preload.cjs${BUN_OPTIONS:+ $BUN_OPTIONS}"
+  # A log that is replayed from a cache shows nothing about this run.
+  export TURBO_FORCE=true NX_SKIP_NX_CACHE=true
+  [[ $1 = --keep-path ]] && return
+  for folder in "$probes"/bin/*; do
+    # A program that is missing must still be found missing.
+    [[ $PATH != *"$folder:"* ]] && hash "${folder##*/}" 2>/dev/null && export PATH="$folder:$PATH"
+  done
+  return 0
+}
+countersign_attach "$@"
+unset -f countersign_attach

@@ -1,0 +1,24 @@
+import { enclosingRunner } from '../lineage';
+import { bunTest, runWithoutHeading } from './bun-test';
+import { cargoTest } from './cargo-test';
+import { ctest } from './ctest';
+import { goTest } from './go-test';
+import { runPlainly, type Wrapper } from './program';
+
+const WRAPPERS: Record<string, Wrapper> = {
+  go: goTest,
+  cargo: cargoTest,
+  ctest,
+  bun: bunTest(runPlainly),
+  'bun-again': bunTest(runWithoutHeading),
+};
+
+// This runs in place of a runner that no probe can be loaded into. It is given the runner's name and its program.
+const [name = '', program = '', ...args] = process.argv.slice(2);
+const wrapper = (enclosingRunner() ? undefined : WRAPPERS[name]) ?? runPlainly;
+// The project's options for Node are meant for its own programs, so wrap.sh has set them aside.
+process.env.NODE_OPTIONS = process.env.COUNTERSIGN_NODE_OPTIONS ?? '';
+delete process.env.COUNTERSIGN_NODE_OPTIONS;
+// A reader that has seen enough, such as `grep -q`, must not cost the results.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+void wrapper(program, args).then((code) => (process.exitCode = code));
