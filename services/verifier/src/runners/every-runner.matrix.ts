@@ -14,7 +14,7 @@ describe.each(Object.entries(SUITES))('%s', { timeout: 240_000 }, (_runner, suit
   });
 
   it.runIf(suite.bailing)('gives every result to a command that would stop at the first failure', async () => {
-    const { tests, exitCode, canaries } = await run({ ...suite.project(3), command: suite.bailing! });
+    const { tests, exitCode, canaries } = await run({ ...suite.project(3), command: String(suite.bailing) });
     expect({ tests, canaries }).toEqual({ tests: failing(suite), canaries: ['failed'] });
     expect(exitCode).not.toBe(0);
   });

@@ -33,6 +33,8 @@ const reasonOf = ({ details }: TestEvent): string | undefined =>
 
 /** Calls back when node:test readies this process for tests, which it does by listening for the process's end. */
 function onHarness(callback: () => void): void {
+  // Told to run every file in one process, Node readies it before it loads the probes.
+  if (process.execArgv.includes('--test') && process.listenerCount('beforeExit') > 0) return callback();
   process.on('newListener', function listener(event: string) {
     if (event !== 'beforeExit') return;
     if (!harmlessly(callSites)?.some((site) => site.getFileName() === 'node:internal/test_runner/harness')) return;
