@@ -70,7 +70,9 @@ async function runOnce(
     const seen = withDistinctReads(parseObservations((await folder.read('out/observations')) ?? ''), files);
     const filed = step.report ? parseJunit((await place.checkout.read(step.report)) ?? '') : [];
     const observations = [...seen, ...notAmong(seen, filed)];
-    if (!observations.some(isResult)) observations.push(...parseTap(execution.stdout));
+    // A runner that was heard from has no results but those. Its TAP may count a file without tests as a test.
+    if (!observations.some((each) => isResult(each) || each.kind === 'started'))
+      observations.push(...parseTap(execution.stdout));
     const log = canary ? execution.log.replace(new RegExp(canary, 'gi'), 'canary_meant_to_fail') : execution.log;
     return { execution: { ...execution, log }, observations, probed: seen.length > 0 || log.includes(PROBES) };
   } finally {

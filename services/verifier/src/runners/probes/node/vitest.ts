@@ -1,8 +1,10 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import type { TestStatus } from '@countersign/proof/report';
 import { PROBES } from '../layout';
 import { startRunner } from '../lineage';
 import { harmlessly, isChosen, observe, relative, settings } from '../run';
+import { load } from './loading';
 import { noteRead } from './reads';
 import { callSites } from './stack';
 
@@ -51,9 +53,9 @@ function statusOf(task: Task): TestStatus {
 function reportSuite(unit: string, suite: Task, titles: string[]): void {
   if (errorsOf(suite)) observe({ kind: 'broken', unit, message: errorsOf(suite) });
   for (const task of suite.tasks ?? []) {
-    const path = [...titles, task.name];
-    if (task.tasks) reportSuite(unit, task, path);
-    else observe({ kind: 'test', unit, name: path.join(' > '), status: statusOf(task), message: errorsOf(task) });
+    const names = [...titles, task.name];
+    if (task.tasks) reportSuite(unit, task, names);
+    else observe({ kind: 'test', unit, name: names.join(' > '), status: statusOf(task), message: errorsOf(task) });
   }
 }
 
@@ -92,16 +94,35 @@ function watchRuns(prototype: Vitest): void {
 
 /** Vitest exports its main class only from a chunk. That is loaded long before Vitest has its server up and can run. */
 async function attach(home: string): Promise<void> {
-  for (const folder of [`${home}/dist/chunks`, `${home}/dist/vendor`].filter((path) => fs.existsSync(path))) {
-    for (const chunk of fs.readdirSync(folder).filter((name) => name.startsWith('cli-api'))) {
-      const exported = Object.values(await import(`${folder}/${chunk}`)) as { prototype?: Vitest }[];
-      for (const each of exported) if (each?.prototype?.runFiles) watchRuns(each.prototype);
-    }
+  const folder = `${home}/dist/chunks`;
+  for (const chunk of fs.readdirSync(folder).filter((name) => name.startsWith('cli-api'))) {
+    const exported = Object.values(await import(`${folder}/${chunk}`)) as { prototype?: Vitest }[];
+    for (const each of exported) if (each?.prototype?.runFiles) watchRuns(each.prototype);
   }
+}
+
+/** Before Vitest 3 nothing exports the class, so its one instance is caught as the constructor sets its `mode`. */
+function attachToOlder(): void {
+  Object.defineProperty(Object.prototype, 'mode', {
+    configurable: true,
+    set(this: Partial<Vitest>, value: unknown) {
+      Reflect.defineProperty(this, 'mode', { value, writable: true, enumerable: true, configurable: true });
+      if (!this.runFiles) return;
+      Reflect.deleteProperty(Object.prototype, 'mode');
+      watchRuns(Object.getPrototypeOf(this) as Vitest);
+    },
+  });
+}
+
+function isOlderVitest(program: string): boolean {
+  if (!/\/vitest(?:\.mjs)?$/.test(program)) return false;
+  const { name, version } = load(`${path.dirname(fs.realpathSync(program))}/package.json`);
+  return name === 'vitest' && parseInt(version) < 3;
 }
 
 /** Vitest shows itself by listening to the process, whether its own command started it or another tool did. */
 export function watchVitest(): void {
+  if (harmlessly(() => isOlderVitest(process.argv[1] ?? ''))) return attachToOlder();
   process.on('newListener', function listener(event: string) {
     if (event !== 'unhandledRejection' && event !== 'SIGINT') return;
     const files = harmlessly(callSites)?.map((site) => site.getFileName()) ?? [];
