@@ -32,7 +32,9 @@ function some(names: string[], total?: number): string {
 function change({ shown, steps }: Passed): string {
   if (shown) {
     const witnesses = shown.witnesses.length > 0 ? ` Red to green: ${some(shown.witnesses)}.` : '';
-    return `Judged as ${KINDS[shown.kind]}, ${WORD_OF[shown.word_of]}.${witnesses}`;
+    // Only an assigner tells a fix from a feature, since both must show the same.
+    const kind = shown.kind === 'fix' && shown.word_of !== 'assigner' ? 'a fix or feature' : KINDS[shown.kind];
+    return `Judged as ${kind}, ${WORD_OF[shown.word_of]}.${witnesses}`;
   }
   const passed = steps.filter(({ status }) => status === 'passed').length;
   return passed === 0 ? 'No step was run.' : `Judged by ${passed === 1 ? '1 step' : `${passed} steps`}.`;
