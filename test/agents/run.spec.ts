@@ -31,7 +31,7 @@ const check = (command: string) => [{ type: 'command' as const, command }];
 
 async function shopWithRunner(name: string, script: string, scheme = '') {
   const shop = await makeShop(stack);
-  await stack.admin.call('register_repository', { name, url: scheme + shop.root, source: ['greeting'] });
+  await stack.admin.call('register_repository', { name, url: scheme + shop.root });
   const runners = join(shop.root, '..', 'runners.yaml');
   writeFileSync(runners, JSON.stringify({ scripted: { command: `prompt=$(cat); ${script}` } }));
   const terms = { title: 'Greet', acceptance_criteria: ['It greets.'], repository: { name, base: shop.base } };

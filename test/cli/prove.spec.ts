@@ -128,6 +128,16 @@ describe('replay', () => {
     expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
   });
 
+  it.each([
+    ['Correct an expected value', 'held'],
+    ['fix: make the test pass', 'rejected'],
+  ])('takes the subject %j of a commit that rewrites a failing test: %s', async (subject, outcome) => {
+    const red = await commit('Add a test', { 'total.test.js': testOf(5) }, shop.base);
+    const head = await commit(subject, { 'total.test.js': testOf(-1) }, red);
+    const { stdout } = await run(['replay', '--head', head, '--last', '1', '--json', ...TEST]);
+    expect(JSON.parse(stdout).commits).toMatchObject([{ outcome }]);
+  });
+
   it('prints a table in which a subject cannot move the cursor', async () => {
     const { stdout } = await replay('--head', 'history~', '--last', '2');
     expect(stdout).toMatch(/^COMMIT +SUBJECT +OUTCOME +WHY +TIME\n\w{7} +Nothing\\u001b\[2J\\u000dverified +left out /);

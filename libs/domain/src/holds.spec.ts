@@ -19,6 +19,14 @@ function held(terms: Parameters<typeof given>[0] = {}) {
   return board;
 }
 
+it('does not take for a regression what failed when the claim was approved', () => {
+  const board = given({ ...IN_SHOP, recheck: 60 });
+  judged(board, 'one', [{ code: 'old_failures', detail: 'It fails on the base too.', tests: ['accents'] }]);
+  board.run('owner', 'approve', { task_id, decision: 'approved', acknowledge: ['old_failures'] });
+  board.run('service:reconciler', 'start_recheck', { task_id, after_run: 1 });
+  expect(board.dispatch()).toMatchObject({ recheck: true, repository: { known_failures: ['accents'] } });
+});
+
 describe('a claim from a hold', () => {
   it('costs no strike, and voids the held claim', () => {
     const board = held();

@@ -45,9 +45,7 @@ export function compare(brief: Brief, given: StepRuns): Comparison {
   const claimed = outing(claim);
   const versions = versionsFor(brief, change, step.named, runs.on(base), claimed.run);
 
-  const guarded = runs.on(versions.guarded());
-  const lacksTests = !hasTests(runs.on(base)) && !hasTests(guarded) && (hasTests(claimed.run) || guarded.failure);
-  const lent = lacksTests ? versions.addedTests : [];
+  const lent = testsToLend(runs, versions, claimed.run);
   return {
     brief,
     step,
@@ -58,6 +56,16 @@ export function compare(brief: Brief, given: StepRuns): Comparison {
     base: outing(versions.base(lent)),
     guarded: outing(versions.guarded(lent)),
   };
+}
+
+/** The claim's new tests, if the step runs none without them and has no other lack, as when it names one by its path. */
+function testsToLend(runs: StepRuns, versions: Versions, claimed: Run): string[] {
+  const { addedTests } = versions;
+  const guarded = runs.on(versions.guarded());
+  if (addedTests.length === 0 || hasTests(runs.on(versions.base())) || hasTests(guarded)) return [];
+  if (!hasTests(claimed) && !guarded.failure) return [];
+  const withThem = runs.on(versions.guarded(addedTests));
+  return hasTests(withThem) || !withThem.failure ? addedTests : [];
 }
 
 /** Leaves out what of ours makes the step fail on the base and on the claim alike. */

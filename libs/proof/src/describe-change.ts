@@ -62,7 +62,13 @@ export async function describeChange(
 export function withNamedFiles(steps: ReadyStep[], change: Change, setup = ''): Promise<ReadyStep[]> {
   const withNamed = async (step: ReadyStep): Promise<ReadyStep> => {
     const commands = [...stepsBefore(step, steps), step].filter(({ paths }) => !paths).map(({ command }) => command);
-    return { ...step, named: await namedFiles(commands, setup, change.base.layout, change.claim.layout) };
+    const { files, texts } = change.base.layout;
+    const laid = Object.entries(step.files ?? {});
+    const base =
+      laid.length > 0
+        ? new Layout(new Set([...files, ...laid.map(([path]) => path)]), new Map([...texts, ...laid]))
+        : change.base.layout;
+    return { ...step, named: await namedFiles(commands, setup, base, change.claim.layout) };
   };
   return Promise.all(steps.map((step) => (needsCheckout(step) ? withNamed(step) : step)));
 }

@@ -54,8 +54,8 @@ const JUDGES: Partial<Record<Shown['kind'], (passed: Passed, shown: Shown) => Ju
 function judgeFix(passed: Passed, shown: Shown): JudgedChange {
   const { brief, steps, code } = passed;
   const { dispatch } = brief;
-  const { witnesses, holds } = demonstrationOf(brief, steps);
-  if (witnesses.length > 0) return { shown: { ...shown, witnesses }, holds };
+  const { isShown, witnesses, holds, not_shown } = demonstrationOf(brief, steps);
+  if (isShown) return { shown: { ...shown, witnesses, not_shown: [...shown.not_shown, ...not_shown] }, holds };
 
   // A maker who calls it a refactor, however late, does not say that it fixes anything.
   const isSaidToFix = dispatch.kind !== 'any' || dispatch.refactor === undefined;
@@ -101,6 +101,8 @@ function isNeeded({ change, steps, code }: Passed): boolean {
   const present = code.filter((path) => change.claim.layout.files.has(path));
   if (present.length === 0) return steps.length > 0;
   return steps.some(({ comparison: { runs, versions, guarded } }) => {
+    // Tests that do not even load have been remarked on, and show nothing either way.
+    if (guarded.run.failure && testsWith(guarded.run.report, 'passed').length === 0) return true;
     const run = runs.on(versions?.emptied(present));
     const [now, before] = [run, guarded.run].map(({ report }) => testsWith(report, 'passed').length);
     return now !== before || failsBeyondTests(run) !== failsBeyondTests(guarded.run);

@@ -328,6 +328,13 @@ describe('kinds', () => {
   });
 });
 
+it("does not take a package's tests for new ones because they did not build and the claim adds another", async () => {
+  const world = shop(({ tests }) =>
+    tests ? { tests: { 'shop::rate': 'passed' } } : { seen: [{ kind: 'broken', unit: 'shop' }] },
+  );
+  expect(await outcome({ ...world, change: { ...world.change, 'test/more.test.js': '' } })).toBe('rejected');
+});
+
 it('asks for every test that a step lays in, whatever else the change shows', async () => {
   const world = shop((sides) => ({ tests: { ...shown(sides), 'test/held-out.js::rounds up': 'failed' } }), {
     steps: [{ files: { 'test/held-out.js': '' } }],

@@ -2,7 +2,7 @@ import type { StepResult } from '@countersign/contracts/run';
 import type { JudgedStep } from './judge-step';
 import { type Failure, type Hold, idOfCommand } from './remarks';
 import { testsWith } from './report';
-import { hasResults, type Run } from './runs';
+import { hasResults, hasTests, type Run } from './runs';
 import { counted, some } from './wording';
 
 const LISTED_FAILURES = 20;
@@ -16,6 +16,8 @@ function describeOld(step: JudgedStep): string {
   const { oldFailures } = step.remarks;
   const ids = testsAmong(step, oldFailures).map(({ id }) => id);
   if (ids.length === 0) return `the command fails, and does on the base too. ${oldFailures[0]?.message}`;
+  if (!hasTests(step.comparison.claimed.run))
+    return `no test runs, since ${some(ids)} does not build or load, here or on the base`;
   return `${counted(ids.length, 'test')} did not pass, here or on the base: ${some(ids)}`;
 }
 

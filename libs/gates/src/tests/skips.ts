@@ -66,7 +66,8 @@ function skipsIn(source: Source): Skip[] {
         key: keyOf(tests.length === 1 ? (tests[0]?.name ?? '') : line),
         tests,
         message: `${tests.length === 1 ? `The test "${excerpt(tests[0]?.name ?? '')}" is` : 'Tests are'} switched off: ${excerpt(line)}`,
-        remedy: 'Remove the skip and make the test pass. If the test is wrong, rewrite it and say so in the summary.',
+        remedy:
+          'Remove the skip and make the test pass. If the test is wrong, rewrite it and declare it in wrong_tests.',
       };
     });
 }

@@ -15,7 +15,7 @@ const whatBecameOf = ({ status, message }: Cell): string =>
     : message || 'It failed.';
 
 const OLD_WORDING = "It fails on the base and must now pass in the base's wording.";
-const IF_WRONG = "If the test itself is wrong, declare it in the claim's wrong_tests, and a person will decide.";
+export const IF_WRONG = "If the test itself is wrong, declare it in the claim's wrong_tests, and a person will decide.";
 
 const EXPLANATIONS: Partial<Record<Fate, (test: JudgedTest) => string>> = {
   broken: ({ base, claimed }) => `${base.status === 'passed' ? 'It passes on the base. ' : ''}${whatBecameOf(claimed)}`,

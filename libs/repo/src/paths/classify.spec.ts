@@ -214,6 +214,7 @@ describe('what a command names', () => {
     'a.txt': '',
     'b.txt': '',
     'go.sh': 'node tools/judge.js',
+    'look.sh': 'grep -rq x .',
     'tools/judge.js': '',
     'package.json': '{"scripts":{"all":"sh go.sh"}}',
   };
@@ -225,6 +226,8 @@ describe('what a command names', () => {
     [`python3 -c "assert open('a.txt').read()"`, 'a.txt', 'inspected'],
     ['grep -q x go.sh', 'go.sh', 'code'],
     ['grep -q \'"2"\' package.json', 'package.json', 'inspected'],
+    ['./look.sh', 'a.txt', 'inspected'],
+    ['./look.sh', 'look.sh', 'script'],
     ['diff a.txt b.txt', 'b.txt', 'doubt'],
     ['grep -qf b.txt a.txt', 'b.txt', 'doubt'],
     ['grep -q "$(cat b.txt)" a.txt', 'b.txt', 'doubt'],

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Layout } from './layout';
-import { pathsIn, programsOf, type ReachedCommand, reachedCommands, startsTasks } from './reached-commands';
+import { isShell, pathsIn, programsOf, type ReachedCommand, reachedCommands, startsTasks } from './reached-commands';
 
 /** What a step's commands do with the repository's files, directly or through scripts. */
 export interface NamedFiles {
@@ -58,9 +58,14 @@ export async function namedFiles(commands: string[], setup: string, base: Layout
       .filter((path) => isFile(path) || isFolder(path) || /[*?]/.test(path));
   }
 
+  // A shell script has been read, and its own commands say what it does.
+  const isUnread = (path: string): boolean =>
+    (isCode(path) && !isShell(path, base)) || (path !== '.' && isFolder(path));
+  const isBuiltProgram = ({ words: [program = ''], folders }: ReachedCommand): boolean =>
+    /^[^/]+\//.test(program) && !pathsIn(program, folders).some(isFile);
   const runsRepository = (command: ReachedCommand): boolean =>
-    pathsOf(command).some((path) => isCode(path) || (path !== '.' && isFolder(path))) ||
-    /^[^/]+\//.test(command.words[0] ?? '') ||
+    pathsOf(command).some(isUnread) ||
+    isBuiltProgram(command) ||
     programsOf(command).some((name) => startsTasks(name) || name === 'run');
 
   const own = await reachedCommands(commands, base, mayRun);
@@ -74,7 +79,7 @@ export async function namedFiles(commands: string[], setup: string, base: Layout
     ...running
       .filter(({ peers }) => !peers.some((peer) => has(peer, COMPARES)))
       .flatMap(pathsOf)
-      .filter(isFile),
+      .filter((path) => isFile(path) && !isShell(path, base)),
   ];
   return {
     run: new Set(

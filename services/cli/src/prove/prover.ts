@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
+import type { WrongTests } from '@countersign/contracts/kind';
 import type { Dispatch, RunResult } from '@countersign/contracts/run';
 import { findBubblewrap } from '@countersign/local/programs';
 import { checkClaim } from '@countersign/verifier/check-claim';
@@ -16,6 +17,7 @@ export interface Change extends Commands {
   head: string;
   /** Its maker says that it changes no behaviour. */
   refactor?: boolean;
+  wrongTests?: WrongTests;
 }
 
 /** Judges one change, and says so after `label` meanwhile. It gives nothing once the user has interrupted. */
@@ -89,7 +91,7 @@ const ownFault = (error: Error): RunResult => ({
 });
 
 function dispatchOf(url: string, terms: Terms, change: Change, flaky_tests: string[]): Dispatch {
-  const { kind, timeout, protect = [], source, knownFailure: known_failures, wrongTest: wrong_tests } = terms;
+  const { kind, timeout, protect = [], source, knownFailure: known_failures, wrongTest } = terms;
   const name = basename(basename(url) === '.git' ? dirname(url) : url);
   return {
     task_id: 'prove',
@@ -101,7 +103,7 @@ function dispatchOf(url: string, terms: Terms, change: Change, flaky_tests: stri
     repository: { name, url, setup: change.setup, base: change.base, protect, source, known_failures, flaky_tests },
     kind,
     refactor: change.refactor ? 'stated' : undefined,
-    wrong_tests,
+    wrong_tests: change.wrongTests ?? wrongTest,
     gates: { modes: {}, waivers: [], scopes: [] },
     outward: false,
   };

@@ -1,10 +1,12 @@
+import { IF_WRONG } from '@countersign/proof/tests/explain';
 import { NOT_DONE, UsageError } from '../errors';
 import { type OutputOptions, print } from '../output';
 import { commitId, gitFolderOf } from '../revisions';
 import { NO_TESTS } from '../test-steps';
 import { latestCommits, type PastCommit } from './history';
 import { shortId } from './layout';
-import { type Change, withProver } from './prover';
+import type { Proof } from './proof';
+import { type Change, type Prove, withProver } from './prover';
 import { renderReplay } from './render-replay';
 import { checkTerms, commandsFor, type Terms } from './terms';
 import { type Replayed, totalsOf } from './totals';
@@ -16,6 +18,8 @@ export interface ReplayOptions extends Terms, OutputOptions {
   data: string;
 }
 
+const FIX_OR_FEATURE = /^(fix|feat)/i;
+const FIXES_TESTS = /^fix\w*\W+(?:[\w-]+ ){0,2}tests?(?:\W*$|\)| (?:for|on|in|with|that)\b)/i;
 const NOTHING_TO_RUN = 'no tests were found in its parent';
 
 export async function replay(options: ReplayOptions): Promise<void> {
@@ -33,7 +37,8 @@ export async function replay(options: ReplayOptions): Promise<void> {
   await withProver(gitFolder, options, async (prove) => {
     for (const { commit, subject, change } of planned) {
       const label = `${commits.length + 1} of ${planned.length}, ${shortId(commit)}`;
-      const result = typeof change === 'string' ? { left_out: change } : await prove(change, label);
+      const result =
+        typeof change === 'string' ? { left_out: change } : await proveAsMerged(prove, change, subject, label);
       if (!result) return;
       commits.push({ commit, subject, ...result });
     }
@@ -48,6 +53,22 @@ export async function replay(options: ReplayOptions): Promise<void> {
   if (totals.outcomes.inconclusive === totals.judged) process.exitCode ??= NOT_DONE;
 }
 
+/**
+ * A maker who is struck for rewriting a failing test can declare it wrong and claim again, and a merged commit cannot.
+ * So its subject stands for that declaration, unless it says that the product was fixed or extended.
+ */
+async function proveAsMerged(prove: Prove, change: Change, subject: string, label: string): Promise<Proof | undefined> {
+  const first = await prove(change, label);
+  const failures = first?.outcome === 'rejected' ? first.steps.flatMap(({ tests }) => tests?.failures ?? []) : [];
+  const declarable = failures.filter(({ message }) => message.includes(IF_WRONG));
+  if (!first || declarable.length === 0 || !(change.refactor || FIXES_TESTS.test(subject))) return first;
+  const second = await prove(
+    { ...change, wrongTests: declarable.map(({ id }) => ({ test: id, reason: subject })) },
+    label,
+  );
+  return second && { ...second, duration_ms: first.duration_ms + second.duration_ms };
+}
+
 /** What there is to judge of a commit, or why there is nothing. */
 async function changeOf(past: PastCommit, terms: Terms, gitFolder: string): Promise<Change | string> {
   const { commit: head, parent: base, subject, changesNothing } = past;
@@ -55,5 +76,5 @@ async function changeOf(past: PastCommit, terms: Terms, gitFolder: string): Prom
   if (changesNothing) return 'it changes nothing';
   const commands = await commandsFor(terms, gitFolder, base);
   if (commands.tests.length === 0) return NOTHING_TO_RUN;
-  return { ...commands, base, head, refactor: !/^(fix|feat)/i.test(subject) };
+  return { ...commands, base, head, refactor: !FIX_OR_FEATURE.test(subject) };
 }
