@@ -56,13 +56,17 @@ export function newWitnesses({ comparison, tests }: JudgedStep): Witness[] {
   // Where the base's code does not even build with the claim's tests, those that the claim left alone are not why.
   const isTouched = ({ row }: (typeof suspects)[number]): boolean =>
     row.fate !== 'kept' || Boolean(versions?.change.edits.has(row.unit));
-  const likely = [suspects.filter(({ cell }) => cell.result), suspects.filter(isTouched), suspects];
-  const chosen = likely.find((list) => list.length > 0) ?? [];
-  const recovered = tryAgain(runs, reversed, chosen, 'passed');
-  const found = chosen
-    .filter(({ row }) => !recovered.has(row))
-    .map(({ row, cell }) => ({ test: row, message: cell.message }));
-  if (chosen.length > 0 || hasResults(claimed.run)) return found;
+  const unreached = suspects.filter(({ cell }) => !cell.result);
+  const likeliest = [
+    suspects.filter(({ cell }) => cell.result),
+    unreached.some(isTouched) ? unreached.filter(isTouched) : unreached,
+  ];
+  for (const chosen of likeliest) {
+    const recovered = tryAgain(runs, reversed, chosen, 'passed');
+    const found = chosen.filter(({ row }) => !recovered.has(row));
+    if (found.length > 0) return found.map(({ row, cell }) => ({ test: row, message: cell.message }));
+  }
+  if (hasResults(claimed.run)) return [];
 
   const isNewlyRed = failsBeyondTests(reversed.run) && (lent.length > 0 || !failsBeyondTests(base.run));
   const hasNewTests = Boolean(versions?.changed('test').length);
