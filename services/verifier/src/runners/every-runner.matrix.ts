@@ -5,12 +5,9 @@ import { failing, passing, SUITES } from './testing/suites';
 const run = useObserver();
 
 describe.each(Object.entries(SUITES))('%s', { timeout: 240_000 }, (_runner, suite) => {
-  it.each([
-    ['passing', 2, passing(suite)],
-    ['failing', 3, failing(suite)],
-  ])('reports a %s suite, which ends and prints as it does without probes', async (_state, factor, tests) => {
-    const probed = await expectUnseen(run, suite.project(factor));
-    expect(probed).toMatchObject({ tests, canaries: ['failed'], broken: [], unfinished: [] });
+  it('reports a passing suite, which ends and prints as it does without probes', async () => {
+    const probed = await expectUnseen(run, suite.project(2));
+    expect(probed).toMatchObject({ tests: passing(suite), canaries: ['failed'], broken: [], unfinished: [] });
   });
 
   it.runIf(suite.bailing)('gives every result to a command that would stop at the first failure', async () => {

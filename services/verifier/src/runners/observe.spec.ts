@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { expectUnseen, useObserver } from './testing/observer';
-import { failing, nodeTest, passing, pytest, unittest, varied } from './testing/suites';
+import { failing, nodeTest, passing, SUITES, varied } from './testing/suites';
 
 const run = useObserver();
 
@@ -27,8 +27,8 @@ describe('a command with no runner', () => {
   });
 });
 
-describe.each(Object.entries({ nodeTest, pytest, unittest }))('%s', (_runner, suite) => {
-  it('gives each result and a canary, unseen by the project', async () => {
+describe.each(Object.entries(SUITES))('%s', (_runner, suite) => {
+  it('reports a failing suite, which ends and prints as it does without probes', async () => {
     expect(await expectUnseen(run, suite.project(3))).toMatchObject({ tests: failing(suite), canaries: ['failed'] });
   });
 });

@@ -27,7 +27,10 @@ describe('the probes attach', () => {
   const django = {
     'manage.py': `import sys\nfrom django.conf import settings\nfrom django.core.management import execute_from_command_line\nsettings.configure()\nexecute_from_command_line(sys.argv)`,
   };
-  const venv = `${python} -m venv --without-pip --system-site-packages .venv && env -i .venv/bin/python -I`;
+  const venv = `${python} -m venv --without-pip --system-site-packages .venv`;
+  const program = '#!/workspace/.venv/bin/python\nimport sys, pytest\nsys.exit(pytest.console_main())';
+  // This stands for a Python that a setup has installed, whose library the sandbox cannot cover.
+  const ownPython = `mkdir /tmp/lib && cp -r "$(${python} -c 'import os; print(os.path.dirname(os.__file__))')" /tmp/lib && sed -i '/^# The sandbox shows/,$d' /tmp/lib/*/encodings/utf_8.py`;
   const likeBorp = `import { run } from 'node:test';
     run({ files: ['checks/first.test.js', 'checks/second.test.js'] }).on('test:fail', () => (process.exitCode = 1)).resume();`;
   const cases: [string, Suite, Files?][] = [
@@ -47,8 +50,15 @@ describe('the probes attach', () => {
     ],
     ['npm test -- --pool=threads --no-isolate', vitest],
     ['npm test -- --pool=vmThreads', vitest],
+    [
+      'npm test -- --config inline.js',
+      vitest,
+      { 'inline.js': 'export default { test: { server: { deps: { inline: true } } } };' },
+    ],
     ['node_modules/.bin/mocha --parallel --jobs 2 --no-warnings checks', mocha],
-    [`${venv} -m pytest`, pytest],
+    [`${venv} && env -i .venv/bin/python -I -m pytest`, pytest],
+    [`${venv} && cp program .venv/bin/pytest && chmod +x .venv/bin/pytest && .venv/bin/pytest`, pytest, { program }],
+    [`${ownPython} && PYTHONHOME=/tmp ${python} -m unittest`, unittest],
     [`PYTHONPATH=. ${python} -m pytest -n 2 -W error`, pytest],
     ['python3 -W error -m unittest discover', unittest],
     ['python3 -m unittest checks.test_first checks/test_second.py', unittest],
@@ -75,6 +85,14 @@ describe('the probes attach', () => {
     const direct = { 'look.py': `${files['checks/test_second.py']}\nunittest.main()` };
     const seen = await expectUnseen(run, varied(unittest.project(3), 'python3 look.py', direct));
     expect(seen).toMatchObject({ tests: { 'look.py::Double::test_three': 'failed' }, canaries: ['failed'] });
+  });
+
+  it('to a verbose Cargo', async () => {
+    const { tests, canaries } = await run(varied(cargo.project(2), 'cargo test --verbose'));
+    expect([Object.keys(tests).sort(), canaries]).toEqual([
+      ['double::two', 'double::zero', 'second::three'],
+      ['failed'],
+    ]);
   });
 
   it('in time to see Django ended by the source', async () => {

@@ -5,8 +5,9 @@ import { load } from './loading';
 import { ownCallers } from './stack';
 
 const CODE = /\.(?:[cm]?[jt]sx?|node|py)$/;
-/** A look at the stack takes some tens of microseconds, so a process spends well under a second on these. */
-const MAX_LOOKS = 10_000;
+/** One file that is opened over and over must not use up the looks at the stack that the others need. */
+const MAX_LOOKS = 50_000;
+const MAX_LOOKS_PER_FILE = 5000;
 
 const reported = new Set<string>();
 const isData = (file: string): boolean => isOwn(file) && !CODE.test(file);
@@ -21,6 +22,7 @@ export function noteRead(file: string, by: string): void {
 
 /** Reports which of the checkout's files opens which of its data. */
 export function watchReads(): void {
+  const looksByFile = new Map<string, number>();
   let looks = 0;
 
   function onOpen(target: unknown, flags: unknown): void {
@@ -29,7 +31,9 @@ export function watchReads(): void {
     const name = String(target);
     if (name.includes('/node_modules/')) return;
     const file = relative(name.startsWith('file:') ? name : path.resolve(name));
-    if (!isData(file)) return;
+    const earlier = looksByFile.get(file) ?? 0;
+    if (!isData(file) || earlier >= MAX_LOOKS_PER_FILE) return;
+    looksByFile.set(file, earlier + 1);
     looks++;
     const [caller] = ownCallers();
     if (caller) noteRead(file, caller.file);

@@ -27,7 +27,14 @@ interface Server {
 }
 
 interface Project {
-  config: { bail?: number; passWithNoTests?: boolean; setupFiles: string[]; browser?: { enabled?: boolean } };
+  config: {
+    mode: string;
+    pool: string;
+    bail?: number;
+    passWithNoTests?: boolean;
+    setupFiles: string[];
+    browser?: { enabled?: boolean };
+  };
   vite?: Server;
   server: Server;
 }
@@ -42,6 +49,7 @@ interface Vitest extends Project {
 }
 
 const SET_UP = `${PROBES}/vitest-canary.mjs`;
+const NODE_POOL = /^(?:forks|threads|vmForks|vmThreads)$/;
 const errorsOf = (task: Task): string => task.result?.errors?.map(({ message }) => message).join('\n') ?? '';
 
 function statusOf(task: Task): TestStatus {
@@ -74,7 +82,9 @@ function reportImportedData(project: Project): void {
 function prepare({ config }: Project): void {
   config.bail = 0;
   if (settings.only) config.passWithNoTests = true;
-  if (settings.canary && !config.browser?.enabled) config.setupFiles = [...new Set([...config.setupFiles, SET_UP])];
+  const testsInNode = config.mode !== 'benchmark' && !config.browser?.enabled && NODE_POOL.test(config.pool);
+  // Ours goes first, since the project's may mock what it imports.
+  if (settings.canary && testsInNode) config.setupFiles = [...new Set([SET_UP, ...config.setupFiles])];
 }
 
 function watchRuns(prototype: Vitest): void {

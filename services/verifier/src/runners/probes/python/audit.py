@@ -5,9 +5,10 @@ import sys
 import countersign_run as run
 
 CODE = (".py", ".pyc", ".pyi", ".so", ".js", ".ts")
-MAX_LOOKS = 10000
+# One file that is opened over and over must not use up the looks at the stack that the others need.
+MAX_LOOKS, MAX_LOOKS_PER_FILE = 50000, 5000
 reported = set()
-looks = 0
+looks, looks_by_file = 0, {}
 
 
 def on_open(target, _mode, flags):
@@ -16,9 +17,9 @@ def on_open(target, _mode, flags):
         return
     name = os.fsdecode(target)
     path = not name.endswith(CODE) and "__pycache__" not in name and run.own(name)
-    if not path:
+    if not path or looks_by_file.get(path, 0) >= MAX_LOOKS_PER_FILE:
         return
-    looks += 1
+    looks, looks_by_file[path] = looks + 1, looks_by_file.get(path, 0) + 1
     frame, by = sys._getframe(), None
     while frame and not by:
         frame, by = frame.f_back, run.own(frame.f_code.co_filename)

@@ -2,7 +2,7 @@
 import os
 
 # These are bound now, since tests replace them with mocks.
-from os import close, getpid, open as open_descriptor, read, unlink, write
+from os import access, close, getpid, open as open_descriptor, read, unlink, write
 
 RUN = "/countersign/run"
 MAX_MESSAGE_LENGTH = 4000
@@ -47,9 +47,11 @@ def own(path):
         return None
     path = os.path.abspath(path)
     foreign = ("/site-packages/", "/dist-packages/", "/node_modules/", "/.git/")
-    if path.startswith(ROOT + "/") and not any(part in path for part in foreign):
-        return path[len(ROOT) + 1 :]
-    return None
+    if not path.startswith(ROOT + "/") or any(part in path for part in foreign):
+        return None
+    folder = path.rpartition("/")[0]
+    is_installed_program = folder.endswith("/bin") and access(folder + "/../pyvenv.cfg", os.F_OK)
+    return None if is_installed_program else path[len(ROOT) + 1 :]
 
 
 def is_chosen(unit):
@@ -61,7 +63,7 @@ def look_up(pid):
     return "%s/out/runner-%d-%s" % (RUN, pid, fields[19]), int(fields[1])
 
 
-def enclosing_runner(access=os.access):
+def enclosing_runner():
     """The runner at work in this process or the nearest of its ancestors, and how far up it is."""
     pid, distance = getpid(), 0
     try:

@@ -10,8 +10,12 @@ def _wait_for_site():
                 return None
             # The list is replaced and not changed, since the import system is in the middle of it.
             sys.meta_path = [finder for finder in sys.meta_path if finder is not cls]
-            with open("/countersign/node_modules/probes/python/start.py", "rb") as file:
-                exec(compile(file.read(), "<countersign>", "exec"), {"__name__": "countersign_start"})
+            try:
+                with open("/countersign/node_modules/probes/python/start.py", "rb") as file:
+                    exec(compile(file.read(), "<countersign>", "exec"), {"__name__": "countersign_start"})
+            except OSError:
+                # A tool that bundles Python has copied this file, and the copy runs without the probes.
+                pass
             return None
 
     if sys.version_info >= (3, 8) and "site" not in sys.modules and not sys.flags.no_site:

@@ -3,7 +3,7 @@ countersign_attach() {
   local probes=/countersign/node_modules/probes folder
   local preload="--require $probes/preload.cjs"
   [[ $NODE_OPTIONS = *"$preload"* ]] || export NODE_OPTIONS="$preload${NODE_OPTIONS:+ $NODE_OPTIONS}"
-  [[ $PYTHONPATH = *$probes* ]] || export PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}$probes/python"
+  [[ $PYTHONPATH = *$probes* ]] || export PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}$probes/python/path"
   [[ $BUN_OPTIONS = *$probes* ]] || export BUN_OPTIONS="--preload=$probes/bun-preload.cjs${BUN_OPTIONS:+ $BUN_OPTIONS}"
   # A log that is replayed from a cache shows nothing about this run.
   export TURBO_FORCE=true NX_SKIP_NX_CACHE=true

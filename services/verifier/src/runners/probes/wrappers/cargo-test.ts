@@ -38,6 +38,14 @@ function plant(canary: string): () => void {
   };
 }
 
+/** The test binary whose start this line of Cargo's announces. With `--verbose` it does not name the source file. */
+function unitStartedBy(line: string): string | undefined {
+  const [, path, crate] = /^\s+Running (?:unittests )?(\S+) \(.*\/(\w+)-\w+\)$/.exec(line) ?? [];
+  const [, program] = /^\s+Running `\S+\/deps\/(\w+)-[\da-f]+[ `]/.exec(line) ?? [];
+  const [, documented] = /^\s+Doc-tests (\S+)$/.exec(line) ?? [];
+  return path ? `${path} (${crate})` : documented ? `doc-tests (${documented})` : program;
+}
+
 function chosenTargets(): string[] {
   const targets = settings.only?.map(({ unit }) => {
     const [, test] = /^tests\/([\w-]+)(?:\/main)?\.rs /.exec(unit) ?? [];
@@ -80,22 +88,21 @@ export const cargoTest: Wrapper = async (program, args) => {
   function onLine(coloured: string): void {
     // eslint-disable-next-line no-control-regex
     const line = coloured.replace(/\x1b(?:\[[\d;]*m|\(B)/g, '');
-    const [, path, crate] = /^\s+Running (?:unittests )?(\S+) \(.*\/(\w+)-\w+\)$/.exec(line) ?? [];
-    const [, documented] = /^\s+Doc-tests (\S+)$/.exec(line) ?? [];
+    const unit = unitStartedBy(line);
     const isFailure = /^error: (?:(?:doc)?test|\d+ targets?) failed/.test(line);
     // The tests are built by now, so they and whatever follows them find the files as they were.
     if (/^\s+Finished /.test(line)) restore();
-    if (path || documented || isFailure) endBinary();
+    if (unit || isFailure) endBinary();
     if (binary) return binary.hear(line);
 
-    const isExtra = added.includes('--no-fail-fast') && /^error: \d+ targets? failed/.test(line);
-    // Cargo would have stopped at the first binary that failed.
-    muted ||=
-      isExtra || (Boolean(path ?? documented) && added.includes('--no-fail-fast') && ownOutput.includes('test failed'));
+    // Cargo would have stopped at the first binary that failed, and would not have summed up.
+    const isExtra =
+      /^error: \d+ targets? failed/.test(line) || (unit !== undefined && ownOutput.includes('test failed'));
+    muted ||= isExtra && added.includes('--no-fail-fast');
     if (!muted && !(has(QUIET) && STATUS_LINE.test(line))) process.stderr.write(`${coloured}\n`);
     ownOutput = `${ownOutput}${line}\n`.slice(-4000);
-    if (!path && !documented) return;
-    binary = new TestBinary(path ? `${path} (${crate})` : `doc-tests (${documented})`);
+    if (!unit) return;
+    binary = new TestBinary(unit);
     [ranAny, ownOutput] = [true, ''];
   }
 

@@ -2,10 +2,11 @@ import { readFileSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { junitCases } from '../../junit';
 import { OUT } from '../layout';
-import { startRunner } from '../lineage';
+import { markRunner } from '../lineage';
 import { harmlessly, observe, settings } from '../run';
 import { runPlainly, type Wrapper } from './program';
 
+const RUNNER = 'ctest';
 const RUNS_NO_TEST =
   /^(?:-N|--show-only.*|--print-labels|--list-presets|-?-version|-h|-H|-?-help.*|--build-and-test|--launch)$/;
 
@@ -26,12 +27,16 @@ export const ctest: Wrapper = async (program, args) => {
   const report = asked ? resolve(valueOf('--test-dir') ?? '', asked) : `${OUT}/ctest-${process.pid}.xml`;
   harmlessly(() => rmSync(report));
 
-  const finish = startRunner('ctest');
+  markRunner(RUNNER);
   const flags = [...args.filter((arg) => arg !== '--stop-on-failure'), ...choice()];
   const exitCode = await runPlainly(program, asked ? flags : [...flags, '--output-junit', report]);
-  for (const { name, status, message } of junitCases(harmlessly(() => readFileSync(report, 'utf8')) ?? '')) {
+  const xml = harmlessly(() => readFileSync(report, 'utf8'));
+  // A dashboard script writes no report, nor does a ctest before 3.21. The exit code is then all there is.
+  if (xml === undefined) return exitCode;
+  observe({ kind: 'started', runner: RUNNER });
+  for (const { name, status, message } of junitCases(xml)) {
     observe({ kind: 'test', unit: '', name, status: message === NO_PROGRAM ? 'failed' : status, message });
   }
-  finish?.();
+  observe({ kind: 'finished', runner: RUNNER });
   return exitCode;
 };
