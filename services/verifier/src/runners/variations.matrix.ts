@@ -1,5 +1,5 @@
-import { join } from 'node:path';
-import { locate } from '@countersign/local/provide';
+import { dirname, join } from 'node:path';
+import { locate, privateCommands } from '@countersign/local/provide';
 import { describe, expect, it, vi } from 'vitest';
 import { pythonRunners } from '../../../../scripts/test-programs';
 import { expectUnseen, type Project, useObserver } from './testing/observer';
@@ -19,15 +19,16 @@ import {
 } from './testing/suites';
 
 vi.setConfig({ testTimeout: 240_000 });
-const run = useObserver();
-const python = join(locate(pythonRunners) ?? '', 'python3');
+const pythonFolder = locate(pythonRunners) ?? privateCommands(pythonRunners);
+const python = join(pythonFolder, 'python3');
+const run = useObserver([dirname(privateCommands(pythonRunners))]);
 type Files = Project['files'];
 
 describe('the probes attach', () => {
   const django = {
     'manage.py': `import sys\nfrom django.conf import settings\nfrom django.core.management import execute_from_command_line\nsettings.configure()\nexecute_from_command_line(sys.argv)`,
   };
-  const venv = `${python} -m venv --without-pip --system-site-packages .venv`;
+  const venv = `${python} -m venv --without-pip .venv && ${python} -c 'import sys; print(*sys.path, sep=chr(10))' > $(echo .venv/lib/*/site-packages)/host.pth`;
   const program = '#!/workspace/.venv/bin/python\nimport sys, pytest\nsys.exit(pytest.console_main())';
   // This stands for a Python that a setup has installed, whose library the sandbox cannot cover.
   const ownPython = `mkdir /tmp/lib && cp -r "$(${python} -c 'import os; print(os.path.dirname(os.__file__))')" /tmp/lib && sed -i '/^# The sandbox shows/,$d' /tmp/lib/*/encodings/utf_8.py`;

@@ -34,7 +34,7 @@ def run_script(path):
     os._exit = _exit
     loader = sys.modules["_frozen_importlib_external"].SourceFileLoader("__main__", path)
     scope = vars(sys.modules["__main__"])
-    scope.update(__file__=path, __cached__=None, __loader__=loader)
+    scope.update(__file__=path, __loader__=loader, **({"__cached__": None} if sys.version_info < (3, 15) else {}))
     try:
         exec(compile(loader.get_data(path), path, "exec", dont_inherit=True), scope)
     except SystemExit as ending:
