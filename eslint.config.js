@@ -21,7 +21,7 @@ export default defineConfig(
   },
   {
     files: ['libs/**', 'services/**'].map((folder) => `${folder}/*.{ts,tsx}`),
-    ignores: ['**/*.spec.ts', '**/testing/**'],
+    ignores: ['**/*.{spec,matrix}.ts', '**/testing/**'],
     plugins: { '@nx': nx },
     rules: {
       '@typescript-eslint/explicit-module-boundary-types': 'error',

@@ -90,7 +90,7 @@ export const mocha: Suite = {
   disarms: [DISARM_ASSERT, `require('mocha').Runner.prototype.fail = function (test) { this.emit('pass', test); };`],
 };
 
-export const tape: Suite = {
+const tape: Suite = {
   ...javascript(
     'tape checks/*.js',
     `const it = require('tape');`,
