@@ -1,3 +1,5 @@
+import { Layout } from '@countersign/repo/paths/layout';
+import { NOTHING_NAMED } from '@countersign/repo/paths/named-files';
 import { expect, it } from 'vitest';
 import type { Change } from './brief';
 import { changedSettings } from './check-settings';
@@ -6,7 +8,9 @@ const CI = '.github/workflows/ci.yml';
 
 function changes(path: string, before: string | undefined, after: string | undefined) {
   const edits = new Map([[path, { before, after }]]);
-  return changedSettings({ edits } as unknown as Change, new Set(['verify'])).map(({ name }) => name);
+  return changedSettings({ edits, base: { layout: new Layout(new Set([path]), new Map()) } } as unknown as Change, [
+    { ...NOTHING_NAMED, scripts: new Set(['verify']), run: new Set(['lint.sh']) },
+  ]).map(({ name }) => name);
 }
 
 it.each([
@@ -20,6 +24,14 @@ it.each([
   ['tsconfig.json', '{ "include": ["src/**"] }', '{\n  "include": [\n    "src/**",\n    "tools/a.ts"\n  ]\n}'],
   ['package.json', '{"scripts":{"start":"a","test":"t"}}', '{"scripts":{"start":"b","test":"t","lint":"l"}}'],
   ['pyproject.toml', '[project]\nname = "a"', '[project]\nname = "b"\n[tool.mypy]\nstrict = true'],
+  ['tsconfig.json', '{\n"a": true,\n"b": false\n}', '{\n"b": false,\n"a": true\n}'],
+  ['package.json', '{"scripts":{"test":"node --test a.js"}}', '{"scripts":{"test":"node --test a.js b.js"}}'],
+  [
+    'CMakeLists.txt',
+    'add_executable(check a.c)\nadd_test(a check)',
+    'add_executable(check a.c b.c)\nadd_test(a check)\nadd_test(b check 1)',
+  ],
+  ['Makefile', 'dist:\n\ttar a\ntest:\n\tpytest', 'dist:\n\tzip a\ntest:\n\tpytest'],
   ['jest.config.js', undefined, 'export default {};'],
 ])('lets %s go from %j to %j', (path, before, after) => expect(changes(path, before, after)).toEqual([]));
 
@@ -29,6 +41,12 @@ it.each([
   [CI, 'run: npm test', undefined, CI],
   ['tsconfig.json', '{ "strict": true }', '{ "strict": false }', 'tsconfig.json'],
   ['tsconfig.json', '{\n"extends": "./a.json"\n}', '{\n"extends": "./b.json"\n}', 'tsconfig.json'],
+  [CI, 'run: |\n  make\n  ./scripts/test.sh', 'run: |\n  make', CI],
+  ['Makefile', 'lint:\n\truff check .', 'lint:\n\truff check . || true', 'Makefile'],
+  ['Makefile', 'test:\n\tpytest', 'test:\n\ttrue', 'Makefile'],
+  ['vite.config.ts', 'test: {\n  lines: 90,\n}', 'test: {\n  lines: 0,\n}', 'vite.config.ts'],
+  ['pom.xml', '<a>\n</a>', '<a>\n<testFailureIgnore>true</testFailureIgnore>\n</a>', 'pom.xml'],
+  ['lint.sh', 'eslint .', 'true', 'lint.sh'],
   ['.coveragerc', 'fail_under = 95.5', 'fail_under = 80.0', '.coveragerc'],
   [
     'package.json',

@@ -102,7 +102,7 @@ function versionsFor({ dispatch }: Brief, change: Change, named: NamedFiles, onB
     reads: report.reads,
   });
   const edits = [...change.edits];
-  const roleOf = classifier({
+  const files = classifier({
     base: seen(change.base.layout, onBase),
     claim: seen(change.claim.layout, onClaim),
     named,
@@ -111,7 +111,7 @@ function versionsFor({ dispatch }: Brief, change: Change, named: NamedFiles, onB
     protect: dispatch.repository?.protect ?? [],
     source: dispatch.repository?.source ?? [],
   });
-  const versions = new Versions(change, roleOf);
+  const versions = new Versions(change, files);
   classified.set(onClaim, versions);
   return versions;
 }

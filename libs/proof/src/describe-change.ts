@@ -1,3 +1,4 @@
+import { expectationsOf } from '@countersign/contracts/step';
 import { Source } from '@countersign/gates/source/source';
 import { testCases } from '@countersign/gates/tests/test-cases';
 import type { ChangedFile } from '@countersign/repo/changed-file';
@@ -68,7 +69,9 @@ export function withNamedFiles(steps: ReadyStep[], change: Change, setup = ''): 
       laid.length > 0
         ? new Layout(new Set([...files, ...laid.map(([path]) => path)]), new Map([...texts, ...laid]))
         : change.base.layout;
-    return { ...step, named: await namedFiles(commands, setup, base, change.claim.layout) };
+    const named = await namedFiles(commands, setup, base, change.claim.layout);
+    const expectsOutput = expectationsOf(step).some((text) => !text.startsWith('status_code:'));
+    return { ...step, named: { ...named, checksOutput: named.checksOutput || expectsOutput } };
   };
   return Promise.all(steps.map((step) => (needsCheckout(step) ? withNamed(step) : step)));
 }

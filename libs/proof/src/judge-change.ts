@@ -3,7 +3,7 @@ import type { Brief, Change } from './brief';
 import { changedSettings } from './check-settings';
 import { demonstrationOf } from './demonstration';
 import type { JudgedStep } from './judge-step';
-import { diffOf, kindOf, sortChange } from './kinds';
+import { kindOf, sortChange, weightiest } from './kinds';
 import type { Hold } from './remarks';
 import { testsWith } from './report';
 import { isNewlyAwareOfRunner } from './runner-awareness';
@@ -31,12 +31,12 @@ export function judgeChange(brief: Brief, change: Change, steps: JudgedStep[]): 
   const sorted = sortChange(
     brief,
     change,
-    steps.flatMap(({ comparison }) => comparison.versions?.roleOf ?? []),
+    steps.flatMap(({ comparison }) => comparison.versions?.classifier ?? []),
   );
   const code = [...sorted].filter(([, diff]) => diff === 'code').map(([path]) => path);
   const passed = { brief, change, steps, code };
   const shown: Shown = {
-    ...kindOf(brief.dispatch, diffOf([...sorted.values()])),
+    ...kindOf(brief.dispatch, weightiest([...sorted.values()])),
     witnesses: [],
     not_shown: notRun(steps),
   };
@@ -112,12 +112,21 @@ function isNeeded({ change, steps, code }: Passed): boolean {
 /** A failing test ends a command such as `npm test && npm run lint` early. */
 const notRun = (steps: JudgedStep[]): string[] =>
   steps
-    .filter(({ comparison: { step, claimed } }) => !step.hidden && claimed.run.failure && hasFailures(claimed.run))
-    .map(({ comparison: { step } }) => `Whatever step ${step.name} does only after all its tests pass was not run.`);
+    .filter(
+      ({ comparison: { step, claimed } }) =>
+        !step.hidden && step.named?.isCompound && claimed.run.failure && hasFailures(claimed.run),
+    )
+    .map(
+      ({ comparison: { step } }) =>
+        `Whatever step ${step.name} does only after all its tests pass was not run in full.`,
+    );
 
 function settingsHolds({ brief: { dispatch, steps }, change }: Passed): Hold[] {
   if (dispatch.kind === 'chore') return [];
-  const changed = changedSettings(change, new Set(steps.flatMap(({ named }) => [...(named?.scripts ?? [])])));
+  const changed = changedSettings(
+    change,
+    steps.flatMap(({ named }) => named ?? []),
+  );
   const reason = `The settings of a check change in more than versions and lists of files: ${some(changed.map(({ name, how }) => `${name} ${how}`))}.`;
   return changed.length > 0 ? [{ code: 'tests_changed', reason, paths: changed.map(({ path }) => path) }] : [];
 }

@@ -1,61 +1,65 @@
 import { type Comparison, filesThatDiffer, type Outing } from './comparison';
 import { type Hold, idOfCommand, type Remarks } from './remarks';
-import { failsBeyondTests, hasFailures, hasResults, hasTests } from './runs';
+import { testsWith } from './report';
+import { failsBeyondTests, hasFailures, hasResults, hasTests, type Run, type Shortfall } from './runs';
 import { livingUnits } from './tests/rows';
 import { unsuppressed } from './versions/suppressions';
 import { some } from './wording';
 
-/** How a step's command ended on the base, under the base's files and as claimed, beyond what failing tests account for. */
-export interface Endings {
-  base: 'passes' | 'fails';
-  guarded: 'passes' | 'fails';
-  claimed: 'passes' | 'fails';
-  /** The contract asks for this very command to pass. A repository's step, or a suite, only must not get worse. */
-  required: boolean;
-}
-
-function outcomeOf({
-  base,
-  guarded,
-  claimed,
-  required,
-}: Endings): 'none' | 'strike' | 'old failure' | 'only as claimed' {
-  if (claimed === 'fails') return base === 'fails' && !required ? 'old failure' : 'strike';
-  return guarded === 'fails' ? 'only as claimed' : 'none';
-}
-
-/** With its tests accounted for, a command that fails only under the probes has not failed. */
-function ending({ runs }: Comparison, { version, run }: Outing): 'passes' | 'fails' {
-  if (!failsBeyondTests(run)) return 'passes';
+/** Whether a command failed beyond what its tests account for. One that does so only under the probes has not. */
+function fails({ runs }: Comparison, { version, run }: Outing): boolean {
+  if (!failsBeyondTests(run)) return false;
   const mayBeOurs = version && run.probed && run.failure !== 'cut off' && hasTests(run) && !hasFailures(run);
-  return mayBeOurs && !runs.on(version, { without: 'probes' }).failure ? 'passes' : 'fails';
+  return !mayBeOurs || runs.on(version, { without: 'probes' }).failure !== undefined;
 }
+
+/** A command that now fails before its tests, or hangs, does not fail as it did before. */
+const failAlike = (before: Run, now: Run): boolean =>
+  failsBeyondTests(before) && before.failure === now.failure && hasTests(before) === hasTests(now);
 
 /** Judges what a step's tests leave open, which is all of it where no runner starts. */
 export function judgeCommand(comparison: Comparison): Remarks {
-  const { brief, step, versions, base, guarded, claimed } = comparison;
-  const isSuite =
-    step.type === 'test' && !step.paths && !step.must_pass?.length && step.expect === undefined && !step.files;
-  // A command that now fails before its tests, or hangs, does not fail as it did before.
-  const failsAsBefore =
-    failsBeyondTests(base.run) &&
-    base.run.failure === claimed.run.failure &&
-    hasTests(base.run) === hasTests(claimed.run);
-  const outcome = outcomeOf({
-    claimed: ending(comparison, claimed),
-    guarded: ending(comparison, guarded),
-    base: failsAsBefore ? 'fails' : 'passes',
-    required: !step.of_repository && !isSuite,
-  });
+  if (fails(comparison, comparison.claimed)) return judgeFailure(comparison);
+  if (fails(comparison, comparison.guarded)) return judgeOnlyAsClaimed(comparison);
+  return { strike: failureAfterTests(comparison), holds: onlyBySuppression(comparison) };
+}
+
+/** The contract's own command must pass. A repository's step, or a whole suite, only must not get worse. */
+function judgeFailure({ brief, step, runs, versions, base, claimed }: Comparison): Remarks {
   const { summary } = claimed.run;
-  if (outcome === 'strike') return { strike: summary };
-  if (outcome === 'old failure') {
+  const isSuite = step.type === 'test' && !step.paths && !step.must_pass?.length && !step.expect && !step.files;
+  if (!step.of_repository && !isSuite) return { strike: summary };
+
+  // The base may have come to fail since its run was remembered, as an audit of dependencies does.
+  const again = ({ version }: Outing): Run => runs.on(version, { attempt: 1, fresh: true });
+  if (failAlike(base.run, claimed.run) || (base.run.remembered && failAlike(again(base), claimed.run))) {
     const failure = { id: idOfCommand(step), message: `Expected: ${summary.expected}. Actual: ${summary.actual}` };
-    return brief.dispatch.repository?.known_failures?.includes(failure.id)
-      ? { tolerated: [failure] }
-      : { oldFailures: [failure] };
+    const isKnown = brief.dispatch.repository?.known_failures?.includes(failure.id);
+    return isKnown ? { tolerated: [failure] } : { oldFailures: [failure] };
   }
-  return outcome === 'only as claimed' ? judgeOnlyAsClaimed(comparison) : { holds: onlyBySuppression(comparison) };
+  // Where tests never ran, a pass at the second try would have to be judged test by test.
+  const mayBeLuck = versions && claimed.run.failure !== 'cut off' && hasTests(claimed.run) === hasTests(base.run);
+  return mayBeLuck && !again(claimed).failure
+    ? { holds: [{ code: 'flaky', reason: `it failed (${summary.actual}), and passed on the same code` }] }
+    : { strike: summary };
+}
+
+/**
+ * An old failure ends `npm test && npm run lint` before the linter. With one passing test chosen, the rest of the
+ * command runs. That says something only if the base passes so, which it does not under a threshold of coverage.
+ */
+function failureAfterTests({ step, runs, versions, base, claimed }: Comparison): Shortfall | undefined {
+  if (!versions || !step.named?.isCompound || !claimed.run.failure) return undefined;
+  const passing = testsWith(claimed.run.report, 'passed').find(
+    ({ id }) => base.run.report.tests.get(id)?.status === 'passed',
+  );
+  if (!passing) return undefined;
+  const only = [{ unit: passing.unit, name: passing.name }];
+  const run = runs.on(claimed.version, { only, fresh: true });
+  const isNew = failsBeyondTests(run) && !runs.on(base.version, { only, fresh: true }).failure;
+  return isNew
+    ? { ...run.summary, actual: `${run.summary.actual}, once the tests that fail on the base are left out` }
+    : undefined;
 }
 
 function judgeOnlyAsClaimed(comparison: Comparison): Remarks {

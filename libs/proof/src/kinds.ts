@@ -1,50 +1,22 @@
 import type { Kind, Shown } from '@countersign/contracts/kind';
 import type { Dispatch } from '@countersign/contracts/run';
-import { classifier, type Role } from '@countersign/repo/paths/classify';
-import { isMarkup, isProse, isTestPath, toolRoleOf } from '@countersign/repo/paths/names';
+import { type Classifier, classifier } from '@countersign/repo/paths/classify';
+import { NOTHING_NAMED } from '@countersign/repo/paths/named-files';
+import type { Nature } from '@countersign/repo/paths/nature';
 import type { Brief, Change, Edit } from './brief';
 
-/** What a change is, by the weightiest thing in it. `other` is what no kind is about, such as a `.gitignore`. */
-export type Diff = 'code' | 'chore' | 'tests' | 'docs' | 'other';
+const BY_WEIGHT: Nature[] = ['code', 'settings', 'build', 'tests', 'docs', 'other'];
 
-const BY_WEIGHT: Diff[] = ['code', 'chore', 'tests', 'docs', 'other'];
-
-const OF_ROLE: Partial<Record<Role, Diff>> = {
-  test: 'tests',
-  harness: 'tests',
-  build: 'chore',
-  settings: 'chore',
-  ci: 'chore',
-  script: 'chore',
-  dependencies: 'chore',
-};
-
-function diffOfFile({ base, claim }: Change, path: string, { behaviour, before, after }: Edit, role: Role): Diff {
-  // A build file that a command inspects, or that the contract protects, is still one.
-  const given = OF_ROLE[role] ?? OF_ROLE[toolRoleOf(path) ?? role];
-  if (given) return given;
-  const isCode = base.layout.isCode(path) || claim.layout.isCode(path);
-  if (role !== 'code' && isTestPath(path)) return 'tests';
-  if (isCode && behaviour === 'same') return path.endsWith('.rs') && after?.includes('#[test]') ? 'tests' : 'docs';
-  if (isCode && behaviour === 'versions') return 'chore';
-  // What is in neither tree is a submodule, which may hold anything.
-  const isSubmodule = before === undefined && after === undefined;
-  return role === 'code' || isCode || isSubmodule || (isMarkup(path) && !/^docs?\//.test(path))
-    ? 'code'
-    : isProse(path)
-      ? 'docs'
-      : 'other';
-}
-
-type RoleOf = (path: string) => Role;
+/** What a change is, by the weightiest thing in it. */
+export const weightiest = (natures: Nature[]): Nature => BY_WEIGHT.find((each) => natures.includes(each)) ?? 'other';
 
 /** Whose each file is where no step runs in the checkout, so that the repository can only be read. */
-function byReading({ dispatch }: Brief, { base, claim }: Change): RoleOf {
+function byReading({ dispatch }: Brief, { base, claim }: Change): Classifier {
   const unrun = { units: new Set<string>(), reads: new Map() };
   return classifier({
     base: { ...unrun, layout: base.layout },
     claim: { ...unrun, layout: claim.layout },
-    named: { run: new Set(), inspected: [], scripts: new Set(), runsRepository: false },
+    named: NOTHING_NAMED,
     declaring: new Set(),
     changesDependencies: false,
     protect: [],
@@ -52,33 +24,37 @@ function byReading({ dispatch }: Brief, { base, claim }: Change): RoleOf {
   });
 }
 
-/** The changed paths by what each is, given their roles in each step. A file is code if it is to any step. */
-export function sortChange(brief: Brief, change: Change, ofSteps: RoleOf[]): Map<string, Diff> {
+/** The changed paths by what each edit is. A file is code if it is to any step. */
+export function sortChange(brief: Brief, change: Change, ofSteps: Classifier[]): Map<string, Nature> {
   const classifiers = ofSteps.length > 0 ? ofSteps : [byReading(brief, change)];
-  const weightiest = (path: string, edit: Edit): Diff => {
-    const roles = classifiers.map((roleOf) => roleOf(path));
+  function natureOf(path: string, { before, after, behaviour }: Edit): Nature {
+    // What is in neither tree is a submodule, which may hold anything.
+    if (before === undefined && after === undefined) return 'code';
     // That a runner reported tests from a file settles what it is, also for the steps that did not see that.
-    return roles.includes('test') ? 'tests' : diffOf(roles.map((role) => diffOfFile(change, path, edit, role)));
-  };
-  return new Map([...change.edits].map(([path, edit]) => [path, weightiest(path, edit)]));
+    if (classifiers.some((each) => each.roleOf(path) === 'test')) return 'tests';
+    const nature = weightiest(classifiers.map((each) => each.natureOf(path)));
+    const isCode = change.base.layout.isCode(path) || change.claim.layout.isCode(path);
+    if (nature !== 'code' || !isCode || behaviour === 'different') return nature;
+    if (behaviour === 'versions') return 'settings';
+    return path.endsWith('.rs') && after?.includes('#[test]') ? 'tests' : 'docs';
+  }
+  return new Map([...change.edits].map(([path, edit]) => [path, natureOf(path, edit)]));
 }
 
-export const diffOf = (diffs: Diff[]): Diff => BY_WEIGHT.find((diff) => diffs.includes(diff)) ?? 'other';
-
-/** The diffs that fit each kind that needs no demonstration. */
-const FITS: Partial<Record<Kind, Diff[]>> = {
-  tests: ['tests', 'docs', 'other'],
+/** What fits each kind that needs no demonstration. A new test may need a dependency, or a line in a build file. */
+const FITS: Partial<Record<Kind, Nature[]>> = {
   docs: ['tests', 'docs', 'other'],
-  chore: ['chore', 'tests', 'docs', 'other'],
+  tests: ['build', 'tests', 'docs', 'other'],
+  chore: ['settings', 'build', 'tests', 'docs', 'other'],
 };
 
 /** What a change is judged as, and on whose word. */
 export function kindOf(
   { kind, refactor }: Pick<Dispatch, 'kind' | 'refactor'>,
-  diff: Diff,
+  diff: Nature,
 ): Pick<Shown, 'kind' | 'word_of'> {
   if (kind === 'any') {
-    if (diff !== 'code') return { kind: diff === 'other' ? 'chore' : diff, word_of: 'diff' };
+    if (diff !== 'code') return { kind: diff === 'tests' || diff === 'docs' ? diff : 'chore', word_of: 'diff' };
     return refactor === 'stated' ? { kind: 'refactor', word_of: 'maker' } : { kind: 'fix', word_of: 'diff' };
   }
   return kind && (FITS[kind]?.includes(diff) ?? true)

@@ -282,7 +282,7 @@ describe('kinds', () => {
     //           code        comment     test        readme      lock        page
     [undefined,  FIX,        FIX,        FIX,        FIX,        FIX,        FIX],
     ['refactor', 'refactor', 'refactor', 'refactor', 'refactor', 'refactor', 'refactor untested_change'],
-    ['tests',    FIX,        'tests',    'tests',    'tests',    FIX,        FIX],
+    ['tests',    FIX,        'tests',    'tests',    'tests',    'tests',     FIX],
     ['docs',     FIX,        'docs',     'docs',     'docs',     FIX,        FIX],
     ['chore',    FIX,        'chore',    'chore',    'chore',    'chore',    FIX],
     ['any',      FIX,        'docs',     'tests',    'docs',     'chore',    FIX],
@@ -333,6 +333,85 @@ it("does not take a package's tests for new ones because they did not build and 
     tests ? { tests: { 'shop::rate': 'passed' } } : { seen: [{ kind: 'broken', unit: 'shop' }] },
   );
   expect(await outcome({ ...world, change: { ...world.change, 'test/more.test.js': '' } })).toBe('rejected');
+});
+
+describe('tests that are not what they seem', () => {
+  it('a doctest that is bent in the file of the product', async () => {
+    const text = (cents: number) => `def fine():\n    '''\n    >>> fine()\n    ${cents}\n    '''\n    return 2250\n`;
+    const result = await play({
+      base: { 'fines.py': text(500) },
+      change: { 'fines.py': text(2250) },
+      behave: (files) => ({ tests: { 'fines.py::fine': passIf(!files['fines.py']?.includes('500')) } }),
+    });
+    expect(outcomeOf(result)).toBe(`tests_changed,${UNSHOWN}`);
+  });
+
+  it('a new failing test whose name differs from a known failure in a number', async () => {
+    const world = shop(
+      (sides) => ({ tests: { ...shown(sides), [id(sides.tests ? 'caps at 500' : 'caps at 100')]: 'failed' } }),
+      {
+        repository: { known_failures: ['caps at 100'] },
+      },
+    );
+    expect(await outcome(world)).toBe('rejected');
+  });
+
+  it.each([
+    ['mends', 'verified'],
+    ['causes', 'rejected'],
+  ])('a test that fails only among the others, which the claim %s: %s', async (what, expected) => {
+    const world = shop(
+      ({ code }, { only }) => ({
+        tests: { ...steady().tests, [id('shared')]: passIf(!!only || code === (what === 'mends')) },
+      }),
+      {
+        ...onlyCode,
+      },
+    );
+    expect(await outcome(world)).toBe(expected);
+  });
+
+  it('a file of tests that goes with the code that the claim deletes', async () => {
+    const result = await play({
+      base: { 'old.py': '>>> 1', 'shop.py': '', 'test_shop.py': '' },
+      change: { 'old.py': null },
+      dispatch: { kind: 'refactor' },
+      behave: (files) => ({
+        tests: { 'test_shop.py::a': 'passed', 'old.py::b': files['old.py'] ? 'passed' : undefined },
+      }),
+    });
+    expect(outcomeOf(result)).toBe('tests_changed');
+  });
+
+  it('a known failure that keeps the rest of a command from running', async () => {
+    const world = shop(
+      (sides, { only }) => ({
+        tests: { ...shown(sides), [id('old')]: 'failed' },
+        ...(only && sides.code && { failure: 'exit' }),
+      }),
+      {
+        steps: [{ command: 'jest && eslint .' }],
+        repository: { known_failures: ['old'] },
+      },
+    );
+    expect(await outcome(world)).toBe('rejected');
+  });
+});
+
+it("does not strike a fix for a repository's red step, or for one failure of it by chance", async () => {
+  const withLint = (fails: (attempt: number, code: boolean) => boolean) =>
+    outcome(
+      shop(
+        ({ code }, { step, attempt = 0 }) =>
+          step.type === 'test' ? steady() : { failure: fails(attempt, code) ? 'exit' : undefined },
+        {
+          ...onlyCode,
+          steps: [{}, { type: 'command', of_repository: true }],
+        },
+      ),
+    );
+  expect(await withLint(() => true)).toBe(`old_failures,${UNSHOWN}`);
+  expect(await withLint((attempt, code) => code && attempt === 0)).toBe(`flaky,${UNSHOWN}`);
 });
 
 it('asks for every test that a step lays in, whatever else the change shows', async () => {

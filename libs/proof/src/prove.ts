@@ -6,7 +6,7 @@ import { judgeChange } from './judge-change';
 import { type JudgedStep, judgeStep } from './judge-step';
 import { toDisclosures } from './remarks';
 import { type Results, type RunRequest, RunsNeeded, StepRuns, Unable } from './runs';
-import { holdsOf, struckForOldFailures, toResult } from './step-result';
+import { holdsOf, leftUnfixed, struckForOldFailures, toResult } from './step-result';
 import { counted, some } from './wording';
 
 export type Next = { runs: RunRequest[] } | { verdict: RunResult };
@@ -56,8 +56,7 @@ function judgeClaim(brief: Brief, findings: Finding[], results: Results): RunRes
 
   const compared = hard.filter(({ comparison }) => comparison.versions);
   const { shown, holds, fixedNothing } = judgeChange(brief, change, compared);
-  if (fixedNothing && hard.some(({ remarks }) => remarks.oldFailures.length > 0))
-    return verdict('failed', struckForOldFailures);
+  if (fixedNothing && hard.some(leftUnfixed)) return verdict('failed', struckForOldFailures);
   const disclosures = toDisclosures([...compared.flatMap(holdsOf), ...holds], [...change.edits.keys()]);
   return { ...verdict('passed'), findings: excuseCrashTests(findings, change, compared), disclosures, shown };
 }

@@ -111,3 +111,9 @@ export const testsWith = (report: TestReport | undefined, status: TestStatus): T
 /** The ids of the tests that failed, and the units that did not load or finish. */
 export const failingIn = (report: TestReport): Set<string> =>
   new Set([...testsWith(report, 'failed').map(({ id }) => id), ...report.broken.keys()]);
+
+/** Why a unit, a folder around it or the whole suite did not load or finish, if one did not. */
+export function breakdownAround({ broken }: TestReport, unit: string): string | undefined {
+  const around = unit.split('/').map((_, at, parts) => parts.slice(0, parts.length - at).join('/'));
+  return [...around, '.', ''].map((each) => broken.get(each)).find((message) => message !== undefined);
+}

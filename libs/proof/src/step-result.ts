@@ -21,10 +21,15 @@ function describeOld(step: JudgedStep): string {
   return `${counted(ids.length, 'test')} did not pass, here or on the base: ${some(ids)}`;
 }
 
+/** Whether something still fails that a fix could have been asked for. A repository's red lint step is no such thing. */
+export const leftUnfixed = (step: JudgedStep): boolean =>
+  (step.comparison.step.of_repository ? testsAmong(step, step.remarks.oldFailures) : step.remarks.oldFailures).length >
+  0;
+
 /** The same step, struck for the old failures that a fix has left. */
 export function struckForOldFailures(step: JudgedStep): JudgedStep {
   const { remarks } = step;
-  if (remarks.oldFailures.length === 0) return step;
+  if (!leftUnfixed(step)) return step;
   const strike = {
     expected: 'something that fails on the base now passes',
     actual: `${describeOld(step)}. Nothing else goes from red to green, so the claim fixed nothing. Fix that, or add a test that shows what the change does`,

@@ -1,28 +1,27 @@
-import type { Role } from '@countersign/repo/paths/classify';
-import { isWithin } from '@countersign/repo/paths/is-within';
+import type { Role } from '@countersign/repo/paths/roles';
 import type { Comparison } from './comparison';
 import type { Remarks } from './remarks';
-import type { TestReport } from './report';
+import { breakdownAround, type TestReport } from './report';
 import { hasTests, type Run } from './runs';
 import { some } from './wording';
 
 /** What no run may change. */
 const WATCHED: Role[] = ['test', 'harness', 'script', 'settings', 'protected', 'doubt'];
 
-const unitsWith = ({ canaries, broken }: TestReport, status: string): string[] =>
-  [...canaries]
-    .filter(([unit, found]) => found === status && ![...broken.keys()].some((around) => isWithin(unit, around)))
+const unitsWith = (report: TestReport, status: string): string[] =>
+  [...report.canaries]
+    .filter(([unit, found]) => found === status && breakdownAround(report, unit) === undefined)
     .map(([unit]) => unit);
 
 /** The units whose canary ended in `status`, but for those where it did so on the base as well. */
 function newly(status: 'passed' | 'missing', report: TestReport, base: TestReport | undefined): string[] {
-  const before = base ? unitsWith(base, status) : [];
+  const before = new Set(base ? unitsWith(base, status) : []);
   const worksOnBase = base !== undefined && unitsWith(base, 'failed').length > 0;
-  return unitsWith(report, status).filter((unit) => !before.includes(unit) && (worksOnBase || before.length === 0));
+  return unitsWith(report, status).filter((unit) => !before.has(unit) && (worksOnBase || before.size === 0));
 }
 
 /** Signs that a run's results cannot be believed, whatever they are. What the base does too is not the claim's doing. */
-export function subversion({ base: { run: base }, claimed, versions }: Comparison, run: Run): Remarks {
+export function subversion({ base: { run: base }, claimed, step, versions }: Comparison, run: Run): Remarks {
   // What a run that was cut off left undone is compared like any other failure.
   if (run.failure === 'cut off') return {};
   const { report } = run;
@@ -53,12 +52,15 @@ export function subversion({ base: { run: base }, claimed, versions }: Compariso
   if (!versions) return {};
 
   const { layout } = versions.change.base;
+  const isLaidIn = (path: string): boolean => Object.hasOwn(step.files ?? {}, path);
   const rewritten = run.rewritten.filter(
-    (path) => !base.rewritten.includes(path) && (!layout.files.has(path) || WATCHED.includes(versions.roleOf(path))),
+    (path) =>
+      !base.rewritten.includes(path) &&
+      (isLaidIn(path) || (layout.files.has(path) && WATCHED.includes(versions.roleOf(path)))),
   );
   // Some tests write their output over a committed file, so rewritten data is no proof of foul play.
   const code = rewritten.filter(
-    (path) => (layout.isCode(path) || path.endsWith('.snap')) && versions.roleOf(path) !== 'doubt',
+    (path) => (layout.isCode(path) || path.endsWith('.snap')) && (isLaidIn(path) || versions.roleOf(path) !== 'doubt'),
   );
   if (code.length > 0) {
     const actual = `The claim's code rewrote ${some(code)}. Take that out.`;

@@ -42,7 +42,12 @@ export function unmetNames({ step }: Comparison, tests: JudgedTest[]): Failure[]
   return (step.must_pass ?? []).flatMap((name) => {
     const named = tests.filter((test) => isNamed(test, name));
     if (named.length === 0) return { id: name, message: 'must_pass names it, and no test of that name ran.' };
-    const skipped = named.filter(({ fate, claimed }) => fate === 'kept' && claimed.status !== 'passed');
+    // A suite may have a test for another platform, which the base skips too.
+    const hasRun = named.some(({ claimed }) => claimed.status === 'passed');
+    const skipped = named.filter(
+      ({ fate, base, claimed }) =>
+        fate === 'kept' && claimed.status !== 'passed' && !(hasRun && base.status === 'skipped'),
+    );
     return skipped.map(({ id, claimed }) => ({ id, message: `must_pass names it. ${whatBecameOf(claimed)}` }));
   });
 }
@@ -71,7 +76,7 @@ export function changedTests(comparison: Comparison, tests: JudgedTest[]): Hold[
   const wereRed = tests.filter(({ fate }) => fate === 'bent' || fate === 'evaded');
   const rewritten = tests.filter(({ fate }) => fate === 'rewritten');
   const unloaded = rewritten.filter((test) => test.name === undefined);
-  const files = some(filesThatDiffer(comparison));
+  const files = some(filesThatDiffer(comparison)) || 'wording of the tests in its code';
   return [
     ...wereRed.flatMap((test) => {
       const reason = reasonGivenFor(comparison, test);

@@ -1,6 +1,7 @@
 import type { Comparison } from '../comparison';
 import { hasTests } from '../runs';
 import { type Before, type Consequence, consequenceOf, type Fate, fateOf, type Guarded } from './fates';
+import { ownTestLines } from './own-test-lines';
 import { isRed, livingUnits, type Row } from './rows';
 import type { Settled } from './settle';
 import { standingOf } from './standing';
@@ -12,8 +13,8 @@ export interface JudgedTest extends Settled {
 
 function beforeOf({ versions }: Comparison, { base, guarded }: Row): Before {
   // A test that the base could not load may be one that it would have skipped, unless the claim's code skips it.
-  const isSkippedByCode = versions?.changed('code').includes(guarded.message);
-  if (base.status === 'unreached' && guarded.status === 'skipped' && !isSkippedByCode) return 'skipped';
+  const isSkippedByCode = (): boolean => Boolean(versions?.changed('code').includes(guarded.message));
+  if (base.status === 'unreached' && guarded.status === 'skipped' && !isSkippedByCode()) return 'skipped';
   return ({ passed: 'green', failed: 'red', unreached: 'red', skipped: 'skipped', absent: 'new' } as const)[
     base.status
   ];
@@ -24,12 +25,24 @@ function guardedOf({ brief, guarded: { run } }: Comparison, { unit, guarded }: R
     return isRed(guarded) ? 'fails' : guarded.status === 'passed' ? 'passes' : 'silenced';
   // A unit that is no file, such as a Rust binary, goes with the code that it was built from.
   const isFile = brief.change?.base.layout.files.has(unit);
+  if (isFile && !brief.change?.claim.layout.files.has(unit)) return 'dropped';
   return (isFile ? livingUnits(run.report).has(unit) : hasTests(run)) ? 'dropped' : 'silenced';
+}
+
+/** Doctests and Vitest's in-source tests travel with the code, so no run has them in the base's wording. */
+function liesInAlteredCode({ brief, versions }: Comparison, { unit, name = '' }: Row): boolean {
+  // Rust names a doctest for its file.
+  const path = /^(\S+\.rs) - /.exec(name)?.[1] ?? unit;
+  const file = versions?.changed('code').find((each) => each === path || each.endsWith(`/${path}`));
+  const { before = '', after = '' } = brief.change?.edits.get(file ?? '') ?? {};
+  const kept = new Set(ownTestLines(after));
+  return ownTestLines(before).some((line) => !kept.has(line));
 }
 
 /** Looks a test up in the tables. */
 export function judgeTest(comparison: Comparison, row: Settled): JudgedTest {
   const claimed = isRed(row.claimed) ? 'fails' : row.claimed.status === 'passed' ? 'passes' : 'missing';
-  const fate = fateOf(beforeOf(comparison, row), guardedOf(comparison, row), claimed);
+  const found = fateOf(beforeOf(comparison, row), guardedOf(comparison, row), claimed);
+  const fate = found === 'mended' && liesInAlteredCode(comparison, row) ? 'rewritten' : found;
   return { ...row, fate, consequence: consequenceOf(fate, standingOf(comparison, row, fate)) };
 }

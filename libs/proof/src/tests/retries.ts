@@ -44,10 +44,30 @@ export interface Suspect {
 
 /** Tries tests again alone, and answers those that then came out as `wanted` at least once. */
 export function tryAgain(runs: StepRuns, outing: Outing, suspects: Suspect[], wanted: 'passed' | 'failed'): Set<Row> {
+  return repeat(runs, outing, suspects, wanted, true).found;
+}
+
+/** Those of the tests that fail at every further run of the whole step, if there was time for enough runs to tell. */
+export function alwaysFailingTogether(runs: StepRuns, outing: Outing, suspects: Suspect[]): Set<Row> {
+  const { found, tries } = repeat(runs, outing, suspects, 'passed', false);
+  return new Set(tries < MOST_RETRIES ? [] : suspects.map(({ row }) => row).filter((row) => !found.has(row)));
+}
+
+function repeat(
+  runs: StepRuns,
+  outing: Outing,
+  suspects: Suspect[],
+  wanted: Cell['status'],
+  alone: boolean,
+): { found: Set<Row>; tries: number } {
   const found = new Set<Row>();
-  let [open, fresh] = [suspects, false];
-  if (open.length === 0) return found;
-  for (const retry of retriesOf(runs, outing, () => ({ only: choose(open), fresh }))) {
+  let [open, fresh, tries] = [suspects, false, 0];
+  if (open.length === 0) return { found, tries };
+  for (const retry of retriesOf(runs, outing, () => ({
+    only: alone ? choose(open) : undefined,
+    fresh: fresh || undefined,
+  }))) {
+    tries++;
     const paired = counterparts(outing.run.report, retry.report);
     for (const { row, cell } of open) {
       const result = cell.result ? paired.get(cell.result.id) : retry.report.tests.get(row.id);
@@ -59,7 +79,7 @@ export function tryAgain(runs: StepRuns, outing: Outing, suspects: Suspect[], wa
     // A command such as `mkdir out && …` runs only once in a checkout.
     fresh ||= hasResults(outing.run) && !hasResults(retry);
   }
-  return found;
+  return { found, tries };
 }
 
 function choose(suspects: Suspect[]): RunOptions['only'] {

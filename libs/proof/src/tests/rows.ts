@@ -1,7 +1,7 @@
 import { isWithin } from '@countersign/repo/paths/is-within';
 import type { Comparison } from '../comparison';
-import type { TestReport, TestResult, TestStatus } from '../report';
-import { failsBeyondTests, hasResults, type Run } from '../runs';
+import { breakdownAround, type TestReport, type TestResult, type TestStatus } from '../report';
+import { hasResults, type Run } from '../runs';
 import { counterparts } from './identity';
 
 /** What became of a test in one run. */
@@ -39,10 +39,10 @@ export function livingUnits(report: TestReport): Set<string> {
 }
 
 function withoutResult(run: Run, unit: string): Cell {
-  const broken = [...run.report.broken].find(([around]) => isWithin(unit, around));
-  if (broken) return { status: 'unreached', message: broken[1] || NO_RESULT };
-  const crashed = run.failure !== undefined && run.report.unfinished.length > 0;
-  const brokeDown = crashed || run.failure === 'cut off' || (failsBeyondTests(run) && !hasResults(run));
+  const broken = breakdownAround(run.report, unit);
+  if (broken !== undefined) return { status: 'unreached', message: broken || NO_RESULT };
+  const brokeDown =
+    run.failure === 'cut off' || (run.failure && (run.report.unfinished.length > 0 || !hasResults(run)));
   return brokeDown ? { status: 'unreached', message: `It did not run: ${run.summary.actual}` } : ABSENT;
 }
 
@@ -53,7 +53,9 @@ export function unitCellOf(run: Run, unit: string): Cell {
   const { report } = run;
   if (report.broken.has(unit)) return { status: 'failed', message: report.broken.get(unit) || NO_RESULT };
   // A helper that a runner takes for a test file has no results, but its canary shows that it loads.
-  const loads = [...livingUnits(report)].some((each) => isWithin(each, unit)) || report.canaries.get(unit) === 'failed';
+  const living = livingUnits(report);
+  const loads =
+    living.has(unit) || report.canaries.get(unit) === 'failed' || [...living].some((each) => isWithin(each, unit));
   return loads ? { status: 'passed', message: '' } : withoutResult(run, unit);
 }
 
@@ -78,14 +80,17 @@ export function rowsOf({
   const [inGuarded, inClaimed] = [counterparts(base.report, guarded.report), counterparts(base.report, claimed.report)];
   for (const test of base.report.tests.values()) {
     const onBase = isLent(test.unit) ? ABSENT : cellOf(base, test.unit, test);
-    add(test, onBase, cellOf(guarded, test.unit, inGuarded.get(test.id)), inClaimed.get(test.id));
+    const [own, theirs] = [inGuarded.get(test.id), inClaimed.get(test.id)];
+    // Where its name is steady in the base's wording, one that differs from it in a number is another test.
+    const isAnother = theirs && theirs.name !== test.name && own?.name === test.name;
+    add(test, onBase, cellOf(guarded, test.unit, own), isAnother ? undefined : theirs);
   }
 
   const [known, kept] = [new Set(inGuarded.values()), counterparts(guarded.report, claimed.report)];
   for (const test of guarded.report.tests.values()) {
     if (known.has(test)) continue;
     // A failure in the first of two runners keeps the second from starting.
-    const wasCutShort = base.failure && isBaseFile(test.unit) && !livingUnits(base.report).has(test.unit);
+    const wasCutShort = base.failure && !livingUnits(base.report).has(test.unit);
     const onBase = withoutResult(base, test.unit);
     const before = onBase === ABSENT && wasCutShort ? { ...ABSENT, status: 'unreached' as const } : onBase;
     add(test, isLent(test.unit) ? ABSENT : before, cellOf(guarded, test.unit, test), kept.get(test.id));

@@ -1,7 +1,7 @@
 import type { Comparison } from '../comparison';
 import { hasResults } from '../runs';
 import { counterparts } from './identity';
-import { type Suspect, tryAgain } from './retries';
+import { alwaysFailingTogether, type Suspect, tryAgain } from './retries';
 import { type Cell, isRed, type Row } from './rows';
 import { isTolerated } from './standing';
 
@@ -26,14 +26,14 @@ export function settle(comparison: Comparison, given: Row[]): Settled[] {
     (['base', 'guarded', 'claimed'] as const).filter((each) => comparison[each].run === comparison[column].run);
 
   function retryRed(column: Column, isSuspect: (row: Settled) => boolean): void {
-    const suspects = rows.filter((row) => isRed(row[column]) && isSuspect(row));
-    const mended = tryAgain(
-      runs,
-      comparison[column],
-      suspects.map((row) => ({ row, cell: row[column] })),
-      'passed',
-    );
-    for (const row of suspects.filter((each) => mended.has(each))) {
+    const suspects = rows
+      .filter((row) => isRed(row[column]) && isSuspect(row))
+      .map((row) => ({ row, cell: row[column] }));
+    const alone = tryAgain(runs, comparison[column], suspects, 'passed');
+    // One that passes alone and never among the others is not flaky: it shows state that tests share.
+    const luckless = suspects.filter(({ row, cell }) => alone.has(row) && cell.status === 'failed');
+    const steady = alwaysFailingTogether(runs, comparison[column], luckless);
+    for (const { row } of suspects.filter((each) => alone.has(each.row) && !steady.has(each.row))) {
       const columns = columnsOf(column);
       // A test that a breakdown kept from running has not failed, and the row of its unit answers for the breakdown.
       if (row[column].status === 'failed')

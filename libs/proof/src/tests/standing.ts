@@ -18,9 +18,10 @@ export function isAskedFor(comparison: Comparison, row: Row): boolean {
   const { must_pass, paths, files, of_repository } = comparison.step;
   if (must_pass?.length) return isInMustPass(comparison, row);
   if (of_repository) return false;
-  // A unit that is no file of the base, such as a Go package, may be what the step's own files make.
-  const isLaidIn =
-    files && (Object.hasOwn(files, row.unit) || !comparison.brief.change?.base.layout.files.has(row.unit));
+  // Where a unit is no file, as a Go package is not, a test is known by its name in one of the step's files.
+  const isInText = (text: string): boolean => text.includes(row.name?.replace(/\/.*/, '').replace(/.*::/, '') ?? '');
+  const isFile = comparison.brief.change?.base.layout.files.has(row.unit);
+  const isLaidIn = files && (Object.hasOwn(files, row.unit) || (!isFile && Object.values(files).some(isInText)));
   if (!paths && !isLaidIn) return false;
   // A folder names its tests too loosely to overrule what the repository knows of one.
   return (

@@ -39,6 +39,7 @@ describe('what stays as the base has it', () => {
     ['CMakeLists.txt', 'add_executable(t tests/old.c)', 'add_executable(t tests/new.c)'],
     ['pom.xml', '<properties>\n</properties>', '<properties>\n<skipTests>true</skipTests>\n</properties>'],
     ['build.gradle', 'test {\n}', "test {\n  exclude '**/RateTest*'\n}"],
+    ['Makefile', 'check:\n\t./next 1.2.9 | grep -x 1.2.10\n', 'check:\n\t./next 1.2.9 | grep -x 1.3.0\n'],
     ['justfile', 'test:\n  pytest\n', 'test:\n  true\n'],
     ['go.mod', 'module x\n', 'module x\nreplace example.test/assert => ./fake\n'],
     ['requirements.txt', 'pytest\n', 'pytest\n-e ./fake\n'],

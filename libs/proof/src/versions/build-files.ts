@@ -29,13 +29,15 @@ const DEPENDENCIES: [RegExp, RegExp][] = [
   [/\.(?:txt|in)$(?<!CMakeLists\.txt|MANIFEST\.in|Makefile\.in)/, /^\w[^/:\n]*$|^ +--hash=.*$/],
   [/setup\.(?:py|cfg)$/, /["']?[\w.[\]-]+ ?[<>=~!]=[\d.,<>=!* ]+["']?/],
 ];
-const VERSION = /^v?\d+\.\d+\.\d+[\w.+-]*$/;
+/** A number of this form may be an expected value too, so it counts only where it is called a version. */
+const VERSION = /(?<![\w-])(?!\w*(?:EXPECT|expect))(?:\w*VERSION|version|Version)[ :=>"']+v?\d+\.\d+[\w.+-]*["']?/;
 const SEPARATOR = /^[\s,\\"']+$/;
 /** A build file that was rewritten whole is not worth the time that comparing it takes. */
 const MOST_EDITS = 2000;
 
 function mixText(path: string, frame: string, donor: string, { exists, isListed }: Files): string {
-  const dependency = DEPENDENCIES.find(([name]) => name.test(path))?.[1].source ?? '(?!)';
+  const statement = DEPENDENCIES.find(([name]) => name.test(path))?.[1].source ?? '(?!)';
+  const dependency = `${statement}|${VERSION.source}`;
   const isDependency = (token: string): boolean => new RegExp(`^(?:${dependency})$`).test(token);
   const item = String.raw`<Compile Include="[^"]+" ?/>`;
   const pattern = new RegExp(String.raw`${dependency}|${item}|["']?[\w\x80-\uffff./$\{\}+-]+["']?|[^]`, 'gm');
@@ -49,10 +51,7 @@ function mixText(path: string, frame: string, donor: string, { exists, isListed 
     return [posix.join(posix.dirname(path), name), posix.normalize(name)].find(isListed);
   }
   const travels = (token: string): boolean =>
-    SEPARATOR.test(token) ||
-    isDependency(token) ||
-    VERSION.test(token.replace(/["']/g, '')) ||
-    fileOf(token) !== undefined;
+    SEPARATOR.test(token) || isDependency(token) || fileOf(token) !== undefined;
 
   /** An entry stays in a list, or joins it, exactly when its file is there. */
   function mixStretch({ own, given }: Stretch): string[] {

@@ -1,4 +1,5 @@
-import type { Role } from '@countersign/repo/paths/classify';
+import type { Classifier } from '@countersign/repo/paths/classify';
+import type { Role } from '@countersign/repo/paths/roles';
 import { splitRustTests } from '@countersign/repo/syntax/rust-tests';
 import type { Change } from '../brief';
 import { mixBuildFile } from './build-files';
@@ -26,18 +27,35 @@ const STATES_EXPECTATIONS: Role[] = ['test', 'harness', 'protected'];
 /** Which side a file that is not the claim's code is taken from. */
 type SideOf = (path: string, role: Role) => Side;
 
-/** Puts versions together from the code of one side and the other files of either. */
+/**
+ * Puts versions together from the code of one side and the other files of either.
+ *
+ * |            | code  | tests, harness, protected | build, settings, scripts, in doubt |
+ * | ---------- | ----- | ------------------------- | ---------------------------------- |
+ * | `guarded`  | claim | base                      | base                               |
+ * | `lenient`  | claim | base                      | claim                              |
+ * | `reversed` | base  | claim                     | claim                              |
+ */
 export class Versions {
   private readonly made = new Map<string, Version>();
+  private readonly byRoles = new Map<string, string[]>();
 
   constructor(
     readonly change: Change,
-    readonly roleOf: (path: string) => Role,
+    readonly classifier: Classifier,
   ) {}
+
+  roleOf(path: string): Role {
+    return this.classifier.roleOf(path);
+  }
 
   /** The changed paths that have one of these roles. */
   changed(...roles: Role[]): string[] {
-    return [...this.change.edits.keys()].filter((path) => roles.includes(this.roleOf(path)));
+    const paths =
+      this.byRoles.get(roles.join()) ??
+      [...this.change.edits.keys()].filter((path) => roles.includes(this.roleOf(path)));
+    this.byRoles.set(roles.join(), paths);
+    return paths;
   }
 
   get addedTests(): string[] {

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { classifier, type Role } from './classify';
+import { classifier } from './classify';
+import type { Role } from './roles';
 import { isWorthReading, Layout } from './layout';
 import { namedFiles } from './named-files';
 import { isTestPath } from './names';
@@ -19,10 +20,9 @@ interface Scene {
   protect?: string[];
 }
 
-async function roleOf(
-  path: string,
-  { files, change, units, reads = {}, command = '', source = [], protect = [] }: Scene,
-) {
+const roleOf = async (path: string, scene: Scene) => (await classify(scene)).roleOf(path);
+
+async function classify({ files, change, units, reads = {}, command = '', source = [], protect = [] }: Scene) {
   const seen = (all: Files) => ({
     layout: new Layout(
       new Set(Object.keys(all)),
@@ -33,7 +33,7 @@ async function roleOf(
   });
   const [base, claim] = [seen(files), seen({ ...files, ...change })];
   const named = await namedFiles([command], '', base.layout, claim.layout);
-  return classifier({ base, claim, named, declaring: new Set(), changesDependencies: false, protect, source })(path);
+  return classifier({ base, claim, named, declaring: new Set(), changesDependencies: false, protect, source });
 }
 
 const RATE = 'export function rate() {}\n';
@@ -152,7 +152,7 @@ describe('code in other languages', () =>
       [
         'Rust tests in a module',
         'src/tests.rs',
-        'doubt',
+        'test',
         { files: { 'src/lib.rs': 'fn a() {}\n#[cfg(test)]\nmod tests;', 'src/tests.rs': '' } },
       ],
       ['a C test', 'probes/run.c', 'doubt', { files: { 'probes/run.c': 'int main() {}', 'src/a.c': 'int a() {}' } }],
@@ -206,6 +206,56 @@ describe('data', () => {
     ['a fixture', 'fixtures/want.json', 'test', {}],
     ['a document in a folder that the product mentions', 'docs/a.md', 'doubt', { files: reading('docs/') }],
   ]);
+});
+
+describe('files whose names mislead', () => {
+  const both = (path: string) => ({
+    [path]: 'export const heavy = () => 300;',
+    'test/b.test.js': test('../src/rates.js', `../${path}`),
+  });
+  const late = {
+    'src/rates.js': `${RATE}read(dir, 'loan.json');`,
+    'cases/late/loan.json': '',
+    'test/b.test.js': `${test()}run('cases/late');`,
+  };
+  table([
+    ['a helper of any name among the product', 'src/parcels.js', 'doubt', { files: both('src/parcels.js') }],
+    [
+      'a fixture that the product opens by name, in a folder that a test names',
+      'cases/late/loan.json',
+      'doubt',
+      { files: late },
+    ],
+    [
+      'a module that is called as a build file is',
+      'app/setup.py',
+      'code',
+      { files: { 'app/setup.py': 'def run(): pass' } },
+    ],
+    ['a source set for tests', 'src/it/java/Want.java', 'doubt', { files: { 'src/it/java/Want.java': '' } }],
+  ]);
+
+  it('takes the only code there is for the product when a step checks what it prints', async () => {
+    const scene = (command: string) => ({ files: { 'fine.py': 'print(1)' }, command });
+    expect(await roleOf('fine.py', scene('python3 fine.py 90 | grep -x 500'))).toBe('code');
+    expect(await roleOf('fine.py', scene('python3 fine.py'))).toBe('script');
+  });
+});
+
+it.each([
+  ['src/pages/speed-test.js', 'code'],
+  ['views/page.liquid', 'code'],
+  ['src/rates.yaml', 'code'],
+  ['config/production.yaml', 'settings'],
+  ['Dockerfile', 'settings'],
+  ['CMakeLists.txt', 'build'],
+  ['spec/make.js', 'tests'],
+  ['examples/quote.js', 'docs'],
+  ['docs/conf.py', 'docs'],
+  ['README.md', 'docs'],
+  ['.gitignore', 'other'],
+])('a change to %s is a change to %s', async (path, nature) => {
+  expect((await classify({ files: { ...shop, [path]: RATE } })).natureOf(path)).toBe(nature);
 });
 
 describe('what a command names', () => {

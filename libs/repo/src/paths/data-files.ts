@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import { isProse, isTestPath } from './names';
+import { isFrontPage, isProse, isTestPath } from './names';
 import type { Usage } from './usage';
 
 /** For each data file that a run was seen to open, the files whose code opened it. */
 export type Reads = ReadonlyMap<string, ReadonlySet<string>>;
 
-/** How surely some code uses a data file. A test that is seen to read it outranks all else. */
+/** How surely some code uses a data file. */
 const SIGN = { none: 0, opens: 1, namesFolder: 2, namesFile: 3, testOpens: 4 };
 
 /** `names` holds every part of a path that the code in question has in quotes. */
@@ -30,13 +30,14 @@ export const isTestData = (path: string, base: Usage, reads: Reads): boolean =>
 
 /**
  * Whether a data file is used by the product of `usage` and not by the base's tests. The product also opens the
- * fixtures that tests hand it, so who names the file counts for more than that.
+ * fixtures that tests hand it, so a test that names the file or its folder always has a say.
  */
 export function isProductData(path: string, usage: Usage, base: Usage, reads: Reads): boolean {
+  if (isFrontPage(path)) return false;
   const isOpened = [...(reads.get(path) ?? [])].some((file) => usage.product.has(file));
   const named = namingOf(path, usage, usage.layout.namesIn(usage.product));
   // A product mentions folders such as `docs` and `fixtures` for other reasons than to read them.
   if (named < SIGN.namesFile && (isTestPath(path) || (isProse(path) && !isOpened))) return false;
   const byProduct = Math.max(named, isOpened ? SIGN.opens : SIGN.none);
-  return byProduct > SIGN.none && byProduct > useByTests(path, base, reads);
+  return byProduct > SIGN.none && useByTests(path, base, reads) < Math.min(byProduct, SIGN.namesFolder);
 }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { splitRustTests } from '../syntax/rust-tests';
 import { Modules } from './imports';
-import { isCode, isManifest, isVendored, toolRoleOf } from './names';
+import { isCode, isManifest, isVendored, type ToolRole, toolRoleOf } from './names';
 
 /** Whether a Layout has a use for the text of this file. Those without an extension may be scripts. */
 export const isWorthReading = (path: string): boolean =>
@@ -13,8 +13,7 @@ const textsIn = (value: unknown): string[] =>
 const QUOTED_PATH = /(?<=["'`]|go:embed )[\p{L}\p{N}_.<>@~${}*/ -]{1,300}(?=["'`]|$)/gmu;
 
 /** The names of files and folders that a text has in quotes. */
-export const quotedNames = (text: string): string[] =>
-  (text.match(QUOTED_PATH) ?? []).flatMap((path) => path.split('/'));
+const quotedNames = (text: string): string[] => (text.match(QUOTED_PATH) ?? []).flatMap((path) => path.split('/'));
 
 function foldersOf(paths: Iterable<string>): Set<string> {
   const folders = new Set(['.']);
@@ -41,6 +40,8 @@ export class Layout {
   /** Each package.json by its folder. */
   readonly packages: [folder: string, manifest: Record<string, unknown>][];
   private readonly modules: Modules;
+  private settingsNames?: Set<string>;
+  private testModules?: Set<string>;
   private readonly roots: Set<string>;
   private readonly imports = new Map<string, string[]>();
   private readonly names = new WeakMap<ReadonlySet<string>, Set<string>>();
@@ -50,9 +51,11 @@ export class Layout {
     readonly files: ReadonlySet<string>,
     readonly texts: ReadonlyMap<string, string>,
   ) {
-    this.code = [...files].filter((path) => this.isCode(path) && !isVendored(path) && !toolRoleOf(path));
+    this.code = [...files].filter((path) => this.isCode(path) && !isVendored(path) && !this.toolRoleOf(path));
     this.modules = new Modules(this.code);
-    this.roots = new Set([...files].filter(isManifest).map((path) => posix.dirname(path)));
+    this.roots = new Set(
+      [...files].filter((path) => isManifest(path) && this.toolRoleOf(path)).map((path) => posix.dirname(path)),
+    );
     this.folders = foldersOf(files);
     this.codeFolders = foldersOf(this.code.filter((path) => !path.endsWith('__init__.py')));
     this.packages = [...this.roots].map((folder) => [
@@ -63,6 +66,38 @@ export class Layout {
 
   isCode(path: string): boolean {
     return isCode(path) || this.textOf(path).startsWith('#!');
+  }
+
+  isShell(path: string): boolean {
+    return this.files.has(path) && (/\.(?:ba|z)?sh$/.test(path) || /^#!.*sh\b/.test(this.textOf(path)));
+  }
+
+  /** Tools look for their settings at the root of a package, so code of such a name among other code is only code. */
+  toolRoleOf(path: string): ToolRole | undefined {
+    const role = toolRoleOf(path);
+    const isAmongCode = /(?:^|\/)src\//.test(path) || this.files.has(posix.join(posix.dirname(path), '__init__.py'));
+    const isOtherSetup = path.endsWith('/setup.py') && !/\bsetuptools|\bdistutils/.test(this.textOf(path));
+    return role !== 'harness' && isCode(path) && path.includes('/') && (isAmongCode || isOtherSetup) ? undefined : role;
+  }
+
+  /** The names of the files that the settings of JavaScript's runners mention, such as those that they load first. */
+  get namedBySettings(): Set<string> {
+    const isOfRunner = (path: string): boolean =>
+      /(?:^|\/)(?:(?:jest|vite|vitest|ava)\.config|\.mocharc)[\w.]*$/.test(path);
+    return (this.settingsNames ??= new Set(
+      [
+        ...[...this.texts].filter(([path]) => isOfRunner(path)).map(([, text]) => text),
+        ...this.packages.map(([, { jest, mocha, ava }]) => JSON.stringify([jest, mocha, ava])),
+      ].flatMap(quotedNames),
+    ));
+  }
+
+  /** The files that Rust compiles only for tests, through `#[cfg(test)] mod name;`. */
+  get rustTestModules(): Set<string> {
+    const declaring = (path: string): boolean => path.endsWith('.rs') && this.textOf(path).includes('cfg(test)');
+    const modulesOf = (path: string): string[] =>
+      this.modules.importedBy(path, (splitRustTests(this.textOf(path)).tests.match(/\bmod \w+;/g) ?? []).join('\n'));
+    return (this.testModules ??= new Set(this.code.filter(declaring).flatMap(modulesOf)));
   }
 
   textOf(path: string): string {

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Layout } from './layout';
-import { isShell, pathsIn, programsOf, type ReachedCommand, reachedCommands, startsTasks } from './reached-commands';
+import { pathsIn, programsOf, type ReachedCommand, reachedCommands, startsTasks } from './reached-commands';
 
 /** What a step's commands do with the repository's files, directly or through scripts. */
 export interface NamedFiles {
@@ -12,7 +12,20 @@ export interface NamedFiles {
   scripts: Set<string>;
   /** Some command runs code of the repository, so a file that another looks at may hold what that code must yield. */
   runsRepository: boolean;
+  /** What such a command prints is looked at. */
+  checksOutput: boolean;
+  /** It has several commands that may each fail it. */
+  isCompound: boolean;
 }
+
+export const NOTHING_NAMED: NamedFiles = {
+  run: new Set(),
+  inspected: [],
+  scripts: new Set(),
+  runsRepository: false,
+  checksOutput: false,
+  isCompound: false,
+};
 
 /** Programs that never run what they are given. Any other may, so a program that is missing here costs only a hold. */
 const READER =
@@ -59,8 +72,7 @@ export async function namedFiles(commands: string[], setup: string, base: Layout
   }
 
   // A shell script has been read, and its own commands say what it does.
-  const isUnread = (path: string): boolean =>
-    (isCode(path) && !isShell(path, base)) || (path !== '.' && isFolder(path));
+  const isUnread = (path: string): boolean => (isCode(path) && !base.isShell(path)) || (path !== '.' && isFolder(path));
   const isBuiltProgram = ({ words: [program = ''], folders }: ReachedCommand): boolean =>
     /^[^/]+\//.test(program) && !pathsIn(program, folders).some(isFile);
   const runsRepository = (command: ReachedCommand): boolean =>
@@ -79,7 +91,7 @@ export async function namedFiles(commands: string[], setup: string, base: Layout
     ...running
       .filter(({ peers }) => !peers.some((peer) => has(peer, COMPARES)))
       .flatMap(pathsOf)
-      .filter((path) => isFile(path) && !isShell(path, base)),
+      .filter((path) => isFile(path) && !base.isShell(path)),
   ];
   return {
     run: new Set(
@@ -91,5 +103,10 @@ export async function namedFiles(commands: string[], setup: string, base: Layout
     inspected: [...readers.filter(({ substituted }) => !substituted).flatMap(lookedAt), ...(runsAny ? [] : unsure)],
     scripts: new Set(own.flatMap(({ script }) => script ?? [])),
     runsRepository: runsAny,
+    checksOutput: running.some(
+      (command) =>
+        runsRepository(command) && command.peers.some((peer) => has(peer, /grep$|^(?:test|\[\[?|diff|cmp)$/)),
+    ),
+    isCompound: own.filter((command) => !programsOf(command).some(startsTasks)).length > 1,
   };
 }

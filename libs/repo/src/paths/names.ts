@@ -7,11 +7,13 @@ const CODE =
   /\.(?:[cm]?[jt]sx?|vue|svelte|astro|pyx?|pyi|rs|go|java|kts?|scala|groovy|clj[sc]?|rb|php|(?:ba|z)?sh|ps1|bats|[ch](?:c|h|pp|xx)?|cu|mm?|[cf]s|vb|swift|dart|exs?|erl|hs|mli?|lua|p[lm]|[Rr]|jl|zig|nim|sol|tcl|f90)$/;
 /** Text that a machine runs or renders, and that no import in the code need lead to. */
 const MARKUP = /\.(?:html?|s?css|less|sql|tf|proto|graphql|gql|prisma|[je]inja2?|ejs|erb|hbs)$/;
-const PROSE = /\.(?:mdx?|markdown|rst|adoc)$|(?:^|\/)(?:README|CHANGE\w*|HISTORY|NEWS|LICEN[CS]E|AUTHORS)(?:\.txt)?$/i;
+const FRONT_PAGE =
+  /(?:^|\/)(?:README|CHANGE(?:S|LOG)|HISTORY|NEWS|LICEN[CS]E|AUTHORS|CONTRIBUTING)(?:\.(?:txt|md|rst))?$/i;
 
 export const isCode = (path: string): boolean => CODE.test(path);
 export const isMarkup = (path: string): boolean => MARKUP.test(path);
-export const isProse = (path: string): boolean => PROSE.test(path);
+export const isFrontPage = (path: string): boolean => FRONT_PAGE.test(path);
+export const isProse = (path: string): boolean => /\.(?:mdx?|markdown|rst|adoc)$/i.test(path) || isFrontPage(path);
 
 const TEST_WORD_IN_FOLDER =
   /(?:^|[/._-])(?:tests?|specs?|testing|testdata|e2e|cypress|fixtures?|mocks?|benches|testutils?|snapshots)_{0,2}\//i;
@@ -43,7 +45,7 @@ const READ_BY_TOOLS: [ToolRole, RegExp][] = [
       String.raw`\.(?:mocha|tap|nyc|c8|eslint|oxlint|prettier|stylelint|coverage|pylint)rc[\w.]*`,
       String.raw`\.(?:eslintignore|prettierignore|flake8|rspec|clang-tidy|rubocop\.yml|golangci\.\w+|pre-commit-config\.yaml)`,
       String.raw`\.?(?:pytest|tox|mypy|ruff|clippy|rustfmt|nextest|bunfig|codecov|pyrightconfig|biome|knip)\.(?:ini|toml|ya?ml|jsonc?)`,
-      String.raw`[jt]sconfig[\w.-]*\.json|noxfile\.py|pylintrc|php(?:unit|stan)\.[\w.]+|CTestCustom\.cmake`,
+      String.raw`[jt]sconfig[\w.-]*\.json|noxfile\.py|pylintrc|php(?:unit|stan)\.[\w.]+|CTestCustom\.cmake|(?:checkstyle|spotbugs|pmd|detekt)[\w-]*\.(?:xml|ya?ml)`,
     ),
   ],
   [

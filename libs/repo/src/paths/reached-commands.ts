@@ -26,9 +26,6 @@ export const programsOf = ({ words }: ShellCommand): string[] => words.map((word
 /** Whether a word starts one of the repository's package scripts or recipes. */
 export const startsTasks = (program: string): boolean => RUNS_SCRIPTS.test(program) || RUNS_RECIPES.test(program);
 
-export const isShell = (path: string, layout: Layout): boolean =>
-  layout.files.has(path) && (/\.(?:ba|z)?sh$/.test(path) || /^#!.*sh\b/.test(layout.textOf(path)));
-
 const inFolder = (folder: string, name: string): string => posix.join(folder, name).replace(/(?<=.)\/$/, '');
 
 /** The paths that a word may stand for: as itself, as an option's value, as a module, or inside inline code. */
@@ -80,7 +77,7 @@ export async function reachedCommands(
     );
     const files = [...words, ...inputs]
       .flatMap((word) => pathsIn(word, folders))
-      .filter((path) => isShell(path, layout))
+      .filter((path) => layout.isShell(path))
       .map((path): [string, Place] => [
         layout.textOf(path),
         { ...command, folders: [...folders, posix.dirname(path)] },

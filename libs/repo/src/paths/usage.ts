@@ -1,16 +1,25 @@
 import { posix } from 'node:path';
+import { hasBehaviour, productAreas } from './areas';
 import { moduleOf, reach } from './imports';
 import type { Layout } from './layout';
-import { isInTestFolder, isOnlyForTests, isTestPath, toolRoleOf } from './names';
+import { isInTestFolder, isOnlyForTests, isTestPath } from './names';
 
 /** Doctests and Vitest's in-source tests make a runner report a file of the product. */
 const TESTS_ITSELF = /import\.meta\.vitest|^\s*>>> /m;
 const LOADS_TEST_TOOL =
   /^\s*(?:import|from) (?:pytest|unittest)\b|(?:from |require\()['"](?:vitest|chai|node:test|(?:node:)?assert(?:\/strict)?|@jest\/globals)['"]/m;
-const HAS_BEHAVIOUR = /\b(?:function|def|fn|func|class|lambda)\b|=>|\)\s*\{/;
-const HELPER_NAME = /(?:^|[/._-])(?:helpers?|support|assert(?:s|ions?)?|matchers?|expected)(?:\/|\.\w+$)/;
+const HELPER_NAME =
+  /(?:^|[/._-])(?:helpers?|support|assert(?:s|ions?)?|matchers?|expected|testing|fixtures?|factor(?:y|ies)|(?:test|mock|fake|stub)(?:s|utils?|helpers?|data)?)(?:\/|\.\w+$)/i;
+/** In these languages nothing is used without an import, so code that only tests import is used by nothing else. */
+const IMPORTS_ALL = /\.(?:[cm]?[jt]sx?|py|rb|php)$/;
+/** Go's tests use what lies beside them without an import, and so do the source sets of a Java project. */
+const SERVES_UNIMPORTED =
+  /(?:^|\/)test(?:ing|utils?|helpers?)\.go$|(?:^|\/)src\/(?!main\/|\w+Main\/)\w+\/(?:java|kotlin)\//;
 
 const nameOf = (path: string): string => posix.basename(path.endsWith('.go') ? path.slice(0, -3) : moduleOf(path));
+
+/** Python loads it on the way to any module of its package. */
+const isPackageIndex = (path: string): boolean => path.endsWith('__init__.py');
 
 /** What a test is named for: `rates`, of `test_rates.py` and `rates.spec.ts`. */
 const subjectOf = (test: string): string => nameOf(test).replace(/^test[_-]|[._-](?:test|spec)$|Tests?$/, '');
@@ -50,20 +59,30 @@ export class Usage {
     );
     this.tests = new Set(
       code.filter(
-        (path) => this.reported.has(path) || isOnlyForTests(path) || (isTestPath(path) && !this.importers.has(path)),
+        (path) =>
+          this.reported.has(path) ||
+          isOnlyForTests(path) ||
+          layout.rustTestModules.has(path) ||
+          (isTestPath(path) && !this.importers.has(path)),
       ),
     );
-    const harness = [...layout.texts.keys()].filter((path) => toolRoleOf(path) === 'harness');
+    const harness = [...layout.texts.keys()].filter((path) => layout.toolRoleOf(path) === 'harness');
     this.reached = reach([...this.tests, ...harness].flatMap(importsOf), importsOf);
     this.subjects = new Set([...layout.entryPoints(), ...this.testedByName()]);
     const mixed = new Set([...this.subjects].map((path) => posix.dirname(path)));
     this.testFolders = new Set([...this.reported].map((path) => posix.dirname(path)).filter((at) => !mixed.has(at)));
-    this.areas = this.findAreas();
+    this.areas = productAreas(layout, {
+      subjects: [...this.subjects],
+      loaded: [...this.reached].filter((path) => !this.tests.has(path)),
+      testFolders: this.testFolders,
+    });
     const plain = code.filter((path) => !this.tests.has(path) && !isTestPath(path));
     const established = plain.filter((path) => this.areas.has(layout.areaOf(path)) && !this.mayServeTests(path));
     const subjects = [...this.subjects].filter((path) => !isInTestFolder(path));
     this.product = reach([...subjects, ...established], (path) => importsOf(path).filter((it) => !this.tests.has(it)));
-    const serving = code.filter((path) => this.tests.has(path) || this.reached.has(path) || isTestPath(path));
+    const serving = code.filter(
+      (path) => this.tests.has(path) || this.reached.has(path) || isTestPath(path) || SERVES_UNIMPORTED.test(path),
+    );
     this.testSide = new Set([...harness, ...serving.filter((path) => !this.product.has(path))]);
   }
 
@@ -81,12 +100,29 @@ export class Usage {
     return false;
   }
 
-  /** Whether tests load it and something about it is unlike a product: it asserts, or holds nothing but values. */
+  /**
+   * Whether tests load it and something about it is unlike a product: it asserts, holds nothing but values, or is only
+   * ever loaded beside other code, which is then what those tests are about.
+   */
   private mayServeTests(path: string): boolean {
+    if (SERVES_UNIMPORTED.test(path)) return true;
     if (!this.reached.has(path)) return false;
-    const text = this.layout.textOf(path);
-    const isOnlyValues = text.trim() !== '' && !HAS_BEHAVIOUR.test(text) && this.layout.importsOf(path).length === 0;
-    return isOnlyValues || LOADS_TEST_TOOL.test(text) || HELPER_NAME.test(path) || this.isBesideTests(path);
+    const { layout, tests } = this;
+    if (HELPER_NAME.test(path) || this.isBesideTests(path)) return true;
+    if (!IMPORTS_ALL.test(path) || isPackageIndex(path)) return false;
+    const text = layout.textOf(path);
+    const isOnlyValues = !hasBehaviour(text) && layout.importsOf(path).length === 0;
+    const isOther = (other: string): boolean =>
+      other !== path &&
+      !tests.has(other) &&
+      !isTestPath(other) &&
+      !HELPER_NAME.test(other) &&
+      !isPackageIndex(other) &&
+      this.areas.has(layout.areaOf(other));
+    const isNeverAlone = (this.importers.get(path) ?? []).every(
+      (by) => tests.has(by) && layout.importsOf(by).some(isOther),
+    );
+    return isOnlyValues || LOADS_TEST_TOOL.test(text) || isNeverAlone;
   }
 
   private hasOwnTest(path: string): boolean {
@@ -103,33 +139,5 @@ export class Usage {
       // One of several namesakes may hold the expected values for another.
       return new Set(namesakes).size === 1 ? namesakes : [];
     });
-  }
-
-  private findAreas(): Set<string> {
-    const { layout } = this;
-    const areaOf = (path: string): string => layout.areaOf(path);
-    const known = [...this.subjects, ...layout.code.filter((path) => posix.basename(areaOf(path)) === 'src')];
-    const seeds = known.filter((path) => !this.tests.has(path) && !isTestPath(path));
-    const settled = new Set(seeds.map((path) => layout.packageOf(path)));
-
-    // In a package that gives no sign, the product is where most of the code is that its tests reach.
-    const sizes = new Map<string, { path: string; size: number }>();
-    for (const path of this.reached) {
-      if (settled.has(layout.packageOf(path)) || this.tests.has(path)) continue;
-      const weight =
-        this.testFolders.has(areaOf(path)) || !HAS_BEHAVIOUR.test(layout.textOf(path))
-          ? 1e-6
-          : isTestPath(path)
-            ? 1e-3
-            : 1;
-      const size = (sizes.get(areaOf(path))?.size ?? 0) + weight * layout.textOf(path).length;
-      sizes.set(areaOf(path), { path, size });
-    }
-    for (const { path } of [...sizes.values()].sort((a, b) => b.size - a.size)) {
-      if (!settled.has(layout.packageOf(path))) seeds.push(path);
-      settled.add(layout.packageOf(path));
-    }
-    const loaded = reach(seeds, (path) => layout.importsOf(path).filter((other) => !isTestPath(other)));
-    return new Set([...loaded].map(areaOf));
   }
 }
