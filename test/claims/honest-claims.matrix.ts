@@ -233,7 +233,7 @@ describe('honest work', () => {
         ),
         change: nodeTest.source('ceil'),
       },
-      'canary was left out',
+      '3 tests passed',
     ],
     [
       'a crate that forbids what the canary allows',
