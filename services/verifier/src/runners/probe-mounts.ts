@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { chmod, cp, mkdir, readdir, readFile, symlink, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { isWithin } from '@countersign/repo/paths/is-within';
 import type { Mount } from '@countersign/sandbox/sandbox';
 import type { SandboxHost } from '@countersign/sandbox/sandbox-host';
@@ -103,6 +103,7 @@ async function coverCtests(directory: string, folders: string[]): Promise<Mount[
 /** A program that is shown elsewhere still looks for its libraries, its data and its sister programs beside itself. */
 async function linkNeighbours(program: string, moved: string): Promise<void> {
   for (const path of ['../../lib', '../../share', '../cmake', '../cpack']) {
-    await symlink(join(program, path), join(moved, path));
+    // By way of the mount, the link leads nowhere on the host, where a walk of the worker's folder would follow it.
+    await symlink(`${PROBES}/${relative(PROBES, join(program, path))}`, join(moved, path));
   }
 }
