@@ -3,7 +3,7 @@ import { tokensOf } from './tokens';
 import { isVersionNumber } from './version-number';
 
 /** Dense code takes 700 bytes of memory a character, and a longer file is data or generated. */
-const longest = 300_000;
+export const longest = 300_000;
 
 const declaresTypes = /\.(d\.[cm]?ts|pyi)$/;
 

@@ -17,20 +17,35 @@ const verbatim = /^(?!concatenated_string).*(string|heredoc|nowdoc|regex|char(ac
 const plainList =
   /argument|parameter|^(array|list|set|object|dictionary|hash|literal_value|use_list|object_pattern)$|^(array|field|enum|initializer)_/;
 
+export interface Code {
+  /** Its offsets are those of `text`. */
+  root: SyntaxNode;
+  /** The source without the carriage returns and byte order mark that have no effect. */
+  text: string;
+  /** The tokens of one node, without those of the nodes under it that `omit` picks. */
+  tokensIn(node: SyntaxNode, omit?: (node: SyntaxNode) => boolean): Token[];
+}
+
 /** A file's code as a flat list, which is equal for two files that differ only in what has no effect. */
 export async function tokensOf(language: Language, source: string): Promise<Token[]> {
+  const code = await readCode(language, source);
+  return code.tokensIn(code.root);
+}
+
+export async function readCode(language: Language, source: string): Promise<Code> {
   const plain = language.lineEndsCount ? source : `${source.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n')}\n`;
   const { root, text } =
     language.grammar === 'bash'
       ? await parseScript(plain)
       : { root: await parse(language.grammar, plain), text: plain };
   const reading: Reading = language.read?.(root) ?? {};
-  const tokens: Token[] = [];
+  let tokens: Token[] = [];
+  let omitted: ((node: SyntaxNode) => boolean) | undefined;
 
   const isInert = (node: SyntaxNode): boolean =>
     comment.test(node.type)
       ? !language.directive?.test(node.text) && reading.spell?.(node) === undefined
-      : !node.hasError && (reading.inert?.(node) ?? false);
+      : !node.hasError && !!(reading.inert?.(node) || omitted?.(node));
 
   function add(node: SyntaxNode): void {
     const inner = node.hasError ? undefined : reading.unwrap?.(node);
@@ -71,8 +86,13 @@ export async function tokensOf(language: Language, source: string): Promise<Toke
     if (rest) tokens.push({ text: `between ${rest}` });
   }
 
-  add(root);
-  return tokens;
+  function tokensIn(node: SyntaxNode, omit?: (node: SyntaxNode) => boolean): Token[] {
+    [tokens, omitted] = [[], omit];
+    if (node === root || !isInert(node)) add(node);
+    return tokens;
+  }
+
+  return { root, text, tokensIn };
 }
 
 /** What shares a line with an error may be misread too, so it is never left out. */
