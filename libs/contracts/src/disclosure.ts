@@ -10,6 +10,7 @@ export const DisclosureCode = z.enum([
   'old_failures',
   'exit_code_only',
   'untested_change',
+  'criteria_unproven',
 ]);
 export type DisclosureCode = z.infer<typeof DisclosureCode>;
 

@@ -17,6 +17,17 @@ export const WrongTests = list(
 );
 export type WrongTests = z.infer<typeof WrongTests>;
 
+const number = z.int().positive().describe('Which of the acceptance criteria, counted from 1.');
+
+export const ClaimedCriteria = list(
+  z.union([
+    z.strictObject({ number, tests: list(Text, 100).min(1).describe('Tests that show it, named as in `must_pass`.') }),
+    z.strictObject({ number, unmet: Text.describe('Why it is not met.') }),
+  ]),
+  100,
+);
+export type ClaimedCriteria = z.infer<typeof ClaimedCriteria>;
+
 /** What a run that passed has shown of the change. */
 export const Shown = z.object({
   kind: ClaimedKind.describe('What the change was judged as.'),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Disclosure } from './disclosure';
 import { Finding, type GateSettings } from './finding';
-import { type Kind, Shown, type WrongTests } from './kind';
+import { type ClaimedCriteria, type Kind, Shown, type WrongTests } from './kind';
 import { Commit, Slug } from './scalars';
 import type { Step } from './step';
 import type { Lane } from './subjects';
@@ -44,6 +44,8 @@ export interface Dispatch {
   /** The maker calls the change a refactor. `late` says that they did so only after an earlier claim was sent back. */
   refactor?: 'stated' | 'late';
   wrong_tests?: WrongTests;
+  /** The contract's criteria, and what the claim says of each. Absent without a repository. */
+  criteria?: { texts: string[]; claimed: ClaimedCriteria };
   gates: GateSettings;
   /** The stage is `build-demo`, `demo-publish` or `publish`. */
   outward: boolean;
