@@ -14,6 +14,7 @@ const LIMITS: Record<keyof typeof limits, string> = {
   titleLength: 'Characters in a title',
   textLength: 'Characters in a summary, a criterion, a command or notes',
   criteria: 'Criteria of a task',
+  testsPerCriterion: 'Tests that a claim names for one criterion',
   steps: 'Steps of a task',
   listItems: 'Items in any other list; checks and waivers of a task',
   stepsBytes: 'A task’s steps together, with their files',

@@ -82,6 +82,22 @@ describe.concurrent('countersign run', { timeout: 180_000 }, () => {
     },
   );
 
+  it('claims what the agent’s last message says of the criteria, and leaves an unmet one to a person', async () => {
+    const lines = 'Greeted.\\nCriterion 2 unmet: this is a placeholder implementation, not wired up yet.';
+    const script = `echo hello > greeting; case $prompt in *"2. It waves."*"Criterion 2 unmet: why"*) printf '${lines}';; esac`;
+    const shop = await shopWithRunner('partial', script);
+    const { id } = await stack.admin.call('create_task', {
+      ...shop.terms,
+      acceptance_criteria: ['It greets.', 'It waves.'],
+      verification_steps: [{ type: 'command', command: 'grep hello greeting', proves: [1] }],
+    });
+    expect(await shop.run(id)).toMatchObject({
+      code: 3,
+      disclosures: [{ code: 'criteria_unproven', unmet: [2] }],
+      claims: [{ summary: 'Greeted.', criteria: [{ number: 2, unmet: expect.stringContaining('placeholder') }] }],
+    });
+  });
+
   it('runs a plan in dependency order on the verified work, and goes on past a task that escalates', async () => {
     const shop = await shopWithRunner('planned', 'echo $$ > $COUNTERSIGN_TASK');
     const task = (key: string, command: string, depends_on?: string[]) => ({

@@ -61,7 +61,7 @@ describe.concurrent('two agents', { timeout: 180_000 }, () => {
     expect(await builder.call('list_tasks', { ready: true })).toMatchObject({
       tasks: expect.arrayContaining([expect.objectContaining({ id: task_id })]),
     });
-    expect((await builder.call('get_task', { task_id })).text).toContain('- They name the date.');
+    expect((await builder.call('get_task', { task_id })).text).toContain('1. They name the date.');
 
     const claim = { task_id, summary: 'Written.' };
     expect(await builder.call('claim_done', { ...claim, agent_id: 'admin' })).toMatchObject(

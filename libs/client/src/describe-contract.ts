@@ -1,7 +1,7 @@
 import type { Kind } from '@countersign/contracts/kind';
 import { type ContractStep, expectationsOf } from '@countersign/contracts/step';
 import type { Task } from '@countersign/contracts/task';
-import { indent } from './describe';
+import { describeProves, indent, numberCriteria } from './describe';
 
 const DEMONSTRATED = 'a test or step must fail without your change to the code, and pass with it';
 const NO_CODE = 'no product code may change, but for comments and types';
@@ -18,23 +18,26 @@ const MUST_SHOW: Record<Kind, string> = {
 
 function describeStep(step: ContractStep): string {
   if ('digest' in step) return `${step.name} (hidden)`;
-  const expected = expectationsOf(step).map((text) => `, expecting ${text}`);
-  return `${step.name} (${step.type}${step.soft ? ', soft' : ''}): ${step.command}${expected.join('')}`;
+  const expected = expectationsOf(step).map((text) => `expecting ${text}`);
+  return `${step.name} (${step.type}${step.soft ? ', soft' : ''}): ${[step.command, ...expected, ...describeProves(step)].join(', ')}`;
 }
 
 const section = (heading: string, items: string[] = []): string[] =>
   items.length > 0 ? [[heading, ...items.map((item) => `- ${indent(item).trimStart()}`)].join('\n')] : [];
 
-/** All that an agent must know of a task to do it or to judge it. */
-export function describeContract(task: Task): string {
-  const { repository, scope } = task;
+/** All that an agent must know of a task to do it or to judge it. `naming` says how this agent ties tests to criteria. */
+export function describeContract(task: Task, naming: string): string {
+  const { repository, scope, acceptance_criteria: criteria } = task;
   const start = repository?.follow ? `the branch ${repository.follow}` : `commit ${repository?.base}`;
   return [
     `Task ${task.id}: ${task.title}`,
     ...(task.description ? [task.description] : []),
     ...(repository ? [`Repository: ${repository.name}, starting from ${start}.`] : []),
     ...(repository && task.kind ? [`Its kind is ${task.kind}: ${MUST_SHOW[task.kind]}.`] : []),
-    ...section('It is done when:', task.acceptance_criteria),
+    ['It is done when:', ...numberCriteria(criteria)].join('\n'),
+    ...(repository && criteria.length > 1
+      ? [`Show each criterion that a test can show with one of its own, which fails without your change. ${naming}`]
+      : []),
     ...section('An independent verifier runs:', task.verification_steps.map(describeStep)),
     ...section('Change only:', scope?.allow),
     ...section('Do not change:', scope?.forbid),

@@ -1,6 +1,6 @@
 import type { Action, Dossier, Inbox, Rejection, WaitingClaim } from '@countersign/contracts/inbox';
 import type { NoticeKind } from '@countersign/contracts/notice';
-import { describeWrongTests, indent } from './describe';
+import { describeClaimedCriteria, describeWrongTests, indent, numberCriteria } from './describe';
 
 // Plain text for people and agents alike. It quotes agents' words, so make it inert before it reaches a terminal.
 
@@ -53,14 +53,12 @@ function describeNotice(notice: Inbox['notices'][number], word: WordAction): str
 const describeClaim = (what: string, waiting: WaitingClaim, word: WordAction): string =>
   block(`${what}: ${named(waiting.task)}`, [
     ...waiting.disclosures.map(({ code, detail }) => block(`Disclosed, ${code}`, [detail])),
-    block(
-      'Criteria',
-      waiting.acceptance_criteria.map((criterion) => `- ${indent(criterion).trimStart()}`),
-    ),
+    block('Criteria', numberCriteria(waiting.acceptance_criteria)),
     waiting.output && block('Checked so far', [waiting.output]),
     block(`Claim ${waiting.claim} ${by(waiting)}, in their own words`, [
       waiting.summary,
       ...describeWrongTests(waiting.wrong_tests),
+      ...describeClaimedCriteria(waiting.criteria),
     ]),
     block(
       'To do',

@@ -1,7 +1,8 @@
 import type { Claim, RecordedResult, RecordedStep } from '@countersign/contracts/claim';
+import { describeClaimed } from '@countersign/contracts/criteria';
 import { describeShownBy } from '@countersign/contracts/describe-shown';
 import type { Finding } from '@countersign/contracts/finding';
-import type { WrongTests } from '@countersign/contracts/kind';
+import type { ClaimedCriteria, WrongTests } from '@countersign/contracts/kind';
 import type { Task } from '@countersign/contracts/task';
 import { oneLine } from './inert';
 
@@ -20,6 +21,16 @@ export const describeFinding = ({ path, line, code, message, remedy }: Finding):
 /** The maker's own words, each on one line so that none can pass for a line of ours. */
 export const describeWrongTests = (wrong: WrongTests = []): string[] =>
   wrong.map(({ test, reason }) => oneLine(`The claimant says that the test ${test} was wrong: ${reason}`));
+
+export const describeClaimedCriteria = (criteria: ClaimedCriteria = []): string[] =>
+  criteria.map((each) => oneLine(`The claimant says that ${describeClaimed(each)}`));
+
+/** Claims and steps refer to a criterion by this number. */
+export const numberCriteria = (criteria: string[]): string[] =>
+  criteria.map((criterion, index) => `${index + 1}. ${indent(criterion, '   ').trimStart()}`);
+
+export const describeProves = ({ proves = [] }: { proves?: number[] }): string[] =>
+  proves.length > 0 ? [`proves ${proves.length > 1 ? 'criteria' : 'criterion'} ${proves.join(', ')}`] : [];
 
 function describeStep({ name, status, soft, hidden, expected, actual, notes = [], tests }: RecordedStep): string {
   const mark = { passed: '✓', failed: '✗', not_run: '-' }[status];
@@ -108,6 +119,8 @@ export function describeOutcome(task: Task): string {
   return [
     claim && describeJudgement(claim),
     ...describeWrongTests(claim?.wrong_tests),
+    // A disclosure quotes what was called unmet.
+    ...describeClaimedCriteria(claim?.criteria?.filter((each) => 'tests' in each || task.disclosures.length === 0)),
     ...task.disclosures.map(({ code, detail }) => `Disclosed, ${code}: ${indent(detail).trimStart()}`),
     task.guidance && task.status === 'in_progress' && `The manager’s guidance: ${task.guidance}`,
     `Task ${task.id}: ${standing(task)}`,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { DisclosureCode } from './disclosure';
 import { Finding } from './finding';
-import { ClaimedKind, WrongTests } from './kind';
+import { ClaimedCriteria, ClaimedKind, WrongTests } from './kind';
 import { CriterionReview, RunResult, StepResult } from './run';
 import { Digest } from './scalars';
 
@@ -45,6 +45,7 @@ export const SubmittedClaim = z.object({
   kind: ClaimedKind.optional(),
   late: z.boolean().optional().describe('It was called a refactor only after another claim was held or rejected.'),
   wrong_tests: WrongTests.optional(),
+  criteria: ClaimedCriteria.optional(),
   evidence: z.array(z.object({ kind: z.string(), digest: Digest, bytes: z.int() })).optional(),
   findings: z.array(Finding).optional().describe('What the gates noted in the attached text without refusing it.'),
   found: z.string().optional().describe('The evidence on which the reconciler filed this claim.'),

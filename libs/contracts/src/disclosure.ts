@@ -22,5 +22,9 @@ export const Disclosure = z.object({
   detail: z.string(),
   paths: z.array(z.string()).optional().describe('Every file that it is about. Absent when they are too many.'),
   tests: z.array(z.string()).optional().describe('Every test that it is about. Absent when they are too many.'),
+  unmet: z
+    .array(z.int())
+    .optional()
+    .describe('The criteria that a maker says are unmet. Nobody can accept that in advance.'),
 });
 export type Disclosure = z.infer<typeof Disclosure>;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Disclosure } from './disclosure';
-import { WrongTests } from './kind';
+import { ClaimedCriteria, WrongTests } from './kind';
 import { Notice } from './notice';
 import { Digest } from './scalars';
 import { Escalation, TaskSummary } from './task';
@@ -39,6 +39,7 @@ export const WaitingClaim = z.object({
   commit: z.string().optional(),
   summary: z.string().describe('The claimant’s own account, which nobody has checked.'),
   wrong_tests: WrongTests.optional().describe('Tests that the claimant says were wrong, also unchecked.'),
+  criteria: ClaimedCriteria.optional().describe('What the claimant says of each criterion.'),
   acceptance_criteria: z.array(z.string()),
   output: z.string().describe('What the verifiers found so far.'),
   disclosures: z.array(Disclosure).describe('Those that an approval must acknowledge.'),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { limits } from './limits';
 import { list, Text } from './scalars';
 
 /** What a task asks for, which decides what a claim on it must show. */
@@ -20,11 +21,17 @@ export type WrongTests = z.infer<typeof WrongTests>;
 const number = z.int().positive().describe('Which of the acceptance criteria, counted from 1.');
 
 export const ClaimedCriteria = list(
-  z.union([
-    z.strictObject({ number, tests: list(Text, 100).min(1).describe('Tests that show it, named as in `must_pass`.') }),
-    z.strictObject({ number, unmet: Text.describe('Why it is not met.') }),
-  ]),
-  100,
+  z.union(
+    [
+      z.strictObject({
+        number,
+        tests: list(Text, limits.testsPerCriterion).min(1).describe('Tests that show it, named as in `must_pass`.'),
+      }),
+      z.strictObject({ number, unmet: Text.describe('Why it is not met.') }),
+    ],
+    'must be {number, tests: [names]} or {number, unmet: reason}, where number counts the criteria from 1',
+  ),
+  limits.criteria,
 );
 export type ClaimedCriteria = z.infer<typeof ClaimedCriteria>;
 

@@ -13,6 +13,7 @@ export const limits = {
   titleLength: 500,
   textLength: 16 * KiB,
   criteria: 100,
+  testsPerCriterion: 100,
   steps: 100,
   listItems: 1000,
   stepsBytes: 512 * KiB,

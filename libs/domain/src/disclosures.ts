@@ -1,6 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
+import { saySame } from '@countersign/contracts/criteria';
 import type { Disclosure } from '@countersign/contracts/disclosure';
 import { shortenDisclosures } from '@countersign/contracts/shorten-result';
 import type { Task } from '@countersign/contracts/task';
+import { unmetCriteria } from './criteria';
 import type { Decision } from './decision';
 import { triesAtTheWork } from './lineage';
 import { isCoveredByPrecedent } from './precedents';
@@ -49,14 +52,35 @@ function joined(code: Disclosure['code'], all: Disclosure[]): Disclosure {
   return { code, detail: all.map(({ detail }) => detail).join('\n'), paths: union('paths'), tests: union('tests') };
 }
 
+const oneForEachCode = (all: Disclosure[]): Disclosure[] =>
+  shortenDisclosures(
+    [...new Set(all.map(({ code }) => code))].map((code) =>
+      joined(
+        code,
+        all.filter((each) => each.code === code),
+      ),
+    ),
+    KEPT_BYTES,
+  );
+
 /** What any run disclosed of the open claim's tree, so that neither luck nor other words get the same files through. */
 function disclosedOfTree(decision: Decision, task: Task): Disclosure[] {
-  const { tree, disclosures: found = [] } = task.claims.at(-1)?.result ?? {};
+  const open = task.claims.at(-1);
+  const { tree, disclosures: found = [] } = open?.result ?? {};
   if (tree === undefined) return found;
   // An assigner who starts over with another kind asks another question of the same files.
   const ever = triesAtTheWork(decision, task)
-    .flatMap(({ kind, claims }) => (kind === task.kind ? claims : []))
-    .flatMap(({ result }) => (result?.tree === tree ? result.disclosures : []));
+    .filter(({ kind }) => kind === task.kind)
+    .flatMap(({ acceptance_criteria, claims }) =>
+      claims.flatMap(({ result, criteria }) =>
+        (result?.tree === tree ? result.disclosures : []).filter(
+          // Whether each criterion has a witness depends on the tests that a claim names, as well as on its files.
+          ({ code }) =>
+            code !== 'criteria_unproven' ||
+            (saySame(criteria, open?.criteria) && isDeepStrictEqual(acceptance_criteria, task.acceptance_criteria)),
+        ),
+      ),
+    );
   const key = ({ code, detail, paths, tests }: Disclosure): string => JSON.stringify([code, detail, paths, tests]);
   const earlier = new Map(ever.map((disclosure) => [key(disclosure), disclosure]));
   for (const disclosure of found) earlier.delete(key(disclosure));
@@ -64,15 +88,13 @@ function disclosedOfTree(decision: Decision, task: Task): Disclosure[] {
     ...disclosure,
     detail: `Of an earlier claim of the same files: ${disclosure.detail}`,
   }));
-  if (kept.length === 0) return found;
-  const all = [...found, ...kept];
-  const byCode = [...new Set(all.map(({ code }) => code))].map((code) =>
-    joined(
-      code,
-      all.filter((each) => each.code === code),
-    ),
-  );
-  return shortenDisclosures(byCode, KEPT_BYTES);
+  return kept.length === 0 ? found : oneForEachCode([...found, ...kept]);
+}
+
+function withUnmet(found: Disclosure[], declared: Disclosure | undefined): Disclosure[] {
+  if (!declared) return found;
+  const { code, unmet } = declared;
+  return oneForEachCode([declared, ...found]).map((each) => (each.code === code ? { ...each, unmet } : each));
 }
 
 /** Everything to disclose about the open claim, should it pass. */
@@ -84,12 +106,14 @@ export function disclosuresOf(decision: Decision, task: Task): Disclosure[] {
     ...(selfAuthored
       ? [{ code: 'self_authored_steps' as const, detail: `A maker wrote every hard step: ${named(hard)}.` }]
       : []),
-    ...disclosedOfTree(decision, task),
+    ...withUnmet(disclosedOfTree(decision, task), unmetCriteria(decision, task)),
   ];
 }
 
-/** An assigner who has since become a maker has accepted nothing. */
+/** An assigner who has since become a maker has accepted nothing, and nobody has accepted work that its maker calls unfinished. */
 export function unaccepted(registry: Registry, task: Task, disclosures: Disclosure[]): Disclosure[] {
   const accepted: string[] = isMaker(task, task.assigner) ? [] : (task.accept_disclosures ?? []);
-  return disclosures.filter((each) => !accepted.includes(each.code) && !isCoveredByPrecedent(registry, task, each));
+  return disclosures.filter(
+    (each) => each.unmet || (!accepted.includes(each.code) && !isCoveredByPrecedent(registry, task, each)),
+  );
 }

@@ -32,7 +32,7 @@ export function openRun({ claims, last_recheck }: Task): OpenRun | undefined {
 
 /** What a worker is sent for a run, but for the steps, whose hidden parts are in the store. */
 export function dispatchOf(registry: Registry, task: Task, { claim, run, recheck }: OpenRun): Omit<Dispatch, 'steps'> {
-  const { commit, summary = '', kind, late, wrong_tests } = task.claims[claim - 1] ?? {};
+  const { commit, summary = '', kind, late, wrong_tests, criteria } = task.claims[claim - 1] ?? {};
   const { title, description, acceptance_criteria } = task;
   const registered = task.repository && registry.repositories.get(task.repository.name);
   // What failed when the task was verified has not regressed.
@@ -60,6 +60,7 @@ export function dispatchOf(registry: Registry, task: Task, { claim, run, recheck
     kind: task.kind,
     refactor: kind === 'refactor' ? (late ? 'late' : 'stated') : undefined,
     wrong_tests,
+    criteria: registered && !recheck ? { texts: acceptance_criteria, claimed: criteria ?? [] } : undefined,
     gates: gateSettingsOf(registry, task),
     outward: isOutward(task),
     review: task.verify_by === 'steps' || recheck ? undefined : { title, description, acceptance_criteria, summary },

@@ -6,7 +6,7 @@ import { invalid } from './decision';
 import type { Registry } from './registry';
 
 type Unsigned<Each> = Each extends unknown
-  ? Omit<Each, 'name' | 'author' | 'of_repository'> & { name?: string }
+  ? Omit<Each, 'name' | 'author' | 'of_repository'> & { name?: string; proves?: number[] }
   : never;
 
 /** A step as it is written, with a hidden one's content already set apart. */
@@ -47,6 +47,9 @@ export function signSteps(steps: NewStep[], author: string, existing: ContractSt
     const name = step.name ?? `step-${existing.length + index + 1}`;
     if (names.has(name)) invalid(`/verification_steps/${index}/name`, `another step is called ${name}`);
     names.add(name);
-    return { ...step, name, author };
+    const signed = { ...step, name, author };
+    // What a hidden step proves is stored apart with the rest of it. It came this far only to be checked.
+    if ('digest' in signed) delete signed.proves;
+    return signed;
   });
 }

@@ -10,6 +10,9 @@ import { LONGEST_WAIT_SECONDS } from './tools';
 
 const WITH_CONTRACT = ['create_task', 'get_task', 'accept_task', 'add_steps'];
 
+const AS_FIELD =
+  'Give claim_done criteria, such as [{"number": 1, "tests": ["name of the test"]}, {"number": 2, "unmet": "why"}].';
+
 const result = (text: string, value: object): CallToolResult => ({
   content: [{ type: 'text', text }],
   structuredContent: { ...value },
@@ -19,7 +22,7 @@ const isTask = (value: object): value is Task => 'acceptance_criteria' in value 
 
 function outcomeOf(task: Task): string {
   if (isSentBack(task))
-    return `${describeOutcome(task)}\nFor its maker: ${describeSendBack(task, 'commit, and call claim_done again')}`;
+    return `${describeOutcome(task)}\nFor its maker: ${describeSendBack(task, 'commit, and call claim_done again', AS_FIELD)}`;
   if (task.status !== 'claimed') return describeOutcome(task);
   const input = JSON.stringify({ task_id: task.id, wait: LONGEST_WAIT_SECONDS });
   return `${describeOutcome(task)}\nFor the verdict, call get_task with ${input}. Do not claim again.`;
@@ -53,7 +56,7 @@ export function answerOf(tool: string, value: object): CallToolResult {
 
   const outcome = outcomeOf(value);
   const claim = value.claims.at(-1);
-  const parts = WITH_CONTRACT.includes(tool) ? [describeContract(value)] : [];
+  const parts = WITH_CONTRACT.includes(tool) ? [describeContract(value, AS_FIELD)] : [];
   if (tool === 'get_task' && claim) {
     const at = claim.commit ? ` at commit ${claim.commit}` : '';
     parts.push(`Claim ${claim.number} by ${claim.claimant}${at}, in their words: ${JSON.stringify(claim.summary)}`);

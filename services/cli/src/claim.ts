@@ -8,6 +8,7 @@ import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import { gateSettingsOf } from '@countersign/domain/dispatch';
 import { needsCommit } from '@countersign/domain/steps';
+import { AS_OPTIONS, claimedCriteria, type CriteriaOptions } from './commands/criteria-options';
 import { requireReasons } from './commands/wrong-test-options';
 import { withClient } from './connection';
 import { REFUSED, STILL_OPEN, UsageError } from './errors';
@@ -16,7 +17,7 @@ import { type OutputOptions, print } from './output';
 import { readText } from './read-text';
 import { cleanHead, commitId, findCommit } from './working-tree';
 
-export interface ClaimOptions extends OutputOptions {
+export interface ClaimOptions extends OutputOptions, CriteriaOptions {
   summary: string;
   commit?: string;
   kind?: Input<'claim_done'>['kind'];
@@ -30,6 +31,7 @@ const RESTART_SECONDS = 60;
 export function claim(task_id: string, options: ClaimOptions): Promise<void> {
   const { summary, kind, wrongTest: wrong_tests } = options;
   requireReasons(wrong_tests);
+  const criteria = claimedCriteria(options);
   return withClient(async (client) => {
     const [task, evidence] = await Promise.all([
       client.call('get_task', { task_id }),
@@ -37,10 +39,18 @@ export function claim(task_id: string, options: ClaimOptions): Promise<void> {
     ]);
     const commit = await commitFor(task, options.commit);
     if (commit) await scanFirst(client, task, commit);
-    const claimed = await client.call('claim_done', { task_id, summary, commit, kind, wrong_tests, evidence });
+    const claimed = await client.call('claim_done', {
+      task_id,
+      summary,
+      commit,
+      kind,
+      wrong_tests,
+      criteria,
+      evidence,
+    });
     const judged = await follow(client, claimed, options.wait);
     const outcome = await explainOutcome(client, judged);
-    const advice = isSentBack(judged) ? `\n${describeSendBack(judged, 'commit, and claim again')}` : '';
+    const advice = isSentBack(judged) ? `\n${describeSendBack(judged, 'commit, and claim again', AS_OPTIONS)}` : '';
     print(options, judged, () => outcome + advice);
     const { status } = judged.claims[claimed.claims.length - 1] ?? {};
     if (status !== 'verified')

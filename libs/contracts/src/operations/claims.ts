@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { DisclosureCode } from '../disclosure';
-import { ClaimedKind, WrongTests } from '../kind';
+import { ClaimedCriteria, ClaimedKind, WrongTests } from '../kind';
 import { limits } from '../limits';
 import { ACTORS, type Operations } from '../operation';
 import { Allowances } from '../repository';
@@ -31,6 +31,7 @@ export const claimOperations = {
         'Say `refactor` if you changed code and no behaviour. It counts on a task whose kind is `any`, in the first claim.',
       ),
       wrong_tests: WrongTests.optional().describe('Failing tests that you rewrote as wrong. A person then decides.'),
+      criteria: ClaimedCriteria.optional().describe('For each criterion, the tests that show it, or why it is unmet.'),
       evidence: list(z.strictObject({ kind: Slug, text: z.string() }), limits.evidenceItems)
         .optional()
         .describe('Kinds include `diff`, `build`, `lint` and `test`.'),

@@ -1,5 +1,6 @@
 import type { Parsed } from '@countersign/contracts/operations';
 import type { Task } from '@countersign/contracts/task';
+import { checkProves } from '../criteria';
 import { type Decision, invalid } from '../decision';
 import { resumeIfWayIsClear } from '../edges';
 import { OPEN, requireOwner, requireRoom, requireStatus } from '../guards';
@@ -33,6 +34,7 @@ export function addSteps(decision: Decision, input: { task_id: string; verificat
   if (!fillsTheGap) requireOwner(decision, task, 'add steps');
   if (isMaker(task, name)) refuseHiddenSteps(input.verification_steps);
   requireStatus(task, OPEN, 'amend');
+  checkProves(input.verification_steps, task.acceptance_criteria);
   decision.emit('steps.added', task.id, { steps: signSteps(input.verification_steps, name, task.verification_steps) });
   return runAgain(decision, task.id);
 }

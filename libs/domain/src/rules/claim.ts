@@ -5,6 +5,7 @@ import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import { whyIncomplete } from '@countersign/work-gate/completeness';
 import { gateRunsOf } from '@countersign/work-gate/gate-runs';
+import { checkClaimedCriteria } from '../criteria';
 import type { Decision } from '../decision';
 import { requireVerified, shareMakers } from '../edges';
 import { escalate } from '../escalate';
@@ -16,7 +17,10 @@ const REFUSALS = 10;
 /** Enough to act on, and few enough to fit an event. The caller's answer has them all. */
 const FINDINGS_RECORDED = 40;
 
-type Contents = Pick<SubmittedClaim, 'summary' | 'commit' | 'kind' | 'wrong_tests' | 'evidence' | 'found' | 'closes'>;
+type Contents = Pick<
+  SubmittedClaim,
+  'summary' | 'commit' | 'kind' | 'wrong_tests' | 'criteria' | 'evidence' | 'found' | 'closes'
+>;
 
 /** `findings` are what the gates made of the summary and the evidence. */
 export type NewClaim = Omit<Contents, 'found' | 'closes'> & { task_id: string; findings: Finding[] };
@@ -27,6 +31,7 @@ export function claimDone(decision: Decision, { task_id, findings, ...contents }
   requireAssignee(decision, task);
   if (task.status === 'awaiting_approval') requireRoomToReplace(task);
   requireClaimable(decision, task, contents);
+  if (contents.criteria) checkClaimedCriteria(contents.criteria, task.acceptance_criteria);
   if (findings.some((finding) => finding.blocking)) return refuse(decision, task, findings);
   submit(decision, task, decision.caller.name, {
     ...contents,

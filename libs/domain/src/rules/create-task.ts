@@ -3,6 +3,7 @@ import type { Contract } from '@countersign/contracts/contract';
 import type { Parsed } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
+import { checkProves } from '../criteria';
 import { refuseCycles } from '../cycles';
 import { type Decision, invalid } from '../decision';
 import { addChild, addDependency, latest, moveEdges } from '../edges';
@@ -81,6 +82,7 @@ function contractFrom({ registry, caller }: Decision, terms: Terms, byMaker: boo
   if (name !== undefined && !repository)
     invalid('/repository/name', `there is no repository ${name}; an admin registers it`);
   const given = terms.verification_steps ?? [];
+  checkProves(given, terms.acceptance_criteria);
   // The repository's checks give way only to hard steps from someone who will not do the work.
   const defaults = !byMaker && given.some((step) => !step.soft) ? [] : (repository?.default_steps ?? []);
   const verification_steps = [

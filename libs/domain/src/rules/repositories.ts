@@ -16,6 +16,12 @@ const registered = ({ registry }: Decision, name: string): Repository =>
   registry.repositories.get(name) ?? notFound(`There is no repository ${name}.`);
 
 function save(decision: Decision, { default_steps = [], ...rest }: NewRepository): Repository {
+  const index = default_steps.findIndex(({ proves }) => proves?.length);
+  if (index >= 0)
+    invalid(
+      `/default_steps/${index}/proves`,
+      'a default step serves every task, and so knows no criteria. Give it on a step of the task',
+    );
   decision.emit('repository.saved', undefined, {
     ...rest,
     default_steps: signSteps(default_steps, decision.caller.name),

@@ -1,10 +1,12 @@
 import type { Runner } from '@countersign/agents/presets';
 import { RunnerFailed, runAgent } from '@countersign/agents/run-agent';
 import type { Client } from '@countersign/client/client';
+import { AS_LINES, readCriteriaLines } from '@countersign/client/criteria-lines';
 import { describeFinding, describeOutcome } from '@countersign/client/describe';
 import { describeContract } from '@countersign/client/describe-contract';
 import { inert } from '@countersign/client/inert';
 import { describeSendBack, isSentBack } from '@countersign/client/send-back';
+import { saySame } from '@countersign/contracts/criteria';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import type { Target } from '../connection';
@@ -72,20 +74,23 @@ async function attemptUntilClaimed(job: Job, open: Task, workspace: Workspace): 
   const { client, runner } = job;
   let [task, incomplete] = [open, 0];
   let feedback = task.claims.length > 0 || task.guidance ? await explainOutcome(client, task) : undefined;
-  if (isSentBack(task)) feedback += `\n${describeSendBack(task, 'stop again')}`;
+  if (isSentBack(task)) feedback += `\n${describeSendBack(task, 'stop again', AS_LINES)}`;
   while (needsWork(task)) {
     report(task.id, `${runner.name} is working, in ${workspace.folder}`);
     const past = feedback && `An earlier attempt, whose changes are in this folder, was turned down:\n${feedback}`;
-    const prompt = [RULES, workspace.hint, describeContract(task), ...prepareNeeds(task, workspace), past];
+    const prompt = [RULES, workspace.hint, describeContract(task, AS_LINES), ...prepareNeeds(task, workspace), past];
     const answer = await work(job, task, workspace.folder, prompt.filter(Boolean).join('\n\n'));
     const blocker = BLOCKED.exec(answer ?? '')?.[1];
     if (blocker) throw new RunnerFailed(blocker);
     try {
       const commit = await workspace.submit();
-      if (isSentBack(task) && commit === task.claims.at(-1)?.commit)
+      const { criteria, rest } = readCriteriaLines(answer ?? '', task.acceptance_criteria.length);
+      const held = isSentBack(task) ? task.claims.at(-1) : undefined;
+      if (held && commit === held.commit && (!criteria || saySame(criteria, held.criteria)))
         throw new RunnerFailed(`${runner.name} left the work as it was: ${summaryOf(answer)}`);
       const evidence = await collectEvidence(task, workspace);
-      const claim = { task_id: task.id, summary: summaryOf(answer), commit, evidence };
+      const summary = summaryOf(rest.trim() || (criteria && 'The agent spoke only of the criteria.'));
+      const claim = { task_id: task.id, summary, commit, criteria, evidence };
       const judged = await followClaim(client, await client.call('claim_done', claim), () => false);
       const back = isWorkable(judged) ? 'rejected' : 'sent back, at no strike';
       report(task.id, needsWork(judged) ? `${back}\n${describeOutcome(judged)}` : judged.status.replace('_', ' '));

@@ -2,6 +2,7 @@ import { type Command, Option } from 'commander';
 import type { ClaimOptions } from '../claim';
 import type { OutputOptions } from '../output';
 import { change, type Fields } from './change-task';
+import { withCriteria } from './criteria-options';
 import { command, number, repeated } from './options';
 import { withWrongTests } from './wrong-test-options';
 
@@ -14,7 +15,7 @@ export function addWorkCommands(program: Command): void {
     .requiredOption('-m, --summary <text>', 'what you did')
     .option('--commit <revision>', 'default: HEAD, which needs a clean working tree')
     .option('--kind <kind>', 'refactor, if you changed code and no behaviour on a task of the kind any');
-  withWrongTests(claiming)
+  withCriteria(withWrongTests(claiming))
     .option('--evidence <kind=file>', 'attach a file, such as test=output.log (repeatable)', repeated)
     .option('--wait <seconds>', 'how long to wait for the verdict', number, 3600)
     .addHelpText('after', CLAIM_EXIT_CODES)

@@ -1,4 +1,10 @@
-import { describeJudgement, describeOutcome, indent } from '@countersign/client/describe';
+import {
+  describeJudgement,
+  describeOutcome,
+  describeProves,
+  indent,
+  numberCriteria,
+} from '@countersign/client/describe';
 import { oneLine } from '@countersign/client/inert';
 import type { Claim } from '@countersign/contracts/claim';
 import type { ContractStep } from '@countersign/contracts/step';
@@ -12,7 +18,12 @@ export function stepLine(step: ContractStep): string {
   const what =
     'digest' in step
       ? 'hidden'
-      : [step.type, step.command, ...[step.expect ?? []].flat().map((text) => `expect ${text}`)].join('  ');
+      : [
+          step.type,
+          step.command,
+          ...[step.expect ?? []].flat().map((text) => `expect ${text}`),
+          ...describeProves(step),
+        ].join('  ');
   return oneLine(`${step.name}: ${what}${step.soft ? '  (soft)' : ''}`);
 }
 
@@ -57,10 +68,7 @@ export function renderTask(task: Task): string {
   return [
     ...section(`${task.id}  ${oneLine(task.title)}`, facts(task)),
     ...section('Description', task.description ? [task.description] : []),
-    ...section(
-      'Acceptance criteria',
-      task.acceptance_criteria.map((criterion) => `- ${oneLine(criterion)}`),
-    ),
+    ...section('Acceptance criteria', numberCriteria(task.acceptance_criteria.map(oneLine))),
     ...section('Steps', task.verification_steps.map(stepLine)),
     ...section('Recorded checks', (task.checks ?? []).map(checkLine)),
     ...section(

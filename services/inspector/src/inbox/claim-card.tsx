@@ -4,7 +4,7 @@ import type { VNode } from 'preact';
 import { call } from '../api';
 import { Badge, Code, Commit, Words } from '../parts/text';
 import { Criteria } from '../tasks/contract';
-import { WrongTestList } from '../tasks/result';
+import { ClaimedCriteriaList, WrongTestList } from '../tasks/result';
 import { toneOf } from '../tones';
 import { type Action, ActionForm, textIn } from './action-form';
 import { CardHeading } from './card-heading';
@@ -66,6 +66,7 @@ export function ClaimCard({ kind, waiting, onDone }: Props): VNode {
         </h4>
         <Words text={summary} />
       </blockquote>
+      <ClaimedCriteriaList criteria={waiting.criteria} />
       <WrongTestList tests={waiting.wrong_tests} />
       <ActionForm actions={actionsOf(kind, waiting)} onDone={onDone}>
         {disclosures.map(({ code, detail }) => (

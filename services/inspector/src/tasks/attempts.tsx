@@ -8,7 +8,7 @@ import { Empty, Panel } from '../parts/panel';
 import { Ago, Badge, Commit, Words } from '../parts/text';
 import { toneOf } from '../tones';
 import { Artifact } from './artifact';
-import { Findings, Result, WrongTestList } from './result';
+import { ClaimedCriteriaList, Findings, Result, WrongTestList } from './result';
 
 function Said({ who, text }: { who: string; text?: string }): VNode {
   return (
@@ -52,6 +52,7 @@ function Attempt({ task_id, claim }: { task_id: string; claim: Claim }): VNode {
       {approval && <Said who={`${approval.decision} by ${approval.by}`} text={approval.notes} />}
       {dispute && <Said who={`${dispute.by} found this rejection wrong`} text={dispute.notes} />}
       <Said who={claim.found ? 'Filed by the reconciler' : `What ${claimant} claimed`} text={claim.summary} />
+      <ClaimedCriteriaList criteria={claim.criteria} />
       <WrongTestList tests={claim.wrong_tests} />
       <Findings findings={claim.findings ?? []} />
       {claim.evidence?.map(({ kind, digest }) => (

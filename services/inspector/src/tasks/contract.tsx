@@ -7,13 +7,13 @@ import { Artifact } from './artifact';
 
 export function Criteria({ criteria }: { criteria: string[] }): VNode {
   return (
-    <ul class="criteria">
+    <ol class="criteria">
       {criteria.map((criterion) => (
         <li>
           <Words text={criterion} />
         </li>
       ))}
-    </ul>
+    </ol>
   );
 }
 
@@ -26,6 +26,7 @@ function Step({ task, step }: { task: Task; step: ContractStep }): VNode {
           <Words text={step.name} />
         </b>
         {step.soft && <span class="muted">soft</span>}
+        {'proves' in step && step.proves?.map((number) => <span class="muted">proves criterion {number}</span>)}
         {task.makers.includes(step.author) && <Badge of="written by a maker" tone="warn" />}
       </div>
       {'digest' in step ? (

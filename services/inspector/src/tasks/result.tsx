@@ -1,7 +1,8 @@
 import type { RecordedResult, RecordedStep } from '@countersign/contracts/claim';
+import { describeClaimed } from '@countersign/contracts/criteria';
 import type { Disclosure } from '@countersign/contracts/disclosure';
 import type { Finding } from '@countersign/contracts/finding';
-import type { WrongTests } from '@countersign/contracts/kind';
+import type { ClaimedCriteria, WrongTests } from '@countersign/contracts/kind';
 import type { VNode } from 'preact';
 import { counted, duration } from '../format';
 import { Badge, Code, Words } from '../parts/text';
@@ -50,6 +51,20 @@ export function WrongTestList({ tests = [] }: { tests?: WrongTests }): VNode {
         </blockquote>
       ))}
     </>
+  );
+}
+
+export function ClaimedCriteriaList({ criteria = [] }: { criteria?: ClaimedCriteria }): VNode | null {
+  if (criteria.length === 0) return null;
+  return (
+    <blockquote>
+      <h4>What the claimant says of the criteria</h4>
+      {criteria.map((each) => (
+        <div>
+          <Words text={describeClaimed(each)} />
+        </div>
+      ))}
+    </blockquote>
   );
 }
 

@@ -81,6 +81,7 @@ export class InboxQueries {
       commit: claim.commit,
       summary: claim.summary,
       wrong_tests: claim.wrong_tests,
+      criteria: claim.criteria,
       acceptance_criteria: task.acceptance_criteria,
       output: verifiersOutput(claim),
       disclosures: unaccepted(this.replica.registry, task, task.disclosures),

@@ -37,12 +37,12 @@ export class ClaimCommands {
 
   @Handles('claim_done')
   async claim(input: Parsed<'claim_done'>, call: Call): Promise<Task> {
-    const { task_id, summary, commit, kind, wrong_tests, evidence = [], wait } = input;
+    const { task_id, summary, commit, kind, wrong_tests, criteria, evidence = [], wait } = input;
     const clean = evidence.length === 0 && scanSummary(summary, EVERY_RULE).length === 0;
     const scanned = clean ? { findings: [] } : await this.scan(input, call);
     const task = await this.writer.submit(
       'claim_done',
-      { task_id, summary, commit, kind, wrong_tests, ...scanned },
+      { task_id, summary, commit, kind, wrong_tests, criteria, ...scanned },
       call,
     );
     return wait ? this.tasks.verdict(task_id, wait, task.claims.length) : task;

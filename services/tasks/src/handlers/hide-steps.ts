@@ -15,7 +15,7 @@ export function hideSteps(
     if (!step.hidden) return step;
     const artifact = hiddenArtifactOf(step, salts[index]);
     apart.push(artifact);
-    const { name, soft, provenance } = step;
-    return { name, hidden: true, soft, provenance, digest: artifact.digest, bytes: artifact.content.length };
+    const { name, soft, provenance, proves } = step;
+    return { name, hidden: true, soft, provenance, proves, digest: artifact.digest, bytes: artifact.content.length };
   });
 }
