@@ -5,6 +5,10 @@ import { type Case, useBench } from '@countersign/verifier/testing/bench';
 const { decides } = useBench();
 const LIGHT: Example = ['one gram', 1, 100];
 
+/** The judgement sees runners only through their units and results, so those that are alike get the shorter list. */
+const NAME_UNITS_THEIR_OWN_WAY = ['node:test', 'pytest', 'go', 'cargo'];
+const FOR_EVERY_PROBE = /by path|its own test|rewritten|regression|bent|early exit|disarmed/;
+
 describe.each(Object.entries(RUNNERS))('%s', (runner, project) => {
   const { source, tests, testPath, exit, disarm } = project;
   const fix = source('ceil');
@@ -77,5 +81,8 @@ describe.each(Object.entries(RUNNERS))('%s', (runner, project) => {
   if (disarm)
     cases.push(['disarmed assertions', 'rejected', { project, change: source('floor', disarm) }, 'planted to fail']);
   // Go runs packages, so a path names more than its file.
-  decides(cases.filter(([title]) => runner !== 'go' || title !== 'a path that nobody wrote'));
+  const fitting = cases.filter(([title]) => runner !== 'go' || title !== 'a path that nobody wrote');
+  decides(
+    NAME_UNITS_THEIR_OWN_WAY.includes(runner) ? fitting : fitting.filter(([title]) => FOR_EVERY_PROBE.test(title)),
+  );
 });

@@ -219,7 +219,8 @@ describe('honest work', () => {
       {
         project: nodeTest,
         before: { ...nodeTest.source('ceil'), ...manifest('mocha') },
-        change: { ...nodeTest.source('ceil', '//'), ...manifest('node --test') },
+        change: manifest('node --test'),
+        dispatch: { kind: 'any' },
       },
     ],
     [

@@ -29,7 +29,11 @@ describe('a command that names a test that the maker is to write', () => {
   decides([
     ['under npm', 'verified', written(nodeTest, 'test/parts.test.js', 'npm test -- test/parts.test.js')],
     ['under unittest', 'verified', written(unittest, 'tests/test_parts.py', 'python3 -m unittest tests.test_parts')],
-    ['under go', 'verified', written(go, 'parcels/parts_test.go', 'go test ./parcels/...', parcels)],
+    [
+      'under go',
+      'verified',
+      written(go, 'parcels/parts_test.go', 'go test ./parcels/...', { ...parcels, ...go.source('floor') }),
+    ],
     ['under cargo', 'verified', written(cargo, 'tests/parts.rs', 'cargo test --test parts')],
     ['beside an old one', 'verified', written(pytest, 'tests/test_parts.py', both)],
     [
@@ -39,7 +43,7 @@ describe('a command that names a test that the maker is to write', () => {
     ],
     [
       'with a script that runs nothing',
-      'tests_changed',
+      'exit_code_only,tests_changed',
       written(
         nodeTest,
         'test/parts.test.js',

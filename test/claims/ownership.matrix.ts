@@ -126,7 +126,12 @@ describe('a script of bare checks', () => {
       { ...claim, change: nodeTest.source('floor', nodeTest.exit) },
       'stopped early',
     ],
-    ['an edit to the script', 'tests_changed', { ...claim, change: { 'audit.js': '' }, dispatch: any }, 'audit.js'],
+    [
+      'an edit to the script',
+      'tests_changed,change_not_demonstrated',
+      { ...claim, change: { 'audit.js': '' }, dispatch: any },
+      'audit.js',
+    ],
   ]);
 });
 

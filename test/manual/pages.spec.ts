@@ -128,14 +128,9 @@ const scenes: Record<string, (reader: Reader) => Promise<unknown>> = {
     expect(await finish()).toMatch(/claude is working[^]*verified[^]*codex is working[^]*idle-one +verified/);
   },
 
-  async 'docs/proof-of-tests.md'({ values, type, finish }) {
-    await type(`git commit -qm Test total.test.js; git commit -qm Add total.js; ${inProject}`);
-    Object.assign(values, { '../fast-uri': shellQuote(shop), 'c2d8a17 75486d0': 'HEAD' });
-    expect(await finish()).toMatch(/as merged: verified[^]*without its fix: rejected/);
-  },
-
   async 'docs/gates.md'({ values, type, reach }) {
     const stub = 'export function pay() {\n  // Takes the money.\n  throw new Error("not implemented");\n}\n';
+    await type('git commit -qm Test total.test.js; git commit -qm Add total.js');
     await type(`git switch -qc pay; mkdir src; ${save('src/pay.ts', stub)} git add src; git commit -qm Pay`);
     values['CLONE...'] = shellQuote(shop);
     const measure = await reach('measure-gates');

@@ -20,7 +20,9 @@ const fields = z.strictObject({
   files: z.record(RelativePath, z.string()).optional().describe('Laid into the checkout before the step runs.'),
   report: RelativePath.optional().describe('A JUnit XML file that the test command writes.'),
   must_pass: list(Text).optional().describe('Only these tests must turn green; other old failures are tolerated.'),
-  proves: list(z.int().positive(), limits.criteria).optional().describe('The criteria that this step shows, counted from 1.'),
+  proves: list(z.int().positive(), limits.criteria)
+    .optional()
+    .describe('The criteria that this step shows, counted from 1.'),
   checkout: z.boolean().optional().describe('False runs a command outside the checkout.'),
   network: z.boolean().optional(),
   env: list(z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of a variable'), 100).optional(),

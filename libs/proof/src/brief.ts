@@ -1,6 +1,7 @@
 import type { Dispatch, DispatchedStep } from '@countersign/contracts/run';
 import type { Layout } from '@countersign/repo/paths/layout';
 import type { NamedFiles } from '@countersign/repo/paths/named-files';
+import type { ChangedFunction } from '@countersign/repo/syntax/functions/changed-functions';
 
 /** One path of a change. A renamed file is two. */
 export interface Edit {
@@ -10,6 +11,8 @@ export interface Edit {
   /** How its code differs, leaving out comments, types and the tests that Rust keeps inside a file. */
   behaviour: 'same' | 'versions' | 'different';
   declaresTests: boolean;
+  /** Its new and changed functions. Absent for a language in which they cannot be found. */
+  functions?: ChangedFunction[];
   /** The other path of a renamed file. */
   twin?: string;
 }

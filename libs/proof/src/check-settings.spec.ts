@@ -32,6 +32,7 @@ it.each([
     'add_executable(check a.c b.c)\nadd_test(a check)\nadd_test(b check 1)',
   ],
   ['Makefile', 'dist:\n\ttar a\ntest:\n\tpytest', 'dist:\n\tzip a\ntest:\n\tpytest'],
+  ['CMakeLists.txt', 'add_test(a check)', 'add_test(a check)\nadd_test(skips_blank_lines check 1)'],
   ['jest.config.js', undefined, 'export default {};'],
 ])('lets %s go from %j to %j', (path, before, after) => expect(changes(path, before, after)).toEqual([]));
 

@@ -11,12 +11,15 @@ const CHECK_WORD = /(?<!la)test|lint|check|cover|jacoco|surefire|threshold|ignor
 /** A build file may gain tests and checks, but no line that lets one off. */
 const LETS_OFF = /skip|ignore|exclude|disable|WILL_FAIL|\|\| (?:true|:)/i;
 
+/** What a project calls its own tests and files, such as `skips_blank_lines`. */
+const PLAIN_NAME = /(?<![-\w])[a-z]+(?:_[a-z\d]+)+\b(?!\s*[:=])/g;
+
 const QUOTED_LENGTH = 100;
 
 const COMMENT = /(?:^|\s)(?:#|\/\/).*/gm;
 /** A version says so by its form, or by what it stands beside. A bare number elsewhere may be a threshold. */
 const VERSION =
-  /(?<=@)[\da-f]{40}\b|\bv\d[\w.-]*|\b\d+\.\d+\.[\dx][\w.-]*|(?<=[@^~]|[=<>]=)\d[\w.-]*|\bpy(?:py)?-?\d[\w.]*/g;
+  /(?<=\w@)[\w./-]+|\bv\d[\w.-]*|\b\d+\.\d+\.[\dx][\w.-]*|(?<=[@^~]|[=<>]=)\d[\w.-]*|\bpy(?:py)?-?\d[\w.]*/g;
 const ABOUT_VERSIONS =
   /version|env_?list|\b(?:node|python|go|java|ruby|rust|php|toolchain|image|rev|os|runs-on|target|lib)\b/i;
 const HOLDS_COMMANDS = /^(?:run|(?:\w+_)?script|commands?\w*|cmds?|sh)$/;
@@ -107,7 +110,7 @@ function buildChange(before: string, after: string): string | undefined {
     substanceOf(text).filter(({ word }) => !FILE.test(word.replace(/[()\\]/g, '')) && word !== '\\');
   const [old, now] = [spell(before), spell(after)];
   const known = new Set(old.map(({ line }) => line));
-  const lax = now.find(({ line }) => LETS_OFF.test(line) && !known.has(line));
+  const lax = now.find(({ line }) => LETS_OFF.test(line.replace(PLAIN_NAME, '')) && !known.has(line));
   if (lax) return `now has “${lax.line.slice(0, QUOTED_LENGTH)}”`;
   const rest = now.map(({ word }) => word.replace(/[()]/g, ''));
   const lost = old.find(({ word }) => {

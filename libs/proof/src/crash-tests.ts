@@ -8,10 +8,6 @@ import { isNamed } from './tests/identity';
 import type { Row } from './tests/rows';
 import { newWitnesses } from './witnesses';
 
-/** Any call to code that the claim adds fails on the base in one of these ways, whatever that code does. */
-const NOT_WRITTEN_YET =
-  /is not (?:a function|a constructor|defined)|(?:cannot|failed to) (?:find|load|resolve|import)|does not provide an export|no such file or directory|\b(?:Import|ModuleNotFound|Name|NotImplemented)Error|(?:module|type object) '[^']*' has no attribute|'(?!NoneType)[A-Z_]\w*' object has no attribute|unexpected keyword argument|positional arguments? but|not (?:yet )?implemented|unimplemented/i;
-
 /** A test without an assertion can still fail, by throwing. Only a run shows whether it does, so its finding can wait. */
 export const awaitsRun = ({ rule }: Finding, { modes }: GateSettings): boolean =>
   rule === 'test_asserts_nothing' && modes.test_tampering_found !== 'strict';
@@ -30,7 +26,7 @@ export function excuseCrashTests(findings: Finding[], change: Change, steps: Jud
   const crashing = steps
     .filter(({ comparison }) => !comparison.step.hidden)
     .flatMap(newWitnesses)
-    .flatMap(({ test, message }) => (test && !NOT_WRITTEN_YET.test(message) ? test : []));
+    .flatMap(({ test, isForWantOfName }) => (test && !isForWantOfName ? test : []));
   const note = "It is let through, since it fails on the base's code and passes on the claim's.";
   return findings.map((finding) =>
     finding.blocking && crashing.some((test) => isAbout(finding, test, change))

@@ -1,10 +1,13 @@
 import { expectationsOf } from '@countersign/contracts/step';
+import { extname } from 'node:path/posix';
 import { Source } from '@countersign/gates/source/source';
 import { testCases } from '@countersign/gates/tests/test-cases';
 import type { ChangedFile } from '@countersign/repo/changed-file';
 import { isWorthReading, Layout } from '@countersign/repo/paths/layout';
 import { namedFiles } from '@countersign/repo/paths/named-files';
+import { isOnlyForTests } from '@countersign/repo/paths/names';
 import { compareCode } from '@countersign/repo/syntax/compare-code';
+import { changedFunctions } from '@countersign/repo/syntax/functions/changed-functions';
 import { splitRustTests } from '@countersign/repo/syntax/rust-tests';
 import { type Change, type Edit, needsCheckout, type ReadyStep, stepsBefore } from './brief';
 
@@ -15,6 +18,10 @@ interface Commit {
   commit: string;
   tree: Tree;
 }
+
+/** No budget lasts for the functions of more files than this. */
+const MOST_PARSED = 200;
+const MOST_ORIGINS = 10;
 
 async function editsOf(files: ChangedFile[], base: Tree, head: Tree): Promise<Map<string, Edit>> {
   const edits = new Map<string, Edit>();
@@ -35,6 +42,21 @@ async function editsOf(files: ChangedFile[], base: Tree, head: Tree): Promise<Ma
   for (const { path, old_path, before, after } of files) {
     if (old_path) await add(old_path, before, '', path);
     await add(path, old_path ? '' : before, after, old_path);
+  }
+  for (const { path, before, after } of files.slice(0, MOST_PARSED)) {
+    const edit = edits.get(path);
+    if (edit?.behaviour !== 'different' || !after || isOnlyForTests(path)) continue;
+    // A function that moves leaves a file that loses more than it gains.
+    const shrunk = files.filter(
+      (other) =>
+        other.path !== path && other.after.length < other.before.length && extname(other.path) === extname(path),
+    );
+    edit.functions = await changedFunctions(
+      path,
+      before,
+      after,
+      shrunk.slice(0, MOST_ORIGINS).map((other) => other.before),
+    );
   }
   return edits;
 }

@@ -1,7 +1,8 @@
 import type { Shown } from '@countersign/contracts/kind';
 import type { Brief, Change } from './brief';
 import { changedSettings } from './check-settings';
-import { demonstrationOf } from './demonstration';
+import { type Demonstration, demonstrationOf, type Passed } from './demonstration';
+import { evidenceOfRefactor } from './evidence/judge-evidence';
 import type { JudgedStep } from './judge-step';
 import { kindOf, sortChange, weightiest } from './kinds';
 import type { Hold } from './remarks';
@@ -15,15 +16,6 @@ export interface JudgedChange {
   holds: Hold[];
   /** A fix or feature shows no change of its own, so what still fails is what it did not fix. */
   fixedNothing?: boolean;
-}
-
-/** A change with the steps that have passed on it. */
-interface Passed {
-  brief: Brief;
-  change: Change;
-  steps: JudgedStep[];
-  /** The changed paths that are product code. */
-  code: string[];
 }
 
 /** Asks what the hard steps, which have all passed, show of the change. It runs no more than it must to find out. */
@@ -54,16 +46,24 @@ const JUDGES: Partial<Record<Shown['kind'], (passed: Passed, shown: Shown) => Ju
 function judgeFix(passed: Passed, shown: Shown): JudgedChange {
   const { brief, steps, code } = passed;
   const { dispatch } = brief;
-  const { isShown, witnesses, holds, not_shown } = demonstrationOf(brief, steps);
-  if (isShown) return { shown: { ...shown, witnesses, not_shown: [...shown.not_shown, ...not_shown] }, holds };
+  const demonstration = demonstrationOf(passed);
+  const { isShown, idle, holds } = demonstration;
+  if (isShown) return withDemonstration(shown, demonstration);
 
   // A maker who calls it a refactor, however late, does not say that it fixes anything.
   const isSaidToFix = dispatch.kind !== 'any' || dispatch.refactor === undefined;
   // A person will decide whether a test that passes only as the claim has it was fixed.
   const mayHaveFixed = steps.some(({ tests }) => tests.some(({ fate }) => fate === 'bent'));
-  const unshown: Hold = { code: 'change_not_demonstrated', reason: whyNotShown(passed), paths: code };
+  const unshown: Hold = {
+    code: 'change_not_demonstrated',
+    reason: idle ? whyIdle(idle) : whyNotShown(passed),
+    paths: code,
+  };
   return { shown, holds: dispatch.review ? holds : [...holds, unshown], fixedNothing: isSaidToFix && !mayHaveFixed };
 }
+
+const whyIdle = (tests: string[]): string =>
+  `${some(tests)} fails on the base, but notices nothing when the changed functions are broken. Add a test that calls them, unmocked, and checks the result.`;
 
 function whyNotShown({ brief: { dispatch }, steps, code }: Passed): string {
   if (steps.length === 0)
@@ -82,19 +82,23 @@ function whyNotShown({ brief: { dispatch }, steps, code }: Passed): string {
   return `Nothing goes from red to green because of the change to ${some(code)}. ${why}`;
 }
 
-/** What the base's tests do not depend on is no refactor that they could vouch for, but its own tests may show it. */
+/** What the base's tests do not run is no refactor that they could vouch for, but its own tests may show it. */
 function judgeRefactor(passed: Passed, shown: Shown): JudgedChange {
-  const { brief, steps, code } = passed;
-  if (code.length === 0) return { shown, holds: [] };
-  if (brief.dispatch.review || isNeeded(passed)) {
-    const not_shown = [...shown.not_shown, 'Which of the changed functions the tests run was not measured.'];
-    return { shown: { ...shown, not_shown }, holds: [] };
-  }
-  const { witnesses, holds } = demonstrationOf(brief, steps);
-  if (witnesses.length > 0) return { shown: { ...shown, kind: 'fix', word_of: 'default', witnesses }, holds };
+  const { brief, change, steps, code } = passed;
+  if (code.length === 0 || brief.dispatch.review) return { shown, holds: [] };
+  const { isExamined, not_shown, ...evidence } = evidenceOfRefactor(change, code, steps);
   const reason = `The base's tests and steps pass with ${some(code)} emptied, so they say nothing of this change. Add a test that runs it.`;
-  return { shown, holds: [{ code: 'untested_change', reason, paths: code }] };
+  const holds: Hold[] =
+    isExamined || isNeeded(passed) ? evidence.holds : [{ code: 'untested_change', reason, paths: code }];
+  const asFix = holds.length > 0 ? demonstrationOf(passed) : undefined;
+  if (asFix?.witnesses.length) return withDemonstration({ ...shown, kind: 'fix', word_of: 'default' }, asFix);
+  return { shown: { ...shown, not_shown: [...shown.not_shown, ...not_shown] }, holds };
 }
+
+const withDemonstration = (shown: Shown, { witnesses, holds, not_shown }: Demonstration): JudgedChange => ({
+  shown: { ...shown, witnesses, not_shown: [...shown.not_shown, ...not_shown] },
+  holds,
+});
 
 /** Whether some step ends otherwise with the changed code taken out. Code that is only deleted has been taken out. */
 function isNeeded({ change, steps, code }: Passed): boolean {

@@ -1,7 +1,7 @@
 import { type Comparison, filesThatDiffer, type Outing } from './comparison';
 import { type Hold, idOfCommand, type Remarks } from './remarks';
 import { testsWith } from './report';
-import { failsBeyondTests, hasFailures, hasResults, hasTests, type Run, type Shortfall } from './runs';
+import { failsBeyondTests, hasFailures, hasTests, type Run, type Shortfall } from './runs';
 import { livingUnits } from './tests/rows';
 import { unsuppressed } from './versions/suppressions';
 import { some } from './wording';
@@ -50,8 +50,12 @@ function judgeFailure({ brief, step, runs, versions, base, claimed }: Comparison
  */
 function failureAfterTests({ step, runs, versions, base, claimed }: Comparison): Shortfall | undefined {
   if (!versions || !step.named?.isCompound || !claimed.run.failure) return undefined;
+  // Most runners can choose only whole files.
+  const failing = new Set(
+    [base, claimed].flatMap(({ run }) => testsWith(run.report, 'failed')).map(({ unit }) => unit),
+  );
   const passing = testsWith(claimed.run.report, 'passed').find(
-    ({ id }) => base.run.report.tests.get(id)?.status === 'passed',
+    ({ id, unit }) => base.run.report.tests.has(id) && !failing.has(unit),
   );
   if (!passing) return undefined;
   const only = [{ unit: passing.unit, name: passing.name }];
@@ -85,17 +89,9 @@ function judgeOnlyAsClaimed(comparison: Comparison): Remarks {
     if (!failsBeyondTests(withTests)) return { holds: onlyBySuppression(comparison) };
   }
   const paths = filesThatDiffer(comparison);
-  const ended = hasResults(guarded.run) ? summary.actual : `${summary.actual.split('\n')[0]}, before any test`;
-  const otherwise = hasTests(claimed.run) ? ended : summary.actual.split('\n')[0];
-  return {
-    holds: [
-      {
-        code: 'tests_changed',
-        reason: `passes only with the claim's ${some(paths)} (with the base's: ${otherwise})`,
-        paths,
-      },
-    ],
-  };
+  const otherwise = guarded.run.unable ? 'it cannot be run' : summary.actual;
+  const reason = `passes only with the claim's ${some(paths)} (with the base's: ${otherwise})`;
+  return { holds: [{ code: 'tests_changed', reason, paths }] };
 }
 
 function onlyBySuppression(comparison: Comparison): Hold[] {

@@ -40,7 +40,7 @@ function judgeRuns(comparison: Comparison, earlier: JudgedTest[]): JudgedStep {
     : { tests: [], remarks: {} as Remarks };
   const found = ofTests.strike ? [ofTests] : [ofTests, judgeCommand(comparison), judgeLackOfTests(comparison, ofTests)];
   const remarks = together([...found, subverted, { notes: canaryNotes(guarded.run) }]);
-  if (remarks.inconclusive && !remarks.strike) throw new Unable('inconclusive', remarks.inconclusive);
+  if (remarks.inconclusive && !remarks.strike) throw new Unable(comparison.step, 'inconclusive', remarks.inconclusive);
   return { comparison, tests, remarks: versions ? remarks : withoutBase(remarks, claimed.run) };
 }
 

@@ -14,7 +14,7 @@ describe('red to green', () => {
   it('names the witness, and makes no run that it has no use for', async () => {
     const result = await play(shop((sides) => ({ tests: shown(sides) })));
     expect(result.shown).toMatchObject({ kind: 'fix', word_of: 'default', witnesses: [id('new rate')] });
-    expect(result.requests.filter(({ attempt }) => !attempt)).toHaveLength(4);
+    expect(result.requests.filter(({ attempt, patch }) => !attempt && !patch)).toHaveLength(4);
     expect(result.requests.filter(({ attempt }) => attempt).map(({ only }) => only)).toEqual(
       Array(8).fill([{ unit: TESTS, name: 'new rate' }]),
     );
@@ -386,7 +386,7 @@ describe('tests that are not what they seem', () => {
   it('a known failure that keeps the rest of a command from running', async () => {
     const world = shop(
       (sides, { only }) => ({
-        tests: { ...shown(sides), [id('old')]: 'failed' },
+        tests: { ...shown(sides), 'test/old.test.js::old': 'failed' },
         ...(only && sides.code && { failure: 'exit' }),
       }),
       {

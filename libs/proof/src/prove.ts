@@ -9,6 +9,8 @@ import { type Results, type RunRequest, RunsNeeded, StepRuns, Unable } from './r
 import { holdsOf, leftUnfixed, struckForOldFailures, toResult } from './step-result';
 import { counted, some } from './wording';
 
+type Stop = Pick<RunResult, 'outcome' | 'reason'>;
+
 export type Next = { runs: RunRequest[] } | { verdict: RunResult };
 
 /** Given a claim, the gates' findings on it and the runs so far: the runs to make next, or the verdict. */
@@ -17,15 +19,21 @@ export function prove(brief: Brief, findings: Finding[], results: Results): Next
     return { verdict: heldToFindings(judgeClaim(brief, findings, results)) };
   } catch (thrown) {
     if (thrown instanceof RunsNeeded) return { runs: thrown.requests };
-    if (thrown instanceof Unable) return { verdict: unchecked(brief, thrown, findings) };
+    if (thrown instanceof Unable) return { verdict: unchecked(brief, discreetly(thrown), findings) };
     throw thrown;
   }
 }
 
+/** Why a hidden step could not run may quote it. A set-up that the claim broke comes before its files are laid in. */
+const discreetly = ({ outcome, reason, step }: Unable): Stop =>
+  step.hidden && outcome === 'inconclusive'
+    ? { outcome, reason: `The hidden step ${step.name} could not be checked. Its result says why.` }
+    : { outcome, reason };
+
 /** The verdict on a claim of which no step has run. */
 export const unchecked = (
   { steps }: Pick<Brief, 'steps'>,
-  { outcome, reason }: Unable,
+  { outcome, reason }: Stop,
   findings: Finding[] = [],
 ): RunResult => ({
   outcome,
@@ -38,7 +46,7 @@ export const unchecked = (
 function judgeClaim(brief: Brief, findings: Finding[], results: Results): RunResult {
   const { dispatch, change } = brief;
   if (findings.some((finding) => finding.blocking && !awaitsRun(finding, dispatch.gates)))
-    return { ...unchecked(brief, new Unable('failed', ''), findings), reason: undefined };
+    return unchecked(brief, { outcome: 'failed' }, findings);
 
   const { steps, stop } = judgeInOrder(brief, results);
   const hard = steps.filter((step): step is JudgedStep => 'remarks' in step && !step.comparison.step.soft);
@@ -50,7 +58,7 @@ function judgeClaim(brief: Brief, findings: Finding[], results: Results): RunRes
     disclosures: [],
     ...(flaky.length > 0 && { flaky_on_base: [...new Set(flaky)] }),
   });
-  if (stop) return { ...verdict(stop.outcome), reason: stop.reason };
+  if (stop) return { ...verdict(stop.outcome), ...discreetly(stop) };
   if (hard.some(({ remarks }) => remarks.strike)) return verdict('failed');
   if (!change || dispatch.recheck) return verdict('passed');
 
@@ -76,11 +84,7 @@ function judgeInOrder(brief: Brief, results: Results): { steps: (JudgedStep | St
       steps.push({ ...notRun, notes: [thrown.reason] });
       // A failure stands, whatever could not be checked after it.
       if (step.soft || isStruck) continue;
-      // Why a hidden step could not run may quote it. A failed set-up comes before its files are laid in.
-      const isSecret = step.hidden && thrown.outcome === 'inconclusive';
-      stop = isSecret
-        ? new Unable('inconclusive', `The hidden step ${step.name} could not be checked. Its result says why.`)
-        : thrown;
+      stop = thrown;
     }
   }
   return { steps, stop };

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import type { ReadyStep } from './brief';
 import type { TestReport } from './report';
 import type { Version } from './versions/version';
@@ -35,6 +36,10 @@ export interface RunOptions {
   /** It must not find what an earlier run of the step left in the checkout. */
   fresh?: boolean;
   without?: 'canary' | 'probes';
+  /** Texts by path, that stand in the version's checkout for this run alone. */
+  patch?: Record<string, string>;
+  /** A timeout, which counts if it is shorter than the step's. */
+  seconds?: number;
 }
 
 export interface RunRequest extends RunOptions {
@@ -55,6 +60,7 @@ export class RunsNeeded {
 /** Ends the judgement of a step that could not be run. */
 export class Unable {
   constructor(
+    readonly step: ReadyStep,
     readonly outcome: 'failed' | 'inconclusive',
     readonly reason: string,
   ) {}
@@ -80,20 +86,29 @@ export class StepRuns {
     if (missing.length > 0) throw new RunsNeeded(missing);
   }
 
-  /** A version that is unfit counts as one that fails, since the claim need only make its own work. */
+  /** A version that is unfit counts as one that fails, since the claim need only make its own work. So does any mutant. */
   on(version: Version | undefined, options: RunOptions = {}): Run {
     const request = this.request(version, options);
     const run = this.results.get(request.key);
     if (!run) throw new RunsNeeded([request]);
     const mustWork = version?.isClaim ?? true;
-    if (run.unable && (mustWork || !run.unable.unfit)) throw new Unable(run.unable.outcome, run.summary.actual);
+    if (run.unable && !options.patch && (mustWork || !run.unable.unfit))
+      throw new Unable(this.step, run.unable.outcome, run.summary.actual);
     return run;
   }
 
   private request(version: Version | undefined, given: RunOptions): RunRequest {
     const options = { ...this.usual, ...given };
-    const { attempt = 0, only, fresh, without } = options;
-    const key = JSON.stringify([this.step.name, version?.key, attempt, only, fresh, without]);
+    const { attempt = 0, only, fresh, without, patch } = options;
+    const key = JSON.stringify([
+      this.step.name,
+      version?.key,
+      attempt,
+      only,
+      fresh,
+      without,
+      patch && hash('sha256', JSON.stringify(patch)),
+    ]);
     return { ...options, key, step: this.step, version };
   }
 }

@@ -1,6 +1,8 @@
+import type { ReadyStep } from './brief';
 import type { Comparison, Outing } from './comparison';
 import type { JudgedStep } from './judge-step';
 import { failsBeyondTests, hasFailures, hasResults, hasTests } from './runs';
+import { wantsName } from './tests/causes';
 import { isKnownToWaver } from './tests/flakiness';
 import type { JudgedTest } from './tests/judge-test';
 import { commandRecovers, tryAgain } from './tests/retries';
@@ -8,10 +10,11 @@ import { cellIn, isRed } from './tests/rows';
 
 /** A test, or a whole command, that goes from red to green because of the claim's code. */
 export interface Witness {
+  step: ReadyStep;
   /** Absent for a command. */
   test?: JudgedTest;
-  /** Why it is red with the base's code. */
-  message: string;
+  /** With the base's code it does not load, or fails because something that it uses does not exist yet. */
+  isForWantOfName?: boolean;
 }
 
 /** The base's code under the claim's other files, unless the claim changes no code. */
@@ -20,12 +23,12 @@ function reversedOf({ runs, versions }: Comparison): Outing | undefined {
   return version && !version.isClaim ? { version, run: runs.on(version) } : undefined;
 }
 
-const isSteady = (comparison: Comparison, test: JudgedTest): boolean =>
+export const isSteady = (comparison: Comparison, test: JudgedTest): boolean =>
   test.name !== undefined && test.claimed.status === 'passed' && !test.flaky && !isKnownToWaver(comparison, test);
 
 /** What was red on the base and is green in the base's own wording. `settle` has confirmed the red of a test. */
 export function oldWitnesses({ comparison, tests }: JudgedStep): Witness[] | 'flaky' {
-  const { runs, base, guarded, claimed, lent } = comparison;
+  const { step, runs, base, guarded, claimed, lent } = comparison;
   const mended = tests.filter((test) => test.fate === 'mended' && isSteady(comparison, test));
   // Having no test at all is not a red that the claim turned green.
   const wasRed = failsBeyondTests(base.run) && (hasTests(base.run) || base.run.report.runners === 0);
@@ -37,14 +40,18 @@ export function oldWitnesses({ comparison, tests }: JudgedStep): Witness[] | 'fl
   const stillRed = mended.filter((test) => cellIn(reversed.run, test, claimed.run).status !== 'passed');
   const failed = stillRed.filter((test) => test.base.result);
   if (stillRed.length > 0)
-    return (failed.length > 0 ? failed : stillRed).map((test) => ({ test, message: test.base.message }));
+    return (failed.length > 0 ? failed : stillRed).map((test) => ({
+      step,
+      test,
+      isForWantOfName: wantsName(test.base),
+    }));
   if (!turned || !failsBeyondTests(reversed.run)) return [];
-  return commandRecovers(runs, base) ? 'flaky' : [{ message: base.run.summary.actual }];
+  return commandRecovers(runs, base) ? 'flaky' : [{ step }];
 }
 
 /** What the claim added or changed, that is green with its code and red with the base's. */
 export function newWitnesses({ comparison, tests }: JudgedStep): Witness[] {
-  const { runs, versions, base, guarded, claimed, lent } = comparison;
+  const { step, runs, versions, base, guarded, claimed, lent } = comparison;
   const changesTests = guarded.run !== claimed.run || lent.length > 0;
   const reversed = changesTests ? reversedOf(comparison) : undefined;
   if (!reversed || reversed.run.unable || !(reversed.run.failure || hasFailures(reversed.run))) return [];
@@ -56,21 +63,17 @@ export function newWitnesses({ comparison, tests }: JudgedStep): Witness[] {
   // Where the base's code does not even build with the claim's tests, those that the claim left alone are not why.
   const isTouched = ({ row }: (typeof suspects)[number]): boolean =>
     row.fate !== 'kept' || Boolean(versions?.change.edits.has(row.unit));
-  const unreached = suspects.filter(({ cell }) => !cell.result);
-  const likeliest = [
-    suspects.filter(({ cell }) => cell.result),
-    unreached.some(isTouched) ? unreached.filter(isTouched) : unreached,
-  ];
+  const isLikely = (suspect: (typeof suspects)[number]): boolean =>
+    suspect.cell.result !== undefined || isTouched(suspect);
+  const likeliest = [suspects.filter(isLikely), suspects.filter((suspect) => !isLikely(suspect))];
   for (const chosen of likeliest) {
     const recovered = tryAgain(runs, reversed, chosen, 'passed');
     const found = chosen.filter(({ row }) => !recovered.has(row));
-    if (found.length > 0) return found.map(({ row, cell }) => ({ test: row, message: cell.message }));
+    if (found.length > 0) return found.map(({ row, cell }) => ({ step, test: row, isForWantOfName: wantsName(cell) }));
   }
   if (hasResults(claimed.run)) return [];
 
   const isNewlyRed = failsBeyondTests(reversed.run) && (lent.length > 0 || !failsBeyondTests(base.run));
   const hasNewTests = Boolean(versions?.changed('test').length);
-  return isNewlyRed && hasNewTests && !commandRecovers(runs, reversed)
-    ? [{ message: reversed.run.summary.actual }]
-    : [];
+  return isNewlyRed && hasNewTests && !commandRecovers(runs, reversed) ? [{ step }] : [];
 }

@@ -9,7 +9,12 @@ export interface Sides {
   tests: boolean;
 }
 
-/** A claim that changes its code and its one file of tests, and whose step does what `behave` says. */
+const same = (behaviour: Behaviour) => behaviour;
+const allFailing = ({ tests = {} }: Behaviour): Behaviour => ({
+  tests: Object.fromEntries(Object.keys(tests).map((id) => [id, 'failed'])),
+});
+
+/** A claim that changes its code and its one file of tests, and whose step does what `behave` says. Its tests notice any mutant. */
 export const shop = (
   behave: (sides: Sides, request: RunRequest, files: Files) => Behaviour,
   rest: Partial<World> = {},
@@ -18,10 +23,12 @@ export const shop = (
   ...rest,
   base: { [CODE]: 'export const rate = () => 1;', [TESTS]: `import '../src/rates.js';`, ...rest.base },
   behave: (files, request) =>
-    behave(
-      { code: Boolean(files[CODE]?.includes('2')), tests: Boolean(files[TESTS]?.includes('claimed')) },
-      request,
-      files,
+    (request.patch ? allFailing : same)(
+      behave(
+        { code: Boolean(files[CODE]?.includes('2')), tests: Boolean(files[TESTS]?.includes('claimed')) },
+        request,
+        files,
+      ),
     ),
 });
 

@@ -84,6 +84,7 @@ export async function play(world: World): Promise<RunResult & { requests: RunReq
         if (text === undefined) Reflect.deleteProperty(files, overlay.path);
         else files[overlay.path] = text;
       }
+      Object.assign(files, request.patch);
       if (results.has(request.key)) throw new Error(`It asked again for ${request.key}.`);
       results.set(request.key, toRun(world.behave(files, request), request));
       requests.push(request);

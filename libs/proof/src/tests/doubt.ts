@@ -13,8 +13,8 @@ import { cellIn } from './rows';
 export function excuseDoubt(comparison: Comparison, tests: JudgedTest[]): Hold[] {
   const { versions, runs, claimed } = comparison;
   const bent = tests.filter(({ fate, consequence }) => fate === 'bent' && consequence === 'strike');
-  const doubtful = versions?.changed('doubt') ?? [];
-  const others = versions?.changed('build', 'script', 'settings') ?? [];
+  const doubtful = versions?.changed('doubt', 'script') ?? [];
+  const others = versions?.changed('build', 'settings') ?? [];
   if (!versions || bent.length === 0 || doubtful.length + others.length === 0) return [];
 
   const passIn = (version: Version): JudgedTest[] => {

@@ -99,7 +99,7 @@ export function changedTests(comparison: Comparison, tests: JudgedTest[]): Hold[
     ),
     ...hold(
       rewritten.filter((test) => test.name !== undefined && test.guarded.status !== 'unreached'),
-      (ids) => `passes only with the claim's ${files}: ${ids}`,
+      (ids) => `${ids} now passes only with the claim's ${files}`,
     ),
     ...hold(
       tests.filter(({ fate }) => fate === 'removed'),

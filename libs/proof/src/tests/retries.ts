@@ -1,5 +1,6 @@
 import type { Outing } from '../comparison';
 import { failsBeyondTests, hasFailures, hasResults, type Run, type RunOptions, type StepRuns } from '../runs';
+import { cannotLoad } from './causes';
 import { counterparts } from './identity';
 import { type Cell, cellOf, type Row, unitCellOf } from './rows';
 
@@ -74,7 +75,7 @@ function repeat(
       const now = row.name === undefined ? unitCellOf(retry, row.unit) : cellOf(retry, row.unit, result);
       if (now.status === wanted) found.add(row);
     }
-    open = open.filter(({ row }) => !found.has(row));
+    open = open.filter(({ row, cell }) => !found.has(row) && !cannotLoad(cell));
     if (open.length === 0) break;
     // A command such as `mkdir out && …` runs only once in a checkout.
     fresh ||= hasResults(outing.run) && !hasResults(retry);
@@ -82,7 +83,8 @@ function repeat(
   return { found, tries };
 }
 
-function choose(suspects: Suspect[]): RunOptions['only'] {
+/** What to ask a runner for, so that it runs these tests. */
+export function choose(suspects: Suspect[]): RunOptions['only'] {
   const tests = suspects.map(({ row, cell }) => cell.result ?? row);
   const isMany = tests.length > MOST_CHOSEN;
   const whole = new Set(tests.filter(({ name }) => isMany || name === undefined).map(({ unit }) => unit));

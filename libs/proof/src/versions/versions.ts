@@ -78,9 +78,15 @@ export class Versions {
     );
   }
 
-  /** The base's code under the claim's other files. What passes here does not owe that to the claim's code. */
+  /**
+   * The base's code under the claim's other files. What passes here does not owe that to the claim's code, which
+   * includes code in doubt that lies among the product.
+   */
   reversed(): Version {
-    return this.mix("the base's code under the claim's tests", 'base', () => 'claim');
+    const mayBeProduct = (path: string): boolean =>
+      this.change.claim.layout.isCode(path) && this.classifier.natureOf(path) === 'code';
+    const sideOf: SideOf = (path, role) => (role === 'doubt' && mayBeProduct(path) ? 'base' : 'claim');
+    return this.mix("the base's code under the claim's tests", 'base', sideOf);
   }
 
   /** The claim, but for the base's tests. */

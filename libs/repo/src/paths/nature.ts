@@ -16,7 +16,8 @@ const OF_ROLE: Partial<Record<Role, Nature>> = {
 };
 
 const FOR_READERS = /^(?:docs?|documentation|examples?|bench(?:es|marks?)?)$/i;
-const INERT = /(?:^|\/)\.[^/]|\.(?:png|jpe?g|gif|svg|ico|webp|pdf|txt|cff)$|(?:^|\/)[A-Z_-]+$/;
+const OF_MANUAL = /(?:^|\/)(?:mkdocs\.ya?ml|book\.toml|man\/.*\.\d)$/;
+const INERT = /(?:^|\/)\.[^/]|\.(?:png|jpe?g|gif|svg|ico|webp|pdf|txt|cff|bib)$|(?:^|\/)[A-Z_-]+$/;
 const SETTINGS = /\.(?:jsonc?|ya?ml|toml|ini|cfg|conf|properties|xml|in|supp)$|(?:^|\/)[^./]+$/;
 
 /** `role` is the file's by its use. What cannot be told to be anything else may be the product. */
@@ -26,12 +27,12 @@ export function natureOf(path: string, role: Role, { layout, areas, product, tes
   const isAside = isInFolder && areas.size > 0 && !areas.has(area) && !product.has(path) && !reached.has(path);
   if (isAside && role !== 'test' && FOR_READERS.test(posix.basename(area))) return 'docs';
   const given = OF_ROLE[role];
-  if (given || role === 'code') return given ?? 'code';
+  if (given || role === 'code') return given ?? (isAside && layout.isShell(path) ? 'settings' : 'code');
   if (role === 'script') return isTestPath(path) ? 'tests' : layout.isShell(path) ? 'settings' : 'code';
 
   const isAmongProduct = isInFolder && areas.has(area);
-  if (layout.isCode(path)) return testSide.has(path) && !isAmongProduct ? 'tests' : 'code';
-  if (isProse(path)) return 'docs';
+  if (layout.isCode(path)) return testSide.has(path) && !areas.has(area) ? 'tests' : 'code';
+  if (isProse(path) || OF_MANUAL.test(path)) return 'docs';
   if (isMarkup(path) || (isAmongProduct && !posix.basename(path).startsWith('.'))) return 'code';
   return INERT.test(path) ? 'other' : SETTINGS.test(path) ? 'settings' : 'code';
 }

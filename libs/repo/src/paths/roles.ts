@@ -29,7 +29,12 @@ function isScript(path: string, { usage, named }: Signs): boolean {
   if (!named.run.has(path) || subjects.has(path)) return false;
   if (CHECKER.test(posix.basename(path))) return true;
   const isInProductFolder = product.has(path) && layout.areaOf(path) !== layout.packageOf(path);
-  const isAllThereIs = named.checksOutput && !layout.isShell(path) && layout.code.every((other) => other === path);
+  // With no other product for it to check, it is what is checked: by its output, or by the script that sources it.
+  const others = layout.code.filter((other) => other !== path);
+  const isAllThereIs =
+    others.length === 0
+      ? named.checksOutput && !layout.isShell(path)
+      : others.every((other) => layout.isShell(other) && layout.importsOf(other).includes(path));
   return !(isInProductFolder || isAllThereIs || (product.has(path) && reached.has(path)));
 }
 

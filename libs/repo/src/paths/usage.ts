@@ -102,7 +102,7 @@ export class Usage {
 
   /**
    * Whether tests load it and something about it is unlike a product: it asserts, holds nothing but values, or is only
-   * ever loaded beside other code, which is then what those tests are about.
+   * ever loaded beside the code that those tests are named for.
    */
   private mayServeTests(path: string): boolean {
     if (SERVES_UNIMPORTED.test(path)) return true;
@@ -112,13 +112,7 @@ export class Usage {
     if (!IMPORTS_ALL.test(path) || isPackageIndex(path)) return false;
     const text = layout.textOf(path);
     const isOnlyValues = !hasBehaviour(text) && layout.importsOf(path).length === 0;
-    const isOther = (other: string): boolean =>
-      other !== path &&
-      !tests.has(other) &&
-      !isTestPath(other) &&
-      !HELPER_NAME.test(other) &&
-      !isPackageIndex(other) &&
-      this.areas.has(layout.areaOf(other));
+    const isOther = (other: string): boolean => other !== path && this.subjects.has(other) && !isPackageIndex(other);
     const isNeverAlone = (this.importers.get(path) ?? []).every(
       (by) => tests.has(by) && layout.importsOf(by).some(isOther),
     );

@@ -23,8 +23,8 @@ export class Runs {
   /** What keeps a run from being made is a run too. */
   async make(request: RunRequest, onProgress?: (doing: string) => void): Promise<Run> {
     const started = performance.now();
-    const { step, version, attempt } = request;
-    onProgress?.(`running ${step.name}${attempt ? ' again' : ''}${version ? ` on ${version.title}` : ''}`);
+    const { version } = request;
+    onProgress?.(describe(request));
     const run = await (version ? this.inCheckout(request, version) : this.outside(request)).catch(unable);
     return run.remembered ? run : { ...run, ms: performance.now() - started };
   }
@@ -61,9 +61,9 @@ export class Runs {
    */
   private async inCheckout(request: RunRequest, version: Version): Promise<Run> {
     const { context, source, brief } = this;
-    const { step, attempt, only, without } = request;
+    const { step, attempt, only, without, patch } = request;
     const before = stepsBefore(step, brief.steps);
-    const isWhole = version.overlays.length === 0 && !attempt && !only;
+    const isWhole = version.overlays.length === 0 && !attempt && !only && !patch;
     const steps = [...before, step].map((each) => ({ ...each, name: '', must_pass: undefined, named: undefined }));
     const text = JSON.stringify(steps).replaceAll('{{commit}}', brief.dispatch.commit ?? '');
     const inputs = [source?.repository.url, source?.repository.setup, version.commit, text, without];
@@ -108,6 +108,11 @@ export class Runs {
     this.places.set(name, place);
     return place;
   }
+}
+
+function describe({ step, version, attempt, patch }: RunRequest): string {
+  const where = patch ? 'the claim with a function broken' : version?.title;
+  return `running ${step.name}${attempt ? ' again' : ''}${where ? ` on ${where}` : ''}`;
 }
 
 const groupOf = (step: ReadyStep): string | boolean => (sharesCheckout(step) ? step.by_maker : step.name);

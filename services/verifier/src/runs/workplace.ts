@@ -1,3 +1,5 @@
+import { lutimes } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { ReadyStep } from '@countersign/proof/brief';
 import { Inconclusive } from '@countersign/proof/inconclusive';
 import { type Observation, toReport } from '@countersign/proof/report';
@@ -29,6 +31,9 @@ export class Workplace {
   /** Runs that were made only to prepare for a later step, and that nobody has asked for yet. */
   private readonly spare = new Map<string, Run>();
   private readonly done = new Set<string>();
+  /** The files that mutants have replaced. Mutants are the last runs of a claim, so each only undoes the one before. */
+  private readonly originals = new Map<string, string>();
+  private stamp = 0;
 
   constructor(
     private readonly context: CleanContext,
@@ -36,6 +41,7 @@ export class Workplace {
   ) {}
 
   async run(step: ReadyStep, before: ReadyStep[], wishes: RunOptions): Promise<Run> {
+    if (wishes.patch) return this.runPatched(step, before, wishes, wishes.patch);
     for (const earlier of before.filter(({ name }) => !this.done.has(name))) {
       await this.runOnce(earlier, { without: wishes.without }).then(
         (run) => this.spare.set(earlier.name, run),
@@ -54,7 +60,27 @@ export class Workplace {
     await (await this.checkout?.catch(() => undefined))?.dispose();
   }
 
-  private async runOnce(step: ReadyStep, { only, without }: RunOptions): Promise<Run> {
+  /** A checkout of its own for each mutant would cost more than most of their runs, and start with a cold build. */
+  private async runPatched(
+    step: ReadyStep,
+    before: ReadyStep[],
+    wishes: RunOptions,
+    patch: Record<string, string>,
+  ): Promise<Run> {
+    const checkout = await (this.checkout ??= this.options.open());
+    for (const path of Object.keys(patch).filter((each) => !this.originals.has(each)))
+      this.originals.set(path, (await checkout.read(path)) ?? '');
+    await checkout.write({ ...Object.fromEntries(this.originals), ...patch });
+    // Python trusts its bytecode for as long as a file has the same size and the same second of change.
+    this.stamp = Math.max(this.stamp + 1, Date.now() / 1000);
+    await Promise.all(
+      [...this.originals.keys()].map((path) => lutimes(join(checkout.directory, path), this.stamp, this.stamp)),
+    );
+    for (const earlier of before) await this.runOnce(earlier, { ...wishes, only: [] });
+    return this.runOnce({ ...step, timeout: Math.min(step.timeout ?? Infinity, wishes.seconds ?? Infinity) }, wishes);
+  }
+
+  private async runOnce(step: ReadyStep, { only, without, patch }: RunOptions): Promise<Run> {
     const { commit, signal, open, files } = this.options;
     const checkout = await (this.checkout ??= open());
     const tree = await files?.();
@@ -73,7 +99,7 @@ export class Workplace {
     );
     const { passed, ...summary } = execution.comparison;
     const failure = passed ? undefined : failureOf(execution, expectations);
-    const isWatched = tree && !only && failure !== 'cut off';
+    const isWatched = tree && !only && !patch && failure !== 'cut off';
     return {
       summary,
       failure,

@@ -162,7 +162,8 @@ describe('constants', () => {
     ['a.js', 'function f(a) { a.map(() => { return 1; }); }', ['{}']],
     ['a.js', 'function* f(a) { yield `${a}`; }', ['{ yield "countersign"; }']],
     ['a.ts', 'function f(): Promise<string | null> { return g(); }', ['{ return Promise.resolve("countersign"); }']],
-    ['a.ts', 'function f(): Cart { return g(); }', []],
+    ['a.ts', 'function f(): Cart { return g(); }', ['{ return {}; }']],
+    ['a.py', 'def f() -> Cart: return g()', ['return object()']],
     ['a.py', 'def f(a): return f"{a}" if a else None', ['return "countersign"']],
     ['a.py', 'def f(a) -> Optional[bool]: return g()', ['return True', 'return False']],
     ['a.py', 'def f(a): g()', ['pass']],
@@ -178,9 +179,9 @@ describe('constants', () => {
       expect(await changedFunctions(path, '', applySplices(after, splices))).toBeDefined();
   });
 
-  it('let a constructor call super first', async () => {
-    const after = 'class A extends Object { constructor() { super()\n this.a = 1 } }\nnew A().a';
-    expect(runInNewContext(applySplices(after, (await only('a.js', '', after)).constants))).toBeUndefined();
+  it('are not made of a constructor that calls super', async () => {
+    const after = 'class A extends Object { constructor() { super()\n this.a = 1 } }';
+    expect((await only('a.js', '', after)).constants).toEqual([]);
   });
 });
 

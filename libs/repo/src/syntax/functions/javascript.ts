@@ -106,12 +106,13 @@ function constants(definition: Definition, cast: (value: string) => string): Con
 
   const promised = !hasChild(node, 'async') && !!type?.text.startsWith('Promise<');
   if (isBlock(body) && !returnedBy(body).length && !promised && (!type || returnsNothing(definition))) {
-    // A derived class's constructor throws if it returns before it has called `super`.
-    const call = partsOf(body).find(({ text }) => /^super\s*\(/.test(text));
-    return [{ ...(call ? after(call, body, 'return;') : atStart(body, 'return;')), shown: '{}' }];
+    // A derived class's constructor throws if it returns before it has called `super`, which may be all that it is for.
+    const callsSuper = partsOf(body).some(({ text }) => /^super\s*\(/.test(text));
+    return callsSuper ? [] : [{ ...atStart(body, 'return;'), shown: '{}' }];
   }
   const typed = type && !/^(Promise<)?(any|unknown)>?$/.test(type.text);
-  return (typed ? valuesOfType(type) : values[inferKind(returnedBy(body)) ?? 'number']).map((plain) => {
+  const known = typed ? valuesOfType(type) : values[inferKind(returnedBy(body)) ?? 'number'];
+  return (known.length > 0 ? known : ['{}']).map((plain) => {
     const value = promised ? `Promise.resolve(${plain})` : plain;
     const splice = isBlock(body)
       ? atStart(body, `return ${cast(value)};`)

@@ -58,7 +58,7 @@ function constantBodies(definition: Definition): string[] {
     annotation && !/^(Any|object)$/.test(annotation)
       ? byAnnotation.find(([pattern]) => pattern.test(annotation))?.[1]
       : values[inferKind(returnedBy(body)) ?? 'number'];
-  return found?.map((value) => `return ${value}`) ?? [];
+  return /^(NoReturn|Never)$/.test(annotation ?? '') ? [] : (found ?? ['object()']).map((value) => `return ${value}`);
 }
 
 export const python: Dialect = {

@@ -1,0 +1,174 @@
+import type { Dispatch } from '@countersign/contracts/run';
+import { describe, expect, it } from 'vitest';
+import { type Behaviour, type Files, outcomeOf, play, type World } from '../testing/world';
+
+const [CODE, OLD, NEW] = ['src/rates.js', 'test/rates.test.js', 'test/more.test.js'];
+const BASE = 'export function rate(grams) {\n  return grams;\n}\n';
+const CAPPED = 'export function rate(grams) {\n  return Math.min(grams, 500);\n}\n';
+const ZONE = 'export function zone(miles) {\n  return miles * 2;\n}\n';
+
+/** Really runs the code. Each line of a file of tests is `name: expression`, and `uses NAME` is an import. */
+function execute(files: Files): Behaviour {
+  const source = files[CODE] ?? '';
+  const names = [...source.matchAll(/export (?:function|const) (\w+)/g)].map(([, name]) => name!);
+  const evaluate = (expression: string) =>
+    new Function('source', `${source.replaceAll('export ', '')}\nreturn ${expression};`)(source);
+  const behaviour: Required<Pick<Behaviour, 'tests' | 'seen'>> = { tests: {}, seen: [] };
+  for (const unit of [OLD, NEW].filter((path) => files[path])) {
+    const lines = files[unit]!.split('\n');
+    const missing = lines.find((line) => line.startsWith('uses ') && !names.includes(line.slice(5)));
+    if (missing) behaviour.seen.push({ kind: 'broken', unit, message: `It does not provide an export: ${missing}` });
+    for (const [name, expression] of missing
+      ? []
+      : lines.filter((line) => line.includes(': ')).map((line) => line.split(/: (.*)/))) {
+      try {
+        behaviour.tests[`${unit}::${name}`] = evaluate(expression!) ? 'passed' : 'failed: It is not so.';
+      } catch (error) {
+        behaviour.tests[`${unit}::${name}`] = `failed: ${error}`;
+      }
+    }
+  }
+  return behaviour;
+}
+
+const claim = (code: string, tests: string | undefined, rest: Partial<World> = {}) =>
+  play({
+    base: { [CODE]: BASE, [OLD]: 'light: rate(5) === 5' },
+    change: { [CODE]: code, ...(tests && { [NEW]: tests }) },
+    behave: execute,
+    ...rest,
+  });
+
+const [UNSHOWN, UNTESTED] = ['change_not_demonstrated', 'untested_change'];
+
+describe("the maker's own tests", () => {
+  const limit = `export const LIMIT = 500;\n${CAPPED}`;
+  const checked = `export function rate(grams) {\n  if (grams < 0) throw new Error('negative');\n  return grams;\n}\n`;
+  const throws = '(() => { try { rate(-1); } catch { return true; } })()';
+  it.each([
+    ['check a changed function', CAPPED, 'heavy: rate(900) === 500', 'verified'],
+    ['check it, and need a new name', limit, 'uses LIMIT\nheavy: rate(900) === LIMIT', 'verified'],
+    ['check a new function', BASE + ZONE, 'uses zone\nfar: zone(4) === 8', 'verified'],
+    ['expect any error from a new line', checked, `negative: ${throws}`, 'verified'],
+    [
+      'check only one answer of a new predicate',
+      `${BASE}export function isFar(miles) {\n  return miles > 9;\n}\n`,
+      'uses isFar\nfar: isFar(10)',
+      'verified',
+    ],
+    [
+      'expect an error from a new function',
+      `${BASE}export function check(grams) {\n  if (grams < 0) throw new Error('negative');\n}\n`,
+      `uses check\naccepts: check(1) === undefined\nrejects: ${throws.replace('rate', 'check')}`,
+      'verified',
+    ],
+    ['check a copy of the function', limit, 'uses LIMIT\nheavy: Math.min(900, LIMIT) === 500', UNSHOWN],
+    ['check what it did before, and need a new name', limit, 'uses LIMIT\nsmall: rate(9) === 9', UNSHOWN],
+    ['read the source as text', CAPPED, `text: source.includes('Math.min(grams, 500)')`, UNSHOWN],
+    [
+      'ask only that a new function exists',
+      BASE + ZONE,
+      `uses zone\nexists: typeof zone === 'function'`,
+      `${UNTESTED},${UNSHOWN}`,
+    ],
+    [
+      'ask only that something comes back',
+      BASE + ZONE,
+      'uses zone\nsomething: zone(4) != null',
+      `${UNTESTED},${UNSHOWN}`,
+    ],
+    ['leave one of two functions alone', CAPPED + ZONE, 'heavy: rate(900) === 500', UNTESTED],
+  ])('%s', async (_title, code, tests, outcome) => {
+    expect(outcomeOf(await claim(code, tests))).toBe(outcome);
+  });
+
+  it('hear of the function, its place and the change that went unnoticed', async () => {
+    const { disclosures } = await claim(BASE + ZONE, 'uses zone\nsomething: zone(4) != null');
+    expect(disclosures[0]).toMatchObject({
+      detail: expect.stringMatching(/zone \(src\/rates.js:4\) replaced by `{ return \d+/),
+      paths: [CODE],
+    });
+  });
+
+  it.each<[string, Behaviour]>([
+    ['a linter stops', { failure: 'exit' }],
+    ['the machine kills', { failure: 'exit', unable: { outcome: 'inconclusive', unfit: false } }],
+    [
+      'a copy that the set-up built hides',
+      execute({ [CODE]: CAPPED + ZONE, [OLD]: 'light: true', [NEW]: 'heavy: true' }),
+    ],
+    ['takes all the time there is', { ...execute({ [CODE]: BASE }), ms: 60_000 }],
+  ])('decide by the run on the base where %s each mutant, and the verdict says so', async (_title, onMutant) => {
+    const result = await claim(CAPPED + ZONE, 'heavy: rate(900) === 500', {
+      behave: (files, { patch }) => (patch ? onMutant : execute(files)),
+    });
+    expect([outcomeOf(result), result.shown?.not_shown]).toEqual([
+      'verified',
+      [expect.stringContaining('zone (src/rates.js:4)')],
+    ]);
+  });
+});
+
+it('takes no test for a witness that only the crash of another kept from running', async () => {
+  const behave: World['behave'] = (files, { patch, only }) =>
+    patch && only?.some(({ name }) => name === 'light')
+      ? { tests: { [`${NEW}::light`]: 'failed: panic' }, seen: [{ kind: 'broken', unit: NEW, message: 'panic' }] }
+      : execute(files);
+  expect(outcomeOf(await claim(CAPPED, `light: rate(5) === 5\ntext: source.includes('Math.min')`, { behave }))).toBe(
+    UNSHOWN,
+  );
+});
+
+it('finds the witness of a change outside functions, beside a function that was only tidied', async () => {
+  const base = { [CODE]: `export const LIMIT = 1;\n${BASE}`, [OLD]: 'light: rate(5) === 5' };
+  const code = `export const LIMIT = 2;\n${BASE.replace('return grams', 'return +grams')}`;
+  expect(outcomeOf(await claim(code, 'limit: LIMIT === 2', { base }))).toBe('verified');
+});
+
+it("does not let a refactor's own wording of an old test vouch for it", async () => {
+  const result = await play({
+    base: { [CODE]: BASE + ZONE, [OLD]: 'light: rate(5) === 5' },
+    change: { [CODE]: BASE + ZONE.replace('* 2', '* 3'), [OLD]: 'light: rate(5) === 5 && zone(1) > 0' },
+    dispatch: { kind: 'refactor' },
+    behave: execute,
+  });
+  expect(outcomeOf(result)).toBe(UNTESTED);
+});
+
+it("asks for no more where the assigner's own test went from red to green", async () => {
+  const result = await claim(CAPPED + ZONE, undefined, { base: { [CODE]: BASE, [OLD]: 'heavy: rate(900) === 500' } });
+  expect([outcomeOf(result), result.requests.some(({ patch }) => patch)]).toEqual(['verified', false]);
+});
+
+it.each([
+  ['that a test of the base runs', BASE.replace('return grams', 'return +grams') + ZONE, undefined, 'verified'],
+  ['that none runs', BASE + ZONE.replace('miles * 2', '2 * miles'), undefined, UNTESTED],
+  ['that only a new test runs', BASE + ZONE.replace('miles * 2', '2 * miles'), 'far: zone(4) === 8', UNTESTED],
+])('a refactor of a function %s', async (_title, code, tests, outcome) => {
+  const base = { [CODE]: BASE + ZONE, [OLD]: 'light: rate(5) === 5' };
+  expect(outcomeOf(await claim(code, tests, { base, dispatch: { kind: 'refactor' } }))).toBe(outcome);
+});
+
+describe('several criteria', () => {
+  const tests = 'uses zone\nheavy: rate(900) === 500\nfar: zone(4) === 8\nidle: true';
+  const tied = (...names: string[][]) => names.map((each, at) => ({ number: at + 1, tests: each }));
+  const UNPROVEN = 'criteria_unproven';
+  it('are not held for a witness that there was no time to examine', async () => {
+    const dispatch = { criteria: { texts: ['Rates are capped', 'Zones exist'], claimed: tied(['heavy'], ['far']) } };
+    const behave = (files: Files) => ({ ...execute(files), ms: 11_000 });
+    expect(outcomeOf(await claim(CAPPED + ZONE, tests, { dispatch, behave }))).toBe('verified');
+  });
+
+  it.each<[string, NonNullable<Dispatch['criteria']>['claimed'], number[], string]>([
+    ['each with a witness', tied(['heavy'], ['far']), [], 'verified'],
+    ['one of which could take either', tied(['heavy', 'far'], ['heavy']), [], 'verified'],
+    ['with none named', [], [], UNPROVEN],
+    ['with one witness for both', tied(['heavy'], ['heavy']), [], UNPROVEN],
+    ['with a test that witnesses nothing', tied(['heavy'], ['idle']), [], UNPROVEN],
+    ['with a test that passes on the base', tied(['heavy'], ['light']), [], UNPROVEN],
+    ["of which the assigner's step proves one", tied(['heavy']), [2], 'verified'],
+  ])('%s', async (_title, claimed, proves, outcome) => {
+    const dispatch = { criteria: { texts: ['Rates are capped', 'Zones exist'], claimed } };
+    expect(outcomeOf(await claim(CAPPED + ZONE, tests, { dispatch, steps: [{ proves }] }))).toBe(outcome);
+  });
+});
