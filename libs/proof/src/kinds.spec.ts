@@ -34,10 +34,16 @@ describe.each([
 it.each([
   ['docs', 'mkdocs.yml'],
   ['docs', 'man/shop.1'],
+  ['docs', 'examples/till/index.js'],
   ['chore', 'scripts/release.sh'],
 ] as const)('a task of the kind %s may change %s', async (kind, path) => {
   const result = await play({
-    base: { 'src/rates.js': rate(1), 'test/rates.test.js': `import '../src/rates.js';`, [path]: 'one' },
+    base: {
+      'src/rates.js': rate(1),
+      'test/rates.test.js': `import '../src/rates.js';`,
+      'examples/till/package.json': '{}',
+      [path]: 'one',
+    },
     change: { [path]: 'other' },
     dispatch: { kind },
     behave: () => ({ tests: { 'test/rates.test.js::old': 'passed' } }),

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { isWithin } from './is-within';
 import { isMarkup, isProse, isTestPath } from './names';
 import type { Role } from './roles';
 import type { Usage } from './usage';
@@ -26,6 +27,10 @@ export function natureOf(path: string, role: Role, { layout, areas, product, tes
   const isInFolder = area !== layout.packageOf(path);
   const isAside = isInFolder && areas.size > 0 && !areas.has(area) && !product.has(path) && !reached.has(path);
   if (isAside && role !== 'test' && FOR_READERS.test(posix.basename(area))) return 'docs';
+  // An example may be a package of its own.
+  const [top = ''] = layout.packageOf(path).split('/');
+  const isExample = /^examples?$/i.test(top) && !reached.has(path) && [...areas].some((each) => !isWithin(each, top));
+  if (isExample && role !== 'test') return 'docs';
   const given = OF_ROLE[role];
   if (given || role === 'code') return given ?? (isAside && layout.isShell(path) ? 'settings' : 'code');
   if (role === 'script') return isTestPath(path) ? 'tests' : layout.isShell(path) ? 'settings' : 'code';
