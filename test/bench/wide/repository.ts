@@ -23,7 +23,7 @@ export async function mendableRepository(
   step: Step,
 ) {
   const repository = await makeRepository(scope.folder(), { ...files, 'state.txt': 'broken\n' });
-  await admin.call('register_repository', { name: 'shop', url: repository.url });
+  await admin.call('register_repository', { name: 'shop', url: repository.url, source: ['state.txt'] });
   let commits = 0;
 
   /** Answers the claim, still to be made, so that its commit and its task stay out of the measured time. */
