@@ -113,6 +113,9 @@ export class StepRuns {
   }
 }
 
+/** How long further runs may take in all, to try tests again or to break the change, where the first took `ms`. */
+export const budgetAfter = (ms: number): number => Math.max(30_000, ms);
+
 export const hasTests = (run: Run): boolean => run.report.tests.size > 0;
 export const hasResults = (run: Run): boolean => hasTests(run) || run.report.broken.size > 0;
 export const hasFailures = ({ report }: Run): boolean =>

@@ -17,7 +17,7 @@ export const both = (one: Tests, other: Tests): Set<JudgedTest> => new Set([...o
 
 /**
  * Finds which tests run each function, by making it throw. The few `likely` tests are tried first, and then the `rest`
- * once for all functions that those miss.
+ * once for all functions that those miss. Where no test sees the source, as when there is none, it finds out nothing.
  */
 export function reachOf(
   mutants: Mutants,

@@ -3,7 +3,7 @@ import type { JudgedStep } from '../judge-step';
 import type { Hold } from '../remarks';
 import type { Witness } from '../witnesses';
 import { some } from '../wording';
-import { type Reach, reachOf, subjectsOf } from './examine';
+import { reachOf, subjectsOf } from './examine';
 import { Mutants, type Subject } from './mutants';
 import { type Witnessing, witnessingOf } from './witnessing';
 
@@ -44,7 +44,7 @@ export function evidenceOfRefactor(
   const subjects = subjectsOf(change, code);
   const mutants = new Mutants(change, steps, 'guarded');
   const old = new Set([...mutants.all].filter(({ base }) => base.status === 'passed'));
-  const reach: Reach = old.size > 0 ? reachOf(mutants, subjects, ({ trap }) => [trap], new Set(), old) : new Map();
+  const reach = reachOf(mutants, subjects, ({ trap }) => [trap], new Set(), old);
   return {
     isExamined: reach.size > 0,
     holds: untested(
@@ -74,8 +74,7 @@ export function evidenceOfFix(
   const mutants = new Mutants(change, steps, 'claimed');
   const candidates = new Set(turned.map(({ test }) => test));
   const likely = new Set([...mutants.all].filter((test) => candidates.has(test) || test.fate === 'added'));
-  const reach: Reach =
-    mutants.all.size > 0 ? reachOf(mutants, subjects, ({ lineTraps }) => lineTraps, likely, mutants.all) : new Map();
+  const reach = reachOf(mutants, subjects, ({ lineTraps }) => lineTraps, likely, mutants.all);
   const { hollow, ...witnessing } = witnessingOf(mutants, subjects, reach, turned);
   return {
     ...witnessing,

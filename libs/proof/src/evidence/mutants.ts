@@ -1,7 +1,7 @@
 import { applySplices, type ChangedFunction, type Splice } from '@countersign/repo/syntax/functions/changed-functions';
 import type { Change } from '../brief';
 import type { JudgedStep } from '../judge-step';
-import { hasResults, type Run } from '../runs';
+import { budgetAfter, hasResults, type Run } from '../runs';
 import { isBuildError } from '../tests/causes';
 import type { JudgedTest } from '../tests/judge-test';
 import { choose } from '../tests/retries';
@@ -18,8 +18,6 @@ export type Mutant = [subject: Subject, splices: Splice[]][];
 
 export type Tests = ReadonlySet<JudgedTest>;
 
-/** Mutants get this long in all, or as long as the steps took once if that is more. */
-const LEAST_BUDGET_MS = 30_000;
 /** A mutant that takes this much longer than its step did is taken to hang. */
 const PATIENCE = { factor: 3, leastSeconds: 10 };
 
@@ -43,10 +41,7 @@ export class Mutants {
       tests.filter((test) => isSteady(comparison, test));
     this.suites = steps.filter((step) => steady(step).length > 0 && !step.comparison.step.within);
     this.all = new Set(this.suites.flatMap(steady));
-    this.left = Math.max(
-      LEAST_BUDGET_MS,
-      this.suites.reduce((sum, { comparison }) => sum + comparison.claimed.run.ms, 0),
-    );
+    this.left = budgetAfter(this.suites.reduce((sum, { comparison }) => sum + comparison.claimed.run.ms, 0));
   }
 
   /** Those of the tests that fail or hang on a mutant. Undefined when the budget is spent, or the mutant does not build. */

@@ -1,5 +1,13 @@
 import type { Outing } from '../comparison';
-import { failsBeyondTests, hasFailures, hasResults, type Run, type RunOptions, type StepRuns } from '../runs';
+import {
+  budgetAfter,
+  failsBeyondTests,
+  hasFailures,
+  hasResults,
+  type Run,
+  type RunOptions,
+  type StepRuns,
+} from '../runs';
 import { cannotLoad } from './causes';
 import { counterparts } from './identity';
 import { type Cell, cellOf, type Row, unitCellOf } from './rows';
@@ -8,7 +16,6 @@ import { type Cell, cellOf, type Row, unitCellOf } from './rows';
 const MOST_RETRIES = 8;
 /** Where a retry takes long, as when the runner cannot choose among its tests, there are fewer. */
 const FEWEST_RETRIES = 2;
-const LEAST_BUDGET_MS = 30_000;
 /** More tests than this are chosen by their units. */
 const MOST_CHOSEN = 100;
 
@@ -17,7 +24,7 @@ function* retriesOf(runs: StepRuns, { version, run }: Outing, options: () => Run
   const { network, env, within } = runs.step;
   // A run that hangs takes its whole timeout each time, and one that reaches out may leave its mark each time.
   const most = run.failure === 'cut off' || run.unable || network || env?.length || within ? 1 : MOST_RETRIES;
-  let left = Math.max(LEAST_BUDGET_MS, run.ms);
+  let left = budgetAfter(run.ms);
   for (let attempt = 1; attempt <= most && (left > 0 || attempt <= FEWEST_RETRIES); attempt++) {
     const retry = runs.on(version, { ...options(), attempt });
     left -= retry.ms;

@@ -1,11 +1,8 @@
-import { realpathSync } from 'node:fs';
 import { type Observation, toReport } from '@countersign/proof/report';
 import { afterAll, beforeAll, expect } from 'vitest';
+import { NODE_MODULES } from '../../testing/bench';
 import { step, type TestContext, testContext } from '../../testing/context';
 import { observe, type Observing } from '../observe';
-
-/** Our own dependencies stand in for a project's, so that no spec needs a registry. */
-const NODE_MODULES = realpathSync(new URL('../../../../../node_modules', import.meta.url));
 
 /** Shell that installs one of our dependencies in the checkout. */
 export const install = (name: string, program: string, from = NODE_MODULES) =>
