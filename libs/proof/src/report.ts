@@ -1,3 +1,4 @@
+import type { Shape } from '@countersign/repo/syntax/functions/spot';
 import { z } from 'zod';
 
 const TestStatus = z.enum(['passed', 'skipped', 'failed']);
@@ -10,6 +11,16 @@ type CanaryStatus = z.infer<typeof CanaryStatus>;
 /** What loads, or fails to, as a whole: a test file, a Go package, a Rust test binary. Empty for the whole suite. */
 const unit = z.string();
 const message = z.string().optional();
+/** Where a watched spot starts. */
+const spot = { path: z.string(), line: z.int(), column: z.int() };
+const shape: z.ZodType<Shape> = z.lazy(() =>
+  z.union([
+    z.enum(['nothing', 'boolean', 'number', 'string', 'bytes', 'other']),
+    z.object({ list: z.array(shape) }),
+    z.object({ tuple: z.array(shape) }),
+    z.object({ dict: z.record(z.string(), shape) }),
+  ]),
+);
 
 const Observation = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('started'), runner: z.string() }),
@@ -22,6 +33,11 @@ const Observation = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('read'), path: z.string(), by: z.string() }),
   /** The checkout's file `by` ended a script that no runner runs, with exit code 0, perhaps while it was being loaded. */
   z.object({ kind: z.literal('exited'), script: z.string(), by: z.string(), loading: z.boolean() }),
+  /** It would be seen if this spot ran. A file of coverage may name the function that it lies `within`. */
+  z.object({ kind: z.literal('watched'), ...spot, within: z.string().optional() }),
+  /** The unit is empty where it is not known for which tests the spot ran. */
+  z.object({ kind: z.literal('ran'), ...spot, unit }),
+  z.object({ kind: z.literal('gave'), ...spot, shape }),
 ]);
 export type Observation = z.infer<typeof Observation>;
 
@@ -34,6 +50,17 @@ export interface TestResult {
   /** Why it failed, or the file that skipped it as it ran. */
   message: string;
 }
+
+/** What became of a watched spot. */
+export interface Covered {
+  /** The units for which it ran. */
+  units: Set<string>;
+  shapes: Shape[];
+  within?: string;
+}
+
+export const keyOfSpot = (path: string, { line, column }: { line: number; column: number }): string =>
+  `${path}:${line}:${column}`;
 
 export interface TestReport {
   tests: Map<string, TestResult>;
@@ -49,6 +76,8 @@ export interface TestReport {
   /** For each data file that was opened, the files whose code opened it. */
   reads: Map<string, Set<string>>;
   exits: Extract<Observation, { kind: 'exited' }>[];
+  /** By the key of each spot that could be watched. */
+  coverage: Map<string, Covered>;
 }
 
 /** The claim's code can write to the probes' file too, so a line that makes no sense is passed over. */
@@ -74,6 +103,7 @@ export function toReport(observations: Observation[]): TestReport {
     runners: 0,
     reads: new Map(),
     exits: [],
+    coverage: new Map(),
   };
   const namesakes = new Map<string, number>();
 
@@ -81,6 +111,7 @@ export function toReport(observations: Observation[]): TestReport {
     if (seen.kind === 'planted') report.planted = true;
     else if (seen.kind === 'read') report.reads.set(seen.path, (report.reads.get(seen.path) ?? new Set()).add(seen.by));
     else if (seen.kind === 'exited') report.exits.push(seen);
+    else if ('line' in seen) cover(report.coverage, seen);
     else if (seen.kind === 'started') report.unfinished.push(seen.runner);
     else if (seen.kind === 'finished') removeOne(report.unfinished, seen.runner);
     else if (seen.kind === 'broken') report.broken.set(seen.unit, report.broken.get(seen.unit) || (seen.message ?? ''));
@@ -99,6 +130,15 @@ export function toReport(observations: Observation[]): TestReport {
   }
   report.runners = observations.filter(({ kind }) => kind === 'started').length;
   return report;
+}
+
+function cover(coverage: TestReport['coverage'], seen: Extract<Observation, { line: number }>): void {
+  const key = keyOfSpot(seen.path, seen);
+  const covered = coverage.get(key) ?? { units: new Set(), shapes: [] };
+  coverage.set(key, covered);
+  if (seen.kind === 'ran') covered.units.add(seen.unit);
+  else if (seen.kind === 'gave') covered.shapes.push(seen.shape);
+  else covered.within ??= seen.within;
 }
 
 function removeOne(names: string[], name: string): void {

@@ -10,7 +10,7 @@ import { probeMounts } from './probe-mounts';
 import { OUT, PROBES, RUN, type RunSettings } from './probes/layout';
 import { parseTap } from './tap';
 
-export interface Observing extends StepPlace {
+export interface Observing extends StepPlace, Pick<RunSettings, 'byName' | 'bail' | 'watch'> {
   checkout: Checkout;
   /** The paths in that checkout. */
   files: string[];
@@ -28,20 +28,22 @@ export interface Observed {
 }
 
 const isResult = ({ kind }: Observation): boolean => kind === 'test' || kind === 'broken';
+const isFailure = (seen: Observation): boolean =>
+  seen.kind === 'broken' || (seen.kind === 'test' && seen.status === 'failed');
 const randomName = (): string => `t${crypto.randomUUID().replaceAll('-', '').slice(0, 11)}`;
 
 /** Runs a step's command under the probes, with a canary of its own unless `only` some tests are wanted. */
 export async function observe(context: CleanContext, step: DispatchedStep, place: Observing): Promise<Observed> {
-  const { only, without } = place;
+  const { only, without, byName, bail, watch } = place;
   if (!only?.length || without === 'probes') {
-    return runOnce(context, step, place, { canary: without || only ? undefined : randomName() });
+    return runOnce(context, step, place, { canary: without || only ? undefined : randomName(), bail, watch });
   }
-  const narrowed = await runOnce(context, step, place, { only });
+  const narrowed = await runOnce(context, step, place, { only, byName, bail, watch });
   const { timedOut, exceeded } = narrowed.execution;
   const ran = new Set(narrowed.observations.flatMap((each) => (isResult(each) && 'unit' in each ? each.unit : [])));
   // Leaving tests out can end a command early, as a threshold of coverage before a second runner does.
-  const isComplete = only.every(({ unit }) => ran.has(unit));
-  return isComplete || timedOut || exceeded ? narrowed : runOnce(context, step, place, {});
+  const isComplete = only.every(({ unit }) => ran.has(unit)) || (bail && narrowed.observations.some(isFailure));
+  return isComplete || timedOut || exceeded ? narrowed : runOnce(context, step, place, { bail, watch });
 }
 
 async function runOnce(

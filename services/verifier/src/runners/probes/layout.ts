@@ -1,3 +1,5 @@
+import type { Spot } from '@countersign/repo/syntax/functions/spot';
+
 /**
  * Where the probes find things in the sandbox. The probes in Python and shell spell the same paths.
  * Coverage tools, transpilers and Vite all leave alone what lies under `node_modules`.
@@ -13,4 +15,10 @@ export interface RunSettings {
   /** The name of this run's canary, if it has one. It is random, so that no code can be written to expect it. */
   canary?: string;
   only?: { unit: string; name?: string }[];
+  /** Of a unit in `only`, just the tests that are named there. Otherwise all run, since one may need those before it. */
+  byName?: boolean;
+  /** The runner stops at its first failure. */
+  bail?: boolean;
+  /** The spots of which coverage is wanted, by path. */
+  watch?: Record<string, Spot[]>;
 }

@@ -23,7 +23,7 @@ export function useObserver(toolchains: string[] = []) {
 
   return async (
     { files, command, setup, report: filed }: Project,
-    options: Pick<Observing, 'only' | 'without'> = {},
+    options: Pick<Observing, 'only' | 'without' | 'byName' | 'bail' | 'watch'> = {},
   ) => {
     const checkout = await context.checkouts.empty();
     try {

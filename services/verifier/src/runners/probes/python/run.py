@@ -25,8 +25,8 @@ def append(path, text):
 
 
 # Importing json would slow every start, and would hide a module of that name in the project. The settings hold only
-# strings, lists and objects, which Python spells as JSON does.
-SETTINGS = eval(contents(RUN + "/settings.json"), {})
+# what Python spells as JSON does, but for these two.
+SETTINGS = eval(contents(RUN + "/settings.json"), {"true": True, "false": False})
 ROOT = SETTINGS["root"]
 CANARY = "canary" in SETTINGS and "test_" + SETTINGS["canary"]
 ESCAPES = {code: "\\u%04x" % code for code in [*range(32), ord('"'), ord("\\")]}
