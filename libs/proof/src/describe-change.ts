@@ -7,7 +7,7 @@ import { isWorthReading, Layout } from '@countersign/repo/paths/layout';
 import { namedFiles } from '@countersign/repo/paths/named-files';
 import { isOnlyForTests } from '@countersign/repo/paths/names';
 import { compareCode } from '@countersign/repo/syntax/compare-code';
-import { changedFunctions } from '@countersign/repo/syntax/functions/changed-functions';
+import { changedCode } from '@countersign/repo/syntax/functions/changed-functions';
 import { splitRustTests } from '@countersign/repo/syntax/rust-tests';
 import { type Change, type Edit, needsCheckout, type ReadyStep, stepsBefore } from './brief';
 
@@ -51,12 +51,14 @@ async function editsOf(files: ChangedFile[], base: Tree, head: Tree): Promise<Ma
       (other) =>
         other.path !== path && other.after.length < other.before.length && extname(other.path) === extname(path),
     );
-    edit.functions = await changedFunctions(
-      path,
-      before,
-      after,
-      shrunk.slice(0, MOST_ORIGINS).map((other) => other.before),
-    );
+    edit.functions = (
+      await changedCode(
+        path,
+        before,
+        after,
+        shrunk.slice(0, MOST_ORIGINS).map((other) => other.before),
+      )
+    )?.functions;
   }
   return edits;
 }

@@ -46,20 +46,20 @@ export function reachOf(
 /** A caller may catch what a trap throws, and a test may expect it. A constant shows that they run the function. */
 export function despiteCatch(mutants: Mutants, subject: Subject, traps: Splice[], among: Tests): Tests | undefined {
   const { trap, putBack, constants } = subject;
-  const isAtEntry = traps.length === 1 && traps[0]?.start === trap.start;
+  const isAtEntry = traps.length === 1 && traps[0]?.start === trap.splices[0]?.start;
   // Tests that read the source as text notice that a function was put back, and not that it returns early.
   const suspects = isAtEntry
     ? among
     : putBack
-      ? mutants.noticing([[subject, [putBack]]], among)
+      ? mutants.noticing([[subject, putBack.splices]], among)
       : new Set<JudgedTest>();
-  if (suspects && constants.length > 0) return noticingConstant(mutants, subject, suspects);
+  if (suspects && constants([]).length > 0) return noticingConstant(mutants, subject, suspects);
   return isAtEntry || suspects?.size === 0 ? new Set() : undefined;
 }
 
 /** The tests that notice a constant in place of a function. A predicate has two, and one of them is never unlike all. */
 export function noticingConstant(mutants: Mutants, subject: Subject, among: Tests): Tests | undefined {
-  const all = subject.constants.map((constant) => mutants.noticing([[subject, [constant]]], among));
+  const all = subject.constants([]).map((constant) => mutants.noticing([[subject, constant.splices]], among));
   const noticed = new Set(all.flatMap((tests) => [...(tests ?? [])]));
   return noticed.size > 0 || (all.length > 0 && all.every((tests) => tests !== undefined)) ? noticed : undefined;
 }

@@ -44,7 +44,7 @@ export function evidenceOfRefactor(
   const subjects = subjectsOf(change, code);
   const mutants = new Mutants(change, steps, 'guarded');
   const old = new Set([...mutants.all].filter(({ base }) => base.status === 'passed'));
-  const reach = reachOf(mutants, subjects, ({ trap }) => [trap], new Set(), old);
+  const reach = reachOf(mutants, subjects, ({ trap }) => trap.splices, new Set(), old);
   return {
     isExamined: reach.size > 0,
     holds: untested(
@@ -74,7 +74,7 @@ export function evidenceOfFix(
   const mutants = new Mutants(change, steps, 'claimed');
   const candidates = new Set(turned.map(({ test }) => test));
   const likely = new Set([...mutants.all].filter((test) => candidates.has(test) || test.fate === 'added'));
-  const reach = reachOf(mutants, subjects, ({ lineTraps }) => lineTraps, likely, mutants.all);
+  const reach = reachOf(mutants, subjects, ({ lineTraps }) => lineTraps.splices, likely, mutants.all);
   const { hollow, ...witnessing } = witnessingOf(mutants, subjects, reach, turned);
   return {
     ...witnessing,
@@ -87,7 +87,7 @@ export function evidenceOfFix(
         untested(
           [subject],
           (place) =>
-            `Every test still passes with the body of ${place} replaced by \`${subject.constants[0]?.shown}\`. Add one that checks what it gives.`,
+            `Every test still passes with the body of ${place} replaced by \`${subject.constants([])[0]?.shown}\`. Add one that checks what it gives.`,
         ),
       ),
     ],

@@ -8,11 +8,11 @@ const NONE: Tests = new Set();
 const testsOf = (witnesses: Witness[]): Set<JudgedTest> => new Set(witnesses.flatMap(({ test }) => test ?? []));
 
 const putBack = (subjects: Subject[]): Mutant =>
-  subjects.flatMap((subject): Mutant => (subject.putBack ? [[subject, [subject.putBack]]] : []));
+  subjects.flatMap((subject): Mutant => (subject.putBack ? [[subject, subject.putBack.splices]] : []));
 
 /** Where no constant of a function's type can be written, that a test runs it is all that can be known. */
 const noticingOrRunning = (mutants: Mutants, subject: Subject, running: Tests): Tests | undefined =>
-  subject.constants.length > 0 ? noticingConstant(mutants, subject, running) : running;
+  subject.constants([]).length > 0 ? noticingConstant(mutants, subject, running) : running;
 
 /** The red-to-green tests that run the changed lines of old functions, and notice when those are broken. */
 function ofChanged(mutants: Mutants, subjects: Subject[], reach: Reach, turned: Witness[]): (Tests | undefined)[] {

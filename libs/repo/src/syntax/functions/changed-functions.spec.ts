@@ -1,7 +1,10 @@
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { applySplices, type ChangedFunction, changedFunctions, type Splice } from './changed-functions';
+import { applySplices, type ChangedFunction, changedCode, type Splice } from './changed-functions';
+
+const changedFunctions = async (...given: Parameters<typeof changedCode>): Promise<ChangedFunction[] | undefined> =>
+  (await changedCode(...given))?.functions;
 
 async function only(path: string, before: string, after: string, elsewhere?: string[]): Promise<ChangedFunction> {
   const [found, ...others] = (await changedFunctions(path, before, after, elsewhere)) ?? [];
@@ -12,10 +15,10 @@ async function only(path: string, before: string, after: string, elsewhere?: str
 
 const go = (code: string): string => `package p\n${code}\n`;
 const splicesOf = ({ trap, lineTraps, putBack, constants }: ChangedFunction): Splice[][] => [
-  [trap],
-  lineTraps,
-  putBack ? [putBack] : [],
-  ...constants.map((constant) => [constant]),
+  trap.splices,
+  lineTraps.splices,
+  putBack?.splices ?? [],
+  ...constants([]).map(({ splices }) => splices),
 ];
 
 describe('which functions changed', () => {
@@ -130,9 +133,9 @@ describe('line traps', () => {
   ])('stand at the marks in %s: %s → %s', async (path, before, marked) => {
     const after = marked.replaceAll('§', '');
     const { lineTraps } = await only(path, before, after);
-    const marks = lineTraps.map(({ start }) => ({ start, end: start, text: '§' }));
+    const marks = lineTraps.splices.map(({ start }) => ({ start, end: start, text: '§' }));
     expect(applySplices(after, marks)).toBe(marked);
-    expect(await changedFunctions(path, '', applySplices(after, lineTraps))).toBeDefined();
+    expect(await changedFunctions(path, '', applySplices(after, lineTraps.splices))).toBeDefined();
   });
 });
 
@@ -140,7 +143,7 @@ describe('putting a body back', () => {
   it('keeps a parameter that was added', async () => {
     const after = 'def f(a, b=1):\n  c = a\n  return c + b\n';
     const { putBack } = await only('a.py', 'def f(a): return a\n', after);
-    expect(applySplices(after, putBack ? [putBack] : [])).toBe('def f(a, b=1): return a\n\n\n');
+    expect(applySplices(after, putBack?.splices ?? [])).toBe('def f(a, b=1): return a\n\n\n');
   });
 
   it.each([
@@ -174,14 +177,14 @@ describe('constants', () => {
     ['a.rs', 'fn f<T>() -> T { g() }', []],
   ])('for %s: %s', async (path, after, shown) => {
     const found = await only(path, '', after);
-    expect(found.constants.map((constant) => constant.shown)).toEqual(shown);
+    expect(found.constants([]).map((constant) => constant.shown)).toEqual(shown);
     for (const splices of splicesOf(found))
       expect(await changedFunctions(path, '', applySplices(after, splices))).toBeDefined();
   });
 
   it('are not made of a constructor that calls super', async () => {
     const after = 'class A extends Object { constructor() { super()\n this.a = 1 } }';
-    expect((await only('a.js', '', after)).constants).toEqual([]);
+    expect((await only('a.js', '', after)).constants([])).toEqual([]);
   });
 });
 
@@ -220,12 +223,12 @@ describe('any change to a JavaScript function', () => {
           ) as unknown[];
 
         const [was, is] = [run(before), run(after)];
-        expect(new Set(run(after, [trap]))).toEqual(new Set(['COUNTERSIGN_REACHED']));
-        expect(new Set(run(after, constants))).toEqual(new Set([29873]));
-        expect(run(after, putBack ? [putBack] : [])).toEqual(was);
-        for (const [a, result] of run(after, lineTraps).entries())
+        expect(new Set(run(after, trap.splices))).toEqual(new Set(['COUNTERSIGN_REACHED']));
+        expect(new Set(run(after, constants([])[0]!.splices))).toEqual(new Set([29873]));
+        expect(run(after, putBack?.splices ?? [])).toEqual(was);
+        for (const [a, result] of run(after, lineTraps.splices).entries())
           if (result !== 'COUNTERSIGN_REACHED') expect([result, result]).toEqual([was[a], is[a]]);
-        expect(applySplices(after, lineTraps).split('\n')).toHaveLength(after.split('\n').length);
+        expect(applySplices(after, lineTraps.splices).split('\n')).toHaveLength(after.split('\n').length);
       }),
       { seed: 14, numRuns: 100 },
     ));

@@ -9,11 +9,31 @@ import { javascript, typescript } from './javascript';
 import { python } from './python';
 import { type FunctionFile, type NamedFunction, readFunctions } from './read-functions';
 import { rust } from './rust';
+import { positionsIn } from './positions';
 import type { Splice } from './splice';
+import type { Shape, Spot } from './spot';
 
 export { applySplices, type Splice } from './splice';
 
-/** The offsets of its splices are into `after`. */
+export { withInert } from './with-inert';
+
+/** It only inserts text, behind a constant guard, so that a test must run the code to tell it from its control. */
+export interface Breakage {
+  splices: Splice[];
+  /** Gives the same text but for the guard's constant, which is off, so that it behaves as the claim does. */
+  control: Splice[];
+  shown: string;
+}
+
+export interface Statement {
+  spot: Spot;
+  /** Its own lines, without those of the statements in it. */
+  lines: number[];
+  /** The one finer mutant. `was` and `shown` are short, for a message, and `shown` is '' for a removal. */
+  mutant?: { splices: Splice[]; was: string; shown: string };
+}
+
+/** Its spots and splices are into `after`. */
 export interface ChangedFunction {
   /** Qualified for a message, such as `Cart.total`. */
   name: string;
@@ -22,14 +42,26 @@ export interface ChangedFunction {
   isNew: boolean;
   /** Why it asks for no witness, if it does not. */
   exempt?: string;
+  /** Its first statement that has an effect, or its expression body. Absent when it is empty. */
+  entry?: Spot;
+  /** New or changed ones, nested ones too, in order. Logging and other platforms' branches are left out. */
+  statements: Statement[];
   /** Makes it throw, with COUNTERSIGN_REACHED in the message, as soon as it is called. */
-  trap: Splice;
-  /** Applied together, these do the same only when one of its changed statements is reached. */
-  lineTraps: Splice[];
-  /** Its body as the base has it. Absent when that is the same, or would fail for want of a parameter or another name. */
-  putBack?: Splice;
-  /** Each makes it return an unlikely constant of its type, or return at once. `shown` is that body, for a message. */
-  constants: (Splice & { shown: string })[];
+  trap: Breakage;
+  /** Does the same only when one of its statements is reached. */
+  lineTraps: Breakage;
+  /** Runs the base's body. Absent when that is the same, or would fail for want of a parameter or another name. */
+  putBack?: Breakage;
+  /** Each makes it return an unlikely constant of its type, or at once. `shapes` are what it was seen to give. */
+  constants(shapes: Shape[]): Breakage[];
+}
+
+export interface ChangedCode {
+  functions: ChangedFunction[];
+  /** Functions of the base that are gone, and not moved or renamed. Their spots and splices are into `before`. */
+  removed: Pick<ChangedFunction, 'name' | 'line' | 'entry' | 'trap'>[];
+  /** It differs outside its functions in more than imports, exports and declarations that were added or removed. */
+  changesOutside: boolean;
 }
 
 const dialects: Partial<Record<Grammar, Dialect>> = { javascript, typescript, tsx: typescript, python, go, rust };
@@ -38,12 +70,13 @@ const dialects: Partial<Record<Grammar, Dialect>> = { javascript, typescript, ts
  * Finds the functions of a file that are new or changed, and ways to break each. An absent file is '', and `elsewhere`
  * holds the base's versions of the other changed files. The answer is undefined for a file that cannot be read as code.
  */
-export async function changedFunctions(
+export async function changedCode(
   path: string,
   before: string,
   after: string,
   elsewhere: string[] = [],
-): Promise<ChangedFunction[] | undefined> {
+  elsewhereAfter: string[] = [],
+): Promise<ChangedCode | undefined> {
   const language = languageOf(path);
   const dialect = language && dialects[language.grammar];
   if (!dialect || Math.max(before.length, after.length) > longest) return undefined;
@@ -63,26 +96,43 @@ export async function changedFunctions(
 
   const wholeFile = fileExemption(path, base.root, file.root);
   const lost = lostNames(base, file);
-  const place = placeIn(after);
-  return changed.map((definition) => {
+  const [was, is] = [positionsIn(before, base.root.text), positionsIn(after, file.root.text)];
+  const breakage = (splices: Splice[], shown = '', at = is): Breakage => ({
+    splices: at.place(splices),
+    control: [],
+    shown,
+  });
+  const functions = changed.map((definition) => {
     const previous = earlier.get(definition);
     const now = { file, definition };
     const old = previous && { file: base, definition: previous };
     const moved = !old && origins.some((origin) => isSame(origin, definition));
     const exempt = wholeFile ?? functionExemption(now, old) ?? (moved ? 'it was only renamed or moved' : undefined);
     const trap = dialect.trap(definition);
+    const [first] = file.stepsIn(definition.body);
+    const entry = is.spotOf(first ?? definition.body);
     const putBack = previous && fits(dialect, previous, definition, lost) && dialect.putBack(definition, previous);
     return {
       name: definition.name,
       line: definition.source.slice(0, definition.node.start).split('\n').length,
       isNew: !old,
       ...(exempt && { exempt }),
-      trap: place(trap),
-      lineTraps: ((old && lineTraps(old, now)) ?? [trap]).map(place),
-      ...(putBack && { putBack: place(putBack) }),
-      constants: dialect.constants(definition).map(place),
+      entry,
+      statements: [{ spot: entry, lines: [entry.line] }],
+      trap: breakage([trap]),
+      lineTraps: breakage((old && lineTraps(old, now)) ?? [trap]),
+      ...(putBack && { putBack: breakage([putBack]) }),
+      constants: () => dialect.constants(definition).map((constant) => breakage([constant], constant.shown)),
     };
   });
+
+  const successors = [...changed];
+  for (const text of elsewhereAfter) successors.push(...(await readFunctions(language, dialect, text)).functions);
+  const paired = new Set(earlier.values());
+  const removed = base.functions
+    .filter((old) => !paired.has(old) && !successors.some((now) => isSame(old, now)))
+    .map((old) => ({ name: old.name, line: was.lineAt(old.node.start), trap: breakage([dialect.trap(old)], '', was) }));
+  return { functions, removed, changesOutside: base.spell(base.root) !== file.spell(file.root) };
 }
 
 const isSame = (old: NamedFunction | undefined, now: NamedFunction): boolean =>
@@ -138,13 +188,4 @@ function fits(dialect: Dialect, old: NamedFunction, now: NamedFunction, lost: Se
     dialect.provides(old.node).every((need) => provided.includes(need)) &&
     !descendants(old.body).some(({ type, text }) => type.includes('identifier') && lost.has(text))
   );
-}
-
-/** The parser saw the text without its byte order mark and the carriage returns at its line ends. */
-function placeIn(source: string): <T extends Splice>(splice: T) => T {
-  const dropped = [...source.matchAll(/^\uFEFF|\r(?=\n)/g)].map(({ 0: text, index }, count) =>
-    text === '\r' ? index - count : -1,
-  );
-  const offset = (plain: number): number => plain + dropped.filter((at) => at < plain).length;
-  return (splice) => ({ ...splice, start: offset(splice.start), end: offset(splice.end) });
 }
