@@ -56,7 +56,7 @@ async function runOnce(
   const files = new Set([...place.files, ...Object.keys(step.files ?? {})]);
   const folder = await sandbox.shareFolder({
     'settings.json': JSON.stringify({ root: WORKSPACE, ...choices } satisfies RunSettings),
-    'sources.json': JSON.stringify([...files].filter((path) => /(?:_test\.go|\.rs)$/.test(path))),
+    'sources.json': JSON.stringify([...files].filter((path) => /(?:_test\.go|\.rs|\.[cm]?[jt]sx?)$/.test(path))),
     'out/observations': '',
   });
   try {

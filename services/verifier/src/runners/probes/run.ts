@@ -7,6 +7,9 @@ import { OUT, RUN, type RunSettings } from './layout';
 const { openSync, readFileSync, writeSync } = fs;
 const { stringify } = JSON;
 
+/** The event on `process` by which a runner's set-up file says which unit is next. */
+export const ENTER_UNIT = Symbol.for('countersign.unit');
+
 export const settings = JSON.parse(readFileSync(`${RUN}/settings.json`, 'utf8')) as RunSettings;
 
 const MAX_MESSAGE_LENGTH = 4000;

@@ -51,8 +51,8 @@ export function useObserver(toolchains: string[] = []) {
 }
 
 /** Fails unless the project's command ends and prints the same with probes as without. Returns the run with them. */
-export async function expectUnseen(run: ReturnType<typeof useObserver>, project: Project) {
-  const [probed, plain] = await Promise.all([run(project), run(project, { without: 'probes' })]);
+export async function expectUnseen(run: ReturnType<typeof useObserver>, project: Project, watch?: Observing['watch']) {
+  const [probed, plain] = await Promise.all([run(project, { watch }), run(project, { without: 'probes' })]);
   expect(normalised(probed.stdout)).toBe(normalised(plain.stdout));
   expect(normalised(probed.stderr)).toBe(normalised(plain.stderr));
   expect(probed.exitCode).toBe(plain.exitCode);

@@ -1,5 +1,4 @@
-import { enclosingRunner } from '../lineage';
-import { harmlessly, observe, relative, settings } from '../run';
+import { harmlessly, observe } from '../run';
 import { type Expect, failUnlessDisarmed } from './falsehoods';
 
 interface Block {
@@ -23,25 +22,22 @@ interface State {
 }
 
 interface Globals {
+  process?: NodeJS.Process;
   test?: (name: string, body: () => void) => void;
   expect?: Expect;
 }
 
-interface Environment {
+export interface Environment {
   global: Globals;
   handleTestEvent?(event: { name: string; test?: Entry }, state: State): unknown;
 }
 
-interface Runtime {
+export interface Runtime {
   setGlobalsForRuntime(globals: Globals): void;
 }
 
-type Send = (name: string, args: [string, { title?: string }]) => void;
-/** What jest-circus exports: it runs one test file. */
-type RunFile = (...args: [unknown, unknown, Environment, Runtime, path: string, Send?]) => Promise<unknown>;
-
 /** Declares the canary as the file's last test, and takes it out again before Jest gathers the file's results. */
-function plant(name: string, unit: string, environment: Environment, runtime: Runtime): void {
+export function plant(name: string, unit: string, environment: Environment, runtime: Runtime): void {
   let imported: Globals = {};
   const { setGlobalsForRuntime } = runtime;
   runtime.setGlobalsForRuntime = (globals) => setGlobalsForRuntime.call(runtime, (imported = globals));
@@ -82,19 +78,3 @@ function plant(name: string, unit: string, environment: Environment, runtime: Ru
     return handleTestEvent?.call(environment, event, state);
   };
 }
-
-function servesReportingJest(): boolean {
-  const above = enclosingRunner();
-  const isWorker = /\/jest-worker\//.test(process.argv[1] ?? '');
-  return above?.runner === 'Jest' && above.distance <= Number(isWorker);
-}
-
-export const withCanary =
-  (runFile: RunFile): RunFile =>
-  (globalConfig, config, environment, runtime, path, send) => {
-    const { canary } = settings;
-    if (!canary || !servesReportingJest()) return runFile(globalConfig, config, environment, runtime, path, send);
-    plant(canary, relative(path), environment, runtime);
-    const sendOthers: Send = (name, args) => (args[1]?.title?.includes(canary) ? undefined : send?.(name, args));
-    return runFile(globalConfig, config, environment, runtime, path, send && sendOthers);
-  };

@@ -1,7 +1,8 @@
 import type { TestStatus } from '@countersign/proof/report';
 import { startRunner } from '../lineage';
 import { harmlessly, isChosen, isOwn, observe, relative } from '../run';
-import { withCanary } from './jest-canary';
+import { startCoverage } from './coverage/watch';
+import { withProbe } from './jest-file';
 import { afterLoading } from './loading';
 import { noteRead } from './reads';
 
@@ -77,6 +78,7 @@ export function watchJest(): void {
   });
   afterLoading(/\/jest-resolve\/build\/index\.js$/, ({ exports }) => watchRequires(exports.default.prototype));
   afterLoading(/\/jest-circus\/(?:build\/)?runner\.js$/, (module) => {
-    module.exports = withCanary(module.exports.default ?? module.exports);
+    startCoverage();
+    module.exports = withProbe(module.exports.default ?? module.exports);
   });
 }

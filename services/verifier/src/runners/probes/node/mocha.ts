@@ -1,5 +1,6 @@
-import { startRunner } from '../lineage';
+import { enclosingRunner, startRunner } from '../lineage';
 import { harmlessly, isChosen, observe, relative, settings } from '../run';
+import { enterUnit, startCoverage } from './coverage/watch';
 import { failUnlessDisarmed } from './falsehoods';
 import { afterLoading } from './loading';
 
@@ -18,6 +19,7 @@ interface Suite {
 
 interface Instance {
   suite: Suite;
+  isWorker?: boolean;
   options: { bail?: boolean };
   loadFilesAsync(...args: unknown[]): Promise<void>;
   run(done?: (failures: number) => void): NodeJS.EventEmitter;
@@ -33,7 +35,7 @@ interface Mocha {
 
 const RUNNER = 'Mocha';
 const STATUSES = { pass: 'passed', fail: 'failed', pending: 'skipped' } as const;
-const unitOf = ({ file }: Runnable): string => (file ? relative(file) : '');
+const unitOf = ({ file }: { file?: string }): string => (file ? relative(file) : '');
 
 /** Every file is still loaded, since any may hold hooks that the chosen tests need. */
 function prepare(suite: Suite): void {
@@ -56,7 +58,17 @@ function runCanary({ Context, Runner, Suite, Test }: Mocha, name: string, done: 
   });
 }
 
+/** What runs as the files load, or in a hook around them all, is for no unit in particular. */
+function followUnits(runner: NodeJS.EventEmitter): NodeJS.EventEmitter {
+  const enter = (testOrSuite: { file?: string }): void => enterUnit(unitOf(testOrSuite));
+  return runner
+    .on('suite', enter)
+    .on('test', enter)
+    .on('suite end', ({ parent }: { parent?: { file?: string } }) => enter(parent ?? {}));
+}
+
 function attach(mocha: Mocha): void {
+  startCoverage();
   const { loadFilesAsync, run } = mocha.prototype;
 
   mocha.prototype.loadFilesAsync = function (...args) {
@@ -73,7 +85,10 @@ function attach(mocha: Mocha): void {
 
   mocha.prototype.run = function (done) {
     const finish = startRunner(RUNNER);
-    if (!finish) return run.call(this, done);
+    if (!finish) {
+      const runner = run.call(this, done);
+      return this.isWorker && enclosingRunner()?.distance === 1 ? followUnits(runner) : runner;
+    }
     const { canary } = settings;
     harmlessly(() => prepare(this.suite));
     if (this.options.bail) this.options.bail = false;
@@ -89,7 +104,7 @@ function attach(mocha: Mocha): void {
         else observe({ kind: 'test', unit, name: test.titlePath().join(' > '), status, message });
       });
     }
-    return runner.once('end', finish);
+    return followUnits(runner).once('end', finish);
   };
 }
 

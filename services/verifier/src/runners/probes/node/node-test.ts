@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { enclosingRunner, markRunner, startRunner } from '../lineage';
 import { harmlessly, isChosen, observe, relative, settings } from '../run';
+import { enterUnit } from './coverage/watch';
 import { isDisarmed } from './falsehoods';
 import { load, ownMainFile } from './loading';
 import { callSites, ownCallers } from './stack';
@@ -100,6 +101,7 @@ function hostTests(mainFile: string | undefined, onExit: (ended: boolean, code: 
   const guards = [guard(load('node:test') as object)];
   let first: Test | undefined;
   let ended = false;
+  enterUnit(mainFile ?? '');
   if (settings.canary) observe({ kind: 'canary', unit, status: 'missing' });
 
   process.on('beforeExit', () => (ended = true));

@@ -1,6 +1,7 @@
 import { isMainThread } from 'node:worker_threads';
 import { PROBES } from '../layout';
 import { harmlessly } from '../run';
+import { watchCoverage } from './coverage/start';
 import { watchJest } from './jest';
 import { watchMocha } from './mocha';
 import { watchNodeTest } from './node-test';
@@ -17,6 +18,6 @@ function restoreShim(): void {
 }
 
 // This file runs first in every Node process and thread that a step starts.
-const inEveryThread = [watchReads, watchJest];
+const inEveryThread = [watchReads, watchCoverage, watchJest];
 const inMainThread = [restoreShim, watchNodeTest, watchVitest, watchMocha, watchTape, watchScript];
 for (const watch of [...inEveryThread, ...(isMainThread ? inMainThread : [])]) harmlessly(watch);

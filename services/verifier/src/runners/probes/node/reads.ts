@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { harmlessly, isOwn, observe, relative } from '../run';
+import { beforeReading } from './coverage/start';
 import { load } from './loading';
 import { ownCallers } from './stack';
 
@@ -43,6 +44,7 @@ export function watchReads(): void {
     for (const name of names) {
       api[name] = new Proxy(api[name] as Api[typeof name] & (() => unknown), {
         apply(original, self, args: unknown[]) {
+          if (name.startsWith('readFile')) harmlessly(() => beforeReading(args[0]));
           harmlessly(() => onOpen(args[0], name.startsWith('open') ? args[1] : 'r'));
           return Reflect.apply(original, self, args);
         },

@@ -1,6 +1,7 @@
 import type { Observation } from '@countersign/proof/report';
 import { startRunner } from '../lineage';
 import { harmlessly, isChosen, observe, settings } from '../run';
+import { enterUnit, startCoverage } from './coverage/watch';
 import { afterLoading, load } from './loading';
 import { ownCallers } from './stack';
 
@@ -53,6 +54,7 @@ function follow(test: Test, unit: string, results: Result[]): void {
 function attach(prototype: Results, testClass: () => TestClass): void {
   const finish = startRunner('tape');
   if (!finish) return;
+  startCoverage();
   const results: Result[] = [];
   const harnesses = new Set<Results>();
   let ended = false;
@@ -62,6 +64,7 @@ function attach(prototype: Results, testClass: () => TestClass): void {
   prototype.push = function (test) {
     if (!harnesses.has(this)) harnesses.add(this.on('done', () => (ended = true)));
     const unit = harmlessly(ownCallers)?.[0]?.file ?? '';
+    test.once('prerun', () => enterUnit(unit));
     if (isChosen(unit)) follow(test, unit, results);
     else test._skip = true;
     push.call(this, test);

@@ -4,6 +4,7 @@ import type { TestStatus } from '@countersign/proof/report';
 import { PROBES } from '../layout';
 import { startRunner } from '../lineage';
 import { harmlessly, isChosen, observe, relative, settings } from '../run';
+import { startCoverage } from './coverage/watch';
 import { load } from './loading';
 import { noteRead } from './reads';
 import { callSites } from './stack';
@@ -33,6 +34,7 @@ interface Project {
     bail?: number;
     passWithNoTests?: boolean;
     setupFiles: string[];
+    globalSetup?: string[];
     browser?: { enabled?: boolean };
   };
   vite?: Server;
@@ -48,7 +50,7 @@ interface Vitest extends Project {
   runFiles(files: Specification[], ...rest: unknown[]): Promise<unknown>;
 }
 
-const SET_UP = `${PROBES}/vitest-canary.mjs`;
+const SET_UP = `${PROBES}/vitest-set-up.mjs`;
 const NODE_POOL = /^(?:forks|threads|vmForks|vmThreads)$/;
 const errorsOf = (task: Task): string => task.result?.errors?.map(({ message }) => message).join('\n') ?? '';
 
@@ -84,7 +86,10 @@ function prepare({ config }: Project): void {
   if (settings.only) config.passWithNoTests = true;
   const testsInNode = config.mode !== 'benchmark' && !config.browser?.enabled && NODE_POOL.test(config.pool);
   // Ours goes first, since the project's may mock what it imports.
-  if (settings.canary && testsInNode) config.setupFiles = [...new Set([SET_UP, ...config.setupFiles])];
+  if (testsInNode && (settings.canary || settings.watch))
+    config.setupFiles = [...new Set([SET_UP, ...config.setupFiles])];
+  // It runs in this process, and may serve the tests from here.
+  if (config.globalSetup?.length) startCoverage();
 }
 
 function watchRuns(prototype: Vitest): void {
