@@ -71,7 +71,7 @@ async function runOnce(
     const execution = await steps.execute(step, place, place.without === 'probes' ? {} : probes);
     const seen = withDistinctReads(parseObservations((await folder.read('out/observations')) ?? ''), files);
     const filed = step.report ? parseJunit((await place.checkout.read(step.report)) ?? '') : [];
-    const observations = [...seen, ...notAmong(seen, filed)];
+    const observations = [...withoutUnseen(seen, await folder.read('out/unseen')), ...notAmong(seen, filed)];
     // A runner that was heard from has no results but those. Its TAP may count a file without tests as a test.
     if (!observations.some((each) => isResult(each) || each.kind === 'started'))
       observations.push(...parseTap(execution.stdout));
@@ -90,6 +90,12 @@ function withDistinctReads(observations: Observation[], files: Set<string>): Obs
     const pair = `${each.path}\0${each.by}`;
     return files.has(each.path) && !pairs.has(pair) && pairs.add(pair);
   });
+}
+
+/** A probe lists the files that it saw loaded where it could not watch them. Any of their spots may have run there. */
+function withoutUnseen(observations: Observation[], list = ''): Observation[] {
+  const unseen = new Set(list.split('\n'));
+  return observations.filter((each) => each.kind !== 'watched' || !unseen.has(each.path));
 }
 
 /** A JUnit file may hold the very tests that a probe has seen, under other ids. */

@@ -34,14 +34,19 @@ def hook(event, args):
             on_open(*args)
         except Exception:
             pass
+    elif event == "exec" and run.watch:
+        run.watch.on_exec(args[0])
     elif event.startswith("cpython.run_"):
         hook.__cantrace__ = False
-        if event == "cpython.run_file" and is_plain_script(args[0]):
-            run.load("script").run_script(args[0])
+        if event == "cpython.run_file":
+            on_script(args[0])
 
 
-def is_plain_script(path):
-    return run.own(path) and os.path.isfile(path) and not path.endswith(".pyc") and not run.enclosing_runner()
+def on_script(path):
+    is_plain = run.own(path) and os.path.isfile(path) and not path.endswith(".pyc") and not run.enclosing_runner()
+    marked = run.watch and run.watch.marked_code(path)
+    if is_plain or marked:
+        run.load("script").run_script(path, is_plain, marked)
 
 
 def attach(_sys):

@@ -4,6 +4,7 @@ import sys
 import unittest
 
 import pytest
+from _pytest.reports import CollectReport
 from _pytest.runner import CallInfo
 
 import countersign_run as run
@@ -79,7 +80,17 @@ class Running:
 
     def pytest_collection_modifyitems(self, items):
         if "only" in run.SETTINGS:
-            items[:] = [item for item in items if run.is_chosen(split(self.config, item.nodeid)[0])]
+            items[:] = run.chosen(items, lambda item: split(self.config, item.nodeid))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_make_collect_report(self, collector):
+        """Importing the other files can take longer than the few tests that are wanted."""
+        is_file = isinstance(collector, pytest.Module) and not isinstance(collector, pytest.Package)
+        # pytest refuses to run if it does not find a test that its arguments name.
+        may_pass_over = run.BY_NAME and is_file and not any("::" in str(each) for each in self.config.args)
+        if may_pass_over and not run.is_chosen(split(self.config, collector.nodeid)[0]):
+            return CollectReport(collector.nodeid, "passed", None, [])
+        return None
 
     @wrapper
     def pytest_runtestloop(self, session):
@@ -120,11 +131,38 @@ class Running:
             session.exitstatus = 0
 
 
+class Attributing:
+    """The part of the plugin that says for which file code runs. What several files share runs for none of them."""
+
+    def __init__(self, config):
+        self.config = config
+
+    @wrapper
+    def pytest_runtest_protocol(self, item):
+        run.units.enter(split(self.config, item.nodeid)[0])
+        yield
+
+    @wrapper
+    def pytest_fixture_setup(self, fixturedef):
+        if fixturedef.scope not in ("session", "package"):
+            yield
+            return
+        unit = run.units.current()
+        run.units.enter("")
+        yield
+        run.units.enter(unit)
+
+    @wrapper
+    def pytest_runtestloop(self):
+        yield
+        run.units.leave()
+
+
 class Reporting:
     """The part of the plugin for the process that hears of every result."""
 
     def __init__(self, config):
-        self.config, self.results, self.finish = config, {}, None
+        self.config, self.results, self.session, self.finish = config, {}, None, None
 
     @wrapper
     def pytest_load_initial_conftests(self):
@@ -137,8 +175,8 @@ class Reporting:
             finish()
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_sessionstart(self):
-        self.finish = run.start_runner(RUNNER)
+    def pytest_sessionstart(self, session):
+        self.session, self.finish = session, run.start_runner(RUNNER)
 
     def pytest_collectreport(self, report):
         unit, _ = split(self.config, report.nodeid)
@@ -167,7 +205,14 @@ class Reporting:
         elif status != "retried":
             unit, name = split(self.config, report.nodeid)
             run.observe(kind="test", unit=unit, name=name, status=status, message=message)
+            if status == "failed" and run.SETTINGS.get("bail"):
+                self.stop()
         yield
+
+    def stop(self):
+        """--maxfail would also count a file that does not import, and an expected failure that passes."""
+        scheduler = self.config.pluginmanager.getplugin("dsession")
+        setattr(scheduler or self.session, "shouldstop" if scheduler else "shouldfail", "one failure is enough")
 
     def pytest_sessionfinish(self):
         if self.finish:
@@ -181,5 +226,7 @@ def register(config):
         # A test in the worker may run pytest again in the same process.
         run.has_worker = True
         config.pluginmanager.register(Running(config))
+        if run.units:
+            config.pluginmanager.register(Attributing(config))
     if not above:
         config.pluginmanager.register(Reporting(config))

@@ -6,9 +6,12 @@ from os import access, close, getpid, open as open_descriptor, read, unlink, wri
 
 RUN = "/countersign/run"
 MAX_MESSAGE_LENGTH = 4000
+# The file name of the probes' code.
+HIDDEN = "<countersign>"
 
 
-def contents(path):
+# A mark calls these in the middle of a test, when a fake file system may have replaced the names of every module.
+def contents(path, open_descriptor=open_descriptor, read=read, close=close):
     descriptor = open_descriptor(path, os.O_RDONLY)
     try:
         return b"".join(iter(lambda: read(descriptor, 65536), b"")).decode()
@@ -16,7 +19,7 @@ def contents(path):
         close(descriptor)
 
 
-def append(path, text):
+def append(path, text, open_descriptor=open_descriptor, write=write, close=close):
     descriptor = open_descriptor(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o644)
     try:
         write(descriptor, text.encode("utf-8", "replace"))
@@ -29,16 +32,23 @@ def append(path, text):
 SETTINGS = eval(contents(RUN + "/settings.json"), {"true": True, "false": False})
 ROOT = SETTINGS["root"]
 CANARY = "canary" in SETTINGS and "test_" + SETTINGS["canary"]
+BY_NAME = "only" in SETTINGS and SETTINGS.get("byName")
 ESCAPES = {code: "\\u%04x" % code for code in [*range(32), ord('"'), ord("\\")]}
 has_hosted_runner = False
+# These probes are loaded only in a run that watches something.
+units = watch = None
+
+
+def spell(value):
+    if isinstance(value, dict):
+        return "{%s}" % ",".join("%s:%s" % (spell(key), spell(item)) for key, item in value.items())
+    if isinstance(value, list):
+        return "[%s]" % ",".join(map(spell, value))
+    return str(value).lower() if isinstance(value, int) else '"%s"' % value[-MAX_MESSAGE_LENGTH:].translate(ESCAPES)
 
 
 def observe(**observation):
-    def spell(value):
-        return str(value).lower() if isinstance(value, bool) else '"%s"' % value[-MAX_MESSAGE_LENGTH:].translate(ESCAPES)
-
-    fields = ",".join('"%s":%s' % (key, spell(value)) for key, value in observation.items())
-    append(RUN + "/out/observations", "\n{%s}\n" % fields)
+    append(RUN + "/out/observations", "\n%s\n" % spell(observation))
 
 
 def own(path):
@@ -58,23 +68,50 @@ def is_chosen(unit):
     return "only" not in SETTINGS or any(test["unit"] == unit for test in SETTINGS["only"])
 
 
-def look_up(pid):
+def among_named(unit, tests, name_of):
+    """Those of a unit's tests that are named. A name that none has, as one with a volatile part, keeps them all."""
+    wanted = {test.get("name") for test in SETTINGS["only"] if test["unit"] == unit}
+    return [test for test in tests if name_of(test) in wanted] if wanted <= set(map(name_of, tests)) else tests
+
+
+def chosen(tests, identify):
+    """The tests that the settings ask for, in their order. `identify` gives a test's unit and name."""
+    units = {}
+    for test in tests:
+        units.setdefault(identify(test)[0], []).append(test)
+    kept = set()
+    for unit in filter(is_chosen, units):
+        kept.update(map(id, among_named(unit, units[unit], lambda test: identify(test)[1]) if BY_NAME else units[unit]))
+    return [test for test in tests if id(test) in kept]
+
+
+def look_up(pid, kind="runner"):
+    """The file in which a process says something of this kind about itself, and the id of its parent."""
     fields = contents("/proc/%d/stat" % pid).rpartition(")")[2].split()
-    return "%s/out/runner-%d-%s" % (RUN, pid, fields[19]), int(fields[1])
+    return "%s/out/%s-%d-%s" % (RUN, kind, pid, fields[19]), int(fields[1])
 
 
-def enclosing_runner():
-    """The runner at work in this process or the nearest of its ancestors, and how far up it is."""
+def nearest(kind):
+    """The file of that kind of this process or the nearest of its ancestors, and how far up that is."""
     pid, distance = getpid(), 0
     try:
         while pid > 0:
-            mark, pid = look_up(pid)
+            mark, pid = look_up(pid, kind)
             if access(mark, os.F_OK):
-                return contents(mark), distance
+                return mark, distance
             distance += 1
     except OSError:
         pass
     return None
+
+
+def enclosing_runner():
+    """The runner at work in this process or the nearest of its ancestors, and how far up it is."""
+    found = nearest("runner")
+    try:
+        return found and (contents(found[0]), found[1])
+    except OSError:
+        return None
 
 
 def start_runner(runner):

@@ -1,4 +1,4 @@
-"""Tells when a script that no runner runs is ended, with exit code 0, by another of the checkout's files."""
+"""Runs a script in Python's stead: to give it marks, or to tell when no runner runs it and another file ends it."""
 import os
 import sys
 
@@ -22,8 +22,8 @@ def chain(first, following):
         first = getattr(first, following)
 
 
-def run_script(path):
-    """Runs the script in Python's stead, and never returns. Python itself keeps no trace of where a SystemExit began."""
+def run_script(path, is_plain, marked):
+    """Never returns. Python itself keeps no trace of where a SystemExit began."""
     script, pid, real_exit = run.own(path), os.getpid(), os._exit
 
     def _exit(status):
@@ -31,18 +31,25 @@ def run_script(path):
             note_exit(script, chain(sys._getframe(), "f_back"))
         real_exit(status)
 
-    os._exit = _exit
+    if is_plain:
+        os._exit = _exit
     loader = sys.modules["_frozen_importlib_external"].SourceFileLoader("__main__", path)
     scope = vars(sys.modules["__main__"])
     scope.update(__file__=path, __loader__=loader, **({"__cached__": None} if sys.version_info < (3, 15) else {}))
     try:
-        exec(compile(loader.get_data(path), path, "exec", dont_inherit=True), scope)
+        # The script is compiled as it is in any case, for the compiler's warnings.
+        plain = compile(loader.get_data(path), path, "exec", dont_inherit=True)
+        exec(marked or plain, scope)
     except SystemExit as ending:
-        if ending.code in (None, 0) and os.getpid() == pid:
+        if is_plain and ending.code in (None, 0) and os.getpid() == pid:
             note_exit(script, reversed([entry.tb_frame for entry in chain(ending.__traceback__, "tb_next")]))
         raise
-    except Exception as error:
+    except BaseException as error:
         error.__traceback__ = error.__traceback__.tb_next
         sys.excepthook(type(error), error, error.__traceback__)
-        raise SystemExit(1)
+        if type(error) is not KeyboardInterrupt:
+            raise SystemExit(1)
+        # Python ends itself by the signal only when this comes out of source code that it was given to run.
+        sys.excepthook = lambda *_error: None
+        exec("raise KeyboardInterrupt")
     raise SystemExit(0)

@@ -4,11 +4,14 @@ import sys
 FOLDER = "/countersign/node_modules/probes/python"
 # The probe for each runner, by the module whose import shows that the runner may be used.
 PROBES = {"_pytest.config": "pytest_probe", "unittest": "unittest_probe"}
+# Tests replace built-in functions with mocks, so the probes keep the ones of now.
+BUILTINS = dict(vars(sys.modules["builtins"]))
 
 
-def load(name, open=open):
+def load(name, open=open, compile=compile, exec=exec):
     """Coverage tools pass over code that has no file name, so the probes are not imported in the usual way."""
     module = sys.modules["countersign_" + name] = type(sys)("countersign_" + name)
+    module.__builtins__ = BUILTINS
     with open("%s/%s.py" % (FOLDER, name), "rb") as file:
         exec(compile(file.read(), "<countersign>", "exec"), vars(module))
     return module
@@ -48,6 +51,10 @@ def attach(probe, module):
 
 
 if "countersign_run" not in sys.modules:
-    load("run").load = load
+    run = load("run")
+    run.load = load
+    if "watch" in run.SETTINGS:
+        attach("units", sys)
+        attach("watch", sys)
     attach("audit", sys)
     sys.meta_path = [AfterImport] + sys.meta_path

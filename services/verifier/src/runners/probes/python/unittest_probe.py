@@ -18,6 +18,7 @@ OUTCOMES = {
     "addError": "failed",
     "addSubTest": "failed",
 }
+RUN_TEST = unittest.TestCase.run.__code__
 busy = False
 
 
@@ -32,6 +33,10 @@ def unit_of(test):
     candidates = (os.path.join(folder, *name.split(".")) + ".py" for folder in sys.path)
     path = path or next(filter(os.path.exists, candidates), None)
     return path and run.own(path) or ""
+
+
+def name_of(test):
+    return test.id().replace(type(test).__module__ + ".", "", 1).replace(".", "::")
 
 
 def describe(error):
@@ -74,15 +79,27 @@ class Listener:
         if is_unloaded(test) and status == "failed":
             run.observe(kind="broken", unit=unit_of(test), message=message)
         else:
-            name = test.id().replace(type(test).__module__ + ".", "", 1).replace(".", "::")
-            run.observe(kind="test", unit=unit_of(test), name=name, status=status, message=message)
+            run.observe(kind="test", unit=unit_of(test), name=name_of(test), status=status, message=message)
+            if status == "failed" and run.SETTINGS.get("bail"):
+                self.result.stop()
 
 
-def keep_chosen(suite):
-    is_suite = lambda test: isinstance(test, unittest.BaseTestSuite)
-    suite._tests = [test for test in suite._tests if is_suite(test) or run.is_chosen(unit_of(test))]
+def is_suite(test):
+    return isinstance(test, unittest.BaseTestSuite)
+
+
+def suites_in(suite):
+    yield suite
     for inner in filter(is_suite, suite._tests):
-        keep_chosen(inner)
+        yield from suites_in(inner)
+
+
+def keep_chosen(whole):
+    suites = list(suites_in(whole))
+    tests = [test for suite in suites for test in suite._tests if not is_suite(test)]
+    kept = set(map(id, run.chosen(tests, lambda test: (unit_of(test), hasattr(test, "id") and name_of(test)))))
+    for suite in suites:
+        suite._tests = [test for test in suite._tests if is_suite(test) or id(test) in kept]
 
 
 def run_canary():
@@ -98,6 +115,8 @@ def run_suite(call, suite, result, *args, **options):
         keep_chosen(suite)
     with Listener(result):
         answer = call(suite, result, *args, **options)
+    if run.units:
+        run.units.leave()
     if run.CANARY and getattr(result, "shouldStop", False):
         run.observe(kind="canary", unit=RUNNER, status="missing")
     elif run.CANARY:
@@ -132,7 +151,33 @@ def as_runner(owner, name, perform=lambda call, *args, **options: call(*args, **
     setattr(owner, name, method)
 
 
+def is_within_test():
+    frame = sys._getframe()
+    while frame and frame.f_code is not RUN_TEST:
+        frame = frame.f_back
+    return frame or run.units.is_inherited() or (run.enclosing_runner() or [RUNNER])[0] != RUNNER
+
+
+def attribute_to_units():
+    """A suite calls this method before each test, also in Django's workers, where no result is heard."""
+    handle = unittest.TestSuite._handleModuleFixture
+
+    @functools.wraps(handle)
+    def method(suite, test, result):
+        previous = getattr(result, "_previousTestClass", None)
+        if getattr(previous, "__module__", None) == type(test).__module__ or is_within_test():
+            return handle(suite, test, result)
+        # This ends one module and begins the next.
+        run.units.enter("")
+        handle(suite, test, result)
+        run.units.enter(unit_of(test))
+
+    unittest.TestSuite._handleModuleFixture = method
+
+
 def attach(_unittest):
+    if run.units:
+        attribute_to_units()
     as_runner(unittest.TestLoader, "discover")
     as_runner(unittest.TestLoader, "loadTestsFromName")
     as_runner(unittest.BaseTestSuite, "__call__", run_suite)
