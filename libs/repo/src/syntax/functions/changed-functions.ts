@@ -1,18 +1,22 @@
 import { longest } from '../compare-code';
+import type { Language } from '../language';
 import { languageOf } from '../languages';
-import { descendants, type Grammar, type SyntaxNode } from '../parse';
-import { changedSteps } from './changed-steps';
-import { type Dialect, isComment, within } from './dialect';
-import { fileExemption, functionExemption, unobserved, type Version } from './exemption';
+import type { Grammar } from '../parse';
+import { changesOutside } from './changes-outside';
+import type { Dialect } from './dialect';
+import { fileExemption, functionExemption, type Version } from './exemption';
 import { go } from './go';
 import { javascript, typescript } from './javascript';
+import { oldBodyFits } from './old-body-fits';
+import { type Positions, positionsIn } from './positions';
 import { python } from './python';
-import { type FunctionFile, type NamedFunction, readFunctions } from './read-functions';
+import { type NamedFunction, readFunctions } from './read-functions';
 import { rust } from './rust';
-import { positionsIn } from './positions';
 import type { Splice } from './splice';
 import type { Shape, Spot } from './spot';
+import { changesIn, entryOf, type Statement, statementsAt, trapsAt } from './statements';
 
+export type { Statement };
 export { applySplices, type Splice } from './splice';
 
 export { withInert } from './with-inert';
@@ -23,14 +27,6 @@ export interface Breakage {
   /** Gives the same text but for the guard's constant, which is off, so that it behaves as the claim does. */
   control: Splice[];
   shown: string;
-}
-
-export interface Statement {
-  spot: Spot;
-  /** Its own lines, without those of the statements in it. */
-  lines: number[];
-  /** The one finer mutant. `was` and `shown` are short, for a message, and `shown` is '' for a removal. */
-  mutant?: { splices: Splice[]; was: string; shown: string };
 }
 
 /** Its spots and splices are into `after`. */
@@ -67,8 +63,9 @@ export interface ChangedCode {
 const dialects: Partial<Record<Grammar, Dialect>> = { javascript, typescript, tsx: typescript, python, go, rust };
 
 /**
- * Finds the functions of a file that are new or changed, and ways to break each. An absent file is '', and `elsewhere`
- * holds the base's versions of the other changed files. The answer is undefined for a file that cannot be read as code.
+ * Finds the functions of a file that are new, changed or gone, and ways to break each. An absent file is ''. `elsewhere`
+ * holds the base's versions of other changed files and `elsewhereAfter` the claim's, from and to which a function may
+ * have moved. The answer is undefined for a file that cannot be read as code.
  */
 export async function changedCode(
   path: string,
@@ -85,54 +82,91 @@ export async function changedCode(
   if (base.root.hasError || file.root.hasError) return undefined;
 
   const earlier = pairUp(base.functions, file.functions);
+  const paired = new Set(earlier.values());
   const changed = file.functions.filter((now) => !isSame(earlier.get(now), now));
+  const gone = base.functions.filter((old) => !paired.has(old));
   // A function that is still there as it was has been copied, and not moved.
-  const origins = base.functions.filter(
-    (old) => !file.functions.some((now) => earlier.get(now) === old && isSame(old, now)),
-  );
-  if (changed.some((now) => !earlier.has(now)))
-    for (const text of elsewhere.filter(({ length }) => length <= longest))
-      origins.push(...(await readFunctions(language, dialect, text)).functions);
+  const left = [...gone, ...changed.flatMap((now) => earlier.get(now) ?? [])];
+  const origins = await textsOf(left, changed.some((now) => !earlier.has(now)) ? elsewhere : [], language, dialect);
+  const successors = await textsOf(changed, gone.length > 0 ? elsewhereAfter : [], language, dialect);
 
   const wholeFile = fileExemption(path, base.root, file.root);
-  const lost = lostNames(base, file);
+  const fits = oldBodyFits(base, file, earlier);
   const [was, is] = [positionsIn(before, base.root.text), positionsIn(after, file.root.text)];
-  const breakage = (splices: Splice[], shown = '', at = is): Breakage => ({
-    splices: at.place(splices),
-    control: [],
-    shown,
-  });
-  const functions = changed.map((definition) => {
+
+  const functions = changed.map((definition): ChangedFunction => {
     const previous = earlier.get(definition);
     const now = { file, definition };
     const old = previous && { file: base, definition: previous };
-    const moved = !old && origins.some((origin) => isSame(origin, definition));
+    const moved = !old && origins.has(textOf(definition));
     const exempt = wholeFile ?? functionExemption(now, old) ?? (moved ? 'it was only renamed or moved' : undefined);
-    const trap = dialect.trap(definition);
-    const [first] = file.stepsIn(definition.body);
-    const entry = is.spotOf(first ?? definition.body);
-    const putBack = previous && fits(dialect, previous, definition, lost) && dialect.putBack(definition, previous);
+    const changes = changesIn(now, old);
+    const putBack =
+      previous && fits(previous, definition)
+        ? guarded(dialect, is, 'its body on the base', (guard) => dialect.putBack(definition, previous, guard))
+        : undefined;
     return {
-      name: definition.name,
-      line: definition.source.slice(0, definition.node.start).split('\n').length,
+      ...outlineOf(now, is),
       isNew: !old,
       ...(exempt && { exempt }),
-      entry,
-      statements: [{ spot: entry, lines: [entry.line] }],
-      trap: breakage([trap]),
-      lineTraps: breakage((old && lineTraps(old, now)) ?? [trap]),
-      ...(putBack && { putBack: breakage([putBack]) }),
-      constants: () => dialect.constants(definition).map((constant) => breakage([constant], constant.shown)),
+      statements: statementsAt(changes, now, base, is),
+      lineTraps: guarded(dialect, is, dialect.fail.statement, (guard) => trapsAt(changes, now, guard)),
+      ...(putBack?.splices.length && { putBack }),
+      constants: (shapes) =>
+        dialect
+          .constants(definition, shapes)
+          .map((constant) =>
+            guarded(dialect, is, constant.shown, (guard) => [
+              ...(dialect.leaveAt(definition.body, constant, guard, definition.source) ?? []),
+              ...((constant.breaksTypes && dialect.uncheck?.(definition.source)) || []),
+            ]),
+          ),
     };
   });
 
-  const successors = [...changed];
-  for (const text of elsewhereAfter) successors.push(...(await readFunctions(language, dialect, text)).functions);
-  const paired = new Set(earlier.values());
-  const removed = base.functions
-    .filter((old) => !paired.has(old) && !successors.some((now) => isSame(old, now)))
-    .map((old) => ({ name: old.name, line: was.lineAt(old.node.start), trap: breakage([dialect.trap(old)], '', was) }));
-  return { functions, removed, changesOutside: base.spell(base.root) !== file.spell(file.root) };
+  const removed = (fileExemption(path, base.root, base.root) ? [] : gone)
+    .map((definition) => ({ file: base, definition }))
+    .filter((old) => !successors.has(textOf(old.definition)) && !functionExemption(old, undefined))
+    .map((old) => outlineOf(old, was));
+  return { functions, removed, changesOutside: changesOutside(base, file) };
+}
+
+function guarded(
+  { guard }: Dialect,
+  positions: Positions,
+  shown: string,
+  write: (guard: string) => Splice[] | undefined,
+): Breakage {
+  return { splices: positions.place(write(guard.on) ?? []), control: positions.place(write(guard.off) ?? []), shown };
+}
+
+function outlineOf(version: Version, positions: Positions): ChangedCode['removed'][number] {
+  const { dialect } = version.file;
+  const { name, node, body, source } = version.definition;
+  const entry = entryOf(version);
+  return {
+    name,
+    line: positions.lineAt(node.start),
+    ...(entry && { entry: positions.spotOf(entry) }),
+    trap: guarded(dialect, positions, dialect.fail.statement, (guard) =>
+      dialect.leaveAt(body, dialect.fail, guard, source),
+    ),
+  };
+}
+
+const textOf = ({ head, spelling }: NamedFunction): string => `${head}\0\0${spelling}`;
+
+/** What identifies each of these functions, and each in the other files, under any name. */
+async function textsOf(
+  functions: NamedFunction[],
+  files: string[],
+  language: Language,
+  dialect: Dialect,
+): Promise<Set<string>> {
+  const texts = new Set(functions.map(textOf));
+  for (const source of files.filter(({ length }) => length <= longest))
+    for (const found of (await readFunctions(language, dialect, source)).functions) texts.add(textOf(found));
+  return texts;
 }
 
 const isSame = (old: NamedFunction | undefined, now: NamedFunction): boolean =>
@@ -141,51 +175,14 @@ const isSame = (old: NamedFunction | undefined, now: NamedFunction): boolean =>
 /** Several functions can have one name, as a getter and its setter do, so the most alike are paired first. */
 function pairUp(olds: NamedFunction[], news: NamedFunction[]): Map<NamedFunction, NamedFunction> {
   const pairs = new Map<NamedFunction, NamedFunction>();
-  const left = [...olds];
+  const byName = new Map(olds.map(({ name }): [string, NamedFunction[]] => [name, []]));
+  for (const old of olds) byName.get(old.name)?.push(old);
   const tests: (typeof isSame)[] = [isSame, (old, now) => old?.head === now.head, () => true];
   for (const alike of tests)
     for (const now of news.toReversed().filter((candidate) => !pairs.has(candidate))) {
-      const at = left.findLastIndex((old) => old.name === now.name && alike(old, now));
+      const left = byName.get(now.name) ?? [];
+      const at = left.findLastIndex((old) => alike(old, now));
       for (const old of at < 0 ? [] : left.splice(at, 1)) pairs.set(now, old);
     }
   return pairs;
-}
-
-/** Undefined when only the function's own trap is sure to be reached with the change. */
-function lineTraps(old: Version, { file, definition }: Version): Splice[] | undefined {
-  const { dialect } = file;
-  const { body, source, head } = definition;
-  const outsideSteps = (side: FunctionFile, node: SyntaxNode): string =>
-    side.spell(node, (inner) => dialect.isStep(inner));
-  if (head !== old.definition.head || outsideSteps(file, body) !== outsideSteps(old.file, old.definition.body))
-    return undefined;
-
-  const trapAt = (step: SyntaxNode | undefined): Splice | undefined =>
-    step && step !== body ? (dialect.trapBefore(step, source) ?? trapAt(file.stepsIn(step)[0])) : undefined;
-  const steps = changedSteps({ file: old.file, node: old.definition.body }, { file, node: body }, unobserved(dialect));
-  const traps = steps.map(trapAt);
-  if (!traps.length || !traps.every((trap) => trap !== undefined)) return undefined;
-  return [...new Map(traps.map((trap) => [trap.start, trap])).values()];
-}
-
-/** The names that the base declared or imported outside its functions, and that the file no longer has. */
-function lostNames(base: FunctionFile, file: FunctionFile): Set<string> {
-  const closed = new Set(base.functions.map(({ body }) => body));
-  const wordsOf = (nodes: SyntaxNode[]): string[] =>
-    nodes
-      .filter((node) => !node.children.length && !isComment(node) && node.named)
-      .flatMap(({ text }) => text.match(/[\w$]+/g) ?? []);
-  const present = new Set(wordsOf(descendants(file.root)));
-  const outside = within(base.root, (node) => closed.has(node) || node.field === 'parameters' || isComment(node));
-  return new Set(wordsOf(outside).filter((word) => !present.has(word)));
-}
-
-/** A test that fails because the old body lacks a name has shown nothing about the change. */
-function fits(dialect: Dialect, old: NamedFunction, now: NamedFunction, lost: Set<string>): boolean {
-  const provided = dialect.provides(now.node);
-  return (
-    old.spelling !== now.spelling &&
-    dialect.provides(old.node).every((need) => provided.includes(need)) &&
-    !descendants(old.body).some(({ type, text }) => type.includes('identifier') && lost.has(text))
-  );
 }

@@ -1,5 +1,5 @@
 import { descendants, type SyntaxNode } from '../parse';
-import { ancestry, type Dialect, isComment } from './dialect';
+import { ancestry, type Dialect, isBlock, isComment } from './dialect';
 import { isFileForOtherPlatform, isForOtherPlatform } from './other-platform';
 import type { FunctionFile, NamedFunction, Pick } from './read-functions';
 
@@ -43,9 +43,9 @@ export function fileExemption(path: string, before: SyntaxNode, after: SyntaxNod
 }
 
 const stepsOf = ({ file, definition }: Version, omit?: Pick): SyntaxNode[] => file.stepsIn(definition.body, omit);
-const hasBlock = ({ definition }: Version): boolean => definition.body.type.endsWith('block');
 
-const isEmpty = (version: Version, omit?: Pick): boolean => hasBlock(version) && !stepsOf(version, omit).length;
+const isEmpty = (version: Version, omit?: Pick): boolean =>
+  isBlock(version.definition.body) && !stepsOf(version, omit).length;
 
 function isOneStatement(version: Version): boolean {
   const { file, definition } = version;

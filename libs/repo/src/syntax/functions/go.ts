@@ -1,9 +1,20 @@
 import { childIn, descendants, type SyntaxNode } from '../parse';
-import { type Dialect, isComment, partsOf, reached, unlikely } from './dialect';
+import {
+  ancestry,
+  comparisons,
+  type Constant,
+  type Definition,
+  type Dialect,
+  isBlock,
+  isComment,
+  ownNodes,
+  partsOf,
+  reached,
+  returnedBy,
+  unlikely,
+} from './dialect';
+import { onOneLine } from './one-line';
 import { insertAt } from './splice';
-
-/** Neither the compiler nor `go vet` looks at the condition, so what follows still counts as reachable and used. */
-const fail = `if true { panic("${reached}") }`;
 
 const functions = /^((function|method)_declaration|func_literal)$/;
 const clause = /^(expression|type|communication|default)_case$/;
@@ -33,37 +44,89 @@ function nameOf(node: SyntaxNode): string | undefined {
   return partsOf(value).length === 1 ? partsOf(binding)[0]?.text.replaceAll('"', '') : undefined;
 }
 
-function valuesOf(type: SyntaxNode | undefined): string[] {
-  const [first, second] = partsOf(type);
-  const text = type?.text.replace(/\s+/g, ' ') ?? '';
+function declares(node: SyntaxNode): string | undefined {
+  if (/^(package_clause|(import|const|var|type)_declaration)$/.test(node.type)) return '';
+  if (!/^((const|var|type)_spec|type_alias|field_declaration|method_elem)$/.test(node.type)) return undefined;
+  // A blank variable is there for what its value does, or for a check by the compiler.
+  const name =
+    namesOf(node)
+      .map(({ text }) => text)
+      .join() || node.text;
+  return name === '_' && !childIn(node, 'type') ? undefined : name === '_' ? '' : name;
+}
+
+const endsInSemicolon = ({ type, named, parent }: SyntaxNode): boolean =>
+  (named && parent?.type === 'statement_list') ||
+  (/^(field_declaration|(method|type)_elem)$/.test(type) && parent?.type !== 'type_arguments') ||
+  (/^((const|var|type)_spec|type_alias)$/.test(type) && parent?.children.at(-1)?.type === ')');
+
+const write = (node: SyntaxNode | undefined): string => (node ? onOneLine(node, endsInSemicolon) : '');
+
+/** What the file says that a named type is. */
+const underlying = (type: SyntaxNode): SyntaxNode | undefined =>
+  childIn(
+    partsOf(ancestry(type).at(-1))
+      .flatMap((node) => (node.type === 'type_declaration' ? partsOf(node) : []))
+      .find((spec) => childIn(spec, 'name')?.text === type.text),
+    'type',
+  );
+
+function plainValuesOf(text: string): string[] | undefined {
   if (text === 'bool') return ['true', 'false'];
   if (/^(string|any|interface ?\{\})$/.test(text)) return [unlikely.string];
   if (/^(u?int8|byte)$/.test(text)) return ['113'];
-  if (/^(u?int\d*|uintptr|float\d+|rune|time\.Duration)$/.test(text)) return [unlikely.number];
+  return /^(u?int\d*|uintptr|float\d+|rune|time\.Duration)$/.test(text) ? [unlikely.number] : undefined;
+}
+
+function valuesOf(type: SyntaxNode | undefined): string[] {
+  const text = write(type);
   // This is an error that needs no import.
   if (text === 'error') return ['nil', 'struct{ error }{}'];
   if (type?.type === 'pointer_type') return [`new(${text.slice(1)})`];
-  const [item] = first ? valuesOf(first) : [];
-  const [value] = second ? valuesOf(second) : [];
-  if (type?.type === 'slice_type' && item) return [`${text}{${item}}`];
-  return type?.type === 'map_type' && item && value ? [`${text}{${item}: ${value}}`] : [];
+  const items = (): string =>
+    partsOf(type)
+      .map((part) => valuesOf(part)[0])
+      .join(': ');
+  if (/^(slice|map)_type$/.test(type?.type ?? '')) return [`${text}{${items()}}`];
+  const named = type?.type === 'type_identifier' && !plainValuesOf(text) ? underlying(type) : undefined;
+  return plainValuesOf(named?.text ?? text) ?? [named?.type === 'struct_type' ? `${text}{}` : `*new(${text})`];
 }
 
-function constantBodies(node: SyntaxNode): string[] {
+function isZero(node: SyntaxNode | undefined): boolean {
+  if (!node) return false;
+  if (/^(expression_list|literal_(value|element))$/.test(node.type)) return partsOf(node).every(isZero);
+  if (/^(composite_literal|keyed_element)$/.test(node.type) || node.text.startsWith('&'))
+    return isZero(partsOf(node).at(-1));
+  return /^(nil|false|0|0\.0|""|\*?new\([\w.]+\)|make\(\[\][^,]*, 0\b.*\))$/.test(node.text);
+}
+
+function constants({ node, body }: Definition): Constant[] {
   const results = resultTypes(node).map(valuesOf);
-  if (results.some((values) => !values.length)) return [];
-  if (results.length === 1) return results.flat().map((value) => `return ${value}`);
-  return [`return ${results.map(([value]) => value).join(', ')}`.trim()];
+  const firsts = results.map(([value = '']) => value);
+  const denied = firsts.map((value) => (value === 'true' ? 'false' : value));
+  const values = results.length === 1 ? results.flat() : [...new Set([firsts.join(', '), denied.join(', ')])];
+  const isOnlyZero = firsts.every((value) => /^(nil|\*?new\(.*\)|\w+\{\})$/.test(value));
+  const returned = returnedBy(body);
+  if (isOnlyZero && values.length === 1 && returned.length > 0 && returned.every(isZero)) return [];
+  return values.map((value) => {
+    const statement = `return ${value}`.trim();
+    return { statement, expression: '', value, shown: value ? `{ ${statement} }` : '{}' };
+  });
 }
 
 export const go: Dialect = {
   functions,
   nameOf,
+  declares,
   isStep(node) {
     if (clause.test(node.type) || isElseIf(node)) return true;
     const listed = /^(block|statement_list|\w+_case)$/.test(node.parent?.type ?? '');
     return listed && node.named && !node.field && !isComment(node) && node.type !== 'statement_list';
   },
+  isCodeless: (step) =>
+    clause.test(step.type) ||
+    /^(block|empty_statement|(const|type)_declaration)$/.test(step.type) ||
+    (step.type === 'var_declaration' && !descendants(step).some(({ field }) => field === 'value')),
   head: (node) => parametersOf(node).flatMap(namesOf),
   provides: (node) => [
     `returns ${childIn(node, 'result')?.text}`,
@@ -73,17 +136,23 @@ export const go: Dialect = {
   ],
   returnsNothing: ({ node }) => !resultTypes(node).length,
   logging: /^(\w+\.)*([skg]?log|logger|logrus)\.(Print|Trace|Debug|Info|Warn|Error)\w*\(/i,
-  trap: ({ body }) => insertAt(body.start + 1, ` ${fail};`),
-  trapBefore: (step) =>
-    clause.test(step.type) ? undefined : insertAt(step.start, fail + (isElseIf(step) ? ' else ' : '; ')),
-  putBack({ node, body }, old) {
-    // The new body stays in a function that is never called, because an import that only it uses must not go unused.
-    const head = ['parameters', 'result'].map((field) => childIn(node, field)?.text ?? '').join(' ');
-    return { start: body.start, end: body.end, text: `{ _ = func${head} ${body.text}; ${old.body.text.slice(1)}` };
+  guard: comparisons,
+  not: '!',
+  fail: { statement: `panic("${reached}")`, expression: '' },
+  leaveAt(place, { statement }, guard) {
+    const branch = `if ${guard} { ${statement} }`;
+    if (clause.test(place.type)) return undefined;
+    if (isBlock(place)) return [insertAt(place.start + 1, ` ${branch};`)];
+    return [insertAt(place.start, branch + (isElseIf(place) ? ' else ' : '; '))];
   },
-  constants: ({ node, body }) =>
-    constantBodies(node).map((text) => ({
-      ...insertAt(body.start + 1, ` if true { ${text} };`),
-      shown: text === 'return' ? '{}' : `{ ${text} }`,
-    })),
+  putBack({ node, body }, old, guard) {
+    // In a function of its own the old body keeps its labels and named results, but is one call further from its caller.
+    if (ownNodes(old.body).some(({ text }) => /^(recover|runtime\.Callers?)$/.test(text))) return undefined;
+    const result = write(childIn(node, 'result'));
+    const call = `func() ${result} ${write(old.body)}()`;
+    return [insertAt(body.start + 1, ` if ${guard} { ${result ? `return ${call}` : `${call}; return`} };`)];
+  },
+  constants,
+  // The statement stays, because a variable or an import that only it uses must not go unused.
+  remove: ({ start, end }) => [insertAt(start, `if ${comparisons.off} { `), insertAt(end, ' }')],
 };

@@ -1,29 +1,45 @@
-import { childIn, descendants, hasChild, type SyntaxNode } from '../parse';
-import { type Constant, type Definition, type Dialect, partsOf, reached, unlikely } from './dialect';
-import { inferKind, type Kind, ownNodes, returnedBy } from './infer-kind';
-import { insertAt, replaceKeepingLines, type Splice } from './splice';
+import { childIn, descendants, enclosing, hasChild, type SyntaxNode } from '../parse';
+import { constantsFor, type Literals } from './constant-of-shape';
+import {
+  type Constant,
+  type Definition,
+  type Dialect,
+  type Exit,
+  isBlock,
+  partsOf,
+  reached,
+  returnedBy,
+} from './dialect';
+import { onOneLine } from './one-line';
+import { insertAt, type Splice } from './splice';
+import type { Shape } from './spot';
 
-/** TypeScript would see through `true`, and report what follows as unreachable. */
-const always = '"".length === 0';
+/** TypeScript would see through `true`, and report what follows as unreachable. A bundler would drop it. */
+const guard = { on: '"".length === 0', off: '"".length === 1' };
 const fail = `throw new Error("${reached}");`;
 
 const functions = /^((generator_)?function(_declaration|_expression)?|arrow_function|method_definition)$/;
 const container = /^((abstract_)?class(_declaration)?|object|internal_module)$/;
 const wrapper = /^(parenthesized|as|satisfies)_expression$/;
 const clause = /^(switch_(case|default)|(else|catch|finally)_clause)$/;
+const pattern = /^((array|object|rest|pair|(object_)?assignment)_pattern|(required|optional)_parameter)$/;
+const endsInSemicolon =
+  /^((expression|return|throw|break|continue|debugger|do)_statement|(lexical|variable|type_alias)_declaration|\w*field_definition|\w+_signature)$/;
 
-const values: Record<Kind, string[]> = {
-  number: [unlikely.number],
-  string: [unlikely.string],
-  boolean: ['true', 'false'],
-  list: [`[${unlikely.string}]`],
-  dict: [`{ countersign: ${unlikely.number} }`],
+const literals: Literals = {
+  truths: ['true', 'false'],
+  bytes: (text) => `Buffer.from(${text})`,
+  other: '{}',
+  tuple: (items) => `[${items.join(', ')}]`,
+  dict: (entries) => `{ ${entries.join(', ')} }`,
 };
 
-const isBlock = ({ type }: SyntaxNode): boolean => type === 'statement_block';
+const isDirective = ({ type, children }: SyntaxNode): boolean =>
+  type === 'expression_statement' && children[0]?.type === 'string';
+const isSuperCall = ({ text }: SyntaxNode): boolean => /^super\s*\(/.test(text);
+const isExports = (node: SyntaxNode | undefined): boolean => /^(module\.)?exports\b/.test(node?.text ?? '');
 const isListed = (node: SyntaxNode): boolean =>
   /^(statement_block|switch_(case|default))$/.test(node.parent?.type ?? '');
-const isConstructor = (node: SyntaxNode): boolean => childIn(node, 'name')?.text === 'constructor';
 const returnType = (node: SyntaxNode): SyntaxNode | undefined => partsOf(childIn(node, 'return_type'))[0];
 const parametersOf = (node: SyntaxNode): SyntaxNode[] =>
   [childIn(node, 'parameter') ?? partsOf(childIn(node, 'parameters'))].flat();
@@ -44,84 +60,150 @@ function returnsNothing({ node, body }: Definition): boolean {
   return /^(void|Promise<void>)$/.test(returnType(node)?.text ?? '') || !returnedBy(body).length;
 }
 
-/** Directives such as "use strict" count only at the very start. */
-function atStart(body: SyntaxNode, statement: string): Splice {
-  const statements = partsOf(body);
-  const first = statements.findIndex(
-    (node) => node.type !== 'expression_statement' || node.children[0]?.type !== 'string',
-  );
-  return after(statements.slice(0, first < 0 ? undefined : first).at(-1), body, statement);
+function declares(node: SyntaxNode): string | undefined {
+  const { type, parent } = node;
+  if (type === 'export_statement') return childIn(node, 'value') ? 'default' : '';
+  if (/^(import_statement|(lexical|variable)_declaration)$/.test(type)) return '';
+  if (type === 'variable_declarator' && /^require\(/.test(childIn(node, 'value')?.text ?? '')) return '';
+  if (type === 'expression_statement') {
+    const [inner] = partsOf(node);
+    const [left, right] = inner?.type === 'assignment_expression' ? partsOf(inner) : [];
+    if (inner?.type === 'internal_module' || (isExports(left) && right?.type === 'identifier')) return '';
+    return isExports(left) || functions.test(right?.type ?? '') ? left?.text : undefined;
+  }
+  const isExported = parent?.type === 'object' && isExports(childIn(parent.parent, 'left'));
+  if (isExported || parent?.type === 'enum_body') return (node.children[0] ?? node).text;
+  return /^(\w+_(declaration|declarator|definition)|internal_module)$/.test(type)
+    ? (childIn(node, 'name') ?? childIn(node, 'property'))?.text
+    : undefined;
 }
 
-const after = (previous: SyntaxNode | undefined, body: SyntaxNode, statement: string): Splice =>
-  insertAt(
-    previous?.end ?? body.start + 1,
-    `${previous && !previous.text.endsWith(';') ? ';' : ''} if (${always}) { ${statement} }`,
-  );
+function scopeOf(identifier: SyntaxNode): SyntaxNode | undefined {
+  let node = identifier;
+  while (node.parent && pattern.test(node.parent.type)) {
+    if (node.field === 'right' || (node.field === 'value' && node.parent.type !== 'pair_pattern')) return undefined;
+    node = node.parent;
+  }
+  const { parent, field } = node;
+  if (!parent) return undefined;
+  const hoisted = (): SyntaxNode | undefined => enclosing(parent, functions) ?? enclosing(parent, /^program$/);
+  const block = (): SyntaxNode | undefined =>
+    enclosing(parent, /^(statement_block|switch_body|for_statement|program)$/);
+  if (parent.type === 'formal_parameters') return parent.parent;
+  if (field === 'parameter') return parent;
+  if (parent.type === 'for_in_statement' && field === 'left')
+    return hasChild(parent, 'var') ? hoisted() : childIn(parent, 'kind') && parent;
+  if (/^(import_(clause|specifier)|namespace_import)$/.test(parent.type))
+    return field === 'name' && childIn(parent, 'alias') ? undefined : block();
+  if (field !== 'name') return undefined;
+  if (parent.type === 'variable_declarator')
+    return parent.parent?.type === 'variable_declaration' ? hoisted() : block();
+  // Outside strict mode a function that is declared in a block is seen in all of the function around it.
+  if (functions.test(parent.type)) return parent.type.endsWith('declaration') ? hoisted() : parent;
+  return parent.type.endsWith('declaration') ? block() : undefined;
+}
 
-function valuesOfType(type: SyntaxNode | undefined): string[] {
-  const [name, list] = partsOf(type);
+/** Directives such as "use strict" count only at the very start. */
+function directivesOf(body: SyntaxNode): SyntaxNode[] {
+  const statements = partsOf(body);
+  const first = statements.findIndex((node) => !isDirective(node));
+  return statements.slice(0, first < 0 ? undefined : first);
+}
+
+const after = (previous: SyntaxNode | undefined, body: SyntaxNode, text: string): Splice =>
+  insertAt(previous?.end ?? body.start + 1, `${previous && !previous.text.endsWith(';') ? ';' : ''} ${text}`);
+
+function leaveAt(place: SyntaxNode, { statement, expression }: Exit, condition: string): Splice[] | undefined {
+  const branch = `if (${condition}) { ${statement} }`;
+  if (clause.test(place.type)) return undefined;
+  if (isBlock(place)) return [after(directivesOf(place).at(-1), place, branch)];
+  if (place.parent?.type === 'arrow_function') return [insertAt(place.start, `${condition} ? ${expression} : `)];
+  return [insertAt(place.start, `${branch} ${isListed(place) ? '' : 'else '}`)];
+}
+
+/** Each body has a block of its own, where the other's `let` and `const` cannot hide a name. */
+function putBack({ node, body }: Definition, old: Definition, condition: string, typed: boolean): Splice[] | undefined {
+  const isRebound = (node.type === 'arrow_function') !== (old.node.type === 'arrow_function');
+  if (isRebound && descendants(old.body).some(({ text }) => text === 'this' || text === 'arguments')) return undefined;
+  // TypeScript does not let `super()` be nested, so both bodies must be the same as far as that.
+  const [shared = [], oldShared = []] = [body, old.body].map((block) =>
+    partsOf(block).slice(0, typed && isBlock(block) ? partsOf(block).findIndex(isSuperCall) + 1 : 0),
+  );
+  if (shared.map(({ text }) => text).join() !== oldShared.map(({ text }) => text).join()) return undefined;
+
+  const write = (part: SyntaxNode): string => onOneLine(part, ({ type }) => endsInSemicolon.test(type));
+  const statements = isBlock(old.body)
+    ? old.body.text.includes('@ts-')
+      ? old.source.slice(oldShared.at(-1)?.end ?? old.body.start + 1, old.body.end - 1)
+      : partsOf(old.body).slice(oldShared.length).map(write).join(' ')
+    : `return ${write(old.body)};`;
+  if (isBlock(body))
+    return [
+      after(shared.at(-1) ?? directivesOf(body).at(-1), body, `if (${condition}) { ${statements} } else {`),
+      insertAt(body.end - 1, '}'),
+    ];
+  const called = `(${hasChild(node, 'async') ? 'async ' : ''}() => { ${statements} })()`;
+  return [insertAt(body.start, `${condition} ? ${isBlock(old.body) ? called : `(${write(old.body)})`} : `)];
+}
+
+function shapeOfType(type: SyntaxNode | undefined): Shape | undefined {
+  const parts = partsOf(type);
+  const [name, list] = parts;
   const [first, second] = partsOf(list);
-  const listOf = (item?: SyntaxNode): string[] =>
-    valuesOfType(item)
-      .slice(0, 1)
-      .map((value) => `[${value}]`);
   switch (type?.type) {
     case 'type_predicate':
-      return values.boolean;
+      return 'boolean';
     case 'predefined_type':
-      if (type.text === 'void') return ['undefined'];
-      return /^(number|string|boolean)$/.test(type.text) ? values[type.text as Kind] : [];
+      return (['number', 'string', 'boolean'] as const).find((plain) => plain === type.text);
     case 'readonly_type':
     case 'parenthesized_type':
-    case 'union_type':
-      return (
-        partsOf(type)
-          .map(valuesOfType)
-          .find((found) => found.length) ?? []
-      );
+    case 'union_type': {
+      const [only, ...others] = parts.filter(({ text }) => !/^(null|undefined)$/.test(text));
+      return others.length ? undefined : shapeOfType(only);
+    }
     case 'array_type':
-      return listOf(name);
+      return { list: [shapeOfType(name) ?? 'other'] };
+    case 'tuple_type':
+      return { tuple: parts.map((item) => shapeOfType(item) ?? 'other') };
     case 'generic_type':
-      if (name?.text === 'Promise') return valuesOfType(first);
-      if (name?.text === 'Record')
-        return valuesOfType(second)
-          .slice(0, 1)
-          .map((value) => `{ countersign: ${value} }`);
-      return /^(Readonly)?Array$/.test(name?.text ?? '') ? listOf(first) : [];
+      if (/^(Promise|(Async)?(Generator|Iterable(Iterator)?))$/.test(name?.text ?? '')) return shapeOfType(first);
+      if (name?.text === 'Record') return { dict: { countersign: shapeOfType(second) ?? 'number' } };
+      return /^(Readonly)?Array$/.test(name?.text ?? '') ? { list: [shapeOfType(first) ?? 'other'] } : undefined;
     default:
-      return [];
+      return undefined;
   }
 }
 
-function constants(definition: Definition, cast: (value: string) => string): Constant[] {
+function constants(definition: Definition, seen: Shape[], cast: (value: string) => string): Constant[] {
   const { node, body } = definition;
   const type = returnType(node);
   if (type?.text === 'never') return [];
-  if (hasChild(node, '*')) {
-    const yielded = ownNodes(body).flatMap((inner) => (inner.type === 'yield_expression' ? partsOf(inner) : []));
-    const [value = unlikely.number] = values[inferKind(yielded) ?? 'number'];
-    return [{ ...atStart(body, `yield ${cast(value)}; return ${cast('undefined')};`), shown: `{ yield ${value}; }` }];
-  }
+  if (hasChild(node, '*'))
+    return constantsFor(literals, shapeOfType(type) ?? 'number', []).map((item) => ({
+      statement: `yield ${cast(item)}; return ${cast('undefined')};`,
+      expression: '',
+      value: '',
+      shown: `{ yield ${item}; }`,
+    }));
 
   const promised = !hasChild(node, 'async') && !!type?.text.startsWith('Promise<');
-  if (isBlock(body) && !returnedBy(body).length && !promised && (!type || returnsNothing(definition))) {
+  const isVoid = returnsNothing(definition);
+  if (isVoid && isBlock(body) && !promised && !type && !returnedBy(body).length) {
     // A derived class's constructor throws if it returns before it has called `super`, which may be all that it is for.
-    const callsSuper = partsOf(body).some(({ text }) => /^super\s*\(/.test(text));
-    return callsSuper ? [] : [{ ...atStart(body, 'return;'), shown: '{}' }];
+    if (partsOf(body).some(isSuperCall)) return [];
+    // A constructor that returns at once leaves its fields unassigned.
+    const breaksTypes = childIn(node, 'name')?.text === 'constructor';
+    return [{ statement: 'return;', expression: '', value: '', shown: '{}', breaksTypes }];
   }
-  const typed = type && !/^(Promise<)?(any|unknown)>?$/.test(type.text);
-  const known = typed ? valuesOfType(type) : values[inferKind(returnedBy(body)) ?? 'number'];
-  return (known.length > 0 ? known : ['{}']).map((plain) => {
+  const declared = /^(Async)?(Generator|Iterable)/.test(type?.text ?? '') ? { list: [] } : shapeOfType(type);
+  return (isVoid ? ['undefined'] : constantsFor(literals, declared, seen)).map((plain) => {
     const value = promised ? `Promise.resolve(${plain})` : plain;
-    const splice = isBlock(body)
-      ? atStart(body, `return ${cast(value)};`)
-      : insertAt(body.start, `${always} ? ${cast(value)} : `);
-    return { ...splice, shown: value === 'undefined' ? '{}' : `{ return ${value}; }` };
+    const exit = { statement: `return ${cast(value)};`, expression: cast(value) };
+    return value === 'undefined'
+      ? { ...exit, value: '', shown: '{}' }
+      : { ...exit, value, shown: `{ return ${value}; }` };
   });
 }
-
-const asBlock = (body: SyntaxNode): string => (isBlock(body) ? body.text : `{ return ${body.text}; }`);
 
 const dialect = (typed: boolean): Dialect => ({
   functions,
@@ -129,6 +211,7 @@ const dialect = (typed: boolean): Dialect => ({
     node.named && (functions.test(node.type) || container.test(node.type))
       ? (boundName(node) ?? childIn(node, 'name')?.text)
       : undefined,
+  declares,
   isStep(node) {
     if (clause.test(node.type)) return true;
     if (!/_(statement|declaration)$/.test(node.type) || node.parent?.type === 'labeled_statement') return false;
@@ -136,6 +219,11 @@ const dialect = (typed: boolean): Dialect => ({
       isListed(node) || node.parent?.type === 'else_clause' || node.field === 'body' || node.field === 'consequence'
     );
   },
+  isCodeless: (step) =>
+    clause.test(step.type) ||
+    /^(try|empty)_statement$/.test(step.type) ||
+    isDirective(step) ||
+    (/^(lexical|variable)_declaration$/.test(step.type) && !partsOf(step).some((part) => childIn(part, 'value'))),
   head: (node) => [
     ...node.children.filter(({ type }) => /^(async|\*|get|set|static)$/.test(type)),
     ...parametersOf(node),
@@ -146,24 +234,22 @@ const dialect = (typed: boolean): Dialect => ({
       .flatMap((parameter) => descendants(childIn(parameter, 'pattern') ?? childIn(parameter, 'left') ?? parameter))
       .flatMap(({ type, text }) => (/^(identifier|shorthand_property_identifier_pattern)$/.test(type) ? [text] : [])),
   ],
+  scopeOf,
   returnsNothing,
   // What `console.log` writes is often a program's output.
   logging:
     /^(?!console\.log\()((\w+\.)*[_#]?(console|log|logger)\??\.(log|trace|debug|verbose|info|warn|error)|debug)\(/i,
-  trap: ({ body }) =>
-    isBlock(body) ? atStart(body, fail) : insertAt(body.start, `${always} ? (() => { ${fail} })() : `),
-  trapBefore: (step) =>
-    clause.test(step.type)
-      ? undefined
-      : insertAt(step.start, `if (${always}) { ${fail} } ${isListed(step) ? '' : 'else '}`),
-  putBack({ node, body, source }, old) {
-    // The new body stays in TypeScript, so that what only it uses is not reported as unused. But `super()` cannot be nested.
-    const both = typed && !isConstructor(node);
-    const text = both ? `{ if (${always}) ${asBlock(old.body)} else ${asBlock(body)} }` : asBlock(old.body);
-    return replaceKeepingLines(source, body.start, body.end, text);
-  },
+  isTest: (node) => node.type === 'if_statement' && childIn(node, 'condition')?.text === '(import.meta.vitest)',
+  guard,
+  not: '!',
+  fail: { statement: fail, expression: `(() => { ${fail} })()` },
+  leaveAt,
+  putBack: (now, old, condition) => putBack(now, old, condition, typed),
   // A value of type `never` fits any declared type and leaves an inferred one as it was.
-  constants: (definition) => constants(definition, (value) => (typed ? `${value} as never` : value)),
+  constants: (definition, seen) => constants(definition, seen, (value) => (typed ? `${value} as never` : value)),
+  uncheck: (source) => (typed ? [insertAt(/^#!.*\n/.exec(source)?.[0].length ?? 0, '// @ts-nocheck\n')] : []),
+  // The statement stays, so that what only it uses is not reported as unused.
+  remove: ({ start }) => [insertAt(start, `if (${guard.on}) {} else `)],
 });
 
 export const javascript = dialect(false);

@@ -1,14 +1,15 @@
 import type { Language } from '../language';
-import { childIn, descendants, type SyntaxNode } from '../parse';
+import { childIn, type SyntaxNode } from '../parse';
 import { readCode } from '../tokens';
-import { ancestry, type Definition, type Dialect } from './dialect';
+import { isWrapper, nameByPlace } from './anonymous';
+import type { Definition, Dialect } from './dialect';
 
 export type Pick = (node: SyntaxNode) => boolean;
 
 export interface NamedFunction extends Definition {
   name: string;
   head: string;
-  /** Its body, without the named functions in it. */
+  /** Its body, without the functions in it that have a name. */
   spelling: string;
 }
 
@@ -16,7 +17,9 @@ export interface FunctionFile {
   dialect: Dialect;
   root: SyntaxNode;
   functions: NamedFunction[];
-  /** A text that is equal for two nodes that do the same, leaving out named functions and whatever `omit` picks. */
+  /** Whether the node is one of those functions, or a test, and so no part of the code around it. */
+  isApart: Pick;
+  /** A text that is equal for two nodes that do the same, leaving out what is apart and whatever `omit` picks. */
   spell(node: SyntaxNode, omit?: Pick): string;
   /** The outermost steps under a node that have an effect. */
   stepsIn(node: SyntaxNode, omit?: Pick): SyntaxNode[];
@@ -24,44 +27,49 @@ export interface FunctionFile {
 
 export async function readFunctions(language: Language, dialect: Dialect, source: string): Promise<FunctionFile> {
   const code = await readCode(language, source);
-  const definitions = descendants(code.root).flatMap((node): Definition[] => {
-    const body = dialect.functions.test(node.type) && childIn(node, 'body');
-    return body && dialect.nameOf(node) ? [{ node, body, source: code.text }] : [];
-  });
-  // A decorated definition is the statement that holds its function.
-  const named = new Set(
-    definitions.map(({ node }) => (node.parent?.type === 'decorated_definition' ? node.parent : node)),
-  );
+  const definitions: (Definition & { name: string })[] = [];
+  const apart = new Set<SyntaxNode>();
+
+  function collect(node: SyntaxNode, outer: string[], isInFunction: boolean): void {
+    if (!node.named) return;
+    if (dialect.isTest?.(node)) return void apart.add(node);
+    const own = dialect.nameOf(node);
+    const body = dialect.functions.test(node.type) ? childIn(node, 'body') : undefined;
+    const isOpen = !body || (!own && isWrapper(node));
+    const byPlace = own || isOpen || isInFunction ? undefined : nameByPlace(node, dialect);
+    const names = byPlace ? [byPlace] : own ? [...outer, own] : outer;
+    if (body && (own ?? byPlace)) {
+      definitions.push({ node, body, source: code.text, name: names.join('.') });
+      // A decorated definition is the statement that holds its function.
+      apart.add(node.parent?.type === 'decorated_definition' ? node.parent : node);
+    }
+    for (const child of node.children) collect(child, names, isInFunction || !isOpen);
+  }
+  collect(code.root, [], false);
 
   const spell = (node: SyntaxNode, omit?: Pick): string =>
     code
-      .tokensIn(node, (inner) => named.has(inner) || isLayout(inner) || !!omit?.(inner))
+      .tokensIn(node, (inner) => apart.has(inner) || isLayout(inner) || !!omit?.(inner))
       .map(({ text }) => text)
       .filter((text, at, texts) => !isEmptyList(texts, at))
       .join('\0');
 
   const stepsIn = (node: SyntaxNode, omit?: Pick): SyntaxNode[] =>
     node.children.flatMap((child) => {
-      if (named.has(child) || omit?.(child)) return [];
+      if (apart.has(child) || omit?.(child)) return [];
       if (!dialect.isStep(child)) return stepsIn(child, omit);
       return spell(child) ? [child] : [];
     });
 
-  const functions = definitions
-    .filter(({ node }) => !dialect.isTest?.(node))
-    .map((definition) => ({
-      ...definition,
-      name: ancestry(definition.node)
-        .flatMap((node) => dialect.nameOf(node) ?? [])
-        .reverse()
-        .join('.'),
-      head: dialect
-        .head(definition.node)
-        .map((node) => spell(node))
-        .join('\0'),
-      spelling: spell(definition.body),
-    }));
-  return { dialect, root: code.root, functions, spell, stepsIn };
+  const functions = definitions.map((definition) => ({
+    ...definition,
+    head: dialect
+      .head(definition.node)
+      .map((node) => spell(node))
+      .join('\0'),
+    spelling: spell(definition.body),
+  }));
+  return { dialect, root: code.root, functions, isApart: (node) => apart.has(node), spell, stepsIn };
 }
 
 /** Go ends a statement with a line break or a semicolon, or with neither before a brace. */

@@ -1,48 +1,36 @@
 import { childIn, enclosing, type SyntaxNode } from '../parse';
-import { ancestry, attributesOf, type Dialect, isComment, partsOf, reached, unlikely } from './dialect';
-import { insertAt, replaceKeepingLines, type Splice } from './splice';
-
-/** The lints for unreachable and unused code do not look at the condition, and it is allowed in a `const fn`. */
-const fail = `if true { panic!("${reached}") }`;
+import { attributesOf, comparisons, type Dialect, isBlock, isComment, partsOf, reached } from './dialect';
+import { onOneLine } from './one-line';
+import { rustConstants } from './rust-constants';
+import { insertAt, type Splice } from './splice';
 
 const testAttribute = /^#!?\[\s*(cfg\s*\(\s*(all\s*\(\s*)?test\b|(\w+::)?test\b)/;
 const isElseIf = ({ type, parent }: SyntaxNode): boolean => type === 'if_expression' && parent?.type === 'else_clause';
+const isArmValue = ({ field, parent }: SyntaxNode): boolean => field === 'value' && parent?.type === 'match_arm';
 const innerAttributes = (node: SyntaxNode): SyntaxNode[] =>
   node.children.filter(({ type }) => type === 'inner_attribute_item');
 const parametersOf = (node: SyntaxNode): SyntaxNode[] => partsOf(childIn(node, 'parameters'));
-const returnType = (node: SyntaxNode): string => childIn(node, 'return_type')?.text ?? '()';
+/** A closure leaves its type to be inferred. */
+const returnType = (node: SyntaxNode): string =>
+  childIn(node, 'return_type')?.text ?? (node.type === 'closure_expression' ? '_' : '()');
 const modifiersOf = (node: SyntaxNode): SyntaxNode[] =>
   node.children.filter(({ type }) => type === 'function_modifiers');
 
 const atStart = (body: SyntaxNode, text: string): Splice =>
   insertAt(innerAttributes(body).at(-1)?.end ?? body.start + 1, ` ${text}`);
 
-function valuesOf(type: SyntaxNode | undefined): string[] {
-  const text = type?.text.replace(/'\w+\s*|\s/g, '') ?? '()';
-  if (text === '()') return ['()'];
-  if (text === 'bool') return ['true', 'false'];
-  if (text === 'char') return ["'~'"];
-  if (text === '&str') return [unlikely.string];
-  if (text === 'String' || text.endsWith('Cow<,str>')) return [`${unlikely.string}.into()`];
-  if (text === '&[u8]') return [`b${unlikely.string}`];
-  if (text.endsWith('fmt::Result')) return ['Ok(())'];
-  if (/^[iu]8$/.test(text)) return ['113'];
-  if (/^[iu](\d+|size)$/.test(text)) return [unlikely.number];
-  if (/^f(32|64)$/.test(text)) return [`${unlikely.number}.5`];
-  if (type?.type === 'tuple_type') {
-    const items = partsOf(type).map((item) => valuesOf(item)[0]);
-    return items.every(Boolean) ? [`(${items.join(', ')},)`] : [];
-  }
-  const inner = partsOf(childIn(type, 'type_arguments')).find((argument) => argument.type !== 'lifetime');
-  const wrap = { Option: 'Some($)', Result: 'Ok($)', Vec: 'vec![$]' }[/^(?:\w+::)*(\w+)</.exec(text)?.[1] ?? ''];
-  return inner && wrap ? valuesOf(inner).map((value) => wrap.replace('$', value)) : [];
-}
-
 export const rust: Dialect = {
-  functions: /^function_item$/,
+  functions: /^(function_item|closure_expression)$/,
   nameOf(node) {
     if (node.type === 'impl_item') return childIn(node, 'type')?.text.replace(/<.*/s, '');
     return /^(function|mod|trait)_item$/.test(node.type) ? childIn(node, 'name')?.text : undefined;
+  },
+  declares(node) {
+    if (/^(use_declaration|extern_crate_declaration|visibility_modifier)$/.test(node.type)) return '';
+    if (node.type === 'impl_item') return `${childIn(node, 'trait')?.text} for ${childIn(node, 'type')?.text}`;
+    return /^(\w+_item|macro_definition|field_declaration|enum_variant|associated_type)$/.test(node.type)
+      ? childIn(node, 'name')?.text
+      : undefined;
   },
   isStep(node) {
     const listed =
@@ -50,9 +38,18 @@ export const rust: Dialect = {
       node.named &&
       !isComment(node) &&
       !/^(inner_attribute_item|label)$/.test(node.type);
-    if (!listed && node.type !== 'match_arm' && !isElseIf(node)) return false;
+    if (!listed && node.type !== 'match_arm' && !isElseIf(node) && !(isArmValue(node) && !isBlock(node))) return false;
     // A constant is worked out by the compiler, which a trap would stop.
-    return enclosing(node, /^(function|const|static)_item$|^const_block$/)?.type === 'function_item';
+    return !/^(const|static)/.test(
+      enclosing(node, /^((function|const|static)_item|const_block|closure_expression)$/)?.type ?? 'const',
+    );
+  },
+  isCodeless(step) {
+    const { type } = step.type === 'expression_statement' ? (step.children[0] ?? step) : step;
+    if (type === 'let_declaration') return !childIn(step, 'value');
+    return /^(match_arm|(unsafe_)?block|unit_expression|empty_statement|use_declaration|macro_definition|\w+_item)$/.test(
+      type,
+    );
   },
   head: (node) => parametersOf(node).map((parameter) => childIn(parameter, 'pattern') ?? parameter),
   provides: (node) => [
@@ -62,31 +59,31 @@ export const rust: Dialect = {
   returnsNothing: ({ node }) => returnType(node) === '()',
   logging: /^((log|tracing)::)?(trace|debug|info|warn|error)!\([^]*;$/,
   isTest: (node) =>
-    ancestry(node).some((item) =>
-      [...attributesOf(item), ...innerAttributes(item)].some(({ text }) => testAttribute.test(text)),
+    [...(node.type.endsWith('_item') ? attributesOf(node) : []), ...innerAttributes(node)].some(({ text }) =>
+      testAttribute.test(text),
     ),
-  trap: ({ body }) => atStart(body, fail),
-  trapBefore(step) {
-    if (isElseIf(step)) return insertAt(step.start, `${fail} else `);
-    const value = step.type === 'match_arm' ? childIn(step, 'value') : undefined;
-    if (!value) return insertAt((attributesOf(step).at(-1) ?? step).start, `${fail} `);
-    return value.type === 'block'
-      ? atStart(value, fail)
-      : { start: value.start, end: value.end, text: `{ ${fail} ${value.text} }` };
+  guard: comparisons,
+  not: '!',
+  fail: { statement: `panic!("${reached}")`, expression: '' },
+  leaveAt(place, { statement }, guard) {
+    const branch = `if ${guard} { ${statement} }`;
+    if (place.type === 'match_arm') return undefined;
+    if (isBlock(place)) return [atStart(place, branch)];
+    if (isElseIf(place)) return [insertAt(place.start, `${branch} else `)];
+    if (place.parent && isBlock(place.parent))
+      return [insertAt((attributesOf(place).at(-1) ?? place).start, `${branch} `)];
+    return [insertAt(place.start, `{ ${branch} `), insertAt(place.end, ' }')];
   },
-  putBack({ node, body, source }, old) {
-    // The new body stays, so that what only it uses is not dead code, unless each body has a hidden type of its own.
-    const alone = /\bimpl\b/.test(returnType(node)) || [body, old.body].some((block) => innerAttributes(block).length);
-    return replaceKeepingLines(
-      source,
-      body.start,
-      body.end,
-      alone ? old.body.text : `{ if true ${old.body.text} else ${body.text} }`,
-    );
+  putBack({ node, body }, old, guard) {
+    // Behind `impl` each body would have a hidden type of its own.
+    if (/\bimpl\b/.test(returnType(node)) || innerAttributes(old.body).length) return undefined;
+    const text = onOneLine(old.body, () => false);
+    const branch = `if ${guard} ${isBlock(old.body) ? text : `{ ${text} }`} else {`;
+    return isBlock(body)
+      ? [atStart(body, branch), insertAt(body.end - 1, '}')]
+      : [insertAt(body.start, `${branch} `), insertAt(body.end, ' }')];
   },
-  constants: ({ node, body }) =>
-    valuesOf(childIn(node, 'return_type')).map((value) => ({
-      ...atStart(body, value === '()' ? 'if true { return; }' : `if true { return ${value}; }`),
-      shown: value === '()' ? '{}' : `{ ${value} }`,
-    })),
+  constants: rustConstants,
+  // The statement stays, so that what only it uses is not reported as unused.
+  remove: ({ start, end }) => [insertAt(start, `if ${comparisons.off} { `), insertAt(end, ' }')],
 };

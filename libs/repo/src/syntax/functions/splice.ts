@@ -17,9 +17,3 @@ export function applySplices(text: string, splices: Splice[]): string {
   }
   return result + text.slice(from);
 }
-
-/** Blank lines make up for a shorter text, so that what follows stays on its line. */
-export function replaceKeepingLines(source: string, start: number, end: number, text: string): Splice {
-  const missing = source.slice(start, end).split('\n').length - text.split('\n').length;
-  return { start, end, text: text + '\n'.repeat(Math.max(0, missing)) };
-}
