@@ -1,0 +1,96 @@
+import fs from 'node:fs';
+import { basename } from 'node:path';
+import { AnyMap, decodedMappings, type TraceMap } from '@jridgewell/trace-mapping';
+import { relative } from '../../run';
+import { lineStarts, mayHoldSource, type Source, type Span, withoutMark } from './sources';
+
+const { readFileSync } = fs;
+
+/** From `offset` on, a script's text comes from `origin` in the source, or from another source if that is -1. */
+interface Segment {
+  offset: number;
+  origin: number;
+}
+
+/** Where a spot lies in a script. Between `last` and `end` there may also be code that a tool has added. */
+export interface Image extends Span {
+  last: number;
+}
+
+export function readMap(address: string, scriptUrl: string): TraceMap {
+  const [head, encoding] = /^data:[^,]*?(;base64)?,/.exec(address) ?? [];
+  if (!head) {
+    const url = new URL(address, scriptUrl);
+    return new AnyMap(readFileSync(url, 'utf8'), url.href);
+  }
+  const data = address.slice(head.length);
+  return new AnyMap(encoding ? Buffer.from(data, 'base64').toString() : decodeURIComponent(data), scriptUrl);
+}
+
+const plain = (text: string): string => withoutMark(text).replaceAll('\r\n', '\n');
+
+/** Which of a map's sources is this one, or -1. A bundler may give it a made-up address, and then its text tells. */
+export function indexIn({ resolvedSources, sourcesContent }: TraceMap, { path, text }: Source): number {
+  return resolvedSources.findIndex((address, index) => {
+    const [named, content] = [address.replace(/^file:\/\//, ''), sourcesContent?.[index]];
+    const spellings = [named, address.startsWith('file:') ? unescaped(named) : named].map(relative);
+    if (!spellings.some((each) => basename(each) === basename(path))) return false;
+    if (typeof content !== 'string') return spellings.includes(path);
+    return plain(content) === plain(text) && (spellings.includes(path) || spellings.every(mayHoldSource));
+  });
+}
+
+/** Some maps name paths and others URLs, so a percent sign may be meant as it stands. */
+const unescaped = (path: string): string => path.replace(/(?:%[\da-f]{2})+/gi, decodeURIComponent);
+
+/** How many of these segments start with the same character in the script as in the source. */
+const agreeing = (segments: Segment[], script: string, { text }: Source): number =>
+  segments.filter(({ offset, origin }) => script[offset] === text[origin]).length;
+
+/**
+ * The segments of a script in its order, or none if the map does not fit it, as when a later tool kept an earlier
+ * one's map. Maps leave out the function that a runner opens on the first line, and only some count a byte order mark,
+ * so those two shifts are the ones with which script and source agree best.
+ */
+export function segmentsOf(map: TraceMap, index: number, script: string, source: Source): Segment[] {
+  const [scriptLines, sourceLines] = [lineStarts(script), lineStarts(source.text)];
+  const lines = decodedMappings(map);
+  const segmentsWith = (wrapper: number, mark: number, some = lines): Segment[] =>
+    some.flatMap((segments, line) =>
+      segments.flatMap(([column, from, originLine = 0, originColumn = 0]) => {
+        if (from === undefined) return [];
+        const offset = (scriptLines[line] ?? script.length) + column + (line === 0 ? wrapper : 0);
+        const origin = (sourceLines[originLine] ?? -1) + originColumn - (originLine === 0 ? mark : 0);
+        return { offset, origin: from === index ? origin : -1 };
+      }),
+    );
+  const best = (shifts: number[], segments: (shift: number) => Segment[]): number => {
+    const scores = shifts.map((shift) => agreeing(segments(shift), script, source));
+    return shifts[scores.indexOf(Math.max(...scores))] ?? 0;
+  };
+
+  const openings = Array.from(script.slice(0, 500).matchAll(/\{ ?/g), (brace) => brace.index + brace[0].length);
+  const firstLine = [lines[0]?.filter((segment) => segment[1] === index).slice(0, 50) ?? []];
+  const wrapper = best([0, ...openings], (shift) => segmentsWith(shift, 0, firstLine));
+  const segments = segmentsWith(wrapper, source.hadMark ? best([0, 1], (shift) => segmentsWith(wrapper, shift)) : 0);
+  const own = segments.filter(({ origin }) => origin >= 0);
+  // Even a minifier leaves a third of them alike, and chance a tenth.
+  return agreeing(own, script, source) * 4 >= own.length ? segments : [];
+}
+
+/**
+ * A spot has an image only if its very start is mapped and nothing from before it is mixed in. A minifier makes
+ * `x = c ? 1 : 2` of two branches, and reaching that `x` shows neither.
+ */
+export function imageOf(spot: Span, segments: Segment[], script: string, { text }: Source): Image | undefined {
+  const inside = segments.flatMap(({ origin }, at) => (origin >= spot.start && origin < spot.end ? at : []));
+  const [from, to] = [inside[0], inside.at(-1)];
+  if (from === undefined || to === undefined) return undefined;
+  const run = segments.slice(from, to + 1);
+  const earliest = run.reduce((least, { origin }) => Math.min(least, origin), spot.end);
+  if (earliest < spot.start || /[^\s(]/.test(text.slice(spot.start, earliest))) return undefined;
+  const [start = 0, last = 0, end = script.length] = [from, to, to + 1].map((at) => segments[at]?.offset);
+  // An arrow's expression may have become a `return` statement.
+  const [lead = ''] = /\breturn[\s(]*$/.exec(script.slice(Math.max(0, start - 20), start)) ?? [];
+  return { start: start - lead.length, last, end };
+}

@@ -1,0 +1,110 @@
+import type { Debugger } from 'node:inspector';
+import type { Shape } from '@countersign/repo/syntax/functions/spot';
+import { harmlessly, observe } from '../../run';
+import { breakAt, startDebugger } from './debugger';
+import { locate, type Located } from './locate';
+import { unmarkInSessions } from './own-figures';
+import { awaitShape, shapeOf } from './shapes';
+import { noteUnseen, readSources, WATCHED } from './sources';
+
+/** Tells the processes and threads that a test starts for which unit they work. */
+export const UNIT = 'COUNTERSIGN_UNIT';
+
+/** A pause costs about 0.3 ms, so a function's results are only sampled. */
+const [MAX_LOOKS, MAX_LOOKS_PER_EXIT, MAX_SHAPES] = [40, 5, 5];
+
+let unit = process.env[UNIT] ?? '';
+let started = false;
+/** The spots that have run for this unit. Until the next, they have no breakpoints and run at full speed. */
+let disarmed: Located[] = [];
+const said = new Set<string>();
+const samples = new Map<object, { looks: number; shapes: number }>();
+
+/** Returns whether it was news. */
+function say({ path, spot: { line, column } }: Located, what: Saying): boolean {
+  const observation = { path, line, column, ...what };
+  const key = JSON.stringify(observation);
+  if (said.has(key)) return false;
+  said.add(key);
+  observe(observation);
+  return true;
+}
+
+type Saying = { kind: 'watched' } | { kind: 'ran'; unit: string } | { kind: 'gave'; shape: Shape };
+
+/** Returns whether every way into the spot has its breakpoint. */
+function arm(located: Located): boolean {
+  const stops = located.entries.map((entry) =>
+    breakAt(entry, ({ returnValue }) => {
+      // A return may share its place with the statement after it.
+      if (returnValue && entry.type !== 'return') return;
+      for (const stop of stops) stop?.();
+      disarmed.push(located);
+      say(located, { kind: 'ran', unit });
+    }),
+  );
+  return stops.every(Boolean);
+}
+
+/** Compilers turn an `async` function into a nameless generator that they pass to a helper. */
+function kindOf([before, after]: [string, string]): 'async' | 'generator' | 'plain' {
+  if (/[(,]\s*function\s*\*\s*$/.test(before)) return 'async';
+  if (after.startsWith('(') && /(?:function|async|static|[{},;/])\s*\*\s*[\w$#]*\s*$/.test(before)) return 'generator';
+  return /^async\b/.test(after) || /\basync\s+(?:function\b\s*)?[^\s(){};,]*\s*$/.test(before) ? 'async' : 'plain';
+}
+
+function sampleResults(located: Located): void {
+  const sample = samples.get(located.spot) ?? { looks: 0, shapes: 0 };
+  samples.set(located.spot, sample);
+  const isEnough = (): boolean => sample.looks >= MAX_LOOKS || sample.shapes >= MAX_SHAPES;
+  const report = (shape: Shape): void => void (sample.shapes += Number(say(located, { kind: 'gave', shape })));
+  function look({ returnValue, functionLocation }: Debugger.CallFrame): void {
+    if (!returnValue || !functionLocation) return;
+    const kind = kindOf(located.textAround(functionLocation));
+    if (kind === 'async') awaitShape(returnValue, report);
+    else report(kind === 'plain' ? shapeOf(returnValue) : 'other');
+  }
+
+  for (const exit of isEnough() ? [] : located.exits) {
+    let looks = 0;
+    const stop = breakAt(exit, (frame) => {
+      if (isEnough()) return stop?.();
+      if (++looks >= MAX_LOOKS_PER_EXIT) stop?.();
+      sample.looks++;
+      look(frame);
+    });
+  }
+}
+
+/**
+ * From now on, reports the watched spots that run in this thread. It takes breakpoints, since reading V8's counters
+ * would reset them for the project's own coverage, and since they count a statement that an error has jumped over.
+ */
+export function startCoverage(): void {
+  if (started || WATCHED.length === 0) return;
+  started = true;
+  const sources = readSources();
+  let isNew = false;
+  harmlessly(() =>
+    startDebugger((script) => {
+      for (const located of locate(script, sources)) {
+        if (!isNew) noteUnseen(located.path);
+        if (arm(located) && located.isSure) say(located, { kind: 'watched' });
+        sampleResults(located);
+      }
+    }),
+  );
+  isNew = true;
+  harmlessly(unmarkInSessions);
+}
+
+/** What runs in this thread from now on, and in what it starts, runs for this unit. */
+export function enterUnit(next: string, copyOfEnv: NodeJS.ProcessEnv = {}): void {
+  if (WATCHED.length === 0) return;
+  startCoverage();
+  process.env[UNIT] = copyOfEnv[UNIT] = next;
+  if (next === unit) return;
+  const ran = disarmed;
+  [unit, disarmed] = [next, []];
+  harmlessly(() => ran.forEach(arm));
+}
