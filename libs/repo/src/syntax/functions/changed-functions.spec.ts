@@ -212,6 +212,8 @@ describe('exemptions', () => {
     ['platform', 'a.go', '', `//go:build windows && amd64\n\n${inGo('')}`],
     ['platform', 'a.rs', rs(''), rs('#[cfg(not(unix))] let a = 1; if cfg!(windows) { g(); }')],
     ['platform', 'a.rs', '', `#[cfg(target_os = "windows")]\n${rs('')}`],
+    ['one statement', 'a.js', '', 'app.listen(80, () => console.log("up"))'],
+    ['one statement', 'a.js', '', 'main().catch((e) => { console.error(e); process.exit(1); })'],
     ['one statement', 'a.ts', '', 'function f(a) { this.a = a; }'],
   ])('%s, in %s: %s → %s', async (reason, path, before, after) => {
     expect((await only(path, before, after)).exempt).toContain(reason);
@@ -429,9 +431,12 @@ describe('constants', () => {
     ['a.rs', 'enum E { A, B(u8), C }\nfn f() -> E { g() }', [], ['{ E::A }', '{ E::C }']],
     ['a.rs', 'impl A { fn new() -> Self { Self { n: 0, b: Vec::new() } } }', [], []],
     ['a.rs', 'impl Default for A { fn default() -> Self { A { n: 1 } } }', [], []],
+    ['a.rs', 'const fn f() -> [u8; 36] { g() }', [], ['{ [113; 36] }']],
+    ['a.rs', 'const fn f() -> A { g() }', [], []],
+    ['a.rs', 'impl A { fn new() -> A { g() } }\nimpl Default for A { fn default() -> A { A::new() } }', [], []],
     ['a.rs', 'fn f() -> &A { g() }', [], []],
   ])('for %s: %s, having given %j', async (path, after, shapes, shown) => {
-    const constants = (await only(path, '', after)).constants(shapes);
+    const constants = (await changedFunctions(path, '', after))![0]!.constants(shapes);
     expect(constants.map((constant) => constant.shown)).toEqual(shown);
     await expectParsed(path, after, constants);
   });

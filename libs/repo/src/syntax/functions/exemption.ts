@@ -1,5 +1,5 @@
 import { descendants, type SyntaxNode } from '../parse';
-import { ancestry, type Dialect, isBlock, isComment } from './dialect';
+import { ancestry, type Dialect, isBlock, isCall, isComment } from './dialect';
 import { isFileForOtherPlatform, isForOtherPlatform } from './other-platform';
 import type { FunctionFile, NamedFunction, Pick } from './read-functions';
 
@@ -47,11 +47,17 @@ const stepsOf = ({ file, definition }: Version, omit?: Pick): SyntaxNode[] => fi
 const isEmpty = (version: Version, omit?: Pick): boolean =>
   isBlock(version.definition.body) && !stepsOf(version, omit).length;
 
+/** The value of an arrow that only prints, as in `listen(80, () => console.log('up'))`, is of no use to anyone. */
 function isOneStatement(version: Version): boolean {
   const { file, definition } = version;
-  const steps = stepsOf(version);
+  const { dialect } = file;
+  const { body } = definition;
+  const onlyPrints = isCall(body) && (dialect.logging.test(body.text) || /^(console\.\w+|print)\(/.test(body.text));
+  const steps = stepsOf(version, (node) => isLogging(dialect, node));
   return (
-    file.dialect.returnsNothing(definition) && steps.length <= 1 && steps.every((step) => !file.stepsIn(step).length)
+    (onlyPrints || dialect.returnsNothing(definition)) &&
+    steps.length <= 1 &&
+    steps.every((step) => !file.stepsIn(step).length)
   );
 }
 

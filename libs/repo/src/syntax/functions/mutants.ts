@@ -1,4 +1,4 @@
-import { enclosing, type SyntaxNode } from '../parse';
+import { descendants, enclosing, type SyntaxNode } from '../parse';
 import { type Constant, within } from './dialect';
 import { unobserved, type Version } from './exemption';
 import { type Mutation, mutations } from './mutations';
@@ -28,6 +28,8 @@ export function mutantsOf({
     statement,
     ...within(statement, isClosed).filter((node) => !isClosed(node)),
   ];
+  const identifiers = descendants(definition.node).filter(({ type }) => type === 'identifier');
+  const firsts = new Map(identifiers.reverse().map((node) => [node.text, node]));
   let constants: Constant[] | undefined;
   const known = new Map<SyntaxNode[], Map<string, Set<string>>>();
 
@@ -53,6 +55,7 @@ export function mutantsOf({
       statement,
       parts,
       isSimple: !file.stepsIn(statement).length,
+      firstMention: (name: string) => firsts.get(name),
       constants: () => (isOwn ? (constants ??= dialect.constants(definition, [])) : []),
     };
     const found = mutations.flatMap((mutate) => parts.flatMap((node) => mutate(node, context) ?? []));

@@ -22,6 +22,7 @@ interface Context {
   parts: SyntaxNode[];
   /** Whether it holds no other statement. */
   isSimple: boolean;
+  firstMention(name: string): SyntaxNode | undefined;
   /** What can be returned in its place. */
   constants(): Constant[];
 }
@@ -164,11 +165,10 @@ function effectOf(statement: SyntaxNode): SyntaxNode | undefined {
 }
 
 /** Without its first assignment a variable of Python's does not exist, which any test would notice. */
-function declaresVariable(effect: SyntaxNode, { dialect, definition }: Context): boolean {
+function declaresVariable(effect: SyntaxNode, { dialect, firstMention }: Context): boolean {
   const [target] = partsOf(effect);
   if (effect.type !== 'assignment' || !target || /^(attribute|subscript)$/.test(target.type)) return false;
-  const first = descendants(definition.node).find((node) => node.text === target.text && dialect.scopeOf?.(node));
-  return target.type !== 'identifier' || first === target;
+  return target.type !== 'identifier' || (firstMention(target.text) === target && !!dialect.scopeOf?.(target));
 }
 
 const removeStatement: Mutate = (node, context) => {

@@ -1,4 +1,4 @@
-import { childIn, descendants, enclosing, type SyntaxNode } from '../parse';
+import { childIn, enclosing, type SyntaxNode } from '../parse';
 import {
   ancestry,
   attributesOf,
@@ -15,19 +15,24 @@ const byDefault = 'Default::default()';
 /** A type can hold itself. */
 const deepest = 3;
 
+const itemsAround = (node: SyntaxNode): SyntaxNode[] =>
+  ancestry(node).flatMap(({ type, children }) =>
+    type === 'source_file' || type === 'declaration_list' ? children : [],
+  );
+
+const givesDefault = (item: SyntaxNode): boolean =>
+  item.type === 'impl_item' && !!childIn(item, 'trait')?.text.endsWith('Default');
+
 /** The struct or enum that a type names, if the file declares it and gives it no default. */
 function lackingDefault(type: SyntaxNode): SyntaxNode | undefined {
-  const named = type.text === 'Self' ? childIn(enclosing(type, /^impl_item$/), 'type') : type;
-  const name = /^\w+(?=<|$)/.exec(named?.text ?? '')?.[0];
-  const items = ancestry(type).flatMap((above) =>
-    /^(source_file|declaration_list)$/.test(above.type) ? above.children : [],
+  const nameIn = (written: SyntaxNode | undefined): string | undefined => /^\w+(?=<|$)/.exec(written?.text ?? '')?.[0];
+  const name = nameIn(type.text === 'Self' ? childIn(enclosing(type, /^impl_item$/), 'type') : type);
+  const items = itemsAround(type);
+  const item = items.find(
+    (each) => (each.type === 'struct_item' || each.type === 'enum_item') && childIn(each, 'name')?.text === name,
   );
-  const item = items.find((each) => /^(struct|enum)_item$/.test(each.type) && childIn(each, 'name')?.text === name);
-  const givesDefault = (each: SyntaxNode): boolean =>
-    !!childIn(each, 'trait')?.text.endsWith('Default') && childIn(each, 'type')?.text.replace(/<.*/s, '') === name;
-  return item && !attributesOf(item).some(({ text }) => /\bDefault\b/.test(text)) && !items.some(givesDefault)
-    ? item
-    : undefined;
+  if (!item || attributesOf(item).some(({ text }) => /\bDefault\b/.test(text))) return undefined;
+  return items.some((each) => givesDefault(each) && nameIn(childIn(each, 'type')) === name) ? undefined : item;
 }
 
 /** One value from the first of each list and one from the last, so that a `bool` among them comes both ways. */
@@ -73,6 +78,8 @@ function valuesOf(type: SyntaxNode | undefined, depth: number): string[] {
       partsOf(type).map((item) => valuesOf(item, depth)),
       (values) => `(${values.join(', ')},)`,
     );
+  const length = childIn(type, 'length');
+  if (length) return valuesOf(childIn(type, 'element'), depth).map((value) => `[${value}; ${length.text}]`);
   const inner = partsOf(childIn(type, 'type_arguments')).find((argument) => argument.type !== 'lifetime');
   const wrap = { Option: 'Some($)', Result: 'Ok($)', Vec: 'vec![$]' }[/^(?:\w+::)*(\w+)</.exec(text)?.[1] ?? ''];
   if (inner && wrap) {
@@ -83,7 +90,7 @@ function valuesOf(type: SyntaxNode | undefined, depth: number): string[] {
   const item = lackingDefault(type);
   if (item) return valuesOfItem(item, depth);
   // These have no default, and finding that out would cost a build.
-  return /^(!|\*|&(?!(mut)?\[))/.test(text) || /\b(impl|dyn)\b/.test(type.text) ? [] : [byDefault];
+  return /^(!|\*|&(?!(mut)?\[[^;]*$))/.test(text) || /\b(impl|dyn)\b/.test(type.text) ? [] : [byDefault];
 }
 
 /** Whether an expression is plainly the default of its type, or may be, as a variant of an enum may. */
@@ -102,14 +109,11 @@ export function rustConstants({ node, body }: Definition): Constant[] {
   const type = childIn(node, 'return_type');
   const values = !type && node.type === 'closure_expression' ? [byDefault] : valuesOf(type, 0);
   // The default may be made by this very function, and would then call itself for ever.
+  const name = childIn(node, 'name')?.text;
   const makesDefault = (): boolean =>
-    descendants(ancestry(node).at(-1) ?? node).some(
-      (item) =>
-        item.type === 'function_item' &&
-        childIn(item, 'name')?.text === 'default' &&
-        (item === node || item.text.includes(`::${childIn(node, 'name')?.text}(`)),
-    );
-  if (values.some((value) => value.includes(byDefault)) && (isDefault(body) || makesDefault())) return [];
+    name === 'default' || itemsAround(node).some((item) => givesDefault(item) && item.text.includes(`::${name}(`));
+  const isConst = node.children.some((child) => child.type === 'function_modifiers' && child.text.includes('const'));
+  if (values.some((value) => value.includes(byDefault)) && (isConst || isDefault(body) || makesDefault())) return [];
   return values.map((value) =>
     value === '()'
       ? { statement: 'return;', expression: '', value: '', shown: '{}' }
