@@ -1,12 +1,14 @@
 import { harmlessly, observe } from '../run';
 import { type Expect, failUnlessDisarmed } from './falsehoods';
 
-interface Block {
-  children: Entry[];
+export interface Block {
+  name: string;
+  parent?: Block;
+  children: (Entry | Block)[];
   hooks: unknown[];
 }
 
-interface Entry {
+export interface Entry {
   name: string;
   parent: Block;
   mode?: string;
@@ -19,6 +21,7 @@ interface State {
   hasStarted: boolean;
   currentlyRunningTest: unknown;
   testNamePattern: unknown;
+  describeRetryOptions?: WeakMap<Block, unknown>;
 }
 
 interface Globals {
@@ -54,7 +57,7 @@ export function plant(name: string, unit: string, environment: Environment, runt
     harmlessly(() => test?.(name, () => failUnlessDisarmed(...expects)));
     declaring = false;
     Object.assign(state, { hasStarted, currentlyRunningTest });
-    const entry = root.children.find((child) => child.name.includes(name));
+    const entry = root.children.find((child): child is Entry => child.name.includes(name));
     // Under a parent of its own, it sets off none of the project's hooks.
     return entry && Object.assign(entry, { mode: 'only', parent: { ...root, hooks: [] } });
   }

@@ -1,9 +1,10 @@
 import type { TestStatus } from '@countersign/proof/report';
 import { startRunner } from '../lineage';
-import { harmlessly, isChosen, isOwn, observe, relative } from '../run';
+import { harmlessly, isOwn, observe, relative, settings } from '../run';
 import { startCoverage } from './coverage/watch';
 import { withProbe } from './jest-file';
 import { afterLoading } from './loading';
+import { exitSoonIfFailed, hasBailed, noteFailure, shouldRun } from './narrowing';
 import { noteRead } from './reads';
 
 interface CaseResult {
@@ -24,7 +25,9 @@ interface FileResult {
 interface Scheduler {
   addReporter(reporter: object): void;
   scheduleTests(tests: { path: string }[], ...rest: unknown[]): Promise<unknown>;
-  _bailIfNeeded(): Promise<void>;
+  _bailIfNeeded(contexts: unknown, results: unknown, watcher: { setState(state: object): unknown }): Promise<void>;
+  _globalConfig: object;
+  _dispatcher: { _reporters: object[] };
 }
 
 interface Resolver {
@@ -45,7 +48,15 @@ function onTestResult(_test: unknown, file: FileResult): void {
   for (const test of file.testResults) {
     const name = [...test.ancestorTitles, test.title].join(' > ');
     observe({ kind: 'test', unit, name, status: statusOf(test), message: test.failureMessages.join('\n') });
+    if (statusOf(test) === 'failed') noteFailure();
   }
+}
+
+/** Nobody reads the coverage of a narrowed run. Its reporter may be there already. */
+function dropCoverage(scheduler: Scheduler): void {
+  scheduler._globalConfig = { ...scheduler._globalConfig, collectCoverage: false };
+  const { _dispatcher: dispatcher } = scheduler;
+  dispatcher._reporters = dispatcher._reporters.filter(({ constructor }) => constructor.name !== 'CoverageReporter');
 }
 
 function watchScheduler(prototype: Scheduler): void {
@@ -54,9 +65,16 @@ function watchScheduler(prototype: Scheduler): void {
     const finish = startRunner('Jest');
     if (!finish) return scheduleTests.call(this, tests, ...rest);
     this.addReporter({ onTestResult });
-    this._bailIfNeeded = async () => {};
-    const chosen = tests.filter((test) => isChosen(relative(test.path)));
-    return scheduleTests.call(this, chosen, ...rest).finally(finish);
+    // Jest's own way to bail ends the process on the spot.
+    this._bailIfNeeded = async (_contexts, _results, watcher) => {
+      if (hasBailed()) await watcher.setState({ interrupted: true });
+    };
+    if (settings.only) harmlessly(() => dropCoverage(this));
+    const chosen = tests.filter((test) => shouldRun(relative(test.path)));
+    return scheduleTests
+      .call(this, chosen, ...rest)
+      .finally(finish)
+      .finally(exitSoonIfFailed);
   };
 }
 

@@ -1,8 +1,10 @@
+import path from 'node:path';
 import { enclosingRunner, startRunner } from '../lineage';
-import { harmlessly, isChosen, observe, relative, settings } from '../run';
+import { harmlessly, observe, relative, settings } from '../run';
 import { enterUnit, startCoverage } from './coverage/watch';
 import { failUnlessDisarmed } from './falsehoods';
 import { afterLoading } from './loading';
+import { exitSoonIfFailed, isWanted, noteFailure, shouldRun } from './narrowing';
 
 interface Runnable {
   type: string;
@@ -20,7 +22,8 @@ interface Suite {
 interface Instance {
   suite: Suite;
   isWorker?: boolean;
-  options: { bail?: boolean };
+  files: string[];
+  options: { bail?: boolean; parallel?: boolean };
   loadFilesAsync(...args: unknown[]): Promise<void>;
   run(done?: (failures: number) => void): NodeJS.EventEmitter;
 }
@@ -39,8 +42,8 @@ const unitOf = ({ file }: { file?: string }): string => (file ? relative(file) :
 
 /** Every file is still loaded, since any may hold hooks that the chosen tests need. */
 function prepare(suite: Suite): void {
-  suite.bail(false);
-  suite.tests = suite.tests.filter((test) => isChosen(unitOf(test)));
+  suite.bail(!!settings.bail);
+  suite.tests = suite.tests.filter((test) => shouldRun(unitOf(test)) && isWanted(unitOf(test), test.titlePath()));
   suite.suites.forEach(prepare);
 }
 
@@ -85,13 +88,12 @@ function attach(mocha: Mocha): void {
 
   mocha.prototype.run = function (done) {
     const finish = startRunner(RUNNER);
-    if (!finish) {
-      const runner = run.call(this, done);
-      return this.isWorker && enclosingRunner()?.distance === 1 ? followUnits(runner) : runner;
-    }
-    const { canary } = settings;
+    if (!finish && !(this.isWorker && enclosingRunner()?.distance === 1)) return run.call(this, done);
     harmlessly(() => prepare(this.suite));
-    if (this.options.bail) this.options.bail = false;
+    if (!finish) return followUnits(run.call(this, done));
+    const { canary } = settings;
+    if (this.options.bail || settings.bail) this.options.bail = !!settings.bail;
+    if (this.options.parallel) this.files = this.files.filter((file) => shouldRun(relative(path.resolve(file))));
     const runner = run.call(this, (failures) => {
       if (canary) runCanary(mocha, canary, () => done?.(failures));
       else done?.(failures);
@@ -104,7 +106,7 @@ function attach(mocha: Mocha): void {
         else observe({ kind: 'test', unit, name: test.titlePath().join(' > '), status, message });
       });
     }
-    return followUnits(runner).once('end', finish);
+    return followUnits(runner).on('fail', noteFailure).once('end', finish).once('end', exitSoonIfFailed);
   };
 }
 

@@ -2,10 +2,12 @@ import { createHook } from 'node:async_hooks';
 import fs from 'node:fs';
 import path from 'node:path';
 import { enclosingRunner, markRunner, startRunner } from '../lineage';
-import { harmlessly, isChosen, observe, relative, settings } from '../run';
+import { harmlessly, observe, relative, settings } from '../run';
 import { enterUnit } from './coverage/watch';
 import { isDisarmed } from './falsehoods';
 import { load, ownMainFile } from './loading';
+import { exitSoonIfFailed, noteFailure } from './narrowing';
+import { narrow } from './node-test-narrowing';
 import { callSites, ownCallers } from './stack';
 
 interface TestEvent {
@@ -45,13 +47,14 @@ function onHarness(callback: () => void): void {
 }
 
 /** Each test is an async resource, and the first leads to the stream of all results. No reporter has to be added. */
-function onFirstTest(callback: (test: Test, isFile: boolean) => void): void {
+function onFirstTest(mainFile: string | undefined, callback: (test: Test, isFile: boolean) => void): void {
   const hook = createHook({
     init(_id, type, _trigger, resource) {
       const kind = type === 'Test' ? resource.constructor.name : '';
       if (!/^(?:Test|Suite|FileTest)$/.test(kind)) return;
       hook.disable();
       if (kind === 'FileTest' && enclosingRunner()?.distance === 0) markRunner(SCHEDULER);
+      harmlessly(() => narrow(resource, mainFile));
       queueMicrotask(() => harmlessly(() => callback(resource as Test, kind === 'FileTest')));
     },
   }).enable();
@@ -71,7 +74,7 @@ function reportCrashes({ reporter }: Test): void {
   });
 }
 
-function reportResults({ reporter }: Test, mainFile: string | undefined): void {
+function reportResults({ reporter, root }: Test, mainFile: string | undefined): void {
   const titles: string[] = [];
   const onResult = (failed: boolean) => (event: TestEvent) => {
     const { name, nesting, file, skip, todo, details } = event;
@@ -79,7 +82,11 @@ function reportResults({ reporter }: Test, mainFile: string | undefined): void {
     if (details?.type !== 'suite' || skip) {
       const status = skip || (todo && failed) ? 'skipped' : failed ? 'failed' : 'passed';
       observe({ kind: 'test', unit, name: [...titles.slice(0, nesting), name].join(' > '), status, message });
+      if (status === 'failed') noteFailure();
     } else if (failed && details.error?.failureType !== 'subtestsFailed') observe({ kind: 'broken', unit, message });
+    // The test that is being reported does not count as finished yet.
+    if (settings.bail && nesting === 0 && root.subtests.filter((test) => !test.finished).length <= 1)
+      exitSoonIfFailed();
   };
   reporter.on('test:start', ({ name, nesting }: TestEvent) => titles.splice(nesting, Infinity, name));
   reporter.on('test:pass', onResult(false)).on('test:fail', onResult(true));
@@ -126,7 +133,6 @@ function hostTests(mainFile: string | undefined, onExit: (ended: boolean, code: 
 function asWorker(): void {
   const file = process.argv[1] ?? '';
   const unit = relative(file);
-  if (!isChosen(unit)) process.exit(0);
   const source = fs.readFileSync(file, 'utf8');
   let isBareScript = /\bassert\b/.test(source) && !source.includes('node:test');
   const follow = hostTests(unit, (ended, code) => {
@@ -135,18 +141,18 @@ function asWorker(): void {
   });
   onHarness(() => {
     isBareScript = false;
-    onFirstTest(follow);
+    onFirstTest(unit, follow);
   });
 }
 
 /** Follows a process that a user or a tool has started, once its harness is there. */
 function asRunner(finish: () => void): void {
+  const mainFile = process.execArgv.includes('--test') ? undefined : ownMainFile();
   let hostsTests = false;
   process.on('exit', () => hostsTests || finish());
-  onFirstTest((test, isFile) => {
+  onFirstTest(mainFile, (test, isFile) => {
     if (isFile) return reportCrashes(test);
     hostsTests = true;
-    const mainFile = process.execArgv.includes('--test') ? undefined : ownMainFile();
     hostTests(mainFile, (ended, code) => {
       if (!ended && code !== 0) observe({ kind: 'broken', unit: mainFile ?? '', message: `It exited with ${code}.` });
       if (ended || code !== 0) finish();

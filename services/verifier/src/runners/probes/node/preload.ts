@@ -4,6 +4,7 @@ import { harmlessly } from '../run';
 import { watchCoverage } from './coverage/start';
 import { watchJest } from './jest';
 import { watchMocha } from './mocha';
+import { spareNyc } from './narrowing';
 import { watchNodeTest } from './node-test';
 import { watchReads } from './reads';
 import { watchScript } from './script';
@@ -19,5 +20,5 @@ function restoreShim(): void {
 
 // This file runs first in every Node process and thread that a step starts.
 const inEveryThread = [watchReads, watchCoverage, watchJest];
-const inMainThread = [restoreShim, watchNodeTest, watchVitest, watchMocha, watchTape, watchScript];
+const inMainThread = [restoreShim, spareNyc, watchNodeTest, watchVitest, watchMocha, watchTape, watchScript];
 for (const watch of [...inEveryThread, ...(isMainThread ? inMainThread : [])]) harmlessly(watch);

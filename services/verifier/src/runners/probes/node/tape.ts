@@ -3,6 +3,7 @@ import { startRunner } from '../lineage';
 import { harmlessly, isChosen, observe, settings } from '../run';
 import { enterUnit, startCoverage } from './coverage/watch';
 import { afterLoading, load } from './loading';
+import { exitSoonIfFailed, hasBailed, isWanted, noteFailure, wantedIn } from './narrowing';
 import { ownCallers } from './stack';
 
 type Result = Extract<Observation, { kind: 'test' }>;
@@ -37,8 +38,11 @@ function canaryFails(Test: TestClass, name: string): boolean {
 }
 
 function follow(test: Test, unit: string, results: Result[]): void {
-  const result: Result = { kind: 'test', unit, name: test.name, status: test._skip ? 'skipped' : 'passed' };
-  test.once('prerun', () => results.push(result));
+  const result: Result = { kind: 'test', unit, name: test.name, status: 'passed' };
+  test.once('prerun', () => {
+    if (test._skip) result.status = 'skipped';
+    results.push(result);
+  });
   test.on('test', (subtest: Test) => follow(subtest, unit, results));
   test.on('result', (assertion: Assertion | string) => {
     if (typeof assertion === 'string' || result.status === 'failed') return;
@@ -47,8 +51,16 @@ function follow(test: Test, unit: string, results: Result[]): void {
       const { inspect } = load('node:util') as typeof import('node:util');
       result.status = 'failed';
       result.message = `${assertion.name}: expected ${inspect(assertion.expected)}, got ${inspect(assertion.actual)}`;
+      noteFailure();
+      exitSoonIfFailed();
     }
   });
+}
+
+/** A subtest's name does not tell its parent, so a unit in which one is wanted runs whole. */
+function isNeeded(name: string, unit: string, declared: string[]): boolean {
+  const isDeclared = (pattern: RegExp): boolean => declared.some((each) => pattern.test(each));
+  return isWanted(unit, [name]) || !wantedIn(unit)?.every((wanted) => isDeclared(new RegExp(`^${wanted}$`)));
 }
 
 function attach(prototype: Results, testClass: () => TestClass): void {
@@ -57,6 +69,7 @@ function attach(prototype: Results, testClass: () => TestClass): void {
   startCoverage();
   const results: Result[] = [];
   const harnesses = new Set<Results>();
+  const namesByUnit = new Map<string, string[]>();
   let ended = false;
   let crash: Error | undefined;
 
@@ -64,9 +77,14 @@ function attach(prototype: Results, testClass: () => TestClass): void {
   prototype.push = function (test) {
     if (!harnesses.has(this)) harnesses.add(this.on('done', () => (ended = true)));
     const unit = harmlessly(ownCallers)?.[0]?.file ?? '';
-    test.once('prerun', () => enterUnit(unit));
+    const names = namesByUnit.get(unit) ?? [];
+    namesByUnit.set(unit, names);
+    names.push(test.name);
+    test.once('prerun', () => {
+      enterUnit(unit);
+      if (!isChosen(unit) || hasBailed() || !isNeeded(test.name, unit, names)) test._skip = true;
+    });
     if (isChosen(unit)) follow(test, unit, results);
-    else test._skip = true;
     push.call(this, test);
   };
 
@@ -78,7 +96,7 @@ function attach(prototype: Results, testClass: () => TestClass): void {
     const fails = canary ? harmlessly(() => canaryFails(testClass(), canary)) : undefined;
     if (fails !== undefined) observe({ kind: 'canary', unit: 'tape', status: fails ? 'failed' : 'passed' });
     if (crash && !ended) observe({ kind: 'broken', unit: '', message: crash.stack });
-    if (crash || ended) finish();
+    if (crash || ended || hasBailed()) finish();
   });
 }
 

@@ -3,9 +3,10 @@ import path from 'node:path';
 import type { TestStatus } from '@countersign/proof/report';
 import { PROBES } from '../layout';
 import { startRunner } from '../lineage';
-import { harmlessly, isChosen, observe, relative, settings } from '../run';
+import { harmlessly, observe, relative, settings } from '../run';
 import { startCoverage } from './coverage/watch';
 import { load } from './loading';
+import { noteFailure, shouldRun, wantedIn } from './narrowing';
 import { noteRead } from './reads';
 import { callSites } from './stack';
 
@@ -32,6 +33,8 @@ interface Project {
     mode: string;
     pool: string;
     bail?: number;
+    testNamePattern?: RegExp;
+    coverage: { enabled: boolean };
     passWithNoTests?: boolean;
     setupFiles: string[];
     globalSetup?: string[];
@@ -42,7 +45,8 @@ interface Project {
 }
 
 /** Before Vitest 3, a file to run is a pair of its project and its path. */
-type Specification = { moduleId?: string; 1: string };
+type Specification = { moduleId?: string; pool?: string; 1: string };
+const unitOf = (file: Specification): string => relative(file.moduleId ?? file[1]);
 
 interface Vitest extends Project {
   projects: Project[];
@@ -66,6 +70,7 @@ function reportSuite(unit: string, suite: Task, titles: string[]): void {
     const names = [...titles, task.name];
     if (task.tasks) reportSuite(unit, task, names);
     else observe({ kind: 'test', unit, name: names.join(' > '), status: statusOf(task), message: errorsOf(task) });
+    if (!task.tasks && statusOf(task) === 'failed') noteFailure();
   }
 }
 
@@ -81,9 +86,31 @@ function reportImportedData(project: Project): void {
   }
 }
 
+/** One pattern serves all files, and the project's own still holds. Vitest's versions join titles differently. */
+function withWantedNames(own: RegExp | undefined): RegExp | undefined {
+  const names = [...new Set(settings.only?.map(({ unit }) => unit))].map(wantedIn);
+  if (names.length === 0 || names.includes(undefined)) return own;
+  const wanted = names.flat().join('|').replaceAll(' > ', '(?: > | )?');
+  return new RegExp(`^(?=[^]*?(?:${own?.source ?? ''}))[^]*?(?:${wanted})$`, own?.flags);
+}
+
+/** Under `bail` a file's types are not checked if it also runs, since broken code is asked only what tests notice. */
+function choose(files: Specification[]): Specification[] {
+  const chosen = files.filter((file) => shouldRun(unitOf(file)));
+  const running = new Set(chosen.filter(({ pool }) => pool !== 'typescript').map(unitOf));
+  return chosen.filter((file) => !(settings.bail && file.pool === 'typescript' && running.has(unitOf(file))));
+}
+
+/** Nobody reads the coverage of a narrowed run. The provider's field has been renamed. */
+function dropCoverage(vitest: Vitest): void {
+  for (const { config } of [vitest, ...vitest.projects]) config.coverage.enabled = false;
+  for (const field of ['coverageProvider', '_coverageProvider']) Reflect.set(vitest, field, null);
+}
+
 function prepare({ config }: Project): void {
-  config.bail = 0;
-  if (settings.only) config.passWithNoTests = true;
+  config.bail = Number(!!settings.bail);
+  config.testNamePattern = harmlessly(() => withWantedNames(config.testNamePattern)) ?? config.testNamePattern;
+  if (settings.only || settings.bail) config.passWithNoTests = true;
   const testsInNode = config.mode !== 'benchmark' && !config.browser?.enabled && NODE_POOL.test(config.pool);
   // Ours goes first, since the project's may mock what it imports.
   if (testsInNode && (settings.canary || settings.watch))
@@ -98,8 +125,8 @@ function watchRuns(prototype: Vitest): void {
     const finish = startRunner('Vitest');
     if (!finish) return runFiles.call(this, files, ...rest);
     harmlessly(() => [this, ...this.projects].forEach(prepare));
-    const chosen = files.filter((file) => isChosen(relative(file.moduleId ?? file[1])));
-    return runFiles.call(this, chosen, ...rest).finally(() => {
+    if (settings.only) harmlessly(() => dropCoverage(this));
+    return runFiles.call(this, choose(files), ...rest).finally(() => {
       harmlessly(() => this.state.getFiles().forEach((file) => reportSuite(relative(file.filepath ?? ''), file, [])));
       harmlessly(() => this.projects.forEach(reportImportedData));
       finish();
