@@ -1,10 +1,21 @@
 import type { Claim, RecordedStep } from './claim';
+import type { Examined } from './evidence';
 import type { Shown } from './kind';
 import type { RunResult } from './run';
 
-type Passed = Pick<RunResult, 'shown'> & { steps: RecordedStep[] };
+type Passed = Pick<RunResult, 'shown' | 'evidence'> & { steps: RecordedStep[] };
 
 const NAMES_SHOWN = 3;
+
+const GAPS_SHOWN = 5;
+
+const LINES: Record<Examined, string> = {
+  witnessed: 'witnessed',
+  ran: 'only run',
+  unnoticed: 'broken unnoticed',
+  never_ran: 'never run',
+  not_examined: 'not examined',
+};
 
 const KINDS: Record<Shown['kind'], string> = {
   fix: 'a fix',
@@ -50,6 +61,20 @@ function tests({ steps }: Passed): string | undefined {
   return `${where}: ${sum('passed')} passed, ${sum('skipped')} skipped, ${sum('failed')} still failing${named}.`;
 }
 
+/** A gap that holds the claim is in its disclosure. */
+function lines({ evidence }: Passed): string[] {
+  const counts = Object.entries(LINES).flatMap(([status, words]) => {
+    const count = evidence?.totals[status as Examined];
+    return count ? `${count} ${words}` : [];
+  });
+  const gaps = (evidence?.gaps ?? []).filter(({ blocking, waived }) => !blocking && !waived);
+  return [
+    ...(counts.length > 0 ? [`Changed lines: ${counts.join(', ')}.`] : []),
+    ...gaps.slice(0, GAPS_SHOWN).map(({ message, remedy }) => `Gap: ${message} ${remedy}`.replace(/\s+/g, ' ')),
+    ...(gaps.length > GAPS_SHOWN ? ['The result’s `evidence` has further gaps.'] : []),
+  ];
+}
+
 /**
  * What a passing result showed and what it did not, in a few lines. `reviewer` is whoever checked the work against the
  * request itself. The text quotes the names of tests, so make it inert before it reaches a terminal.
@@ -58,6 +83,7 @@ export function describeShown(result: Passed, reviewer?: string): string {
   return [
     change(result),
     tests(result),
+...lines(result),
     ...(result.shown?.not_shown ?? []).map((sentence) => `Not shown: ${sentence}`),
     `${reviewer ?? 'Nobody'} checked the work against the request itself.`,
   ]

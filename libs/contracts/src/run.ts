@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Disclosure } from './disclosure';
+import { Evidence } from './evidence';
 import { Finding, type GateSettings } from './finding';
 import { type ClaimedCriteria, type Kind, Shown, type WrongTests } from './kind';
 import { Commit, Slug } from './scalars';
@@ -95,7 +96,8 @@ export const RunResult = z.object({
   findings: z.array(Finding),
   disclosures: z.array(Disclosure),
   shown: Shown.optional().describe('Present when a claim in a repository passed.'),
-  tree: z.string().max(64).optional().describe('The git tree that was judged.'),
+  evidence: Evidence.optional().describe('Present when such a claim changes code.'),
+ tree: z.string().max(64).optional().describe('The git tree that was judged.'),
   flaky_on_base: z.array(z.string()).optional().describe('Tests that both passed and failed on the base.'),
   review: z.object({ agent: z.string(), criteria: z.array(CriterionReview), notes: z.string() }).optional(),
 });

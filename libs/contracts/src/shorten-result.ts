@@ -1,6 +1,6 @@
 import type { Disclosure } from './disclosure';
 import { excerpt } from './excerpt';
-import { blockingFirst } from './finding';
+import { blockingFirst, type Finding } from './finding';
 import type { RunResult, StepResult } from './run';
 
 const SMALLEST = 8;
@@ -51,19 +51,24 @@ function shorten<Result extends RunResult>(result: Result, size: number): Result
       failures: few(tests.failures).map(({ id, message }) => ({ id: cut(id), message: cut(message) })),
     },
   });
-  const { findings, disclosures, shown, flaky_on_base, review } = result;
+  const shortenFindings = (findings: Finding[]): Finding[] =>
+    few(blockingFirst(findings)).map((each) => ({ ...each, path: cut(each.path), message: cut(each.message) }));
+const { findings, disclosures, shown, evidence, flaky_on_base, review } = result;
   return {
     ...result,
     reason: cut(result.reason),
     changed_files: result.changed_files && few(result.changed_files),
     steps: result.steps.map(shortenStep),
-    findings: few(blockingFirst(findings)).map((finding) => ({
-      ...finding,
-      path: cut(finding.path),
-      message: cut(finding.message),
-    })),
+    findings: shortenFindings(findings),
     disclosures: disclosuresAt(disclosures, size),
     shown: shown && { ...shown, witnesses: few(shown.witnesses).map(cut), not_shown: few(shown.not_shown).map(cut) },
+    evidence: evidence && {
+      ...evidence,
+      gaps: shortenFindings(evidence.gaps),
+      functions: few(evidence.functions).map((each) => ({ ...each, path: cut(each.path), name: cut(each.name) })),
+      statements: few(evidence.statements).map((each) => ({ ...each, path: cut(each.path), lines: few(each.lines), mutant: cut(each.mutant) })),
+      criteria: evidence.criteria.map(({ number, witnesses }) => ({ number, witnesses: few(witnesses).map(cut) })),
+    },
     // An id that was cut would name no test.
     flaky_on_base: flaky_on_base && few(flaky_on_base.filter((id) => cut(id) === id)),
     review: review && {

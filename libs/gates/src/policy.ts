@@ -40,3 +40,7 @@ export function applyPolicy(sightings: Sighting[], settings: GateSettings): Find
     message: redact(finding.message),
   }));
 }
+
+/** A test without an assertion can still fail, by throwing. Only a run shows whether it does, so its finding can wait. */
+export const awaitsRun = ({ rule }: Finding, { modes }: GateSettings): boolean =>
+  rule === 'test_asserts_nothing' && modes.test_tampering_found !== 'strict';

@@ -3,7 +3,7 @@ import type { Layout } from '@countersign/repo/paths/layout';
 import type { NamedFiles } from '@countersign/repo/paths/named-files';
 import { isProse, toolRoleOf } from '@countersign/repo/paths/names';
 import type { Brief, Change, ReadyStep } from './brief';
-import { failingIn } from './report';
+import { failingIn, testsWith } from './report';
 import { hasFailures, hasResults, hasTests, type Run, type StepRuns } from './runs';
 import { type Version, whole } from './versions/version';
 import { Versions } from './versions/versions';
@@ -40,7 +40,7 @@ export function compare(brief: Brief, given: StepRuns): Comparison {
   }
   const [base, claim] = [whole(change, 'base'), whole(change, 'claim')];
   given.need(base, claim);
-  const runs = undisturbed(given, base, claim);
+  const runs = isUpsetByCoverage(given, base, claim) ? given.without('coverage') : undisturbed(given, base, claim);
   const outing = (version: Version): Outing => ({ version, run: runs.on(version) });
   const claimed = outing(claim);
   const versions = versionsFor(brief, change, step.named, runs.on(base), claimed.run);
@@ -66,6 +66,20 @@ function testsToLend(runs: StepRuns, versions: Versions, claimed: Run): string[]
   if (!hasTests(claimed) && !guarded.failure) return [];
   const withThem = runs.on(versions.guarded(addedTests));
   return hasTests(withThem) || !withThem.failure ? addedTests : [];
+}
+
+/** Coverage is watched only on the claim, where a test that minds it would look like one that the claim broke. */
+function isUpsetByCoverage(runs: StepRuns, base: Version, claim: Version): boolean {
+  const [{ report }, old] = [runs.on(claim), failingIn(runs.on(base).report)];
+  const failed = testsWith(report, 'failed').filter(({ id }) => !old.has(id));
+  const broken = [...report.broken.keys()].filter((unit) => !old.has(unit));
+  const only = [...new Set([...failed.map(({ unit }) => unit), ...broken])].map((unit) => ({ unit }));
+  if (report.coverage.size === 0 || only.length === 0 || only.some(({ unit }) => !unit)) return false;
+  const failsAgain = (watch: boolean): boolean => {
+    const again = runs.on(claim, { only, watch });
+    return !hasResults(again) || [...failingIn(again.report)].some((id) => !old.has(id));
+  };
+  return !failsAgain(false) && failsAgain(true);
 }
 
 /** Leaves out what of ours makes the step fail on the base and on the claim alike. */

@@ -1,23 +1,14 @@
 import { expectationsOf } from '@countersign/contracts/step';
-import { type Brief, type Change, needsCheckout } from './brief';
-import { criteriaHolds } from './evidence/criteria';
-import { evidenceOfFix } from './evidence/judge-evidence';
+import { needsCheckout } from './brief';
+import { criteriaHolds, tiedTo, tiesTests } from './evidence/criteria';
+import { type Findings, Inquiry, type Passed } from './evidence/inquiry';
 import type { JudgedStep } from './judge-step';
 import { type Hold, idOfCommand } from './remarks';
 import { newWitnesses, oldWitnesses, type Witness } from './witnesses';
 
 const WITNESSES_NAMED = 5;
 
-/** A change with the hard steps that have passed on it. */
-export interface Passed {
-  brief: Brief;
-  change: Change;
-  steps: JudgedStep[];
-  /** The changed paths that are product code. */
-  code: string[];
-}
-
-export interface Demonstration {
+export interface Demonstration extends Partial<Findings> {
   isShown: boolean;
   /** The first few. */
   witnesses: string[];
@@ -35,7 +26,8 @@ function namesOf(witnesses: Witness[]): string[] {
 }
 
 /** What shows a change, looked for among the assigner's checks before the maker's. */
-export function demonstrationOf({ brief, change, steps, code }: Passed): Demonstration {
+export function demonstrationOf(passed: Passed): Demonstration {
+ const { brief, steps } = passed;
   const holds: Hold[] = [];
   function ofBase(judged: JudgedStep): Witness[] {
     const found = oldWitnesses(judged);
@@ -43,15 +35,16 @@ export function demonstrationOf({ brief, change, steps, code }: Passed): Demonst
     holds.push({ code: 'flaky', reason: `Step ${judged.comparison.step.name} both passes and fails on the base.` });
     return [];
   }
+  const withHolds = (findings: Findings, ...more: Hold[]): Findings => ({ ...findings, holds: [...holds, ...findings.holds, ...more] });
   const writtenBy = (maker: boolean): JudgedStep[] =>
     steps.filter(({ comparison }) => comparison.step.by_maker === maker);
 
   for (const judged of writtenBy(false)) {
     const found = ofBase(judged);
-    const not_shown = [
-      "Whether tests run all of the change was not examined, since the assigner's own check shows it.",
-    ];
-    if (found.length > 0) return { isShown: true, witnesses: namesOf(found), holds, not_shown };
+    if (found.length === 0) continue;
+    const inquiry = new Inquiry(passed, 'claimed', 'change', found);
+    inquiry.onlyReport();
+    return { isShown: true, witnesses: namesOf(found), ...withHolds(inquiry.finish()) };
   }
   // A step outside the checkout passes or fails whatever the commit holds, unless it names the commit.
   const seeing = brief.steps
@@ -65,20 +58,17 @@ export function demonstrationOf({ brief, change, steps, code }: Passed): Demonst
   }
 
   const turned = [...writtenBy(true).flatMap(ofBase), ...steps.flatMap(newWitnesses)];
-  if (turned.length === 0) return { isShown: false, witnesses: [], holds, not_shown: [] };
-  const { witnesses, possible, not_shown, ...evidence } = evidenceOfFix(change, code, steps, turned);
-  holds.push(...evidence.holds);
-  if (witnesses.length === 0) return { isShown: false, witnesses: [], idle: namesOf(turned), holds, not_shown };
-
-  holds.push(
-    ...criteriaHolds(
-      brief,
-      possible.flatMap(({ test }) => test ?? []),
-    ),
-  );
-  if (brief.dispatch.outward) {
-    const reason = "Only a maker's own tests or steps go from red to green. The assigner's pass on the base too.";
-    holds.push({ code: 'self_authored_steps', reason });
+  const inquiry = new Inquiry(passed, 'claimed', 'change', turned);
+  if (turned.length === 0) {
+    inquiry.onlyReport();
+    return { isShown: false, witnesses: [], ...withHolds(inquiry.finish()) };
   }
-  return { isShown: true, witnesses: namesOf(witnesses), holds, not_shown };
+  const { witnesses, possible } = inquiry.ofFix(tiesTests(brief));
+  const criteria = (brief.dispatch.criteria?.claimed ?? []).map(({ number }) => ({ number, witnesses: namesOf(tiedTo(brief, number, witnesses)) }));
+  const findings = inquiry.finish(criteria);
+  if (witnesses.length === 0) return { isShown: false, witnesses: [], idle: namesOf(turned), ...withHolds(findings) };
+
+  const reason = "Only a maker's own tests or steps go from red to green. The assigner's pass on the base too.";
+  const selfAuthored: Hold[] = brief.dispatch.outward ? [{ code: 'self_authored_steps', reason }] : [];
+  return { isShown: true, witnesses: namesOf(witnesses), ...withHolds(findings, ...criteriaHolds(brief, possible), ...selfAuthored) };
 }

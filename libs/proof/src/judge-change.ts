@@ -1,8 +1,9 @@
+import type { Evidence } from '@countersign/contracts/evidence';
 import type { Shown } from '@countersign/contracts/kind';
 import type { Brief, Change } from './brief';
 import { changedSettings } from './check-settings';
-import { type Demonstration, demonstrationOf, type Passed } from './demonstration';
-import { evidenceOfRefactor } from './evidence/judge-evidence';
+import { type Demonstration, demonstrationOf } from './demonstration';
+import { Inquiry, type Passed } from './evidence/inquiry';
 import type { JudgedStep } from './judge-step';
 import { kindOf, sortChange, weightiest } from './kinds';
 import type { Hold } from './remarks';
@@ -13,7 +14,8 @@ import { some } from './wording';
 
 export interface JudgedChange {
   shown: Shown;
-  holds: Hold[];
+ evidence?: Evidence;
+ holds: Hold[];
   /** A fix or feature shows no change of its own, so what still fails is what it did not fix. */
   fixedNothing?: boolean;
 }
@@ -47,7 +49,7 @@ function judgeFix(passed: Passed, shown: Shown): JudgedChange {
   const { brief, steps, code } = passed;
   const { dispatch } = brief;
   const demonstration = demonstrationOf(passed);
-  const { isShown, idle, holds } = demonstration;
+  const { isShown, idle, holds, evidence } = demonstration;
   if (isShown) return withDemonstration(shown, demonstration);
 
   // A maker who calls it a refactor, however late, does not say that it fixes anything.
@@ -59,7 +61,7 @@ function judgeFix(passed: Passed, shown: Shown): JudgedChange {
     reason: idle ? whyIdle(idle) : whyNotShown(passed),
     paths: code,
   };
-  return { shown, holds: dispatch.review ? holds : [...holds, unshown], fixedNothing: isSaidToFix && !mayHaveFixed };
+  return { shown, evidence, holds: dispatch.review ? holds : [...holds, unshown], fixedNothing: isSaidToFix && !mayHaveFixed };
 }
 
 const whyIdle = (tests: string[]): string =>
@@ -84,19 +86,22 @@ function whyNotShown({ brief: { dispatch }, steps, code }: Passed): string {
 
 /** What the base's tests do not run is no refactor that they could vouch for, but its own tests may show it. */
 function judgeRefactor(passed: Passed, shown: Shown): JudgedChange {
-  const { brief, change, steps, code } = passed;
-  if (code.length === 0 || brief.dispatch.review) return { shown, holds: [] };
-  const { isExamined, not_shown, ...evidence } = evidenceOfRefactor(change, code, steps);
-  const reason = `The base's tests and steps pass with ${some(code)} emptied, so they say nothing of this change. Add a test that runs it.`;
-  const holds: Hold[] =
-    isExamined || isNeeded(passed) ? evidence.holds : [{ code: 'untested_change', reason, paths: code }];
-  const asFix = holds.length > 0 ? demonstrationOf(passed) : undefined;
+  if (passed.code.length === 0) return { shown, holds: [] };
+  const inquiry = new Inquiry(passed, 'guarded', 'function');
+  const hasGaps = inquiry.ofRefactor();
+  const idle = passed.brief.dispatch.review || hasGaps ? [] : inquiry.filesInDoubt();
+  const isIdle = idle.length > 0 && !isNeeded({ ...passed, code: idle });
+  const asFix = hasGaps || isIdle ? demonstrationOf(passed) : undefined;
   if (asFix?.witnesses.length) return withDemonstration({ ...shown, kind: 'fix', word_of: 'default' }, asFix);
-  return { shown: { ...shown, not_shown: [...shown.not_shown, ...not_shown] }, holds };
+  const findings = inquiry.finish();
+  const reason = `The base's tests and steps pass with ${some(idle)} emptied, so they say nothing of this change. Add a test that runs it.`;
+  if (isIdle) findings.holds.push({ code: 'untested_change', reason, paths: idle });
+  return withDemonstration(shown, { ...findings, witnesses: [] });
 }
 
-const withDemonstration = (shown: Shown, { witnesses, holds, not_shown }: Demonstration): JudgedChange => ({
+const withDemonstration = (shown: Shown, { witnesses, holds, not_shown, evidence }: Omit<Demonstration, 'isShown'>): JudgedChange => ({
   shown: { ...shown, witnesses, not_shown: [...shown.not_shown, ...not_shown] },
+  evidence,
   holds,
 });
 

@@ -1,7 +1,8 @@
 import type { Finding } from '@countersign/contracts/finding';
 import type { RunResult, StepResult } from '@countersign/contracts/run';
+import { awaitsRun } from '@countersign/gates/policy';
 import type { Brief } from './brief';
-import { awaitsRun, excuseCrashTests } from './crash-tests';
+import { excuseUnasserting } from './unasserting-tests';
 import { judgeChange } from './judge-change';
 import { type JudgedStep, judgeStep } from './judge-step';
 import { toDisclosures } from './remarks';
@@ -63,10 +64,10 @@ function judgeClaim(brief: Brief, findings: Finding[], results: Results): RunRes
   if (!change || dispatch.recheck) return verdict('passed');
 
   const compared = hard.filter(({ comparison }) => comparison.versions);
-  const { shown, holds, fixedNothing } = judgeChange(brief, change, compared);
+  const { shown, evidence, holds, fixedNothing } = judgeChange(brief, change, compared);
   if (fixedNothing && hard.some(leftUnfixed)) return verdict('failed', struckForOldFailures);
   const disclosures = toDisclosures([...compared.flatMap(holdsOf), ...holds], [...change.edits.keys()]);
-  return { ...verdict('passed'), findings: excuseCrashTests(findings, change, compared), disclosures, shown };
+  return { ...verdict('passed'), findings: excuseUnasserting(findings, change, compared, evidence), disclosures, shown, evidence };
 }
 
 /** Judges every step, also after a failure, so that one strike tells the maker all there is to fix. */
@@ -95,5 +96,5 @@ function heldToFindings(result: RunResult): RunResult {
   if (blocking.length === 0 || result.outcome === 'inconclusive') return result;
   const places = some(blocking.map(({ code, path, line }) => `${code} at ${path}:${line}`));
   const reason = result.reason ?? `The diff has ${counted(blocking.length, 'blocking finding')}: ${places}.`;
-  return { ...result, outcome: 'failed', reason, disclosures: [], shown: undefined };
+  return { ...result, outcome: 'failed', reason, disclosures: [], shown: undefined, evidence: undefined };
 }

@@ -23,7 +23,9 @@ export interface Run {
   rewritten: string[];
   /** It was made for an earlier claim. */
   remembered?: boolean;
-  ms: number;
+ /** The time of all that it took, such as a checkout and a set-up, and of the step's command alone. */
+ ms: number;
+ commandMs: number;
   log: string;
   notes: string[];
 }
@@ -33,9 +35,15 @@ export interface RunOptions {
   attempt?: number;
   /** The tests to run. A runner that cannot choose among its tests runs more of them. */
   only?: { unit: string; name?: string }[];
+ /** Without the other tests of their units. */
+ byName?: boolean;
+ /** It may stop at its first failure. */
+ bail?: boolean;
+ /** Whether it reports coverage. The first whole run of a version does. */
+ watch?: boolean;
   /** It must not find what an earlier run of the step left in the checkout. */
   fresh?: boolean;
-  without?: 'canary' | 'probes';
+  without?: 'coverage' | 'canary' | 'probes';
   /** Texts by path, that stand in the version's checkout for this run alone. */
   patch?: Record<string, string>;
   /** A timeout, which counts if it is shorter than the step's. */
@@ -74,7 +82,7 @@ export class StepRuns {
     private readonly usual: RunOptions = {},
   ) {}
 
-  /** The same step, from now on without the canary or the probes. */
+  /** The same step, from now on without coverage, the canary or the probes. */
   without(without: RunOptions['without']): StepRuns {
     return new StepRuns(this.step, this.results, { without });
   }
@@ -99,13 +107,12 @@ export class StepRuns {
 
   private request(version: Version | undefined, given: RunOptions): RunRequest {
     const options = { ...this.usual, ...given };
-    const { attempt = 0, only, fresh, without, patch } = options;
+    const { attempt = 0, only, byName, bail, watch, fresh, without, patch } = options;
     const key = JSON.stringify([
       this.step.name,
       version?.key,
       attempt,
-      only,
-      fresh,
+      only, byName, bail, watch, fresh,
       without,
       patch && hash('sha256', JSON.stringify(patch)),
     ]);

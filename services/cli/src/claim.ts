@@ -77,7 +77,9 @@ async function scanFirst(client: Client, task: Task, head: string): Promise<void
   const base = start && (await findCommit(start, repo));
   if (!base || !(await findCommit(head, repo))) return;
   const [{ scanRepository }, policy] = await Promise.all([import('./scan-repository'), client.call('get_policy', {})]);
-  const findings = await scanRepository({ repo, base, head }, gateSettingsOf({ policy }, task));
+  const { awaitsRun } = await import('@countersign/gates/policy');
+const settings = gateSettingsOf({ policy }, task);
+const findings = (await scanRepository({ repo, base, head }, settings)).filter((each) => !awaitsRun(each, settings));
   if (!findings.some(({ blocking }) => blocking)) return;
   throw new Problem(
     'E_GATE_REFUSED',

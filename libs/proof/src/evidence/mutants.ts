@@ -1,94 +1,105 @@
-import { applySplices, type ChangedFunction, type Splice } from '@countersign/repo/syntax/functions/changed-functions';
-import type { Change } from '../brief';
-import type { JudgedStep } from '../judge-step';
-import { budgetAfter, hasResults, type Run } from '../runs';
-import { isBuildError } from '../tests/causes';
-import type { JudgedTest } from '../tests/judge-test';
-import { choose } from '../tests/retries';
-import { type Cell, cellIn } from '../tests/rows';
-import { isSteady } from '../witnesses';
+import type { Comparison } from '../comparison';
+import type { Version } from '../versions/version';
+import type { Budget } from './budget';
+import { type Check, type Checks, checksOf, isTest, NONE, type Suite } from './checks';
+import { type Company, type Patch, PatchedRuns } from './patched-runs';
 
-/** A new or changed function of the claim's code. */
-export interface Subject extends ChangedFunction {
-  path: string;
+/** The code, broken. */
+export interface Mutant {
+  patch: Patch;
+  /**
+   * Texts that read like the patch, and behave like the code. A check that fails on one has not noticed what the code
+   * does. The first that builds is used.
+   */
+  controls: Patch[];
+  over?(comparison: Comparison): Version | undefined;
 }
 
-/** The claim with some of its functions broken. */
-export type Mutant = [subject: Subject, splices: Splice[]][];
+const COMPANIES: Company[] = ['alone', 'units', 'afresh'];
 
-export type Tests = ReadonlySet<JudgedTest>;
-
-/** A mutant that takes this much longer than its step did is taken to hang. */
-const PATIENCE = { factor: 3, leastSeconds: 10 };
-
-/** Up to this many tests that a crash kept from running are run without it. */
-const FEW = 5;
-
-/** Runs tests on mutants for as long as the budget lasts. */
+/** Finds the checks that notice a mutant for what it does. */
 export class Mutants {
-  /** The tests that pass on the claim, and can be relied on to. */
-  readonly all: Tests;
-  private readonly suites: JudgedStep[];
-  private left: number;
+  readonly all: Checks;
+  /** The tests that fail on a control however they are run, as one does that reads the source as text. */
+  readonly misled = new Set<Check>();
+  private readonly steps: PatchedRuns[];
+  /** The least company in which the checks of a step have been seen to pass. */
+  private readonly least = new Map<PatchedRuns, Company>();
+  /** The files of which a check has noticed a change. */
+  private readonly seen = new Set<string>();
 
+  /** The `likely` checks are tried first, and by name. */
   constructor(
-    private readonly change: Change,
-    steps: JudgedStep[],
-    /** In whose wording the tests run. */
-    private readonly side: 'claimed' | 'guarded',
+    suites: Suite[],
+    budget: Budget,
+    readonly likely: Checks = NONE,
   ) {
-    const steady = ({ comparison, tests }: JudgedStep): JudgedTest[] =>
-      tests.filter((test) => isSteady(comparison, test));
-    this.suites = steps.filter((step) => steady(step).length > 0 && !step.comparison.step.within);
-    this.all = new Set(this.suites.flatMap(steady));
-    this.left = budgetAfter(this.suites.reduce((sum, { comparison }) => sum + comparison.claimed.run.ms, 0));
+    this.all = checksOf(suites);
+    this.steps = suites.map((suite) => new PatchedRuns(suite, budget));
   }
 
-  /** Those of the tests that fail or hang on a mutant. Undefined when the budget is spent, or the mutant does not build. */
-  noticing(mutant: Mutant, among: Tests): Tests | undefined {
-    return this.failingWith(this.patchOf(mutant), among);
-  }
-
-  /** Whether tests see the source at all. They do not where they run a copy that the set-up built or installed. */
-  areSeen(subjects: Subject[], among: Tests): boolean {
-    return Boolean(this.failingWith(Object.fromEntries(subjects.map(({ path }) => [path, ''])), among, false)?.size);
-  }
-
-  private failingWith(patch: Record<string, string>, among: Tests, mustBuild = true): Tests | undefined {
-    const noticed = new Set<JudgedTest>();
-    for (const { comparison, tests: own } of this.suites) {
-      const { runs, claimed } = comparison;
-      const tests = own.filter((test) => among.has(test));
-      if (tests.length === 0) continue;
-      if (this.left <= 0) return undefined;
-      const isAll = among.size === this.all.size;
-      const only = isAll ? undefined : choose(tests.map((row) => ({ row, cell: row.claimed })));
-      const seconds = Math.ceil(Math.max(PATIENCE.leastSeconds, (PATIENCE.factor * claimed.run.ms) / 1000));
-      const run = runs.on(comparison[this.side].version, { patch, only, seconds });
-      this.left -= run.ms;
-      if (run.unable || (mustBuild && !builds(run))) return undefined;
-      const having = (status: Cell['status']): JudgedTest[] =>
-        tests.filter((test) => cellIn(run, test, claimed.run).status === status);
-      const [failed, unreached] = [having('failed'), having('unreached')];
-      // A test that crashes its process, as a panic does in Go, keeps the later ones from running.
-      const getTheirTurn = failed.length > 0 && unreached.length > 0 && unreached.length <= FEW;
-      const later = getTheirTurn ? this.failingWith(patch, new Set(unreached), mustBuild) : unreached;
-      if (!later) return undefined;
-      for (const test of [...failed, ...later]) noticed.add(test);
+  /** The first of the checks to fail or hang on a mutant, or `each` that does. Undefined where that cannot be found out. */
+  noticing(mutant: Mutant, among: Checks, each = false): Checks | undefined {
+    const noticed: Check[] = [];
+    let isSure = true;
+    for (const isLikely of [true, false]) {
+      for (const step of this.steps) {
+        const checks = step.suite.checks.filter((check) => among.has(check) && this.likely.has(check) === isLikely);
+        const found = this.noticingIn(step, mutant, checks, isLikely && each);
+        isSure &&= found !== undefined;
+        noticed.push(...(found ?? []));
+        if (noticed.length > 0 && !each) break;
+      }
+      if (noticed.length > 0) break;
     }
-    return noticed;
+    if (noticed.length > 0) for (const path of Object.keys(mutant.patch)) this.seen.add(path);
+    return isSure || (noticed.length > 0 && !each) ? new Set(noticed) : undefined;
   }
 
-  private patchOf(mutant: Mutant): Record<string, string> {
-    const paths = [...new Set(mutant.map(([{ path }]) => path))];
-    const splicesIn = (path: string): Splice[] =>
-      mutant.flatMap(([subject, splices]) => (subject.path === path ? splices : []));
-    return Object.fromEntries(
-      paths.map((path) => [path, applySplices(this.change.edits.get(path)?.after ?? '', splicesIn(path))]),
+  /** Whether the checks see these files at all. They do not where they run a copy that the set-up built or installed. */
+  see(paths: string[], among: Checks): boolean {
+    if (paths.some((path) => this.seen.has(path))) return true;
+    const patch = Object.fromEntries(paths.map((path) => [path, '']));
+    return [true, false].some((isLikely) =>
+      this.steps.some((step) => {
+        const checks = step.suite.checks.filter((check) => among.has(check) && this.likely.has(check) === isLikely);
+        return checks.length > 0 && step.minds({ patch, company: isLikely ? 'alone' : 'units', bail: true }, checks);
+      }),
     );
   }
-}
 
-/** A compiler or a linter that stops a mutant says nothing of the tests. */
-const builds = (run: Run): boolean =>
-  run.failure === 'cut off' || (hasResults(run) && ![...run.report.broken.values()].some(isBuildError));
+  /** A test that fails on the control may only lack the tests before it, or mind what an earlier run left behind. */
+  private noticingIn(step: PatchedRuns, mutant: Mutant, given: Check[], each: boolean): Check[] | undefined {
+    const checks = given.filter((check) => !this.misled.has(check));
+    const [first] = checks;
+    if (!first) return [];
+    const isLikely = this.likely.has(first);
+    const from = Math.max(COMPANIES.indexOf(this.least.get(step) ?? 'alone'), isLikely ? 0 : 1);
+    let unsound: Check[] = [];
+    for (const company of COMPANIES.slice(from)) {
+      const trial = { patch: mutant.patch, over: mutant.over?.(step.suite.comparison), company, bail: !each };
+      const failed = step.failing(trial, checks);
+      if (!failed?.length) return failed;
+      // One run for all the likely checks serves every mutant that has this control.
+      const asked = isLikely ? step.suite.checks.filter((check) => this.likely.has(check)) : failed;
+      const failAnyway = this.failingOnControl(step, mutant, company, asked);
+      if (!failAnyway) return undefined;
+      unsound = failed.filter((check) => failAnyway.includes(check));
+      if (each ? unsound.length > 0 : unsound.length === failed.length) continue;
+      if (COMPANIES.indexOf(company) > from) this.least.set(step, company);
+      return failed.filter((check) => !unsound.includes(check));
+    }
+    // A command may have failed in its compiler or its linter.
+    if (!unsound.every(isTest)) return undefined;
+    for (const check of unsound) this.misled.add(check);
+    return this.noticingIn(step, mutant, checks, each);
+  }
+
+  private failingOnControl(step: PatchedRuns, mutant: Mutant, company: Company, checks: Check[]): Check[] | undefined {
+    for (const patch of mutant.controls) {
+      const failed = step.failing({ patch, company }, checks);
+      if (failed) return failed;
+    }
+    return undefined;
+  }
+}

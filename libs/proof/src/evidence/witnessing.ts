@@ -1,76 +1,75 @@
-import type { JudgedTest } from '../tests/judge-test';
-import type { Witness } from '../witnesses';
-import { both, despiteCatch, noticingConstant, type Reach } from './examine';
-import type { Mutant, Mutants, Subject, Tests } from './mutants';
-
-const NONE: Tests = new Set();
-
-const testsOf = (witnesses: Witness[]): Set<JudgedTest> => new Set(witnesses.flatMap(({ test }) => test ?? []));
-
-const putBack = (subjects: Subject[]): Mutant =>
-  subjects.flatMap((subject): Mutant => (subject.putBack ? [[subject, subject.putBack.splices]] : []));
-
-/** Where no constant of a function's type can be written, that a test runs it is all that can be known. */
-const noticingOrRunning = (mutants: Mutants, subject: Subject, running: Tests): Tests | undefined =>
-  subject.constants([]).length > 0 ? noticingConstant(mutants, subject, running) : running;
-
-/** The red-to-green tests that run the changed lines of old functions, and notice when those are broken. */
-function ofChanged(mutants: Mutants, subjects: Subject[], reach: Reach, turned: Witness[]): (Tests | undefined)[] {
-  const running = new Set(subjects.flatMap((subject) => [...(reach.get(subject) ?? NONE)]));
-  // One that ran on the base's code and found it wrong has shown that it checks behaviour, wherever the fix lies.
-  const checking = testsOf(turned.filter(({ isForWantOfName }) => !isForWantOfName));
-  const open = both(running, testsOf(turned.filter(({ isForWantOfName }) => isForWantOfName)));
-  const asBefore = putBack(subjects);
-  return [
-    both(running, checking),
-    asBefore.length > 0 ? mutants.noticing(asBefore, open) : NONE,
-    // A function whose parameters changed cannot be put back, and is treated as a new one.
-    ...subjects
-      .filter((subject) => !subject.putBack)
-      .map((subject) => noticingOrRunning(mutants, subject, both(open, reach.get(subject) ?? NONE))),
-  ];
-}
-
-/** Tests that found the base wrong, and pass with every function put back, check a change outside those functions. */
-function turnedElsewhere(mutants: Mutants, subjects: Subject[], checking: Tests): Tests | undefined {
-  const asBefore = putBack(subjects);
-  if (asBefore.length === 0 || asBefore.length < subjects.length) return NONE;
-  const noticed = mutants.noticing(asBefore, checking);
-  return noticed && new Set([...checking].filter((test) => !noticed.has(test)));
-}
+import type { Broken } from './breakages';
+import { type Check, type Checks, NONE } from './checks';
+import type { Examination } from './examination';
+import type { Subject } from './subjects';
 
 export interface Witnessing {
-  /** Those of the red-to-green tests that witness a function. All of them, where that could not be found out. */
-  witnesses: Witness[];
-  /** Those, and the ones that there was no time or way to examine. */
-  possible: Witness[];
-  /** New functions that tests run, and that a constant can replace unnoticed. */
-  hollow: Subject[];
+  /** The likely checks that notice when a function is broken. */
+  witnesses: Checks;
+  /** Every function was broken in their sight, so there are no others. */
+  isSure: boolean;
 }
 
-/** Breaks the functions that tests run, to see which tests notice. */
-export function witnessingOf(mutants: Mutants, subjects: Subject[], reach: Reach, turned: Witness[]): Witnessing {
-  const running = subjects.filter((subject) => reach.get(subject)?.size);
-  const [added = [], changed = []] = [true, false].map((isNew) => running.filter((each) => each.isNew === isNew));
-  const ofAdded = added.map((subject) => {
-    const noticed = noticingOrRunning(mutants, subject, reach.get(subject) ?? NONE);
-    return noticed?.size === 0 ? noticingConstant(mutants, subject, mutants.all) : noticed;
-  });
-  const hollow = added.filter((_, at) => ofAdded[at]?.size === 0);
+/**
+ * Puts the changed functions back, and replaces the others by constants, to see which of the likely checks notice.
+ * Unless `each` is wanted, a changed function is left alone once there is a witness.
+ */
+export function findWitnesses(examination: Examination, each: boolean): Witnessing {
+  const { subjects, mutants, breakages, reach, noticed } = examination;
+  const found = new Set<Check>();
+  let isSure = true;
 
-  const findings = [...ofAdded, ...ofChanged(mutants, changed, reach, turned)];
-  const isWitness = ({ test }: Witness): boolean => !test || findings.some((tests) => tests?.has(test));
-  // A test that expects an error takes a trap for it.
-  const hasOne = turned.some(isWitness);
-  const mayExpectError = turned.filter((each) => !each.isForWantOfName || !hasOne);
-  for (const subject of changed) {
-    const open = mayExpectError.filter((each) => !isWitness(each) && !reach.get(subject)?.has(each.test as JudgedTest));
-    if (open.length > 0) findings.push(despiteCatch(mutants, subject, [], testsOf(open)));
+  function tryOn(alternatives: Broken[][]): boolean | undefined {
+    let isNoticed: boolean | undefined = false;
+    for (const broken of alternatives) {
+      const checks = examination.noticing(broken, mutants.likely, each);
+      for (const check of checks ?? []) found.add(check);
+      if (checks?.size) isNoticed = true;
+      else if (!checks && !isNoticed) isNoticed = undefined;
+      if (isNoticed && !each) break;
+    }
+    return isNoticed;
   }
-  const idle = turned.filter((each) => !isWitness(each) && !each.isForWantOfName);
-  findings.push(turnedElsewhere(mutants, subjects, testsOf(idle)));
-  const isSure = subjects.length > 0 && reach.size === subjects.length && !findings.includes(undefined);
-  const found = turned.filter(isWitness);
-  const possible = isSure ? found : turned;
-  return { witnesses: found.length > 0 ? found : possible, possible, hollow };
+
+  function tryAlone(subject: Subject): void {
+    const ways = breakages.telling(subject);
+    // Where no constant of its type can be written, that a test runs it is all that can be known.
+    const trap = subject.parsed?.lineTraps;
+    const isNoticed = tryOn((ways.length > 0 || !trap ? ways : [trap]).map((way) => [[subject, way]]));
+    if (isNoticed && ways.length > 0) noticed.set(subject, true);
+    isSure &&= isNoticed !== undefined;
+  }
+
+  const breakable = subjects.filter(isBreakable);
+  const asking = breakable.filter(({ exempt }) => !exempt);
+  const isWanted = (): boolean => each || found.size === 0;
+  for (const subject of asking.filter(({ isNew }) => isNew)) tryAlone(subject);
+
+  const old = breakable.flatMap((subject): Broken[] => (subject.parsed?.putBack ? [[subject, subject.parsed.putBack]] : []));
+  const together = old.length > 1 && isWanted() ? tryOn([old]) : undefined;
+  for (const subject of breakable.filter(({ isNew, exempt }) => !isNew || exempt)) {
+    const isTried = together !== undefined && subject.parsed?.putBack;
+    // A test that expects an error takes a trap for it, so what coverage has not seen is first broken in this way.
+    const isUnseen = !subject.exempt && !reach.has(subject) && together !== false;
+    if (isUnseen || (isWanted() && !isTried)) tryAlone(subject);
+  }
+  const paths = breakable.map(({ path }) => path);
+  return { witnesses: found, isSure: isSure && (found.size > 0 || mutants.see(paths, mutants.likely)) };
+}
+
+export const isBreakable = ({ parsed }: Subject): boolean => parsed?.entry !== undefined;
+
+/** Finds the new functions that checks run, and that a constant can replace without any of them noticing. */
+export function findHollow(examination: Examination): void {
+  const { subjects, mutants, breakages, reach, noticed } = examination;
+  for (const subject of subjects.filter((each) => each.isNew && !each.exempt && !noticed.has(each))) {
+    const running = reach.get(subject) ?? NONE;
+    const constants = running.size > 0 ? breakages.telling(subject) : [];
+    const tried: (Checks | undefined)[] = [];
+    for (const constant of constants)
+      if (!tried.at(-1)?.size) tried.push(examination.noticing([[subject, constant]], running));
+    if (tried.at(-1)?.size) noticed.set(subject, true);
+    else if (tried.length > 0 && !tried.includes(undefined) && mutants.see([subject.path], running))
+      noticed.set(subject, false);
+  }
 }

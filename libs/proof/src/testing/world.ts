@@ -42,7 +42,7 @@ function toRun({ tests = {}, seen = [], ...rest }: Behaviour, { only, without }:
   };
   const observed = without === 'probes' ? [] : all;
   const usual = { rewritten: [], ms: 1, log: '', notes: [], probed: observed.length > 0 };
-  return { ...usual, summary, ...rest, failure, report: toReport(observed) };
+  return { ...usual, commandMs: rest.ms ?? 1, summary, ...rest, failure, report: toReport(observed) };
 }
 
 export async function play(world: World): Promise<RunResult & { requests: RunRequest[] }> {

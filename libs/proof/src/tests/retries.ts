@@ -91,9 +91,9 @@ function repeat(
 }
 
 /** What to ask a runner for, so that it runs these tests. */
-export function choose(suspects: Suspect[]): RunOptions['only'] {
+export function choose(suspects: Suspect[], byUnit = false): RunOptions['only'] {
   const tests = suspects.map(({ row, cell }) => cell.result ?? row);
-  const isMany = tests.length > MOST_CHOSEN;
+  const isMany = byUnit || tests.length > MOST_CHOSEN;
   const whole = new Set(tests.filter(({ name }) => isMany || name === undefined).map(({ unit }) => unit));
   if (whole.has('')) return undefined;
   const single = tests.filter(({ unit }) => !whole.has(unit)).map(({ unit, name }) => ({ unit, name }));

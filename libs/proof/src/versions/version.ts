@@ -42,3 +42,9 @@ export function compose(change: Change, title: string, start: Side, contentOf: (
 }
 
 export const whole = (change: Change, side: Side): Version => compose(change, '', side, () => side);
+
+/** Whose text a changed path holds in a version. Undefined for one that is mixed from both. */
+export function sideOfPath({ claim }: Change, { commit, overlays }: Version, path: string): Side | undefined {
+  const laid = overlays.findLast((overlay) => overlay.path === path) ?? { from: commit };
+  return 'from' in laid ? (laid.from === claim.commit ? 'claim' : 'base') : undefined;
+}

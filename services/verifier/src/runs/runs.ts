@@ -1,4 +1,5 @@
 import { type Brief, type ReadyStep, sharesCheckout, stepsBefore } from '@countersign/proof/brief';
+import { spotsToWatch } from '@countersign/proof/evidence/watch';
 import { ClaimFailed, MissingTool, outcomeOf } from '@countersign/proof/inconclusive';
 import { toReport } from '@countersign/proof/report';
 import type { Run, RunRequest } from '@countersign/proof/runs';
@@ -71,10 +72,11 @@ export class Runs {
     if (known) return known;
 
     const place = await this.placeFor(request, version);
-    const run =
-      version.commit === source?.head
-        ? await this.patiently(request, () => place.run(step, before, request))
-        : await place.run(step, before, request);
+    const wishes = { ...request, spots: spotsToWatch(brief.change, request) };
+const run =
+ version.commit === source?.head
+        ? await this.patiently(request, () => place.run(step, before, wishes))
+        : await place.run(step, before, wishes);
     if (isWhole && !step.within) context.baseRuns.remember(inputs, run);
     return run;
   }
@@ -123,6 +125,7 @@ const EMPTY: Run = {
   probed: false,
   rewritten: [],
   ms: 0,
+commandMs: 0,
   log: '',
   notes: [],
 };

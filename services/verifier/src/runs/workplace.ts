@@ -5,6 +5,7 @@ import { Inconclusive } from '@countersign/proof/inconclusive';
 import { type Observation, toReport } from '@countersign/proof/report';
 import type { Run, RunOptions } from '@countersign/proof/runs';
 import type { Tree } from '@countersign/repo/git/trees';
+import type { Spot } from '@countersign/repo/syntax/functions/spot';
 import type { CleanContext } from '../clean-context';
 import { observe } from '../runners/observe';
 import { Expectations } from '../steps/expectations';
@@ -20,6 +21,8 @@ export interface WorkplaceOptions {
   /** What the checkout holds. Absent for a step outside a repository. */
   files?(): Promise<Tree>;
 }
+
+export type Wishes = RunOptions & { spots?: Record<string, Spot[]> };
 
 const MESSAGE_BYTES = 1500;
 /** Redacting a message takes about 50 µs, and only the first few are ever shown. */
@@ -40,10 +43,10 @@ export class Workplace {
     private readonly options: WorkplaceOptions,
   ) {}
 
-  async run(step: ReadyStep, before: ReadyStep[], wishes: RunOptions): Promise<Run> {
-    if (wishes.patch) return this.runPatched(step, before, wishes, wishes.patch);
+  async run(step: ReadyStep, before: ReadyStep[], wishes: Wishes): Promise<Run> {
+ if (wishes.patch) return this.runPatched(step, before, wishes, wishes.patch);
     for (const earlier of before.filter(({ name }) => !this.done.has(name))) {
-      await this.runOnce(earlier, { without: wishes.without }).then(
+      await this.runOnce(earlier, { without: wishes.without, spots: wishes.spots }).then(
         (run) => this.spare.set(earlier.name, run),
         (error: unknown) => {
           // Its own result says so.
@@ -80,7 +83,7 @@ export class Workplace {
     return this.runOnce({ ...step, timeout: Math.min(step.timeout ?? Infinity, wishes.seconds ?? Infinity) }, wishes);
   }
 
-  private async runOnce(step: ReadyStep, { only, without, patch }: RunOptions): Promise<Run> {
+  private async runOnce(step: ReadyStep, { only, byName, bail, spots, without, patch }: Wishes): Promise<Run> {
     const { commit, signal, open, files } = this.options;
     const checkout = await (this.checkout ??= open());
     const tree = await files?.();
@@ -88,16 +91,18 @@ export class Workplace {
     const expectations = new Expectations(step, commit);
     // A step that expects its tests to fail is about the exit code alone.
     const isProbed = !expectations.code;
-    const { execution, observations, probed } = await observe(
+    const started = performance.now();
+const { execution, observations, probed } = await observe(
       this.context,
       tree ? step : { ...step, checkout: false },
       {
-        ...{ checkout, commit, signal, only },
+        ...{ checkout, commit, signal, only, byName, bail, watch: spots },
         files: [...(tree?.keys() ?? [])],
-        without: isProbed ? without : 'probes',
+        without: !isProbed ? 'probes' : without === 'coverage' ? undefined : without,
       },
     );
-    const { passed, ...summary } = execution.comparison;
+    const commandMs = performance.now() - started;
+const { passed, ...summary } = execution.comparison;
     const failure = passed ? undefined : failureOf(execution, expectations);
     const isWatched = tree && !only && !patch && failure !== 'cut off';
     return {
@@ -107,6 +112,7 @@ export class Workplace {
       probed: probed && isProbed,
       rewritten: isWatched ? await findRewritten(checkout, tree, step.files ?? {}) : [],
       ms: 0,
+commandMs,
       log: execution.log,
       notes: execution.notes,
     };

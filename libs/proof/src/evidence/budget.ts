@@ -1,0 +1,34 @@
+import { budgetAfter, type Run } from '../runs';
+
+/** What only informs gets this share of one run, together with all that was spent before it. */
+const SPARE = { share: 0.25, leastMs: 2500 };
+
+/** The time for runs that break the change. */
+export class Budget {
+  private readonly runs = new Set<Run>();
+  private isSparing = false;
+  spent = 0;
+
+  /** `suiteMs` is the time of one run. A `strict` policy holds for every gap, and so spares no time on any. */
+  constructor(
+    readonly suiteMs: number,
+    private readonly isStrict: boolean,
+  ) {}
+
+  /** From here on, nothing that is found can hold the claim. */
+  spare(): void {
+    this.isSparing = !this.isStrict;
+  }
+
+  /** How long a run may go on that should take `ms`, or undefined if there is no time for it. */
+  allow(ms: number): number | undefined {
+    if (!this.isSparing) return this.spent < budgetAfter(this.suiteMs) ? Infinity : undefined;
+    const left = Math.max(SPARE.leastMs, SPARE.share * this.suiteMs) - this.spent;
+    return ms <= left ? left : undefined;
+  }
+
+  spend(run: Run): void {
+    if (!this.runs.has(run)) this.spent += run.ms;
+    this.runs.add(run);
+  }
+}

@@ -1,0 +1,103 @@
+import { hasFailures, hasResults, type Run, type RunOptions } from '../runs';
+import { isBuildError } from '../tests/causes';
+import { choose } from '../tests/retries';
+import { type Cell, cellIn } from '../tests/rows';
+import type { Version } from '../versions/version';
+import type { Budget } from './budget';
+import { type Check, isTest, type Suite } from './checks';
+
+/** Texts by path. */
+export type Patch = Record<string, string>;
+
+/** How much is run beside the checks that are wanted: nothing, the rest of their units, or all, in a new checkout. */
+export type Company = 'alone' | 'units' | 'afresh';
+
+export interface Trial {
+  patch: Patch;
+  /** The version that it is laid over, if that is not the suite's own. */
+  over?: Version;
+  company: Company;
+  /** The first check that fails is enough. */
+  bail?: boolean;
+}
+
+/** A run that takes this much longer than its checks did is taken to hang. */
+const PATIENCE = { factor: 3, leastMs: 10_000 };
+
+/** Up to this many tests that a crash kept from running are run without it. */
+const FEW = 5;
+
+/** Runs some checks of one step on patched code, for as long as the budget lasts. */
+export class PatchedRuns {
+  /** How long each choice of checks took, the last time that it ran to its end. */
+  private readonly times = new Map<string, number>();
+
+  constructor(
+    readonly suite: Suite,
+    private readonly budget: Budget,
+  ) {}
+
+  /** Those of the checks that fail or hang. Undefined when there is no time, or the patch does not build. */
+  failing(trial: Trial, checks: Check[]): Check[] | undefined {
+    const { run: usual } = this.suite;
+    const bail = trial.bail && !hasFailures(usual);
+    const run = this.run({ ...trial, bail }, checks);
+    if (!run) return undefined;
+    if (!checks.some(isTest)) return run.failure ? checks : [];
+    if (!builds(run)) return undefined;
+
+    const having = (status: Cell['status']): Check[] =>
+      checks.filter((check) => isTest(check) && cellIn(run, check, usual).status === status);
+    const [failed, unreached] = [having('failed'), having('unreached')];
+    const wasStoppedByAnother = [...run.report.tests.values()].some(({ status }) => status === 'failed');
+    if (bail && failed.length > 0) return failed;
+    if (bail && wasStoppedByAnother) return this.failing({ ...trial, bail: false }, checks);
+    // A test that crashes its process, as a panic does in Go, keeps the later ones from running.
+    const getTheirTurn = failed.length > 0 && unreached.length > 0 && unreached.length <= FEW;
+    const later = getTheirTurn ? this.failing(trial, unreached) : unreached;
+    return later && [...failed, ...later];
+  }
+
+  /** Whether the checks so much as notice a patch, be it only that it does not build. */
+  minds(trial: Trial, checks: Check[]): boolean {
+    const run = this.run(trial, checks);
+    const isUpset = (check: Check): boolean =>
+      isTest(check) ? cellIn(run as Run, check, this.suite.run).status !== 'passed' : Boolean(run?.failure);
+    return run !== undefined && checks.some(isUpset);
+  }
+
+  private run({ patch, over, company, bail }: Trial, checks: Check[]): Run | undefined {
+    const { comparison, column, run: usual } = this.suite;
+    const choice = this.choose(checks, company);
+    const key = JSON.stringify(choice);
+    const known = this.times.get(key);
+    const quickest = this.times.size > 0 ? Math.min(...this.times.values()) : 0;
+    const share = choice.only ? countIn(usual, choice) / usual.report.tests.size : 1;
+    const allowed = comparison.step.within ? undefined : this.budget.allow(known ?? Math.max(quickest, share * usual.commandMs));
+    if (allowed === undefined) return undefined;
+
+    const patience = Math.max(PATIENCE.leastMs, PATIENCE.factor * (known ?? usual.commandMs));
+    const seconds = Math.ceil(Math.min(patience, allowed) / 1000);
+    const run = comparison.runs.on(over ?? comparison[column].version, { ...choice, patch, bail, seconds });
+    this.budget.spend(run);
+    if (!run.failure) this.times.set(key, run.commandMs);
+    const hangs = seconds * 1000 >= Math.min(patience, PATIENCE.factor * (known ?? Infinity));
+    return run.unable || (run.failure === 'cut off' && !hangs) ? undefined : run;
+  }
+
+  private choose(checks: Check[], company: Company): Pick<RunOptions, 'only' | 'byName' | 'fresh'> {
+    if (company === 'afresh') return { fresh: true };
+    const tests = checks.filter(isTest).map((row) => ({ row, cell: row[this.suite.column] }));
+    const only = tests.length > 0 ? choose(tests, company === 'units') : undefined;
+    return { only, byName: only?.some(({ name }) => name !== undefined) || undefined };
+  }
+}
+
+function countIn({ report }: Run, { only = [] }: RunOptions): number {
+  const units = new Set(only.flatMap(({ unit, name }) => (name === undefined ? unit : [])));
+  return only.length - units.size + [...report.tests.values()].filter(({ unit }) => units.has(unit)).length;
+}
+
+/** A compiler or a linter that stops a mutant says nothing of the tests. */
+const builds = (run: Run): boolean =>
+  run.failure === 'cut off' || (hasResults(run) && ![...run.report.broken.values()].some(isBuildError));
