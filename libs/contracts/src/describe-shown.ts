@@ -83,7 +83,7 @@ export function describeShown(result: Passed, reviewer?: string): string {
   return [
     change(result),
     tests(result),
-...lines(result),
+    ...lines(result),
     ...(result.shown?.not_shown ?? []).map((sentence) => `Not shown: ${sentence}`),
     `${reviewer ?? 'Nobody'} checked the work against the request itself.`,
   ]

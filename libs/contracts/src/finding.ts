@@ -9,7 +9,7 @@ export const GateCode = z.enum([
   'test_tampering_found',
   'translation_missing',
   'out_of_scope',
-'untested_change',
+  'untested_change',
 ]);
 export type GateCode = z.infer<typeof GateCode>;
 

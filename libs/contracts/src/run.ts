@@ -97,7 +97,7 @@ export const RunResult = z.object({
   disclosures: z.array(Disclosure),
   shown: Shown.optional().describe('Present when a claim in a repository passed.'),
   evidence: Evidence.optional().describe('Present when such a claim changes code.'),
- tree: z.string().max(64).optional().describe('The git tree that was judged.'),
+  tree: z.string().max(64).optional().describe('The git tree that was judged.'),
   flaky_on_base: z.array(z.string()).optional().describe('Tests that both passed and failed on the base.'),
   review: z.object({ agent: z.string(), criteria: z.array(CriterionReview), notes: z.string() }).optional(),
 });

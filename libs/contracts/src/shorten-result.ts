@@ -53,7 +53,7 @@ function shorten<Result extends RunResult>(result: Result, size: number): Result
   });
   const shortenFindings = (findings: Finding[]): Finding[] =>
     few(blockingFirst(findings)).map((each) => ({ ...each, path: cut(each.path), message: cut(each.message) }));
-const { findings, disclosures, shown, evidence, flaky_on_base, review } = result;
+  const { findings, disclosures, shown, evidence, flaky_on_base, review } = result;
   return {
     ...result,
     reason: cut(result.reason),
@@ -66,7 +66,12 @@ const { findings, disclosures, shown, evidence, flaky_on_base, review } = result
       ...evidence,
       gaps: shortenFindings(evidence.gaps),
       functions: few(evidence.functions).map((each) => ({ ...each, path: cut(each.path), name: cut(each.name) })),
-      statements: few(evidence.statements).map((each) => ({ ...each, path: cut(each.path), lines: few(each.lines), mutant: cut(each.mutant) })),
+      statements: few(evidence.statements).map((each) => ({
+        ...each,
+        path: cut(each.path),
+        lines: few(each.lines),
+        mutant: cut(each.mutant),
+      })),
       criteria: evidence.criteria.map(({ number, witnesses }) => ({ number, witnesses: few(witnesses).map(cut) })),
     },
     // An id that was cut would name no test.

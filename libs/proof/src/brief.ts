@@ -1,7 +1,7 @@
 import type { Dispatch, DispatchedStep } from '@countersign/contracts/run';
 import type { Layout } from '@countersign/repo/paths/layout';
 import type { NamedFiles } from '@countersign/repo/paths/named-files';
-import type { ChangedFunction } from '@countersign/repo/syntax/functions/changed-functions';
+import type { ChangedCode } from '@countersign/repo/syntax/functions/changed-functions';
 
 /** One path of a change. A renamed file is two. */
 export interface Edit {
@@ -11,8 +11,10 @@ export interface Edit {
   /** How its code differs, leaving out comments, types and the tests that Rust keeps inside a file. */
   behaviour: 'same' | 'versions' | 'different';
   declaresTests: boolean;
-  /** Its new and changed functions. Absent for a language in which they cannot be found. */
-  functions?: ChangedFunction[];
+  /** The tests that it declares, and did not before. */
+  newTests: { name: string; line: number }[];
+  /** What became of its functions. Absent for a language in which they cannot be found. */
+  code?: ChangedCode;
   /** The other path of a renamed file. */
   twin?: string;
 }

@@ -27,7 +27,7 @@ function namesOf(witnesses: Witness[]): string[] {
 
 /** What shows a change, looked for among the assigner's checks before the maker's. */
 export function demonstrationOf(passed: Passed): Demonstration {
- const { brief, steps } = passed;
+  const { brief, steps } = passed;
   const holds: Hold[] = [];
   function ofBase(judged: JudgedStep): Witness[] {
     const found = oldWitnesses(judged);
@@ -35,7 +35,10 @@ export function demonstrationOf(passed: Passed): Demonstration {
     holds.push({ code: 'flaky', reason: `Step ${judged.comparison.step.name} both passes and fails on the base.` });
     return [];
   }
-  const withHolds = (findings: Findings, ...more: Hold[]): Findings => ({ ...findings, holds: [...holds, ...findings.holds, ...more] });
+  const withHolds = (findings: Findings, ...more: Hold[]): Findings => ({
+    ...findings,
+    holds: [...holds, ...findings.holds, ...more],
+  });
   const writtenBy = (maker: boolean): JudgedStep[] =>
     steps.filter(({ comparison }) => comparison.step.by_maker === maker);
 
@@ -64,11 +67,18 @@ export function demonstrationOf(passed: Passed): Demonstration {
     return { isShown: false, witnesses: [], ...withHolds(inquiry.finish()) };
   }
   const { witnesses, possible } = inquiry.ofFix(tiesTests(brief));
-  const criteria = (brief.dispatch.criteria?.claimed ?? []).map(({ number }) => ({ number, witnesses: namesOf(tiedTo(brief, number, witnesses)) }));
+  const criteria = (brief.dispatch.criteria?.claimed ?? []).map(({ number }) => ({
+    number,
+    witnesses: namesOf(tiedTo(brief, number, witnesses)),
+  }));
   const findings = inquiry.finish(criteria);
   if (witnesses.length === 0) return { isShown: false, witnesses: [], idle: namesOf(turned), ...withHolds(findings) };
 
   const reason = "Only a maker's own tests or steps go from red to green. The assigner's pass on the base too.";
   const selfAuthored: Hold[] = brief.dispatch.outward ? [{ code: 'self_authored_steps', reason }] : [];
-  return { isShown: true, witnesses: namesOf(witnesses), ...withHolds(findings, ...criteriaHolds(brief, possible), ...selfAuthored) };
+  return {
+    isShown: true,
+    witnesses: namesOf(witnesses),
+    ...withHolds(findings, ...criteriaHolds(brief, possible), ...selfAuthored),
+  };
 }

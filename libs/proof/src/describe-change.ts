@@ -1,7 +1,7 @@
 import { expectationsOf } from '@countersign/contracts/step';
 import { extname } from 'node:path/posix';
 import { Source } from '@countersign/gates/source/source';
-import { testCases } from '@countersign/gates/tests/test-cases';
+import { namesOf, testCases } from '@countersign/gates/tests/test-cases';
 import type { ChangedFile } from '@countersign/repo/changed-file';
 import { isWorthReading, Layout } from '@countersign/repo/paths/layout';
 import { namedFiles } from '@countersign/repo/paths/named-files';
@@ -23,6 +23,13 @@ interface Commit {
 const MOST_PARSED = 200;
 const MOST_ORIGINS = 10;
 
+function newTests(before: Source, after: Source): Edit['newTests'] {
+  const old = namesOf(testCases(before));
+  return testCases(after)
+    .filter(({ name }) => !old.has(name))
+    .map(({ name, start }) => ({ name, line: after.lines.numberAt(start) }));
+}
+
 async function editsOf(files: ChangedFile[], base: Tree, head: Tree): Promise<Map<string, Edit>> {
   const edits = new Map<string, Edit>();
   async function add(path: string, before: string, after: string, twin?: string): Promise<void> {
@@ -36,6 +43,7 @@ async function editsOf(files: ChangedFile[], base: Tree, head: Tree): Promise<Ma
       after: head.has(path) ? after : undefined,
       behaviour: isLink || twin ? 'different' : await compareCode(path, old, now),
       declaresTests: testCases(new Source(path, base.has(path) ? old : now)).length > 0,
+      newTests: newTests(new Source(path, before), new Source(path, after)),
       twin,
     });
   }
@@ -45,20 +53,15 @@ async function editsOf(files: ChangedFile[], base: Tree, head: Tree): Promise<Ma
   }
   for (const { path, before, after } of files.slice(0, MOST_PARSED)) {
     const edit = edits.get(path);
-    if (edit?.behaviour !== 'different' || !after || isOnlyForTests(path)) continue;
-    // A function that moves leaves a file that loses more than it gains.
-    const shrunk = files.filter(
-      (other) =>
-        other.path !== path && other.after.length < other.before.length && extname(other.path) === extname(path),
-    );
-    edit.functions = (
-      await changedCode(
-        path,
-        before,
-        after,
-        shrunk.slice(0, MOST_ORIGINS).map((other) => other.before),
-      )
-    )?.functions;
+    if (edit?.behaviour !== 'different' || isOnlyForTests(path)) continue;
+    // A function that moves leaves a file that loses more than it gains, for one that does the opposite.
+    const textsOf = (side: 'before' | 'after', other: 'before' | 'after'): string[] =>
+      files
+        .filter((file) => file.path !== path && extname(file.path) === extname(path))
+        .filter((file) => file[side].length > file[other].length)
+        .slice(0, MOST_ORIGINS)
+        .map((file) => file[side]);
+    edit.code = await changedCode(path, before, after, textsOf('before', 'after'), textsOf('after', 'before'));
   }
   return edits;
 }

@@ -14,8 +14,8 @@ import { some } from './wording';
 
 export interface JudgedChange {
   shown: Shown;
- evidence?: Evidence;
- holds: Hold[];
+  evidence?: Evidence;
+  holds: Hold[];
   /** A fix or feature shows no change of its own, so what still fails is what it did not fix. */
   fixedNothing?: boolean;
 }
@@ -61,7 +61,12 @@ function judgeFix(passed: Passed, shown: Shown): JudgedChange {
     reason: idle ? whyIdle(idle) : whyNotShown(passed),
     paths: code,
   };
-  return { shown, evidence, holds: dispatch.review ? holds : [...holds, unshown], fixedNothing: isSaidToFix && !mayHaveFixed };
+  return {
+    shown,
+    evidence,
+    holds: dispatch.review ? holds : [...holds, unshown],
+    fixedNothing: isSaidToFix && !mayHaveFixed,
+  };
 }
 
 const whyIdle = (tests: string[]): string =>
@@ -99,7 +104,10 @@ function judgeRefactor(passed: Passed, shown: Shown): JudgedChange {
   return withDemonstration(shown, { ...findings, witnesses: [] });
 }
 
-const withDemonstration = (shown: Shown, { witnesses, holds, not_shown, evidence }: Omit<Demonstration, 'isShown'>): JudgedChange => ({
+const withDemonstration = (
+  shown: Shown,
+  { witnesses, holds, not_shown, evidence }: Omit<Demonstration, 'isShown'>,
+): JudgedChange => ({
   shown: { ...shown, witnesses, not_shown: [...shown.not_shown, ...not_shown] },
   evidence,
   holds,

@@ -67,7 +67,13 @@ function judgeClaim(brief: Brief, findings: Finding[], results: Results): RunRes
   const { shown, evidence, holds, fixedNothing } = judgeChange(brief, change, compared);
   if (fixedNothing && hard.some(leftUnfixed)) return verdict('failed', struckForOldFailures);
   const disclosures = toDisclosures([...compared.flatMap(holdsOf), ...holds], [...change.edits.keys()]);
-  return { ...verdict('passed'), findings: excuseUnasserting(findings, change, compared, evidence), disclosures, shown, evidence };
+  return {
+    ...verdict('passed'),
+    findings: excuseUnasserting(findings, change, compared, evidence),
+    disclosures,
+    shown,
+    evidence,
+  };
 }
 
 /** Judges every step, also after a failure, so that one strike tells the maker all there is to fix. */

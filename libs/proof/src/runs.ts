@@ -23,9 +23,9 @@ export interface Run {
   rewritten: string[];
   /** It was made for an earlier claim. */
   remembered?: boolean;
- /** The time of all that it took, such as a checkout and a set-up, and of the step's command alone. */
- ms: number;
- commandMs: number;
+  /** The time of all that it took, such as a checkout and a set-up, and of the step's command alone. */
+  ms: number;
+  commandMs: number;
   log: string;
   notes: string[];
 }
@@ -35,12 +35,12 @@ export interface RunOptions {
   attempt?: number;
   /** The tests to run. A runner that cannot choose among its tests runs more of them. */
   only?: { unit: string; name?: string }[];
- /** Without the other tests of their units. */
- byName?: boolean;
- /** It may stop at its first failure. */
- bail?: boolean;
- /** Whether it reports coverage. The first whole run of a version does. */
- watch?: boolean;
+  /** Without the other tests of their units. */
+  byName?: boolean;
+  /** It may stop at its first failure. */
+  bail?: boolean;
+  /** Whether it reports coverage. The first whole run of a version does. */
+  watch?: boolean;
   /** It must not find what an earlier run of the step left in the checkout. */
   fresh?: boolean;
   without?: 'coverage' | 'canary' | 'probes';
@@ -112,7 +112,11 @@ export class StepRuns {
       this.step.name,
       version?.key,
       attempt,
-      only, byName, bail, watch, fresh,
+      only,
+      byName,
+      bail,
+      watch,
+      fresh,
       without,
       patch && hash('sha256', JSON.stringify(patch)),
     ]);

@@ -21,13 +21,21 @@ function isAbout({ path, line }: Finding, { unit, name = '' }: Row, { edits }: C
  * The findings that waited for the runs, which are guesses that a test asserts nothing. They only warn where breaking
  * the change has shown what the tests notice, or where such a test crashes the base's code and passes on the claim's.
  */
-export function excuseUnasserting(findings: Finding[], change: Change, steps: JudgedStep[], evidence?: Evidence): Finding[] {
+export function excuseUnasserting(
+  findings: Finding[],
+  change: Change,
+  steps: JudgedStep[],
+  evidence?: Evidence,
+): Finding[] {
   if (!findings.some(({ blocking }) => blocking)) return findings;
   const isExamined = evidence?.functions.some(({ status }) => status !== 'not_examined');
   const crashing = (isExamined ? [] : steps)
     .filter(({ comparison }) => !comparison.step.hidden)
     .flatMap(newWitnesses)
     .flatMap(({ test, isForWantOfName }) => (test && !isForWantOfName ? test : []));
-  const isExcused = (finding: Finding): boolean => isExamined || crashing.some((test) => isAbout(finding, test, change));
-  return findings.map((finding) => (finding.blocking && isExcused(finding) ? { ...finding, blocking: false } : finding));
+  const isExcused = (finding: Finding): boolean =>
+    isExamined || crashing.some((test) => isAbout(finding, test, change));
+  return findings.map((finding) =>
+    finding.blocking && isExcused(finding) ? { ...finding, blocking: false } : finding,
+  );
 }

@@ -78,8 +78,8 @@ async function scanFirst(client: Client, task: Task, head: string): Promise<void
   if (!base || !(await findCommit(head, repo))) return;
   const [{ scanRepository }, policy] = await Promise.all([import('./scan-repository'), client.call('get_policy', {})]);
   const { awaitsRun } = await import('@countersign/gates/policy');
-const settings = gateSettingsOf({ policy }, task);
-const findings = (await scanRepository({ repo, base, head }, settings)).filter((each) => !awaitsRun(each, settings));
+  const settings = gateSettingsOf({ policy }, task);
+  const findings = (await scanRepository({ repo, base, head }, settings)).filter((each) => !awaitsRun(each, settings));
   if (!findings.some(({ blocking }) => blocking)) return;
   throw new Problem(
     'E_GATE_REFUSED',

@@ -21,11 +21,14 @@ function unmatched(options: Map<number, Witness[]>): number[] {
 }
 
 /** Whether it matters which tests are witnesses, and not just that one is. */
-export const tiesTests = ({ dispatch }: Brief): boolean => dispatch.criteria?.claimed.some((each) => 'tests' in each) ?? false;
+export const tiesTests = ({ dispatch }: Brief): boolean =>
+  dispatch.criteria?.claimed.some((each) => 'tests' in each) ?? false;
 
 /** The witnesses among the tests that the claim names for a criterion. */
 export function tiedTo({ dispatch }: Brief, number: number, witnesses: Witness[]): Witness[] {
-  const names = dispatch.criteria?.claimed.flatMap((each) => (each.number === number && 'tests' in each ? each.tests : []));
+  const names = dispatch.criteria?.claimed.flatMap((each) =>
+    each.number === number && 'tests' in each ? each.tests : [],
+  );
   return witnesses.filter(({ test }) => test && names?.some((name) => isNamed(test.claimed.result ?? test, name)));
 }
 

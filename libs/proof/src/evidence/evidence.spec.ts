@@ -1,4 +1,5 @@
 import type { Dispatch } from '@countersign/contracts/run';
+import type { Spot } from '@countersign/repo/syntax/functions/spot';
 import { describe, expect, it } from 'vitest';
 import { type Behaviour, type Files, outcomeOf, play, type World } from '../testing/world';
 
@@ -8,12 +9,24 @@ const CAPPED = 'export function rate(grams) {\n  return Math.min(grams, 500);\n}
 const ZONE = 'export function zone(miles) {\n  return miles * 2;\n}\n';
 
 /** Really runs the code. Each line of a file of tests is `name: expression`, and `uses NAME` is an import. */
-function execute(files: Files): Behaviour {
+function execute(files: Files, spots: Spot[] = []): Behaviour {
   const source = files[CODE] ?? '';
+  const lines = source.split('\n');
+  for (const { line, column } of spots.toSorted((a, b) => b.column - a.column))
+    lines[line - 1] =
+      `${lines[line - 1]!.slice(0, column)}if (mark(${line}, ${column})); else ${lines[line - 1]!.slice(column)}`;
+  const marked = lines.join('\n').replaceAll('export ', '');
   const names = [...source.matchAll(/export (?:function|const) (\w+)/g)].map(([, name]) => name!);
-  const evaluate = (expression: string) =>
-    new Function('source', `${source.replaceAll('export ', '')}\nreturn ${expression};`)(source);
-  const behaviour: Required<Pick<Behaviour, 'tests' | 'seen'>> = { tests: {}, seen: [] };
+
+  const behaviour: Required<Pick<Behaviour, 'tests' | 'seen'>> = {
+    tests: {},
+    seen: spots.map((spot) => ({ kind: 'watched', path: CODE, ...spot })),
+  };
+  const evaluate = (expression: string, unit: string) =>
+    new Function('source', 'mark', `${marked}\nreturn ${expression};`)(
+      source,
+      (line: number, column: number) => void behaviour.seen.push({ kind: 'ran', path: CODE, line, column, unit }),
+    );
   for (const unit of [OLD, NEW].filter((path) => files[path])) {
     const lines = files[unit]!.split('\n');
     const missing = lines.find((line) => line.startsWith('uses ') && !names.includes(line.slice(5)));
@@ -22,7 +35,7 @@ function execute(files: Files): Behaviour {
       ? []
       : lines.filter((line) => line.includes(': ')).map((line) => line.split(/: (.*)/))) {
       try {
-        behaviour.tests[`${unit}::${name}`] = evaluate(expression!) ? 'passed' : 'failed: It is not so.';
+        behaviour.tests[`${unit}::${name}`] = evaluate(expression!, unit) ? 'passed' : 'failed: It is not so.';
       } catch (error) {
         behaviour.tests[`${unit}::${name}`] = `failed: ${error}`;
       }
@@ -31,11 +44,14 @@ function execute(files: Files): Behaviour {
   return behaviour;
 }
 
+const covered: World['behave'] = (files, { spots }) => execute(files, spots?.[CODE]);
+const uncovered: World['behave'] = (files) => execute(files);
+
 const claim = (code: string, tests: string | undefined, rest: Partial<World> = {}) =>
   play({
     base: { [CODE]: BASE, [OLD]: 'light: rate(5) === 5' },
     change: { [CODE]: code, ...(tests && { [NEW]: tests }) },
-    behave: execute,
+    behave: covered,
     ...rest,
   });
 
@@ -65,6 +81,32 @@ describe("the maker's own tests", () => {
     ['check a copy of the function', limit, 'uses LIMIT\nheavy: Math.min(900, LIMIT) === 500', UNSHOWN],
     ['check what it did before, and need a new name', limit, 'uses LIMIT\nsmall: rate(9) === 9', UNSHOWN],
     ['read the source as text', CAPPED, `text: source.includes('Math.min(grams, 500)')`, UNSHOWN],
+    ['call it, and read the source as text', CAPPED, `text: rate(900) && source.includes('Math.min')`, UNSHOWN],
+    [
+      'call it, and read its text for what is gone',
+      CAPPED,
+      `text: rate(900) && !String(rate).includes('return grams')`,
+      UNSHOWN,
+    ],
+    ['check a name that is new, without importing it', limit, `limit: typeof LIMIT === 'number'`, UNSHOWN],
+    [
+      'search the source for a constant',
+      `export const LIMIT = 500;\n${BASE}`,
+      `text: /LIMIT = 500/.test(source)`,
+      UNSHOWN,
+    ],
+    [
+      'ask only that a new function of one statement exists',
+      `${BASE}export function ring() {\n  rate(1);\n}\n`,
+      `uses ring\nexists: typeof ring === 'function'`,
+      UNSHOWN,
+    ],
+    [
+      'check it beside one that reads the source',
+      CAPPED,
+      `gone: !source.includes('return grams')\nheavy: rate(900) === 500`,
+      'verified',
+    ],
     [
       'ask only that a new function exists',
       BASE + ZONE,
@@ -79,7 +121,8 @@ describe("the maker's own tests", () => {
     ],
     ['leave one of two functions alone', CAPPED + ZONE, 'heavy: rate(900) === 500', UNTESTED],
   ])('%s', async (_title, code, tests, outcome) => {
-    expect(outcomeOf(await claim(code, tests))).toBe(outcome);
+    for (const behave of [covered, uncovered])
+      expect(outcomeOf(await claim(code, tests, { behave })), behave.name).toBe(outcome);
   });
 
   it('hear of the function, its place and the change that went unnoticed', async () => {
@@ -130,14 +173,15 @@ it("does not let a refactor's own wording of an old test vouch for it", async ()
     base: { [CODE]: BASE + ZONE, [OLD]: 'light: rate(5) === 5' },
     change: { [CODE]: BASE + ZONE.replace('* 2', '* 3'), [OLD]: 'light: rate(5) === 5 && zone(1) > 0' },
     dispatch: { kind: 'refactor' },
-    behave: execute,
+    behave: covered,
   });
   expect(outcomeOf(result)).toBe(UNTESTED);
 });
 
-it("asks for no more where the assigner's own test went from red to green", async () => {
+it("only reports a gap where the assigner's own test went from red to green", async () => {
   const result = await claim(CAPPED + ZONE, undefined, { base: { [CODE]: BASE, [OLD]: 'heavy: rate(900) === 500' } });
-  expect([outcomeOf(result), result.requests.some(({ patch }) => patch)]).toEqual(['verified', false]);
+  expect(outcomeOf(result)).toBe('verified');
+  expect(result.evidence?.gaps).toMatchObject([{ rule: 'function_never_ran', line: 4, blocking: false }]);
 });
 
 it.each([

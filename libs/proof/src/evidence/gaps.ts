@@ -19,12 +19,18 @@ export const asWarning = (sighting: Sighting): Sighting => ({ ...sighting, warni
 export const describeMutant = ({ was, shown }: NonNullable<Statement['mutant']>): string =>
   shown ? `\`${was}\` changed to \`${shown}\`` : `\`${was}\` removed`;
 
-const unreached = ({ subjects, reach }: Examination): Subject[] => subjects.filter((each) => reach.get(each)?.size === 0);
+const unreached = ({ subjects, reach }: Examination): Subject[] =>
+  subjects.filter((each) => reach.get(each)?.size === 0);
 
 /** The functions of a fix or a feature that no test runs or checks. */
 export const functionGaps = (examination: Examination): Sighting[] => [
   ...unreached(examination).map((subject) =>
-    gap(subject, 'function_never_ran', `No test runs the change to ${placeOf(subject)}.`, 'Add one that calls it, unmocked, and checks the result.'),
+    gap(
+      subject,
+      'function_never_ran',
+      `No test runs the change to ${placeOf(subject)}.`,
+      'Add one that calls it, unmocked, and checks the result.',
+    ),
   ),
   ...examination.subjects
     .filter((subject) => examination.noticed.get(subject) === false)
@@ -37,12 +43,22 @@ export const functionGaps = (examination: Examination): Sighting[] => [
 
 export const refactorGaps = (examination: Examination): Sighting[] =>
   unreached(examination).map((subject) =>
-    gap(subject, 'function_never_ran', `None of the base's tests runs ${placeOf(subject)}, so nothing shows that the behaviour stays.`, 'Add a test that does, and make it a change of its own.'),
+    gap(
+      subject,
+      'function_never_ran',
+      `None of the base's tests runs ${placeOf(subject)}, so nothing shows that the behaviour stays.`,
+      'Add a test that does, and make it a change of its own.',
+    ),
   );
 
 export const deletionGaps = (examination: Examination): Sighting[] =>
   unreached(examination).map(({ name, path, line }) =>
-    gap({ path, line: 0 }, 'deleted_code_never_ran', `${name} (${path}:${line} on the base) is deleted, and no test ran it.`, 'Check that nothing else calls it, since no test would show that.'),
+    gap(
+      { path, line: 0 },
+      'deleted_code_never_ran',
+      `${name} (${path}:${line} on the base) is deleted, and no test ran it.`,
+      'Check that nothing else calls it, since no test would show that.',
+    ),
   );
 
 /** Of statements that never ran and follow one another, the first stands for all. */
@@ -56,13 +72,22 @@ export function statementGaps(statements: ExaminedStatement[], { reach }: Examin
     }
     const previous = subject.statements[subject.statements.indexOf(statement) - 1];
     const isFirst = idle.has(statement) && !(previous && idle.has(previous)) && reach.get(subject)?.size !== 0;
-    return isFirst ? gap(at, 'line_never_ran', `No test reaches this line of ${placeOf(at)}.`, 'Add a case that takes this path, and checks the result.') : [];
+    return isFirst
+      ? gap(
+          at,
+          'line_never_ran',
+          `No test reaches this line of ${placeOf(at)}.`,
+          'Add a case that takes this path, and checks the result.',
+        )
+      : [];
   });
 }
 
 /** The tests that the claim adds, and that no step ran. */
 export function idleTestGaps({ edits }: Change, steps: JudgedStep[]): Sighting[] {
-  const reports = steps.filter(({ comparison }) => !comparison.step.hidden).map(({ comparison }) => comparison.claimed.run.report);
+  const reports = steps
+    .filter(({ comparison }) => !comparison.step.hidden)
+    .map(({ comparison }) => comparison.claimed.run.report);
   const results = reports.flatMap(({ tests }) => [...tests.values()]);
   if (results.length === 0) return [];
   return [...edits].flatMap(([path, { newTests }]) => {
@@ -71,9 +96,21 @@ export function idleTestGaps({ edits }: Change, steps: JudgedStep[]): Sighting[]
     const tests = newTests.map((test) => ({ ...test, path, own: near.filter((each) => isNamed(each, test.name)) }));
     const [first] = tests;
     if (first && !isUnit && tests.every(({ own }) => own.length === 0))
-      return gap(first, 'new_test_not_run', `No runner collects the new tests in ${path}.`, 'Name and place them as the other tests are.');
+      return gap(
+        first,
+        'new_test_not_run',
+        `No runner collects the new tests in ${path}.`,
+        'Name and place them as the other tests are.',
+      );
     return tests
       .filter(({ own }) => own.length > 0 && own.every(({ status }) => status === 'skipped'))
-      .map((test) => gap(test, 'new_test_not_run', `The new test “${test.name}” (${path}:${test.line}) was skipped.`, 'Have it run here, or add one that can.'));
+      .map((test) =>
+        gap(
+          test,
+          'new_test_not_run',
+          `The new test “${test.name}” (${path}:${test.line}) was skipped.`,
+          'Have it run here, or add one that can.',
+        ),
+      );
   });
 }

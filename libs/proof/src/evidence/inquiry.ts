@@ -47,7 +47,14 @@ export class Inquiry {
     const suiteMs = suites.reduce((sum, { run }) => sum + run.commandMs, 0);
     this.budget = new Budget(suiteMs, modeOf('untested_change', brief.dispatch.gates) === 'strict');
     const likely = this.checksOf(turned);
-    this.examination = new Examination(change, suites, this.budget, extent, (coverage) => subjectsOf(change, code, coverage), likely);
+    this.examination = new Examination(
+      change,
+      suites,
+      this.budget,
+      extent,
+      (coverage) => subjectsOf(change, code, coverage),
+      likely,
+    );
   }
 
   /** Asks whether the base's tests run each function that a refactor changes. Says whether one is not run. */
@@ -70,7 +77,7 @@ export class Inquiry {
   }
 
   /** Gaps decide nothing where the assigner's own check shows the change, or nothing does. */
- onlyReport(): void {
+  onlyReport(): void {
     this.budget.spare();
     this.findGaps(asWarning);
   }
@@ -103,16 +110,26 @@ export class Inquiry {
     const { brief, change, steps, code } = this.passed;
     budget.spare();
     const statements = examineStatements(examination);
-    const deletions = new Examination(change, suitesOf(steps, 'base'), budget, 'function', () => removedOf(change, code));
+    const deletions = new Examination(change, suitesOf(steps, 'base'), budget, 'function', () =>
+      removedOf(change, code),
+    );
     deletions.findUnreached();
-    const lesser = [...statementGaps(statements, examination), ...deletionGaps(deletions), ...idleTestGaps(change, steps)];
+    const lesser = [
+      ...statementGaps(statements, examination),
+      ...deletionGaps(deletions),
+      ...idleTestGaps(change, steps),
+    ];
     const gaps = applyPolicy([...this.gaps, ...lesser.map(asWarning)], brief.dispatch.gates);
     const times = { duration_ms: Math.round(budget.spent), suite_ms: Math.round(budget.suiteMs) };
     return {
       evidence: { ...recordOf(examination, statements), gaps, criteria, ...times },
       holds: gaps
         .filter(({ blocking }) => blocking)
-        .map(({ code, path, message, remedy }) => ({ code: code as 'untested_change', reason: `${message} ${remedy}`, paths: [path] })),
+        .map(({ code, path, message, remedy }) => ({
+          code: code as 'untested_change',
+          reason: `${message} ${remedy}`,
+          paths: [path],
+        })),
       not_shown: this.unexamined(),
     };
   }
@@ -129,12 +146,18 @@ export class Inquiry {
     const { subjects, reach, noticed } = this.examination;
     const asking = subjects.filter(({ exempt }) => !exempt);
     const isUnread = (path: string): boolean =>
-      change.claim.layout.isCode(path) && Boolean(change.edits.get(path)?.after) && !subjects.some((each) => each.path === path);
+      change.claim.layout.isCode(path) &&
+      Boolean(change.edits.get(path)?.after) &&
+      !subjects.some((each) => each.path === path);
     const unrun = [...asking.filter((each) => !reach.has(each)).map(placeOf), ...code.filter(isUnread)];
-    const unchecked = asking.filter((each) => this.turned.length > 0 && each.isNew && reach.get(each)?.size && !noticed.has(each));
+    const unchecked = asking.filter(
+      (each) => this.turned.length > 0 && each.isNew && reach.get(each)?.size && !noticed.has(each),
+    );
     return [
       ...(unrun.length > 0 ? [`Whether tests run the change to ${some(unrun)} was not examined.`] : []),
-      ...(unchecked.length > 0 ? [`Tests run ${some(unchecked.map(placeOf))}. Whether they check the result was not examined.`] : []),
+      ...(unchecked.length > 0
+        ? [`Tests run ${some(unchecked.map(placeOf))}. Whether they check the result was not examined.`]
+        : []),
     ];
   }
 

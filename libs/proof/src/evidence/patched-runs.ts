@@ -73,7 +73,9 @@ export class PatchedRuns {
     const known = this.times.get(key);
     const quickest = this.times.size > 0 ? Math.min(...this.times.values()) : 0;
     const share = choice.only ? countIn(usual, choice) / usual.report.tests.size : 1;
-    const allowed = comparison.step.within ? undefined : this.budget.allow(known ?? Math.max(quickest, share * usual.commandMs));
+    const allowed = comparison.step.within
+      ? undefined
+      : this.budget.allow(known ?? Math.max(quickest, share * usual.commandMs));
     if (allowed === undefined) return undefined;
 
     const patience = Math.max(PATIENCE.leastMs, PATIENCE.factor * (known ?? usual.commandMs));

@@ -19,7 +19,13 @@ export function recordOf(
     return !reach.has(subject) ? 'not_examined' : reach.get(subject)?.size ? 'ran' : 'never_ran';
   }
   const functions = subjects
-    .map((subject) => ({ path: subject.path, line: subject.line, name: subject.name, status: statusOf(subject), exempt: subject.exempt }))
+    .map((subject) => ({
+      path: subject.path,
+      line: subject.line,
+      name: subject.name,
+      status: statusOf(subject),
+      exempt: subject.exempt,
+    }))
     .sort((a, b) => byPlace(a, a.line, b, b.line));
   const statements = examined
     .map(({ subject: { path }, statement: { lines, mutant }, status }) => ({

@@ -28,7 +28,9 @@ export const subjectsOf = ({ edits }: Change, code: string[], coverage: Coverage
   code
     .flatMap((path) => {
       const edit = edits.get(path);
-      return edit?.code?.functions.map((each) => fromParser(path, each)) ?? (edit ? reported(path, edit, coverage) : []);
+      return (
+        edit?.code?.functions.map((each) => fromParser(path, each)) ?? (edit ? reported(path, edit, coverage) : [])
+      );
     })
     .sort((a, b) => Number(b.isNew) - Number(a.isNew));
 

@@ -8,7 +8,13 @@ import type { Patch } from './patched-runs';
  * Those of some red-to-green checks that turn on what the code does, and not on how it reads. Each side's code is run
  * with the other's text in a comment, which changes the result only for a check that searches the source.
  */
-export function beyondText({ edits }: Change, code: string[], mutants: Mutants, turned: Checks, each: boolean): Checks | undefined {
+export function beyondText(
+  { edits }: Change,
+  code: string[],
+  mutants: Mutants,
+  turned: Checks,
+  each: boolean,
+): Checks | undefined {
   const withOther = (own: 'before' | 'after', other: 'before' | 'after'): Patch =>
     Object.fromEntries(
       code.flatMap((path) => {

@@ -45,7 +45,9 @@ export function findWitnesses(examination: Examination, each: boolean): Witnessi
   const isWanted = (): boolean => each || found.size === 0;
   for (const subject of asking.filter(({ isNew }) => isNew)) tryAlone(subject);
 
-  const old = breakable.flatMap((subject): Broken[] => (subject.parsed?.putBack ? [[subject, subject.parsed.putBack]] : []));
+  const old = breakable.flatMap((subject): Broken[] =>
+    subject.parsed?.putBack ? [[subject, subject.parsed.putBack]] : [],
+  );
   const together = old.length > 1 && isWanted() ? tryOn([old]) : undefined;
   for (const subject of breakable.filter(({ isNew, exempt }) => !isNew || exempt)) {
     const isTried = together !== undefined && subject.parsed?.putBack;

@@ -9,6 +9,9 @@ export interface Sides {
   tests: boolean;
 }
 
+/** The guard in the control of a mutant. */
+const OFF = '"".length === 1';
+
 const same = (behaviour: Behaviour) => behaviour;
 const allFailing = ({ tests = {} }: Behaviour): Behaviour => ({
   tests: Object.fromEntries(Object.keys(tests).map((id) => [id, 'failed'])),
@@ -23,7 +26,7 @@ export const shop = (
   ...rest,
   base: { [CODE]: 'export const rate = () => 1;', [TESTS]: `import '../src/rates.js';`, ...rest.base },
   behave: (files, request) =>
-    (request.patch ? allFailing : same)(
+    (request.patch && !files[CODE]?.includes(OFF) ? allFailing : same)(
       behave(
         { code: Boolean(files[CODE]?.includes('2')), tests: Boolean(files[TESTS]?.includes('claimed')) },
         request,

@@ -1,8 +1,10 @@
 import type { Dispatch, DispatchedRepository, RunResult } from '@countersign/contracts/run';
 import type { ChangedFile } from '@countersign/repo/changed-file';
 import { isWorthReading } from '@countersign/repo/paths/layout';
+import type { Spot } from '@countersign/repo/syntax/functions/spot';
 import type { ReadyStep } from '../brief';
 import { describeChange, withNamedFiles } from '../describe-change';
+import { spotsToWatch } from '../evidence/watch';
 import { prove } from '../prove';
 import { type Observation, type TestStatus, toReport } from '../report';
 import type { Run, RunRequest } from '../runs';
@@ -23,7 +25,7 @@ export interface World {
   steps?: Partial<ReadyStep>[];
   repository?: Partial<DispatchedRepository>;
   dispatch?: Partial<Dispatch>;
-  behave(files: Files, request: RunRequest): Behaviour;
+  behave(files: Files, request: RunRequest & { spots?: Record<string, Spot[]> }): Behaviour;
 }
 
 function toRun({ tests = {}, seen = [], ...rest }: Behaviour, { only, without }: RunRequest): Run {
@@ -86,7 +88,10 @@ export async function play(world: World): Promise<RunResult & { requests: RunReq
       }
       Object.assign(files, request.patch);
       if (results.has(request.key)) throw new Error(`It asked again for ${request.key}.`);
-      results.set(request.key, toRun(world.behave(files, request), request));
+      results.set(
+        request.key,
+        toRun(world.behave(files, { ...request, spots: spotsToWatch(change, request) }), request),
+      );
       requests.push(request);
     }
   }

@@ -42,7 +42,7 @@ function fitted(given: string[][]): string[][] {
   );
 }
 
-function summary({ judged, left_out, outcomes, disclosures, duration_ms }: Totals): string[] {
+function summary({ judged, left_out, outcomes, disclosures, duration_ms, evidence }: Totals): string[] {
   if (judged === 0) return ['There was nothing to judge.'];
   const list = (counts: object): string =>
     Object.entries(counts)
@@ -54,5 +54,6 @@ function summary({ judged, left_out, outcomes, disclosures, duration_ms }: Total
     `Outcomes  ${list(outcomes)}`,
     ...(outcomes.held > 0 ? [`Held for  ${list(disclosures)}`] : []),
     `Time      ${duration(total)} in all, ${duration(median)} at the median, ${duration(longest)} at most`,
+ ...(evidence ? [`Evidence  ${evidence.median_share} of one run of the suite (${duration(evidence.median_suite_ms)}) at the median`] : []),
   ];
 }

@@ -10,6 +10,8 @@ export interface Totals {
   /** How many commits each code holds, the commonest first. */
   disclosures: Partial<Record<DisclosureCode, number>>;
   duration_ms: { total: number; median: number; longest: number };
+  /** The time spent breaking a change, as a share of one run of its suite, over the commits that have evidence. */
+  evidence?: { commits: number; median_share: number; median_suite_ms: number };
 }
 
 export function totalsOf(commits: Replayed[]): Totals {
@@ -18,7 +20,7 @@ export function totalsOf(commits: Replayed[]): Totals {
     .filter(({ outcome }) => outcome === 'held')
     .flatMap(({ disclosures }) => [...new Set(disclosures.map(({ code }) => code))]);
   const times = proofs.map(({ duration_ms }) => duration_ms).sort((a, b) => a - b);
-  const middle = (times.length - 1) / 2;
+  const examined = proofs.flatMap(({ evidence }) => (evidence?.suite_ms ? evidence : []));
   return {
     judged: proofs.length,
     left_out: commits.length - proofs.length,
@@ -31,10 +33,22 @@ export function totalsOf(commits: Replayed[]): Totals {
     disclosures: Object.fromEntries(counted([...new Set(codes)], codes).sort((a, b) => b[1] - a[1])),
     duration_ms: {
       total: times.reduce((sum, time) => sum + time, 0),
-      median: Math.round(((times[Math.floor(middle)] ?? 0) + (times[Math.ceil(middle)] ?? 0)) / 2),
+      median: Math.round(median(times)),
       longest: times.at(-1) ?? 0,
-    },
+ },
+    ...(examined.length > 0 && {
+      evidence: {
+        commits: examined.length,
+        median_share: Number(median(examined.map(({ duration_ms, suite_ms }) => duration_ms / suite_ms)).toFixed(2)),
+        median_suite_ms: Math.round(median(examined.map(({ suite_ms }) => suite_ms))),
+      },
+    }),
   };
+}
+
+function median(values: number[]): number {
+  const [sorted, middle] = [values.toSorted((a, b) => a - b), (values.length - 1) / 2];
+  return ((sorted[Math.floor(middle)] ?? 0) + (sorted[Math.ceil(middle)] ?? 0)) / 2;
 }
 
 const counted = (names: readonly string[], all: string[]): [string, number][] =>

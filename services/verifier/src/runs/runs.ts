@@ -73,8 +73,8 @@ export class Runs {
 
     const place = await this.placeFor(request, version);
     const wishes = { ...request, spots: spotsToWatch(brief.change, request) };
-const run =
- version.commit === source?.head
+    const run =
+      version.commit === source?.head
         ? await this.patiently(request, () => place.run(step, before, wishes))
         : await place.run(step, before, wishes);
     if (isWhole && !step.within) context.baseRuns.remember(inputs, run);
@@ -125,7 +125,7 @@ const EMPTY: Run = {
   probed: false,
   rewritten: [],
   ms: 0,
-commandMs: 0,
+  commandMs: 0,
   log: '',
   notes: [],
 };

@@ -44,7 +44,7 @@ export class Workplace {
   ) {}
 
   async run(step: ReadyStep, before: ReadyStep[], wishes: Wishes): Promise<Run> {
- if (wishes.patch) return this.runPatched(step, before, wishes, wishes.patch);
+    if (wishes.patch) return this.runPatched(step, before, wishes, wishes.patch);
     for (const earlier of before.filter(({ name }) => !this.done.has(name))) {
       await this.runOnce(earlier, { without: wishes.without, spots: wishes.spots }).then(
         (run) => this.spare.set(earlier.name, run),
@@ -92,7 +92,7 @@ export class Workplace {
     // A step that expects its tests to fail is about the exit code alone.
     const isProbed = !expectations.code;
     const started = performance.now();
-const { execution, observations, probed } = await observe(
+    const { execution, observations, probed } = await observe(
       this.context,
       tree ? step : { ...step, checkout: false },
       {
@@ -102,7 +102,7 @@ const { execution, observations, probed } = await observe(
       },
     );
     const commandMs = performance.now() - started;
-const { passed, ...summary } = execution.comparison;
+    const { passed, ...summary } = execution.comparison;
     const failure = passed ? undefined : failureOf(execution, expectations);
     const isWatched = tree && !only && !patch && failure !== 'cut off';
     return {
@@ -112,7 +112,7 @@ const { passed, ...summary } = execution.comparison;
       probed: probed && isProbed,
       rewritten: isWatched ? await findRewritten(checkout, tree, step.files ?? {}) : [],
       ms: 0,
-commandMs,
+      commandMs,
       log: execution.log,
       notes: execution.notes,
     };
