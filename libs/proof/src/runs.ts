@@ -39,7 +39,9 @@ export interface RunOptions {
   byName?: boolean;
   /** It may stop at its first failure. */
   bail?: boolean;
-  /** Whether it reports coverage. The first whole run of a version does. */
+  /** Its runners are started as they were before, without the rest of the command or the steps before it. */
+ direct?: boolean;
+ /** Whether it reports coverage. The first whole run of a version does. */
   watch?: boolean;
   /** It must not find what an earlier run of the step left in the checkout. */
   fresh?: boolean;
@@ -107,18 +109,14 @@ export class StepRuns {
 
   private request(version: Version | undefined, given: RunOptions): RunRequest {
     const options = { ...this.usual, ...given };
-    const { attempt = 0, only, byName, bail, watch, fresh, without, patch } = options;
+    const { attempt = 0, only, byName, bail, direct, watch, fresh, without, patch } = options;
     const key = JSON.stringify([
       this.step.name,
       version?.key,
       attempt,
       only,
       byName,
-      bail,
-      watch,
-      fresh,
-      without,
-      patch && hash('sha256', JSON.stringify(patch)),
+      bail, direct, watch, fresh, without, patch && hash('sha256', JSON.stringify(patch)),
     ]);
     return { ...options, key, step: this.step, version };
   }

@@ -1,7 +1,7 @@
 import { applySplices, type Breakage, type Splice } from '@countersign/repo/syntax/functions/changed-functions';
 import type { Change } from '../brief';
 import type { Coverage } from './coverage';
-import type { Mutant } from './mutants';
+import type { Mutant } from './step-mutants';
 import type { Patch } from './patched-runs';
 import type { Subject } from './subjects';
 

@@ -9,14 +9,13 @@ import { type Check, isTest, type Suite } from './checks';
 /** Texts by path. */
 export type Patch = Record<string, string>;
 
-/** How much is run beside the checks that are wanted: nothing, the rest of their units, or all, in a new checkout. */
-export type Company = 'alone' | 'units' | 'afresh';
+export type Way = Pick<RunOptions, 'direct' | 'byName' | 'fresh'>;
 
 export interface Trial {
   patch: Patch;
   /** The version that it is laid over, if that is not the suite's own. */
   over?: Version;
-  company: Company;
+  way: Way;
   /** The first check that fails is enough. */
   bail?: boolean;
 }
@@ -66,9 +65,9 @@ export class PatchedRuns {
     return run !== undefined && checks.some(isUpset);
   }
 
-  private run({ patch, over, company, bail }: Trial, checks: Check[]): Run | undefined {
+  private run({ patch, over, way, bail }: Trial, checks: Check[]): Run | undefined {
     const { comparison, column, run: usual } = this.suite;
-    const choice = this.choose(checks, company);
+    const choice = this.choose(checks, way);
     const key = JSON.stringify(choice);
     const known = this.times.get(key);
     const quickest = this.times.size > 0 ? Math.min(...this.times.values()) : 0;
@@ -87,11 +86,11 @@ export class PatchedRuns {
     return run.unable || (run.failure === 'cut off' && !hangs) ? undefined : run;
   }
 
-  private choose(checks: Check[], company: Company): Pick<RunOptions, 'only' | 'byName' | 'fresh'> {
-    if (company === 'afresh') return { fresh: true };
+  private choose(checks: Check[], { direct, byName, fresh }: Way): Way & Pick<RunOptions, 'only'> {
     const tests = checks.filter(isTest).map((row) => ({ row, cell: row[this.suite.column] }));
-    const only = tests.length > 0 ? choose(tests, company === 'units') : undefined;
-    return { only, byName: only?.some(({ name }) => name !== undefined) || undefined };
+    const only = tests.length > 0 && !fresh ? choose(tests, !byName) : undefined;
+    const isNamed = only?.some(({ name }) => name !== undefined);
+    return { only, fresh, byName: isNamed || undefined, direct: (direct && this.suite.run.report.runners > 0) || undefined };
   }
 }
 

@@ -14,7 +14,7 @@ export interface Witnessing {
  * Puts the changed functions back, and replaces the others by constants, to see which of the likely checks notice.
  * Unless `each` is wanted, a changed function is left alone once there is a witness.
  */
-export function findWitnesses(examination: Examination, each: boolean): Witnessing {
+export function findWitnesses(examination: Examination, code: string[], each: boolean): Witnessing {
   const { subjects, mutants, breakages, reach, noticed } = examination;
   const found = new Set<Check>();
   let isSure = true;
@@ -55,8 +55,8 @@ export function findWitnesses(examination: Examination, each: boolean): Witnessi
     const isUnseen = !subject.exempt && !reach.has(subject) && together !== false;
     if (isUnseen || (isWanted() && !isTried)) tryAlone(subject);
   }
-  const paths = breakable.map(({ path }) => path);
-  return { witnesses: found, isSure: isSure && (found.size > 0 || mutants.see(paths, mutants.likely)) };
+  
+  return { witnesses: found, isSure: isSure && (found.size > 0 || mutants.see(code, mutants.likely)) };
 }
 
 export const isBreakable = ({ parsed }: Subject): boolean => parsed?.entry !== undefined;

@@ -6,6 +6,7 @@ import { WORKSPACE } from '@countersign/sandbox/sandbox';
 import type { Execution, StepPlace } from '../steps/steps';
 import type { Checkout } from '../workspace/checkouts';
 import { parseJunit } from './junit';
+import { relaunchScript } from './launches';
 import { probeMounts } from './probe-mounts';
 import { OUT, PROBES, RUN, type RunSettings } from './probes/layout';
 import { parseTap } from './tap';
@@ -18,6 +19,8 @@ export interface Observing extends StepPlace, Pick<RunSettings, 'byName' | 'bail
   only?: { unit: string; name?: string }[];
   /** What is left out for a suite that it disturbs: the canary in its files, or the probes altogether. */
   without?: 'canary' | 'probes';
+ /** The `relaunch` of an earlier run in this checkout, to run in place of the command. */
+ relaunch?: string;
 }
 
 export interface Observed {
@@ -25,6 +28,8 @@ export interface Observed {
   observations: Observation[];
   /** A probe attached to something, or the output names one. Otherwise the command ran as it would without them. */
   probed: boolean;
+ /** A script that starts just the runners again. */
+ relaunch?: string;
 }
 
 const isResult = ({ kind }: Observation): boolean => kind === 'test' || kind === 'broken';
@@ -58,6 +63,7 @@ async function runOnce(
     'settings.json': JSON.stringify({ root: WORKSPACE, ...choices } satisfies RunSettings),
     'sources.json': JSON.stringify([...files].filter((path) => /(?:_test\.go|\.rs|\.[cm]?[jt]sx?)$/.test(path))),
     'out/observations': '',
+ 'relaunch.sh': place.relaunch ?? '',
   });
   try {
     // A report that was committed, or left by an earlier run, says nothing about this one.
@@ -68,7 +74,8 @@ async function runOnce(
       { source: join(folder.directory, 'out'), target: OUT, writable: true },
     ];
     const probes = { prelude: `. ${PROBES}/shell/attach.sh; `, mounts };
-    const execution = await steps.execute(step, place, place.without === 'probes' ? {} : probes);
+    const command = place.relaunch ? `bash ${RUN}/relaunch.sh` : step.command;
+const execution = await steps.execute({ ...step, command }, place, place.without === 'probes' ? {} : probes);
     const seen = withDistinctReads(parseObservations((await folder.read('out/observations')) ?? ''), files);
     const filed = step.report ? parseJunit((await place.checkout.read(step.report)) ?? '') : [];
     const observations = [...withoutUnseen(seen, await folder.read('out/unseen')), ...notAmong(seen, filed)];
@@ -76,7 +83,8 @@ async function runOnce(
     if (!observations.some((each) => isResult(each) || each.kind === 'started'))
       observations.push(...parseTap(execution.stdout));
     const log = canary ? execution.log.replace(new RegExp(canary, 'gi'), 'canary_meant_to_fail') : execution.log;
-    return { execution: { ...execution, log }, observations, probed: seen.length > 0 || log.includes(PROBES) };
+    const relaunch = relaunchScript((await folder.read('out/launches')) ?? '');
+return { execution: { ...execution, log }, observations, probed: seen.length > 0 || log.includes(PROBES), relaunch };
   } finally {
     await folder.dispose();
   }

@@ -37,6 +37,8 @@ export class Workplace {
   /** The files that mutants have replaced. Mutants are the last runs of a claim, so each only undoes the one before. */
   private readonly originals = new Map<string, string>();
   private stamp = 0;
+ /** By step, what starts its runners without the rest of its command. */
+ private readonly relaunches = new Map<string, string | undefined>();
 
   constructor(
     private readonly context: CleanContext,
@@ -79,11 +81,12 @@ export class Workplace {
     await Promise.all(
       [...this.originals.keys()].map((path) => lutimes(join(checkout.directory, path), this.stamp, this.stamp)),
     );
-    for (const earlier of before) await this.runOnce(earlier, { ...wishes, only: [] });
+    const isDirect = wishes.direct && this.relaunches.get(step.name);
+ for (const earlier of isDirect ? [] : before) await this.runOnce(earlier, { ...wishes, only: [], direct: false });
     return this.runOnce({ ...step, timeout: Math.min(step.timeout ?? Infinity, wishes.seconds ?? Infinity) }, wishes);
   }
 
-  private async runOnce(step: ReadyStep, { only, byName, bail, spots, without, patch }: Wishes): Promise<Run> {
+  private async runOnce(step: ReadyStep, { only, byName, bail, spots, direct, without, patch }: Wishes): Promise<Run> {
     const { commit, signal, open, files } = this.options;
     const checkout = await (this.checkout ??= open());
     const tree = await files?.();
@@ -92,17 +95,19 @@ export class Workplace {
     // A step that expects its tests to fail is about the exit code alone.
     const isProbed = !expectations.code;
     const started = performance.now();
-    const { execution, observations, probed } = await observe(
+    const { execution, observations, probed, relaunch } = await observe(
       this.context,
       tree ? step : { ...step, checkout: false },
       {
         ...{ checkout, commit, signal, only, byName, bail, watch: spots },
-        files: [...(tree?.keys() ?? [])],
+        relaunch: direct ? this.relaunches.get(step.name) : undefined,
+ files: [...(tree?.keys() ?? [])],
         without: !isProbed ? 'probes' : without === 'coverage' ? undefined : without,
       },
     );
     const commandMs = performance.now() - started;
-    const { passed, ...summary } = execution.comparison;
+    if (!only && !patch) this.relaunches.set(step.name, relaunch);
+const { passed, ...summary } = execution.comparison;
     const failure = passed ? undefined : failureOf(execution, expectations);
     const isWatched = tree && !only && !patch && failure !== 'cut off';
     return {

@@ -2,7 +2,13 @@ import fs from 'node:fs';
 import { OUT } from './layout';
 import { harmlessly, observe } from './run';
 
-const { existsSync, readFileSync, unlinkSync, writeFileSync } = fs;
+const { appendFileSync, existsSync, readFileSync, unlinkSync, writeFileSync } = fs;
+
+/** How this process was started, taken now since runners change their title and their folder. launches.ts reads it. */
+const launch = harmlessly(() => {
+  const [env, words] = ['environ', 'cmdline'].map((name) => readFileSync(`/proc/self/${name}`, 'utf8'));
+  return [process.cwd(), env, words?.replace(/^[^\0]*/, () => process.execPath), ''].join('\x01\n');
+});
 
 /** A process's mark is named by its id and its start time, since ids are used again. */
 function lookUp(pid: number): { mark: string; parent: number } {
@@ -39,6 +45,7 @@ export function startRunner(runner: string): (() => void) | undefined {
   if (enclosingRunner()) return undefined;
   markRunner(runner);
   observe({ kind: 'started', runner });
+ harmlessly(() => appendFileSync(`${OUT}/launches`, launch ?? ''));
   return () => {
     observe({ kind: 'finished', runner });
     harmlessly(() => unlinkSync(lookUp(process.pid).mark));

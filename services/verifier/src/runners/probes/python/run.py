@@ -1,5 +1,6 @@
 """What the probes for Python share. It mirrors run.ts and lineage.ts, and imports nothing that Python has not."""
 import os
+import sys
 
 # These are bound now, since tests replace them with mocks.
 from os import access, close, getpid, open as open_descriptor, read, unlink, write
@@ -35,6 +36,7 @@ CANARY = "canary" in SETTINGS and "test_" + SETTINGS["canary"]
 BY_NAME = "only" in SETTINGS and SETTINGS.get("byName")
 ESCAPES = {code: "\\u%04x" % code for code in [*range(32), ord('"'), ord("\\")]}
 has_hosted_runner = False
+FIRST_FOLDER = os.readlink("/proc/self/cwd")
 # These probes are loaded only in a run that watches something.
 units = watch = None
 
@@ -114,6 +116,15 @@ def enclosing_runner():
         return None
 
 
+def note_launch():
+    """Writes down how this process was started, as launches.ts reads it."""
+    try:
+        words = sys.executable + "\0" + contents("/proc/self/cmdline").partition("\0")[2]
+        append(RUN + "/out/launches", "\x01\n".join([FIRST_FOLDER, contents("/proc/self/environ"), words, ""]))
+    except (OSError, ValueError):
+        pass
+
+
 def start_runner(runner):
     """Reports a runner's start, and returns what reports its end. Returns None to a runner that a test started."""
     global has_hosted_runner
@@ -124,6 +135,7 @@ def start_runner(runner):
     mark, _ = look_up(pid)
     append(mark, runner)
     observe(kind="started", runner=runner)
+    note_launch()
 
     def finish():
         # A process that a test forked may run on to here as well.
