@@ -19,6 +19,7 @@ const fields = z.strictObject({
   hidden: z.boolean().optional().describe('A maker learns only the name and whether it passed.'),
   files: z.record(RelativePath, z.string()).optional().describe('Laid into the checkout before the step runs.'),
   report: RelativePath.optional().describe('A JUnit XML file that the test command writes.'),
+  coverage: RelativePath.optional().describe('An LCOV or Cobertura file that the command writes.'),
   must_pass: list(Text).optional().describe('Only these tests must turn green; other old failures are tolerated.'),
   proves: list(z.int().positive(), limits.criteria)
     .optional()

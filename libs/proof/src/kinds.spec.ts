@@ -1,4 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import type { RunRequest } from './runs';
+import { isBroken, passIf } from './testing/shop';
 import { type Files, outcomeOf, play } from './testing/world';
 
 const rate = (value: number) => `export function rate() {\n  return ${value};\n}\n`;
@@ -10,11 +12,11 @@ describe.each([
 ])('one of two modules that are tested together, %s,', (_title, code, other, unit) => {
   const tests = `import '../${code}';\nimport '../${other}';\n`;
   const base = { [code]: rate(1), [other]: 'export function zone() {}\n', [unit]: tests };
-  const behave = (files: Files) => ({
+  const behave = (files: Files, request: RunRequest) => ({
     tests: {
       [`${unit}::old`]: 'passed' as const,
       ...(files[unit] !== tests && {
-        [`${unit}::new`]: files[code] === rate(2) ? ('passed' as const) : ('failed' as const),
+        [`${unit}::new`]: passIf(files[code] !== rate(1) && !isBroken(request)),
       }),
     },
   });

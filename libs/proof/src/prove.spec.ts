@@ -38,7 +38,7 @@ describe('red to green', () => {
 
   it('credits the fix of a loop that never ends, and waits for that loop only once more', async () => {
     const result = await play(shop(({ code }) => (code ? steady() : { failure: 'cut off' }), onlyCode));
-    expect([outcomeOf(result), result.requests.length]).toEqual(['verified', 3]);
+    expect([outcomeOf(result), result.requests.filter(({ patch }) => !patch).length]).toEqual(['verified', 3]);
   });
 
   it('gives none where the base was only slow', async () => {

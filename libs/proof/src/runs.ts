@@ -40,8 +40,8 @@ export interface RunOptions {
   /** It may stop at its first failure. */
   bail?: boolean;
   /** Its runners are started as they were before, without the rest of the command or the steps before it. */
- direct?: boolean;
- /** Whether it reports coverage. The first whole run of a version does. */
+  direct?: boolean;
+  /** Whether it reports coverage. The first whole run of a version does. */
   watch?: boolean;
   /** It must not find what an earlier run of the step left in the checkout. */
   fresh?: boolean;
@@ -116,7 +116,12 @@ export class StepRuns {
       attempt,
       only,
       byName,
-      bail, direct, watch, fresh, without, patch && hash('sha256', JSON.stringify(patch)),
+      bail,
+      direct,
+      watch,
+      fresh,
+      without,
+      patch && hash('sha256', JSON.stringify(patch)),
     ]);
     return { ...options, key, step: this.step, version };
   }

@@ -90,7 +90,13 @@ export class Inquiry {
     const { change, code } = this.passed;
     const { mutants, subjects } = this.examination;
     const breaks = subjects.some(isBreakable);
-    const { witnesses, isSure } = breaks ? findWitnesses(this.examination, code.filter((path) => change.edits.get(path)?.after), each) : { witnesses: NONE, isSure: true };
+    const { witnesses, isSure } = breaks
+      ? findWitnesses(
+          this.examination,
+          code.filter((path) => change.edits.get(path)?.after),
+          each,
+        )
+      : { witnesses: NONE, isSure: true };
     // A name that is new outside the functions shows nothing by itself, but a value or a table that changed there may.
     const changesOutside = code.some((path) => change.edits.get(path)?.code?.changesOutside ?? true);
     const mayShowIt = this.turned.filter(({ isForWantOfName }) => !breaks || (changesOutside && !isForWantOfName));

@@ -37,7 +37,10 @@ export class Mutants {
 
   /** Whether the checks see any of these files. They do not where they run a copy that the set-up built or installed. */
   see(paths: string[], among: Checks): boolean {
-    return this.steps.some((step) => step.hasSeen(paths)) || this.groups(among).some(([step, checks]) => step.sees(paths, checks));
+    return (
+      this.steps.some((step) => step.hasSeen(paths)) ||
+      this.groups(among).some(([step, checks]) => step.sees(paths, checks))
+    );
   }
 
   private groups(among: Checks): [StepMutants, Check[]][] {

@@ -90,7 +90,12 @@ export class PatchedRuns {
     const tests = checks.filter(isTest).map((row) => ({ row, cell: row[this.suite.column] }));
     const only = tests.length > 0 && !fresh ? choose(tests, !byName) : undefined;
     const isNamed = only?.some(({ name }) => name !== undefined);
-    return { only, fresh, byName: isNamed || undefined, direct: (direct && this.suite.run.report.runners > 0) || undefined };
+    return {
+      only,
+      fresh,
+      byName: isNamed || undefined,
+      direct: (direct && this.suite.run.report.runners > 0) || undefined,
+    };
   }
 }
 

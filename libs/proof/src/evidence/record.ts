@@ -34,9 +34,9 @@ export function recordOf(
     }))
     .sort((a, b) => byPlace(a, a.lines[0], b, b.lines[0]));
 
-  // A line that holds several statements counts for the one of which least is shown.
+  // A line that holds several statements counts for a gap in any, and else for the one of which most is shown.
   const ofLines = new Map<string, Examined>();
-  for (const status of ['witnessed', 'ran', 'not_examined', 'unnoticed', 'never_ran'] as const)
+  for (const status of ['not_examined', 'ran', 'witnessed', 'unnoticed', 'never_ran'] as const)
     for (const { path, lines } of statements.filter((each) => each.status === status))
       for (const line of lines) ofLines.set(`${path}:${line}`, status);
   const count = (status: Examined): number => [...ofLines.values()].filter((each) => each === status).length;

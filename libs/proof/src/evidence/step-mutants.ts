@@ -45,7 +45,9 @@ export class StepMutants {
     const found = checks.length > 0 ? this.from(this.first, mutant, checks, each) : [];
     if (found?.length !== 0 || checks.length === 0 || this.first >= WITH_BUILD) return found;
     // The checks may run what the command builds.
-    return this.minds(Object.keys(mutant.patch), checks, this.first) ? found : (this.from(WITH_BUILD, mutant, checks, each) ?? found);
+    return this.minds(Object.keys(mutant.patch), checks, this.first)
+      ? found
+      : (this.from(WITH_BUILD, mutant, checks, each) ?? found);
   }
 
   hasSeen(paths: string[]): boolean {

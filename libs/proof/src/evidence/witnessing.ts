@@ -55,7 +55,7 @@ export function findWitnesses(examination: Examination, code: string[], each: bo
     const isUnseen = !subject.exempt && !reach.has(subject) && together !== false;
     if (isUnseen || (isWanted() && !isTried)) tryAlone(subject);
   }
-  
+
   return { witnesses: found, isSure: isSure && (found.size > 0 || mutants.see(code, mutants.likely)) };
 }
 

@@ -9,8 +9,9 @@ export interface Sides {
   tests: boolean;
 }
 
-/** The guard in the control of a mutant. */
-const OFF = '"".length === 1';
+/** Whether a run is on a mutant, and not on its control. */
+export const isBroken = ({ patch }: RunRequest): boolean =>
+  Object.values(patch ?? {}).some((text) => !text.includes('"".length === 1'));
 
 const same = (behaviour: Behaviour) => behaviour;
 const allFailing = ({ tests = {} }: Behaviour): Behaviour => ({
@@ -26,7 +27,7 @@ export const shop = (
   ...rest,
   base: { [CODE]: 'export const rate = () => 1;', [TESTS]: `import '../src/rates.js';`, ...rest.base },
   behave: (files, request) =>
-    (request.patch && !files[CODE]?.includes(OFF) ? allFailing : same)(
+    (isBroken(request) ? allFailing : same)(
       behave(
         { code: Boolean(files[CODE]?.includes('2')), tests: Boolean(files[TESTS]?.includes('claimed')) },
         request,

@@ -1,3 +1,4 @@
+import type { Finding } from '@countersign/contracts/finding';
 import type { Dispatch, DispatchedRepository, RunResult } from '@countersign/contracts/run';
 import type { ChangedFile } from '@countersign/repo/changed-file';
 import { isWorthReading } from '@countersign/repo/paths/layout';
@@ -25,6 +26,7 @@ export interface World {
   steps?: Partial<ReadyStep>[];
   repository?: Partial<DispatchedRepository>;
   dispatch?: Partial<Dispatch>;
+  findings?: Finding[];
   behave(files: Files, request: RunRequest & { spots?: Record<string, Spot[]> }): Behaviour;
 }
 
@@ -77,7 +79,7 @@ export async function play(world: World): Promise<RunResult & { requests: RunReq
 
   const [results, requests] = [new Map<string, Run>(), [] as RunRequest[]];
   for (;;) {
-    const next = prove({ dispatch, steps, change }, [], results);
+    const next = prove({ dispatch, steps, change }, world.findings ?? [], results);
     if ('verdict' in next) return { ...next.verdict, requests };
     for (const request of next.runs) {
       const files = { ...commits[request.version?.commit ?? 'claim'] };

@@ -54,6 +54,10 @@ function summary({ judged, left_out, outcomes, disclosures, duration_ms, evidenc
     `Outcomes  ${list(outcomes)}`,
     ...(outcomes.held > 0 ? [`Held for  ${list(disclosures)}`] : []),
     `Time      ${duration(total)} in all, ${duration(median)} at the median, ${duration(longest)} at most`,
- ...(evidence ? [`Evidence  ${evidence.median_share} of one run of the suite (${duration(evidence.median_suite_ms)}) at the median`] : []),
+    ...(evidence
+      ? [
+          `Evidence  ${evidence.median_share} of one run of the suite (${duration(evidence.median_suite_ms)}) at the median`,
+        ]
+      : []),
   ];
 }

@@ -35,7 +35,7 @@ export function totalsOf(commits: Replayed[]): Totals {
       total: times.reduce((sum, time) => sum + time, 0),
       median: Math.round(median(times)),
       longest: times.at(-1) ?? 0,
- },
+    },
     ...(examined.length > 0 && {
       evidence: {
         commits: examined.length,

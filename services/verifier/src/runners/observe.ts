@@ -19,8 +19,8 @@ export interface Observing extends StepPlace, Pick<RunSettings, 'byName' | 'bail
   only?: { unit: string; name?: string }[];
   /** What is left out for a suite that it disturbs: the canary in its files, or the probes altogether. */
   without?: 'canary' | 'probes';
- /** The `relaunch` of an earlier run in this checkout, to run in place of the command. */
- relaunch?: string;
+  /** The `relaunch` of an earlier run in this checkout, to run in place of the command. */
+  relaunch?: string;
 }
 
 export interface Observed {
@@ -28,8 +28,8 @@ export interface Observed {
   observations: Observation[];
   /** A probe attached to something, or the output names one. Otherwise the command ran as it would without them. */
   probed: boolean;
- /** A script that starts just the runners again. */
- relaunch?: string;
+  /** A script that starts just the runners again. */
+  relaunch?: string;
 }
 
 const isResult = ({ kind }: Observation): boolean => kind === 'test' || kind === 'broken';
@@ -63,7 +63,7 @@ async function runOnce(
     'settings.json': JSON.stringify({ root: WORKSPACE, ...choices } satisfies RunSettings),
     'sources.json': JSON.stringify([...files].filter((path) => /(?:_test\.go|\.rs|\.[cm]?[jt]sx?)$/.test(path))),
     'out/observations': '',
- 'relaunch.sh': place.relaunch ?? '',
+    'relaunch.sh': place.relaunch ?? '',
   });
   try {
     // A report that was committed, or left by an earlier run, says nothing about this one.
@@ -75,7 +75,7 @@ async function runOnce(
     ];
     const probes = { prelude: `. ${PROBES}/shell/attach.sh; `, mounts };
     const command = place.relaunch ? `bash ${RUN}/relaunch.sh` : step.command;
-const execution = await steps.execute({ ...step, command }, place, place.without === 'probes' ? {} : probes);
+    const execution = await steps.execute({ ...step, command }, place, place.without === 'probes' ? {} : probes);
     const seen = withDistinctReads(parseObservations((await folder.read('out/observations')) ?? ''), files);
     const filed = step.report ? parseJunit((await place.checkout.read(step.report)) ?? '') : [];
     const observations = [...withoutUnseen(seen, await folder.read('out/unseen')), ...notAmong(seen, filed)];
@@ -84,7 +84,12 @@ const execution = await steps.execute({ ...step, command }, place, place.without
       observations.push(...parseTap(execution.stdout));
     const log = canary ? execution.log.replace(new RegExp(canary, 'gi'), 'canary_meant_to_fail') : execution.log;
     const relaunch = relaunchScript((await folder.read('out/launches')) ?? '');
-return { execution: { ...execution, log }, observations, probed: seen.length > 0 || log.includes(PROBES), relaunch };
+    return {
+      execution: { ...execution, log },
+      observations,
+      probed: seen.length > 0 || log.includes(PROBES),
+      relaunch,
+    };
   } finally {
     await folder.dispose();
   }

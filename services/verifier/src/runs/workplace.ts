@@ -37,8 +37,8 @@ export class Workplace {
   /** The files that mutants have replaced. Mutants are the last runs of a claim, so each only undoes the one before. */
   private readonly originals = new Map<string, string>();
   private stamp = 0;
- /** By step, what starts its runners without the rest of its command. */
- private readonly relaunches = new Map<string, string | undefined>();
+  /** By step, what starts its runners without the rest of its command. */
+  private readonly relaunches = new Map<string, string | undefined>();
 
   constructor(
     private readonly context: CleanContext,
@@ -82,7 +82,7 @@ export class Workplace {
       [...this.originals.keys()].map((path) => lutimes(join(checkout.directory, path), this.stamp, this.stamp)),
     );
     const isDirect = wishes.direct && this.relaunches.get(step.name);
- for (const earlier of isDirect ? [] : before) await this.runOnce(earlier, { ...wishes, only: [], direct: false });
+    for (const earlier of isDirect ? [] : before) await this.runOnce(earlier, { ...wishes, only: [], direct: false });
     return this.runOnce({ ...step, timeout: Math.min(step.timeout ?? Infinity, wishes.seconds ?? Infinity) }, wishes);
   }
 
@@ -101,13 +101,13 @@ export class Workplace {
       {
         ...{ checkout, commit, signal, only, byName, bail, watch: spots },
         relaunch: direct ? this.relaunches.get(step.name) : undefined,
- files: [...(tree?.keys() ?? [])],
+        files: [...(tree?.keys() ?? [])],
         without: !isProbed ? 'probes' : without === 'coverage' ? undefined : without,
       },
     );
     const commandMs = performance.now() - started;
     if (!only && !patch) this.relaunches.set(step.name, relaunch);
-const { passed, ...summary } = execution.comparison;
+    const { passed, ...summary } = execution.comparison;
     const failure = passed ? undefined : failureOf(execution, expectations);
     const isWatched = tree && !only && !patch && failure !== 'cut off';
     return {

@@ -45,7 +45,7 @@ export function startRunner(runner: string): (() => void) | undefined {
   if (enclosingRunner()) return undefined;
   markRunner(runner);
   observe({ kind: 'started', runner });
- harmlessly(() => appendFileSync(`${OUT}/launches`, launch ?? ''));
+  harmlessly(() => appendFileSync(`${OUT}/launches`, launch ?? ''));
   return () => {
     observe({ kind: 'finished', runner });
     harmlessly(() => unlinkSync(lookUp(process.pid).mark));
