@@ -5,6 +5,7 @@ import type { CleanContext } from '../clean-context';
 import { WORKSPACE } from '@countersign/sandbox/sandbox';
 import type { Execution, StepPlace } from '../steps/steps';
 import type { Checkout } from '../workspace/checkouts';
+import { parseGoMarks } from './coverage/go-marks';
 import { parseJunit } from './junit';
 import { relaunchScript } from './launches';
 import { probeMounts } from './probe-mounts';
@@ -78,7 +79,11 @@ async function runOnce(
     const execution = await steps.execute({ ...step, command }, place, place.without === 'probes' ? {} : probes);
     const seen = withDistinctReads(parseObservations((await folder.read('out/observations')) ?? ''), files);
     const filed = step.report ? parseJunit((await place.checkout.read(step.report)) ?? '') : [];
-    const observations = [...withoutUnseen(seen, await folder.read('out/unseen')), ...notAmong(seen, filed)];
+    const marks = parseGoMarks(await folder.read('out/go-marks'));
+    const observations = [
+      ...withoutUnseen([...seen, ...marks], await folder.read('out/unseen')),
+      ...notAmong(seen, filed),
+    ];
     // A runner that was heard from has no results but those. Its TAP may count a file without tests as a test.
     if (!observations.some((each) => isResult(each) || each.kind === 'started'))
       observations.push(...parseTap(execution.stdout));
@@ -87,7 +92,7 @@ async function runOnce(
     return {
       execution: { ...execution, log },
       observations,
-      probed: seen.length > 0 || log.includes(PROBES),
+      probed: seen.length + marks.length > 0 || log.includes(PROBES),
       relaunch,
     };
   } finally {

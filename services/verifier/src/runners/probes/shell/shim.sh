@@ -6,6 +6,11 @@ program=${0##*/}
 PATH=${PATH//"$probes/bin/$program:"/}
 . "$probes/shell/attach.sh" --keep-path
 
+if [[ $program = go && $1 =~ ^(build|run|install)$ && $(</countersign/run/settings.json) = *'.go":['* ]]; then
+  flag=$("$probes/shell/wrap.sh" go-marks go "$@" 2>/dev/null </dev/null)
+  exec go "$1" ${flag:+"$flag"} "${@:2}"
+fi
+
 case $program in
   go | cargo | bun) [[ " $* " = *' test '* || $1 = t ]] && exec "$probes/shell/wrap.sh" "$program" "$program" "$@" ;;
   ctest) exec "$probes/shell/wrap.sh" ctest ctest "$@" ;;

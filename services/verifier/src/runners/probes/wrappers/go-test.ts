@@ -1,41 +1,29 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, relative } from 'node:path';
-import { OUT } from '../layout';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { relative } from 'node:path';
+import { PROBES } from '../layout';
 import { startRunner } from '../lineage';
 import { harmlessly, isChosen, observe, settings } from '../run';
+import { markedFiles } from './go-marks';
 import { type GoEvent, GoPrinter, UNBUILT } from './go-output';
+import { OVERLAY, overlayFlag, withImport } from './go-overlay';
 import { operandsAt, runByLine, runPlainly, sourceFiles, type Wrapper } from './program';
 
 const TAKES_VALUE =
   /^--?(?:C|o|p|run|skip|count|cpu|parallel|timeout|shuffle|tags|vet|exec|mod|modfile|overlay|pgo|pkgdir|toolexec|compiler|buildmode|installsuffix|outputdir|trace|bench|benchtime|cover(?:mode|pkg)|\w+flags|\w+profile(?:rate|fraction)?)$/;
-const OVERLAY = `${OUT}/go-${process.pid}`;
 
 /**
- * Adds a test to each test file, as the compiler sees it: the checkout stays as it is. Go's failures cannot be
- * disarmed, so this canary passes. It shows that the results come from a run of the tests, since nothing else knows its name.
+ * The test files, each with one more test. Go's failures cannot be disarmed, so this canary passes. It shows that the
+ * results come from a run of the tests, since nothing else knows its name.
  */
-function overlayCanary(canary: string): string {
-  const Replace: Record<string, string> = {};
-  sourceFiles('_test.go').forEach((file, index) =>
-    harmlessly(() => {
-      const source = readFileSync(file, 'utf8');
-      const code = source.replace(/\/\*[^]*?\*\/|\/\/.*/g, (comment) => ' '.repeat(comment.length));
-      const clause = /\bpackage\s+\S+?(?=[\s;]|$)/.exec(code);
-      if (!clause) return;
-      const end = clause.index + clause[0].length;
-      const test = `func ${canary}_${index}(*${canary}_.T) {}`;
-      mkdirSync(dirname(OVERLAY + file), { recursive: true });
-      writeFileSync(
-        OVERLAY + file,
-        `${source.slice(0, end)}; import ${canary}_ "testing"${source.slice(end)}\n${test}\n`,
-      );
-      Replace[file] = OVERLAY + file;
-    }),
-  );
+function withCanary(canary: string): Record<string, string> {
+  const texts: Record<string, string> = {};
+  sourceFiles('_test.go').forEach((file, index) => {
+    const text = harmlessly(() => withImport(readFileSync(file, 'utf8'), `${canary}_`, 'testing'));
+    if (text) texts[file] = `${text}\nfunc ${canary}_${index}(*${canary}_.T) {}\n`;
+  });
   observe({ kind: 'planted' });
-  writeFileSync(`${OVERLAY}.json`, JSON.stringify({ Replace }));
-  return `-overlay=${OVERLAY}.json`;
+  return texts;
 }
 
 /** Turns the events of `go test -json` into observations. */
@@ -92,10 +80,27 @@ class Results {
   }
 }
 
-function chosenPackages([program = '', ...folder]: string[], flags: string[], patterns: string[]): string[] {
+/** Each line has a package and its folder. */
+function listPackages([program = '', ...folder]: string[], flags: string[], patterns: string[]): string {
   const tags = flags.filter((flag, at) => /^--?tags/.test(flag) || /^--?tags$/.test(flags[at - 1] ?? ''));
-  const { stdout } = spawnSync(program, [...folder, 'list', '-e', '-find', ...tags, ...patterns], { encoding: 'utf8' });
-  return stdout.split('\n').filter((unit) => unit && isChosen(unit));
+  const list = ['list', '-e', '-find', '-f', '{{.ImportPath}}\t{{.Dir}}', ...tags, ...patterns];
+  return spawnSync(program, [...folder, ...list], { encoding: 'utf8' }).stdout;
+}
+
+/** A subtest is found only by running the test around it. */
+function namesFilter(): string[] {
+  const names = settings.only?.map(({ name }) => name?.split('/')[0] ?? '') ?? [];
+  const canChoose = settings.byName && names.length > 0 && names.every((name) => /^[\p{L}\p{N}_]+$/u.test(name));
+  return canChoose ? [`-run=^(${[...new Set(names)].join('|')})$`] : [];
+}
+
+/** The flags that add the canary and the marks, and that tell each test binary for which package it runs. */
+function probingFlags(canary: string | undefined, marked: Record<string, string>, listing: string): string[] {
+  const texts = { ...marked, ...(canary && withCanary(canary)) };
+  const flags = Object.keys(texts).length > 0 ? [overlayFlag(texts)] : [];
+  if (Object.keys(marked).length === 0) return flags;
+  writeFileSync(`${OVERLAY}.packages`, listing);
+  return [...flags, `-exec=${PROBES}/shell/go-exec.sh ${OVERLAY}.packages`];
 }
 
 export const goTest: Wrapper = async (program, all) => {
@@ -109,9 +114,11 @@ export const goTest: Wrapper = async (program, all) => {
   const operands = operandsAt(args, TAKES_VALUE);
   const options = args.filter((_arg, at) => !operands.includes(at));
   const patterns = args.filter((_arg, at) => operands.includes(at));
-  const packages = chosenPackages([program, ...all.slice(0, start - 1)], options, patterns);
+  const go = [program, ...all.slice(0, start - 1)];
+  const listing = listPackages(go, options, patterns);
+  const packages = (listing.match(/^[^\t\n]+/gm) ?? []).filter(isChosen);
   if (settings.only && packages.length === 0) return 0;
-  if (settings.only) args = ['-count=1', ...packages, ...options];
+  if (settings.only) args = ['-count=1', ...(has('run') ? [] : namesFilter()), ...packages, ...options];
   const mode = { json: has('json'), verbose: has('v'), streams: patterns.length === 0 || has('bench') };
   const printer = new GoPrinter(mode, packages);
   const canary = settings.canary && !has('overlay') ? `Test${settings.canary.toUpperCase()}` : undefined;
@@ -119,7 +126,7 @@ export const goTest: Wrapper = async (program, all) => {
   const flags = args
     .map((arg, at) => (canary && arg && isFilter(at) ? `${arg}|${canary}` : arg))
     .filter((arg) => !/^--?failfast/.test(arg));
-  if (canary) flags.unshift(overlayCanary(canary));
+  flags.unshift(...(settings.bail ? ['-failfast'] : []), ...probingFlags(canary, markedFiles(go, options), listing));
 
   const results = new Results(canary !== undefined);
   const overlayPaths = new RegExp(`[./]*${OVERLAY}(/[^:\\s]+)`, 'g');

@@ -2,6 +2,7 @@ import { enclosingRunner } from '../lineage';
 import { bunTest, runWithoutHeading } from './bun-test';
 import { cargoTest } from './cargo-test';
 import { ctest } from './ctest';
+import { printMarksFlag } from './go-marks';
 import { goTest } from './go-test';
 import { runPlainly, type Wrapper } from './program';
 
@@ -15,7 +16,7 @@ const WRAPPERS: Record<string, Wrapper> = {
 
 // This runs in place of a runner that no probe can be loaded into. It is given the runner's name and its program.
 const [name = '', program = '', ...args] = process.argv.slice(2);
-const wrapper = (enclosingRunner() ? undefined : WRAPPERS[name]) ?? runPlainly;
+const wrapper = name === 'go-marks' ? printMarksFlag : ((enclosingRunner() ? undefined : WRAPPERS[name]) ?? runPlainly);
 // The project's options for Node are meant for its own programs, so wrap.sh has set them aside.
 process.env.NODE_OPTIONS = process.env.COUNTERSIGN_NODE_OPTIONS ?? '';
 delete process.env.COUNTERSIGN_NODE_OPTIONS;
