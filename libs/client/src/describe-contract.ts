@@ -1,7 +1,7 @@
 import type { Kind } from '@countersign/contracts/kind';
 import { type ContractStep, expectationsOf } from '@countersign/contracts/step';
 import type { Task } from '@countersign/contracts/task';
-import { describeProves, indent, numberCriteria } from './describe';
+import { describeKeptTests, describeProves, indent, numberCriteria } from './describe';
 
 const DEMONSTRATED = 'a test or step must fail without your change to the code, and pass with it';
 const NO_CODE = 'no product code may change, but for comments and types';
@@ -39,6 +39,7 @@ export function describeContract(task: Task, naming: string): string {
       ? [`Show each criterion that a test can show with one of its own, which fails without your change. ${naming}`]
       : []),
     ...section('An independent verifier runs:', task.verification_steps.map(describeStep)),
+    ...section('It also runs the reviewer’s counter-tests:', describeKeptTests(task)),
     ...section('Change only:', scope?.allow),
     ...section('Do not change:', scope?.forbid),
     ...section('A claim must attach evidence of these kinds:', task.evidence_required),

@@ -1,4 +1,5 @@
 import type { Claim, RecordedResult, RecordedStep } from '@countersign/contracts/claim';
+import { COUNTER_TEST_OUTCOMES, type CounterTest, type CounterTestResult } from '@countersign/contracts/counter-test';
 import { describeClaimed } from '@countersign/contracts/criteria';
 import { describeShownBy } from '@countersign/contracts/describe-shown';
 import type { Finding } from '@countersign/contracts/finding';
@@ -52,6 +53,29 @@ function describeStep({ name, status, soft, hidden, expected, actual, notes = []
   ].join('\n');
 }
 
+const partsOf = ({ notes, command, files = {}, output }: CounterTest & { output?: string }): string =>
+  [
+    ...labelled('reviewer:', notes),
+    ...labelled('command: ', command),
+    ...Object.entries(files).map(([path, text]) => `file ${oneLine(path)}:\n${indent(text.trimEnd())}`),
+    ...(output ? [`output:\n${indent(output)}`] : []),
+  ].join('\n');
+
+/** One that someone must act on is given whole: a maker mends the code by it, and an approver decides on a contest. */
+function describeCounterTest(test: CounterTestResult): string {
+  const { name, criterion, status, kept } = test;
+  const mark = status === 'passed' ? '✓' : status === 'failed' || status === 'contested' ? '✗' : '-';
+  const heading = `${mark} ${name}, the reviewer’s test of criterion ${criterion}, ${COUNTER_TEST_OUTCOMES[status]}`;
+  const isWhole = mark === '✗' || (kept && status !== 'passed');
+  return isWhole ? `${heading}\n${indent(partsOf(test))}` : heading;
+}
+
+/** The task's counter-tests that its latest claim has not met, as when a step failed first or the task is a successor. */
+export const describeKeptTests = ({ counter_tests = [], claims }: Task): string[] =>
+  (claims.at(-1)?.result?.counter_tests ? [] : counter_tests).map(
+    (test) => `${test.name}, of criterion ${test.criterion}\n${indent(partsOf(test))}`,
+  );
+
 /** The verifier's own output, with what failed first. */
 export function describeResult({
   reason,
@@ -71,6 +95,7 @@ export function describeJudgement(claim: Claim): string {
   const criteria = verdict?.criteria ?? result?.review?.criteria ?? [];
   return [
     result && describeResult(result),
+    ...(result?.counter_tests ?? []).map(describeCounterTest),
     inconclusive && `Could not check, which costs no strike: ${inconclusive.reason}`,
     ...criteria.map(({ status, criterion, notes }) => `${status}: ${criterion}${notes ? ` (${notes})` : ''}`),
     verdict &&

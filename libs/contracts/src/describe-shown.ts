@@ -1,9 +1,10 @@
 import type { Claim, RecordedStep } from './claim';
+import { counterTestsWith } from './counter-test';
 import type { Examined } from './evidence';
 import type { Shown } from './kind';
 import type { RunResult } from './run';
 
-type Passed = Pick<RunResult, 'shown' | 'evidence'> & { steps: RecordedStep[] };
+type Passed = Pick<RunResult, 'shown' | 'evidence' | 'counter_tests'> & { steps: RecordedStep[] };
 
 const NAMES_SHOWN = 3;
 
@@ -75,6 +76,16 @@ function lines({ evidence }: Passed): string[] {
   ];
 }
 
+function counterTests({ counter_tests }: Passed): string | undefined {
+  const counts = (['passed', 'withdrawn', 'contested', 'flaky', 'not_run'] as const).flatMap((status) => {
+    const alike = counterTestsWith(status, counter_tests);
+    const criteria = [...new Set(alike.map(({ criterion }) => criterion))].sort((a, b) => a - b);
+    const which = `${criteria.length > 1 ? 'criteria' : 'criterion'} ${criteria.join(', ')}`;
+    return alike.length > 0 ? `${alike.length} ${status.replace('_', ' ')} (${which})` : [];
+  });
+  return counts.length > 0 ? `The reviewer’s counter-tests: ${counts.join(', ')}.` : undefined;
+}
+
 /**
  * What a passing result showed and what it did not, in a few lines. `reviewer` is whoever checked the work against the
  * request itself. The text quotes the names of tests, so make it inert before it reaches a terminal.
@@ -84,6 +95,7 @@ export function describeShown(result: Passed, reviewer?: string): string {
     change(result),
     tests(result),
     ...lines(result),
+    counterTests(result),
     ...(result.shown?.not_shown ?? []).map((sentence) => `Not shown: ${sentence}`),
     `${reviewer ?? 'Nobody'} checked the work against the request itself.`,
   ]

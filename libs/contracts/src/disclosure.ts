@@ -26,5 +26,9 @@ export const Disclosure = z.object({
     .array(z.int())
     .optional()
     .describe('The criteria that a maker says are unmet. Nobody can accept that in advance.'),
+  contested: z
+    .array(z.string())
+    .optional()
+    .describe('The counter-tests that a maker calls wrong. Nobody can accept that in advance.'),
 });
 export type Disclosure = z.infer<typeof Disclosure>;

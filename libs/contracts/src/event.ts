@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { NewActor } from './actor';
 import { RecordedResult, SubmittedClaim } from './claim';
 import { Contract } from './contract';
+import { CounterTest } from './counter-test';
 import { Disclosure, DisclosureCode } from './disclosure';
 import { Finding, Waiver } from './finding';
 import { Delivery, Notice } from './notice';
@@ -70,6 +71,7 @@ export const eventData = {
   'claim.approved': z.object({ claim, notes, acknowledged: z.array(DisclosureCode) }),
   'claim.declined': z.object({ claim, notes: text, strike: z.boolean() }),
   'claim.disputed': z.object({ claim, notes: text }),
+  'counter_test.kept': CounterTest,
   'disclosure.added': Disclosure,
   'evidence.flagged': z.object({ found: text }),
   'run.started': z.object({ claim, run, cause: z.enum(['amended', 'retry', 'lost']) }),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { type CounterTest, CounterTestResult } from './counter-test';
 import { Disclosure } from './disclosure';
 import { Evidence } from './evidence';
 import { Finding, type GateSettings } from './finding';
@@ -52,6 +53,8 @@ export interface Dispatch {
   outward: boolean;
   /** Present when a reviewer judges the claim too; a pool that has a reviewer agent answers it. */
   review?: { title: string; description?: string; acceptance_criteria: string[]; summary: string };
+  /** The task's, which run once the steps have passed. */
+  counter_tests?: CounterTest[];
   /** The task is verified already, and only its steps are run again: no gates, no comparison with the base. */
   recheck?: boolean;
   traceparent?: string;
@@ -100,6 +103,10 @@ export const RunResult = z.object({
   tree: z.string().max(64).optional().describe('The git tree that was judged.'),
   flaky_on_base: z.array(z.string()).optional().describe('Tests that both passed and failed on the base.'),
   review: z.object({ agent: z.string(), criteria: z.array(CriterionReview), notes: z.string() }).optional(),
+  counter_tests: z
+    .array(CounterTestResult)
+    .optional()
+    .describe('Those that the task has kept, then the reviewer’s new ones.'),
 });
 export type RunResult = z.infer<typeof RunResult>;
 

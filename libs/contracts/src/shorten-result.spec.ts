@@ -52,6 +52,20 @@ it.each([limits.natsMessageBytes, limits.eventBytes])(
   },
 );
 
+it('keeps whole the counter-tests that a task is to keep, and the outcome of the others', () => {
+  const files = { 'a.test.js': 'x'.repeat(limits.counterTestBytes) };
+  const test = { name: 'counter-1', criterion: 1, command: 'node --test', files, output: 'y'.repeat(3000) };
+  const counter_tests = [
+    ...Array(limits.keptCounterTests).fill({ ...test, status: 'passed', kept: true }),
+    ...Array(limits.counterTests).fill({ ...test, status: 'failed' }),
+  ];
+  const fitted = shortenResult({ ...small, counter_tests }, limits.eventBytes);
+  expect(Buffer.byteLength(JSON.stringify(fitted))).toBeLessThan(limits.eventBytes);
+  expect(fitted.counter_tests).toMatchObject(
+    counter_tests.map(({ status, kept }) => ({ status, files: kept ? undefined : files })),
+  );
+});
+
 it('keeps a disclosure’s paths and tests whole or not at all, and cuts no flaky test’s id', () => {
   const names = (count: number) => Array.from({ length: count }, (_, at) => `test/file-${at}.js`);
   const { disclosures, flaky_on_base } = shortenResult(

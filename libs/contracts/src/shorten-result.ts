@@ -1,3 +1,4 @@
+import { type CounterTestResult, isNewlyKept } from './counter-test';
 import type { Disclosure } from './disclosure';
 import { excerpt } from './excerpt';
 import { blockingFirst, type Finding } from './finding';
@@ -53,6 +54,16 @@ function shorten<Result extends RunResult>(result: Result, size: number): Result
   });
   const shortenFindings = (findings: Finding[]): Finding[] =>
     few(blockingFirst(findings)).map((each) => ({ ...each, path: cut(each.path), message: cut(each.message) }));
+  const shortenCounterTest = (test: CounterTestResult): CounterTestResult => ({
+    ...test,
+    output: cut(test.output),
+    notes: cut(test.notes),
+    // The task takes from here the tests that it keeps, so those stay whole.
+    ...(!isNewlyKept(test) && {
+      command: cut(test.command),
+      files: jsonBytes(test.files ?? {}) <= 4 * size ? test.files : undefined,
+    }),
+  });
   const { findings, disclosures, shown, evidence, flaky_on_base, review } = result;
   return {
     ...result,
@@ -76,6 +87,7 @@ function shorten<Result extends RunResult>(result: Result, size: number): Result
     },
     // An id that was cut would name no test.
     flaky_on_base: flaky_on_base && few(flaky_on_base.filter((id) => cut(id) === id)),
+    counter_tests: result.counter_tests?.map(shortenCounterTest),
     review: review && {
       ...review,
       notes: cut(review.notes),

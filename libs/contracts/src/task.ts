@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Claim, RecordedResult } from './claim';
 import { Contract } from './contract';
+import { CounterTest } from './counter-test';
 import { Disclosure } from './disclosure';
 import { Waiver } from './finding';
 import { Provenance } from './step';
@@ -69,6 +70,10 @@ export const Task = z.object({
   waiting_on: z.array(z.string()).describe('Dependencies and children that are not verified.'),
   waivers: z.array(z.object({ ...Waiver.shape, by: z.string() })).optional(),
   checks: z.array(OutputCheck).optional(),
+  counter_tests: z
+    .array(CounterTest)
+    .optional()
+    .describe('A reviewer’s tests that rejected a claim. Every later claim must pass them.'),
   gate_runs: z.array(z.object({ ...GateRun.shape, time: z.string() })).optional(),
   last_recheck: z.object({ run: z.int(), time: z.string(), running: z.boolean() }).optional(),
   regression: RecordedResult.optional().describe('The recheck that failed after the task was verified.'),

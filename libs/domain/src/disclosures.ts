@@ -3,6 +3,7 @@ import { saySame } from '@countersign/contracts/criteria';
 import type { Disclosure } from '@countersign/contracts/disclosure';
 import { shortenDisclosures } from '@countersign/contracts/shorten-result';
 import type { Task } from '@countersign/contracts/task';
+import { counterTestDisclosures } from './counter-tests';
 import { unmetCriteria } from './criteria';
 import type { Decision } from './decision';
 import { triesAtTheWork } from './lineage';
@@ -91,29 +92,37 @@ function disclosedOfTree(decision: Decision, task: Task): Disclosure[] {
   return kept.length === 0 ? found : oneForEachCode([...found, ...kept]);
 }
 
-function withUnmet(found: Disclosure[], declared: Disclosure | undefined): Disclosure[] {
-  if (!declared) return found;
-  const { code, unmet } = declared;
-  return oneForEachCode([declared, ...found]).map((each) => (each.code === code ? { ...each, unmet } : each));
+/** Adds to what the runs found. What marks an added disclosure as one for a person stays on the joined one. */
+function withAdded(found: Disclosure[], added: Disclosure[]): Disclosure[] {
+  if (added.length === 0) return found;
+  return oneForEachCode([...added, ...found]).map((each) => ({
+    ...added.find(({ code }) => code === each.code),
+    ...each,
+  }));
 }
 
 /** Everything to disclose about the open claim, should it pass. */
 export function disclosuresOf(decision: Decision, task: Task): Disclosure[] {
   const hard = hardSteps(task);
+  const unmet = unmetCriteria(decision, task);
   const selfAuthored = hard.length > 0 && hard.every((step) => isMaker(task, step.author));
   return [
     ...provenanceDisclosures(decision.registry, task),
     ...(selfAuthored
       ? [{ code: 'self_authored_steps' as const, detail: `A maker wrote every hard step: ${named(hard)}.` }]
       : []),
-    ...withUnmet(disclosedOfTree(decision, task), unmetCriteria(decision, task)),
+    ...withAdded(disclosedOfTree(decision, task), [...(unmet ? [unmet] : []), ...counterTestDisclosures(task)]),
   ];
 }
 
-/** An assigner who has since become a maker has accepted nothing, and nobody has accepted work that its maker calls unfinished. */
+/**
+ * An assigner who has since become a maker has accepted nothing. Nobody has accepted work that its maker calls
+ * unfinished, or that fails a counter-test.
+ */
 export function unaccepted(registry: Registry, task: Task, disclosures: Disclosure[]): Disclosure[] {
   const accepted: string[] = isMaker(task, task.assigner) ? [] : (task.accept_disclosures ?? []);
   return disclosures.filter(
-    (each) => each.unmet || (!accepted.includes(each.code) && !isCoveredByPrecedent(registry, task, each)),
+    (each) =>
+      each.unmet || each.contested || (!accepted.includes(each.code) && !isCoveredByPrecedent(registry, task, each)),
   );
 }

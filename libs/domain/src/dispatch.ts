@@ -64,6 +64,7 @@ export function dispatchOf(registry: Registry, task: Task, { claim, run, recheck
     gates: gateSettingsOf(registry, task),
     outward: isOutward(task),
     review: task.verify_by === 'steps' || recheck ? undefined : { title, description, acceptance_criteria, summary },
+    counter_tests: recheck ? undefined : task.counter_tests,
     recheck,
   };
 }

@@ -1,5 +1,6 @@
 import type { Claim } from '@countersign/contracts/claim';
 import type { DomainEvent } from '@countersign/contracts/event';
+import { limits } from '@countersign/contracts/limits';
 import { type OutputCheck, SELF_UNVERIFIED, type Task } from '@countersign/contracts/task';
 
 const HISTORY_LENGTH = 200;
@@ -84,6 +85,8 @@ function changes(task: Task, event: DomainEvent): Partial<Task> {
           { ...event.data, time },
         ],
       };
+    case 'counter_test.kept':
+      return { counter_tests: withItem(task.counter_tests, event.data).slice(-limits.keptCounterTests) };
     case 'disclosure.added':
       return { disclosures: [...task.disclosures, event.data] };
     case 'evidence.flagged':

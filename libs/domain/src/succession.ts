@@ -3,6 +3,7 @@ import { Contract } from '@countersign/contracts/contract';
 import { limits } from '@countersign/contracts/limits';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
+import { inheritCounterTests } from './counter-tests';
 import { type Decision, invalid } from './decision';
 import { STRIKES } from './judgement';
 import type { NewStep } from './steps';
@@ -74,7 +75,7 @@ export function succeed(
   return contract;
 }
 
-/** Makers and strikes carry over from the task that this one supersedes. */
+/** Makers, strikes and counter-tests carry over from the task that this one supersedes. */
 export function emitCreated(decision: Decision, id: string, contract: Contract, origin: Origin, before?: Task): void {
   const makers = [...new Set([...(before?.makers ?? []), ...(origin.assignee ? [origin.assignee] : [])])];
   const teams = new Set([...(before?.maker_teams ?? []), ...makers.flatMap((name) => decision.teamOf(name) ?? [])]);
@@ -87,5 +88,7 @@ export function emitCreated(decision: Decision, id: string, contract: Contract, 
     strike_limit: before?.strike_limit ?? STRIKES,
     supersedes: before?.id,
   });
-  if (before) decision.emit('task.superseded', before.id, { task_id: id });
+  if (!before) return;
+  decision.emit('task.superseded', before.id, { task_id: id });
+  inheritCounterTests(decision, id, before);
 }

@@ -32,7 +32,8 @@ const taskTools: Partial<Record<OperationName, Entry>> = {
       `the full commit id. Set wait to ${LONGEST_WAIT_SECONDS} to get the verdict in this call. A rejection says what to ` +
       'fix and costs a strike; the third escalates to a manager. E_GATE_REFUSED costs none: fix each finding and ' +
       'claim again. Do not weaken tests to pass: the steps use the assigner’s version of them. If a failing test was itself ' +
-      'wrong and you rewrote it, say so in wrong_tests. In criteria, name the tests that show each criterion, or say ' +
+      'wrong and you rewrote it, say so in wrong_tests, where you can also contest a reviewer’s counter-test. ' +
+      'In criteria, name the tests that show each criterion, or say ' +
       'that it is unmet. While a claim is awaiting_approval you may mend what it ' +
       'discloses and claim again, at no strike.',
   },

@@ -6,7 +6,17 @@ export type Tone = 'good' | 'bad' | 'warn' | 'urgent' | 'busy' | 'plain';
 const MEANINGS: Record<Exclude<Tone, 'plain'>, string[]> = {
   good: ['verified', 'passed', 'pass', 'met', 'approved'],
   bad: ['rejected', 'failed', 'fail', 'unmet', 'regression', 'pool_down'],
-  warn: ['blocked', 'awaiting_approval', 'approval', 'inconclusive', 'unverifiable', 'deadline', 'evidence', 'warn'],
+  warn: [
+    'blocked',
+    'awaiting_approval',
+    'approval',
+    'inconclusive',
+    'unverifiable',
+    'deadline',
+    'evidence',
+    'warn',
+    'contested',
+  ],
   urgent: ['escalated', 'escalation'],
   busy: ['claimed', 'open', 'review'],
 };

@@ -30,7 +30,9 @@ export const claimOperations = {
       kind: ClaimedKind.optional().describe(
         'Say `refactor` if you changed code and no behaviour. It counts on a task whose kind is `any`, in the first claim.',
       ),
-      wrong_tests: WrongTests.optional().describe('Failing tests that you rewrote as wrong. A person then decides.'),
+      wrong_tests: WrongTests.optional().describe(
+        'Failing tests that you rewrote as wrong, and counter-tests that you contest. A person then decides.',
+      ),
       criteria: ClaimedCriteria.optional().describe('For each criterion, the tests that show it, or why it is unmet.'),
       evidence: list(z.strictObject({ kind: Slug, text: z.string() }), limits.evidenceItems)
         .optional()

@@ -1,6 +1,8 @@
 import type { RecordedResult } from '@countersign/contracts/claim';
+import { contestedCriteria } from '@countersign/contracts/counter-test';
 import type { Output } from '@countersign/contracts/operations';
 import type { Task } from '@countersign/contracts/task';
+import { gapInCounterTests, hasEveryCounterTest, keepCounterTests } from '../counter-tests';
 import type { Decision } from '../decision';
 import { openRun } from '../dispatch';
 import { escalate } from '../escalate';
@@ -25,7 +27,7 @@ export function reportRun(decision: Decision, { task_id, claim, run, result }: R
   if (!task || open?.claim !== claim || open.run !== run || decision.caller.name !== `verifier:${task.pool}`)
     return { counted: false };
 
-  const checked = withCheckedOutcome(task, result);
+  const checked = withCheckedOutcome(task, result, open.recheck);
   if (open.recheck) return { counted: finishRecheck(decision, task, run, checked) };
   rememberFlakiness(decision, task, result.flaky_on_base);
   if (checked.outcome === 'inconclusive') retryLater(decision, task, checked);
@@ -37,26 +39,35 @@ export function reportRun(decision: Decision, { task_id, claim, run, result }: R
 }
 
 /** A worker's "passed" is believed only as far as its results bear it out. */
-function withCheckedOutcome(task: Task, result: RecordedResult): RecordedResult {
+function withCheckedOutcome(task: Task, result: RecordedResult, recheck = false): RecordedResult {
   if (result.outcome !== 'passed') return result;
   const statuses = hardSteps(task).map(({ name }) => result.steps.find((step) => step.name === name)?.status);
   if (statuses.includes('failed') || result.findings.some(({ blocking }) => blocking))
     return { ...result, outcome: 'failed' };
-  if (statuses.every((status) => status === 'passed')) return result;
-  return { ...result, outcome: 'inconclusive', reason: 'The worker did not run every hard step.' };
+  const lacking = statuses.some((status) => status !== 'passed')
+    ? 'hard step'
+    : !recheck && !hasEveryCounterTest(task, result) && 'counter-test';
+  return lacking ? { ...result, outcome: 'inconclusive', reason: `The worker did not run every ${lacking}.` } : result;
 }
 
 function judge(decision: Decision, task: Task, result: RecordedResult): void {
   const by = decision.caller.name;
   if (result.outcome === 'failed') return reject(decision, task.id, { by, notes: gapIn(result) });
+  const gap = gapInCounterTests(result);
+  if (gap) {
+    keepCounterTests(decision, task.id, result);
+    return reject(decision, task.id, { by, notes: gap, criteria: result.review?.criteria });
+  }
   if (task.verify_by === 'steps') return pass(decision, task.id, { by });
   if (currentClaim(task).closes && closesOnArtifact(task)) return pass(decision, task.id, { by });
   if (!result.review) return;
   const { criteria, notes } = result.review;
-  if (criteria.some(({ status }) => status === 'unmet')) return reject(decision, task.id, { by, notes, criteria });
+  const contested = contestedCriteria(result.counter_tests);
+  const uncontested = criteria.filter((_, index) => !contested.includes(index + 1));
+  if (uncontested.some(({ status }) => status === 'unmet')) return reject(decision, task.id, { by, notes, criteria });
   // A criterion that the reviewer agent could not check, or passed over, leaves the verdict to a person.
   const allMet =
-    criteria.length === task.acceptance_criteria.length && criteria.every(({ status }) => status === 'met');
+    criteria.length === task.acceptance_criteria.length && uncontested.every(({ status }) => status === 'met');
   if (allMet) pass(decision, task.id, { by, notes, criteria });
 }
 

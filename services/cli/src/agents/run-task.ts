@@ -1,6 +1,7 @@
 import type { Runner } from '@countersign/agents/presets';
 import { RunnerFailed, runAgent } from '@countersign/agents/run-agent';
 import type { Client } from '@countersign/client/client';
+import { howToContest, readContests } from '@countersign/client/contest-lines';
 import { AS_LINES, readCriteriaLines } from '@countersign/client/criteria-lines';
 import { describeFinding, describeOutcome } from '@countersign/client/describe';
 import { describeContract } from '@countersign/client/describe-contract';
@@ -78,7 +79,14 @@ async function attemptUntilClaimed(job: Job, open: Task, workspace: Workspace): 
   while (needsWork(task)) {
     report(task.id, `${runner.name} is working, in ${workspace.folder}`);
     const past = feedback && `An earlier attempt, whose changes are in this folder, was turned down:\n${feedback}`;
-    const prompt = [RULES, workspace.hint, describeContract(task, AS_LINES), ...prepareNeeds(task, workspace), past];
+    const prompt = [
+      RULES,
+      workspace.hint,
+      describeContract(task, AS_LINES),
+      ...prepareNeeds(task, workspace),
+      past,
+      howToContest(task),
+    ];
     const answer = await work(job, task, workspace.folder, prompt.filter(Boolean).join('\n\n'));
     const blocker = BLOCKED.exec(answer ?? '')?.[1];
     if (blocker) throw new RunnerFailed(blocker);
@@ -90,7 +98,8 @@ async function attemptUntilClaimed(job: Job, open: Task, workspace: Workspace): 
         throw new RunnerFailed(`${runner.name} left the work as it was: ${summaryOf(answer)}`);
       const evidence = await collectEvidence(task, workspace);
       const summary = summaryOf(rest.trim() || (criteria && 'The agent spoke only of the criteria.'));
-      const claim = { task_id: task.id, summary, commit, criteria, evidence };
+      const wrong_tests = readContests(answer ?? '', task);
+      const claim = { task_id: task.id, summary, commit, criteria, wrong_tests, evidence };
       const judged = await followClaim(client, await client.call('claim_done', claim), () => false);
       const back = isWorkable(judged) ? 'rejected' : 'sent back, at no strike';
       report(task.id, needsWork(judged) ? `${back}\n${describeOutcome(judged)}` : judged.status.replace('_', ' '));

@@ -15,7 +15,11 @@ export function withWrongTests(claiming: Command): Command {
     last.reason = reason;
   };
   return claiming
-    .option('--wrong-test <test>', 'a failing test that you rewrote as wrong (repeatable)', add)
+    .option(
+      '--wrong-test <test>',
+      'a failing test that you rewrote as wrong, or a counter-test that you contest (repeatable)',
+      add,
+    )
     .option('--reason <text>', 'why the test before was wrong, and not the code', explain);
 }
 

@@ -1,5 +1,6 @@
 import {
   describeJudgement,
+  describeKeptTests,
   describeOutcome,
   describeProves,
   indent,
@@ -70,6 +71,7 @@ export function renderTask(task: Task): string {
     ...section('Description', task.description ? [task.description] : []),
     ...section('Acceptance criteria', numberCriteria(task.acceptance_criteria.map(oneLine))),
     ...section('Steps', task.verification_steps.map(stepLine)),
+    ...section('Counter-tests', describeKeptTests(task)),
     ...section('Recorded checks', (task.checks ?? []).map(checkLine)),
     ...section(
       'Waivers',

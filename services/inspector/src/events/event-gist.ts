@@ -22,6 +22,8 @@ export function eventGist({ type, data }: CloudEvent): string {
       const failed = steps.filter(({ status }) => status === 'failed').map(({ name }) => name);
       return `${outcome}: ${reason ?? (failed.join(', ') || counted(steps.length, 'step'))}`;
     }
+    case 'counter_test.kept':
+      return `${data.name}, of criterion ${data.criterion}: ${data.command}`;
     case 'precedent.set':
       return `In ${data.repository}, ${spaced(data.type)}${data.code ? ` ${spaced(data.code)}` : ''}: ${data.value}`;
     case 'flakiness.seen':

@@ -8,6 +8,7 @@ import { Empty, Panel } from '../parts/panel';
 import { Ago, Badge, Commit, Words } from '../parts/text';
 import { toneOf } from '../tones';
 import { Artifact } from './artifact';
+import { CounterTests } from './counter-tests';
 import { ClaimedCriteriaList, Findings, Result, WrongTestList } from './result';
 
 function Said({ who, text }: { who: string; text?: string }): VNode {
@@ -41,6 +42,7 @@ function Attempt({ task_id, claim }: { task_id: string; claim: Claim }): VNode {
       )}
       {claim.replaced && <span class="muted">It was held, and its maker claimed again. That cost no strike.</span>}
       {shown && <Said who="What this verdict shows" text={shown} />}
+      <CounterTests tests={result?.counter_tests} />
       {result && <Result task_id={task_id} result={result} />}
       {(verdict?.criteria ?? result?.review?.criteria)?.map(({ criterion, status, notes }) => (
         <div class="row">
