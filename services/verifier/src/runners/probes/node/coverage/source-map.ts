@@ -6,10 +6,21 @@ import { lineStarts, mayHoldSource, type Source, type Span, withoutMark } from '
 
 const { readFileSync } = fs;
 
+/** A map that fits a script agrees with it far more than this, even after a minifier. */
+const MIN_AGREEMENT = 0.25;
+
 /** From `offset` on, a script's text comes from `origin` in the source, or from another source if that is -1. */
 interface Segment {
   offset: number;
   origin: number;
+}
+
+/** The segments `from` and `to`, and those between. `last` is the offset of the last one that has a new origin. */
+interface Stretch {
+  from: number;
+  to: number;
+  last: number;
+  origins: Set<number>;
 }
 
 /** Where a spot lies in a script. Between `last` and `end` there may also be code that a tool has added. */
@@ -43,9 +54,11 @@ export function indexIn({ resolvedSources, sourcesContent }: TraceMap, { path, t
 /** Some maps name paths and others URLs, so a percent sign may be meant as it stands. */
 const unescaped = (path: string): string => path.replace(/(?:%[\da-f]{2})+/gi, decodeURIComponent);
 
-/** How many of these segments start with the same character in the script as in the source. */
+const originsOf = (segments: Segment[]): number => new Set(segments.map(({ origin }) => origin)).size;
+
+/** For how many places in the source one of these segments starts with the same character. */
 const agreeing = (segments: Segment[], script: string, { text }: Source): number =>
-  segments.filter(({ offset, origin }) => script[offset] === text[origin]).length;
+  originsOf(segments.filter(({ offset, origin }) => origin >= 0 && script[offset] === text[origin]));
 
 /**
  * The segments of a script in its order, or none if the map does not fit it, as when a later tool kept an earlier
@@ -74,23 +87,32 @@ export function segmentsOf(map: TraceMap, index: number, script: string, source:
   const wrapper = best([0, ...openings], (shift) => segmentsWith(shift, 0, firstLine));
   const segments = segmentsWith(wrapper, source.hadMark ? best([0, 1], (shift) => segmentsWith(wrapper, shift)) : 0);
   const own = segments.filter(({ origin }) => origin >= 0);
-  // Even a minifier leaves a third of them alike, and chance a tenth.
-  return agreeing(own, script, source) * 4 >= own.length ? segments : [];
+  return agreeing(own, script, source) >= originsOf(own) * MIN_AGREEMENT ? segments : [];
 }
 
 /**
- * A spot has an image only if its very start is mapped and nothing from before it is mixed in. A minifier makes
- * `x = c ? 1 : 2` of two branches, and reaching that `x` shows neither.
+ * A spot has an image only if its very start is mapped, and all of it lies in one stretch with nothing from before it
+ * mixed in. A minifier makes `x = c ? 1 : 2` of two branches, and reaching that `x` shows neither.
+ * Babel maps the code that it adds, such as Istanbul's counters, to whatever it printed last. Those echoes are passed over.
  */
 export function imageOf(spot: Span, segments: Segment[], script: string, { text }: Source): Image | undefined {
-  const inside = segments.flatMap(({ origin }, at) => (origin >= spot.start && origin < spot.end ? at : []));
-  const [from, to] = [inside[0], inside.at(-1)];
-  if (from === undefined || to === undefined) return undefined;
-  const run = segments.slice(from, to + 1);
-  const earliest = run.reduce((least, { origin }) => Math.min(least, origin), spot.end);
-  if (earliest < spot.start || /[^\s(]/.test(text.slice(spot.start, earliest))) return undefined;
-  const [start = 0, last = 0, end = script.length] = [from, to, to + 1].map((at) => segments[at]?.offset);
+  const stretches: Stretch[] = [];
+  let open: Stretch | undefined;
+  segments.forEach(({ offset, origin }, at) => {
+    if (origin < spot.start) open = undefined;
+    if (origin < spot.start || origin >= spot.end) return;
+    if (!open) stretches.push((open = { from: at, to: at, last: offset, origins: new Set() }));
+    if (!open.origins.has(origin)) open.last = offset;
+    open.origins.add(origin);
+    open.to = at;
+  });
+  const isEcho = ({ from, to, origins }: Stretch): boolean => origins.size === 1 && to - from >= 2;
+  const [only, another] = stretches.length > 1 ? stretches.filter((each) => !isEcho(each)) : stretches;
+  if (!only || another) return undefined;
+  const earliest = [...only.origins].reduce((least, origin) => Math.min(least, origin));
+  if (/[^\s(]/.test(text.slice(spot.start, earliest))) return undefined;
+  const [start = 0, end = script.length] = [only.from, only.to + 1].map((at) => segments[at]?.offset);
   // An arrow's expression may have become a `return` statement.
   const [lead = ''] = /\breturn[\s(]*$/.exec(script.slice(Math.max(0, start - 20), start)) ?? [];
-  return { start: start - lead.length, last, end };
+  return { start: start - lead.length, last: only.last, end };
 }

@@ -10,8 +10,8 @@ import { noteUnseen, readSources, WATCHED } from './sources';
 /** Tells the processes and threads that a test starts for which unit they work. */
 export const UNIT = 'COUNTERSIGN_UNIT';
 
-/** A pause costs about 0.3 ms, so a function's results are only sampled. */
-const [MAX_LOOKS, MAX_LOOKS_PER_EXIT, MAX_SHAPES] = [40, 5, 5];
+/** A pause costs about 0.1 ms for each frame on the stack, so a function's results are only sampled. */
+const [MAX_LOOKS, MAX_LOOKS_PER_EXIT, MAX_SHAPES, FRAMES_PER_LOOK] = [16, 4, 5, 40];
 
 let unit = process.env[UNIT] ?? '';
 let started = false;
@@ -35,22 +35,13 @@ type Saying = { kind: 'watched' } | { kind: 'ran'; unit: string } | { kind: 'gav
 /** Returns whether every way into the spot has its breakpoint. */
 function arm(located: Located): boolean {
   const stops = located.entries.map((entry) =>
-    breakAt(entry, ({ returnValue }) => {
-      // A return may share its place with the statement after it.
-      if (returnValue && entry.type !== 'return') return;
+    breakAt(entry, () => {
       for (const stop of stops) stop?.();
       disarmed.push(located);
       say(located, { kind: 'ran', unit });
     }),
   );
   return stops.every(Boolean);
-}
-
-/** Compilers turn an `async` function into a nameless generator that they pass to a helper. */
-function kindOf([before, after]: [string, string]): 'async' | 'generator' | 'plain' {
-  if (/[(,]\s*function\s*\*\s*$/.test(before)) return 'async';
-  if (after.startsWith('(') && /(?:function|async|static|[{},;/])\s*\*\s*[\w$#]*\s*$/.test(before)) return 'generator';
-  return /^async\b/.test(after) || /\basync\s+(?:function\b\s*)?[^\s(){};,]*\s*$/.test(before) ? 'async' : 'plain';
 }
 
 function sampleResults(located: Located): void {
@@ -60,20 +51,21 @@ function sampleResults(located: Located): void {
   const report = (shape: Shape): void => void (sample.shapes += Number(say(located, { kind: 'gave', shape })));
   function look({ returnValue, functionLocation }: Debugger.CallFrame): void {
     if (!returnValue || !functionLocation) return;
-    const kind = kindOf(located.textAround(functionLocation));
+    const kind = located.kindAt(functionLocation);
     if (kind === 'async') awaitShape(returnValue, report);
     else report(kind === 'plain' ? shapeOf(returnValue) : 'other');
   }
 
-  for (const exit of isEnough() ? [] : located.exits) {
+  const stops = (isEnough() ? [] : located.exits).map((exit) => {
     let looks = 0;
-    const stop = breakAt(exit, (frame) => {
-      if (isEnough()) return stop?.();
+    const stop = breakAt(exit, (stack) => {
+      if (stack[0] && !isEnough()) look(stack[0]);
+      sample.looks += Math.ceil(stack.length / FRAMES_PER_LOOK);
       if (++looks >= MAX_LOOKS_PER_EXIT) stop?.();
-      sample.looks++;
-      look(frame);
+      if (isEnough()) for (const each of stops) each?.();
     });
-  }
+    return stop;
+  });
 }
 
 /**
