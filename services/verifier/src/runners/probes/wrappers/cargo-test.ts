@@ -4,6 +4,7 @@ import { startRunner } from '../lineage';
 import { harmlessly, observe, settings } from '../run';
 import { asWithoutProbes, TestBinary } from './libtest';
 import { operandsAt, runByLine, runPlainly, sourceFiles, type Wrapper } from './program';
+import { startRustCoverage } from './rust-coverage';
 
 const TAKES_VALUE =
   /^(?:-[pjFZC]|--(?:package|exclude|test|bin|example|bench|features|target|target-dir|manifest-path|profile|jobs|color|config|message-format|test-threads|format))$/;
@@ -57,6 +58,12 @@ function chosenTargets(): string[] {
   return distinct.includes('--doc') && distinct.length > 1 ? [] : distinct;
 }
 
+/** The name of a documentation test has spaces, at which rustdoc would split it. */
+function chosenNames(): string[] {
+  const names = settings.only?.map(({ name }) => name ?? '') ?? [];
+  return settings.byName && names.every((name) => /^[\p{L}\p{N}_:#]+$/u.test(name)) ? [...new Set(names)] : [];
+}
+
 export const cargoTest: Wrapper = async (program, args) => {
   const [command = -1, ...filters] = operandsAt(args, TAKES_VALUE).filter((at) => !args[at]?.startsWith('+'));
   const has = (pattern: RegExp): boolean => args.some((arg) => pattern.test(arg));
@@ -66,11 +73,16 @@ export const cargoTest: Wrapper = async (program, args) => {
   const canary = filters.length > 0 || has(/^--(?:ignored|skip)/) ? undefined : settings.canary;
   const restore = canary ? plant(canary) : (): void => {};
   const added = [
-    ...(has(/^--no-fail-fast$/) ? [] : ['--no-fail-fast']),
+    ...(settings.bail || has(/^--no-fail-fast$/) ? [] : ['--no-fail-fast']),
     ...(has(NAMES_TARGETS) ? [] : chosenTargets()),
   ];
   // A quiet run would hide the names of tests and of their binaries.
   const flags = args.toSpliced(command + 1, 0, ...added).filter((arg) => !QUIET.test(arg));
+  const names = filters.length > 0 || has(/^--exact$/) ? [] : chosenNames();
+  if (names.length > 0) flags.push(...(has(/^--$/) ? [] : ['--']), '--exact', ...names);
+  const reportCoverage = startRustCoverage(args);
+  const programs: string[] = [];
+  let ranDocumentation = false;
 
   let binary: TestBinary | undefined;
   let ranAny = false;
@@ -80,6 +92,7 @@ export const cargoTest: Wrapper = async (program, args) => {
   function endBinary(): void {
     if (!binary) return;
     binary.report(canary);
+    ranDocumentation ||= binary.unit.startsWith('doc-tests') && binary.results.size > 0;
     if (!muted) process.stdout.write(asWithoutProbes(binary, canary, has(QUIET)));
     binary = undefined;
   }
@@ -103,6 +116,7 @@ export const cargoTest: Wrapper = async (program, args) => {
     ownOutput = `${ownOutput}${line}\n`.slice(-4000);
     if (!unit) return;
     binary = new TestBinary(unit);
+    programs.push(...(/[^\s(`]+\/deps\/\w+-[\da-f]+/.exec(line) ?? []));
     [ranAny, ownOutput] = [true, ''];
   }
 
@@ -110,6 +124,8 @@ export const cargoTest: Wrapper = async (program, args) => {
   const exitCode = await runByLine([program, ...flags], onLine).finally(restore);
   endBinary();
   if (exitCode !== 0 && !ranAny) observe({ kind: 'broken', unit: '', message: ownOutput });
+  // The programs of documentation tests are gone by now, and with them what their counters stand for.
+  reportCoverage?.(programs, !ranDocumentation);
   finish?.();
   return exitCode;
 };

@@ -10,7 +10,7 @@ export class TestBinary {
   readonly results = new Map<string, string>();
   private running: string | undefined;
 
-  constructor(private readonly unit: string) {}
+  constructor(readonly unit: string) {}
 
   hear(line: string): void {
     this.lines.push(line);
