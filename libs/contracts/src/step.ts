@@ -35,7 +35,7 @@ export const expectationsOf = (step: Step): string[] => [step.expect ?? []].flat
 
 const SAMPLE_COMMIT = '0'.repeat(40);
 const NOT_FOR: Record<Step['type'], (keyof Step)[]> = {
-  http: ['files', 'report', 'must_pass', 'network', 'env'],
+  http: ['files', 'report', 'coverage', 'must_pass', 'network', 'env'],
   command: ['report', 'must_pass'],
   test: [],
 };

@@ -20,6 +20,7 @@ const withTerms = (judging: Command): Command =>
   judging
     .option('--test <command>', 'how to run the tests (repeatable; default: detected)', repeated)
     .option('--setup <command>', 'how to install dependencies, or "" for nothing (default: detected)')
+    .option('--coverage <file>', 'an LCOV or Cobertura file that the tests write')
     .option('--timeout <seconds>', 'how long one run of a --test may take (default: 600)', number)
     .option('--known-failure <test>', 'a test that may go on failing (repeatable)', repeated)
     .option('--source <glob>', 'paths that are the product, whatever reads them (repeatable)', repeated)

@@ -91,14 +91,20 @@ const ownFault = (error: Error): RunResult => ({
 });
 
 function dispatchOf(url: string, terms: Terms, change: Change, flaky_tests: string[]): Dispatch {
-  const { kind, timeout, protect = [], source, knownFailure: known_failures, wrongTest } = terms;
+  const { kind, timeout, coverage, protect = [], source, knownFailure: known_failures, wrongTest } = terms;
   const name = basename(basename(url) === '.git' ? dirname(url) : url);
   return {
     task_id: 'prove',
     claim: 1,
     run: 1,
     pool: 'default',
-    steps: testSteps(change.tests).map((step) => ({ ...step, timeout, by_maker: false, of_repository: true })),
+    steps: testSteps(change.tests).map((step) => ({
+      ...step,
+      timeout,
+      coverage,
+      by_maker: false,
+      of_repository: true,
+    })),
     commit: change.head,
     repository: { name, url, setup: change.setup, base: change.base, protect, source, known_failures, flaky_tests },
     kind,

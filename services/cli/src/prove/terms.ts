@@ -14,6 +14,7 @@ export interface Terms {
   setup?: string;
   kind?: Kind;
   timeout?: number;
+  coverage?: string;
   knownFailure?: string[];
   source?: string[];
   protect?: string[];
@@ -29,6 +30,7 @@ const Options = z.object({
   test: z.array(Text).optional(),
   kind: z.enum(Kind.options, `must be one of ${Kind.options.join(', ')}`).optional(),
   timeout: Step.shape.timeout,
+  coverage: Step.shape.coverage,
   knownFailure: NewRepository.shape.known_failures,
   source: NewRepository.shape.source,
   protect: NewContract.shape.protect,

@@ -1,19 +1,5 @@
-import { XMLParser } from 'fast-xml-parser';
 import type { Observation, TestStatus } from '@countersign/proof/report';
-
-type Element = Record<string, unknown>;
-
-const parser = new XMLParser({
-  ignoreAttributes: false,
-  attributeNamePrefix: '@',
-  alwaysCreateTextNode: true,
-  parseTagValue: false,
-  htmlEntities: true,
-  isArray: (_name, _path, _isLeaf, isAttribute) => !isAttribute,
-});
-
-const children = (element: Element, name: string): Element[] => (Array.isArray(element[name]) ? element[name] : []);
-const text = (element: Element, key: string): string => (typeof element[key] === 'string' ? element[key] : '');
+import { children, type Element, parseXml, text } from './xml';
 
 export interface JunitCase {
   name: string;
@@ -29,7 +15,7 @@ export interface JunitCase {
 /** Reads a JUnit XML report. One that is not well formed holds no results. */
 export function junitCases(xml: string): JunitCase[] {
   try {
-    return casesOf(parser.parse(xml, true) as Element, []);
+    return casesOf(parseXml(xml), []);
   } catch {
     return [];
   }

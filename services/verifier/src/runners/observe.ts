@@ -5,6 +5,7 @@ import type { CleanContext } from '../clean-context';
 import { WORKSPACE } from '@countersign/sandbox/sandbox';
 import type { Execution, StepPlace } from '../steps/steps';
 import type { Checkout } from '../workspace/checkouts';
+import { readCoverageFile } from './coverage/coverage-file';
 import { parseGoMarks } from './coverage/go-marks';
 import { parseJunit } from './junit';
 import { relaunchScript } from './launches';
@@ -58,7 +59,7 @@ async function runOnce(
   place: Observing,
   choices: Omit<RunSettings, 'root'>,
 ): Promise<Observed> {
-  const { canary } = choices;
+  const { canary, watch } = choices;
   const files = new Set([...place.files, ...Object.keys(step.files ?? {})]);
   const folder = await sandbox.shareFolder({
     'settings.json': JSON.stringify({ root: WORKSPACE, ...choices } satisfies RunSettings),
@@ -68,7 +69,7 @@ async function runOnce(
   });
   try {
     // A report that was committed, or left by an earlier run, says nothing about this one.
-    if (step.report) await place.checkout.remove(step.report);
+    for (const path of [step.report, step.coverage]) if (path) await place.checkout.remove(path);
     const mounts = [
       ...(await probeMounts(sandbox)),
       { source: folder.directory, target: RUN },
@@ -80,7 +81,12 @@ async function runOnce(
     const seen = withDistinctReads(parseObservations((await folder.read('out/observations')) ?? ''), files);
     const filed = step.report ? parseJunit((await place.checkout.read(step.report)) ?? '') : [];
     const marks = parseGoMarks(await folder.read('out/go-marks'));
+    const covered =
+      step.coverage && watch
+        ? readCoverageFile({ path: step.coverage, text: await place.checkout.read(step.coverage) }, files, watch)
+        : { observations: [], notes: [] };
     const observations = [
+      ...covered.observations,
       ...withoutUnseen([...seen, ...marks], await folder.read('out/unseen')),
       ...notAmong(seen, filed),
     ];
@@ -90,7 +96,7 @@ async function runOnce(
     const log = canary ? execution.log.replace(new RegExp(canary, 'gi'), 'canary_meant_to_fail') : execution.log;
     const relaunch = relaunchScript((await folder.read('out/launches')) ?? '');
     return {
-      execution: { ...execution, log },
+      execution: { ...execution, log, notes: [...execution.notes, ...covered.notes] },
       observations,
       probed: seen.length + marks.length > 0 || log.includes(PROBES),
       relaunch,

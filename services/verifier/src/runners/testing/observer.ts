@@ -13,6 +13,7 @@ export interface Project {
   command: string;
   setup?: string;
   report?: string;
+  coverage?: string;
 }
 
 /** Opens a clean context for a spec file, and returns what observes a project's command in a real sandbox. */
@@ -22,7 +23,7 @@ export function useObserver(toolchains: string[] = []) {
   afterAll(() => context.close());
 
   return async (
-    { files, command, setup, report: filed }: Project,
+    { files, command, setup, report: filed, coverage }: Project,
     options: Pick<Observing, 'only' | 'without' | 'byName' | 'bail' | 'watch'> = {},
   ) => {
     const checkout = await context.checkouts.empty();
@@ -33,7 +34,11 @@ export function useObserver(toolchains: string[] = []) {
         if (exitCode !== 0) throw new Error(`The setup failed: ${log}`);
       }
       const place = { checkout, files: Object.keys(files), ...options };
-      const { execution, observations } = await observe(context, step(command, { timeout: 120, report: filed }), place);
+      const { execution, observations } = await observe(
+        context,
+        step(command, { timeout: 120, report: filed, coverage }),
+        place,
+      );
       const report = toReport(observations);
       return {
         ...execution,
