@@ -4,6 +4,7 @@ import type { Brief, Change } from './brief';
 import { changedSettings } from './check-settings';
 import { type Demonstration, demonstrationOf } from './demonstration';
 import { Inquiry, type Passed } from './evidence/inquiry';
+import { placeOf } from './evidence/subjects';
 import type { JudgedStep } from './judge-step';
 import { kindOf, sortChange, weightiest } from './kinds';
 import type { Hold } from './remarks';
@@ -58,7 +59,7 @@ function judgeFix(passed: Passed, shown: Shown): JudgedChange {
   const mayHaveFixed = steps.some(({ tests }) => tests.some(({ fate }) => fate === 'bent'));
   const unshown: Hold = {
     code: 'change_not_demonstrated',
-    reason: idle ? whyIdle(idle) : whyNotShown(passed),
+    reason: idle ? whyIdle(idle, evidence) : whyNotShown(passed),
     paths: code,
   };
   return {
@@ -69,8 +70,14 @@ function judgeFix(passed: Passed, shown: Shown): JudgedChange {
   };
 }
 
-const whyIdle = (tests: string[]): string =>
-  `${some(tests)} fails on the base, but notices nothing when the changed functions are broken. Add a test that calls them, unmocked, and checks the result.`;
+function whyIdle(tests: string[], evidence?: Evidence): string {
+  const functions = evidence?.functions.map(placeOf) ?? [];
+  const why =
+    functions.length > 0
+      ? `does not notice when ${some(functions)} behaves as before, or returns a constant`
+      : 'only for how the source reads';
+  return `${some(tests)} fails on the base, but ${why}. Add a test that runs the changed code, unmocked, and checks the result.`;
+}
 
 function whyNotShown({ brief: { dispatch }, steps, code }: Passed): string {
   if (steps.length === 0)

@@ -25,8 +25,6 @@ export const isTest = (check: Check): check is JudgedTest => 'fate' in check;
 
 export const checksOf = (suites: Suite[]): Checks => new Set(suites.flatMap(({ checks }) => checks));
 
-export const both = (one: Checks, other: Checks): Checks => new Set([...one].filter((check) => other.has(check)));
-
 export const without = (one: Checks, other: Checks): Checks => new Set([...one].filter((check) => !other.has(check)));
 
 /** A command counts if it was seen to run the change, or is among the `turned`. A linter is neither. */

@@ -16,7 +16,8 @@ export interface Subject extends Pick<ChangedFunction, 'name' | 'line' | 'isNew'
 /** A longer difference counts as a rewritten file. */
 const MOST_EDITS = 2000;
 
-export const placeOf = ({ name, path, line }: Subject): string => `${name} (${path}:${line})`;
+export const placeOf = ({ name, path, line }: Pick<Subject, 'name' | 'path' | 'line'>): string =>
+  `${name} (${path}:${line})`;
 
 const fromParser = (path: string, parsed: Partial<ChangedFunction> & Pick<Subject, 'name' | 'line'>): Subject => ({
   ...{ isNew: false, statements: [], ...parsed },
