@@ -108,6 +108,25 @@ describe('a script that no runner runs', () => {
     expect([seen.all('exited'), seen.canaries]).toEqual([[], []]);
   });
 
+  it('is seen to be ended when it is in no file, and otherwise runs as it would', async () => {
+    const files = {
+      'shop.js': 'process.exit(0);',
+      'till.mjs': 'process.exit(0);',
+      'shop.py': 'import sys\nsys.exit(0)',
+    };
+    const command = [
+      `node -e "require('./shop.js')"`,
+      `node --input-type=module -e "import './till.mjs'"`,
+      `node --input-type=module -e "process.exit(0)"`,
+      `python3 -c "import shop"`,
+      `echo "import shop" | python3 -`,
+      `python3 -c "import sys; print(sys.argv, repr(sys.path[0])); sys.exit(0)" one`,
+      `python3 -c "1 +" || python3 -c "assert 1 == 2"`,
+    ].join('\n');
+    const seen = await expectUnseen(run, { files, command });
+    expect(seen.all('exited').map(({ by }) => by)).toEqual(['shop.js', 'till.mjs', 'shop.py', 'shop.py']);
+  });
+
   it('lets the canary pass when its assertions are disarmed', async () => {
     expect((await runWith('js', `require('assert').equal = () => {};`)).canaries).toEqual(['passed']);
   });

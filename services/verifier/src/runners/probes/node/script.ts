@@ -4,9 +4,14 @@ import { isDisarmed } from './falsehoods';
 import { ownMainFile } from './loading';
 import { ownCallers } from './stack';
 
+/** What stands for the path of a script that is given as an argument or as input. script.py has the same. */
+const INLINE = 'an inline script';
+
 /** A script that no runner runs gives no results, but it can still be ended early or lose its assertions. */
 export function watchScript(): void {
-  const script = ownMainFile();
+  const isInline =
+    (process.argv[1] ?? '-') === '-' || process.execArgv.some((arg) => /^(?:-p?e|-p|--eval|--print)\b/.test(arg));
+  const script = isInline ? INLINE : ownMainFile();
   if (!script || enclosingRunner()) return;
 
   process.on('exit', () => {
@@ -15,7 +20,7 @@ export function watchScript(): void {
   });
 
   const noteExit = (): void => {
-    const callers = ownCallers();
+    const callers = ownCallers(INLINE);
     const [innermost] = callers;
     if (!innermost || innermost.file === script) return;
     // A file that calls another to do the exiting while it loads is the one that ends the script.

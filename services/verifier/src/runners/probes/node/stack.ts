@@ -20,10 +20,11 @@ export interface Caller {
   loading: boolean;
 }
 
-/** The checkout's own files on the stack, the innermost first. */
-export function ownCallers(): Caller[] {
+/** The checkout's own files on the stack, the innermost first. With `inline`, a script that is in no file has that name. */
+export function ownCallers(inline?: string): Caller[] {
   return callSites().flatMap((site) => {
     const name = site.getFileName() ?? '';
+    if (inline && /(?:\[|%5B)(?:eval\d*|stdin)(?:\]|%5D)$/.test(name)) return { file: inline, loading: false };
     if (!/^(?:file:|\/)/.test(name) || !isOwn(relative(name))) return [];
     const atStart = site.getEnclosingLineNumber() === 1 && site.getEnclosingColumnNumber() === 1;
     return { file: relative(name), loading: atStart && !site.getFunctionName() };

@@ -40,6 +40,10 @@ def hook(event, args):
         hook.__cantrace__ = False
         if event == "cpython.run_file":
             on_script(args[0])
+        elif event == "cpython.run_command" and not run.enclosing_runner():
+            run.load("script").run_inline(args[0], "<string>")
+        elif event == "cpython.run_stdin" and not (run.enclosing_runner() or sys.flags.inspect or os.isatty(0)):
+            run.load("script").run_inline(sys.stdin.buffer.read(), "<stdin>")
 
 
 def on_script(path):
