@@ -32,7 +32,26 @@ describe('coverage of JavaScript', () => {
           shop.mocked();
         });`,
     });
-    expect(ran).toEqual({ child: ['shop.test.js'], thread: ['shop.test.js'], bare: [''], mocked: ['shop.test.js'] });
+    expect(ran).toEqual({
+      child: ['shop.test.js'],
+      thread: ['shop.test.js'],
+      bare: ['shop.test.js'],
+      mocked: ['shop.test.js'],
+    });
+  });
+
+  it('knows no unit for what a child does after the one that started it', async () => {
+    const test = (call: string) => `it('asks', () => require('../server.js')('${call}'));`;
+    const files = {
+      'shop.js': `const calls = { early: () => «early|1», late: () => «late|2» };
+        process.on('message', (call) => process.send(calls[call]()));`,
+      'server.js': `let child; after(() => child.kill());
+        module.exports = (call) => (child ??= require('child_process').fork('shop.js')).send(call) && require('events').once(child, 'message');`,
+      'test/first.js': `require('../server.js'); ${test('early')}`,
+      'test/second.js': test('late'),
+    };
+    const { ran } = await watching('node_modules/.bin/mocha -R min -t 0', files, install('mocha', 'bin/mocha.js'));
+    expect(ran).toEqual({ early: ['test/first.js'], late: [''] });
   });
 
   it('leaves the code to do as it did', async () => {
@@ -85,7 +104,7 @@ describe('coverage of JavaScript', () => {
     });
   });
 
-  it.each(['--minify', '--minify-whitespace'])('never takes one branch for another after %s', async (option) => {
+  it.each(['--minify-syntax', '--minify-whitespace'])('never takes one branch for another after %s', async (option) => {
     const command = `node_modules/.bin/esbuild shop.js ${option} --sourcemap --outdir=dist --log-level=error && node dist/shop.js`;
     const source = `function pick(first) { if (first) «taken|globalThis.x = 1;» else «other|globalThis.x = 2;» }
       function give(first) { if (first) return ';'; «after|give(true);» }
@@ -93,9 +112,21 @@ describe('coverage of JavaScript', () => {
       const idle = () => «idle|1»;
       pick(false); give(true); stay(true); exports.idle = idle;`;
     const { ran } = await watching(command, { 'shop.js': source }, esbuild);
-    expect([ran.taken, ran.after, ran.last].flatMap((units) => units ?? [])).toEqual([]);
-    expect(ran.other).not.toEqual([]);
+    expect([ran.taken, ran.after, ran.last, ran.idle].flatMap((units) => units ?? [])).toEqual([]);
     expect(ran.idle).toEqual([]);
+    expect(ran.other).not.toEqual([]);
+  });
+
+  it('does not trust a map that fits only in part', async () => {
+    const lines = [
+      'exports.a = (first, second) => first + second;',
+      'exports.b = (price) => «b|price»;',
+      'exports.c = (count) => count;',
+    ];
+    const swap = `sed -i '2{h;d};3G' dist/shop.js`;
+    const build = `node_modules/.bin/esbuild shop.js --sourcemap --outdir=dist && ${swap}`;
+    const command = `node -e 'require("./dist/shop.js").c()'`;
+    expect((await watching(command, { 'shop.js': lines.join('\n') }, `${esbuild} && ${build}`)).ran).toEqual({});
   });
 
   it('takes neither a committed copy nor a stale build for the source', async () => {

@@ -10,11 +10,26 @@ const launch = harmlessly(() => {
   return [process.cwd(), env, words?.replace(/^[^\0]*/, () => process.execPath), ''].join('\x01\n');
 });
 
+type Kind = 'runner' | 'unit';
+
 /** A process's mark is named by its id and its start time, since ids are used again. */
-function lookUp(pid: number): { mark: string; parent: number } {
+function lookUp(pid: number, kind: Kind): { mark: string; parent: number } {
   const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return { mark: `${OUT}/runner-${pid}-${fields[19]}`, parent: Number(fields[1]) };
+  return { mark: `${OUT}/${kind}-${pid}-${fields[19]}`, parent: Number(fields[1]) };
+}
+
+export const ownMark = (kind: Kind): string => lookUp(process.pid, kind).mark;
+
+export function nearestMark(kind: Kind): { mark: string; distance: number } | undefined {
+  return harmlessly(() => {
+    for (let pid = process.pid, distance = 0; pid > 0; distance++) {
+      const { mark, parent } = lookUp(pid, kind);
+      if (existsSync(mark)) return { mark, distance };
+      pid = parent;
+    }
+    return undefined;
+  });
 }
 
 /**
@@ -22,14 +37,8 @@ function lookUp(pid: number): { mark: string; parent: number } {
  * started by a test, and reports nothing. Ancestry tells that whatever the test does to the environment.
  */
 export function enclosingRunner(): { runner: string; distance: number } | undefined {
-  return harmlessly(() => {
-    for (let pid = process.pid, distance = 0; pid > 0; distance++) {
-      const { mark, parent } = lookUp(pid);
-      if (existsSync(mark)) return { runner: readFileSync(mark, 'utf8'), distance };
-      pid = parent;
-    }
-    return undefined;
-  });
+  const found = nearestMark('runner');
+  return found && harmlessly(() => ({ runner: readFileSync(found.mark, 'utf8'), distance: found.distance }));
 }
 
 let marked = false;
@@ -37,7 +46,7 @@ export const hasHostedRunner = (): boolean => marked;
 
 export function markRunner(runner: string): void {
   marked = true;
-  harmlessly(() => writeFileSync(lookUp(process.pid).mark, runner));
+  harmlessly(() => writeFileSync(ownMark('runner'), runner));
 }
 
 /** Reports a runner's start, and returns what reports its end. Returns nothing to a runner that a test started. */
@@ -48,6 +57,6 @@ export function startRunner(runner: string): (() => void) | undefined {
   harmlessly(() => appendFileSync(`${OUT}/launches`, launch ?? ''));
   return () => {
     observe({ kind: 'finished', runner });
-    harmlessly(() => unlinkSync(lookUp(process.pid).mark));
+    harmlessly(() => unlinkSync(ownMark('runner')));
   };
 }

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { enclosingRunner, markRunner, startRunner } from '../lineage';
 import { harmlessly, observe, relative, settings } from '../run';
-import { enterUnit } from './coverage/watch';
+import { enterUnit, startCoverage } from './coverage/watch';
 import { isDisarmed } from './falsehoods';
 import { load, ownMainFile } from './loading';
 import { exitSoonIfFailed, noteFailure } from './narrowing';
@@ -108,6 +108,7 @@ function hostTests(mainFile: string | undefined, onExit: (ended: boolean, code: 
   const guards = [guard(load('node:test') as object)];
   let first: Test | undefined;
   let ended = false;
+  startCoverage();
   enterUnit(mainFile ?? '');
   if (settings.canary) observe({ kind: 'canary', unit, status: 'missing' });
 

@@ -65,7 +65,7 @@ export function placesIn({ scriptId, url, startLine, startColumn }: Script, text
 
   return ({ gives }: Spot, { start, last, end }: Image): Places => {
     // A spot may start with a function of its own. The character before it lies in the one that it belongs to.
-    const following = placesFrom(start - 1).filter((place) => offsetOf(place) >= start);
+    const following = placesFrom(start - 1, gives ? undefined : end + 1).filter((place) => offsetOf(place) >= start);
     const isAtStart = !!following[0] && offsetOf(following[0]) === start;
     const isSure = !isAtStart || !endsReturn(start);
     const ownReturn = !isSure && text.startsWith('return', start) ? end : -1;

@@ -6,8 +6,12 @@ import { lineStarts, mayHoldSource, type Source, type Span, withoutMark } from '
 
 const { readFileSync } = fs;
 
-/** A map that fits a script agrees with it far more than this, even after a minifier. */
-const MIN_AGREEMENT = 0.25;
+/**
+ * Some maps are wrong, in whole or in part: Vitest 3 applies its own twice to what Istanbul has instrumented. A right
+ * one finds most words of the source in the script, and one for renamed code does not.
+ */
+const MIN_AGREEMENT = 2 / 3;
+const NEIGHBOURS = 12;
 
 /** From `offset` on, a script's text comes from `origin` in the source, or from another source if that is -1. */
 interface Segment {
@@ -54,11 +58,20 @@ export function indexIn({ resolvedSources, sourcesContent }: TraceMap, { path, t
 /** Some maps name paths and others URLs, so a percent sign may be meant as it stands. */
 const unescaped = (path: string): string => path.replace(/(?:%[\da-f]{2})+/gi, decodeURIComponent);
 
-const originsOf = (segments: Segment[]): number => new Set(segments.map(({ origin }) => origin)).size;
-
-/** For how many places in the source one of these segments starts with the same character. */
-const agreeing = (segments: Segment[], script: string, { text }: Source): number =>
-  originsOf(segments.filter(({ offset, origin }) => origin >= 0 && script[offset] === text[origin]));
+/** The share of the words at these segments' origins that the script has there too, perhaps as a module's member. */
+function agreement(segments: Segment[], script: string, { text }: Source): number {
+  const found = new Map<number, boolean>();
+  for (const [at, { offset, origin }] of segments.entries()) {
+    const [word] = /^[\w$]+/.exec(origin < 0 ? '' : text.slice(origin, origin + 40)) ?? [];
+    if (!word || found.get(origin)) continue;
+    const [, owner = '', member = ''] =
+      /^(?:\(0, ?)?([\w$]*)\.?([\w$]*)/.exec(script.slice(offset, offset + 120)) ?? [];
+    // Babel starts no segment for a statement that follows a counter of the same origin.
+    const isLater = script.slice(offset, segments[at + 1]?.offset ?? offset + 40).includes(`;${word}`);
+    found.set(origin, owner.startsWith(word) || member === word || isLater);
+  }
+  return found.size > 0 ? [...found.values()].filter(Boolean).length / found.size : 1;
+}
 
 /**
  * The segments of a script in its order, or none if the map does not fit it, as when a later tool kept an earlier
@@ -68,17 +81,23 @@ const agreeing = (segments: Segment[], script: string, { text }: Source): number
 export function segmentsOf(map: TraceMap, index: number, script: string, source: Source): Segment[] {
   const [scriptLines, sourceLines] = [lineStarts(script), lineStarts(source.text)];
   const lines = decodedMappings(map);
-  const segmentsWith = (wrapper: number, mark: number, some = lines): Segment[] =>
-    some.flatMap((segments, line) =>
-      segments.flatMap(([column, from, originLine = 0, originColumn = 0]) => {
-        if (from === undefined) return [];
-        const offset = (scriptLines[line] ?? script.length) + column + (line === 0 ? wrapper : 0);
-        const origin = (sourceLines[originLine] ?? -1) + originColumn - (originLine === 0 ? mark : 0);
-        return { offset, origin: from === index ? origin : -1 };
-      }),
-    );
+  function segmentsWith(wrapper: number, mark: number, some = lines): Segment[] {
+    const segments: Segment[] = [];
+    for (const [line, inLine] of some.entries()) {
+      const start = (scriptLines[line] ?? script.length) + (line === 0 ? wrapper : 0);
+      for (const each of inLine) {
+        if (each.length === 1) continue;
+        const origin = (sourceLines[each[2]] ?? -1) + each[3] - (each[2] === 0 ? mark : 0);
+        let offset = start + each[0];
+        // esbuild starts a segment before its indentation.
+        while (script[offset] === ' ') offset++;
+        segments.push({ offset, origin: each[1] === index ? origin : -1 });
+      }
+    }
+    return segments;
+  }
   const best = (shifts: number[], segments: (shift: number) => Segment[]): number => {
-    const scores = shifts.map((shift) => agreeing(segments(shift), script, source));
+    const scores = shifts.map((shift) => agreement(segments(shift), script, source));
     return shifts[scores.indexOf(Math.max(...scores))] ?? 0;
   };
 
@@ -86,8 +105,9 @@ export function segmentsOf(map: TraceMap, index: number, script: string, source:
   const firstLine = [lines[0]?.filter((segment) => segment[1] === index).slice(0, 50) ?? []];
   const wrapper = best([0, ...openings], (shift) => segmentsWith(shift, 0, firstLine));
   const segments = segmentsWith(wrapper, source.hadMark ? best([0, 1], (shift) => segmentsWith(wrapper, shift)) : 0);
-  const own = segments.filter(({ origin }) => origin >= 0);
-  return agreeing(own, script, source) >= originsOf(own) * MIN_AGREEMENT ? segments : [];
+  // Where a map has drifted, that shows at its end.
+  const last = segments.filter(({ origin }) => origin >= 0).slice(-200);
+  return agreement(last, script, source) >= MIN_AGREEMENT ? segments : [];
 }
 
 /**
@@ -95,7 +115,7 @@ export function segmentsOf(map: TraceMap, index: number, script: string, source:
  * mixed in. A minifier makes `x = c ? 1 : 2` of two branches, and reaching that `x` shows neither.
  * Babel maps the code that it adds, such as Istanbul's counters, to whatever it printed last. Those echoes are passed over.
  */
-export function imageOf(spot: Span, segments: Segment[], script: string, { text }: Source): Image | undefined {
+export function imageOf(spot: Span, segments: Segment[], script: string, source: Source): Image | undefined {
   const stretches: Stretch[] = [];
   let open: Stretch | undefined;
   segments.forEach(({ offset, origin }, at) => {
@@ -110,7 +130,10 @@ export function imageOf(spot: Span, segments: Segment[], script: string, { text 
   const [only, another] = stretches.length > 1 ? stretches.filter((each) => !isEcho(each)) : stretches;
   if (!only || another) return undefined;
   const earliest = [...only.origins].reduce((least, origin) => Math.min(least, origin));
-  if (/[^\s(]/.test(text.slice(spot.start, earliest))) return undefined;
+  if (/[^\s(]/.test(source.text.slice(spot.start, earliest))) return undefined;
+  const around = segments.slice(Math.max(0, only.from - NEIGHBOURS), only.to + NEIGHBOURS);
+  const within = segments.slice(only.from, only.to + 1);
+  if (agreement(around, script, source) < MIN_AGREEMENT || agreement(within, script, source) < 1 / 2) return undefined;
   const [start = 0, end = script.length] = [only.from, only.to + 1].map((at) => segments[at]?.offset);
   // An arrow's expression may have become a `return` statement.
   const [lead = ''] = /\breturn[\s(]*$/.exec(script.slice(Math.max(0, start - 20), start)) ?? [];

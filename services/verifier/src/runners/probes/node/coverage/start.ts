@@ -1,13 +1,15 @@
 import Module from 'node:module';
+import vm from 'node:vm';
 import { isMainThread } from 'node:worker_threads';
 import { ENTER_UNIT, harmlessly, isOwn, relative } from '../../run';
 import { ownMainFile } from '../loading';
 import { unmarkInFile } from './own-figures';
 import { mayHoldSource, SCRIPT, WATCHED } from './sources';
-import { enterUnit, startCoverage, UNIT } from './watch';
+import { inheritUnit, UNIT } from './unit';
+import { enterUnit, startCoverage } from './watch';
 
 function beforeLoading(file: string): void {
-  const path = relative(file);
+  const path = relative(file.replace(/\?.*/, ''));
   if (SCRIPT.test(path) && isOwn(path) && mayHoldSource(path)) startCoverage();
 }
 
@@ -24,11 +26,22 @@ export function beforeReading(target: unknown): void {
  */
 export function watchCoverage(): void {
   if (WATCHED.length === 0) return;
+  inheritUnit();
   process.on(ENTER_UNIT, enterUnit);
   const isOwnProgram = isMainThread && (!process.argv[1]?.startsWith('/') || ownMainFile());
   if (UNIT in process.env || (isOwnProgram && !process.execArgv.includes('--test'))) {
-    return enterUnit(process.env[UNIT] ?? '');
+    process.env[UNIT] ??= '';
+    return startCoverage();
   }
+  // This is how Vitest loads a module. Most of its workers live for one test file, and many never need the debugger.
+  const compiling = {
+    apply(original: (...args: never[]) => unknown, self: unknown, args: unknown[]): unknown {
+      harmlessly(() => beforeLoading((args.at(-1) as vm.ScriptOptions).filename ?? ''));
+      return Reflect.apply(original, self, args);
+    },
+  };
+  vm.runInThisContext = new Proxy<typeof vm.runInThisContext>(vm.runInThisContext, compiling);
+  vm.runInContext = new Proxy<typeof vm.runInContext>(vm.runInContext, compiling);
   Object.defineProperty(Module.prototype, 'filename', {
     configurable: true,
     set(this: Module, value: string | null) {

@@ -6,19 +6,18 @@ import { locate, type Located } from './locate';
 import { unmarkInSessions } from './own-figures';
 import { awaitShape, shapeOf } from './shapes';
 import { noteUnseen, readSources, WATCHED } from './sources';
-
-/** Tells the processes and threads that a test starts for which unit they work. */
-export const UNIT = 'COUNTERSIGN_UNIT';
+import { currentUnit, setUnit, UNIT } from './unit';
 
 /** A pause costs about 0.1 ms for each frame on the stack, so a function's results are only sampled. */
 const [MAX_LOOKS, MAX_LOOKS_PER_EXIT, MAX_SHAPES, FRAMES_PER_LOOK] = [16, 4, 5, 40];
 
-let unit = process.env[UNIT] ?? '';
 let started = false;
 /** The spots that have run for this unit. Until the next, they have no breakpoints and run at full speed. */
-let disarmed: Located[] = [];
+const disarmed: Located[] = [];
 const said = new Set<string>();
 const samples = new Map<object, { looks: number; shapes: number }>();
+
+type Saying = { kind: 'watched' } | { kind: 'ran'; unit: string } | { kind: 'gave'; shape: Shape };
 
 /** Returns whether it was news. */
 function say({ path, spot: { line, column } }: Located, what: Saying): boolean {
@@ -30,15 +29,13 @@ function say({ path, spot: { line, column } }: Located, what: Saying): boolean {
   return true;
 }
 
-type Saying = { kind: 'watched' } | { kind: 'ran'; unit: string } | { kind: 'gave'; shape: Shape };
-
 /** Returns whether every way into the spot has its breakpoint. */
 function arm(located: Located): boolean {
   const stops = located.entries.map((entry) =>
     breakAt(entry, () => {
       for (const stop of stops) stop?.();
       disarmed.push(located);
-      say(located, { kind: 'ran', unit });
+      say(located, { kind: 'ran', unit: currentUnit() });
     }),
   );
   return stops.every(Boolean);
@@ -93,10 +90,6 @@ export function startCoverage(): void {
 /** What runs in this thread from now on, and in what it starts, runs for this unit. */
 export function enterUnit(next: string, copyOfEnv: NodeJS.ProcessEnv = {}): void {
   if (WATCHED.length === 0) return;
-  startCoverage();
-  process.env[UNIT] = copyOfEnv[UNIT] = next;
-  if (next === unit) return;
-  const ran = disarmed;
-  [unit, disarmed] = [next, []];
-  harmlessly(() => ran.forEach(arm));
+  copyOfEnv[UNIT] = next;
+  if (setUnit(next)) harmlessly(() => disarmed.splice(0).forEach(arm));
 }
