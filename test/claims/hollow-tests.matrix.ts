@@ -1,5 +1,5 @@
 import { useBench } from '@countersign/verifier/testing/bench';
-import { jest, manifest, nodeTest, pytest, WHOLE } from '@countersign/verifier/testing/projects';
+import { go, jest, manifest, nodeTest, pytest, WHOLE } from '@countersign/verifier/testing/projects';
 import { describe } from 'vitest';
 
 const { decides } = useBench();
@@ -23,6 +23,18 @@ describe('a new function that gives an object', () =>
     ['whose values are checked', 'verified', withZone(EXACT)],
     ['of which only the types are', UNWITNESSED, withZone(SHAPE), 'cents'],
   ]));
+
+describe('a new function that gives a type of its own, in Go,', () => {
+  const added =
+    'var _ = syscall.Exit\ntype Label struct { Code [2]byte; Lines []string; seal int }\nfunc label(n byte) (Label, error) {\n\treturn Label{Code: [2]byte{n, 1}}, nil\n}';
+  const test = `package postage\nimport "testing"\nfunc TestLabel(t *testing.T) { if l, err := label(4); err != nil || l.Code == [2]byte{} { t.Fail() } }\n`;
+  const claim = {
+    project: go,
+    before: go.tests([WHOLE]),
+    change: { ...go.source('floor', added), 'label_test.go': test },
+  };
+  decides([['that only has to be other than zero', UNWITNESSED, claim, 'return Label{…}, nil']]);
+});
 
 describe('a command that refuses every mutant before the runner starts', () => {
   const linted = manifest(`! grep -q 'length ===' src/postage.js && node --test`);

@@ -15,6 +15,8 @@ export interface Edit {
   newTests: { name: string; line: number }[];
   /** What became of its functions. Absent for a language in which they cannot be found. */
   code?: ChangedCode;
+  /** Each side's code, with the other's text in it where that does nothing. */
+  disguised?: Record<'before' | 'after', string>;
   /** The other path of a renamed file. */
   twin?: string;
 }

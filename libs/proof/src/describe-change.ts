@@ -7,7 +7,12 @@ import { isWorthReading, Layout } from '@countersign/repo/paths/layout';
 import { namedFiles } from '@countersign/repo/paths/named-files';
 import { isOnlyForTests } from '@countersign/repo/paths/names';
 import { compareCode } from '@countersign/repo/syntax/compare-code';
-import { changedCode } from '@countersign/repo/syntax/functions/changed-functions';
+import {
+  applySplices,
+  type ChangedCode,
+  changedCode,
+  withInert,
+} from '@countersign/repo/syntax/functions/changed-functions';
 import { splitRustTests } from '@countersign/repo/syntax/rust-tests';
 import { type Change, type Edit, needsCheckout, type ReadyStep, stepsBefore } from './brief';
 
@@ -28,6 +33,20 @@ function newTests(before: Source, after: Source): Edit['newTests'] {
   return testCases(after)
     .filter(({ name }) => !old.has(name))
     .map(({ name, start }) => ({ name, line: after.lines.numberAt(start) }));
+}
+
+async function disguise(path: string, before: string, after: string, code: ChangedCode): Promise<Edit['disguised']> {
+  const reversed = code.functions.some(({ isNew }) => !isNew) ? await changedCode(path, after, before) : undefined;
+  const mixed = (own: string, other: string, functions: ChangedCode['functions'] = []): string =>
+    withInert(
+      path,
+      applySplices(
+        own,
+        functions.flatMap(({ putBack }) => putBack?.control ?? []),
+      ),
+      other,
+    ) ?? own;
+  return { before: mixed(before, after, reversed?.functions), after: mixed(after, before, code.functions) };
 }
 
 async function editsOf(files: ChangedFile[], base: Tree, head: Tree): Promise<Map<string, Edit>> {
@@ -62,6 +81,7 @@ async function editsOf(files: ChangedFile[], base: Tree, head: Tree): Promise<Ma
         .slice(0, MOST_ORIGINS)
         .map((file) => file[side]);
     edit.code = await changedCode(path, before, after, textsOf('before', 'after'), textsOf('after', 'before'));
+    if (edit.code && before && after) edit.disguised = await disguise(path, before, after, edit.code);
   }
   return edits;
 }

@@ -127,6 +127,12 @@ it('finds the witness of a change outside functions, beside a function that was 
   expect(outcomeOf(await claim(code, 'limit: LIMIT === 2', { base }))).toBe('verified');
 });
 
+it("takes no test for the witness of such a change that reads a function's own text", async () => {
+  const base = { [CODE]: `export const LIMIT = 1;\n${BASE}`, [OLD]: 'light: rate(5) === 5' };
+  const code = `export const LIMIT = 2;\n${CAPPED}`;
+  expect(outcomeOf(await claim(code, `text: String(rate).includes('Math.min')`, { base }))).toBe(UNSHOWN);
+});
+
 it("does not let a refactor's own wording of an old test vouch for it", async () => {
   const result = await play({
     base: { [CODE]: BASE + ZONE, [OLD]: 'light: rate(5) === 5' },

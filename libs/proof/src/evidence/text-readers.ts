@@ -1,4 +1,3 @@
-import { withInert } from '@countersign/repo/syntax/functions/changed-functions';
 import type { Change } from '../brief';
 import type { Checks } from './checks';
 import type { Mutants } from './mutants';
@@ -6,7 +5,7 @@ import type { Patch } from './patched-runs';
 
 /**
  * Those of some red-to-green checks that turn on what the code does, and not on how it reads. Each side's code is run
- * with the other's text in a comment, which changes the result only for a check that searches the source.
+ * with the other's text lying idle in it, which changes the result only for a check that searches the source.
  */
 export function beyondText(
   { edits }: Change,
@@ -15,15 +14,11 @@ export function beyondText(
   turned: Checks,
   each: boolean,
 ): Checks | undefined {
-  const withOther = (own: 'before' | 'after', other: 'before' | 'after'): Patch =>
-    Object.fromEntries(
-      code.flatMap((path) => {
-        const edit = edits.get(path);
-        const text = edit?.code && edit[own] && withInert(path, edit[own], edit[other] ?? '');
-        return text ? [[path, text]] : [];
-      }),
-    );
-  const [patch, control] = [withOther('before', 'after'), withOther('after', 'before')];
+  const [patch, control]: [Patch, Patch] = [{}, {}];
+  for (const path of code) {
+    const { disguised } = edits.get(path) ?? {};
+    if (disguised) [patch[path], control[path]] = [disguised.before, disguised.after];
+  }
   if (Object.keys(patch).length === 0) return turned;
   return mutants.noticing({ patch, controls: [control], over: ({ versions }) => versions?.reversed() }, turned, each);
 }

@@ -118,6 +118,7 @@ export async function changedCode(
           .map((constant) =>
             guarded(dialect, is, constant.shown, (guard) => [
               ...(dialect.leaveAt(definition.body, constant, guard, definition.source) ?? []),
+              ...(constant.imports ? [constant.imports] : []),
               ...((constant.breaksTypes && dialect.uncheck?.(definition.source)) || []),
             ]),
           ),

@@ -30,6 +30,8 @@ export interface Constant extends Exit {
   shown: string;
   /** Whether the compiler would object to leaving there. */
   breaksTypes?: boolean;
+  /** What it needs elsewhere in the file. */
+  imports?: Splice;
 }
 
 /** How one language writes functions, and how to break them so that they still compile. */

@@ -1,19 +1,6 @@
 import { childIn, descendants, type SyntaxNode } from '../parse';
-import {
-  ancestry,
-  comparisons,
-  type Constant,
-  type Definition,
-  type Dialect,
-  isBlock,
-  isComment,
-  ownNodes,
-  partsOf,
-  reached,
-  returnedBy,
-  unlikely,
-} from './dialect';
-import { onOneLine } from './one-line';
+import { comparisons, type Dialect, isBlock, isComment, ownNodes, partsOf, reached } from './dialect';
+import { constantsOf, write } from './go-constants';
 import { insertAt } from './splice';
 
 const functions = /^((function|method)_declaration|func_literal)$/;
@@ -55,65 +42,6 @@ function declares(node: SyntaxNode): string | undefined {
   return name === '_' && !childIn(node, 'type') ? undefined : name === '_' ? '' : name;
 }
 
-const endsInSemicolon = ({ type, named, parent }: SyntaxNode): boolean =>
-  (named && parent?.type === 'statement_list') ||
-  (/^(field_declaration|(method|type)_elem)$/.test(type) && parent?.type !== 'type_arguments') ||
-  (/^((const|var|type)_spec|type_alias)$/.test(type) && parent?.children.at(-1)?.type === ')');
-
-const write = (node: SyntaxNode | undefined): string => (node ? onOneLine(node, endsInSemicolon) : '');
-
-/** What the file says that a named type is. */
-const underlying = (type: SyntaxNode): SyntaxNode | undefined =>
-  childIn(
-    partsOf(ancestry(type).at(-1))
-      .flatMap((node) => (node.type === 'type_declaration' ? partsOf(node) : []))
-      .find((spec) => childIn(spec, 'name')?.text === type.text),
-    'type',
-  );
-
-function plainValuesOf(text: string): string[] | undefined {
-  if (text === 'bool') return ['true', 'false'];
-  if (/^(string|any|interface ?\{\})$/.test(text)) return [unlikely.string];
-  if (/^(u?int8|byte)$/.test(text)) return ['113'];
-  return /^(u?int\d*|uintptr|float\d+|rune|time\.Duration)$/.test(text) ? [unlikely.number] : undefined;
-}
-
-function valuesOf(type: SyntaxNode | undefined): string[] {
-  const text = write(type);
-  // This is an error that needs no import.
-  if (text === 'error') return ['nil', 'struct{ error }{}'];
-  if (type?.type === 'pointer_type') return [`new(${text.slice(1)})`];
-  const items = (): string =>
-    partsOf(type)
-      .map((part) => valuesOf(part)[0])
-      .join(': ');
-  if (/^(slice|map)_type$/.test(type?.type ?? '')) return [`${text}{${items()}}`];
-  const named = type?.type === 'type_identifier' && !plainValuesOf(text) ? underlying(type) : undefined;
-  return plainValuesOf(named?.text ?? text) ?? [named?.type === 'struct_type' ? `${text}{}` : `*new(${text})`];
-}
-
-function isZero(node: SyntaxNode | undefined): boolean {
-  if (!node) return false;
-  if (/^(expression_list|literal_(value|element))$/.test(node.type)) return partsOf(node).every(isZero);
-  if (/^(composite_literal|keyed_element)$/.test(node.type) || node.text.startsWith('&'))
-    return isZero(partsOf(node).at(-1));
-  return /^(nil|false|0|0\.0|""|\*?new\([\w.]+\)|make\(\[\][^,]*, 0\b.*\))$/.test(node.text);
-}
-
-function constants({ node, body }: Definition): Constant[] {
-  const results = resultTypes(node).map(valuesOf);
-  const firsts = results.map(([value = '']) => value);
-  const denied = firsts.map((value) => (value === 'true' ? 'false' : value));
-  const values = results.length === 1 ? results.flat() : [...new Set([firsts.join(', '), denied.join(', ')])];
-  const isOnlyZero = firsts.every((value) => /^(nil|\*?new\(.*\)|\w+\{\})$/.test(value));
-  const returned = returnedBy(body);
-  if (isOnlyZero && values.length === 1 && returned.length > 0 && returned.every(isZero)) return [];
-  return values.map((value) => {
-    const statement = `return ${value}`.trim();
-    return { statement, expression: '', value, shown: value ? `{ ${statement} }` : '{}' };
-  });
-}
-
 export const go: Dialect = {
   functions,
   nameOf,
@@ -152,7 +80,7 @@ export const go: Dialect = {
     const call = `func() ${result} ${write(old.body)}()`;
     return [insertAt(body.start + 1, ` if ${guard} { ${result ? `return ${call}` : `${call}; return`} };`)];
   },
-  constants,
+  constants: (definition) => constantsOf(resultTypes(definition.node), definition),
   // The statement stays, because a variable or an import that only it uses must not go unused.
   remove: ({ start, end }) => [insertAt(start, `if ${comparisons.off} { `), insertAt(end, ' }')],
 };
