@@ -72,7 +72,7 @@ export class Inquiry {
     const { reach, mutants } = this.examination;
     const reached = new Set([...reach.keys()].map(({ path }) => path));
     if (reached.size === 0) return code;
-    const others = code.filter((path) => !reached.has(path) && change.edits.get(path)?.code?.changesOutside);
+    const others = code.filter((path) => !reached.has(path) && (change.edits.get(path)?.code?.outside.length ?? 0) > 0);
     return others.length > 0 && mutants.see(others, mutants.all) ? [] : others;
   }
 
@@ -98,7 +98,7 @@ export class Inquiry {
         )
       : { witnesses: NONE, isSure: true };
     // A name that is new outside the functions shows nothing by itself, but a value or a table that changed there may.
-    const changesOutside = code.some((path) => change.edits.get(path)?.code?.changesOutside ?? true);
+    const changesOutside = code.some((path) => (change.edits.get(path)?.code?.outside.length ?? 1) > 0);
     const mayShowIt = this.turned.filter(({ isForWantOfName }) => !breaks || (changesOutside && !isForWantOfName));
     const rest = without(this.checksOf(mayShowIt), witnesses);
     const elsewhere = each || witnesses.size === 0 ? beyondText(change, code, mutants, rest, each) : NONE;

@@ -180,7 +180,62 @@ describe('changes outside functions', () => {
       'use a::b;\n#[allow(unused)]\npub enum E { A, B }\nimpl E { fn f() {} }\n#[cfg(test)]\nmod t { const N: u8 = 2; }',
     ],
   ])('are %s in %s: %s → %s', async (expected, path, before, after) => {
-    expect((await changedCode(path, before, after))?.changesOutside).toBe(expected);
+    const { outside } = (await changedCode(path, before, after))!;
+    expect(outside.length > 0).toBe(expected);
+    expect((await changedCode(path, before, applySplices(after, outside)))?.outside).toEqual([]);
+  });
+
+  it.each([
+    [
+      'a.js',
+      'const A = 1; const f = () => 1',
+      'const A = 2, B = 3; const f = () => 2',
+      'const A = 1, B = 3; const f = () => 2',
+    ],
+    [
+      'a.js',
+      'const t = { a: 1, f() { g(1) } }',
+      'const t = { z: 0, a: 1, f() { g(2) } }',
+      'const t = { a: 1, f() { g(2) } }',
+    ],
+    [
+      'a.js',
+      'const t = { a: 1, f() {} }',
+      'const t = { f() {}, g: () => 1 }',
+      'const t = { a: 1, f() {}, g: () => 1 }',
+    ],
+    [
+      'a.js',
+      'const a = f();\na.use(b);\nconst c = 1;',
+      'const a = f();\nconst c = 1;\na.use(c);',
+      'const a = f(); a.use(b); const c = 1;',
+    ],
+    ['a.js', 'app.get("/a", (a) => a)', 'app.get("/a", auth, (a) => a + 1)', 'app.get("/a", (a) => a + 1)'],
+    [
+      'a.py',
+      'class A(B):\n  n = 1\n  def f(s): g(1)',
+      'class A(C):\n  n = 2\n  def f(s): g(2)',
+      'class A(B): n = 1 def f(s): g(2)',
+    ],
+    ['a.py', '@a\ndef f(): g(1)', '@b\n@c\ndef f(): g(2)', '@a def f(): g(2)'],
+    ['a.py', '@a\ndef f(): g(1)', '@a\ndef f(): g(2)', '@a def f(): g(2)'],
+    ['a.py', 'a()\nN = 1', '\uFEFFN = 1\r\nN = 2\r\nb()', 'a() N = 1 pass pass'],
+    ['a.js', 'import { down as r } from "r"', 'import { up as r } from "r"', 'import { down as r } from "r";'],
+    ['a.js', 'import a from "a"', 'import a, { b } from "b"', 'import a from "a"; import { b } from "b"'],
+    [
+      'a.js',
+      'const { a } = require("a")',
+      'const { b, a } = require("b")',
+      'const { a } = require("a"), { b } = require("b")',
+    ],
+    ['a.js', 'export { a as r } from "r"', 'export { b as r } from "r"', 'export { a as r } from "r";'],
+    ['a.py', 'from m import floor as r', 'from m import pi, ceil as r', 'from m import floor as r; from m import pi'],
+    ['a.go', go('import "math/rand"'), go('import (\n"crypto/rand"\n"os"\n)'), 'package p import ( "math/rand" "os" )'],
+    ['a.rs', 'use a::{b::r, c};', 'use a::{d::r, c};', 'use a::b::r; use a::{ c};'],
+  ])('are put back in %s: %s → %s', async (path, before, after, expected) => {
+    const restored = applySplices(after, (await changedCode(path, before, after))!.outside);
+    expect(restored.replace(/\s+/g, ' ').trim()).toBe(expected);
+    expect(await changedCode(path, before, restored)).toBeDefined();
   });
 });
 
@@ -460,7 +515,7 @@ describe('inert text', () => {
     expect(await changedCode(path, text, withInert(path, text, other)!)).toEqual({
       functions: [],
       removed: [],
-      changesOutside: false,
+      outside: [],
     });
   });
 

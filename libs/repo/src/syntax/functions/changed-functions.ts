@@ -56,8 +56,11 @@ export interface ChangedCode {
   functions: ChangedFunction[];
   /** Functions of the base that are gone, and not moved or renamed. Their spots and splices are into `before`. */
   removed: Pick<ChangedFunction, 'name' | 'line' | 'entry' | 'trap'>[];
-  /** It differs outside its functions in more than imports, exports and declarations that were added or removed. */
-  changesOutside: boolean;
+  /**
+   * Makes values, tables, top-level statements and what imported names stand for as the base has them, and keeps the
+   * claim's functions and new names. It is into `after`, and empty when none of those changed.
+   */
+  outside: Splice[];
 }
 
 const dialects: Partial<Record<Grammar, Dialect>> = { javascript, typescript, tsx: typescript, python, go, rust };
@@ -129,7 +132,7 @@ export async function changedCode(
     .map((definition) => ({ file: base, definition }))
     .filter((old) => !successors.has(textOf(old.definition)) && !functionExemption(old, undefined))
     .map((old) => outlineOf(old, was));
-  return { functions, removed, changesOutside: changesOutside(base, file) };
+  return { functions, removed, outside: is.place(changesOutside(base, file)) };
 }
 
 function guarded(

@@ -55,7 +55,7 @@ export function changedSteps(old: Side, now: Side, omit: Pick): ChangedStep[] {
 }
 
 /** The positions in both lists of a longest common subsequence. */
-function commonPairs(left: string[], right: string[]): (readonly [number, number])[] {
+export function commonPairs(left: string[], right: string[]): (readonly [number, number])[] {
   const width = right.length + 1;
   const lengths = new Uint16Array((left.length + 1) * width);
   const from = (l: number, r: number): number => lengths[l * width + r] ?? 0;
