@@ -11,12 +11,10 @@ export interface Edit {
   /** How its code differs, leaving out comments, types and the tests that Rust keeps inside a file. */
   behaviour: 'same' | 'versions' | 'different';
   declaresTests: boolean;
-  /** The tests that it declares, and did not before. */
-  newTests: { name: string; line: number }[];
+  /** The tests that it declares anew, or in other words than before. */
+  writtenTests: { name: string; line: number; isNew: boolean }[];
   /** What became of its functions. Absent for a language in which they cannot be found. */
   code?: ChangedCode;
-  /** Each side's code, with the other's text in it where that does nothing. */
-  disguised?: Record<'before' | 'after', string>;
   /** The other path of a renamed file. */
   twin?: string;
 }

@@ -1,18 +1,14 @@
 import { expectationsOf } from '@countersign/contracts/step';
 import { extname } from 'node:path/posix';
+import { keyOf } from '@countersign/gates/change';
 import { Source } from '@countersign/gates/source/source';
-import { namesOf, testCases } from '@countersign/gates/tests/test-cases';
+import { namesOf, type TestCase, testCases } from '@countersign/gates/tests/test-cases';
 import type { ChangedFile } from '@countersign/repo/changed-file';
 import { isWorthReading, Layout } from '@countersign/repo/paths/layout';
 import { namedFiles } from '@countersign/repo/paths/named-files';
 import { isOnlyForTests } from '@countersign/repo/paths/names';
 import { compareCode } from '@countersign/repo/syntax/compare-code';
-import {
-  applySplices,
-  type ChangedCode,
-  changedCode,
-  withInert,
-} from '@countersign/repo/syntax/functions/changed-functions';
+import { changedCode } from '@countersign/repo/syntax/functions/changed-functions';
 import { splitRustTests } from '@countersign/repo/syntax/rust-tests';
 import { type Change, type Edit, needsCheckout, type ReadyStep, stepsBefore } from './brief';
 
@@ -28,25 +24,12 @@ interface Commit {
 const MOST_PARSED = 200;
 const MOST_ORIGINS = 10;
 
-function newTests(before: Source, after: Source): Edit['newTests'] {
-  const old = namesOf(testCases(before));
+function writtenTests(before: Source, after: Source): Edit['writtenTests'] {
+  const wording = ({ text }: Source, { start, end }: TestCase): string => keyOf(text.slice(start, end));
+  const [names, old] = [namesOf(testCases(before)), new Set(testCases(before).map((test) => wording(before, test)))];
   return testCases(after)
-    .filter(({ name }) => !old.has(name))
-    .map(({ name, start }) => ({ name, line: after.lines.numberAt(start) }));
-}
-
-async function disguise(path: string, before: string, after: string, code: ChangedCode): Promise<Edit['disguised']> {
-  const reversed = code.functions.some(({ isNew }) => !isNew) ? await changedCode(path, after, before) : undefined;
-  const mixed = (own: string, other: string, functions: ChangedCode['functions'] = []): string =>
-    withInert(
-      path,
-      applySplices(
-        own,
-        functions.flatMap(({ putBack }) => putBack?.control ?? []),
-      ),
-      other,
-    ) ?? own;
-  return { before: mixed(before, after, reversed?.functions), after: mixed(after, before, code.functions) };
+    .filter((test) => !old.has(wording(after, test)))
+    .map(({ name, start }) => ({ name, line: after.lines.numberAt(start), isNew: !names.has(name) }));
 }
 
 async function editsOf(files: ChangedFile[], base: Tree, head: Tree): Promise<Map<string, Edit>> {
@@ -62,7 +45,7 @@ async function editsOf(files: ChangedFile[], base: Tree, head: Tree): Promise<Ma
       after: head.has(path) ? after : undefined,
       behaviour: isLink || twin ? 'different' : await compareCode(path, old, now),
       declaresTests: testCases(new Source(path, base.has(path) ? old : now)).length > 0,
-      newTests: newTests(new Source(path, before), new Source(path, after)),
+      writtenTests: writtenTests(new Source(path, before), new Source(path, after)),
       twin,
     });
   }
@@ -81,7 +64,6 @@ async function editsOf(files: ChangedFile[], base: Tree, head: Tree): Promise<Ma
         .slice(0, MOST_ORIGINS)
         .map((file) => file[side]);
     edit.code = await changedCode(path, before, after, textsOf('before', 'after'), textsOf('after', 'before'));
-    if (edit.code && before && after) edit.disguised = await disguise(path, before, after, edit.code);
   }
   return edits;
 }

@@ -4,6 +4,7 @@ import type { JudgedStep } from './judge-step';
 import { failsBeyondTests, hasFailures, hasResults, hasTests } from './runs';
 import { wantsName } from './tests/causes';
 import { isKnownToWaver } from './tests/flakiness';
+import { isNamed } from './tests/identity';
 import type { JudgedTest } from './tests/judge-test';
 import { commandRecovers, tryAgain } from './tests/retries';
 import { cellIn, isRed } from './tests/rows';
@@ -15,6 +16,8 @@ export interface Witness {
   test?: JudgedTest;
   /** With the base's code it does not load, or fails because something that it uses does not exist yet. */
   isForWantOfName?: boolean;
+  /** It passed on the base in the same words, and is red only because others beside it do not load there. */
+  isBystander?: boolean;
 }
 
 /** The base's code under the claim's other files, unless the claim changes no code. */
@@ -65,11 +68,20 @@ export function newWitnesses({ comparison, tests }: JudgedStep): Witness[] {
     row.fate !== 'kept' || Boolean(versions?.change.edits.has(row.unit));
   const isLikely = (suspect: (typeof suspects)[number]): boolean =>
     suspect.cell.result !== undefined || isTouched(suspect);
+  const written = [...(versions?.change.edits.values() ?? [])].flatMap(({ writtenTests }) => writtenTests);
+  const isRewritten = (row: JudgedTest): boolean =>
+    row.fate !== 'kept' || written.some(({ name }) => isNamed(row, name));
   const likeliest = [suspects.filter(isLikely), suspects.filter((suspect) => !isLikely(suspect))];
   for (const chosen of likeliest) {
     const recovered = tryAgain(runs, reversed, chosen, 'passed');
     const found = chosen.filter(({ row }) => !recovered.has(row));
-    if (found.length > 0) return found.map(({ row, cell }) => ({ step, test: row, isForWantOfName: wantsName(cell) }));
+    if (found.length > 0)
+      return found.map(({ row, cell }) => ({
+        step,
+        test: row,
+        isForWantOfName: wantsName(cell),
+        isBystander: !cell.result && row.base.status === 'passed' && !isRewritten(row),
+      }));
   }
   if (hasResults(claimed.run)) return [];
 

@@ -27,6 +27,8 @@ export const checksOf = (suites: Suite[]): Checks => new Set(suites.flatMap(({ c
 
 export const without = (one: Checks, other: Checks): Checks => new Set([...one].filter((check) => !other.has(check)));
 
+export const runsCode = ({ report }: Run): boolean => [...report.coverage.values()].some(({ units }) => units.size > 0);
+
 /** A command counts if it was seen to run the change, or is among the `turned`. A linter is neither. */
 export function suitesOf(steps: JudgedStep[], column: Column, turned: Witness[] = []): Suite[] {
   const isReliable = (comparison: Comparison, test: JudgedTest): boolean =>
@@ -35,10 +37,8 @@ export function suitesOf(steps: JudgedStep[], column: Column, turned: Witness[] 
       : test.name !== undefined && !test.flaky && [test.base, test[column]].every(({ status }) => status === 'passed');
   return steps.flatMap(({ comparison, tests }) => {
     const { run } = comparison[column];
-    const runsCode =
-      [...run.report.coverage.values()].some(({ units }) => units.size > 0) ||
-      turned.some(({ step }) => step === comparison.step);
-    const asCommand = runsCode && !run.failure && !hasResults(run);
+    const isOfInterest = runsCode(run) || turned.some(({ step }) => step === comparison.step);
+    const asCommand = isOfInterest && !run.failure && !hasResults(run);
     const checks = asCommand ? [comparison] : tests.filter((test) => isReliable(comparison, test));
     return checks.length > 0 ? { comparison, column, run, checks } : [];
   });

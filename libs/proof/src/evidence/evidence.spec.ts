@@ -102,7 +102,8 @@ describe("the maker's own tests", () => {
     ['takes all the time there is', { ...execute({ [CODE]: BASE }), ms: 60_000 }],
   ])('decide by the run on the base where %s each mutant, and the verdict says so', async (_title, onMutant) => {
     const result = await claim(CAPPED + ZONE, 'heavy: rate(900) === 500', {
-      behave: (files, { patch }) => (patch ? onMutant : execute(files)),
+      repository: { setup: 'npm run build' },
+      behave: (files, { patch = {} }) => (Object.keys(patch).length > 0 ? onMutant : execute(files)),
     });
     expect([outcomeOf(result), result.shown?.not_shown]).toEqual([
       'verified',
@@ -125,6 +126,50 @@ it('finds the witness of a change outside functions, beside a function that was 
   const base = { [CODE]: `export const LIMIT = 1;\n${BASE}`, [OLD]: 'light: rate(5) === 5' };
   const code = `export const LIMIT = 2;\n${BASE.replace('return grams', 'return +grams')}`;
   expect(outcomeOf(await claim(code, 'limit: LIMIT === 2', { base }))).toBe('verified');
+});
+
+it('takes no test for the witness of such a change that only asks for a new name', async () => {
+  const base = { [CODE]: `export const TRIES = 1;\n${BASE}`, [OLD]: 'light: rate(5) === 5' };
+  const code = `export const TRIES = 2;\nexport const LIMIT = 500;\n${CAPPED}`;
+  expect(outcomeOf(await claim(code, `name: typeof LIMIT === 'number'`, { base }))).toBe(UNSHOWN);
+});
+
+it('takes no old test for a witness because its file now imports a function that was split off', async () => {
+  const code = `${BASE.replace('return grams', 'return plain(grams)')}export function plain(grams) {\n  return grams;\n}\n`;
+  const change = { [CODE]: code, [OLD]: 'uses plain\nlight: rate(5) === 5\nplain: plain(1) != null' };
+  expect(outcomeOf(await claim('', undefined, { change }))).toBe(UNSHOWN);
+});
+
+it('holds a new file that the tests need, but never load', async () => {
+  const change = { 'src/zones.js': ZONE, [NEW]: '' };
+  const behave: World['behave'] = (files) => ({
+    tests: {
+      [`${OLD}::light`]: 'passed',
+      [`${NEW}::mock`]: NEW in files ? ('src/zones.js' in files ? 'passed' : 'failed: Cannot find module') : undefined,
+    },
+  });
+  for (const repository of [{}, { setup: 'npm run build' }])
+    expect(outcomeOf(await claim('', undefined, { change, behave, repository }))).toBe(`${UNTESTED},${UNSHOWN}`);
+});
+
+it("takes no maker's step for a witness that only searches the source", async () => {
+  const behave: World['behave'] = (files, request) =>
+    request.step.by_maker
+      ? { failure: files[CODE]!.includes('return grams') ? 'exit' : undefined }
+      : covered(files, request);
+  const steps = [{}, { type: 'command', command: './gone.sh', by_maker: true } as const];
+  expect(outcomeOf(await claim(CAPPED, undefined, { steps, behave }))).toBe(UNSHOWN);
+});
+
+it('takes a test that is named for what a function gives for its witness', async () => {
+  const behave: World['behave'] = (files, request) => {
+    const { tests = {}, seen } = covered(files, request);
+    const renamed = Object.entries(tests).map(([id, status]) =>
+      status?.startsWith('failed') ? [`${NEW}::other`, 'passed'] : [id, status],
+    );
+    return { seen, tests: request.patch ? { ...Object.fromEntries(renamed), [`${NEW}::idle`]: 'passed' } : tests };
+  };
+  expect(outcomeOf(await claim(BASE + ZONE, 'uses zone\nfar: zone(4) === 8\nidle: true', { behave }))).toBe('verified');
 });
 
 it("takes no test for the witness of such a change that reads a function's own text", async () => {

@@ -63,7 +63,7 @@ export class Examination {
     const paths = this.subjects.map(({ path }) => path);
     for (const subject of missed.filter((each) => !this.reach.has(each))) {
       const isWatched = this.coverage.watches(subject.path, this.spotsOf(subject));
-      if (isWatched || (quiet.some(([each]) => each === subject) && this.mutants.see(paths, all)))
+      if (isWatched || (quiet.some(([each]) => each === subject) && !this.mutants.mayRunCopy(paths)))
         this.reach.set(subject, NONE);
     }
   }

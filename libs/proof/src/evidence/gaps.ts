@@ -90,7 +90,8 @@ export function idleTestGaps({ edits }: Change, steps: JudgedStep[]): Sighting[]
     .map(({ comparison }) => comparison.claimed.run.report);
   const results = reports.flatMap(({ tests }) => [...tests.values()]);
   if (results.length === 0) return [];
-  return [...edits].flatMap(([path, { newTests }]) => {
+  return [...edits].flatMap(([path, { writtenTests }]) => {
+    const newTests = writtenTests.filter(({ isNew }) => isNew);
     const isUnit = reports.some((report) => livingUnits(report).has(path));
     const near = isUnit && newTests.length > 0 ? results.filter(({ unit }) => unit === path) : results;
     const tests = newTests.map((test) => ({ ...test, path, own: near.filter((each) => isNamed(each, test.name)) }));

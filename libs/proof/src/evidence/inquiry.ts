@@ -9,10 +9,10 @@ import { Budget } from './budget';
 import { type Check, type Checks, type Column, NONE, suitesOf, without } from './checks';
 import { Examination, type Extent } from './examination';
 import { asWarning, deletionGaps, functionGaps, idleTestGaps, refactorGaps, statementGaps } from './gaps';
+import { outsideMutant } from './outside';
 import { recordOf } from './record';
 import { examineStatements } from './statements';
 import { placeOf, removedOf, subjectsOf } from './subjects';
-import { beyondText } from './text-readers';
 import { findHollow, findWitnesses, isBreakable } from './witnessing';
 
 /** A change with the hard steps that have passed on it. */
@@ -72,7 +72,7 @@ export class Inquiry {
     const { reach, mutants } = this.examination;
     const reached = new Set([...reach.keys()].map(({ path }) => path));
     if (reached.size === 0) return code;
-    const others = code.filter((path) => !reached.has(path) && (change.edits.get(path)?.code?.outside.length ?? 0) > 0);
+    const others = code.filter((path) => !reached.has(path) && change.edits.get(path)?.code?.outside.length);
     return others.length > 0 && mutants.see(others, mutants.all) ? [] : others;
   }
 
@@ -90,18 +90,17 @@ export class Inquiry {
     const { change, code } = this.passed;
     const { mutants, subjects } = this.examination;
     const breaks = subjects.some(isBreakable);
+    const present = code.filter((path) => change.edits.get(path)?.after);
+    const bystanders = this.checksOf(this.turned.filter(({ isBystander }) => isBystander));
     const { witnesses, isSure } = breaks
-      ? findWitnesses(
-          this.examination,
-          code.filter((path) => change.edits.get(path)?.after),
-          each,
-        )
+      ? findWitnesses(this.examination, present, bystanders, each)
       : { witnesses: NONE, isSure: true };
     // A name that is new outside the functions shows nothing by itself, but a value or a table that changed there may.
-    const changesOutside = code.some((path) => (change.edits.get(path)?.code?.outside.length ?? 1) > 0);
+    const changesOutside = code.some((path) => change.edits.get(path)?.code?.outside.length !== 0);
     const mayShowIt = this.turned.filter(({ isForWantOfName }) => !breaks || (changesOutside && !isForWantOfName));
-    const rest = without(this.checksOf(mayShowIt), witnesses);
-    const elsewhere = each || witnesses.size === 0 ? beyondText(change, code, mutants, rest, each) : NONE;
+    const rest = each || witnesses.size === 0 ? without(this.checksOf(mayShowIt), witnesses) : NONE;
+    const mutant = rest.size > 0 ? outsideMutant(change, code, breaks) : undefined;
+    const elsewhere = mutant ? mutants.noticing(mutant, rest, each) : rest;
     this.findGaps((gap) => gap);
 
     const among = (...sets: Checks[]): Witness[] =>

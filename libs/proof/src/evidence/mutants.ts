@@ -43,6 +43,12 @@ export class Mutants {
     );
   }
 
+  /** Whether the checks may depend on these files only through such a copy, which no mutant reaches. */
+  mayRunCopy(paths: string[]): boolean {
+    const among = this.likely.size > 0 ? this.likely : this.all;
+    return !this.see(paths, among) && this.groups(among).some(([step, checks]) => step.mayNeed(paths, checks));
+  }
+
   private groups(among: Checks): [StepMutants, Check[]][] {
     return [true, false]
       .flatMap((isLikely) =>

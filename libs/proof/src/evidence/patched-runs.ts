@@ -54,15 +54,16 @@ export class PatchedRuns {
     // A test that crashes its process, as a panic does in Go, keeps the later ones from running.
     const getTheirTurn = failed.length > 0 && unreached.length > 0 && unreached.length <= FEW;
     const later = getTheirTurn ? this.failing(trial, unreached) : unreached;
-    return later && [...failed, ...later];
+    // A test that is named for what the code gives is no longer there.
+    return later && [...failed, ...later, ...having('absent')];
   }
 
-  /** Whether the checks so much as notice a patch, be it only that it does not build. */
-  minds(trial: Trial, checks: Check[]): boolean {
+  /** Whether the checks so much as notice a patch, be it only that it does not build. Undefined when there is no time. */
+  minds(trial: Trial, checks: Check[]): boolean | undefined {
     const run = this.run(trial, checks);
     const isUpset = (check: Check): boolean =>
       isTest(check) ? cellIn(run as Run, check, this.suite.run).status !== 'passed' : Boolean(run?.failure);
-    return run !== undefined && checks.some(isUpset);
+    return run && checks.some(isUpset);
   }
 
   private run({ patch, over, way, bail }: Trial, checks: Check[]): Run | undefined {

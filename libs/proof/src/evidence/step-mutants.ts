@@ -1,7 +1,7 @@
 import type { Comparison } from '../comparison';
 import type { Version } from '../versions/version';
 import type { Budget } from './budget';
-import { type Check, type Checks, isTest, type Suite } from './checks';
+import { type Check, type Checks, isTest, runsCode, type Suite } from './checks';
 import { type Patch, PatchedRuns, type Way } from './patched-runs';
 
 /** The code, broken. */
@@ -58,10 +58,18 @@ export class StepMutants {
     return [this.first, Math.max(this.first, WITH_BUILD)].some((at) => this.minds(paths, checks, at));
   }
 
+  /** Whether the checks may mind that these files are empty when the set-up runs. */
+  mayNeed(paths: string[], checks: Check[]): boolean {
+    const { comparison, column } = this.suite;
+    if (!comparison.brief.dispatch.repository?.setup) return false;
+    const over = comparison.versions?.emptied(paths, comparison[column].version);
+    return this.runs.minds({ patch: {}, over, way: {}, bail: true }, checks) ?? true;
+  }
+
   private minds(paths: string[], checks: Check[], at: number): boolean {
     if (this.hasSeen(paths)) return true;
     const patch = Object.fromEntries(paths.map((path) => [path, '']));
-    const isSeen = this.runs.minds({ patch, way: this.wayAt(at, checks), bail: true }, checks);
+    const isSeen = this.runs.minds({ patch, way: this.wayAt(at, checks), bail: true }, checks) ?? false;
     if (isSeen && paths.length === 1 && at === this.first) this.seen.add(paths[0] as string);
     return isSeen;
   }
@@ -85,8 +93,8 @@ export class StepMutants {
       if (!over) for (const path of Object.keys(patch)) this.seen.add(path);
       return failed.filter((check) => !unsound.includes(check));
     }
-    // A command may have failed in its compiler or its linter.
-    if (!unsound.every(isTest)) return undefined;
+    // A command that runs the code may have failed in its linter. One that does not has only searched the source.
+    if (!unsound.every(isTest) && runsCode(this.suite.run)) return undefined;
     for (const check of unsound) this.misled.add(check);
     return this.noticing(mutant, checks, each);
   }

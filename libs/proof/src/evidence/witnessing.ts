@@ -1,5 +1,5 @@
 import type { Broken } from './breakages';
-import { type Check, type Checks, NONE } from './checks';
+import { type Check, type Checks, NONE, without } from './checks';
 import type { Examination } from './examination';
 import type { Subject } from './subjects';
 
@@ -12,17 +12,18 @@ export interface Witnessing {
 
 /**
  * Puts the changed functions back, and replaces the others by constants, to see which of the likely checks notice.
+ * An old test notices a constant in any function that was split off, so `bystanders` are asked only about what is put back.
  * Unless `each` is wanted, a changed function is left alone once there is a witness.
  */
-export function findWitnesses(examination: Examination, code: string[], each: boolean): Witnessing {
+export function findWitnesses(examination: Examination, code: string[], bystanders: Checks, each: boolean): Witnessing {
   const { subjects, mutants, breakages, reach, noticed } = examination;
   const found = new Set<Check>();
   let isSure = true;
 
-  function tryOn(alternatives: Broken[][]): boolean | undefined {
+  function tryOn(alternatives: Broken[][], among = mutants.likely): boolean | undefined {
     let isNoticed: boolean | undefined = false;
     for (const broken of alternatives) {
-      const checks = examination.noticing(broken, mutants.likely, each);
+      const checks = examination.noticing(broken, among, each);
       for (const check of checks ?? []) found.add(check);
       if (checks?.size) isNoticed = true;
       else if (!checks && !isNoticed) isNoticed = undefined;
@@ -35,7 +36,10 @@ export function findWitnesses(examination: Examination, code: string[], each: bo
     const ways = breakages.telling(subject);
     // Where no constant of its type can be written, that a test runs it is all that can be known.
     const trap = subject.parsed?.lineTraps;
-    const isNoticed = tryOn((ways.length > 0 || !trap ? ways : [trap]).map((way) => [[subject, way]]));
+    const isNoticed = tryOn(
+      (ways.length > 0 || !trap ? ways : [trap]).map((way) => [[subject, way]]),
+      subject.parsed?.putBack ? mutants.likely : without(mutants.likely, bystanders),
+    );
     if (isNoticed && ways.length > 0) noticed.set(subject, true);
     isSure &&= isNoticed !== undefined;
   }
@@ -56,7 +60,7 @@ export function findWitnesses(examination: Examination, code: string[], each: bo
     if (isUnseen || (isWanted() && !isTried)) tryAlone(subject);
   }
 
-  return { witnesses: found, isSure: isSure && (found.size > 0 || mutants.see(code, mutants.likely)) };
+  return { witnesses: found, isSure: isSure && (found.size > 0 || !mutants.mayRunCopy(code)) };
 }
 
 export const isBreakable = ({ parsed }: Subject): boolean => parsed?.entry !== undefined;

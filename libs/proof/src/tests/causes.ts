@@ -4,7 +4,8 @@ import type { Cell } from './rows';
 const NOT_WRITTEN_YET =
   /is not (?:a function|a constructor|defined)|(?:cannot|failed to) (?:find|load|resolve|import)|does not provide an export|no such file or directory|\b(?:Import|ModuleNotFound|Name|NotImplemented)Error|(?:module|type object) '[^']*' has no attribute|'(?!NoneType)[A-Z_]\w*' object has no attribute|unexpected keyword argument|positional arguments? but|not (?:yet )?implemented|unimplemented/i;
 
-const DOES_NOT_BUILD = /\berror TS\d+|\bTSError|\bSyntaxError|\[build failed\]|\bcould not compile|^\S+\.go:\d+:\d+: /m;
+const DOES_NOT_BUILD =
+  /\berror TS\d+|\bTSError|\bSyntaxError(?!.*\bJSON\b)|\[build failed\]|\bcould not compile|^\S+\.go:\d+:\d+: /m;
 
 export const isBuildError = (message: string): boolean => DOES_NOT_BUILD.test(message);
 

@@ -95,10 +95,10 @@ export class Versions {
     return this.mix("the claim under the base's tests", 'claim', sideOf);
   }
 
-  /** The guarded version with nothing in these files. */
-  emptied(paths: string[]): Version {
+  /** The claim, or else the guarded version, with nothing in these files. */
+  emptied(paths: string[], { isClaim } = this.guarded()): Version {
     const contentOf = (path: string): Content =>
-      paths.includes(path) ? { text: '' } : this.contentOf(path, 'claim', () => 'base');
+      paths.includes(path) ? { text: '' } : isClaim ? 'claim' : this.contentOf(path, 'claim', () => 'base');
     return compose(this.change, 'the claim with its changed code taken out', 'claim', contentOf);
   }
 

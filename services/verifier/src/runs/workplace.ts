@@ -132,10 +132,15 @@ function failureOf({ timedOut, exceeded, stdout, stderr }: Execution, expectatio
 /** The observations without credentials or what the step was lent. Only those of tests that did not pass are quoted. */
 function cleaned(observations: Observation[], { clean, hasSecrets }: Execution): Observation[] {
   let room = MOST_MESSAGES;
-  return observations.map((seen) => {
-    if (seen.kind !== 'test' && seen.kind !== 'broken') return seen;
-    const isQuoted = seen.message && (seen.kind === 'broken' || seen.status !== 'passed') && room-- > 0;
-    const message = isQuoted ? clean(seen.message ?? '', MESSAGE_BYTES) : undefined;
-    return { ...seen, message, ...(seen.kind === 'test' && hasSecrets && { name: clean(seen.name, MESSAGE_BYTES) }) };
-  });
+  // The keys of a shape and the name of a function are quoted too.
+  const mayTell = (seen: Observation): boolean => seen.kind === 'gave' && typeof seen.shape !== 'string';
+  return observations
+    .filter((seen) => !hasSecrets || !mayTell(seen))
+    .map((seen) => {
+      if (seen.kind === 'watched' && seen.within) return { ...seen, within: clean(seen.within, MESSAGE_BYTES) };
+      if (seen.kind !== 'test' && seen.kind !== 'broken') return seen;
+      const isQuoted = seen.message && (seen.kind === 'broken' || seen.status !== 'passed') && room-- > 0;
+      const message = isQuoted ? clean(seen.message ?? '', MESSAGE_BYTES) : undefined;
+      return { ...seen, message, ...(seen.kind === 'test' && hasSecrets && { name: clean(seen.name, MESSAGE_BYTES) }) };
+    });
 }
