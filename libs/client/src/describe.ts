@@ -1,5 +1,6 @@
 import type { Claim, RecordedResult, RecordedStep } from '@countersign/contracts/claim';
-import { COUNTER_TEST_OUTCOMES, type CounterTest, type CounterTestResult } from '@countersign/contracts/counter-test';
+import type { CounterTest, CounterTestResult } from '@countersign/contracts/counter-test';
+import { COUNTER_TEST_OUTCOMES } from '@countersign/contracts/counter-test-outcomes';
 import { describeClaimed } from '@countersign/contracts/criteria';
 import { describeShownBy } from '@countersign/contracts/describe-shown';
 import type { Finding } from '@countersign/contracts/finding';

@@ -1,5 +1,5 @@
 import type { Claim, RecordedStep } from './claim';
-import { counterTestsWith } from './counter-test';
+import { counterTestsWith } from './counter-test-outcomes';
 import type { Examined } from './evidence';
 import type { Shown } from './kind';
 import type { RunResult } from './run';

@@ -1,4 +1,5 @@
-import { type CounterTestResult, isNewlyKept } from './counter-test';
+import type { CounterTestResult } from './counter-test';
+import { isNewlyKept } from './counter-test-outcomes';
 import type { Disclosure } from './disclosure';
 import { excerpt } from './excerpt';
 import { blockingFirst, type Finding } from './finding';

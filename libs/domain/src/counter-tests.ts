@@ -1,10 +1,6 @@
 import type { RecordedResult } from '@countersign/contracts/claim';
-import {
-  COUNTER_TEST_OUTCOMES,
-  type CounterTestResult,
-  counterTestsWith,
-  isNewlyKept,
-} from '@countersign/contracts/counter-test';
+import type { CounterTestResult } from '@countersign/contracts/counter-test';
+import { COUNTER_TEST_OUTCOMES, counterTestsWith, isNewlyKept } from '@countersign/contracts/counter-test-outcomes';
 import type { Disclosure } from '@countersign/contracts/disclosure';
 import type { Task } from '@countersign/contracts/task';
 import type { Decision } from './decision';

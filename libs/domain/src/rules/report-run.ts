@@ -1,5 +1,5 @@
 import type { RecordedResult } from '@countersign/contracts/claim';
-import { contestedCriteria } from '@countersign/contracts/counter-test';
+import { contestedCriteria } from '@countersign/contracts/counter-test-outcomes';
 import type { Output } from '@countersign/contracts/operations';
 import type { Task } from '@countersign/contracts/task';
 import { gapInCounterTests, hasEveryCounterTest, keepCounterTests } from '../counter-tests';

@@ -1,3 +1,4 @@
+import type { GateMode } from '@countersign/contracts/finding';
 import { budgetAfter, type Run } from '../runs';
 
 /** What only informs gets this share of one run, together with all that was spent before it. */
@@ -9,22 +10,22 @@ export class Budget {
   private isSparing = false;
   spent = 0;
 
-  /** `suiteMs` is the time of one run. A `strict` policy holds for every gap, and so spares no time on any. */
+  /** `suiteMs` is the time of one run. A `strict` policy holds for every gap, and one that is `off` reports none. */
   constructor(
     readonly suiteMs: number,
-    private readonly isStrict: boolean,
+    private readonly mode: GateMode,
   ) {}
 
   /** From here on, nothing that is found can hold the claim. */
   spare(): void {
-    this.isSparing = !this.isStrict;
+    this.isSparing = this.mode !== 'strict';
   }
 
   /** How long a run may go on that should take `ms`, or undefined if there is no time for it. */
   allow(ms: number): number | undefined {
     if (!this.isSparing) return this.spent < budgetAfter(this.suiteMs) ? Infinity : undefined;
     const left = Math.max(SPARE.leastMs, SPARE.share * this.suiteMs) - this.spent;
-    return ms <= left ? left : undefined;
+    return ms <= left && this.mode !== 'off' ? left : undefined;
   }
 
   spend(run: Run): void {

@@ -36,6 +36,13 @@ describe('a tested function with a branch that no test takes and a limit that no
     expect(describeShown(result)).toContain('Gap: No test reaches this line of fine (src/rates.js:6).');
   });
 
+  it('gets no finer mutant when the gate is off', async () => {
+    const { evidence, requests } = await claim(FINE, FINE_TESTS, {
+      dispatch: gates({ modes: { untested_change: 'off' } }),
+    });
+    expect([evidence?.gaps, requests.filter(({ patch }) => patch).length]).toEqual([[], 2]);
+  });
+
   it('is held under strict', async () => {
     const { disclosures } = await claim(FINE, FINE_TESTS, { dispatch: strict });
     expect(disclosures).toMatchObject([{ code: UNTESTED, detail: expect.stringMatching(/rates.js:6[^]*rates.js:8/) }]);

@@ -1,4 +1,5 @@
-import { COUNTER_TEST_OUTCOMES, type CounterTestResult } from '@countersign/contracts/counter-test';
+import type { CounterTestResult } from '@countersign/contracts/counter-test';
+import { COUNTER_TEST_OUTCOMES } from '@countersign/contracts/counter-test-outcomes';
 import type { VNode } from 'preact';
 import { Badge, Code, Words } from '../parts/text';
 

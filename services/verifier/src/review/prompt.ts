@@ -1,4 +1,5 @@
-import { contestedCriteria, type CounterTestResult, counterTestsWith } from '@countersign/contracts/counter-test';
+import type { CounterTestResult } from '@countersign/contracts/counter-test';
+import { contestedCriteria, counterTestsWith } from '@countersign/contracts/counter-test-outcomes';
 import { excerpt } from '@countersign/contracts/excerpt';
 import { limits } from '@countersign/contracts/limits';
 import type { Dispatch, RunResult } from '@countersign/contracts/run';

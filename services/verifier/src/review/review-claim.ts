@@ -1,11 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import {
-  contestedCriteria,
-  type CounterTest,
-  type CounterTestResult,
-  counterTestsWith,
-} from '@countersign/contracts/counter-test';
+import type { CounterTest, CounterTestResult } from '@countersign/contracts/counter-test';
+import { contestedCriteria, counterTestsWith } from '@countersign/contracts/counter-test-outcomes';
 import type { WrongTests } from '@countersign/contracts/kind';
 import { isNamed } from '@countersign/proof/tests/identity';
 import type { Ask } from './ask-reviewer';

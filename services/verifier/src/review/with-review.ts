@@ -1,5 +1,5 @@
 import { REVIEW_FOLDER } from '@countersign/agents/presets';
-import { counterTestsWith } from '@countersign/contracts/counter-test';
+import { counterTestsWith } from '@countersign/contracts/counter-test-outcomes';
 import type { Dispatch, RunResult } from '@countersign/contracts/run';
 import { outcomeOf } from '@countersign/proof/inconclusive';
 import { git } from '@countersign/repo/git/git';
