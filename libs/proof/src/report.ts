@@ -15,10 +15,16 @@ const message = z.string().optional();
 const spot = { path: z.string(), line: z.int(), column: z.int() };
 const shape: z.ZodType<Shape> = z.lazy(() =>
   z.union([
-    z.enum(['nothing', 'boolean', 'number', 'string', 'bytes', 'other']),
+    z.enum(['nothing', 'boolean', 'number', 'float', 'string', 'bytes', 'function', 'other']),
     z.object({ list: z.array(shape) }),
     z.object({ tuple: z.array(shape) }),
+    z.object({ set: z.array(shape) }),
     z.object({ dict: z.record(z.string(), shape) }),
+    z.object({ map: z.record(z.string(), shape) }),
+    z.object({ promise: shape }),
+    z.object({
+      instance: z.object({ name: z.string(), module: z.string().optional(), fields: z.record(z.string(), shape) }),
+    }),
   ]),
 );
 

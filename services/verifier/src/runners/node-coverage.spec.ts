@@ -73,7 +73,9 @@ describe('coverage of JavaScript', () => {
     const results = {
       nothing: 'null',
       bytes: 'Buffer.alloc(1)',
-      instance: 'new (class {})()',
+      instance: 'new (class Box { grams = 1; get cents() { process.exit(1); } })()',
+      map: `new Map([['far', new Set([1])]])`,
+      curried: '() => 1',
       promise: 'Promise.resolve(1)',
       proxy: `new Proxy({}, { ownKeys: () => process.exit(1), getPrototypeOf: () => process.exit(1) })`,
       getter: '({ get total() { process.exit(1); }, paid: true })',
@@ -93,8 +95,10 @@ describe('coverage of JavaScript', () => {
     ).toEqual({
       nothing: ['nothing'],
       bytes: ['bytes'],
-      instance: ['other'],
-      promise: ['other'],
+      instance: [{ instance: { name: 'Box', fields: { grams: 'number' } } }],
+      map: [{ map: { far: { set: ['number'] } } }],
+      curried: ['function'],
+      promise: [{ promise: 'number' }],
       proxy: ['other'],
       getter: [{ dict: { total: 'other', paid: 'boolean' } }],
       nested: [{ list: [{ list: [{ dict: { deep: 'other' } }] }] }],

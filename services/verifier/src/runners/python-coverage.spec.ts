@@ -47,27 +47,32 @@ main()`,
       'shop.py': `import asyncio
 class Nosy(type):
     def __hash__(cls): raise SystemExit(3)
-class Parcel(dict, metaclass=Nosy): pass
+class Parcel(dict, metaclass=Nosy):
+    __slots__ = ("to", "unset", "__dict__")
+    def __init__(self): self.to, self.grams = "a", 1
+    def __getattribute__(self, name): raise SystemExit(3)
+def each(value): «each!return value»
 def same(value): «same!return value»
 def maybe(value):
     «maybe!if value: return b""»
     return
 async def later(): «later!return await asyncio.sleep(0, True)»
 def many(): «many!yield 1»
-for value in [1, 2.5, Parcel(), {1: 2}, ("a", None), {"to": [[[1]], 2], "by": []}, dict.fromkeys("abcdefghijklmnopqrstuvwxyz"), ""]:
+for value in [1, 2, Parcel(), ("a", None), {"to": [[[1]], 2], "by": []}, dict.fromkeys("abcdefghijklmnopqrstuvwxyz"), ""]:
     assert same(value) is value
-maybe(1), maybe(0), asyncio.run(later()), list(many())`,
+each(2.5), each({1: 2}), each({1}), each(each), maybe(1), maybe(0), asyncio.run(later()), list(many())`,
     });
     const seen = await run({ files: spots.files, command: 'python3 -m shop' }, { watch: spots.watch });
     expect(seen.exitCode, seen.log).toBe(0);
     expect(spots.gave(seen, 'same')).toEqual([
       'number',
-      'other',
+      { instance: { name: 'Parcel', module: '__main__', fields: { to: 'string', grams: 'number' } } },
       { tuple: ['string', 'nothing'] },
       { dict: { to: { list: [{ list: ['other'] }] }, by: { list: [] } } },
       { dict: Object.fromEntries([...'abcdefghijklmnopqrst'].map((key) => [key, 'nothing'])) },
     ]);
-    expect(['maybe', 'later', 'many'].map((label) => spots.gave(seen, label))).toEqual([
+    expect(['each', 'maybe', 'later', 'many'].map((label) => spots.gave(seen, label))).toEqual([
+      ['float', { dict: { countersign: 'number' } }, { set: ['number'] }, 'function'],
       ['bytes', 'nothing'],
       ['boolean'],
       [],

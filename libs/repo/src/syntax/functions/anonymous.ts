@@ -4,6 +4,7 @@ import { type Dialect, isBlock, isCall, partsOf } from './dialect';
 const member = /^((member|selector|field)_expression|attribute)$/;
 const binding =
   /^(variable_declarator|pair|assignment(_expression)?|\w*field_definition|keyword_argument|var_spec|keyed_element|(static|const|mod)_item|\w*class_(declaration|definition))$/;
+const passesOn = /^((parenthesized|as|satisfies|ternary|conditional)_expression|expression_list)$/;
 const testing = /^(Deno\.)?(test|it|describe|suite|bench|(before|after)(Each|All)?)\b/;
 
 /** In a chain of calls these say what the rest of it is about. */
@@ -24,6 +25,22 @@ export function isWrapper(node: SyntaxNode): boolean {
   if (node.parent?.type === 'parenthesized_expression' && isWrapper(node.parent)) return true;
   const callee = node.parent?.field === 'arguments' ? calleeOf(node.parent.parent) : undefined;
   return isCalledAtOnce(node) || /^(define$|\(?\s*function\b)/.test(callee?.text ?? '');
+}
+
+/** The function that gives this one as its result, if any does. */
+export function returnerOf(node: SyntaxNode, dialect: Dialect): SyntaxNode | undefined {
+  const { parent, field } = node;
+  if (!parent) return undefined;
+  if (parent.type === 'return_statement') return enclosing(parent, dialect.functions);
+  if (/^(arrow_function|lambda)$/.test(parent.type)) return field === 'body' ? parent : undefined;
+  // Go converts a function to a named type, such as `http.HandlerFunc`, by what looks like a call.
+  const isConverted =
+    node.type === 'func_literal' &&
+    parent.type === 'argument_list' &&
+    partsOf(parent).length === 1 &&
+    /(Handler|^[A-Za-z]+)Func$/.test(calleeOf(parent.parent)?.text ?? '');
+  if (isConverted) return parent.parent && returnerOf(parent.parent, dialect);
+  return passesOn.test(parent.type) ? returnerOf(parent, dialect) : undefined;
 }
 
 interface Link {

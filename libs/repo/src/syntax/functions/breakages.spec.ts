@@ -3,6 +3,7 @@ import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { applySplices, type Breakage, type ChangedFunction, changedCode, type Splice } from './changed-functions';
+import type { Shape } from './spot';
 
 const REACHED = 'COUNTERSIGN_REACHED';
 
@@ -202,4 +203,25 @@ it.each([
     [1, 2, 3, 4, 5],
     [2, 3, 4, 5, 6],
   ]);
+});
+
+const box: Shape = { instance: { name: 'Box', module: 'builtins', fields: { n: 'number' } } };
+
+it.each<[string, Shape, string]>([
+  ['a.js', box, 'x instanceof Box && x.n === 29873 && !x.open'],
+  ['a.js', { instance: { name: 'Elsewhere', fields: {} } }, 'x instanceof Object'],
+  ['a.js', { map: { far: { set: ['number'] } } }, 'x instanceof Map && x.get("far").has(29873)'],
+  ['a.js', { promise: 'number' }, 'x instanceof Promise'],
+  ['a.js', 'function', 'x(1) === 29873'],
+  ['a.py', box, 'isinstance(x, Box) and x.n == 29873 and not hasattr(x, "open")'],
+  ['a.py', { instance: { name: 'f.<locals>.A', module: 'gone', fields: {} } }, 'x is not None'],
+  ['a.py', { set: ['float'] }, 'x == {29873.5}'],
+  ['a.py', 'function', 'x(1, b=2) == 29873'],
+])('gives a constant in %s of the type %j', async (path, shape, check) => {
+  const after =
+    path === 'a.js'
+      ? `function g() { return h() }\nclass Box { open() {} }\nfunction f() { const x = g(); return ${check} }`
+      : `def g(type): return h()\nclass Box: open = 1\n__import__("builtins").Box = Box\ndef f(a):\n  x = g(a)\n  return ${check}`;
+  const [constant] = (await changedCode(path, '', after))!.functions[0]!.constants([shape]);
+  expect(runners[path]!([applySplices(after, constant!.splices)])[0]![0]).toBe(true);
 });

@@ -36,7 +36,7 @@ describe('which functions changed', () => {
       ['o.a', 'o.b', 'exports.c'],
     ],
     ['a.tsx', 'export default () => <p />; interface I { a(): void }', ['default']],
-    ['a.py', 'class A:\n  def b(self):\n    def c(): return lambda: 1', ['A.b', 'A.b.c']],
+    ['a.py', 'class A:\n  def b(self):\n    def c(): return lambda: 1', ['A.b', 'A.b.c', 'A.b.c.<returned>']],
     ['a.go', go('func (c *Cart[T]) Total() {}\nvar f = func() { go func() {}() }'), ['Cart.Total', 'f']],
     ['a.rs', 'impl<T> Cart<T> { fn total() {} }\n#[cfg(test)]\nmod tests { fn helper() {} }', ['Cart.total']],
   ])('names those of %s: %s', async (path, after, names) => {
@@ -57,6 +57,12 @@ describe('which functions changed', () => {
     expect(await only('a.js', code(1), code(2))).toMatchObject({ name: 'a.b', line: 2, isNew: false });
   });
 
+  it('gives a change in a function that is returned to that one alone', async () => {
+    const code = (n: number): string => `const a = (b) => (c) => { g(); return ${n}; };`;
+    expect(await only('a.js', code(1), code(2))).toMatchObject({ name: 'a.<returned>', isNew: false });
+    expect((await changedFunctions('a.js', '', code(1)))?.map(({ statements }) => statements.length)).toEqual([1, 2]);
+  });
+
   it('has no answer for another language or for broken code', async () => {
     expect(await changedFunctions('a.rb', '', 'def a; end')).toBeUndefined();
     expect(await changedFunctions('a.js', '', 'function a( {')).toBeUndefined();
@@ -73,6 +79,10 @@ describe('functions without a name', () => {
       ["program.command('x').action()", "program.command('x').action().go"],
     ],
     ['a.ts', 'export const load = memoize((a) => a); const rules = { late: [(a) => a] }', ['load', 'rules.late']],
+    ['a.js', 'const f = (a) => (b) => (c) => a', ['f', 'f.<returned>', 'f.<returned>.<returned>']],
+    ['a.js', 'function f(a) { use(() => { return () => a }); return a.map((b) => b) }', ['f']],
+    ['a.go', go('func f() http.Handler { return http.HandlerFunc(func(w W, r *R) { g() }) }'), ['f', 'f.<returned>']],
+    ['a.go', go('func f() (func() int, error) { return func() int { return 1 }, nil }'), ['f', 'f.<returned>']],
     ['a.js', 'http.createServer((req) => req).listen(80)', ['http.createServer()']],
     ['a.js', '(function () { function a() {} bus.on("b", (b) => b) }).call(this)', ['a', "bus.on('b')"]],
     ['a.js', '(function (root, make) { root.a = make() })(this, function () { function a() {} return a })', ['a']],
@@ -469,6 +479,23 @@ describe('constants', () => {
     ['a.py', 'def f() -> float: return g()', ['number'], ['return 29873.5']],
     ['a.py', 'def f() -> Iterator[str]: yield g()', [], ['yield "countersign"; return']],
     ['a.py', 'def f(a): g()', [], ['pass']],
+    ['a.py', py, [{ instance: { name: 'A', module: 'm', fields: { n: 'float' } } }], ['return A{"n": 29873.5}']],
+    [
+      'a.py',
+      'def f(a):\n  if a: return A()\n  return B()',
+      [{ instance: { name: 'A', fields: {} } }],
+      ['return object()'],
+    ],
+    [
+      'a.ts',
+      'function f(): Promise<A> { return g(); }',
+      [{ promise: 'string' }],
+      ['{ return Promise.resolve("countersign"); }'],
+    ],
+    ['a.py', 'class A:\n  def __hash__(self): return g()', ['number'], []],
+    ['a.js', 'class A { hashCode() { return g(); } }', ['number'], []],
+    ['a.go', go('func (a A) Hash() uint64 { return g() }'), [], []],
+    ['a.rs', 'impl Hash for A { fn hash<H>(&self, h: &mut H) { a(h); b(h); } }', [], []],
     ['a.go', go('func f() (a, b []int, err error) { return }'), [], ['{ return []int{29873}, []int{29873}, nil }']],
     ['a.go', go('func f() (bool, error) { return g() }'), [], ['{ return true, nil }', '{ return false, nil }']],
     ['a.go', go('func f() error { return g() }'), [], ['{ return nil }', '{ return struct{ error }{} }']],

@@ -49,21 +49,28 @@ function isZero(node: SyntaxNode | undefined): boolean {
 }
 
 /** A test for "not the zero value" checks nothing, so a type of which only the name is known gets filled as the code runs. */
-function filled(type: string, reflect: string): string {
+function filled(type: string, reflect: string, mayEmbed: boolean): string {
   const cases = [
     'v.CanInt(): v.SetInt(113)',
     'v.CanUint(): v.SetUint(113)',
     'v.CanFloat(): v.SetFloat(113)',
     `v.Kind() == ${reflect}.String: v.SetString(${unlikely.string})`,
     `v.Kind() == ${reflect}.Slice && depth < 3: v.Set(${reflect}.MakeSlice(v.Type(), 1, 1)); fill(v.Index(0), depth+1)`,
+    `v.Kind() == ${reflect}.Map && depth == 0: v.Set(${reflect}.MakeMap(v.Type())); key, item := ${reflect}.New(v.Type().Key()).Elem(), ${reflect}.New(v.Type().Elem()).Elem(); fill(key, 1); fill(item, 1); v.SetMapIndex(key, item)`,
+    `v.Kind() == ${reflect}.Func && depth == 0: v.Set(${reflect}.MakeFunc(v.Type(), func([]${reflect}.Value) []${reflect}.Value { panic(${unlikely.string}) }))`,
     `v.Kind() == ${reflect}.Array: for i := 0; i < v.Len(); i++ { fill(v.Index(i), depth) }`,
     `v.Kind() == ${reflect}.Struct: for i := 0; i < v.NumField(); i++ { fill(v.Field(i), depth) }`,
   ].map((each) => `case ${each}`);
   const fill = `var fill func(${reflect}.Value, int); fill = func(v ${reflect}.Value, depth int) { switch { case !v.CanSet(): ${cases.join('; ')} } }`;
-  return `func() (made ${type}) { ${fill}; fill(${reflect}.ValueOf(&made).Elem(), 0); return }()`;
+  // A struct that embeds an interface is one that is not nil, and whose methods panic.
+  const embedded = mayEmbed ? `made, _ = interface{}(struct{ ${type} }{}).(${type}); ` : '';
+  return `func() (made ${type}) { ${embedded}${fill}; fill(${reflect}.ValueOf(&made).Elem(), 0); return }()`;
 }
 
 export function constantsOf(types: (SyntaxNode | undefined)[], { node, body }: Definition): Constant[] {
+  // A constant is a correct hash.
+  const isHash = node.type === 'method_declaration' && /^Hash(Code)?$/.test(childIn(node, 'name')?.text ?? '');
+  if (isHash && types.length === 1 && /^u?int\d*$/.test(write(types[0]))) return [];
   const results = types.map(valuesOf);
   const firsts = results.map(([value = '']) => value);
   const isOnlyZero = firsts.every((value) => /^(nil|\*?new\(.*\)|\w+\{\})$/.test(value));
@@ -78,12 +85,22 @@ export function constantsOf(types: (SyntaxNode | undefined)[], { node, body }: D
     .at(-1)
     ?.children.find(({ type }) => type === 'package_clause');
   const isUnknown = (value: string): boolean => clause !== undefined && /^(\*new\(.*\)|\w+\{\})$/.test(value);
+  // Only the name of a type can be embedded, and not that of a type parameter.
+  const generics = ancestry(node)
+    .flatMap((each) => [childIn(each, 'type_parameters'), childIn(each, 'receiver')])
+    .flatMap((part) => /\[.*/s.exec(part?.text ?? '')?.[0].match(/\w+/g) ?? []);
+  const mayEmbed = (type: string): boolean =>
+    /^(?!map\[|unsafe\.)[\w.]+(\[.*\])?$/.test(type) && !generics.includes(type);
   return lists.map((list) => {
     const written = (unknown: (type: string) => string): string =>
       list.map((value, at) => (isUnknown(value) ? unknown(write(types[at])) : value)).join(', ');
     const value = written((type) => `${type}{…}`);
     return {
-      ...{ statement: `return ${written((type) => filled(type, reflect))}`.trim(), expression: '', value },
+      ...{
+        statement: `return ${written((type) => filled(type, reflect, mayEmbed(type)))}`.trim(),
+        expression: '',
+        value,
+      },
       shown: value ? `{ return ${value} }` : '{}',
       ...(clause && list.some(isUnknown) && { imports: insertAt(clause.end, `; import ${reflect} "reflect"`) }),
     };

@@ -1,5 +1,5 @@
 import { childIn, descendants, enclosing, hasChild, type SyntaxNode } from '../parse';
-import { constantsFor, type Literals } from './constant-of-shape';
+import { constantsFor, type Literals, withoutChosenClass } from './constant-of-shape';
 import {
   type Constant,
   type Definition,
@@ -30,6 +30,15 @@ const literals: Literals = {
   truths: ['true', 'false'],
   bytes: (text) => `Buffer.from(${text})`,
   other: '{}',
+  function: (result) => `(() => ${result})`,
+  promise: (value) => `Promise.resolve(${value})`,
+  set: (item) => `new Set([${item}])`,
+  map: (dict) => `new Map(Object.entries(${dict}))`,
+  instance({ name }, fields) {
+    // The class may have no name in this file.
+    const known = /^_*[A-Z][\w$]*$/.test(name) ? `(typeof ${name} === "function" ? ${name} : Object)` : 'Object';
+    return `new Proxy({ ${[`constructor: ${known}`, ...fields].join(', ')} }, { getPrototypeOf: () => ${known}.prototype ?? null })`;
+  },
   tuple: (items) => `[${items.join(', ')}]`,
   dict: (entries) => `{ ${entries.join(', ')} }`,
 };
@@ -153,6 +162,8 @@ function shapeOfType(type: SyntaxNode | undefined): Shape | undefined {
   switch (type?.type) {
     case 'type_predicate':
       return 'boolean';
+    case 'function_type':
+      return 'function';
     case 'predefined_type':
       return (['number', 'string', 'boolean'] as const).find((plain) => plain === type.text);
     case 'readonly_type':
@@ -167,6 +178,8 @@ function shapeOfType(type: SyntaxNode | undefined): Shape | undefined {
       return { tuple: parts.map((item) => shapeOfType(item) ?? 'other') };
     case 'generic_type':
       if (/^(Promise|(Async)?(Generator|Iterable(Iterator)?))$/.test(name?.text ?? '')) return shapeOfType(first);
+      if (/^(Readonly)?Set$/.test(name?.text ?? '')) return { set: [shapeOfType(first) ?? 'other'] };
+      if (/^(Readonly)?Map$/.test(name?.text ?? '')) return { map: { countersign: shapeOfType(second) ?? 'number' } };
       if (name?.text === 'Record') return { dict: { countersign: shapeOfType(second) ?? 'number' } };
       return /^(Readonly)?Array$/.test(name?.text ?? '') ? { list: [shapeOfType(first) ?? 'other'] } : undefined;
     default:
@@ -177,9 +190,10 @@ function shapeOfType(type: SyntaxNode | undefined): Shape | undefined {
 function constants(definition: Definition, seen: Shape[], cast: (value: string) => string): Constant[] {
   const { node, body } = definition;
   const type = returnType(node);
-  if (type?.text === 'never') return [];
+  // A constant is a correct hash code.
+  if (type?.text === 'never' || childIn(node, 'name')?.text === 'hashCode') return [];
   if (hasChild(node, '*'))
-    return constantsFor(literals, shapeOfType(type) ?? 'number', []).map((item) => ({
+    return constantsFor(literals, shapeOfType(type) ?? 'number', []).map(({ code: item }) => ({
       statement: `yield ${cast(item)}; return ${cast('undefined')};`,
       expression: '',
       value: '',
@@ -196,9 +210,15 @@ function constants(definition: Definition, seen: Shape[], cast: (value: string) 
     return [{ statement: 'return;', expression: '', value: '', shown: '{}', breaksTypes }];
   }
   const declared = /^(Async)?(Generator|Iterable)/.test(type?.text ?? '') ? { list: [] } : shapeOfType(type);
-  return (isVoid ? ['undefined'] : constantsFor(literals, declared, seen)).map((plain) => {
-    const value = promised ? `Promise.resolve(${plain})` : plain;
-    const exit = { statement: `return ${cast(value)};`, expression: cast(value) };
+  const settled = seen.map((shape) =>
+    promised && typeof shape === 'object' && 'promise' in shape ? shape.promise : shape,
+  );
+  const values = constantsFor(literals, declared, withoutChosenClass(body, settled));
+  return (isVoid ? [{ code: 'undefined', shown: 'undefined' }] : values).map(({ code, shown }) => {
+    const [result = '', value = ''] = [code, shown].map((plain) => (promised ? literals.promise(plain) : plain));
+    // The compiler may not know the class of an instance, or a collection.
+    const breaksTypes = /\bnew (Proxy|Map|Set)\(/.test(code);
+    const exit = { statement: `return ${cast(result)};`, expression: cast(result), breaksTypes };
     return value === 'undefined'
       ? { ...exit, value: '', shown: '{}' }
       : { ...exit, value, shown: `{ return ${value}; }` };

@@ -46,7 +46,7 @@ export function mutantsOf({
 
   return (statement, olds) => {
     const onlyLogs = file.stepsIn(statement).length > 0 && !file.stepsIn(statement, omit).length;
-    if (onlyLogs || isUntested(statement)) return undefined;
+    if (onlyLogs || file.isApart(statement) || isUntested(statement)) return undefined;
     const parts = partsIn(statement);
     const isOwn = enclosing(statement, dialect.functions) === definition.node;
     const context = {

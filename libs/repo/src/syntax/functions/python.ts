@@ -1,5 +1,5 @@
 import { childIn, descendants, enclosing, hasChild, type SyntaxNode } from '../parse';
-import { constantsFor, type Literals } from './constant-of-shape';
+import { constantsFor, type Literals, withoutChosenClass } from './constant-of-shape';
 import {
   comparisons,
   type Constant,
@@ -12,7 +12,6 @@ import {
   partsOf,
   reached,
   returnedBy,
-  unlikely,
 } from './dialect';
 import { insertAt, type Splice } from './splice';
 import type { Shape } from './spot';
@@ -26,6 +25,21 @@ const literals: Literals = {
   truths: ['True', 'False'],
   bytes: (text) => `b${text}`,
   other: 'object()',
+  function: (result) => `(lambda *_, **__: ${result})`,
+  promise: (value) => `__import__("asyncio").sleep(0, ${value})`,
+  set: (item) => `{${item}}`,
+  map: (dict) => dict,
+  instance({ name, module = '' }, fields) {
+    // `isinstance` believes `__class__`. A class that is local to a function cannot be found.
+    const found = name
+      .split('.')
+      .reduce(
+        (holder, part) => `getattr(${holder}, ${JSON.stringify(part)}, object)`,
+        `__import__("sys").modules.get(${JSON.stringify(module)})`,
+      );
+    // A parameter may well be called `type`.
+    return `__import__("builtins").type("countersign", (), {${[`"__class__": ${found}`, ...fields].join(', ')}})()`;
+  },
   tuple: (items) => `(${items.join(', ')}${items.length === 1 ? ',' : ''})`,
   dict: (entries) => `{${entries.join(', ')}}`,
 };
@@ -139,7 +153,9 @@ function shapeOfType(written: string): Shape | undefined {
   const plain = written.replace(/^Optional\[(.*)\]$/, '$1').replace(/^None\||\|None$/, '');
   const [, name = '', inside] = /^(\w+)(?:\[([^|]*)\])?$/.exec(plain) ?? [];
   const itemOf = (text: string): Shape => shapeOfType(text) ?? 'other';
-  if (/^(int|float)$/.test(name)) return 'number';
+  if (name === 'int') return 'number';
+  if (name === 'float') return 'float';
+  if (/^[sS]et$/.test(name)) return { set: inside ? [itemOf(inside)] : [] };
   if (name === 'str') return 'string';
   if (name === 'bytes') return 'bytes';
   if (/^(bool|TypeGuard|TypeIs)$/.test(name)) return 'boolean';
@@ -153,20 +169,21 @@ function shapeOfType(written: string): Shape | undefined {
 function constants(definition: Definition, seen: Shape[]): Constant[] {
   const { node, body } = definition;
   const type = childIn(node, 'return_type')?.text.replace(/\s|["']|\b\w+\./g, '') ?? '';
-  if (/^(NoReturn|Never)$/.test(type)) return [];
+  // A constant is a correct hash, and a correct hint.
+  if (/^(NoReturn|Never)$/.test(type) || /^__(hash|length_hint)__$/.test(childIn(node, 'name')?.text ?? '')) return [];
   if (isGenerator(body))
-    return constantsFor(literals, shapeOfType(/^\w+\[(\w+)[,\]]/.exec(type)?.[1] ?? '') ?? 'number', []).map((item) => {
-      const statement = `yield ${item}; return`;
-      return { statement, expression: '', value: '', shown: statement };
-    });
+    return constantsFor(literals, shapeOfType(/^\w+\[(\w+)[,\]]/.exec(type)?.[1] ?? '') ?? 'number', []).map(
+      ({ code: item }) => {
+        const statement = `yield ${item}; return`;
+        return { statement, expression: '', value: '', shown: statement };
+      },
+    );
   if (returnsNothing(definition)) return [{ statement: 'return', expression: '', value: '', shown: 'pass' }];
-  // No shape tells a float from an integer, or a set from any other object.
-  const exact = type === 'float' ? `${unlikely.number}.5` : /^[sS]et\b/.test(type) && `{${unlikely.string}}`;
-  return (exact ? [exact] : constantsFor(literals, shapeOfType(type), seen)).map((value) => ({
-    statement: `return ${value}`,
-    expression: value,
-    value,
-    shown: `return ${value}`,
+  return constantsFor(literals, shapeOfType(type), withoutChosenClass(body, seen)).map(({ code, shown }) => ({
+    statement: `return ${code}`,
+    expression: code,
+    value: shown,
+    shown: `return ${shown}`,
   }));
 }
 

@@ -1,7 +1,7 @@
 import type { Language } from '../language';
 import { childIn, type SyntaxNode } from '../parse';
 import { readCode } from '../tokens';
-import { isWrapper, nameByPlace } from './anonymous';
+import { isWrapper, nameByPlace, returnerOf } from './anonymous';
 import type { Definition, Dialect } from './dialect';
 
 export type Pick = (node: SyntaxNode) => boolean;
@@ -9,7 +9,7 @@ export type Pick = (node: SyntaxNode) => boolean;
 export interface NamedFunction extends Definition {
   name: string;
   head: string;
-  /** Its body, without the functions in it that have a name. */
+  /** Its body, without the functions in it that have a name or that it returns. */
   spelling: string;
 }
 
@@ -33,8 +33,10 @@ export async function readFunctions(language: Language, dialect: Dialect, source
   function collect(node: SyntaxNode, outer: string[], isInFunction: boolean): void {
     if (!node.named) return;
     if (dialect.isTest?.(node)) return void apart.add(node);
-    const own = dialect.nameOf(node);
     const body = dialect.functions.test(node.type) ? childIn(node, 'body') : undefined;
+    const returner = body && returnerOf(node, dialect);
+    const isReturned = returner && definitions.some((each) => each.node === returner);
+    const own = dialect.nameOf(node) ?? (isReturned ? '<returned>' : undefined);
     const isOpen = !body || (!own && isWrapper(node));
     const byPlace = own || isOpen || isInFunction ? undefined : nameByPlace(node, dialect);
     const names = byPlace ? [byPlace] : own ? [...outer, own] : outer;
@@ -55,7 +57,7 @@ export async function readFunctions(language: Language, dialect: Dialect, source
       .join('\0');
 
   const stepsIn = (node: SyntaxNode, omit?: Pick): SyntaxNode[] =>
-    node.children.flatMap((child) => {
+    (apart.has(node) ? [] : node.children).flatMap((child) => {
       if (apart.has(child) || omit?.(child)) return [];
       if (!dialect.isStep(child)) return stepsIn(child, omit);
       return spell(child) ? [child] : [];

@@ -106,6 +106,9 @@ function isDefault(node: SyntaxNode | undefined): boolean {
 }
 
 export function rustConstants({ node, body }: Definition): Constant[] {
+  // A constant is a correct hash, and can be a correct hint.
+  const trait = childIn(node.parent?.parent, 'trait')?.text ?? '';
+  if (/\b(Hash\.hash|Iterator\.size_hint)$/.test(`${trait}.${childIn(node, 'name')?.text}`)) return [];
   const type = childIn(node, 'return_type');
   const values = !type && node.type === 'closure_expression' ? [byDefault] : valuesOf(type, 0);
   // The default may be made by this very function, and would then call itself for ever.

@@ -16,9 +16,22 @@ export type Shape =
   | 'nothing'
   | 'boolean'
   | 'number'
+  | 'float'
   | 'string'
   | 'bytes'
+  | 'function'
   | 'other'
   | { list: Shape[] }
   | { tuple: Shape[] }
-  | { dict: Record<string, Shape> };
+  | { set: Shape[] }
+  | { dict: Record<string, Shape> }
+  | { map: Record<string, Shape> }
+  | { promise: Shape }
+  | { instance: Instance };
+
+/** An object of a class. Only Python says which module has the class. */
+export interface Instance {
+  name: string;
+  module?: string | undefined;
+  fields: Record<string, Shape>;
+}

@@ -77,6 +77,7 @@ function linesOf(file: FunctionFile, node: SyntaxNode, positions: Positions): nu
   const isOthers = (inner: SyntaxNode): boolean =>
     file.dialect.isStep(inner) || file.isApart(inner) || isComment(inner);
   const lines = new Set([positions.lineAt(node.start)]);
+  if (file.isApart(node)) return [...lines];
   for (const leaf of within(node, isOthers).filter(
     (inner) => inner.named && !inner.children.length && !isOthers(inner),
   ))

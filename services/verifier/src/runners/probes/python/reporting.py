@@ -6,11 +6,37 @@ import countersign_run as run
 SPOTS = run.SETTINGS["watch"]
 MAX_DEPTH, MAX_WIDTH, MAX_SHAPES, MAX_LOOKS_PER_UNIT = 3, 20, 5, 50
 # Types are told by identity, since hashing or comparing one may call a method of its metaclass.
-NAMES = {type(None): "nothing", bool: "boolean", int: "number", float: "number", str: "string", bytes: "bytes"}
+NAMES = {type(None): "nothing", bool: "boolean", int: "number", float: "float", str: "string", bytes: "bytes"}
+NAMES.update(dict.fromkeys([type(lambda: 0), type(len), type((lambda: 0).__get__(0))], "function"))
 SCALARS = {id(kind): name for kind, name in NAMES.items()}
 # This gives back its second argument, as a mark's function must, without running any Python.
 PASS_ON = {}.get
 reporters, reported, shapes = {}, set(), {}
+
+
+class Plain:
+    __slots__ = ("slot", "__dict__")
+
+
+SLOT, OWN_DICT = vars(Plain)["slot"], vars(Plain)["__dict__"]
+
+
+def of_class(kind, name):
+    """Reads past the metaclass."""
+    return vars(type)[name].__get__(kind)
+
+
+def fields_of(value):
+    """Reads only what Python itself stores, since any other descriptor may run the project's code."""
+    for base in of_class(type(value), "__mro__"):
+        for name, held in list(of_class(base, "__dict__").items()):
+            if type(held) is type(OWN_DICT) and name == "__dict__" and held.__doc__ == OWN_DICT.__doc__:
+                yield from list(islice(dict.items(held.__get__(value)), MAX_WIDTH))
+            elif type(held) is type(SLOT):
+                try:
+                    yield name, held.__get__(value)
+                except AttributeError:
+                    pass
 
 
 def shape_of(value, depth=1):
@@ -21,10 +47,17 @@ def shape_of(value, depth=1):
         return {"list": [shape_of(item, depth + 1) for item in value[:1]]}
     if kind is tuple and len(value) <= MAX_WIDTH:
         return {"tuple": [shape_of(item, depth + 1) for item in value]}
-    entries = list(islice(value.items(), MAX_WIDTH)) if kind is dict else None
-    if entries is not None and all(type(key) is str for key, _ in entries):
-        return {"dict": {key: shape_of(item, depth + 1) for key, item in entries}}
-    return "other"
+    if kind is set:
+        return {"set": [shape_of(item, depth + 1) for item in islice(value, 1)]}
+    if kind is dict:
+        entries = list(islice(value.items(), MAX_WIDTH))
+        return {"dict": {key if type(key) is str else "countersign": shape_of(item, depth + 1) for key, item in entries}}
+    module = of_class(kind, "__module__")
+    named = ((key, item) for key, item in fields_of(value) if type(key) is str and not key.startswith("__"))
+    # An instance may lead to a whole program's objects, so less is seen of it.
+    fields = {key: shape_of(item, depth + 2) for key, item in islice(named, MAX_WIDTH)}
+    name = of_class(kind, "__qualname__")
+    return {"instance": {"name": name, "module": module if type(module) is str else "", "fields": fields}}
 
 
 def report(kind, path, index, **fields):

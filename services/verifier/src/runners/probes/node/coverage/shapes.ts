@@ -8,13 +8,25 @@ type Value = Runtime.RemoteObject;
 
 const { queueMicrotask } = globalThis;
 const MAX_DEPTH = 3;
+const KINDS = new Map<string, 'list' | 'set' | 'map' | 'dict'>([
+  ['array Array', 'list'],
+  ['set Set', 'set'],
+  ['map Map', 'map'],
+  [' Object', 'dict'],
+]);
 
-/** Copies a list's first item or a plain object's first keys, since V8 would describe every one. Getters stay getters. */
-const FIRST_PARTS = `function (isList) {
-  const prototype = Object.getPrototypeOf(this);
-  if (!isList && prototype && Object.getPrototypeOf(prototype)) return undefined;
+/** Copies the first item of a list or a Set, or the first keys of a Map or an object, since V8 would describe every one. Getters stay getters. */
+const FIRST_PARTS = `function (kind) {
   const parts = Object.create(null);
-  for (const key of isList ? ['0'] : Object.keys(this).slice(0, 20)) {
+  if (kind === 'set' || kind === 'map') {
+    let left = kind === 'set' ? 1 : 20;
+    for (const [key, part] of (kind === 'set' ? Set : Map).prototype.entries.call(this)) {
+      if (left-- === 0) break;
+      parts[typeof key === 'string' ? key : 'countersign'] = part;
+    }
+    return parts;
+  }
+  for (const key of kind === 'list' ? ['0'] : Object.keys(this).slice(0, 20)) {
     const part = Object.getOwnPropertyDescriptor(this, key);
     if (part) Object.defineProperty(parts, key, part);
   }
@@ -34,12 +46,22 @@ export function shapeOf(value: Value | undefined, depth = 1): Shape {
   if (type === 'undefined' || subtype === 'null') return 'nothing';
   if (type === 'boolean' || type === 'number' || type === 'string') return type;
   if (subtype === 'typedarray' && /^(?:Buffer|Uint8Array)$/.test(className)) return 'bytes';
-  const isList = subtype === 'array' && className === 'Array';
-  if (depth > MAX_DEPTH || !(isList || (!subtype && className === 'Object'))) return 'other';
-  const copy = callOn(value, { functionDeclaration: FIRST_PARTS, arguments: [{ value: isList }] });
-  if (!copy?.objectId || copy.subtype === 'error') return 'other';
-  const parts = (propertiesOf(copy)?.result ?? []).map(({ name, value }) => [name, shapeOf(value, depth + 1)] as const);
-  return isList ? { list: parts.map(([, shape]) => shape) } : { dict: Object.fromEntries(parts) };
+  if (type === 'function') return type;
+  if (subtype === 'promise') return { promise: 'other' };
+  if (type !== 'object' || subtype === 'proxy' || depth > MAX_DEPTH) return 'other';
+  const kind = KINDS.get(`${subtype ?? ''} ${className}`);
+  // An instance may lead to a whole program's objects, so less is seen of it.
+  const below = depth + (kind ? 1 : 2);
+  // A collection of another class has a key for each of its items.
+  const hasParts = kind ?? (!subtype || subtype === 'error');
+  const copy = hasParts && callOn(value, { functionDeclaration: FIRST_PARTS, arguments: [{ value: kind }] });
+  if (copy && (!copy.objectId || copy.subtype === 'error')) return 'other';
+  const parts = (copy ? (propertiesOf(copy)?.result ?? []) : []).map(
+    ({ name, value }) => [name, shapeOf(value, below)] as const,
+  );
+  const [items, fields] = [parts.map(([, shape]) => shape), Object.fromEntries(parts)];
+  if (!kind) return { instance: { name: className, fields } };
+  return { list: { list: items }, set: { set: items }, map: { map: fields }, dict: { dict: fields } }[kind];
 }
 
 /** Returns whether the promise has settled. */

@@ -50,7 +50,9 @@ function sampleResults(located: Located): void {
     if (!returnValue || !functionLocation) return;
     const kind = located.kindAt(functionLocation);
     if (kind === 'async') awaitShape(returnValue, report);
-    else report(kind === 'plain' ? shapeOf(returnValue) : 'other');
+    else if (kind !== 'plain') report('other');
+    else if (returnValue.subtype === 'promise') awaitShape(returnValue, (promise) => report({ promise }));
+    else report(shapeOf(returnValue));
   }
 
   const stops = (isEnough() ? [] : located.exits).map((exit) => {
