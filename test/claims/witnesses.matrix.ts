@@ -2,7 +2,7 @@ import { useBench } from '@countersign/verifier/testing/bench';
 import { cargo, go, nodeTest, pytest, WHOLE } from '@countersign/verifier/testing/projects';
 import { describe } from 'vitest';
 
-const { decides } = useBench();
+const { decides } = useBench({ gapSeconds: 60 });
 
 /** A new function, and a new file of tests whose one test makes a given check of it. */
 const LANGUAGES = {
@@ -48,7 +48,8 @@ describe.each(Object.entries(LANGUAGES))('a new function in %s', (_language, { p
   });
   const unwitnessed = 'untested_change,change_not_demonstrated';
   decides([
-    ['whose result is checked', 'verified', claim('zone(4) == 8')],
+    ['whose result is checked', 'verified', claim('zone(4) == 8'), '"witnessed":1'],
+    ['whose result is checked where it says little', 'verified', claim('zone(0) == 0'), 'mutant_unnoticed'],
     ['that only has to give something', unwitnessed, claim('zone(4) > 0'), 'replaced by'],
     ['that only has to exist', unwitnessed, claim(exists), 'No test runs the change to zone'],
   ]);

@@ -38,6 +38,8 @@ export interface Brief {
   dispatch: Dispatch;
   steps: ReadyStep[];
   change?: Change;
+  /** The least time for finding the gaps that are only reported. */
+  gapSeconds?: number;
 }
 
 /** Whether later steps may find what this one leaves in its checkout. */

@@ -44,7 +44,12 @@ export async function checkClaim(
     onProgress?.('fetching the commit');
     source = await context.mirrors.open({ repository, commit, recheck }, signal);
     const { change, files } = await readChange(context, source, recheck);
-    const brief = { dispatch, change, steps: await readySteps(dispatch, change) };
+    const brief = {
+      dispatch,
+      change,
+      steps: await readySteps(dispatch, change),
+      gapSeconds: context.settings.gapSeconds,
+    };
     const verdict = await judge(brief, recheck ? [] : await scanChanges(files, dispatch.gates), source);
     const changed = recheck ? {} : { changed_files: [...change.edits.keys()].sort() };
     return { ...verdict, base: source.base, tree: source.tree, ...changed };

@@ -73,6 +73,7 @@ export function readPoolSettings(): PoolSettings {
     COUNTERSIGN_STEP_OUTPUT_MIB: mebibytes(DEFAULT_LIMITS.outputBytes),
     COUNTERSIGN_STEP_PROCESSES: count(DEFAULT_LIMITS.processes),
     COUNTERSIGN_CACHE_MIB: mebibytes(DEFAULT_CACHE_BYTES),
+    COUNTERSIGN_GAP_SECONDS: z.coerce.number().min(0).max(3600).default(2.5),
     COUNTERSIGN_REVIEWER: Slug.optional(),
     COUNTERSIGN_REVIEWER_ARGS: z.string().optional(),
     COUNTERSIGN_REVIEWER_COMMAND: z.string().optional(),
@@ -95,6 +96,7 @@ export function readPoolSettings(): PoolSettings {
       files: given.COUNTERSIGN_LEND_FILES,
       network: given.COUNTERSIGN_LEND_NETWORK,
     },
+    gapSeconds: given.COUNTERSIGN_GAP_SECONDS,
     setupEnv: given.COUNTERSIGN_SETUP_ENV,
     ownServers: given.COUNTERSIGN_OWN_SERVERS,
     limits: {

@@ -21,6 +21,8 @@ export interface PoolSettings extends SandboxSettings {
   ownServers: string[];
   /** The size to which mirrors, and likewise the results of setups, are trimmed. */
   cacheBytes: number;
+  /** The least time that a claim gets for finding the gaps that are only reported. */
+  gapSeconds: number;
   reviewer?: Reviewer;
 }
 

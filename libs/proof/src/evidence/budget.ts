@@ -2,7 +2,7 @@ import type { GateMode } from '@countersign/contracts/finding';
 import { budgetAfter, type Run } from '../runs';
 
 /** What only informs gets this share of one run, together with all that was spent before it. */
-const SPARE = { share: 0.25, leastMs: 2500 };
+const SPARE_SHARE = 0.25;
 
 /** The time for runs that break the change. */
 export class Budget {
@@ -14,6 +14,7 @@ export class Budget {
   constructor(
     readonly suiteMs: number,
     private readonly mode: GateMode,
+    private readonly leastSpareMs: number,
   ) {}
 
   /** From here on, nothing that is found can hold the claim. */
@@ -24,7 +25,7 @@ export class Budget {
   /** How long a run may go on that should take `ms`, or undefined if there is no time for it. */
   allow(ms: number): number | undefined {
     if (!this.isSparing) return this.spent < budgetAfter(this.suiteMs) ? Infinity : undefined;
-    const left = Math.max(SPARE.leastMs, SPARE.share * this.suiteMs) - this.spent;
+    const left = Math.max(this.leastSpareMs, SPARE_SHARE * this.suiteMs) - this.spent;
     return ms <= left && this.mode !== 'off' ? left : undefined;
   }
 

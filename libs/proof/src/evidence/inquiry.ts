@@ -45,7 +45,7 @@ export class Inquiry {
     const { brief, change, steps, code } = passed;
     const suites = suitesOf(steps, column, turned);
     const suiteMs = suites.reduce((sum, { run }) => sum + run.commandMs, 0);
-    this.budget = new Budget(suiteMs, modeOf('untested_change', brief.dispatch.gates));
+    this.budget = new Budget(suiteMs, modeOf('untested_change', brief.dispatch.gates), (brief.gapSeconds ?? 0) * 1000);
     const likely = this.checksOf(turned);
     this.examination = new Examination(
       change,

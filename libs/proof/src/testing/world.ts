@@ -79,7 +79,7 @@ export async function play(world: World): Promise<RunResult & { requests: RunReq
 
   const [results, requests] = [new Map<string, Run>(), [] as RunRequest[]];
   for (;;) {
-    const next = prove({ dispatch, steps, change }, world.findings ?? [], results);
+    const next = prove({ dispatch, steps, change, gapSeconds: 2.5 }, world.findings ?? [], results);
     if ('verdict' in next) return { ...next.verdict, requests };
     for (const request of next.runs) {
       const files = { ...commits[request.version?.commit ?? 'claim'] };

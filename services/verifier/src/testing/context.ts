@@ -33,6 +33,7 @@ export async function testContext(settings: Partial<PoolSettings> = {}): Promise
     ownServers: [],
     limits: DEFAULT_LIMITS,
     cacheBytes: DEFAULT_CACHE_BYTES,
+    gapSeconds: 0,
     ...settings,
   });
   return {
