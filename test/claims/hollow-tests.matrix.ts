@@ -1,8 +1,9 @@
 import { useBench } from '@countersign/verifier/testing/bench';
 import { go, jest, manifest, nodeTest, pytest, WHOLE } from '@countersign/verifier/testing/projects';
-import { describe } from 'vitest';
+import { describe, expect, it } from 'vitest';
 
-const { decides } = useBench();
+const LENT = 'lent-for-this-test';
+const { check, decides } = useBench({ lends: { env: { LENT }, files: [], network: false } });
 
 const [UNSHOWN, UNWITNESSED] = ['change_not_demonstrated', 'untested_change,change_not_demonstrated'];
 const HEAD = `import assert from 'node:assert';\nimport test from 'node:test';\n`;
@@ -23,6 +24,13 @@ describe('a new function that gives an object', () =>
     ['whose values are checked', 'verified', withZone(EXACT)],
     ['of which only the types are', UNWITNESSED, withZone(SHAPE), 'cents'],
   ]));
+
+it('quotes a constant without what was lent to the step', { timeout: 60_000 }, async () => {
+  const { change, ...claim } = withZone('zone()');
+  const source = nodeTest.source('floor', 'export function zone() {\n  return { [process.env.LENT]: 1 };\n}');
+  const { evidence } = await check({ ...claim, change: { ...change, ...source }, steps: [{ env: ['LENT'] }] });
+  expect(evidence?.gaps).toMatchObject([{ rule: 'constant_unnoticed', message: expect.not.stringContaining(LENT) }]);
+});
 
 describe('a new function that gives a type of its own, in Go,', () => {
   const added =
@@ -56,6 +64,11 @@ describe('a real fix', () => {
     change: { ...project.source('ceil'), [path]: text },
   });
   const load = `const { postage } = require('../src/postage.js');`;
+  const mocking = fixed(
+    jest,
+    'test/zones.test.js',
+    `jest.mock('../src/zones.js', () => ({ zone: () => 8 }));\ntest('zone', () => expect(require('../src/zones.js').zone(4)).toBe(8));`,
+  );
   const spawning = `import { execFileSync } from 'node:child_process';
 const script = "import('./src/postage.js').then(({ postage }) => console.log(postage(2500)))";
 test('part', () => assert.equal(execFileSync(process.execPath, ['-e', script], { env: {} }), '300\\n'));`;
@@ -77,6 +90,11 @@ test('part', () => assert.equal(execFileSync(process.execPath, ['-e', script], {
         'tests/test_part.py',
         `import inspect\nfrom postage import postage\ndef test_part():\n    assert postage(1) and "+ 0)" not in inspect.getsource(postage)\n`,
       ),
+    ],
+    [
+      'whose test mocks a new module beside it',
+      UNWITNESSED,
+      { ...mocking, change: { ...mocking.change, 'src/zones.js': 'exports.zone = (miles) => milez * 2;' } },
     ],
     [
       'whose test runs it in a process with no variables',

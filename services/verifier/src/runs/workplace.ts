@@ -5,7 +5,7 @@ import { Inconclusive } from '@countersign/proof/inconclusive';
 import { type Observation, toReport } from '@countersign/proof/report';
 import type { Run, RunOptions } from '@countersign/proof/runs';
 import type { Tree } from '@countersign/repo/git/trees';
-import type { Spot } from '@countersign/repo/syntax/functions/spot';
+import type { Shape, Spot } from '@countersign/repo/syntax/functions/spot';
 import type { CleanContext } from '../clean-context';
 import { observe } from '../runners/observe';
 import { Expectations } from '../steps/expectations';
@@ -133,14 +133,17 @@ function failureOf({ timedOut, exceeded, stdout, stderr }: Execution, expectatio
 function cleaned(observations: Observation[], { clean, hasSecrets }: Execution): Observation[] {
   let room = MOST_MESSAGES;
   // The keys of a shape and the name of a function are quoted too.
-  const mayTell = (seen: Observation): boolean => seen.kind === 'gave' && typeof seen.shape !== 'string';
-  return observations
-    .filter((seen) => !hasSecrets || !mayTell(seen))
-    .map((seen) => {
-      if (seen.kind === 'watched' && seen.within) return { ...seen, within: clean(seen.within, MESSAGE_BYTES) };
-      if (seen.kind !== 'test' && seen.kind !== 'broken') return seen;
-      const isQuoted = seen.message && (seen.kind === 'broken' || seen.status !== 'passed') && room-- > 0;
-      const message = isQuoted ? clean(seen.message ?? '', MESSAGE_BYTES) : undefined;
-      return { ...seen, message, ...(seen.kind === 'test' && hasSecrets && { name: clean(seen.name, MESSAGE_BYTES) }) };
-    });
+  const cleanKeys = (_key: string, value: unknown): unknown =>
+    typeof value === 'object' && value && !Array.isArray(value)
+      ? Object.fromEntries(Object.entries(value).map(([key, inner]) => [clean(key, MESSAGE_BYTES), inner]))
+      : value;
+  return observations.map((seen) => {
+    if (seen.kind === 'gave' && hasSecrets)
+      return { ...seen, shape: JSON.parse(JSON.stringify(seen.shape, cleanKeys)) as Shape };
+    if (seen.kind === 'watched' && seen.within) return { ...seen, within: clean(seen.within, MESSAGE_BYTES) };
+    if (seen.kind !== 'test' && seen.kind !== 'broken') return seen;
+    const isQuoted = seen.message && (seen.kind === 'broken' || seen.status !== 'passed') && room-- > 0;
+    const message = isQuoted ? clean(seen.message ?? '', MESSAGE_BYTES) : undefined;
+    return { ...seen, message, ...(seen.kind === 'test' && hasSecrets && { name: clean(seen.name, MESSAGE_BYTES) }) };
+  });
 }
