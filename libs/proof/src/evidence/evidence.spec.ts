@@ -112,6 +112,14 @@ describe("the maker's own tests", () => {
   });
 });
 
+it('says so where tests run a changed function that does not build when it is broken', async () => {
+  const behave: World['behave'] = (files, request) => (request.patch ? { failure: 'exit' } : covered(files, request));
+  const { shown } = await claim(CAPPED, 'heavy: rate(900) === 500', { behave });
+  expect(shown?.not_shown).toEqual([
+    'Tests run rate (src/rates.js:1). Whether they check the result was not examined.',
+  ]);
+});
+
 it('takes no test for a witness that only the crash of another kept from running', async () => {
   const behave: World['behave'] = (files, { patch, only }) =>
     patch && only?.some(({ name }) => name === 'light')

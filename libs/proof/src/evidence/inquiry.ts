@@ -12,7 +12,7 @@ import { asWarning, deletionGaps, functionGaps, idleTestGaps, refactorGaps, stat
 import { outsideMutant } from './outside';
 import { recordOf } from './record';
 import { examineStatements } from './statements';
-import { placeOf, removedOf, subjectsOf } from './subjects';
+import { placeOf, removedOf, type Subject, subjectsOf } from './subjects';
 import { findHollow, findWitnesses, isBreakable } from './witnessing';
 
 /** A change with the hard steps that have passed on it. */
@@ -32,9 +32,11 @@ export interface Findings {
 
 /** What the checks show of a change. Only `finish` makes the runs that can do no more than inform. */
 export class Inquiry {
-  readonly examination: Examination;
+  private readonly examination: Examination;
   private readonly budget: Budget;
   private readonly gaps: Sighting[] = [];
+  /** No test was seen to be a witness, and the run on the base's code decided. */
+  private isOnTrust = false;
 
   constructor(
     private readonly passed: Passed,
@@ -106,7 +108,10 @@ export class Inquiry {
     const among = (...sets: Checks[]): Witness[] =>
       this.turned.filter((witness) => sets.some((checks) => checks.has(this.checkOf(witness))));
     const found = among(witnesses, elsewhere ?? NONE);
-    const possible = isSure ? among(witnesses, elsewhere ?? rest) : among(without(mutants.likely, mutants.misled));
+    const possible = isSure
+      ? among(witnesses, elsewhere ?? rest)
+      : among(witnesses, without(without(mutants.likely, bystanders), mutants.misled));
+    this.isOnTrust = breaks && found.length === 0 && possible.length > 0;
     return { witnesses: found.length > 0 ? found : possible, possible };
   }
 
@@ -155,9 +160,8 @@ export class Inquiry {
       Boolean(change.edits.get(path)?.after) &&
       !subjects.some((each) => each.path === path);
     const unrun = [...asking.filter((each) => !reach.has(each)).map(placeOf), ...code.filter(isUnread)];
-    const unchecked = asking.filter(
-      (each) => this.turned.length > 0 && each.isNew && reach.get(each)?.size && !noticed.has(each),
-    );
+    const wantsCheck = ({ isNew }: Subject): boolean => this.isOnTrust || (isNew && this.turned.length > 0);
+    const unchecked = asking.filter((each) => wantsCheck(each) && reach.get(each)?.size && !noticed.has(each));
     return [
       ...(unrun.length > 0 ? [`Whether tests run the change to ${some(unrun)} was not examined.`] : []),
       ...(unchecked.length > 0
