@@ -12,6 +12,8 @@ export default defineConfig(({ mode }) => ({
     globalSetup: ['test/support/private-programs.ts', 'test/support/shared-postgres.ts'],
     // Most tests wait on servers and sandboxes, so they overlap well even on two cores.
     maxWorkers: 3,
+    // Finer mutants would add seconds to each verdict, and the claims matrix tests them.
+    env: { COUNTERSIGN_GAP_SECONDS: '0' },
     testTimeout: mode === 'deploy' ? 600_000 : 60_000,
     hookTimeout: mode === 'deploy' ? 600_000 : 120_000,
   },

@@ -7,5 +7,6 @@ export default defineConfig({
     include: ['{libs,services,test}/**/*.matrix.ts'],
     globalSetup: ['test/support/private-programs.ts'],
     maxWorkers: 2,
+    env: { COUNTERSIGN_GAP_SECONDS: '0' },
   },
 });

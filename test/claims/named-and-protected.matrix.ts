@@ -43,7 +43,7 @@ describe('a command that names a test that the maker is to write', () => {
     ],
     [
       'with a script that runs nothing',
-      'exit_code_only,tests_changed,change_not_demonstrated',
+      'exit_code_only,tests_changed,untested_change,change_not_demonstrated',
       written(
         nodeTest,
         'test/parts.test.js',

@@ -42,6 +42,7 @@ export async function newUser(home: string): Promise<NodeJS.ProcessEnv> {
     TMPDIR: home,
     USER: 'lead',
     COUNTERSIGN_CACHE: cacheFolder(),
+    COUNTERSIGN_GAP_SECONDS: process.env.COUNTERSIGN_GAP_SECONDS,
     npm_config_update_notifier: 'false',
   };
 }

@@ -45,7 +45,7 @@ export async function startStack({ services = [], pools, env: shared }: StackOpt
       NATS_URL: nats.urls[name === 'verifier' ? (`verifier-${pool}` as const) : name],
       COUNTERSIGN_DATA: data,
       ...(name === 'tasks' && { DATABASE_URL: database.url, COUNTERSIGN_ADMIN_TOKEN: adminToken }),
-      ...(name === 'verifier' && { COUNTERSIGN_BWRAP: await findBubblewrap(), COUNTERSIGN_GAP_SECONDS: '0' }),
+      ...(name === 'verifier' && { COUNTERSIGN_BWRAP: await findBubblewrap() }),
       ...shared,
       ...settings,
     };
