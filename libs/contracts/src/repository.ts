@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { AcceptableCode } from './disclosure';
+import { Environment } from './environment';
 import { limits } from './limits';
 import { list, Name, nonBlank, RelativePath, Text } from './scalars';
 import { ContractStep, Step } from './step';
@@ -21,6 +22,7 @@ export const NewRepository = z.strictObject({
     .describe('A task has these, unless an assigner who is not its assignee gives it a hard step.'),
   known_failures: list(TestName).optional().describe('Tests that may go on failing, named as in `must_pass`.'),
   source: list(Glob).optional().describe('Paths or globs that are the product, whatever reads them.'),
+  ...Environment.shape,
 });
 
 export const SavedRepository = z.object({ ...NewRepository.shape, default_steps: z.array(ContractStep) });

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type CounterTest, CounterTestResult } from './counter-test';
 import { Disclosure } from './disclosure';
+import type { Environment } from './environment';
 import { Evidence } from './evidence';
 import { Finding, type GateSettings } from './finding';
 import { type ClaimedCriteria, type Kind, Shown, type WrongTests } from './kind';
@@ -17,7 +18,7 @@ export interface DispatchedStep extends Step {
   of_repository?: boolean;
 }
 
-export interface DispatchedRepository {
+export interface DispatchedRepository extends Environment {
   name: string;
   url: string;
   setup?: string;

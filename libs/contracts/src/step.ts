@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { parseExpectation, withCommit } from './expectation';
 import { limits } from './limits';
-import { Digest, list, nonBlank, RelativePath, seconds, Text } from './scalars';
+import { Digest, list, nonBlank, RelativePath, seconds, Text, VariableName } from './scalars';
 
 export const Provenance = z.enum(['real', 'synthetic', 'none']);
 
@@ -26,7 +26,7 @@ const fields = z.strictObject({
     .describe('The criteria that this step shows, counted from 1.'),
   checkout: z.boolean().optional().describe('False runs a command outside the checkout.'),
   network: z.boolean().optional(),
-  env: list(z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of a variable'), 100).optional(),
+  env: list(VariableName, 100).optional(),
   provenance: Provenance.optional().describe('Where the data that this step checks comes from.'),
 });
 export type Step = z.infer<typeof fields>;

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type AgentName, AGENTS } from '@countersign/agents/names';
 import { hasRole } from '@countersign/contracts/actor';
@@ -54,13 +54,13 @@ export async function init(options: InitOptions): Promise<void> {
     const caller = await client.call('whoami', {});
     if (!hasRole(caller, 'admin'))
       throw new UsageError(`${caller.name} is not an admin, and only an admin registers repositories and agents.`);
-    const register = await planRepository(client, tree, options);
+    const ledger = await Ledger.open(projectFolder(options, tree), tree.root, agent);
+    const register = await planRepository(client, tree, ledger.now.tree, options);
     const admin = { ...target, client, name: caller.name };
     const person = await enrolPerson(admin, known?.person, options.person);
     const worker = await enrolAgent(admin, known?.agents[agent], agent, person.name);
     const repository = await withClient(register, { url: target.url, token: person.token });
 
-    mkdirSync(projectFolder(options, tree), { recursive: true, mode: 0o700 });
     writePrivateJson(file, {
       url: target.url,
       local,

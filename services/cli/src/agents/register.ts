@@ -1,8 +1,9 @@
 import { basename, dirname } from 'node:path';
-import { detectChecks } from '@countersign/agents/setup/detect-checks';
 import type { Client } from '@countersign/client/client';
 import type { Repository } from '@countersign/contracts/repository';
 import type { Step } from '@countersign/contracts/step';
+import { detectChecks } from '@countersign/repo/detect/detect-checks';
+import { readProjectFiles } from '@countersign/repo/detect/project-files';
 import type { WorkTree } from '@countersign/repo/git/work-tree';
 import { UsageError } from '../errors';
 import { NO_TESTS, testSteps } from '../test-steps';
@@ -27,7 +28,8 @@ function keptSteps({ name, default_steps }: Repository): Step[] {
  */
 export async function planRepository(
   client: Client,
-  { root, gitFolder }: WorkTree,
+  { gitFolder }: WorkTree,
+  files: string,
   options: CheckOptions,
 ): Promise<(person: Client) => Promise<Repository>> {
   const url = basename(gitFolder) === '.git' ? dirname(gitFolder) : gitFolder;
@@ -36,11 +38,12 @@ export async function planRepository(
   const checked = existing?.default_steps.length ? existing : undefined;
   if (checked && !options.test && options.setup === undefined) return async () => checked;
 
-  const detected = detectChecks(root);
+  const detected = detectChecks(await readProjectFiles(gitFolder, files));
   const tests = options.test ?? detected.map(({ test }) => test);
   const default_steps = checked && !options.test ? keptSteps(checked) : testSteps(tests);
   if (default_steps.length === 0) throw new UsageError(NO_TESTS);
-  const setup = options.setup ?? (existing ? existing.setup : detected.map((each) => each.setup).join(' && '));
+  const setup =
+    options.setup ?? (existing ? existing.setup : detected.flatMap((each) => each.setup || []).join(' && '));
 
   const plain = asName(basename(url)) || 'repository';
   const isTaken = repositories.some(({ name }) => name === plain);

@@ -1,9 +1,10 @@
-import { detectChecksAt } from '@countersign/agents/setup/detect-checks';
 import { NewContract } from '@countersign/contracts/contract';
 import { Kind, type WrongTests } from '@countersign/contracts/kind';
 import { NewRepository } from '@countersign/contracts/repository';
 import { Text } from '@countersign/contracts/scalars';
 import { Step } from '@countersign/contracts/step';
+import { detectChecks } from '@countersign/repo/detect/detect-checks';
+import { readProjectFiles } from '@countersign/repo/detect/project-files';
 import { ambiguousGuard } from '@countersign/repo/shell/ambiguous-guard';
 import { z } from 'zod';
 import { UsageError } from '../errors';
@@ -52,9 +53,9 @@ export async function checkTerms(terms: Terms): Promise<void> {
 
 /** What the options leave out is detected from the base, since the change must not choose its own checks. */
 export async function commandsFor({ test, setup }: Terms, gitFolder: string, base: string): Promise<Commands> {
-  const detected = test && setup !== undefined ? [] : await detectChecksAt(gitFolder, base);
+  const detected = test && setup !== undefined ? [] : detectChecks(await readProjectFiles(gitFolder, base));
   return {
-    setup: (setup ?? detected.map((each) => each.setup).join(' && ')) || undefined,
+    setup: (setup ?? detected.flatMap((each) => each.setup || []).join(' && ')) || undefined,
     tests: test ?? detected.map((each) => each.test),
   };
 }

@@ -1,8 +1,6 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it } from 'vitest';
 import { detectChecks } from './detect-checks';
+import { filesOf } from './testing/files';
 
 const node = (more = {}) => ({ 'package.json': `\uFEFF${JSON.stringify({ scripts: { test: 'vitest' }, ...more })}` });
 const PIP = 'python3 -m venv .venv && .venv/bin/pip install pytest';
@@ -25,11 +23,5 @@ it.each<[Record<string, string>, string[]]>([
   [{ 'Cargo.toml': '[workspace]\n' }, ['cargo fetch; cargo test --workspace']],
   [{ 'go.mod': '', 'Cargo.toml': '' }, ['go mod download; go test ./...', 'cargo fetch; cargo test']],
 ])('in %j finds %j', (files, expected) => {
-  const root = mkdtempSync(join(tmpdir(), 'countersign-detect-'));
-  onTestFinished(() => rmSync(root, { recursive: true }));
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), text);
-  }
-  expect(detectChecks(root).map(({ setup, test }) => `${setup}; ${test}`)).toEqual(expected);
+  expect(detectChecks(filesOf(files)).map(({ setup, test }) => `${setup}; ${test}`)).toEqual(expected);
 });

@@ -1,0 +1,37 @@
+import { z } from 'zod';
+import { NewRepository } from './repository';
+import { StepResult } from './run';
+import { Commit, list, RelativePath, Slug } from './scalars';
+
+/** A repository's set-up and steps, to be run once by a pool before anything is claimed against them. */
+export const NewTrial = z.strictObject({
+  repository: NewRepository.describe('It need not be registered, and is not saved.'),
+  commit: Commit.optional().describe('Default: the repository’s HEAD.'),
+  pool: Slug.optional(),
+  detect: list(z.enum(['setup', 'default_steps']), 2)
+    .optional()
+    .describe('What to work out from the commit’s files, in place of what `repository` gives.'),
+  ignored: list(RelativePath)
+    .optional()
+    .describe('What git ignores in the caller’s folder, so that a failure for want of one can say so.'),
+});
+export type NewTrial = z.infer<typeof NewTrial>;
+
+/** Something that keeps tests from running as they should, and that only a person can mend. */
+export const Obstacle = z.object({
+  cause: z.enum(['ignored_file', 'service', 'build', 'tool', 'network', 'variable', 'setup', 'checkout', 'no_tests']),
+  detail: z.string(),
+  options: z.array(z.string()).optional().describe('Options of `init` and `repo update` that mend it.'),
+  command: z.string().optional().describe('A command for the worker’s machine that mends it.'),
+});
+export type Obstacle = z.infer<typeof Obstacle>;
+
+export const TrialResult = z.object({
+  outcome: z.enum(['ready', 'blocked']).describe('`blocked` says that no claim could get a right verdict yet.'),
+  commit: Commit.optional(),
+  repository: NewRepository.describe('The settings to register: those given, with all that the trial found.'),
+  steps: z.array(StepResult).describe('What each step gave with those settings.'),
+  notes: z.array(z.string()).describe('What was added or left out, and why.'),
+  obstacles: z.array(Obstacle),
+});
+export type TrialResult = z.infer<typeof TrialResult>;
