@@ -136,8 +136,18 @@ export class Mirror {
     return git(args, { cwd: this.directory, input, env: { ...MERGER, GIT_DIR: this.directory } });
   }
 
+  /** The commit that the remote's HEAD names, if it has one yet. */
+  async remoteHead(signal: AbortSignal): Promise<string | undefined> {
+    return /^(\w+)\tHEAD$/m.exec(await this.ask('ls-remote', [], ['HEAD'], signal))?.[1];
+  }
+
   async fetch(refspecs: string[], signal: AbortSignal): Promise<void> {
     await this.removeStaleLocks();
+    const tidy = randomInt(FETCHES_PER_TIDYING) === 0 ? '--auto-gc' : '--no-auto-gc';
+    await this.ask('fetch', [...FETCH_FLAGS, tidy], refspecs, signal);
+  }
+
+  private ask(command: string, flags: string[], refs: string[], signal: AbortSignal): Promise<string> {
     const passed = Object.entries(this.environment).filter(([name]) => FETCH_ENV.test(name));
     const env = {
       ...Object.fromEntries(passed),
@@ -146,9 +156,7 @@ export class Mirror {
       GIT_CONFIG_GLOBAL: join(this.directory, 'fetch.config'),
     };
     const isLocal = /^(file:|[^:]*(\/|$))/.test(this.url);
-    const tidy = randomInt(FETCHES_PER_TIDYING) === 0 ? '--auto-gc' : '--no-auto-gc';
-    const flags = [...FETCH_FLAGS, tidy, ...(isLocal ? [INERT_UPLOAD_PACK] : [])];
-    await git(['fetch', ...flags, '--', this.url, ...refspecs], { env, signal });
+    return git([command, ...flags, ...(isLocal ? [INERT_UPLOAD_PACK] : []), '--', this.url, ...refs], { env, signal });
   }
 
   /** No other fetch is running, so any lock was left by one that was killed. */

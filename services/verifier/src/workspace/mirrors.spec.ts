@@ -95,6 +95,7 @@ describe('fetching a claim', () => {
     const [base, head] = (await run('rev-parse', 'HEAD~', 'HEAD')).split('\n');
     const source = await open(shop.claim(head!, { url, base }));
     expect(await (await context.checkouts.create(source, source.head)).read('a')).toBe('text');
+    expect((await context.mirrors.openAt(source.repository, undefined, new AbortController().signal)).head).toBe(head);
   });
 
   it("runs no program that the claimant's repository names", async () => {
@@ -112,6 +113,18 @@ describe('fetching a claim', () => {
     await refuses(rigged.claim('7'.repeat(40)), ClaimFailed, /is not a commit/);
     expect(existsSync(trace)).toBe(false);
   });
+});
+
+it('opens one commit with nothing to compare: the one that is given, or HEAD', async () => {
+  const [loose, head] = [await shop.commit({ a: 'loose' }), await shop.commit({ a: 'head' })];
+  const { repository } = shop.claim(head, { follow: 'main' });
+  for (const [given, commit] of [
+    [loose, loose],
+    [undefined, head],
+  ]) {
+    const source = await context.mirrors.openAt(repository, given, new AbortController().signal);
+    expect(source).toMatchObject({ base: commit, head: commit });
+  }
 });
 
 describe('a claim that fails before any step', () => {

@@ -44,15 +44,8 @@ export class Mirrors {
     const pinned = Commit.optional().parse(repository.base);
     if (pinned !== undefined && pinned.length !== commit.length) throw unknownCommit(commit, repository);
 
-    const format = objectFormatOf(commit);
-    const key = `${format} ${repository.url}`;
-    const lease = await this.cache.lease(key, (folder) => {
-      this.known.delete(key);
-      return createMirror(folder, format);
-    });
+    const { mirror, lease } = await this.lease(repository.url, objectFormatOf(commit));
     try {
-      const mirror = this.known.get(key) ?? new Mirror(lease.path, repository.url, this.environment);
-      this.known.set(key, mirror);
       const fetch = <T>(work: (limit: AbortSignal) => Promise<T>): Promise<T> =>
         this.inTurn(lease, repository, signal, work);
 
@@ -76,6 +69,31 @@ export class Mirrors {
       await lease.release();
       throw error;
     }
+  }
+
+  /** One commit with nothing to compare it to: `commit`, or the one that the repository's HEAD names. */
+  async openAt(repository: Repository, commit: string | undefined, signal: AbortSignal): Promise<Source> {
+    const base = commit ?? (await this.headOf(repository, signal));
+    return this.open({ repository: { ...repository, base, follow: undefined }, commit: base, recheck: true }, signal);
+  }
+
+  private async headOf(repository: Repository, signal: AbortSignal): Promise<string> {
+    const { mirror, lease } = await this.lease(repository.url, 'sha1');
+    const asked = this.inTurn(lease, repository, signal, (limit) => mirror.remoteHead(limit));
+    const head = await asked.finally(lease.release);
+    if (head === undefined) throw new Inconclusive(`The HEAD of ${repository.name} names no commit. Make or push one.`);
+    return head;
+  }
+
+  private async lease(url: string, format: string): Promise<{ mirror: Mirror; lease: Lease }> {
+    const key = `${format} ${url}`;
+    const lease = await this.cache.lease(key, (folder) => {
+      this.known.delete(key);
+      return createMirror(folder, format);
+    });
+    const mirror = this.known.get(key) ?? new Mirror(lease.path, url, this.environment);
+    this.known.set(key, mirror);
+    return { mirror, lease };
   }
 
   private async inTurn<T>(
