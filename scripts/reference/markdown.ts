@@ -30,6 +30,7 @@ const LIMITS: Record<keyof typeof limits, string> = {
   edgesPerPlan: 'Entries of `depends_on` in a plan',
   pageSize: 'Items on a page',
   waitSeconds: 'Seconds that a call can wait',
+  usualStepSeconds: 'Seconds for a command, unless it or its repository gives a timeout',
   stepSeconds: 'Seconds of a step’s `timeout` or `within`',
   stepLogBytes: 'The log that is kept of a step (its start and its end)',
   queuedCommands: 'Commands waiting in a replica; then 503',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { limits } from './limits';
-import { list, nonBlank, RelativePath, seconds, Slug, Text, VariableName } from './scalars';
+import { list, RelativePath, seconds, Slug, Text, VariableName } from './scalars';
 
 export const PRESET_SERVICES = ['postgres', 'redis'] as const;
 
@@ -19,17 +19,45 @@ export const Service = z
   });
 export type Service = z.infer<typeof Service>;
 
+/** The sandbox, its shell and the probes work by these. */
+const RESERVED = /^(PATH|HOME|IFS|E?UID|PPID|SHELLOPTS|BASH\w*|COUNTERSIGN_(UNIT|NODE_OPTIONS)|NODE_TEST_CONTEXT)$/;
+
+const Variables = z.record(VariableName, z.string().max(limits.textLength)).superRefine((variables, context) => {
+  for (const name of Object.keys(variables).filter((each) => RESERVED.test(each))) {
+    const message = `${name} is the sandbox’s own. A command that needs another value can set it for itself`;
+    context.addIssue({ code: 'custom', path: [name], message });
+  }
+});
+
+const Part = RelativePath.refine(
+  (path) => !/^~?(\/|\.(?=\/|$))*$/.test(path),
+  'must name a file or folder, and not the whole checkout or home',
+);
+
 /** What a repository's steps need besides its files and its set-up. */
 export const Environment = z.strictObject({
-  env: z
-    .record(VariableName, z.string().max(limits.textLength))
-    .optional()
-    .describe('Variables for the set-up, the services and the steps. Anyone who sees the repository reads them.'),
+  env: Variables.optional().describe(
+    'Variables for the set-up, the services and the steps. Anyone who sees the repository reads them.',
+  ),
   timeout: seconds(limits.stepSeconds).optional().describe('For a step in the checkout that gives none.'),
-  files: list(RelativePath, 100)
+  files: list(Part, 100)
     .optional()
     .describe('Files that git ignores, such as `.env`, to copy from the repository’s folder into each checkout.'),
-  services: list(Service, 10).optional().describe('Servers on the sandbox’s loopback, fresh for each checkout.'),
-  caches: list(nonBlank(1024), 20).optional().describe('Build caches, which only runs of a base write.'),
+  services: list(Service, 10)
+    .refine((all) => new Set(all.map(({ name }) => name)).size === all.length, 'must each have another name')
+    .optional()
+    .describe('Servers on the sandbox’s loopback, fresh for each checkout.'),
+  caches: list(Part, 20)
+    .optional()
+    .describe('Folders in the checkout, or under `~/`, that are kept from runs of a base.'),
 });
 export type Environment = z.infer<typeof Environment>;
+
+/** The fields of a repository that make its environment. */
+export const environmentOf = ({ env, timeout, files, services, caches }: Environment): Environment => ({
+  env,
+  timeout,
+  files,
+  services,
+  caches,
+});

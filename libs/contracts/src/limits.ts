@@ -29,6 +29,7 @@ export const limits = {
   edgesPerPlan: 20_000,
   pageSize: 1000,
   waitSeconds: 3600,
+  usualStepSeconds: 600,
   stepSeconds: 6 * 3600,
   stepLogBytes: 64 * KiB,
   queuedCommands: 20_000,

@@ -1,3 +1,4 @@
+import { environmentOf } from '@countersign/contracts/environment';
 import type { GateSettings } from '@countersign/contracts/finding';
 import type { Dispatch } from '@countersign/contracts/run';
 import type { Task } from '@countersign/contracts/task';
@@ -48,6 +49,7 @@ export function dispatchOf(registry: Registry, task: Task, { claim, run, recheck
       name: registered.name,
       url: registered.url,
       setup: registered.setup,
+      ...environmentOf(registered),
       protect: task.protect ?? [],
       source: [...(registered.source ?? []), ...standingFor(registry, task, 'source')],
       known_failures: [

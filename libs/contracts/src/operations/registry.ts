@@ -74,7 +74,7 @@ export const registryOperations = {
   update_repository: {
     ...admin,
     summary:
-      'Replace a repository’s URL, set-up and default steps, and the lists that are given. Existing tasks keep their steps.',
+      'Replace a repository’s URL, set-up and default steps, and those other fields that are given. Existing tasks keep their steps.',
     route: 'PUT /v1/repositories/{name}',
     input: NewRepository,
     output: Repository,

@@ -127,3 +127,13 @@ it('marks the steps that a task took from its repository, which a maker’s succ
   board.create({ id: 'next', supersedes: 't', verification_steps: [STEP] }, 'builder');
   expect(board.task('next').verification_steps.map((step) => step.of_repository)).toEqual([true, undefined]);
 });
+
+it('sends a repository’s environment with each run, and keeps what an update leaves out', () => {
+  const board = new Board();
+  const kept = { timeout: 900, files: ['.env'], caches: ['target'] };
+  board.run('admin', 'update_repository', { ...SHOP, ...kept, env: { A: '1' }, services: [{ name: 'redis' }] });
+  board.run('admin', 'update_repository', { ...SHOP, env: { B: '2' }, services: [], files: undefined });
+  const { env, ...rest } = claimNext(board)!;
+  expect(env).toEqual({ B: '2' });
+  expect(rest).toMatchObject({ ...kept, services: [] });
+});

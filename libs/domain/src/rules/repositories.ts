@@ -1,3 +1,4 @@
+import { environmentOf } from '@countersign/contracts/environment';
 import { limits } from '@countersign/contracts/limits';
 import type { Parsed } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
@@ -35,11 +36,12 @@ export function registerRepository(decision: Decision, input: NewRepository): Re
   return save(decision, input);
 }
 
-/** A list that is left out stays, so that a new set-up command does not bring back every old failure. */
+/** The lists and the environment stay where they are left out, so that a new set-up command brings back no old failure. */
 export function updateRepository(decision: Decision, input: NewRepository): Repository {
   const before = registered(decision, input.name);
-  const { known_failures = before.known_failures, source = before.source } = input;
-  return save(decision, { ...input, known_failures, source });
+  const kept = { ...environmentOf(before), known_failures: before.known_failures, source: before.source };
+  const given = Object.entries(input).filter(([, value]) => value !== undefined);
+  return save(decision, { ...kept, ...(Object.fromEntries(given) as NewRepository) });
 }
 
 /** A name that is not there is refused, since a slip of the pen would leave standing what was meant to go. */

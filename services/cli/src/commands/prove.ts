@@ -2,7 +2,8 @@ import { defaultDataFolder } from '@countersign/local/folders';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { ProveOptions } from '../prove/prove';
 import type { ReplayOptions } from '../prove/replay';
-import { command, dataOption, number, repeated } from './options';
+import { withEnvironmentOptions } from './environment-options';
+import { command, dataOption, repeated } from './options';
 import { withWrongTests } from './wrong-test-options';
 
 const KINDS = 'fix, feature, refactor, tests, docs, chore or any';
@@ -17,11 +18,10 @@ function count(text: string): number {
 }
 
 const withTerms = (judging: Command): Command =>
-  judging
+  withEnvironmentOptions(judging)
     .option('--test <command>', 'how to run the tests (repeatable; default: detected)', repeated)
     .option('--setup <command>', 'how to install dependencies, or "" for nothing (default: detected)')
     .option('--coverage <file>', 'an LCOV or Cobertura file that the tests write')
-    .option('--timeout <seconds>', 'how long one run of a --test may take (default: 600)', number)
     .option('--known-failure <test>', 'a test that may go on failing (repeatable)', repeated)
     .option('--source <glob>', 'paths that are the product, whatever reads them (repeatable)', repeated)
     .option('--protect <glob>', 'paths that the tests take from the base (repeatable)', repeated)

@@ -6,14 +6,15 @@ import { UsageError } from '../errors';
 import { type OutputOptions, print } from '../output';
 import { renderRepositories, renderRepository } from '../render/repository';
 import { acceptedPath, type AllowanceOptions, allowancesIn } from './allowance-options';
+import { environmentIn, type EnvironmentOptions, withEnvironmentOptions } from './environment-options';
 import { command, repeated } from './options';
 import { type StepOptions, withStepOptions } from './step-options';
 
-type SaveOptions = OutputOptions & StepOptions & AllowanceOptions & { setup?: string };
+type SaveOptions = OutputOptions & StepOptions & AllowanceOptions & EnvironmentOptions & { setup?: string };
 
 const SAVING = [
   ['add', 'register_repository', 'register a git URL or a local folder; steps become its default steps'],
-  ['update', 'update_repository', 'replace a repository’s URL, set-up and default steps, and the lists that are given'],
+  ['update', 'update_repository', 'replace a repository’s URL, set-up and default steps, and whatever else is given'],
 ] as const;
 
 async function show(name: string, options: OutputOptions): Promise<void> {
@@ -33,7 +34,7 @@ async function forget(
 
 export function addRepositoryCommands(repo: Command): void {
   for (const [verb, operation, description] of SAVING) {
-    withStepOptions(command(repo, `${verb} <name> <url>`, description))
+    withEnvironmentOptions(withStepOptions(command(repo, `${verb} <name> <url>`, description)))
       .option('--setup <command>', 'installs dependencies, such as "npm ci"')
       .option('--known-failure <test>', 'a test that may go on failing (repeatable)', repeated)
       .option('--source <glob>', 'files that are the product, whatever reads them (repeatable)', repeated)
@@ -44,6 +45,7 @@ export function addRepositoryCommands(repo: Command): void {
           setup: options.setup,
           default_steps: options.steps,
           ...allowancesIn(options),
+          ...environmentIn(options),
         };
         print(options, await call(operation, input), (saved) => renderRepositories([saved]));
       });

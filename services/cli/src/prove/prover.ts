@@ -6,6 +6,7 @@ import { findBubblewrap } from '@countersign/local/programs';
 import { checkClaim } from '@countersign/verifier/check-claim';
 import { type CleanContext, openCleanContext } from '@countersign/verifier/clean-context';
 import { readPoolSettings } from '@countersign/verifier/read-settings';
+import { environmentIn } from '../commands/environment-options';
 import { UsageError } from '../errors';
 import { testSteps } from '../test-steps';
 import { type Proof, proofOf } from './proof';
@@ -91,7 +92,7 @@ const ownFault = (error: Error): RunResult => ({
 });
 
 function dispatchOf(url: string, terms: Terms, change: Change, flaky_tests: string[]): Dispatch {
-  const { kind, timeout, coverage, protect = [], source, knownFailure: known_failures, wrongTest } = terms;
+  const { kind, coverage, protect = [], source, knownFailure: known_failures, wrongTest } = terms;
   const name = basename(basename(url) === '.git' ? dirname(url) : url);
   return {
     task_id: 'prove',
@@ -100,13 +101,23 @@ function dispatchOf(url: string, terms: Terms, change: Change, flaky_tests: stri
     pool: 'default',
     steps: testSteps(change.tests).map((step) => ({
       ...step,
-      timeout,
+      timeout: terms.timeout,
       coverage,
       by_maker: false,
       of_repository: true,
     })),
     commit: change.head,
-    repository: { name, url, setup: change.setup, base: change.base, protect, source, known_failures, flaky_tests },
+    repository: {
+      name,
+      url,
+      setup: change.setup,
+      base: change.base,
+      protect,
+      source,
+      known_failures,
+      flaky_tests,
+      ...environmentIn(terms),
+    },
     kind,
     refactor: change.refactor ? 'stated' : undefined,
     wrong_tests: change.wrongTests ?? wrongTest,

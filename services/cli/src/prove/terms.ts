@@ -7,14 +7,14 @@ import { detectChecks } from '@countersign/repo/detect/detect-checks';
 import { readProjectFiles } from '@countersign/repo/detect/project-files';
 import { ambiguousGuard } from '@countersign/repo/shell/ambiguous-guard';
 import { z } from 'zod';
+import type { EnvironmentOptions } from '../commands/environment-options';
 import { UsageError } from '../errors';
 
 /** What a repository and a contract would say, as the options of `prove` and `replay` give it. */
-export interface Terms {
+export interface Terms extends EnvironmentOptions {
   test?: string[];
   setup?: string;
   kind?: Kind;
-  timeout?: number;
   coverage?: string;
   knownFailure?: string[];
   source?: string[];
@@ -30,7 +30,11 @@ export interface Commands {
 const Options = z.object({
   test: z.array(Text).optional(),
   kind: z.enum(Kind.options, `must be one of ${Kind.options.join(', ')}`).optional(),
-  timeout: Step.shape.timeout,
+  env: NewRepository.shape.env,
+  timeout: NewRepository.shape.timeout,
+  lend: NewRepository.shape.files,
+  service: NewRepository.shape.services,
+  cache: NewRepository.shape.caches,
   coverage: Step.shape.coverage,
   knownFailure: NewRepository.shape.known_failures,
   source: NewRepository.shape.source,
@@ -42,7 +46,8 @@ export async function checkTerms(terms: Terms): Promise<void> {
   const [issue] = Options.safeParse(terms).error?.issues ?? [];
   if (issue) {
     const option = String(issue.path[0]).replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
-    throw new UsageError(`--${option}: ${issue.message}.`);
+    const field = option === 'service' ? { command: 'NAME=COMMAND ', ready: '--ready ' }[String(issue.path[2])] : '';
+    throw new UsageError(`--${option}: ${field ?? ''}${issue.message}.`);
   }
   const scripts = { '--setup': terms.setup ? [terms.setup] : [], '--test': terms.test ?? [] };
   for (const [option, texts] of Object.entries(scripts)) {

@@ -1,4 +1,5 @@
 import { oneLine } from '@countersign/client/inert';
+import type { Service } from '@countersign/contracts/environment';
 import type { Precedent, Repository } from '@countersign/contracts/repository';
 import { table } from '../output';
 import { section, stepLine } from './task';
@@ -9,6 +10,9 @@ export const renderRepositories = (repositories: Repository[]): string =>
     repositories.map(({ name, url, setup, default_steps }) => [name, url, setup, default_steps.length]),
     'No repositories. Register one with `countersign repo add NAME URL`.',
   );
+
+const serviceLine = ({ name, command, ready }: Service): string =>
+  `${name}${command ? `=${command}` : ''}${ready ? `  (ready: ${ready})` : ''}`;
 
 export function renderRepository({ name, url, setup, default_steps, precedents = [], ...lists }: Repository): string {
   const approved = (type: Precedent['type']): string[] =>
@@ -21,6 +25,14 @@ export function renderRepository({ name, url, setup, default_steps, precedents =
     `${name}  ${url}`,
     ...section('Set-up', setup ? [setup] : []),
     ...section('Default steps', default_steps.map(stepLine)),
+    ...listed(
+      'Variables',
+      Object.entries(lists.env ?? {}).map(([name, value]) => `${name}=${value}`),
+    ),
+    ...listed('Timeout', lists.timeout ? [`${lists.timeout} s`] : []),
+    ...listed('Lent files', lists.files),
+    ...listed('Services', lists.services?.map(serviceLine)),
+    ...listed('Caches', lists.caches),
     ...listed('Known failures', lists.known_failures, approved('known_failure')),
     ...listed('Source', lists.source, approved('source')),
     ...listed('Accepted disclosures', approved('accept')),

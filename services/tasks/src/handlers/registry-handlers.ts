@@ -75,11 +75,19 @@ export class RegistryHandlers implements OnApplicationBootstrap {
   ): Promise<Repository> {
     refuseSecrets(input.url, '/url', 'Give the verifier pool its own git credentials.');
     refuseSecrets(input.setup, '/setup', 'Give the verifier pool its own credentials for the registry.');
+    const lendIt = 'Keep it in an ignored file, and name that in `files`. The postgres service needs no password.';
+    for (const [name, value] of Object.entries(input.env ?? {}))
+      refuseSecrets([value, `${name}=${value}`], `/env/${name}`, lendIt);
+    refuseSecrets(input.services, '/services', lendIt);
     const apart: Artifact[] = [];
     const default_steps = hideSteps(input.default_steps ?? [], '/default_steps', apart);
     await this.scripts.check([
       { pointer: '/setup', text: input.setup ?? '' },
       ...scriptsOf(input.default_steps, '/default_steps'),
+      ...(input.services ?? []).flatMap(({ command = '', ready = '' }, index) => [
+        { pointer: `/services/${index}/command`, text: command },
+        { pointer: `/services/${index}/ready`, text: ready },
+      ]),
     ]);
     await this.artifacts.save(apart);
     return this.writer.submit(rule, { ...input, default_steps }, call);
