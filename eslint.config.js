@@ -47,7 +47,7 @@ export default defineConfig(
   },
   {
     // libs/repo is tagged pure for its paths and parsers. Its git folder runs a program.
-    files: ['contracts', 'domain', 'gates', 'work-gate', 'proof'].map((name) => `libs/${name}/**/*.ts`),
+    files: ['contracts', 'domain', 'gates', 'work-gate', 'proof', 'trial'].map((name) => `libs/${name}/**/*.ts`),
     rules: { 'no-restricted-imports': ['error', { patterns: ['@countersign/repo/git/*'] }] },
   },
   { files: ['**/*.spec.ts', 'test/**', '**/testing/**'], rules: { '@typescript-eslint/no-non-null-assertion': 'off' } },

@@ -31,6 +31,9 @@ const fields = z.strictObject({
 });
 export type Step = z.infer<typeof fields>;
 
+/** `index` counts all the steps of the task or repository, from 0. */
+export const nameOfStep = ({ name }: { name?: string }, index: number): string => name ?? `step-${index + 1}`;
+
 export const expectationsOf = (step: Step): string[] => [step.expect ?? []].flat();
 
 const SAMPLE_COMMIT = '0'.repeat(40);

@@ -8,9 +8,9 @@ export const NewTrial = z.strictObject({
   repository: NewRepository.describe('It need not be registered, and is not saved.'),
   commit: Commit.optional().describe('Default: the repository’s HEAD.'),
   pool: Slug.optional(),
-  detect: list(z.enum(['setup', 'default_steps']), 2)
+  detect: list(z.enum(['setup', 'default_steps', 'linters']), 3)
     .optional()
-    .describe('What to work out from the commit’s files, in place of what `repository` gives.'),
+    .describe('What to work out from the commit’s files, in place of what `repository` gives. `linters` adds steps.'),
   ignored: list(RelativePath)
     .optional()
     .describe('What git ignores in the caller’s folder, so that a failure for want of one can say so.'),

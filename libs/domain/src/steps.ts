@@ -1,6 +1,6 @@
 import { limits } from '@countersign/contracts/limits';
 import { Problem } from '@countersign/contracts/problem';
-import type { ContractStep } from '@countersign/contracts/step';
+import { type ContractStep, nameOfStep } from '@countersign/contracts/step';
 import type { Task } from '@countersign/contracts/task';
 import { invalid } from './decision';
 import type { Registry } from './registry';
@@ -44,7 +44,7 @@ export function signSteps(steps: NewStep[], author: string, existing: ContractSt
     throw new Problem('E_TOO_LARGE', `A task’s steps, with their files, hold ${limits.stepsBytes} bytes.`);
   const names = new Set(existing.map((step) => step.name));
   return steps.map((step, index) => {
-    const name = step.name ?? `step-${existing.length + index + 1}`;
+    const name = nameOfStep(step, existing.length + index);
     if (names.has(name)) invalid(`/verification_steps/${index}/name`, `another step is called ${name}`);
     names.add(name);
     const signed = { ...step, name, author };

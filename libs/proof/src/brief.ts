@@ -45,7 +45,8 @@ export interface Brief {
 /** Whether later steps may find what this one leaves in its checkout. */
 export const sharesCheckout = (step: DispatchedStep): boolean => !step.hidden && !step.files;
 
-export const needsCheckout = (step: DispatchedStep): boolean => step.type !== 'http' && step.checkout !== false;
+export const needsCheckout = (step: Pick<DispatchedStep, 'type' | 'checkout'>): boolean =>
+  step.type !== 'http' && step.checkout !== false;
 
 /** The earlier commands, such as a build, whose results a step may rely on. A maker's never feed an assigner's. */
 export const stepsBefore = <Step extends DispatchedStep>(step: Step, steps: Step[]): Step[] =>

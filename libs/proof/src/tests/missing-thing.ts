@@ -1,15 +1,12 @@
 import type { Comparison } from '../comparison';
+import { lacksIn } from '../lacks';
 import { some } from '../wording';
 import type { JudgedTest } from './judge-test';
 import { isRed } from './rows';
 import { isKnownFailure } from './standing';
 
-/** How runtimes say that a service, a file, a tool or a setting is not there, up to the end of its name. */
-const MISSING =
-  /\b(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN) \S+|\bspawn\w* \S+ ENOENT|\bdial \w+ \S+: connect: connection refused|\bconnection to server .{0,120}? failed|\bConnectionRefusedError\b|\bConnection refused\b|\bno such file or directory[,:] (?:\w+ )?['"][^'"\n]+['"]|\bopen \S+: no such file or directory|\S+: (?:command )?not found$|\bNo module named '[^'\n]+'|\bCannot find (?:module|package) '[^'.\n][^'\n]*'|\bKeyError: '[A-Z][A-Z\d_]+'/im;
-
 /** What a failure's message says is missing, in the runtime's words. */
-const missingIn = (message: string): string | undefined => MISSING.exec(message)?.[0];
+const missingIn = (message: string): string | undefined => lacksIn(message)[0]?.words;
 
 /** New tests that fail for want of the same thing as a known failure does. */
 export function sharedCause(comparison: Comparison, tests: JudgedTest[]): { ids: Set<string>; reason?: string } {

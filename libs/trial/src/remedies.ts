@@ -1,0 +1,121 @@
+import { testsWith } from '@countersign/proof/report';
+import type { Hints } from '@countersign/repo/detect/hints';
+import { type Server, SERVERS } from '@countersign/repo/detect/servers';
+import { type Attempt, failuresIn, type Settings, stoppageOf } from './attempt';
+import { setupOf } from './settings';
+
+/** A change to the settings that may let more tests pass. */
+export interface Remedy {
+  /** What it adds, as a noun. Two remedies that say the same are the same. */
+  adds: string;
+  apply(settings: Settings): Settings;
+  /** Why it did not work itself, whatever became of the tests. */
+  faultIn?(attempt: Attempt): string | undefined;
+  server?: Server;
+}
+
+/** What is known of the commit that is tried. */
+export interface Project {
+  hints: Hints;
+  textOf(path: string): string;
+}
+
+function serviceRemedy(server: Server, env: Record<string, string>, settings: Settings): Remedy[] {
+  const { service, name, variable } = server;
+  if (!service || settings.services?.some((each) => each.name === name)) return [];
+  const own = Object.entries(env).filter(
+    ([key, value]) => variable.test(key) || value.includes(`${server.port}`) || server.image.test(value),
+  );
+  const remedy: Remedy = {
+    adds: `the service ${name}`,
+    server,
+    apply: (each) => ({ ...withEnv(each, Object.fromEntries(own)), services: [...(each.services ?? []), service] }),
+    faultIn: (attempt) => [stoppageOf(attempt)].find((reason) => reason?.includes(`service ${name}`)),
+  };
+  return [remedy];
+}
+
+/** The values that a person gave stay. */
+const withEnv = (settings: Settings, env: Record<string, string>): Settings =>
+  Object.keys(env).length > 0 ? { ...settings, env: { ...env, ...settings.env } } : settings;
+
+function stepRemedy(name: string, command: string, { default_steps }: Settings): Remedy[] {
+  if (default_steps.some((step) => step.name === name || step.command.includes(command))) return [];
+  const remedy: Remedy = {
+    adds: `the step \`${command}\``,
+    apply(settings) {
+      const steps = settings.default_steps;
+      const firstTest = steps.findIndex(({ type }) => type === 'test');
+      return { ...settings, default_steps: steps.toSpliced(firstTest, 0, { type: 'command', name, command }) };
+    },
+    faultIn({ runs }) {
+      const { run } = runs.find(({ step }) => step.name === name) ?? {};
+      return run?.failure && `${run.summary.actual}\n${run.log}`;
+    },
+  };
+  return [remedy];
+}
+
+/** What CI starts for its tests is there from the first attempt, since a suite without it may wait for minutes. */
+export const declaredRemedies = ({ hints: { ci } }: Project, settings: Settings): Remedy[] =>
+  ci?.servers.flatMap((server) => serviceRemedy(server, ci.env, settings)) ?? [];
+
+/** The servers whose ports refused a test, or whose variables a test reads that failed or was skipped. */
+export function serversWanted(attempt: Attempt, { textOf }: Project): Server[] {
+  const failures = failuresIn(attempt);
+  const lacks = failures.flatMap((failure) => failure.lacks);
+  const skipped = attempt.runs.flatMap(({ run }) => testsWith(run.report, 'skipped'));
+  const texts = [
+    ...[...new Set([...failures, ...skipped].map(({ unit }) => unit))].map(textOf),
+    ...lacks.filter(({ what }) => what === 'variable').map(({ name }) => name),
+  ];
+  return SERVERS.filter(
+    ({ port, variable }) =>
+      lacks.some(({ what, name }) => what === 'server' && name === `${port}`) ||
+      texts.some((text) => variable.test(text)),
+  );
+}
+
+/** What to try on a suite that ran, and in which tests failed or were skipped. */
+export function suiteRemedies(attempt: Attempt, project: Project): Remedy[] {
+  const { settings } = attempt;
+  const { ci, compose, preparations } = project.hints;
+  const hasFailed = failuresIn(attempt).length > 0;
+  const servers = new Set([...serversWanted(attempt, project), ...(hasFailed ? (compose?.servers ?? []) : [])]);
+  const services = [...servers].flatMap((server) => serviceRemedy(server, { ...compose?.env, ...ci?.env }, settings));
+  if (!hasFailed) return services;
+
+  const variables = Object.keys(ci?.env ?? {}).filter((name) => !Object.hasOwn(settings.env ?? {}, name));
+  const ofCi: Remedy = { adds: `the variables of ${ci?.file}`, apply: (each) => withEnv(each, ci?.env ?? {}) };
+  return [
+    ...services,
+    ...(variables.length > 0 ? [ofCi] : []),
+    ...Object.entries(preparations).flatMap(([name, command]) => stepRemedy(name, command, settings)),
+  ];
+}
+
+/** By what a failed set-up printed: the command that is at fault, and what to make of it. */
+const SETUP_REMEDIES: [said: RegExp, command: RegExp, replacement: string][] = [
+  [/\bEUSAGE\b/, /\bnpm ci\b/, 'npm install'],
+  [/\bERESOLVE\b/, /\bnpm (?:ci|install)\b/, '$& --legacy-peer-deps'],
+  [/engine "\w+" is incompatible/, /\byarn install\b/, '$& --ignore-engines'],
+  [/OUTDATED_LOCKFILE|lockfile needs to be updated/, / --frozen-lockfile/, ' --no-frozen-lockfile'],
+  // The script of a dependency often fetches a browser or installs git hooks, which the tests may not need.
+  [
+    /command failed|ELIFECYCLE/i,
+    /(?<=^|&& )(?:npm (?:ci|install)|(?:pnpm|yarn) install)\b(?! -g)/,
+    '$& --ignore-scripts',
+  ],
+];
+
+/** What to try on a set-up that failed. One that a person wrote is left as it is. */
+export function setupRemedies(attempt: Attempt, { hints }: Project, given: Settings): Remedy[] {
+  const reason = stoppageOf(attempt) ?? '';
+  if (given.setup !== setupOf(hints.checks)) return [];
+  return SETUP_REMEDIES.filter(([said, command]) => said.test(reason) && command.test(attempt.settings.setup ?? ''))
+    .slice(0, 1)
+    .map(([, command, replacement]) => ({
+      adds: `\`${replacement.replace('$&', '').trim()}\` in the set-up`,
+      apply: (settings) => ({ ...settings, setup: settings.setup?.replace(command, replacement) }),
+    }));
+}

@@ -1,0 +1,85 @@
+import type { Dispatch, DispatchedRepository } from '@countersign/contracts/run';
+import type { NewTrial, TrialResult } from '@countersign/contracts/trial';
+import { type Change, needsCheckout } from '@countersign/proof/brief';
+import { outcomeOf } from '@countersign/proof/inconclusive';
+import { whole } from '@countersign/proof/versions/version';
+import { hintsIn } from '@countersign/repo/detect/hints';
+import { readProjectFiles } from '@countersign/repo/detect/project-files';
+import type { Attempt, NamedStep, Settings } from '@countersign/trial/attempt';
+import type { MakeAttempt } from '@countersign/trial/mend';
+import { tryOut } from '@countersign/trial/try-out';
+import type { Progress } from '../check-claim';
+import type { CleanContext } from '../clean-context';
+import { readChange, readySteps } from '../read-claim';
+import { Runs } from '../runs/runs';
+import type { Source } from '../workspace/mirrors';
+
+/** A step that reaches out of the sandbox may be about a deployment, and a hidden one must not have its tests named. */
+const canBeTried = (step: NamedStep): boolean =>
+  needsCheckout(step) && !step.within && !step.network && !step.env?.length && !step.hidden;
+
+const toDispatched = ({ default_steps, ...settings }: NewTrial['repository']): DispatchedRepository => ({
+  ...settings,
+  protect: [],
+});
+
+/** Runs a repository's set-up and steps on one commit, as they would run on the base of a claim. */
+export async function tryRepository(
+  trial: NewTrial,
+  context: CleanContext,
+  signal: AbortSignal,
+  onProgress: Progress,
+): Promise<TrialResult> {
+  const attemptOn =
+    (opened: Source, change: Change): MakeAttempt =>
+    async (settings: Settings, why, seconds) => {
+      const source = { ...opened, repository: { ...toDispatched(settings), timeout: seconds } };
+      const tried = settings.default_steps.filter(canBeTried);
+      const dispatch = dispatchOf(source, tried, trial.pool);
+      const steps = await readySteps(dispatch, change);
+      const runs = new Runs(context, { dispatch, change, steps }, source, signal);
+      const made: Attempt['runs'] = [];
+      try {
+        for (const [at, step] of steps.entries()) {
+          // A later attempt is never answered from memory, and the machine may have been mended since the last trial.
+          const request = { key: step.name, step, version: whole(change, 'base'), attempt: 1 };
+          const run = await runs.make(request, () =>
+            onProgress([`running ${step.command}`, why].filter(Boolean).join(', ')),
+          );
+          made.push({ step: tried[at] as NamedStep, run });
+        }
+      } finally {
+        await runs.close();
+      }
+      return { settings, runs: made };
+    };
+
+  let source: Source | undefined;
+  try {
+    onProgress('fetching the commit');
+    source = await context.mirrors.openAt(toDispatched(trial.repository), trial.commit, signal);
+    const { change } = await readChange(context, source, true);
+    const project = {
+      hints: hintsIn(await readProjectFiles(source.mirror, source.head)),
+      textOf: (path: string): string => change.base.layout.textOf(path),
+    };
+    return { ...(await tryOut(trial, project, attemptOn(source, change))), commit: source.head };
+  } catch (error) {
+    const obstacles = [{ cause: 'checkout' as const, detail: outcomeOf(error).reason }];
+    return { outcome: 'blocked', repository: trial.repository, steps: [], notes: [], obstacles };
+  } finally {
+    await source?.release();
+  }
+}
+
+const dispatchOf = ({ repository, head }: Source, steps: NamedStep[], pool = 'default'): Dispatch => ({
+  task_id: 'trial',
+  claim: 1,
+  run: 1,
+  pool,
+  steps: steps.map((step) => ({ ...step, by_maker: false, of_repository: true })),
+  commit: head,
+  repository,
+  gates: { modes: {}, waivers: [], scopes: [] },
+  outward: false,
+});
