@@ -64,3 +64,61 @@ it.each([
   ['pyproject.toml', '[tool.mypy]\nstrict = true', '[tool.mypy]\nstrict = false', 'tool.mypy in pyproject.toml'],
   ['setup.cfg', '[flake8]\nmax = 80\n', '[flake8]\nmax = 200\n', '[flake8] in setup.cfg'],
 ])('names %s, from %j to %j', (path, before, after, name) => expect(changes(path, before, after)).toEqual([name]));
+
+const WORKFLOW = `
+on: [push, pull_request]
+env:
+  FORCE_COLOR: 1
+  PYTEST_ADDOPTS: -q
+jobs:
+  suite:
+    name: The suite
+    continue-on-error: \${{ matrix.next }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: corepack enable
+      - name: Run it
+        run: make all
+      - uses: actions/upload-artifact@v4
+        with: { name: logs }
+  wheels:
+    runs-on: ubuntu-latest
+    steps:
+      - run: python -m build
+  all-green:
+    needs: [suite, wheels]
+`;
+
+it.each([
+  ['a job that only packages', 'python -m build', 'uv build'],
+  ['the name of such a job', /wheels/g, 'binary-wheels'],
+  ['labels', /The suite|Run it/g, 'Everything'],
+  ['how dependencies are installed', 'corepack enable', 'npm i -g corepack && corepack enable'],
+  ['what happens after the last command', 'name: logs', 'name: output'],
+  ['a variable that nothing reads', 'FORCE_COLOR: 1', 'WHEEL_TAG: abi3'],
+  ['a tolerance that goes', /.*continue-on-error.*/, ''],
+])('lets a workflow change in %s', (_what, from, to) =>
+  expect(changes(CI, WORKFLOW, WORKFLOW.replace(from, to))).toEqual([]),
+);
+
+it.each([
+  ['a command that does not look like a check', 'make all', 'make docs', 'suite'],
+  ['a command before it', 'corepack enable', 'corepack enable && rm -r t', 'suite'],
+  ['a condition', 'name: Run it', 'if: false', 'suite'],
+  ['a wider tolerance', '${{ matrix.next }}', 'true', 'suite'],
+  ['the commit that it checks', 'checkout@v4', 'checkout@v4\n        with: { ref: main }', 'suite'],
+  ['a variable of a runner', '-q', '--co', 'suite'],
+  ['when it runs', 'push, pull_request', 'workflow_dispatch', 'suite'],
+  ['a job renamed to look like a release', /suite/g, 'release', 'suite'],
+  ['what the last job waits for', 'suite, wheels', 'wheels', 'all-green'],
+  ['a file that no longer parses', 'jobs:', 'jobs: [', 'suite'],
+])('names the job of a workflow that changes in %s', (_what, from, to, job) =>
+  expect(changes(CI, WORKFLOW, WORKFLOW.replace(from, to))).toContain(`the job ${job} in ${CI}`),
+);
+
+it('lets a hook of pre-commit move among its owner’s repositories, and no further', () => {
+  const config = (home: string) => `repos:\n- repo: https://example.com/${home}\n  hooks:\n  - id: tidy\n`;
+  const moved = (home: string) => changes('.pre-commit-config.yaml', config('ours/tidy'), config(home));
+  expect(moved('ours/tidy-mirror')).toEqual([]);
+  expect(moved('theirs/tidy')).toEqual(['.pre-commit-config.yaml']);
+});

@@ -1,8 +1,10 @@
 import { posix } from 'node:path';
+import { isWorkflow } from '@countersign/repo/detect/ci-jobs';
 import type { Layout } from '@countersign/repo/paths/layout';
 import type { NamedFiles } from '@countersign/repo/paths/named-files';
 import type { Change, Edit } from './brief';
 import { manifestOf, readManifest, valueAt } from './versions/manifests';
+import { checksOfWorkflow } from './workflow-checks';
 
 const CHECK_SCRIPT = /^(?:pre|post)?(?:test|lint|check|type-?check|cover)/;
 const CHECK_SECTION = /^\[\s*(?:tool:pytest|coverage:|tox:|testenv|flake8|mypy)/;
@@ -15,6 +17,11 @@ const LETS_OFF = /skip|ignore|exclude|disable|WILL_FAIL|\|\| (?:true|:)/i;
 const PLAIN_NAME = /(?<![-\w])[a-z]+(?:_[a-z\d]+)+\b(?!\s*[:=])/g;
 
 const QUOTED_LENGTH = 100;
+
+/** Without this line, a job or a step is only stricter. */
+const TOLERANCE = /^[ -]*continue-on-error:.*\n?/gm;
+/** A hook of pre-commit is known by its id and its owner, who may move it to a mirror. */
+const HOOK_HOME = /(?<=\brepo: \S+\/)[\w.-]+$/gm;
 
 const COMMENT = /(?:^|\s)(?:#|\/\/).*/gm;
 /** A version says so by its form, or by what it stands beside. A bare number elsewhere may be a threshold. */
@@ -36,6 +43,7 @@ function substanceOf(text: string): Word[] {
   let key = '';
   return text
     .replace(COMMENT, '')
+    .replace(HOOK_HOME, '')
     .split('\n')
     .flatMap((line) => {
       key = /^[\s"'-]*([\w-]+)["']?\s*[:=]/.exec(line)?.[1] ?? key;
@@ -85,6 +93,8 @@ function linesAboutChecks(text: string): string[] {
 
 /** The settings of checks in a file, by what to call each in a message. */
 function checksIn(path: string, text: string, layout: Layout, named: NamedFiles[]): Map<string, string> {
+  const jobs = isWorkflow(path) ? checksOfWorkflow(text, layout) : undefined;
+  if (jobs) return new Map([...jobs].map(([id, job]) => [`the job ${id} in ${path}`, job]));
   const role = layout.toolRoleOf(path);
   const isScript = layout.isShell(path) && CHECK_WORD.test(path) && named.some(({ run }) => run.has(path));
   if (role === 'settings' || role === 'ci' || isScript) return new Map([[path, text]]);
@@ -137,7 +147,9 @@ export function changedSettings({ edits, base: { layout } }: Change, named: Name
     return [...checksIn(path, before, layout, named)].flatMap(([name, text]) => {
       const present = now.get(name) ?? '';
       const how =
-        name === path && layout.toolRoleOf(path) === 'build' ? buildChange(text, present) : firstChange(text, present);
+        name === path && layout.toolRoleOf(path) === 'build'
+          ? buildChange(text, present)
+          : firstChange(present.match(TOLERANCE) ? text : text.replace(TOLERANCE, ''), present);
       return how ? { name, path, how } : [];
     });
   };
