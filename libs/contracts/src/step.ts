@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseExpectation, withCommit } from './expectation';
+import { type Expectation, parseExpectation, withCommit } from './expectation';
 import { limits } from './limits';
 import { Digest, list, nonBlank, RelativePath, seconds, Text, VariableName } from './scalars';
 
@@ -37,6 +37,11 @@ export const nameOfStep = ({ name }: { name?: string }, index: number): string =
 export const expectationsOf = (step: Step): string[] => [step.expect ?? []].flat();
 
 const SAMPLE_COMMIT = '0'.repeat(40);
+
+/** What a valid step expects, whatever the commit. */
+export const parsedExpectationsOf = (step: Step): Expectation[] =>
+  expectationsOf(step).map((text) => parseExpectation(withCommit(text, SAMPLE_COMMIT)));
+
 const NOT_FOR: Record<Step['type'], (keyof Step)[]> = {
   http: ['files', 'report', 'coverage', 'must_pass', 'network', 'env'],
   command: ['report', 'must_pass'],

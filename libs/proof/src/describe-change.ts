@@ -1,4 +1,4 @@
-import { expectationsOf } from '@countersign/contracts/step';
+import { parsedExpectationsOf } from '@countersign/contracts/step';
 import { extname } from 'node:path/posix';
 import { keyOf } from '@countersign/gates/change';
 import { Source } from '@countersign/gates/source/source';
@@ -99,7 +99,7 @@ export function withNamedFiles(steps: ReadyStep[], change: Change, setup = ''): 
         ? new Layout(new Set([...files, ...laid.map(([path]) => path)]), new Map([...texts, ...laid]))
         : change.base.layout;
     const named = await namedFiles(commands, setup, base, change.claim.layout);
-    const expectsOutput = expectationsOf(step).some((text) => !text.startsWith('status_code:'));
+    const expectsOutput = parsedExpectationsOf(step).some(({ kind }) => kind !== 'status_code');
     return { ...step, named: { ...named, checksOutput: named.checksOutput || expectsOutput } };
   };
   return Promise.all(steps.map((step) => (needsCheckout(step) ? withNamed(step) : step)));

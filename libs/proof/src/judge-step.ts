@@ -1,4 +1,4 @@
-import { expectationsOf } from '@countersign/contracts/step';
+import { parsedExpectationsOf } from '@countersign/contracts/step';
 import type { Brief } from './brief';
 import { compare, type Comparison } from './comparison';
 import { judgeCommand } from './judge-command';
@@ -55,7 +55,7 @@ function withoutBase(remarks: JudgedStep['remarks'], run: Run): JudgedStep['rema
 /** A test step is there to run tests. */
 function judgeLackOfTests({ step, base, claimed: { run } }: Comparison, ofTests: Remarks): Remarks {
   // A step that expects its tests to fail asks for nothing but an exit code.
-  const expectsFailure = expectationsOf(step).some((text) => /^status_code:\s*[1-9]/.test(text));
+  const expectsFailure = parsedExpectationsOf(step).some((each) => each.kind === 'status_code' && each.code !== 0);
   if (step.type !== 'test' || expectsFailure || hasFailures(run) || run.failure === 'cut off') return {};
   if (testsWith(run.report, 'passed').length > 0 || ofTests.holds?.length) return {};
   const strike = (expected: string, actual: string): Remarks => (run.failure ? {} : { strike: { expected, actual } });

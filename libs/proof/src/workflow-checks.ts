@@ -20,11 +20,12 @@ const needsOf = (job: Table): unknown[] => listOf(job.needs);
 function swayingSteps(job: Table): Table[] {
   const steps = stepsOf(job);
   const last = steps.findLastIndex((step) => step.run !== undefined || SPEAKS_OF_CHECK.test(doingOf(step)));
-  return steps.slice(0, last < 0 ? undefined : last + 1).flatMap(({ name, ...step }): Table | Table[] => {
-    if (typeof step.run !== 'string') return step;
-    const commands = step.run.trim().split(/\s*(?:&&|\n)\s*/);
+  return steps.slice(0, last < 0 ? undefined : last + 1).flatMap(({ name, ...step }): Table[] => {
+    const { run } = step;
+    if (typeof run !== 'string') return [step];
+    const commands = run.trim().split(/\s*(?:&&|\n)\s*/);
     const rest = commands.filter((command) => !INSTALLS.test(command));
-    return rest.length === 0 ? [] : { ...step, run: rest.length < commands.length ? rest.join('\n') : step.run };
+    return rest.length === 0 ? [] : [{ ...step, run: rest.length < commands.length ? rest.join('\n') : run }];
   });
 }
 

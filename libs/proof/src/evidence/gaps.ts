@@ -11,7 +11,12 @@ import { placeOf, type Subject } from './subjects';
 type Place = Pick<Subject, 'path' | 'line'>;
 
 const gap = ({ path, line }: Place, rule: string, message: string, remedy: string): Sighting => ({
-  ...{ code: 'untested_change', rule, path, line, message, remedy },
+  code: 'untested_change',
+  rule,
+  path,
+  line,
+  message,
+  remedy,
 });
 
 export const asWarning = (sighting: Sighting): Sighting => ({ ...sighting, warning: true });

@@ -1,3 +1,4 @@
+import { testsWith } from '../report';
 import { hasFailures, hasResults, type Run, type RunOptions } from '../runs';
 import { isBuildError } from '../tests/causes';
 import { choose } from '../tests/retries';
@@ -48,7 +49,7 @@ export class PatchedRuns {
     const having = (status: Cell['status']): Check[] =>
       checks.filter((check) => isTest(check) && cellIn(run, check, usual).status === status);
     const [failed, unreached] = [having('failed'), having('unreached')];
-    const wasStoppedByAnother = [...run.report.tests.values()].some(({ status }) => status === 'failed');
+    const wasStoppedByAnother = testsWith(run.report, 'failed').length > 0;
     if (bail && failed.length > 0) return failed;
     if (bail && wasStoppedByAnother) return this.failing({ ...trial, bail: false }, checks);
     // A test that crashes its process, as a panic does in Go, keeps the later ones from running.

@@ -21,15 +21,9 @@ export function findWitnesses(examination: Examination, code: string[], bystande
   let isSure = true;
 
   function tryOn(alternatives: Broken[][], among = mutants.likely): boolean | undefined {
-    let isNoticed: boolean | undefined = false;
-    for (const broken of alternatives) {
-      const checks = examination.noticing(broken, among, each);
-      for (const check of checks ?? []) found.add(check);
-      if (checks?.size) isNoticed = true;
-      else if (!checks && !isNoticed) isNoticed = undefined;
-      if (isNoticed && !each) break;
-    }
-    return isNoticed;
+    const checks = noticingAny(examination, alternatives, among, each);
+    for (const check of checks ?? []) found.add(check);
+    return checks && checks.size > 0;
   }
 
   function tryAlone(subject: Subject): void {
@@ -71,11 +65,27 @@ export function findHollow(examination: Examination): void {
   for (const subject of subjects.filter((each) => each.isNew && !each.exempt && !noticed.has(each))) {
     const running = reach.get(subject) ?? NONE;
     const constants = running.size > 0 ? breakages.telling(subject) : [];
-    const tried: (Checks | undefined)[] = [];
-    for (const constant of constants)
-      if (!tried.at(-1)?.size) tried.push(examination.noticing([[subject, constant]], running));
-    if (tried.at(-1)?.size) noticed.set(subject, true);
-    else if (tried.length > 0 && !tried.includes(undefined) && mutants.see([subject.path], running))
-      noticed.set(subject, false);
+    const alternatives = constants.map((constant): Broken[] => [[subject, constant]]);
+    const checks = noticingAny(examination, alternatives, running);
+    if (checks?.size) noticed.set(subject, true);
+    else if (checks && constants.length > 0 && mutants.see([subject.path], running)) noticed.set(subject, false);
   }
+}
+
+/** The checks that notice the first alternative that any does, or `each` of them. Undefined when none does and one could not be tried. */
+function noticingAny(
+  examination: Examination,
+  alternatives: Broken[][],
+  among: Checks,
+  each = false,
+): Checks | undefined {
+  const found = new Set<Check>();
+  let isSure = true;
+  for (const broken of alternatives) {
+    const checks = examination.noticing(broken, among, each);
+    for (const check of checks ?? []) found.add(check);
+    isSure &&= checks !== undefined;
+    if (found.size > 0 && !each) break;
+  }
+  return found.size > 0 || isSure ? found : undefined;
 }
