@@ -21,8 +21,7 @@ export type NewTrial = z.infer<typeof NewTrial>;
 export const Obstacle = z.object({
   cause: z.enum(['ignored_file', 'service', 'build', 'tool', 'network', 'variable', 'setup', 'checkout', 'no_tests']),
   detail: z.string(),
-  options: z.array(z.string()).optional().describe('Options of `init` and `repo update` that mend it.'),
-  command: z.string().optional().describe('A command for the worker’s machine that mends it.'),
+  options: z.array(z.string()).optional().describe('Options of `init` and `repo try` that mend it.'),
 });
 export type Obstacle = z.infer<typeof Obstacle>;
 

@@ -11,6 +11,7 @@ import type { Project } from './remedies';
 
 const QUOTED_BYTES = 1200;
 const ENV_FILE = /(?:^|\/)\.env(?:\.(?:test|testing|local|test\.local))?$/;
+const LOADS_ENV_FILE = /dotenv|env-?file|decouple|read_env|['"/= ]\.env\b/i;
 /** What a set-up or a run makes for itself. The person's own copy would be no use in a sandbox. */
 const MADE_ANEW = /(?:^|\/)(?:node_modules|\.?venv|__pycache__|\.\w+_cache|coverage|target)(?:\/|$)/;
 
@@ -31,7 +32,9 @@ function ignoredBehind({ lacks, message, unit }: Failure, ignored: string[], pro
     ignored.find((path) => missed.some((each) => isWithin(each, path) || path.startsWith(`${each}.`))) ??
     ignored.find((path) => posix.basename(path).includes('.') && isNamed(path)) ??
     // A library that loads such a file says nothing when it is absent.
-    (lacks.every(({ what }) => what === 'variable') ? ignored.find((path) => ENV_FILE.test(path)) : undefined)
+    (lacks.every(({ what }) => what === 'variable') && project.mentions(LOADS_ENV_FILE)
+      ? ignored.find((path) => ENV_FILE.test(path))
+      : undefined)
   );
 }
 

@@ -18,6 +18,8 @@ export interface Remedy {
 export interface Project {
   hints: Hints;
   textOf(path: string): string;
+  /** Whether any of its code or build files has a match. */
+  mentions(pattern: RegExp): boolean;
 }
 
 function serviceRemedy(server: Server, env: Record<string, string>, settings: Settings): Remedy[] {

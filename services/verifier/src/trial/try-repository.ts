@@ -7,6 +7,7 @@ import { hintsIn } from '@countersign/repo/detect/hints';
 import { readProjectFiles } from '@countersign/repo/detect/project-files';
 import type { Attempt, NamedStep, Settings } from '@countersign/trial/attempt';
 import type { MakeAttempt } from '@countersign/trial/mend';
+import type { Project } from '@countersign/trial/remedies';
 import { tryOut } from '@countersign/trial/try-out';
 import type { Progress } from '../check-claim';
 import type { CleanContext } from '../clean-context';
@@ -59,9 +60,11 @@ export async function tryRepository(
     onProgress('fetching the commit');
     source = await context.mirrors.openAt(toDispatched(trial.repository), trial.commit, signal);
     const { change } = await readChange(context, source, true);
-    const project = {
+    const { layout } = change.base;
+    const project: Project = {
       hints: hintsIn(await readProjectFiles(source.mirror, source.head)),
-      textOf: (path: string): string => change.base.layout.textOf(path),
+      textOf: (path) => layout.textOf(path),
+      mentions: (pattern) => [...layout.files].some((path) => pattern.test(layout.textOf(path))),
     };
     return { ...(await tryOut(trial, project, attemptOn(source, change))), commit: source.head };
   } catch (error) {
