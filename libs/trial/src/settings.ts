@@ -1,10 +1,17 @@
 import { nameOfStep } from '@countersign/contracts/step';
 import type { NewTrial } from '@countersign/contracts/trial';
-import type { Checks } from '@countersign/repo/detect/checks';
+import type { Checks, Way } from '@countersign/repo/detect/checks';
 import type { NamedStep, Settings } from './attempt';
 
 export const setupOf = (checks: Checks[]): string | undefined =>
   checks.flatMap(({ setup }) => setup || []).join(' && ') || undefined;
+
+/** The way of these checks whose set-up the settings have, and the ways after it. */
+export function waysFrom(checks: Checks, { setup = '' }: Settings): Way[] {
+  const ways = [checks, ...(checks.otherwise ?? [])];
+  const at = ways.findIndex((way) => ` ${setup} && `.includes(` ${way.setup} && `) || !way.setup);
+  return at < 0 ? [] : ways.slice(at);
+}
 
 export const testSteps = (commands: string[]): NamedStep[] =>
   commands.map((command, index) => ({ type: 'test', name: index === 0 ? 'tests' : `tests-${index + 1}`, command }));

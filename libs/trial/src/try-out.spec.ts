@@ -178,6 +178,27 @@ it('mends a set-up that it detected, and never one that a person wrote', async (
   });
 });
 
+const PYTHON = { 'package.json': '{}', 'test_a.py': '', 'requirements.txt': '' };
+
+it('sets a project up in the next way that it has, where its own tool fails', async () => {
+  const { repository, commands } = await tried({
+    files: { ...PYTHON, 'tox.ini': '[testenv]\ndeps = six\ncommands = pytest' },
+    tests: { a: passes },
+    stops: ({ setup = '' }) => setup.includes('tox') && 'The setup failed: No matching distribution found for tox',
+  });
+  expect([repository.setup, commands]).toEqual([expect.stringMatching(/^python3 .* six$/), ['python3 -m pytest']]);
+});
+
+it('installs a linter that is seen to be missing', async () => {
+  const { repository, commands } = await tried({
+    files: { ...PYTHON, 'ruff.toml': '' },
+    tests: { a: passes },
+    stops: (settings) => has(settings, 'ruff') && !settings.setup?.includes('ruff') && 'The pool a has no ruff.',
+  });
+  expect(repository.setup).toMatch(/requirements.txt && .venv\/bin\/pip install ruff$/);
+  expect(commands).toEqual(['python3 -m pytest', 'ruff check --no-fix .']);
+});
+
 it('adds the linters that pass and change nothing', async () => {
   const steps = ['eslint .', 'mypy .', 'stylelint css'].map((run) => ({ run }));
   const result = await tried({

@@ -8,7 +8,7 @@ import { failingNow, knownFailuresAfter } from './known-failures';
 import { type MakeAttempt, mend } from './mend';
 import { describeSkips, obstaclesTo } from './obstacles';
 import type { Project } from './remedies';
-import { detectedSettings } from './settings';
+import { detectedSettings, waysFrom } from './settings';
 
 /** A suite is given this long until its length is known. */
 const FIRST_TIMEOUT_SECONDS = 3600;
@@ -45,6 +45,7 @@ export async function tryOut(trial: NewTrial, project: Project, run: MakeAttempt
     outcome: obstacles.length > 0 && !showsAnything(attempt) ? 'blocked' : 'ready',
     repository: {
       ...attempt.settings,
+      setup: (linting ?? attempt).settings.setup,
       default_steps: [...attempt.settings.default_steps, ...linters.map(({ step }) => step)],
       timeout: given.timeout ?? 60 * Math.max(LEAST_TIMEOUT_MINUTES, minutes),
       known_failures: known.length > 0 || given.known_failures ? known : undefined,
@@ -73,8 +74,16 @@ async function tryLinters(settings: Settings, { hints }: Project, make: MakeAtte
       steps.findIndex(({ type }) => type === 'test'),
     ),
   );
-  const attempt = await make({ ...settings, default_steps: [...before, ...linters] });
-  return { ...attempt, runs: attempt.runs.filter(({ step }) => linters.includes(step)) };
+  const lint = async (setup: string | undefined, why?: string): Promise<Attempt> => {
+    const attempt = await make({ ...settings, setup, default_steps: [...before, ...linters] }, why);
+    return { ...attempt, runs: attempt.runs.filter(({ step }) => linters.includes(step)) };
+  };
+  const first = await lint(settings.setup);
+  const installs = hints.checks.flatMap((checks) => waysFrom(checks, settings)[0]?.lintersSetup ?? []);
+  if (installs.length === 0 || stoppageOf(first) === undefined) return first;
+  const second = await lint([settings.setup ?? [], installs].flat().join(' && '), 'with the linters installed');
+  const working = ({ runs }: Attempt): number => runs.filter(({ run }) => !run.failure).length;
+  return working(second) > working(first) ? second : first;
 }
 
 type Ran = Attempt['runs'][number];

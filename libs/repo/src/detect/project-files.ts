@@ -6,7 +6,7 @@ import { decodeText } from '../text';
 export interface ProjectFiles {
   paths: string[];
   has(path: string): boolean;
-  /** Empty for a file that is not there, or that SETTINGS does not match. */
+  /** Empty for a file that is not there, or that neither pattern below matches. */
   read(path: string): string;
   /** The names of the files in a folder, which is `.` for the top. */
   list(folder: string): string[];
@@ -14,6 +14,8 @@ export interface ProjectFiles {
 
 const SETTINGS =
   /^(?:[^/]+|\.github\/workflows\/[^/]+|\.devcontainer\/[^/]+\.ya?ml|(?:[^/]+\/){1,3}(?:package\.json|[^/]+\.[cf]sproj))$/;
+/** Python's tests show which runner they are written for. */
+const OF_PYTHON = /^(?:requirements|tests?)\/[^/]+\.txt$|(?:^|\/)test[^/]*\.py$/;
 const LARGEST_FILE_BYTES = 2 * 1024 * 1024;
 const MOST_FILES = 500;
 
@@ -29,10 +31,12 @@ export function projectFiles(paths: string[], texts: Map<string, string>): Proje
 
 export async function readProjectFiles(gitFolder: string, commit: string): Promise<ProjectFiles> {
   const tree = await listTree(gitFolder, commit);
-  const wanted = [...tree]
-    .filter(([path, { bytes }]) => SETTINGS.test(path) && bytes <= LARGEST_FILE_BYTES)
-    .sort(([a], [b]) => a.split('/').length - b.split('/').length)
-    .slice(0, MOST_FILES);
+  const wanted = [SETTINGS, OF_PYTHON].flatMap((pattern) =>
+    [...tree]
+      .filter(([path, { bytes }]) => pattern.test(path) && bytes <= LARGEST_FILE_BYTES)
+      .sort(([a], [b]) => a.split('/').length - b.split('/').length)
+      .slice(0, MOST_FILES),
+  );
   const contents = await readEntries(
     gitFolder,
     wanted.map(([, entry]) => entry),

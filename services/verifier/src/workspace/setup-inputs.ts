@@ -5,7 +5,8 @@ const FLAGS = String.raw`( --?[a-zA-Z][\w-]*(=[\w,]+)?)*`;
 const VENV = String.raw`(\./)?\.?venv`;
 const INSTALLER = new RegExp(
   `^(${[
-    `(npm (ci|install|i)|pnpm (install|i)|yarn( install)?|go mod download|cargo fetch)${FLAGS}`,
+    `command -v [\\w-]+|python3 -m pytest --version|npm install -g --prefix ~/\\.local (pnpm|yarn|bun|@yarnpkg/cli-dist)@[\\w.-]+`,
+    `(npm (ci|install|i)|(pnpm|bun) (install|i)|yarn( install)?|go mod download|cargo fetch)${FLAGS}`,
     `python[\\d.]* -m venv${FLAGS} ${VENV}`,
     `(\\.|source) ${VENV}/bin/activate`,
     `(${VENV}/bin/)?(python[\\d.]* -m )?pip3? install( (-q|--quiet|-U|--upgrade|--user|--no-deps|--require-hashes|-[rc] [\\w./-]+\\.txt|[a-zA-Z][\\w-]*(==[\\w.]+)?))+`,
@@ -13,17 +14,20 @@ const INSTALLER = new RegExp(
 );
 
 const MANIFESTS =
-  /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|\.npmrc|pnpm-(lock|workspace)\.yaml|yarn\.lock|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|binding\.gyp|(requirements|constraints)[^/]*(\/[^/]+)?\.txt|[^/]+[-_]requirements\.txt|\.(python|node)-version|\.tool-versions|go\.(mod|sum|work|work\.sum)|Cargo\.(toml|lock)|rust-toolchain(\.toml)?|\.cargo\/config(\.toml)?)$/;
+  /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|\.npmrc|pnpm-(lock|workspace)\.yaml|bun\.lockb?|bunfig\.toml|yarn\.lock|\.yarnrc(\.yml)?|\.pnpmfile\.[cm]js|binding\.gyp|(requirements|constraints)[^/]*(\/[^/]+)?\.txt|[^/]+[-_]requirements\.txt|\.(python|node)-version|\.tool-versions|go\.(mod|sum|work|work\.sum)|Cargo\.(toml|lock)|rust-toolchain(\.toml)?|\.cargo\/config(\.toml)?)$/;
 
 /** cargo reads no manifest whose crate has no root. */
 const CRATE_ROOT = /(^|\/)src\/(lib|main)\.rs$/;
 
+const PACKAGE = /package\.json$/;
+
 /** By file name, the signs that installing reads or runs other files of the repository. */
 const REACHES_FURTHER: [RegExp, RegExp][] = [
-  [/package\.json$/, /"(file|link|portal|patch):|patchedDependencies|"workspaces"/],
+  [PACKAGE, /"(file|link|portal|patch):|patchedDependencies|"injected"/],
+  [/(pnpm-workspace\.yaml|\.npmrc)$/, /(file|link):|(patched|config)Dependencies|inject|pnpmfile|install-links/i],
   [/\.txt$/, /^\s*(-e|--editable|-f|--find-links|\.|[\w-]+\/)|file:/m],
   [/\.yarnrc(\.yml)?$/, /yarn-?path|plugins|offline-mirror/i],
-  [/(binding\.gyp|\.pnpmfile\.cjs|pnpm-workspace\.yaml)$/, /^/],
+  [/(binding\.gyp|\.pnpmfile\.[cm]js)$/, /^/],
 ];
 
 /**
@@ -41,9 +45,19 @@ const INSTALL_SCRIPT = /"((pre|post)?(install|prepare)|prepublish|dependencies)"
 
 const runsScripts = async (setup: string): Promise<boolean> =>
   (await commandsIn(setup)).some(
-    ({ words }) => /^(npm|pnpm|yarn)$/.test(words[0] ?? '') && !words.includes('--ignore-scripts'),
+    ({ words }) =>
+      /^(npm|pnpm|yarn|bun)$/.test(words[0] ?? '') && !words.some((word) => /^(--ignore-scripts|-g)$/.test(word)),
   );
 
-export const reachesFurther = async (setup: string, path: string, text: string): Promise<boolean> =>
-  REACHES_FURTHER.some(([name, sign]) => name.test(path) && sign.test(text)) ||
-  (path.endsWith('package.json') && INSTALL_SCRIPT.test(text) && runsScripts(setup));
+/** Whether installing needs more than these manifests, which are given by their paths. */
+export async function reachesFurther(setup: string, manifests: [path: string, text: string][]): Promise<boolean> {
+  const has = (name: RegExp, sign: RegExp): boolean =>
+    manifests.some(([path, text]) => name.test(path) && sign.test(text));
+  // The packages of a workspace are links to the checkout's own, but a program is linked only if its file is there.
+  const isWorkspace = has(PACKAGE, /"workspaces"/) || has(/pnpm-workspace\.yaml$/, /^packages:/m);
+  return (
+    REACHES_FURTHER.some(([name, sign]) => has(name, sign)) ||
+    (isWorkspace && has(PACKAGE, /"bin"\s*:/)) ||
+    (has(PACKAGE, INSTALL_SCRIPT) && runsScripts(setup))
+  );
+}

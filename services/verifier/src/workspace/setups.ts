@@ -44,6 +44,8 @@ const NO_DOWNLOAD_CACHES = { npm_config_cache: '/tmp/npm', PIP_NO_CACHE_DIR: '1'
 const UNREACHABLE =
   /\b(ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ECONN(RESET|REFUSED)|ENETUNREACH|E(429|5\d\d))\b|could(n't| not) resolve (host|proxy)|failure in name resolution|no such host|NewConnectionError|network is unreachable|connection (refused|reset|timed out)|(i\/o|handshake) timeout|read timed out|spurious network error|too many requests|bad gateway|service unavailable|gateway time-?out|certificate verify failed/i;
 
+/** Where a setup puts a tool that the worker lacks. */
+const OWN_PROGRAMS = `${HOME}/.local/bin`;
 const VENVS = ['.venv', 'venv'];
 /** What a claim commits under these names gives way to the setup's, so that all in them was installed. */
 const INSTALLED = ['node_modules', ...VENVS];
@@ -75,7 +77,7 @@ export class Setups {
       await lease.release();
     }
     const made = (name: string): boolean => existsSync(join(staging, 'workspace', name));
-    const before = [...VENVS.filter(made).map((venv) => `${WORKSPACE}/${venv}/bin`), `${HOME}/.local/bin`];
+    const before = [...VENVS.filter(made).map((venv) => `${WORKSPACE}/${venv}/bin`), OWN_PROGRAMS];
     const after = [
       ...(made('node_modules') ? [`${WORKSPACE}/node_modules/.bin`] : []),
       `${HOME}/go/bin`,
@@ -95,8 +97,8 @@ export class Setups {
       const wanted = new Set(paths);
       const manifests = new Map([...files].filter(([path]) => wanted.has(path)));
       const contents = [...(await readContents(source.mirror, manifests))];
-      const reaches = contents.map(([path, { bytes }]) => reachesFurther(setup, path, decodeText(Buffer.from(bytes))));
-      if (!(await Promise.all(reaches)).includes(true)) {
+      const texts = contents.map(([path, { bytes }]): [string, string] => [path, decodeText(Buffer.from(bytes))]);
+      if (!(await reachesFurther(setup, texts))) {
         try {
           const writeAll = (directory: string): Promise<void> => applyChanges(source.mirror, manifests, directory);
           return await this.lease({ ...request, commit: undefined, files: manifests, writeAll });
@@ -127,7 +129,7 @@ export class Setups {
     const wheels = (this.env.PIP_FIND_LINKS ?? '').split(' ').filter((path) => isAbsolute(path) && existsSync(path));
     const mounts = wheels.map((path) => ({ source: path, target: path }));
     const request = { command, env: this.env, mounts, network: true, timeoutSeconds: SETUP_SECONDS, signal };
-    const opened = forClaims(this.sandbox.openAt(place));
+    const opened = forClaims(this.sandbox.openAt({ ...place, path: { before: [OWN_PROGRAMS], after: [] } }));
     const result = await opened.run(request).finally(opened.dispose);
     if (result.exitCode === 0) return;
 
