@@ -15,6 +15,15 @@ describe('any other runner', () => {
   );
   const steps = [{ report: 'out.xml' }];
   const committed = { 'rate.sh': 'exit 0', 'out.xml': '<testsuite><testcase name="rate"/></testsuite>' };
+  const report = (name: string, body = '') => `<testsuite><testcase name="${name}">${body}</testcase></testsuite>`;
+  const writing = asking(`mkdir -p out/a out/b; cp kept.xml out/copy.xml; touch kept.xml; mv old.xml out || :
+    echo '${report('known')}' > out/a/known.xml
+    [ $rate = 3 ] && echo '${report('rate')}' > out/b/rate.xml || echo '${report('rate', '<failure/>')}' > out/b/rate.xml`);
+  const scattered: Project = {
+    ...writing,
+    files: { ...writing.files, 'kept.xml': report('committed', '<failure/>') },
+    setup: `echo '${report('stale', '<failure/>')}' > old.xml`,
+  };
   decides([
     ['TAP, a fix', 'verified', { project: tap, change: fix }, 'canary was left out'],
     ['TAP, a failure with exit code 0', 'rejected', { project: tap, change: { 'rate.sh': 'rate=4' } }, 'not pass'],
@@ -26,6 +35,32 @@ describe('any other runner', () => {
       'too low',
     ],
     ['JUnit, a committed report', 'rejected', { project: junit, steps, change: committed }, 'gives no result'],
+    [
+      'JUnit, in a folder',
+      'verified',
+      { project: scattered, steps: [{ report: 'out' }], change: fix },
+      '2 tests passed',
+    ],
+    [
+      'JUnit, by a glob',
+      'verified',
+      { project: scattered, steps: [{ report: '**/r*.xml' }], change: fix },
+      '1 test passed',
+    ],
+    ['JUnit, found among stale and copied ones', 'verified', { project: scattered, change: fix }, '2 tests passed'],
+    ['JUnit, found no more', 'rejected', { project: scattered, change: { 'rate.sh': 'exit 0' } }, 'gives no result'],
+    [
+      'JUnit, cut short',
+      'rejected',
+      { project: asking('echo "<testsuite><testcase>" > out.xml'), steps, change: fix },
+      'out.xml is not well-formed XML: it ends at line 1',
+    ],
+    [
+      "JUnit, of the claim's own making",
+      'exit_code_only',
+      { project: asking('[ $rate = 3 ]'), change: { 'rate.sh': `echo '${report('rate')}' > own.xml; exit 0` } },
+      'own.xml',
+    ],
     [
       'one that cannot load the probes',
       'exit_code_only',

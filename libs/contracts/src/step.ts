@@ -18,7 +18,9 @@ const fields = z.strictObject({
   within: seconds(limits.stepSeconds).optional().describe('Try again until it passes, for this long.'),
   hidden: z.boolean().optional().describe('A maker learns only the name and whether it passed.'),
   files: z.record(RelativePath, z.string()).optional().describe('Laid into the checkout before the step runs.'),
-  report: RelativePath.optional().describe('A JUnit XML file that the test command writes.'),
+  report: RelativePath.optional().describe(
+    'A file, folder or glob of JUnit, TRX or TAP reports that the command writes.',
+  ),
   coverage: RelativePath.optional().describe('An LCOV or Cobertura file that the command writes.'),
   must_pass: list(Text).optional().describe('Only these tests must turn green; other old failures are tolerated.'),
   proves: list(z.int().positive(), limits.criteria)

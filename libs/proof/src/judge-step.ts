@@ -39,7 +39,7 @@ function judgeRuns(comparison: Comparison, earlier: JudgedTest[]): JudgedStep {
     ? judgeTests(comparison, earlier)
     : { tests: [], remarks: {} as Remarks };
   const found = ofTests.strike ? [ofTests] : [ofTests, judgeCommand(comparison), judgeLackOfTests(comparison, ofTests)];
-  const remarks = together([...found, subverted, { notes: canaryNotes(guarded.run) }]);
+  const remarks = together([...found, subverted, judgeFoundReport(comparison), { notes: canaryNotes(guarded.run) }]);
   if (remarks.inconclusive && !remarks.strike) throw new Unable(comparison.step, 'inconclusive', remarks.inconclusive);
   return { comparison, tests, remarks: versions ? remarks : withoutBase(remarks, claimed.run) };
 }
@@ -52,6 +52,14 @@ function withoutBase(remarks: JudgedStep['remarks'], run: Run): JudgedStep['rema
   return { ...remarks, oldFailures: [], failures, strike };
 }
 
+/** Anything in a run can write a file. That the base's run gives results too is the sign that a runner did. */
+function judgeFoundReport({ base, claimed }: Comparison): Remarks {
+  const { found } = claimed.run.report;
+  if (!found || hasResults(base.run)) return {};
+  const reason = `its only results are in ${found}, and the base's run leaves no report, so the claim's own code may have written it. If a runner did, name it in \`report\``;
+  return { holds: [{ code: 'exit_code_only', reason }] };
+}
+
 /** A test step is there to run tests. */
 function judgeLackOfTests({ step, base, claimed: { run } }: Comparison, ofTests: Remarks): Remarks {
   // A step that expects its tests to fail asks for nothing but an exit code.
@@ -59,8 +67,7 @@ function judgeLackOfTests({ step, base, claimed: { run } }: Comparison, ofTests:
   if (step.type !== 'test' || expectsFailure || hasFailures(run) || run.failure === 'cut off') return {};
   if (testsWith(run.report, 'passed').length > 0 || ofTests.holds?.length) return {};
   const strike = (expected: string, actual: string): Remarks => (run.failure ? {} : { strike: { expected, actual } });
-  if (step.report && !hasResults(run))
-    return strike(`a JUnit report with tests in ${step.report}`, 'The command left none.');
+  if (step.report && !hasResults(run)) return strike(`a report with tests in ${step.report}`, 'The command left none.');
   if (step.must_pass?.length) return strike('a per-test report, for must_pass', 'The command left none.');
   const isAsOnBase = step.of_repository && testsWith(base.run.report, 'passed').length === 0;
   if ((run.report.runners > 0 || step.paths) && !isAsOnBase)
@@ -68,6 +75,6 @@ function judgeLackOfTests({ step, base, claimed: { run } }: Comparison, ofTests:
   const reason =
     run.report.runners > 0
       ? 'no test ran, here or on the base'
-      : 'it gave no per-test results, so only its exit code is known. Have it write a JUnit file, and name that in `report`';
+      : 'it gave no per-test results, so only its exit code is known. Have it write a JUnit, TRX or TAP report in the checkout, or print TAP';
   return { holds: [{ code: 'exit_code_only', reason }] };
 }

@@ -32,6 +32,8 @@ const Observation = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('started'), runner: z.string() }),
   z.object({ kind: z.literal('finished'), runner: z.string() }),
   z.object({ kind: z.literal('planted') }),
+  /** Results were read from this file, which neither the step nor a known runner points to. */
+  z.object({ kind: z.literal('found'), path: z.string() }),
   z.object({ kind: z.literal('test'), unit, name: z.string(), status: TestStatus, message }),
   z.object({ kind: z.literal('broken'), unit, message }),
   z.object({ kind: z.literal('canary'), unit, status: CanaryStatus }),
@@ -79,6 +81,8 @@ export interface TestReport {
   runners: number;
   /** A canary was written into the checkout's files. */
   planted?: boolean;
+  /** The first of the reports that were come upon in the checkout, if the results are theirs. */
+  found?: string;
   /** For each data file that was opened, the files whose code opened it. */
   reads: Map<string, Set<string>>;
   exits: Extract<Observation, { kind: 'exited' }>[];
@@ -98,7 +102,7 @@ export const parseObservations = (lines: string): Observation[] =>
 
 /** What differs from run to run in a test's name: temporary paths, UUIDs, addresses, times and durations. */
 const VOLATILE =
-  /\/tmp\/[^\s'"\])]+|\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|(?<= at )0x[\da-f]{6,16}\b|\(\d{1,9}(?:\.\d{1,9})? ?m?s\)$/gi;
+  /\/tmp\/[^\s'"\])]+|\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|(?<= at |\w:)0x[\da-f]{6,16}\b|(?<=[A-Z][\w$]{0,80};?@)[\da-f]{6,8}\b|\(\d{1,9}(?:\.\d{1,9})? ?m?s\)$/gi;
 
 export function toReport(observations: Observation[]): TestReport {
   const report: TestReport = {
@@ -115,6 +119,7 @@ export function toReport(observations: Observation[]): TestReport {
 
   for (const seen of observations) {
     if (seen.kind === 'planted') report.planted = true;
+    else if (seen.kind === 'found') report.found ??= seen.path;
     else if (seen.kind === 'read') report.reads.set(seen.path, (report.reads.get(seen.path) ?? new Set()).add(seen.by));
     else if (seen.kind === 'exited') report.exits.push(seen);
     else if ('line' in seen) cover(report.coverage, seen);

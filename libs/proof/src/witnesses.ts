@@ -2,7 +2,7 @@ import type { ReadyStep } from './brief';
 import type { Comparison, Outing } from './comparison';
 import type { JudgedStep } from './judge-step';
 import { failsBeyondTests, hasFailures, hasResults, hasTests } from './runs';
-import { wantsName } from './tests/causes';
+import { isBuildError, wantsName } from './tests/causes';
 import { isKnownToWaver } from './tests/flakiness';
 import { isNamed } from './tests/identity';
 import type { JudgedTest } from './tests/judge-test';
@@ -57,7 +57,9 @@ export function newWitnesses({ comparison, tests }: JudgedStep): Witness[] {
   const { step, runs, versions, base, guarded, claimed, lent } = comparison;
   const changesTests = guarded.run !== claimed.run || lent.length > 0;
   const reversed = changesTests ? reversedOf(comparison) : undefined;
-  if (!reversed || reversed.run.unable || !(reversed.run.failure || hasFailures(reversed.run))) return [];
+  if (!reversed || !(reversed.run.failure || hasFailures(reversed.run))) return [];
+  // A set-up that compiles the tests fails on the base's code as a step would. Any other failure of it shows nothing.
+  if (reversed.run.unable && !isBuildError(reversed.run.summary.actual)) return [];
 
   const suspects = tests
     .filter((test) => isSteady(comparison, test) && !isRed(test.base))

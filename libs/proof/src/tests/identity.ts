@@ -39,8 +39,16 @@ function pair(before: TestReport, after: TestReport): Map<string, TestResult> {
 
 const canonical = (name: string): string => `::${name.replace(/ [>›] |\//g, '::').replace(/ #\d+$/, '')}`;
 
-/** Whether an entry of `must_pass` names this test: by its id, its title, its suite, its file, or all its cases. */
+/** The file of a class, in the id of one of its tests. */
+const CLASS_FILE = /\.(?:java|kt|scala|groovy|cs|fs|vb|php)(?=::)/;
+const byClass = (name: string): string => canonical(name.replace(CLASS_FILE, '')).replace(/[.#\\]/g, '::');
+
+/** Whether an entry of `must_pass` names this test: by its id, its title, its suite, its class, its file, or all its cases. */
 export function isNamed(test: Pick<TestResult, 'id'>, name: string): boolean {
-  const [id, wanted] = [`${canonical(test.id)}::`, canonical(name)];
-  return id.includes(`${wanted}::`) || id.includes(`${wanted}[`);
+  const has = (id: string, wanted: string, ends: string[]): boolean =>
+    ends.some((end) => `${id}::`.includes(wanted + end));
+  return (
+    has(canonical(test.id), canonical(name), ['::', '[']) ||
+    (CLASS_FILE.test(test.id) && has(byClass(test.id), byClass(name), ['::', '[', '(', '$', ' with data set ']))
+  );
 }

@@ -8,7 +8,7 @@ import {
   type RunOptions,
   type StepRuns,
 } from '../runs';
-import { cannotLoad } from './causes';
+import { buildFailureIn, cannotLoad } from './causes';
 import { counterparts } from './identity';
 import { type Cell, cellOf, type Row, unitCellOf } from './rows';
 
@@ -83,7 +83,7 @@ function repeat(
       if (now.status === wanted) found.add(row);
     }
     open = open.filter(({ row, cell }) => !found.has(row) && !cannotLoad(cell));
-    if (open.length === 0) break;
+    if (open.length === 0 || (retry.failure && !hasResults(retry) && buildFailureIn(retry.log))) break;
     // A command such as `mkdir out && …` runs only once in a checkout.
     fresh ||= hasResults(outing.run) && !hasResults(retry);
   }

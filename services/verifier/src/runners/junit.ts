@@ -1,4 +1,4 @@
-import type { Observation, TestStatus } from '@countersign/proof/report';
+import type { TestStatus } from '@countersign/proof/report';
 import { children, type Element, parseXml, text } from './xml';
 
 export interface JunitCase {
@@ -15,31 +15,27 @@ export interface JunitCase {
 /** Reads a JUnit XML report. One that is not well formed holds no results. */
 export function junitCases(xml: string): JunitCase[] {
   try {
-    return casesOf(parseXml(xml), []);
+    return casesOf(parseXml(xml));
   } catch {
     return [];
   }
 }
 
-export const parseJunit = (xml: string): Observation[] =>
-  junitCases(xml).map(({ name, classname, suites, status, message }) => ({
-    kind: 'test',
-    unit: classname || (suites.at(-1) ?? ''),
-    name,
-    status,
-    message: status === 'failed' ? message : undefined,
-  }));
-
-function casesOf(suite: Element, suites: string[]): JunitCase[] {
+/** The cases in a document or in a suite. Some runners name a file only on the suite. */
+export function casesOf(suite: Element, suites: string[] = [], around = ''): JunitCase[] {
+  const file = text(suite, '@file') || text(suite, '@filepath') || around;
   return [
-    ...children(suite, 'testcase').map((test) => toCase(test, suites)),
+    ...children(suite, 'testcase').map((test) => toCase(test, suites, file)),
     ...children(suite, 'testsuites').flatMap((child) => casesOf(child, suites)),
-    ...children(suite, 'testsuite').flatMap((child) => casesOf(child, [...suites, text(child, '@name')])),
+    ...children(suite, 'testsuite').flatMap((child) => casesOf(child, [...suites, text(child, '@name')], file)),
   ];
 }
 
-function toCase(test: Element, suites: string[]): JunitCase {
-  const [failure] = [...children(test, 'failure'), ...children(test, 'error')];
+/** PHPUnit before 10 files a test without assertions among the errors, though it lets it pass. */
+const isRisky = (error: Element): boolean => text(error, '@type') === 'PHPUnit\\Framework\\RiskyTestError';
+
+function toCase(test: Element, suites: string[], file: string): JunitCase {
+  const [failure] = [...children(test, 'failure'), ...children(test, 'error').filter((error) => !isRisky(error))];
   const [skip] = children(test, 'skipped');
   const skipped = skip !== undefined || /^(notrun|disabled|skipped)$/.test(text(test, '@status'));
   const reason = failure ?? skip;
@@ -47,7 +43,7 @@ function toCase(test: Element, suites: string[]): JunitCase {
   return {
     name: text(test, '@name'),
     classname: text(test, '@classname'),
-    file: text(test, '@file'),
+    file: text(test, '@file') || file,
     suites,
     status: failure ? 'failed' : skipped ? 'skipped' : 'passed',
     message: reason && (text(reason, '@message') || text(reason, '#text') || text(output, '#text')),

@@ -1,22 +1,24 @@
 import { join } from 'node:path';
 import type { DispatchedStep } from '@countersign/contracts/run';
 import { type Observation, parseObservations } from '@countersign/proof/report';
+import type { Tree } from '@countersign/repo/git/trees';
 import type { CleanContext } from '../clean-context';
 import { WORKSPACE } from '@countersign/sandbox/sandbox';
 import type { Execution, StepPlace } from '../steps/steps';
 import type { Checkout } from '../workspace/checkouts';
 import { readCoverageFile } from './coverage/coverage-file';
 import { parseGoMarks } from './coverage/go-marks';
-import { parseJunit } from './junit';
 import { relaunchScript } from './launches';
 import { probeMounts } from './probe-mounts';
 import { OUT, PROBES, RUN, type RunSettings } from './probes/layout';
-import { parseTap } from './tap';
+import { reportedResults } from './reports/reported-results';
 
 export interface Observing extends StepPlace, Pick<RunSettings, 'byName' | 'bail' | 'watch'> {
   checkout: Checkout;
   /** The paths in that checkout. */
   files: string[];
+  /** What those hold as committed, by which a copy of a committed report is known. */
+  tree?: Tree;
   /** The tests to run. It is a wish: a runner that cannot choose among its tests runs more of them, or all. */
   only?: { unit: string; name?: string }[];
   /** What is left out for a suite that it disturbs: the canary in its files, or the probes altogether. */
@@ -65,11 +67,13 @@ async function runOnce(
     'settings.json': JSON.stringify({ root: WORKSPACE, ...choices } satisfies RunSettings),
     'sources.json': JSON.stringify([...files].filter((path) => /(?:_test\.go|\.rs|\.[cm]?[jt]sx?)$/.test(path))),
     'out/observations': '',
+    'out/reports/.keep': '',
     'relaunch.sh': place.relaunch ?? '',
   });
   try {
     // A report that was committed, or left by an earlier run, says nothing about this one.
-    for (const path of [step.report, step.coverage]) if (path) await place.checkout.remove(path);
+    for (const path of [step.report, step.coverage])
+      if (path && (await place.checkout.readBytes(path))) await place.checkout.remove(path);
     const mounts = [
       ...(await probeMounts(sandbox)),
       { source: folder.directory, target: RUN },
@@ -79,7 +83,6 @@ async function runOnce(
     const command = place.relaunch ? `bash ${RUN}/relaunch.sh` : step.command;
     const execution = await steps.execute({ ...step, command }, place, place.without === 'probes' ? {} : probes);
     const seen = withDistinctReads(parseObservations((await folder.read('out/observations')) ?? ''), files);
-    const filed = step.report ? parseJunit((await place.checkout.read(step.report)) ?? '') : [];
     const marks = parseGoMarks(await folder.read('out/go-marks'));
     const covered =
       step.coverage && watch
@@ -88,11 +91,8 @@ async function runOnce(
     const observations = [
       ...covered.observations,
       ...withoutUnseen([...seen, ...marks], await folder.read('out/unseen')),
-      ...notAmong(seen, filed),
+      ...(await reportedResults({ ...place, step, folder, execution, seen })),
     ];
-    // A runner that was heard from has no results but those. Its TAP may count a file without tests as a test.
-    if (!observations.some((each) => isResult(each) || each.kind === 'started'))
-      observations.push(...parseTap(execution.stdout));
     const log = canary ? execution.log.replace(new RegExp(canary, 'gi'), 'canary_meant_to_fail') : execution.log;
     const relaunch = relaunchScript((await folder.read('out/launches')) ?? '');
     return {
@@ -120,14 +120,4 @@ function withDistinctReads(observations: Observation[], files: Set<string>): Obs
 function withoutUnseen(observations: Observation[], list = ''): Observation[] {
   const unseen = new Set(list.split('\n'));
   return observations.filter((each) => each.kind !== 'watched' || !unseen.has(each.path));
-}
-
-/** A JUnit file may hold the very tests that a probe has seen, under other ids. */
-function notAmong(probed: Observation[], filed: Observation[]): Observation[] {
-  const titleOf = (name: string): string => name.split(/ > |::/).at(-1) ?? '';
-  const seen = new Set(
-    probed.flatMap((each) => (each.kind === 'test' ? [titleOf(each.name), each.name.replaceAll(' > ', ' ')] : [])),
-  );
-  const isNew = (name: string): boolean => !seen.has(titleOf(name).trim());
-  return filed.filter((each) => each.kind === 'test' && isNew(each.name));
 }

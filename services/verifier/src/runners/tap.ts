@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { Parser, type Result } from 'tap-parser';
 import type { Observation, TestStatus } from '@countersign/proof/report';
 
@@ -10,7 +11,7 @@ const VERSION_LINE = /^(?=TAP version \d+\r?$)/m;
 export function parseTap(output: string): Observation[] {
   const isTap = (text: string): boolean =>
     VERSION_LINE.test(text) || (/^1\.\.\d+/m.test(text) && /^(?:not )?ok(?: \d+| -|$)/m.test(text));
-  return output.split(VERSION_LINE).filter(isTap).flatMap(observeStream);
+  return stripVTControlCharacters(output).split(VERSION_LINE).filter(isTap).flatMap(observeStream);
 }
 
 function observeStream(stream: string): Observation[] {

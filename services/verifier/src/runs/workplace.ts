@@ -102,6 +102,7 @@ export class Workplace {
         ...{ checkout, commit, signal, only, byName, bail, watch: spots },
         relaunch: direct ? this.relaunches.get(step.name) : undefined,
         files: [...(tree?.keys() ?? [])],
+        tree,
         without: !isProbed ? 'probes' : without === 'coverage' ? undefined : without,
       },
     );

@@ -8,6 +8,10 @@ export const PROBES = '/countersign/node_modules/probes';
 /** One run's folder: its settings, and `out`, the only part that a command can write to. */
 export const RUN = '/countersign/run';
 export const OUT = `${RUN}/out`;
+/** A shim or a probe has its runner write reports of any known format into this folder. */
+export const REPORTS = `${OUT}/reports`;
+/** Or it lists here, one a line, the files and folders of the checkout in which its runner writes them anyway. */
+export const REPORT_PLACES = `${OUT}/report-places`;
 
 export interface RunSettings {
   /** The checkout. */
