@@ -1,12 +1,13 @@
-// Usage: node scripts/set-up.js [--for-tests] [--for-deployment]
+// Usage: node scripts/set-up.js [--for-tests] [--for-runners] [--for-deployment]
 import { programs } from '../libs/local/src/programs.js';
 import { provide } from '../libs/local/src/provide.js';
-import { deploymentPrograms, testPrograms } from './test-programs.js';
+import { deploymentPrograms, runnerPrograms, testPrograms } from './test-programs.js';
 import { fail, installAndBuild } from './workspace.js';
 
 const needed = [
   ...Object.values(programs),
   ...(process.argv.includes('--for-tests') ? testPrograms : []),
+  ...(process.argv.includes('--for-runners') ? runnerPrograms : []),
   ...(process.argv.includes('--for-deployment') ? deploymentPrograms : []),
 ];
 

@@ -116,6 +116,15 @@ export const testPrograms = [
 ];
 
 /**
+ * What `npm run test:runners` runs.
+ * @type {Program[]}
+ */
+export const runnerPrograms = [
+  { name: 'cargo-nextest', commands: ['cargo-nextest'], source: 'conda-forge', packages: ['cargo-nextest'] },
+  { name: 'gradle', commands: ['gradle'], source: 'conda-forge', packages: ['gradle', 'openjdk=17'] },
+];
+
+/**
  * What the deployment checks run.
  * @type {Program[]}
  */
