@@ -20,6 +20,7 @@ const LIMITS: Record<keyof typeof limits, string> = {
   keptCounterTests: 'Counter-tests that a task keeps; then the oldest go',
   steps: 'Steps of a task',
   listItems: 'Items in any other list; checks and waivers of a task',
+  trialBytes: 'A trial, with its steps and ignored paths',
   stepsBytes: 'A task’s steps together, with their files',
   replacedClaims: 'Held claims of a task that its maker can replace',
   precedentsBytes: 'What approvals have made stand in a repository',

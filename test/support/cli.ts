@@ -9,10 +9,11 @@ export interface CliOptions {
   cwd?: string;
   input?: string | Buffer;
   env?: NodeJS.ProcessEnv;
+  onStderr?: (text: string) => void;
 }
 
 /** Runs the built command to its end. It never finds a `countersign up` of this machine's user. */
-export function cli(args: string[], { url, token, cwd, input, env }: CliOptions = {}) {
+export function cli(args: string[], { url, token, cwd, input, env, onStderr }: CliOptions = {}) {
   const settings = {
     ...process.env,
     COUNTERSIGN_URL: url,
@@ -27,6 +28,7 @@ export function cli(args: string[], { url, token, cwd, input, env }: CliOptions 
       { cwd, env: settings, maxBuffer: 2 ** 28 },
       (error, stdout, stderr) => resolve({ code: error ? Number(error.code ?? -1) : 0, stdout, stderr }),
     );
+    if (onStderr) child.stderr!.on('data', onStderr);
     child.stdin!.on('error', () => {}).end(input);
   });
 }

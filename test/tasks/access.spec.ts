@@ -22,6 +22,8 @@ const RESERVED: Record<string, string[]> = {
     'register_repository',
     'update_repository',
     'forget_in_repository',
+    'start_trial',
+    'get_trial',
     'set_policy',
     'acknowledge_restore',
     'rebuild_projections',

@@ -6,6 +6,7 @@ import { describeShownBy } from '@countersign/contracts/describe-shown';
 import type { Finding } from '@countersign/contracts/finding';
 import type { ClaimedCriteria, WrongTests } from '@countersign/contracts/kind';
 import type { Task } from '@countersign/contracts/task';
+import { describeProgress } from './describe-progress';
 import { oneLine } from './inert';
 
 // Plain text for people and agents alike. It quotes agents' words, so make it inert before it reaches a terminal.
@@ -149,6 +150,7 @@ export function describeOutcome(task: Task): string {
     ...describeClaimedCriteria(claim?.criteria?.filter((each) => 'tests' in each || task.disclosures.length === 0)),
     ...task.disclosures.map(({ code, detail }) => `Disclosed, ${code}: ${indent(detail).trimStart()}`),
     task.guidance && task.status === 'in_progress' && `The manager’s guidance: ${task.guidance}`,
+    task.progress && oneLine(`The verifier has been ${describeProgress(task.progress)}.`),
     `Task ${task.id}: ${standing(task)}`,
   ]
     .filter(Boolean)

@@ -20,6 +20,7 @@ export const limits = {
   steps: 100,
   listItems: 1000,
   stepsBytes: 512 * KiB,
+  trialBytes: 768 * KiB,
   replacedClaims: 20,
   precedentsBytes: 128 * KiB,
   flakyTestsBytes: 32 * KiB,

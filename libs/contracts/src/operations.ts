@@ -8,12 +8,14 @@ import { reconcilerOperations } from './operations/reconciler';
 import { registryOperations } from './operations/registry';
 import { reportOperations } from './operations/report';
 import { taskOperations } from './operations/tasks';
+import { trialOperations } from './operations/trials';
 import { workGateOperations } from './operations/work-gate';
 
 export const operations = {
   ...taskOperations,
   ...claimOperations,
   ...registryOperations,
+  ...trialOperations,
   ...eventOperations,
   ...auditOperations,
   ...escalationOperations,

@@ -35,6 +35,8 @@ export const routes: Record<string, [method: string, path: string] | undefined> 
   list_repositories: ['GET', '/v1/repositories'],
   set_policy: ['PATCH', '/v1/policy'],
   get_policy: ['GET', '/v1/policy'],
+  start_trial: ['POST', '/v1/trials'],
+  get_trial: ['GET', '/v1/trials/{id}'],
   list_events: ['GET', '/v1/events'],
   verify_audit: ['GET', '/v1/audit/verify'],
   get_audit_status: ['GET', '/v1/audit/status'],

@@ -4,6 +4,7 @@ import type { Disclosure } from './disclosure';
 import { excerpt } from './excerpt';
 import { blockingFirst, type Finding } from './finding';
 import type { RunResult, StepResult } from './run';
+import type { TrialResult } from './trial';
 
 const SMALLEST = 8;
 
@@ -16,6 +17,9 @@ export const shortenResult = <Result extends RunResult>(result: Result, maxBytes
 export const shortenDisclosures = (disclosures: Disclosure[], maxBytes: number): Disclosure[] =>
   fit(disclosures, maxBytes, disclosuresAt);
 
+/** The settings and the remedies stay whole, since a part of either would be wrong. */
+export const shortenTrial = (result: TrialResult, maxBytes: number): TrialResult => fit(result, maxBytes, trialAt);
+
 function fit<Value>(value: Value, maxBytes: number, at: (value: Value, size: number) => Value): Value {
   let fitted = value;
   for (let size = 32 * 1024; size >= SMALLEST && jsonBytes(fitted) > maxBytes; size /= 2) fitted = at(value, size);
@@ -23,6 +27,41 @@ function fit<Value>(value: Value, maxBytes: number, at: (value: Value, size: num
 }
 
 const itemsAt = (size: number): number => Math.ceil(size / 16);
+
+const cutTo =
+  (size: number) =>
+  <Text extends string | undefined>(text: Text): Text =>
+    (text && excerpt(text, size)) as Text;
+
+const fewAt =
+  (size: number) =>
+  <Item>(items: Item[]): Item[] =>
+    items.slice(0, itemsAt(size));
+
+function stepAt({ tests, ...step }: StepResult, size: number): StepResult {
+  const [cut, few] = [cutTo(size), fewAt(size)];
+  return {
+    ...step,
+    expected: cut(step.expected),
+    actual: cut(step.actual),
+    log: cut(step.log),
+    notes: step.notes && few(step.notes).map(cut),
+    tests: tests && {
+      ...tests,
+      failures: few(tests.failures).map(({ id, message }) => ({ id: cut(id), message: cut(message) })),
+    },
+  };
+}
+
+function trialAt(result: TrialResult, size: number): TrialResult {
+  const [cut, few] = [cutTo(size), fewAt(size)];
+  return {
+    ...result,
+    steps: result.steps.map((step) => stepAt(step, size)),
+    notes: few(result.notes).map(cut),
+    obstacles: few(result.obstacles).map((each) => ({ ...each, detail: cut(each.detail) })),
+  };
+}
 
 /** A list of paths or tests is kept whole or dropped, since a part of it could be accepted as if it were all. */
 function disclosuresAt(disclosures: Disclosure[], size: number): Disclosure[] {
@@ -40,19 +79,7 @@ function disclosuresAt(disclosures: Disclosure[], size: number): Disclosure[] {
 }
 
 function shorten<Result extends RunResult>(result: Result, size: number): Result {
-  const cut = <Text extends string | undefined>(text: Text): Text => (text && excerpt(text, size)) as Text;
-  const few = <Item>(items: Item[]): Item[] => items.slice(0, itemsAt(size));
-  const shortenStep = ({ tests, ...step }: StepResult): StepResult => ({
-    ...step,
-    expected: cut(step.expected),
-    actual: cut(step.actual),
-    log: cut(step.log),
-    notes: step.notes && few(step.notes).map(cut),
-    tests: tests && {
-      ...tests,
-      failures: few(tests.failures).map(({ id, message }) => ({ id: cut(id), message: cut(message) })),
-    },
-  });
+  const [cut, few] = [cutTo(size), fewAt(size)];
   const shortenFindings = (findings: Finding[]): Finding[] =>
     few(blockingFirst(findings)).map((each) => ({ ...each, path: cut(each.path), message: cut(each.message) }));
   const shortenCounterTest = (test: CounterTestResult): CounterTestResult => ({
@@ -70,7 +97,7 @@ function shorten<Result extends RunResult>(result: Result, size: number): Result
     ...result,
     reason: cut(result.reason),
     changed_files: result.changed_files && few(result.changed_files),
-    steps: result.steps.map(shortenStep),
+    steps: result.steps.map((step) => stepAt(step, size)),
     findings: shortenFindings(findings),
     disclosures: disclosuresAt(disclosures, size),
     shown: shown && { ...shown, witnesses: few(shown.witnesses).map(cut), not_shown: few(shown.not_shown).map(cut) },

@@ -4,6 +4,7 @@ import { Contract } from './contract';
 import { CounterTest } from './counter-test';
 import { Disclosure } from './disclosure';
 import { Waiver } from './finding';
+import { RunProgress } from './progress';
 import { Provenance } from './step';
 import { GateRun } from './work-gate/gate-run';
 
@@ -80,6 +81,9 @@ export const Task = z.object({
   open_notices: z.array(z.string()).optional(),
   disclosures: z.array(Disclosure),
   claims: z.array(Claim),
+  progress: RunProgress.optional().describe(
+    'What a worker is doing for a claim or a recheck that takes a while. Only `get_task` and a call that waits give it.',
+  ),
   history: z
     .array(z.object({ position: z.int(), type: z.string(), actor: z.string(), time: z.string() }))
     .describe('The latest 200 events. `list_events` has them all.'),

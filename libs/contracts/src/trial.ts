@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { RunProgress } from './progress';
 import { NewRepository } from './repository';
 import { StepResult } from './run';
 import { Commit, list, RelativePath, Slug } from './scalars';
@@ -34,3 +35,18 @@ export const TrialResult = z.object({
   obstacles: z.array(Obstacle),
 });
 export type TrialResult = z.infer<typeof TrialResult>;
+
+export const Trial = z.object({
+  id: Slug,
+  status: z.enum(['queued', 'running', 'finished', 'lost']),
+  progress: RunProgress.optional().describe('Present while it is running.'),
+  result: TrialResult.optional().describe('Present once it has finished.'),
+  reason: z.string().optional().describe('Why it is lost, such as that its pool has no worker.'),
+});
+export type Trial = z.infer<typeof Trial>;
+
+/** A trial, as a verifier worker receives it. */
+export interface TrialDispatch {
+  id: string;
+  trial: NewTrial;
+}

@@ -22,8 +22,8 @@ export interface Queue {
   jobsOf: (message: JsMsg) => unknown[];
   /** The most jobs that a message holds. */
   jobsPerMessage: number;
-  /** No message is taken while this many jobs are under way. */
-  concurrency: number;
+  /** No message is taken while this many jobs are under way. It is asked again with each heartbeat. */
+  concurrency: () => number;
   /** Has the consumer created. Called whenever JetStream says that it does not exist. */
   open: () => Promise<unknown>;
   onError: (error: unknown) => void;
@@ -53,7 +53,7 @@ export class JetStreamServer extends Server implements CustomTransportStrategy {
   }
 
   listen(callback: () => void): void {
-    this.heartbeat = setInterval(() => this.keepLeases(), HEARTBEAT_MS);
+    this.heartbeat = setInterval(() => this.beat(), HEARTBEAT_MS);
     void this.countBreaks();
     void this.consume();
     callback();
@@ -93,7 +93,7 @@ export class JetStreamServer extends Server implements CustomTransportStrategy {
 
   /** Answers whether the consumer surely exists. A pull from one that is gone can end like one from an empty queue. */
   private async pullOnce(consumer: Consumer): Promise<boolean> {
-    const room = this.queue.concurrency - this.jobs;
+    const room = this.queue.concurrency() - this.jobs;
     if (room <= 0) return new Promise((resolve) => (this.onRoom = () => resolve(true)));
     const max_messages = Math.max(1, Math.floor(room / this.queue.jobsPerMessage));
     this.pull = await consumer.fetch({ max_messages, expires: PULL_MS, bind: true });
@@ -134,7 +134,8 @@ export class JetStreamServer extends Server implements CustomTransportStrategy {
     }
   }
 
-  private keepLeases(): void {
+  private beat(): void {
     for (const message of this.handling.keys()) message.working();
+    this.onRoom?.();
   }
 }

@@ -1,6 +1,6 @@
 import type { Client } from '@countersign/client/client';
 import { waitsFor } from '@countersign/client/describe';
-import { inert, oneLine } from '@countersign/client/inert';
+import { describeTests } from '@countersign/client/describe-progress';
 import { describeSendBack, isSentBack } from '@countersign/client/send-back';
 import type { WrongTests } from '@countersign/contracts/kind';
 import type { Input } from '@countersign/contracts/operations';
@@ -14,6 +14,7 @@ import { withClient } from './connection';
 import { REFUSED, STILL_OPEN, UsageError } from './errors';
 import { explainOutcome } from './explain-outcome';
 import { type OutputOptions, print } from './output';
+import { StatusLine } from './prove/status-line';
 import { readText } from './read-text';
 import { cleanHead, commitId, findCommit } from './working-tree';
 
@@ -23,10 +24,11 @@ export interface ClaimOptions extends OutputOptions, CriteriaOptions {
   kind?: Input<'claim_done'>['kind'];
   wrongTest?: WrongTests;
   evidence?: string[];
-  wait: number;
+  wait?: number;
 }
 
 const RESTART_SECONDS = 60;
+const IDLE_SECONDS = 3600;
 
 export function claim(task_id: string, options: ClaimOptions): Promise<void> {
   const { summary, kind, wrongTest: wrong_tests } = options;
@@ -88,28 +90,23 @@ async function scanFirst(client: Client, task: Task, head: string): Promise<void
   );
 }
 
-/** Says on standard error what the claim waits for: on a terminal with a running clock, elsewhere when it changes. */
-async function follow(client: Client, claimed: Task, seconds: number): Promise<Task> {
-  const [started, claim, { stderr }] = [performance.now(), claimed.claims.length, process];
-  const elapsed = (): number => (performance.now() - started) / 1000;
-  let [task, said] = [claimed, ''];
-  while (task.claims[claim - 1]?.status === 'open' && elapsed() < seconds) {
-    const retry = task.claims[claim - 1]?.inconclusive;
-    const line = inert(
-      oneLine(
-        retry ? `Could not check, and will try again: ${retry.reason}` : `Claim ${claim} waits for ${waitsFor(task)}`,
-      ),
-    );
-    if (stderr.isTTY) stderr.write(`\r\x1b[K${line.slice(0, stderr.columns - 12)} (${Math.floor(elapsed())} s)`);
-    else if (line !== said) stderr.write(`${line}\n`);
-    said = line;
-    const wait = Math.max(0, Math.min(1, seconds - elapsed()));
-    task = await client.call(
-      'get_task',
-      { task_id: task.id, claim, wait: Number(wait.toFixed(3)) },
-      { retrySeconds: RESTART_SECONDS },
-    );
+/** Says on standard error what the claim waits for. Without `seconds`, it stays for as long as a worker is at it. */
+async function follow(client: Client, claimed: Task, seconds: number | undefined): Promise<Task> {
+  const [claim, status] = [claimed.claims.length, new StatusLine({ piped: 'lines' })];
+  let [task, since] = [claimed, performance.now()];
+  try {
+    for (;;) {
+      const { progress, claims } = task;
+      if (progress && seconds === undefined) since = performance.now();
+      const left = (seconds ?? IDLE_SECONDS) - (performance.now() - since) / 1000;
+      if (claims[claim - 1]?.status !== 'open' || left <= 0) return task;
+      const retry = claims[claim - 1]?.inconclusive;
+      const waits = progress ? `Claim ${claim}: ${progress.doing}` : `Claim ${claim} waits for ${waitsFor(task)}`;
+      status.show(retry ? `Could not check, and will try again: ${retry.reason}` : waits, describeTests(progress));
+      const wait = Number(Math.min(1, left).toFixed(3));
+      task = await client.call('get_task', { task_id: task.id, claim, wait }, { retrySeconds: RESTART_SECONDS });
+    }
+  } finally {
+    status.close();
   }
-  if (stderr.isTTY) stderr.write('\r\x1b[K');
-  return task;
 }

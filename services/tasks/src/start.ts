@@ -28,7 +28,7 @@ export async function start(): Promise<void> {
         consumer: COMMANDS_CONSUMER,
         jobsOf: (message) => [message],
         jobsPerMessage: 1,
-        concurrency: 1,
+        concurrency: () => 1,
         open: () => app.get(Topology).openCommands(),
         onError: (err) => log.warn({ err }, 'durable commands are held up'),
       });

@@ -18,6 +18,8 @@ import { McpModule } from './mcp/mcp.module';
 import { ReconcilerModule } from './reconciler/reconciler.module';
 import { Relay } from './relay/relay';
 import { ReportModule } from './report/report.module';
+import { TrialHandlers } from './trials/trial-handlers';
+import { TrialQueue } from './trials/trial-queue';
 import { WorkGateModule } from './work-gate/work-gate.module';
 
 @Module({
@@ -43,6 +45,8 @@ import { WorkGateModule } from './work-gate/work-gate.module';
     ScriptChecker,
     RegistryHandlers,
     EventQueries,
+    TrialQueue,
+    TrialHandlers,
   ],
 })
 export class TasksModule {}

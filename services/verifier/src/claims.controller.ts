@@ -1,22 +1,24 @@
 import type { Dispatch } from '@countersign/contracts/run';
+import type { TrialDispatch } from '@countersign/contracts/trial';
 import { log } from '@countersign/runtime/log';
 import type { JsMsg } from '@nats-io/jetstream';
 import { Controller } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';
+import { Trials } from './worker/trials';
 import { Worker } from './worker/worker';
 
 export const CLAIMS = 'claims';
 
 interface Delivery {
-  dispatch: Dispatch;
+  dispatch: Dispatch | TrialDispatch;
   redelivered: boolean;
 }
 
 /** Only tasks may publish here, so this guards against a stray message, not against a forged one. */
 export function deliveriesIn(message: JsMsg): Delivery[] {
   try {
-    const [dispatches, { redelivered }] = [message.json<Dispatch[]>(), message];
-    if (dispatches.every(({ steps }) => steps.every((step) => step.type)))
+    const [dispatches, { redelivered }] = [message.json<Delivery['dispatch'][]>(), message];
+    if (dispatches.every((each) => 'trial' in each || each.steps.every((step) => step.type)))
       return dispatches.map((dispatch) => ({ dispatch, redelivered }));
   } catch {
     // It is not JSON, or not of that shape.
@@ -27,10 +29,13 @@ export function deliveriesIn(message: JsMsg): Delivery[] {
 
 @Controller()
 export class ClaimsController {
-  constructor(private readonly worker: Worker) {}
+  constructor(
+    private readonly worker: Worker,
+    private readonly trials: Trials,
+  ) {}
 
   @EventPattern(CLAIMS)
   check({ dispatch, redelivered }: Delivery): Promise<void> {
-    return this.worker.handle(dispatch, redelivered);
+    return 'trial' in dispatch ? this.trials.handle(dispatch, redelivered) : this.worker.handle(dispatch, redelivered);
   }
 }

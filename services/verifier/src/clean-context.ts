@@ -8,6 +8,7 @@ import { BaseRuns } from './runs/base-runs';
 import type { PoolSettings } from './settings';
 import { HttpClient } from './steps/http-client';
 import { Steps } from './steps/steps';
+import type { Slot } from './worker/slots';
 import { Checkouts } from './workspace/checkouts';
 import { Mirrors } from './workspace/mirrors';
 import { Setups } from './workspace/setups';
@@ -26,6 +27,8 @@ export interface CleanContext {
   sandboxFault: string | undefined;
   baseRuns: BaseRuns;
   chores: Chores;
+  /** A worker gives each job a copy of the context with the job's own slot. */
+  slot?: Slot;
   close(): Promise<void>;
 }
 

@@ -7,7 +7,7 @@ import { z } from 'zod';
 import { reviewerFrom } from './review/reviewer-settings';
 import { DEFAULT_LIMITS, MiB } from '@countersign/sandbox/settings';
 import { DEFAULT_CACHE_BYTES, type PoolSettings } from './settings';
-import type { WorkerSettings } from './worker/worker';
+import type { WorkerSettings } from './worker/jobs';
 
 const NATS_PORT = 4222;
 

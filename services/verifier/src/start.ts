@@ -7,6 +7,7 @@ import { serve } from '@countersign/runtime/serve';
 import { CLAIMS, deliveriesIn } from './claims.controller';
 import { readVerifierSettings } from './read-settings';
 import { VerifierModule } from './verifier.module';
+import { Jobs } from './worker/jobs';
 
 export async function start(): Promise<void> {
   const settings = readVerifierSettings();
@@ -15,7 +16,8 @@ export async function start(): Promise<void> {
     module: VerifierModule.with(settings),
     callsOn: subjects.pool(settings.pool),
     configure(app) {
-      const slots = { sandbox: settings.concurrency, http: settings.httpConcurrency };
+      const { slots } = app.get(Jobs);
+      const capacity = { sandbox: () => slots.capacity, http: () => settings.httpConcurrency };
       for (const lane of lanes) {
         const strategy = new JetStreamServer(app.get(Nats).connection, {
           pattern: CLAIMS,
@@ -23,7 +25,7 @@ export async function start(): Promise<void> {
           consumer: poolConsumer(settings.pool, lane),
           jobsOf: deliveriesIn,
           jobsPerMessage: runsPerMessage[lane],
-          concurrency: slots[lane],
+          concurrency: capacity[lane],
           open: () => app.get(Client).call('open_pool', {}),
           onError: (err) => log.warn({ err, lane }, 'could not take or finish a claim'),
         });

@@ -1,4 +1,3 @@
-import { Client } from '@countersign/client/client';
 import { Health } from '@countersign/runtime/health';
 import { log } from '@countersign/runtime/log';
 import { Nats } from '@countersign/runtime/nats';
@@ -10,14 +9,14 @@ import {
   type OnModuleDestroy,
   type OnModuleInit,
 } from '@nestjs/common';
-import { checkClaim } from './check-claim';
 import { ClaimsController } from './claims.controller';
 import { type CleanContext, openCleanContext } from './clean-context';
-import { withReview } from './review/with-review';
 import type { PoolSettings } from './settings';
+import { Jobs, type WorkerSettings } from './worker/jobs';
 import { sandboxReady } from './worker/metrics';
+import { Trials } from './worker/trials';
 import { VoidRuns } from './worker/void-runs';
-import { Worker, type WorkerSettings } from './worker/worker';
+import { Worker } from './worker/worker';
 
 const CLEAN_CONTEXT = Symbol('the clean context');
 
@@ -28,24 +27,17 @@ export class VerifierModule implements OnModuleInit, OnModuleDestroy, OnApplicat
       module: VerifierModule,
       providers: [
         { provide: CLEAN_CONTEXT, useFactory: () => openCleanContext(settings) },
-        {
-          provide: Worker,
-          inject: [CLEAN_CONTEXT, Client, Nats],
-          useFactory: (context: CleanContext, tasks: Client, nats: Nats) =>
-            new Worker(
-              settings,
-              withReview((dispatch, signal) => checkClaim(dispatch, context, signal), context),
-              tasks,
-              new VoidRuns(nats.connection),
-            ),
-        },
+        { provide: Jobs, inject: [CLEAN_CONTEXT], useFactory: (context: CleanContext) => new Jobs(settings, context) },
+        { provide: VoidRuns, inject: [Nats], useFactory: (nats: Nats) => new VoidRuns(nats.connection) },
+        Worker,
+        Trials,
       ],
     };
   }
 
   constructor(
     @Inject(CLEAN_CONTEXT) private readonly context: CleanContext,
-    private readonly worker: Worker,
+    private readonly jobs: Jobs,
     private readonly health: Health,
   ) {}
 
@@ -58,7 +50,7 @@ export class VerifierModule implements OnModuleInit, OnModuleDestroy, OnApplicat
 
   /** Nest closes the transport, which waits for every report, between this hook and the next. */
   onModuleDestroy(): void {
-    this.worker.drain();
+    this.jobs.drain();
   }
 
   onApplicationShutdown(): Promise<void> {

@@ -17,7 +17,11 @@ export function addWorkCommands(program: Command): void {
     .option('--kind <kind>', 'refactor, if you changed code and no behaviour on a task of the kind any');
   withCriteria(withWrongTests(claiming))
     .option('--evidence <kind=file>', 'attach a file, such as test=output.log (repeatable)', repeated)
-    .option('--wait <seconds>', 'how long to wait for the verdict', number, 3600)
+    .option(
+      '--wait <seconds>',
+      'how long to wait for the verdict (default: until no worker has been at it for an hour)',
+      number,
+    )
     .addHelpText('after', CLAIM_EXIT_CODES)
     .action(async (task: string, options: ClaimOptions) => (await import('../claim')).claim(task, options));
   command(program, 'accept <task>', 'take on a task').action((task_id: string, options: OutputOptions) =>

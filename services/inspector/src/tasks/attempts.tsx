@@ -1,3 +1,4 @@
+import { describeProgress } from '@countersign/client/describe-progress';
 import type { Claim } from '@countersign/contracts/claim';
 import { describeShownBy } from '@countersign/contracts/describe-shown';
 import type { Task } from '@countersign/contracts/task';
@@ -20,7 +21,8 @@ function Said({ who, text }: { who: string; text?: string }): VNode {
   );
 }
 
-function Attempt({ task_id, claim }: { task_id: string; claim: Claim }): VNode {
+function Attempt({ task, claim }: { task: Task; claim: Claim }): VNode {
+  const { id: task_id, progress } = task;
   const { number, status, claimant, submitted_at, commit, result, verdict, approval, inconclusive, dispute } = claim;
   const took = verdict && duration((Date.parse(verdict.time) - Date.parse(submitted_at)) / 1000);
   const shown = describeShownBy(claim);
@@ -35,6 +37,11 @@ function Attempt({ task_id, claim }: { task_id: string; claim: Claim }): VNode {
         </span>
         {commit && <Commit id={commit} />}
       </div>
+      {progress && status === 'open' && (
+        <p class="muted">
+          <Words text={`The verifier has been ${describeProgress(progress)}.`} />
+        </p>
+      )}
       {inconclusive && (
         <p class="callout warn">
           Could not check, which costs no strike: <Words text={inconclusive.reason} />
@@ -75,7 +82,7 @@ export function Attempts({ task }: { task: Task }): VNode {
   const entries = [
     ...claims.map((claim) => ({
       time: claim.submitted_at,
-      node: <Attempt key={claim.number} task_id={id} claim={claim} />,
+      node: <Attempt key={claim.number} task={task} claim={claim} />,
     })),
     ...(refused.data?.events ?? []).map((event) => ({
       time: event.time,

@@ -15,6 +15,9 @@ export function callerWithToken({ tokens, actors }: Registry, token_id: string):
   return actor && { name: actor.name, roles: actor.roles, token_id };
 }
 
+/** The pool of a caller with the role `service:verifier`. */
+export const poolOf = ({ name }: Caller): string => name.slice('verifier:'.length);
+
 export const mayCall = (caller: Caller, { roles }: Operation): boolean => roles.some((role) => hasRole(caller, role));
 
 /** The caller as of this registry, provided that their token is live and their roles let them call the operation. */

@@ -10,6 +10,7 @@ import { scanSummary } from '@countersign/gates/scan-summary';
 import { Injectable } from '@nestjs/common';
 import { redacted } from '../doors/clean';
 import { Handles } from '../doors/handles';
+import { poolOf } from '../doors/identity';
 import { Replica } from '../log/replica';
 import type { Call } from '../log/submission';
 import { TaskReader } from '../log/task-reader';
@@ -97,7 +98,7 @@ export class ClaimCommands {
 
   @Handles('open_pool')
   async openPool(_: unknown, { caller }: Call): Promise<Output<'open_pool'>> {
-    await this.topology.openPool(caller.name.slice('verifier:'.length));
+    await this.topology.openPool(poolOf(caller));
     return {};
   }
 }

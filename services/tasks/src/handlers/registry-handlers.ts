@@ -4,15 +4,14 @@ import type { Policy } from '@countersign/contracts/policy';
 import type { Repository } from '@countersign/contracts/repository';
 import { credentialOf, newToken, tokenId } from '@countersign/contracts/token';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { refuseSecrets } from '../doors/clean';
 import { Handles } from '../doors/handles';
 import { Replica } from '../log/replica';
 import type { Call } from '../log/submission';
 import { Writer } from '../log/writer';
 import { Settings } from '../settings';
-import { type Artifact, Artifacts } from '../store/artifacts';
-import { hideSteps } from './hide-steps';
-import { ScriptChecker, scriptsOf } from './script-checker';
+import { Artifacts } from '../store/artifacts';
+import { checkRepository } from './check-repository';
+import { ScriptChecker } from './script-checker';
 
 const FIRST_ADMIN = 'admin';
 
@@ -73,22 +72,7 @@ export class RegistryHandlers implements OnApplicationBootstrap {
     input: Parsed<typeof rule>,
     call: Call,
   ): Promise<Repository> {
-    refuseSecrets(input.url, '/url', 'Give the verifier pool its own git credentials.');
-    refuseSecrets(input.setup, '/setup', 'Give the verifier pool its own credentials for the registry.');
-    const lendIt = 'Keep it in an ignored file, and name that in `files`. The postgres service needs no password.';
-    for (const [name, value] of Object.entries(input.env ?? {}))
-      refuseSecrets([value, `${name}=${value}`], `/env/${name}`, lendIt);
-    refuseSecrets(input.services, '/services', lendIt);
-    const apart: Artifact[] = [];
-    const default_steps = hideSteps(input.default_steps ?? [], '/default_steps', apart);
-    await this.scripts.check([
-      { pointer: '/setup', text: input.setup ?? '' },
-      ...scriptsOf(input.default_steps, '/default_steps'),
-      ...(input.services ?? []).flatMap(({ command = '', ready = '' }, index) => [
-        { pointer: `/services/${index}/command`, text: command },
-        { pointer: `/services/${index}/ready`, text: ready },
-      ]),
-    ]);
+    const { default_steps, apart } = await checkRepository(input, this.scripts);
     await this.artifacts.save(apart);
     return this.writer.submit(rule, { ...input, default_steps }, call);
   }

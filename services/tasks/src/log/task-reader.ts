@@ -1,9 +1,17 @@
+import { PROGRESS_MS } from '@countersign/contracts/progress';
 import type { Task } from '@countersign/contracts/task';
 import { notFound } from '@countersign/domain/decision';
+import { openRun } from '@countersign/domain/dispatch';
 import { Injectable } from '@nestjs/common';
+import { Database } from '../store/database';
+import { readProgress } from '../store/progress';
 import { Replica } from './replica';
 import { Watchers } from './watchers';
 import { Writer } from './writer';
+
+/** Such a run reports no progress, so under a backlog of them none is looked for. */
+const isOnlyHttp = ({ repository, verify_by, verification_steps }: Task): boolean =>
+  !repository && verify_by === 'steps' && verification_steps.every((step) => 'type' in step && step.type === 'http');
 
 @Injectable()
 export class TaskReader {
@@ -11,6 +19,7 @@ export class TaskReader {
     private readonly replica: Replica,
     private readonly writer: Writer,
     private readonly watchers: Watchers,
+    private readonly database: Database,
   ) {}
 
   /** A query has synced the replica at the door, so for a query this is current. */
@@ -42,12 +51,16 @@ export class TaskReader {
     );
   }
 
-  /** Waits while a claim is open: the one with this number, or else the latest. */
-  verdict(id: string, seconds: number, claim?: number): Promise<Task> {
-    return this.waitWhile(
+  /** Waits while a claim is open: the one with this number, or else the latest. A run that goes on is given with its progress. */
+  async verdict(id: string, seconds: number, claim?: number): Promise<Task> {
+    const task = await this.waitWhile(
       id,
       seconds,
-      (task) => task.claims.at(claim === undefined ? -1 : claim - 1)?.status === 'open',
+      ({ claims }) => claims.at(claim === undefined ? -1 : claim - 1)?.status === 'open',
     );
+    const run = openRun(task);
+    if (!run || Date.now() - Date.parse(run.started_at) < PROGRESS_MS || isOnlyHttp(task)) return task;
+    const heard = await readProgress(this.database, task.pool, { task_id: id, ...run });
+    return heard?.fresh ? { ...task, progress: heard.progress } : task;
   }
 }

@@ -5,31 +5,42 @@ import type { Dispatch, DispatchedStep, RunResult } from '@countersign/contracts
 import type { Change } from '@countersign/proof/brief';
 import { Inconclusive } from '@countersign/proof/inconclusive';
 import { type CounterOutcome, judgeCounterTest } from '@countersign/proof/judge-counter-test';
-import type { Run } from '@countersign/proof/runs';
+import type { Results } from '@countersign/proof/runs';
 import { isWithin } from '@countersign/repo/paths/is-within';
 import type { CleanContext } from '../clean-context';
-import { readChange, readySteps } from '../read-claim';
+import type { Progress } from '../progress';
+import { readySteps } from '../read-claim';
 import { Runs } from '../runs/runs';
 import type { Source } from '../workspace/mirrors';
 
 const OUTPUT_BYTES = 3000;
 const LEAST_SECONDS = 60;
 
+/** One run of one claim, as it is being checked. */
+export interface Checking {
+  dispatch: Dispatch;
+  context: CleanContext;
+  signal: AbortSignal;
+  onProgress?: Progress;
+}
+
+/** The commits that the claim's steps were judged on. */
+export interface Claimed {
+  source: Source;
+  change: Change;
+}
+
 /** Runs counter-tests on a claim whose steps have passed, each as one more step with `files`. */
 export class CounterTestRuns {
-  private change: Promise<Change> | undefined;
-
   constructor(
-    private readonly context: CleanContext,
-    private readonly dispatch: Dispatch,
-    private readonly source: Source,
+    private readonly checking: Checking,
+    private readonly claimed: Claimed,
     private readonly passed: RunResult,
-    private readonly signal: AbortSignal,
   ) {}
 
   /** A new test must leave the claim's files in place. A kept one replaces whatever a maker has since put at its paths. */
   async runNew(test: CounterTest): Promise<CounterOutcome> {
-    const claimed = [...(await this.context.checkouts.tree(this.source, this.source.head)).keys()];
+    const claimed = [...this.claimed.change.claim.layout.files];
     const taken = Object.keys(test.files ?? {}).find((path) =>
       claimed.some((file) => isWithin(file, path) || isWithin(path, file)),
     );
@@ -38,21 +49,16 @@ export class CounterTestRuns {
   }
 
   async run(test: CounterTest): Promise<CounterOutcome> {
-    const { context, dispatch, source, signal } = this;
-    const change = await (this.change ??= readChange(context, source).then((read) => read.change));
+    const { context, dispatch, signal, onProgress } = this.checking;
+    const { source, change } = this.claimed;
     const visible = dispatch.steps.filter(({ hidden }) => !hidden);
     const steps = await readySteps({ ...dispatch, steps: [...visible, this.stepOf(test)] }, change);
     const brief = { dispatch, change, steps };
-    const [runs, results] = [new Runs(context, brief, source, signal), new Map<string, Run>()];
-    try {
-      for (;;) {
-        const next = judgeCounterTest(brief, results);
-        if (!('runs' in next)) return { ...next, output: next.output && excerpt(next.output, OUTPUT_BYTES) };
-        for (const request of next.runs) results.set(request.key, unlessOurFault(await runs.make(request)));
-      }
-    } finally {
-      await runs.close();
-    }
+    const outcome = await new Runs(context, brief, source, signal).until<CounterOutcome>(
+      (results) => judgeCounterTest(brief, unlessOurFault(results)),
+      () => onProgress?.(`running the reviewer’s test ${test.name}`),
+    );
+    return { ...outcome, output: outcome.output && excerpt(outcome.output, OUTPUT_BYTES) };
   }
 
   private stepOf({ command, files = {} }: CounterTest): DispatchedStep {
@@ -64,7 +70,8 @@ export class CounterTestRuns {
 }
 
 /** A full disk or a broken sandbox says nothing of the test, so the whole run is tried again. */
-function unlessOurFault(run: Run): Run {
-  if (run.unable && !run.unable.unfit) throw new Inconclusive(`A counter-test could not be run: ${run.summary.actual}`);
-  return run;
+function unlessOurFault(results: Results): Results {
+  const run = [...results.values()].find(({ unable }) => unable && !unable.unfit);
+  if (run) throw new Inconclusive(`A counter-test could not be run: ${run.summary.actual}`);
+  return results;
 }

@@ -1,14 +1,13 @@
 import { REVIEW_FOLDER } from '@countersign/agents/presets';
 import { counterTestsWith } from '@countersign/contracts/counter-test-outcomes';
-import type { Dispatch, RunResult } from '@countersign/contracts/run';
+import type { RunResult } from '@countersign/contracts/run';
 import { outcomeOf } from '@countersign/proof/inconclusive';
 import { git } from '@countersign/repo/git/git';
 import type { Mount } from '@countersign/sandbox/sandbox';
 import type { CleanContext } from '../clean-context';
-import type { CheckClaim } from '../worker/worker';
 import type { Source } from '../workspace/mirrors';
-import { asking } from './ask-reviewer';
-import { CounterTestRuns } from './counter-test-runs';
+import { type Ask, asking } from './ask-reviewer';
+import { type Checking, type Claimed, CounterTestRuns } from './counter-test-runs';
 import { disarm } from './disarm';
 import type { Material } from './prompt';
 import { reviewClaim, runKept } from './review-claim';
@@ -24,40 +23,41 @@ type Cleanups = (() => Promise<void>)[];
  * Once a claim's steps have passed, runs the counter-tests that its task has kept, and then has the pool's reviewer agent
  * judge it, if it asks for a review.
  */
-export function withReview(check: CheckClaim, context: CleanContext): CheckClaim {
-  return async (dispatch, signal) => {
-    const result = await check(dispatch, signal);
-    const isAsked = dispatch.counter_tests?.length || (dispatch.review && context.settings.reviewer);
-    if (!isAsked || result.outcome !== 'passed') return result;
-    const cleanups: Cleanups = [];
-    try {
-      return await reviewed(result, dispatch, context, cleanups, signal);
-    } catch (error) {
-      return { ...result, outcome: 'inconclusive', reason: outcomeOf(error).reason };
-    } finally {
-      for (const cleanup of cleanups.reverse()) await cleanup();
-    }
-  };
+export async function withReview(result: RunResult, checking: Checking, claimed?: Claimed): Promise<RunResult> {
+  const { dispatch, context } = checking;
+  const isAsked = dispatch.counter_tests?.length || (dispatch.review && context.settings.reviewer);
+  if (!isAsked || result.outcome !== 'passed') return result;
+  const cleanups: Cleanups = [];
+  try {
+    return await reviewed(result, checking, claimed, cleanups);
+  } catch (error) {
+    return { ...result, outcome: 'inconclusive', reason: outcomeOf(error).reason };
+  } finally {
+    for (const cleanup of cleanups.reverse()) await cleanup();
+  }
 }
 
 async function reviewed(
   passed: RunResult,
-  dispatch: Dispatch,
-  context: CleanContext,
+  checking: Checking,
+  claimed: Claimed | undefined,
   cleanups: Cleanups,
-  signal: AbortSignal,
 ): Promise<RunResult> {
-  const { repository, commit, review, steps } = dispatch;
+  const { dispatch, context, signal, onProgress } = checking;
+  const { review, steps } = dispatch;
   const { reviewer } = context.settings;
-  const source = repository && (await context.mirrors.open({ repository, commit }, signal));
-  if (source) cleanups.push(source.release);
-  const runs = source && new CounterTestRuns(context, dispatch, source, passed, signal);
+  const runs = claimed && new CounterTestRuns(checking, claimed, passed);
   const kept = runs ? await runKept(dispatch.counter_tests ?? [], runs, dispatch.wrong_tests) : [];
   const result = { ...passed, ...(kept.length > 0 && { counter_tests: kept }) };
   if (!review || !reviewer || counterTestsWith('failed', kept).length > 0) return result;
 
-  const { change, mounts } = await layOutChange(source, context, cleanups, signal);
-  const ask = asking(reviewer, mounts, context, signal);
+  await context.slot?.hold();
+  const { change, mounts } = await layOutChange(claimed?.source, context, cleanups, signal);
+  const askReviewer = asking(reviewer, mounts, context, signal);
+  const ask: Ask = (question) => {
+    onProgress?.('asking the reviewer');
+    return askReviewer(question);
+  };
   const { judged, results } = await reviewClaim({ review, steps, result, change }, ask, runs);
   return {
     ...result,

@@ -25,6 +25,8 @@ export interface Observing extends StepPlace, Pick<RunSettings, 'byName' | 'bail
   without?: 'canary' | 'probes';
   /** The `relaunch` of an earlier run in this checkout, to run in place of the command. */
   relaunch?: string;
+  /** Hears that the command starts, with the means to count its results so far. */
+  onStart?(countTests: () => Promise<number>): void;
 }
 
 export interface Observed {
@@ -81,6 +83,7 @@ async function runOnce(
     ];
     const probes = { prelude: `. ${PROBES}/shell/attach.sh; `, mounts };
     const command = place.relaunch ? `bash ${RUN}/relaunch.sh` : step.command;
+    place.onStart?.(async () => (await folder.read('out/observations'))?.match(/"kind": ?"test"/g)?.length ?? 0);
     const execution = await steps.execute({ ...step, command }, place, place.without === 'probes' ? {} : probes);
     const seen = withDistinctReads(parseObservations((await folder.read('out/observations')) ?? ''), files);
     const marks = parseGoMarks(await folder.read('out/go-marks'));

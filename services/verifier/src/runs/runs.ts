@@ -2,12 +2,14 @@ import { type Brief, type ReadyStep, sharesCheckout, stepsBefore } from '@counte
 import { spotsToWatch } from '@countersign/proof/evidence/watch';
 import { ClaimFailed, MissingTool, outcomeOf } from '@countersign/proof/inconclusive';
 import { toReport } from '@countersign/proof/report';
-import type { Run, RunRequest } from '@countersign/proof/runs';
+import type { Results, Run, RunRequest } from '@countersign/proof/runs';
 import type { Version } from '@countersign/proof/versions/version';
 import type { CleanContext } from '../clean-context';
+import type { Progress } from '../progress';
 import { untilSettled } from '../steps/steps';
 import type { Source } from '../workspace/mirrors';
 import { SetupFailed } from '../workspace/setups';
+import { type Announcer, announcerOf } from './announce';
 import { Workplace } from './workplace';
 
 /** Makes the runs of one claim, each in the checkout of its version. */
@@ -21,12 +23,33 @@ export class Runs {
     private readonly signal: AbortSignal,
   ) {}
 
+  /** Makes the runs that `judge` asks for until it asks for none, and closes. */
+  async until<Outcome extends object>(
+    judge: (results: Results) => { runs: RunRequest[] } | Outcome,
+    onProgress?: Progress,
+  ): Promise<Outcome> {
+    const results = new Map<string, Run>();
+    try {
+      for (;;) {
+        const next = judge(results);
+        if (!('runs' in next)) return next;
+        for (const request of next.runs) results.set(request.key, await this.make(request, onProgress));
+      }
+    } finally {
+      await this.close();
+    }
+  }
+
   /** What keeps a run from being made is a run too. */
-  async make(request: RunRequest, onProgress?: (doing: string) => void): Promise<Run> {
+  async make(request: RunRequest, onProgress?: Progress): Promise<Run> {
+    const { step, version } = request;
+    const { slot } = this.context;
+    if (step.type === 'http') slot?.release();
+    else await slot?.hold();
     const started = performance.now();
-    const { version } = request;
-    onProgress?.(describe(request));
-    const run = await (version ? this.inCheckout(request, version) : this.outside(request)).catch(unable);
+    const announce = onProgress && announcerOf(request, onProgress);
+    announce?.running();
+    const run = await (version ? this.inCheckout(request, version, announce) : this.outside(request)).catch(unable);
     return run.remembered ? run : { ...run, ms: performance.now() - started };
   }
 
@@ -52,7 +75,7 @@ export class Runs {
       actual = '',
       log = '',
       notes = [],
-    } = await context.steps.run(step, { commit, signal });
+    } = await context.steps.run(step, { commit, signal, slot: context.slot });
     return { ...EMPTY, summary: { expected, actual }, failure: status === 'failed' ? 'expect' : undefined, log, notes };
   }
 
@@ -60,7 +83,7 @@ export class Runs {
    * A run on a whole commit depends on nothing of the claim that asked for it, so it may serve as the run of a later
    * claim's base. Only a base is ever answered from memory.
    */
-  private async inCheckout(request: RunRequest, version: Version): Promise<Run> {
+  private async inCheckout(request: RunRequest, version: Version, announce?: Announcer): Promise<Run> {
     const { context, source, brief } = this;
     const { step, attempt, only, without, patch } = request;
     const before = stepsBefore(step, brief.steps);
@@ -71,8 +94,8 @@ export class Runs {
     const known = isWhole && !version.isClaim ? context.baseRuns.recall(inputs) : undefined;
     if (known) return known;
 
-    const place = await this.placeFor(request, version);
-    const wishes = { ...request, spots: spotsToWatch(brief.change, request) };
+    const place = await this.placeFor(request, version, announce);
+    const wishes = { ...request, spots: spotsToWatch(brief.change, request), onStart: announce?.running };
     const run =
       version.commit === source?.head
         ? await this.patiently(request, () => place.run(step, before, wishes))
@@ -85,7 +108,7 @@ export class Runs {
   private async patiently({ step, attempt }: RunRequest, once: () => Promise<Run>): Promise<Run> {
     if (!step.within || attempt) return once();
     let last = EMPTY;
-    const { notes = [] } = await untilSettled(step, this.signal, async () => {
+    const { notes = [] } = await untilSettled(step, { signal: this.signal, slot: this.context.slot }, async () => {
       last = await once();
       return { name: step.name, status: last.failure ? 'failed' : 'passed' };
     });
@@ -93,7 +116,11 @@ export class Runs {
   }
 
   /** A maker's step never prepares the ground for an assigner's, and a hidden one shares with none. */
-  private async placeFor({ step, fresh, without }: RunRequest, version: Version): Promise<Workplace> {
+  private async placeFor(
+    { step, fresh, without }: RunRequest,
+    version: Version,
+    announce?: Announcer,
+  ): Promise<Workplace> {
     const { context, signal } = this;
     const source = this.source as Source;
     const name = JSON.stringify([version.key, groupOf(step), without, fresh && step.name]);
@@ -104,17 +131,15 @@ export class Runs {
       new Workplace(context, {
         commit: this.brief.dispatch.commit,
         signal,
-        open: () => context.checkouts.create(source, commit, { overlays, signal }),
+        open: () => {
+          announce?.settingUp();
+          return context.checkouts.create(source, commit, { overlays, signal });
+        },
         files: () => context.checkouts.files(source, commit, overlays),
       });
     this.places.set(name, place);
     return place;
   }
-}
-
-function describe({ step, version, attempt, patch }: RunRequest): string {
-  const where = patch ? 'the claim with a function broken' : version?.title;
-  return `running ${step.name}${attempt ? ' again' : ''}${where ? ` on ${where}` : ''}`;
 }
 
 const groupOf = (step: ReadyStep): string | boolean => (sharesCheckout(step) ? step.by_maker : step.name);

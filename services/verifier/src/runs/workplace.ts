@@ -7,7 +7,7 @@ import type { Run, RunOptions } from '@countersign/proof/runs';
 import type { Tree } from '@countersign/repo/git/trees';
 import type { Shape, Spot } from '@countersign/repo/syntax/functions/spot';
 import type { CleanContext } from '../clean-context';
-import { observe } from '../runners/observe';
+import { observe, type Observing } from '../runners/observe';
 import { Expectations } from '../steps/expectations';
 import type { Execution } from '../steps/steps';
 import type { Checkout } from '../workspace/checkouts';
@@ -22,7 +22,7 @@ export interface WorkplaceOptions {
   files?(): Promise<Tree>;
 }
 
-export type Wishes = RunOptions & { spots?: Record<string, Spot[]> };
+export type Wishes = RunOptions & Pick<Observing, 'onStart'> & { spots?: Record<string, Spot[]> };
 
 const MESSAGE_BYTES = 1500;
 /** Redacting a message takes about 50 µs, and only the first few are ever shown. */
@@ -48,7 +48,7 @@ export class Workplace {
   async run(step: ReadyStep, before: ReadyStep[], wishes: Wishes): Promise<Run> {
     if (wishes.patch) return this.runPatched(step, before, wishes, wishes.patch);
     for (const earlier of before.filter(({ name }) => !this.done.has(name))) {
-      await this.runOnce(earlier, { without: wishes.without, spots: wishes.spots }).then(
+      await this.runOnce(earlier, { without: wishes.without, spots: wishes.spots, onStart: wishes.onStart }).then(
         (run) => this.spare.set(earlier.name, run),
         (error: unknown) => {
           // Its own result says so.
@@ -86,7 +86,10 @@ export class Workplace {
     return this.runOnce({ ...step, timeout: Math.min(step.timeout ?? Infinity, wishes.seconds ?? Infinity) }, wishes);
   }
 
-  private async runOnce(step: ReadyStep, { only, byName, bail, spots, direct, without, patch }: Wishes): Promise<Run> {
+  private async runOnce(
+    step: ReadyStep,
+    { only, byName, bail, spots, direct, without, patch, onStart }: Wishes,
+  ): Promise<Run> {
     const { commit, signal, open, files } = this.options;
     const checkout = await (this.checkout ??= open());
     const tree = await files?.();
@@ -99,7 +102,7 @@ export class Workplace {
       this.context,
       tree ? step : { ...step, checkout: false },
       {
-        ...{ checkout, commit, signal, only, byName, bail, watch: spots },
+        ...{ checkout, commit, signal, only, byName, bail, watch: spots, onStart },
         relaunch: direct ? this.relaunches.get(step.name) : undefined,
         files: [...(tree?.keys() ?? [])],
         tree,

@@ -7,6 +7,7 @@ import type { Mount } from '@countersign/sandbox/sandbox';
 import type { SandboxHost } from '@countersign/sandbox/sandbox-host';
 import { failingEarly } from '@countersign/repo/shell/failing-early';
 import type { PoolSettings } from '../settings';
+import type { Slot } from '../worker/slots';
 import type { Checkout, Checkouts } from '../workspace/checkouts';
 import { describeEnd, missingTool } from './command-outcome';
 import { type Comparison, Expectations, fillCommit } from './expectations';
@@ -21,6 +22,7 @@ export interface StepPlace {
   /** Ignored by an HTTP step and by one with `checkout: false`. */
   checkout?: Checkout;
   signal?: AbortSignal;
+  slot?: Slot;
 }
 
 /** What a test runner adds to a step. */
@@ -47,25 +49,32 @@ const DEFAULT_TIMEOUT_SECONDS = 600;
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 5000;
 
-/** Repeats `attempt` until it passes or the step's `within` is over, and sets `duration_ms` to the time it all took. */
+/**
+ * Repeats `attempt` until it passes or the step's `within` is over, and sets `duration_ms` to the time it all took.
+ * A step that pauses for longer than it runs gives up its slot for the pause.
+ */
 export async function untilSettled(
   step: DispatchedStep,
-  signal: AbortSignal | undefined,
+  { signal, slot }: Pick<StepPlace, 'signal' | 'slot'>,
   attempt: () => Promise<StepResult>,
 ): Promise<StepResult> {
   const started = performance.now();
-  for (let attempts = 1; ; attempts++) {
+  for (let attempts = 1, began = started; ; attempts++, began = performance.now()) {
     signal?.throwIfAborted();
     const result = await attempt();
     signal?.throwIfAborted();
-    const elapsed = performance.now() - started;
-    const left = (step.within ?? 0) * 1000 - elapsed;
+    const ended = performance.now();
+    const left = (step.within ?? 0) * 1000 - (ended - started);
     if (result.status === 'passed' || left <= 0) {
-      result.duration_ms = Math.round(elapsed);
+      result.duration_ms = Math.round(ended - started);
       if (attempts > 1) result.notes = [...(result.notes ?? []), `Tried ${attempts} times.`];
       return result;
     }
-    await sleep(Math.min(left, LONGEST_PAUSE_MS, FIRST_PAUSE_MS * attempts), undefined, { signal });
+    const pauseMs = Math.min(left, LONGEST_PAUSE_MS, FIRST_PAUSE_MS * attempts);
+    if (pauseMs > ended - began) slot?.release();
+    await sleep(pauseMs, undefined, { signal });
+    // Behind a long suite, the next attempt would come after `within` and judge another moment than was asked about.
+    if (step.type !== 'http') slot?.holdAtOnce();
   }
 }
 
@@ -80,7 +89,7 @@ export class Steps {
 
   /** Judges a step by its `expect` and its exit code or status, honouring `within`. */
   run(step: DispatchedStep, place: StepPlace): Promise<StepResult> {
-    return untilSettled(step, place.signal, async () => {
+    return untilSettled(step, place, async () => {
       if (step.type === 'http') return runHttpStep(step, place.commit, this.http, place.signal);
       const { comparison, log, notes } = await this.execute(step, place);
       const { passed, expected, actual } = comparison;

@@ -9,8 +9,8 @@ import type { Attempt, NamedStep, Settings } from '@countersign/trial/attempt';
 import type { MakeAttempt } from '@countersign/trial/mend';
 import type { Project } from '@countersign/trial/remedies';
 import { tryOut } from '@countersign/trial/try-out';
-import type { Progress } from '../check-claim';
 import type { CleanContext } from '../clean-context';
+import type { Progress } from '../progress';
 import { readChange, readySteps } from '../read-claim';
 import { Runs } from '../runs/runs';
 import type { Source } from '../workspace/mirrors';
@@ -44,8 +44,11 @@ export async function tryRepository(
         for (const [at, step] of steps.entries()) {
           // A later attempt is never answered from memory, and the machine may have been mended since the last trial.
           const request = { key: step.name, step, version: whole(change, 'base'), attempt: 1 };
-          const run = await runs.make(request, () =>
-            onProgress([`running ${step.command}`, why].filter(Boolean).join(', ')),
+          const run = await runs.make(request, (_, detail) =>
+            onProgress(
+              [detail?.step ? `running ${step.command}` : 'setting up', why].filter(Boolean).join(', '),
+              detail,
+            ),
           );
           made.push({ step: tried[at] as NamedStep, run });
         }

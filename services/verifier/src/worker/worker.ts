@@ -1,33 +1,20 @@
-import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
-import type { Client } from '@countersign/client/client';
+import { Client } from '@countersign/client/client';
 import { Problem } from '@countersign/contracts/problem';
 import { type Dispatch, laneOf, type RunResult } from '@countersign/contracts/run';
 import { shortenResult } from '@countersign/contracts/shorten-result';
-import { ITEM_BYTES } from '@countersign/messaging/batcher';
 import { LEASE_MS } from '@countersign/messaging/jetstream-server';
 import { log } from '@countersign/runtime/log';
 import { startSpan } from '@countersign/runtime/tracing';
+import { Injectable } from '@nestjs/common';
+import { checkClaim } from '../check-claim';
 import { cleanLog } from '../steps/log';
+import { Jobs, REPORT_BYTES } from './jobs';
 import { running, runs, runSeconds } from './metrics';
 import { Pauses } from './pauses';
-import { RunVoided, type VoidRuns } from './void-runs';
+import { ProgressReports } from './progress-reports';
+import { RunVoided, VoidRuns } from './void-runs';
 
-export interface WorkerSettings {
-  pool: string;
-  /** Claims that may use a sandbox at once. */
-  concurrency: number;
-  /** Claims with only HTTP steps that may run at once. */
-  httpConcurrency: number;
-  /** How long running claims may go on after SIGTERM. */
-  drainSeconds: number;
-}
-
-export type CheckClaim = (dispatch: Dispatch, signal: AbortSignal) => Promise<RunResult>;
-
-/** Leaves room for the call around the report. */
-const REPORT_BYTES = ITEM_BYTES - 4096;
-const LAST_REPORT_MS = 2000;
 const STOPPED = 'The verifier was shut down before it had checked the claim.';
 
 const inconclusive = (reason: string): RunResult => ({
@@ -46,25 +33,21 @@ const harmfulPauseMs = ({ steps }: Dispatch): number =>
   );
 
 /** Turns each dispatch into one report. */
+@Injectable()
 export class Worker {
   private readonly name = `${hostname()}:${process.pid}`;
   private readonly pauses = new Pauses();
-  private readonly stopRuns = new AbortController();
-  private readonly stopReports = new AbortController();
 
   constructor(
-    private readonly settings: WorkerSettings,
-    private readonly checkClaim: CheckClaim,
+    private readonly jobs: Jobs,
     private readonly tasks: Client,
     private readonly voidRuns: VoidRuns,
-  ) {
-    setMaxListeners(0, this.stopRuns.signal, this.stopReports.signal);
-  }
+  ) {}
 
   /** Returns once tasks has answered the report, so that the message is acknowledged no sooner. */
   async handle(dispatch: Dispatch, redelivered: boolean): Promise<void> {
     const { task_id, claim, run } = dispatch;
-    const { pool } = this.settings;
+    const { pool } = this.jobs.settings;
     const span = startSpan('verify claim', dispatch.traceparent, { task_id, claim, run, pool });
     const started = performance.now();
     // The worker that had it may yet wake and report. Only a new run fences that one off, and tasks starts those.
@@ -93,23 +76,16 @@ export class Worker {
     }
   }
 
-  /** After a while ends the runs that are left, which are then reported as inconclusive. */
-  drain(): void {
-    const graceMs = this.settings.drainSeconds * 1000;
-    setTimeout(() => this.stopRuns.abort(), graceMs).unref();
-    setTimeout(() => this.stopReports.abort(), graceMs + LAST_REPORT_MS).unref();
-  }
-
   private async check(dispatch: Dispatch): Promise<RunResult> {
-    const { signal } = this.stopRuns;
+    const { stopping: signal, settings, context } = this.jobs;
     const started = performance.now();
-    const lane = { pool: this.settings.pool, lane: laneOf(dispatch) };
+    const lane = { pool: settings.pool, lane: laneOf(dispatch) };
     running.inc(lane);
     try {
-      // An HTTP run holds no scarce slot, and a signal of its own would cost it more than it could save.
+      // An HTTP run holds no scarce slot, and a signal or progress of its own would cost it more than they could save.
       const result = await (lane.lane === 'http'
-        ? this.checkClaim(dispatch, signal)
-        : this.voidRuns.watch(dispatch, signal, (own) => this.checkClaim(dispatch, own)));
+        ? checkClaim(dispatch, context, signal)
+        : this.voidRuns.watch(dispatch, signal, (own) => this.checkInSlot(dispatch, own)));
       if (signal.aborted) return inconclusive(STOPPED);
       const pausedMs = result.outcome === 'failed' ? this.pauses.longestSince(started) : 0;
       if (pausedMs === 0 || pausedMs < harmfulPauseMs(dispatch)) return result;
@@ -128,12 +104,14 @@ export class Worker {
     }
   }
 
+  private checkInSlot(dispatch: Dispatch, signal: AbortSignal): Promise<RunResult> {
+    const { task_id, claim, run } = dispatch;
+    const progress = new ProgressReports(this.tasks, { task_id, claim, run });
+    return this.jobs.inSlot(progress, signal, (context) => checkClaim(dispatch, context, signal, progress.note));
+  }
+
   private report({ task_id, claim, run }: Dispatch, result: RunResult, traceparent?: string): Promise<unknown> {
     const report = shortenResult({ ...result, task_id, claim, run, worker: this.name }, REPORT_BYTES);
-    return this.tasks.call('report_run', report, {
-      traceparent,
-      retrySeconds: Infinity,
-      signal: this.stopReports.signal,
-    });
+    return this.tasks.call('report_run', report, { ...this.jobs.reporting, traceparent });
   }
 }
