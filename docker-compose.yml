@@ -113,6 +113,7 @@ services:
       <<: *settings
       COUNTERSIGN_POOL: default
       COUNTERSIGN_OWN_SERVERS: nats:4222,prometheus:9090,127.0.0.1:7420
+      COUNTERSIGN_ALLOW_HOSTS: ${COUNTERSIGN_ALLOW_HOSTS:-}
     # bubblewrap creates a user namespace, makes mounts in it and mounts a new /proc. It needs no capability for that.
     security_opt: ['no-new-privileges:true', seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
     volumes: ['verifier-secrets:/run/countersign:ro', 'verifier:/data']

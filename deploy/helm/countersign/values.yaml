@@ -60,6 +60,8 @@ verifiers:
     drainSeconds: 120
     # Checkouts and caches.
     scratch: 30Gi
+    # Private hosts, host:port or ranges that set-ups and makers' HTTP steps may reach, such as a registry in the cluster.
+    allowHosts: []
     env: []
     volumes: []
     volumeMounts: []

@@ -44,6 +44,9 @@ const MAX_NOTES_LENGTH = 4096;
 const ISOLATE = '--unshare-user --unshare-pid --unshare-ipc --unshare-uts --unshare-cgroup-try --hostname sandbox';
 const CONFINE = '--die-with-parent --new-session --cap-drop ALL';
 
+// A worker that is not root passes for root in the loopback's namespace, and a command gets its real ids back.
+const AS_WORKER = `--uid ${process.getuid?.()} --gid ${process.getgid?.()}`;
+
 // Root must make the mounts, since only it can reach a toolchain under /root, and gives itself up right after.
 const AS_ROOT = '--cap-add CAP_SETUID --cap-add CAP_SETGID --cap-add CAP_SETPCAP --cap-add CAP_DAC_READ_SEARCH';
 const LEAVE_ROOT = `/usr/bin/setpriv --reuid ${SANDBOX_ID} --regid ${SANDBOX_ID} --clear-groups --inh-caps=-all --bounding-set=-all --no-new-privs`;
@@ -64,7 +67,7 @@ function commandLine({ bwrap, network, command, limits }: Launch): string[] {
   const join = `nsenter --preserve-credentials --user=/proc/self/fd/${USER_FD}`;
   const words = [
     `${ISOLATE} ${CONFINE} --args ${FD.options}`,
-    SANDBOX_ID === undefined ? '--' : `${AS_ROOT} -- ${LEAVE_ROOT}`,
+    SANDBOX_ID === undefined ? `${AS_WORKER} --` : `${AS_ROOT} -- ${LEAVE_ROOT}`,
     '/bin/bash --norc -o pipefail -c',
   ];
   // The watchdog ends a command at its limits; these only bound what can happen between two of its looks.

@@ -13,7 +13,8 @@ export interface Loopback {
   net: number;
 }
 
-const NAMESPACES = '--unshare-user --unshare-net --cap-add CAP_NET_ADMIN --dev-bind / /'.split(' ');
+// The worker is root in there, so that a program of its own that enters can listen on any port.
+const NAMESPACES = '--unshare-user --uid 0 --gid 0 --unshare-net --cap-add CAP_NET_ADMIN --dev-bind / /'.split(' ');
 
 // A closed connection would keep its port for a minute, and fail the next command that listens there without
 // SO_REUSEADDR, as Python's socketserver does. A container with a read-only /proc/sys does not allow the setting.

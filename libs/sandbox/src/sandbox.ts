@@ -5,6 +5,7 @@ import { readBytesInside, readInside, removeInside, writeInside } from './disk/c
 import { removeSmallTree, requireFreeDisk } from './disk/folders';
 import { bind } from './host-view';
 import type { Lifeline } from './lifeline';
+import { type Listeners, listenOn, type Ports } from './listeners';
 import { closeLoopback, type Loopback, makeLoopback } from './loopback';
 import { oomKills } from './oom-counter';
 import { SandboxError } from './sandbox-error';
@@ -52,6 +53,8 @@ export interface SandboxCommand {
 export interface Sandbox extends Place {
   /** Throws SandboxError when the machine is at fault, and the signal's reason when that fires. */
   run(command: SandboxCommand): Promise<CommandResult>;
+  /** Lets the worker serve commands on the loopback. The caller closes the sockets. Throws SandboxError. */
+  listen(ports: Ports): Promise<Listeners>;
   write(files: Record<string, string>): Promise<void>;
   /** Undefined unless it is a regular file inside the workspace. */
   read(path: string): Promise<string | undefined>;
@@ -104,6 +107,14 @@ export function openSandbox(machine: Machine, place: Place, afterwards?: () => P
       const result = runCommand(machine, place, sharedLoopback, { ...command, signal });
       running.add(result);
       return result.finally(() => running.delete(result));
+    },
+    async listen(ports) {
+      if (machine.refusal) throw new SandboxError(machine.refusal);
+      return sharedLoopback()
+        .then((opened) => listenOn(opened, ports))
+        .catch((cause: Error) => {
+          throw new SandboxError(`The sandbox's network could not be opened: ${cause.message}`, { cause });
+        });
     },
     async write(files) {
       for (const [path, bytes] of Object.entries(files))

@@ -22,6 +22,8 @@ const PARTS_BY_PROGRAM = { gofmt: ['src', 'pkg', 'api', 'VERSION', 'go.env'], ja
 /** Variables that tell a toolchain where it is or which version to be, and that hold no secret. */
 const SETTINGS =
   /^((PY|RB|NOD)ENV_(ROOT|VERSION)|RUSTUP_(TOOLCHAIN|AUTO_INSTALL)|JAVA_HOME|GOROOT|CONDA_PREFIX|ASDF_(DATA_)?DIR)$/;
+/** Cargo cannot read a manifest that names a registry without this, even offline. */
+const CARGO_INDEX = /^CARGO_REGISTRIES_\w+_INDEX=[^@]+$/;
 const CERTIFICATES = /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE|PIP_CERT|GIT_SSL_CAINFO)$/;
 
 function namesIn(folder: string): Dirent[] {
@@ -69,7 +71,7 @@ export function findToolchains(environment: NodeJS.ProcessEnv, extra: string[]):
     paths.push(...linkedFrom(folder, home));
   }
   for (const [name, value] of Object.entries(environment)) {
-    if (!value || !(SETTINGS.test(name) || CERTIFICATES.test(name))) continue;
+    if (!value || !(SETTINGS.test(name) || CERTIFICATES.test(name) || CARGO_INDEX.test(`${name}=${value}`))) continue;
     env[name] = value;
     if (CERTIFICATES.test(name)) paths.push(value);
     else if (isAbsolute(value)) paths.push(...partsAround(join(value, 'bin'), home));

@@ -4,6 +4,8 @@ import { FolderCache } from '@countersign/sandbox/disk/folder-cache';
 import { takeWorkerFolder } from './disk/worker-folder';
 import { SandboxHost } from '@countersign/sandbox/sandbox-host';
 import { selfTest } from '@countersign/sandbox/self-test';
+import { AddressGuard } from './network/address-guard';
+import { allowedHosts } from './network/registries';
 import { BaseRuns } from './runs/base-runs';
 import type { PoolSettings } from './settings';
 import { HttpClient } from './steps/http-client';
@@ -48,8 +50,10 @@ export async function openCleanContext(settings: PoolSettings): Promise<CleanCon
   if (sandboxFault) sandbox.disable(sandboxFault);
 
   const chores = new Chores();
-  const http = new HttpClient(settings.ownServers);
-  const checkouts = new Checkouts(sandbox, new Setups(setups, sandbox, settings), scratch);
+  const forMakers = new AddressGuard(settings.ownServers, allowedHosts(settings));
+  // Each has its own connections, or a maker's step could use one that an assigner's left open.
+  const http = { assigner: new HttpClient(new AddressGuard(settings.ownServers)), maker: new HttpClient(forMakers) };
+  const checkouts = new Checkouts(sandbox, new Setups(setups, sandbox, forMakers, settings), scratch);
   return {
     settings,
     mirrors: new Mirrors(mirrors, settings.environment),
@@ -61,7 +65,7 @@ export async function openCleanContext(settings: PoolSettings): Promise<CleanCon
     chores,
     async close() {
       sandbox.close();
-      await Promise.all([http.close(), chores.finish()]).finally(release);
+      await Promise.all([http.assigner.close(), http.maker.close(), chores.finish()]).finally(release);
     },
   };
 }

@@ -20,5 +20,6 @@ it.each([
   ['COUNTERSIGN_LEND_FILES', 'relative/config'],
   ['COUNTERSIGN_LEND_NETWORK', 'perhaps'],
   ['COUNTERSIGN_OWN_SERVERS', 'http://tasks:8080'],
+  ['COUNTERSIGN_ALLOW_HOSTS', 'nexus:8081, http://nexus'],
   ['COUNTERSIGN_CONCURRENCY', '0'],
 ])('names %s when it is %s', (name, value) => expect(() => read({ [name]: value })).toThrow(name));

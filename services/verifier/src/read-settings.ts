@@ -4,6 +4,7 @@ import { Slug } from '@countersign/contracts/scalars';
 import { defaultDataFolder } from '@countersign/local/folders';
 import { commaList, readSettings } from '@countersign/runtime/settings';
 import { z } from 'zod';
+import { parseHost } from './network/hosts';
 import { reviewerFrom } from './review/reviewer-settings';
 import { DEFAULT_LIMITS, MiB } from '@countersign/sandbox/settings';
 import { DEFAULT_CACHE_BYTES, type PoolSettings } from './settings';
@@ -21,6 +22,13 @@ const paths = commaList.pipe(
       .transform((path) => path.replace(/^~(?=\/)/, homeFolder() ?? '~'))
       .refine(isAbsolute, 'must be absolute paths')
       .transform((path) => resolve(path)),
+  ),
+);
+const hosts = commaList.pipe(
+  z.array(
+    z.string().refine(parseHost, {
+      error: ({ input }) => `must list hosts, host:port or ranges such as 10.0.0.0/8, and ${String(input)} is none`,
+    }),
   ),
 );
 
@@ -62,6 +70,7 @@ export function readPoolSettings(): PoolSettings {
     COUNTERSIGN_DATA: home ? z.string().default(join(defaultDataFolder(), 'verifier')) : z.string(),
     COUNTERSIGN_BWRAP: z.string().default('bwrap'),
     COUNTERSIGN_OWN_SERVERS: commaList.pipe(z.array(z.string().regex(/^[^/]+:\d+$/, 'must be a list of host:port'))),
+    COUNTERSIGN_ALLOW_HOSTS: hosts,
     COUNTERSIGN_LEND_ENV: commaList,
     COUNTERSIGN_LEND_FILES: paths,
     COUNTERSIGN_LEND_NETWORK: z.stringbool().default(false),
@@ -99,6 +108,7 @@ export function readPoolSettings(): PoolSettings {
     gapSeconds: given.COUNTERSIGN_GAP_SECONDS,
     setupEnv: given.COUNTERSIGN_SETUP_ENV,
     ownServers: given.COUNTERSIGN_OWN_SERVERS,
+    allowHosts: given.COUNTERSIGN_ALLOW_HOSTS,
     limits: {
       memoryBytes: given.COUNTERSIGN_STEP_MEMORY_MIB,
       diskBytes: given.COUNTERSIGN_STEP_DISK_MIB,

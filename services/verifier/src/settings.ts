@@ -17,8 +17,10 @@ export interface PoolSettings extends SandboxSettings {
   lends: Lendable;
   /** Names of further variables that a repository's setup gets. */
   setupEnv: string[];
-  /** `host:port` of servers that HTTP steps must not reach. */
+  /** `host:port` of servers that set-ups and HTTP steps must not reach. */
   ownServers: string[];
+  /** Hosts, `host:port` and ranges that set-ups and makers' HTTP steps may reach, though they are not public. */
+  allowHosts: string[];
   /** The size to which mirrors, and likewise the results of setups, are trimmed. */
   cacheBytes: number;
   /** The least time that a claim gets for finding the gaps that are only reported. */

@@ -56,6 +56,7 @@ spec:
             - { name: COUNTERSIGN_CONCURRENCY, value: {{ quote $pool.concurrency }} }
             - { name: COUNTERSIGN_HTTP_CONCURRENCY, value: {{ quote $pool.httpConcurrency }} }
             - { name: COUNTERSIGN_DRAIN_SECONDS, value: {{ quote $pool.drainSeconds }} }
+            - { name: COUNTERSIGN_ALLOW_HOSTS, value: {{ join "," $pool.allowHosts | quote }} }
             - name: COUNTERSIGN_OWN_SERVERS
               {{- $nats := include "countersign.natsHost" $ }}
               value: {{ include "countersign.host" (list $ "tasks") }}:7420,{{ $nats }}:{{ $.Values.nats.port }},{{ $nats }}:{{ $.Values.nats.monitoringPort }},127.0.0.1:7420

@@ -1,8 +1,7 @@
-import { lookup } from 'node:dns/promises';
-import { unescape } from 'node:querystring';
 import { decodeText } from '@countersign/repo/text';
 import { Agent, buildConnector, type Dispatcher } from 'undici';
-import { addressesOnPort, refusalOf } from './address-guard';
+import { type AddressGuard, addressesOf, pinnedTo } from '../network/address-guard';
+import { basicAuthorization, type Target } from '../network/hosts';
 
 export interface HttpAnswer {
   status: number;
@@ -13,28 +12,21 @@ export interface HttpAnswer {
 const MAX_BODY_BYTES = 16 * 1024 * 1024;
 const HEADERS = ['user-agent', 'countersign', 'accept', '*/*', 'cache-control', 'no-cache'];
 
-/** Connects only to addresses that it has checked itself, so a name cannot resolve differently in between. */
-async function guardedConnector(host: string, port: number, ownServers: string[]): Promise<buildConnector.connector> {
-  const [addresses, own] = await Promise.all([lookup(host, { all: true }), addressesOnPort(ownServers, port)]);
-  for (const { address } of addresses) {
-    const refusal = refusalOf(address, own);
-    if (refusal) throw new Error(`${refusal}, which HTTP steps may not reach`);
-  }
-  // With autoSelectFamily, Node asks for all addresses and tries them in turn.
-  return buildConnector({ autoSelectFamily: true, lookup: (_host, _options, answer) => answer(null, addresses) });
+async function guardedConnector(target: Target, guard: AddressGuard): Promise<buildConnector.connector> {
+  return buildConnector(pinnedTo(await guard.admit(target, await addressesOf(target.host))));
 }
 
 /** GET over pooled connections. It uses undici's handler interface, which spares a stream and a signal per request. */
 export class HttpClient {
   private readonly agent: Agent;
 
-  constructor(ownServers: string[]) {
+  constructor(guard: AddressGuard) {
     this.agent = new Agent({
       headersTimeout: 0,
       bodyTimeout: 0,
       connect(options, done) {
         const port = Number(options.port) || (options.protocol === 'https:' ? 443 : 80);
-        guardedConnector(options.hostname, port, ownServers)
+        guardedConnector({ host: options.hostname, port }, guard)
           .then((connect) => connect(options, done))
           .catch((error: Error) => done(error, null));
       },
@@ -97,6 +89,3 @@ export class HttpClient {
     return this.agent.destroy();
   }
 }
-
-const basicAuthorization = ({ username, password }: URL): string =>
-  `Basic ${Buffer.from(unescape(`${username}:${password}`)).toString('base64')}`;

@@ -1,13 +1,13 @@
 import type { DispatchedStep } from '@countersign/contracts/run';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { AddressGuard } from '../network/address-guard';
 import { step } from '../testing/context';
 import { listen } from '../testing/server';
-import { refusalOf } from './address-guard';
 import { HttpClient } from './http-client';
 import { runHttpStep } from './http-step';
 
-function get(url: string, fields: Partial<DispatchedStep> = {}, ownServers: string[] = []) {
-  const client = new HttpClient(ownServers);
+function get(url: string, fields: Partial<DispatchedStep> = {}, guard = new AddressGuard([])) {
+  const client = new HttpClient(guard);
   onTestFinished(() => client.close());
   return runHttpStep(step(url, { type: 'http', ...fields }), 'abc123', client);
 }
@@ -67,29 +67,20 @@ describe('the address guard', () => {
     const own = await listen((_request, response) => response.end(String(reached++)));
     const hosts = ['127.0.0.1', 'localhost', '2130706433', '[::ffff:127.0.0.1]'];
     for (const url of [...hosts.map((host) => `http://${host}:${own.port}`), (await redirectingTo(own.url)).url]) {
-      const result = await get(url, {}, [`localhost:${own.port}`]);
+      const result = await get(url, {}, new AddressGuard([`localhost:${own.port}`]));
       expect(result).toMatchObject({ status: 'failed', actual: expect.stringContaining("Countersign's own servers") });
     }
     expect(reached).toBe(0);
   });
 
-  it.each([
-    '169.254.169.254',
-    '::ffff:169.254.0.1',
-    '::ffff:a9fe:1',
-    'fe80::1%eth0',
-    '64:ff9b::a9fe:1',
-    'fd00:ec2::254',
-  ])('refuses %s', (address) => expect(refusalOf(address, [])).toContain('link-local'));
-
-  it.each([
-    ['0.0.0.0', ['127.0.0.1'], true],
-    ['::1', ['127.0.0.1'], true],
-    ['198.51.100.7', ['198.51.100.7'], true],
-    ['198.51.100.8', ['198.51.100.7'], false],
-    ['127.0.0.1', ['198.51.100.7'], false],
-    ['127.0.0.1', [], false],
-  ])('holds %s against our servers at %j', (address, own, refused) => {
-    expect(refusalOf(address, own) !== undefined).toBe(refused);
+  it("keeps a maker's step from the worker's loopback, also through a redirect from a host that the pool lists", async () => {
+    let reached = 0;
+    const closed = await listen((_request, response) => response.end(String(reached++)));
+    const listed = await redirectingTo(closed.url);
+    for (const url of [closed.url, listed.url]) {
+      const refused = get(url, { by_maker: true }, new AddressGuard([], [{ host: '127.0.0.1', port: listed.port }]));
+      await expect(refused).rejects.toThrow(`COUNTERSIGN_ALLOW_HOSTS=127.0.0.1:${closed.port}`);
+    }
+    expect(reached).toBe(0);
   });
 });

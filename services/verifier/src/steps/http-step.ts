@@ -1,5 +1,6 @@
 import type { DispatchedStep, StepResult } from '@countersign/contracts/run';
 import { Inconclusive } from '@countersign/proof/inconclusive';
+import { howToAllow, Refused } from '../network/address-guard';
 import { Expectations, fillCommit } from './expectations';
 import type { HttpAnswer, HttpClient } from './http-client';
 import { cleanLog } from './log';
@@ -66,6 +67,13 @@ export async function runHttpStep(
       signal,
     );
   } catch (error) {
+    if (error instanceof Refused) {
+      // An assigner's step would reach these, so it is the pool that stands in the way, and not the work.
+      if (error.closed === 'worker' || error.closed === 'private')
+        throw new Inconclusive(`${error.message}, which a maker's HTTP step may not reach.${howToAllow([error])}`);
+      const actual = `${error.message}, which HTTP steps may not reach`;
+      return { name, status: 'failed', expected: expectations.toString(), actual };
+    }
     // A host with several addresses fails with one error for each.
     const causes = (error instanceof AggregateError ? error.errors : [error]) as NodeJS.ErrnoException[];
     const actual = cleanLog(causes.map((cause) => cause.message).join('; '), [], 500);

@@ -84,13 +84,14 @@ export class Steps {
     private readonly settings: PoolSettings,
     private readonly sandbox: SandboxHost,
     private readonly checkouts: Checkouts,
-    private readonly http: HttpClient,
+    private readonly http: Record<'assigner' | 'maker', HttpClient>,
   ) {}
 
   /** Judges a step by its `expect` and its exit code or status, honouring `within`. */
   run(step: DispatchedStep, place: StepPlace): Promise<StepResult> {
     return untilSettled(step, place, async () => {
-      if (step.type === 'http') return runHttpStep(step, place.commit, this.http, place.signal);
+      if (step.type === 'http')
+        return runHttpStep(step, place.commit, this.http[step.by_maker ? 'maker' : 'assigner'], place.signal);
       const { comparison, log, notes } = await this.execute(step, place);
       const { passed, expected, actual } = comparison;
       const status = passed ? 'passed' : 'failed';

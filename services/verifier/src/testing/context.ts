@@ -31,6 +31,7 @@ export async function testContext(settings: Partial<PoolSettings> = {}): Promise
     lends: { env: {}, files: [], network: false },
     setupEnv: [],
     ownServers: [],
+    allowHosts: [],
     limits: DEFAULT_LIMITS,
     cacheBytes: DEFAULT_CACHE_BYTES,
     gapSeconds: 0,

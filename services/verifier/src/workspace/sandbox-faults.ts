@@ -10,5 +10,6 @@ export function rethrowAsInconclusive(error: unknown): never {
 /** The sandbox as the verifier uses it, whose commands throw Inconclusive for its faults. */
 export const forClaims = (sandbox: Sandbox): Sandbox => ({
   ...sandbox,
+  listen: (ports) => sandbox.listen(ports).catch(rethrowAsInconclusive),
   run: (command) => sandbox.run(command).catch(rethrowAsInconclusive),
 });

@@ -10,6 +10,9 @@ import { HOME, type Place, WORKSPACE } from '@countersign/sandbox/sandbox';
 import type { SandboxHost } from '@countersign/sandbox/sandbox-host';
 import { failingEarly } from '@countersign/repo/shell/failing-early';
 import { decodeText } from '@countersign/repo/text';
+import type { AddressGuard } from '../network/address-guard';
+import { setupVariables } from '../network/registries';
+import { SetupNetwork } from '../network/setup-network';
 import type { PoolSettings } from '../settings';
 import { describeEnd, missingTool } from '../steps/command-outcome';
 import { cleanLog } from '../steps/log';
@@ -36,13 +39,8 @@ const SETUP_SECONDS = 30 * 60;
 /** Dependencies are installed anew now and then, so that unpinned ones and upgraded toolchains are noticed. */
 const FRESH_MS = 7 * 24 * 3600_000;
 
-const REGISTRY_SETTINGS =
-  /^((https?|no)_proxy|npm_config_registry|COREPACK_NPM_REGISTRY|(PIP|UV)_((EXTRA_)?INDEX_URL|FIND_LINKS)|GO(PROXY|PRIVATE|SUMDB|NOSUMDB))$/i;
 /** Download caches that the installed result makes needless are kept out of it. */
 const NO_DOWNLOAD_CACHES = { npm_config_cache: '/tmp/npm', PIP_NO_CACHE_DIR: '1', UV_CACHE_DIR: '/tmp/uv' };
-
-const UNREACHABLE =
-  /\b(ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ECONN(RESET|REFUSED)|ENETUNREACH|E(429|5\d\d))\b|could(n't| not) resolve (host|proxy)|failure in name resolution|no such host|NewConnectionError|network is unreachable|connection (refused|reset|timed out)|(i\/o|handshake) timeout|read timed out|spurious network error|too many requests|bad gateway|service unavailable|gateway time-?out|certificate verify failed/i;
 
 /** Where a setup puts a tool that the worker lacks. */
 const OWN_PROGRAMS = `${HOME}/.local/bin`;
@@ -54,18 +52,18 @@ const INSTALLED = ['node_modules', ...VENVS];
 export class Setups {
   private readonly env: Record<string, string>;
   private readonly secrets: string[];
+  private readonly network: SetupNetwork;
 
   constructor(
     private readonly cache: FolderCache,
     private readonly sandbox: SandboxHost,
-    { environment, setupEnv }: PoolSettings,
+    private readonly guard: AddressGuard,
+    settings: PoolSettings,
   ) {
-    // An address with a password in it is passed on only when the operator names it.
-    const passed = Object.entries(environment).flatMap(([name, value = '']) =>
-      setupEnv.includes(name) || (REGISTRY_SETTINGS.test(name) && !value.includes('@')) ? [[name, value] as const] : [],
-    );
-    this.env = { ...NO_DOWNLOAD_CACHES, ...Object.fromEntries(passed) };
-    this.secrets = passed.filter(([name]) => setupEnv.includes(name)).map(([, value]) => value);
+    const passed = setupVariables(settings);
+    this.env = { ...NO_DOWNLOAD_CACHES, ...passed };
+    this.secrets = settings.setupEnv.flatMap((name) => passed[name] ?? []);
+    this.network = new SetupNetwork(sandbox, guard, passed);
   }
 
   /** Adds the setup's result to a fresh checkout, using `staging` on the way. Answers where its programs are. */
@@ -114,7 +112,13 @@ export class Setups {
   private lease(request: SetupRequest): Promise<Lease> {
     const { url, setup = '' } = request.source.repository;
     const files = [...request.files].map(([path, { mode, id }]) => `${path}\0${mode}${id}`).sort();
-    const host = [this.sandbox.toolchains.env, this.env, process.version, Math.floor(Date.now() / FRESH_MS)];
+    const host = [
+      this.sandbox.toolchains.env,
+      this.env,
+      this.guard.allowed,
+      process.version,
+      Math.floor(Date.now() / FRESH_MS),
+    ];
     return this.cache.lease(JSON.stringify([url, setup, host, request.commit, files]), async (folder) => {
       const place = this.sandbox.makePlace(folder);
       await request.writeAll(place.directory);
@@ -128,15 +132,15 @@ export class Setups {
   private async run(command: string, place: Place, signal?: AbortSignal): Promise<void> {
     const wheels = (this.env.PIP_FIND_LINKS ?? '').split(' ').filter((path) => isAbsolute(path) && existsSync(path));
     const mounts = wheels.map((path) => ({ source: path, target: path }));
-    const request = { command, env: this.env, mounts, network: true, timeoutSeconds: SETUP_SECONDS, signal };
+    const request = { command, env: this.env, mounts, timeoutSeconds: SETUP_SECONDS, signal };
     const opened = forClaims(this.sandbox.openAt({ ...place, path: { before: [OWN_PROGRAMS], after: [] } }));
-    const result = await opened.run(request).finally(opened.dispose);
+    const result = await this.network.run(opened, request).finally(opened.dispose);
     if (result.exitCode === 0) return;
 
     const output = cleanLog(`${result.stdout}${result.stderr}`, this.secrets);
     const end = describeEnd(result, SETUP_SECONDS, this.sandbox.limits);
-    const message = `The repository's setup failed (${end}):\n${excerpt(output, 2000)}`;
+    const message = `The repository's setup failed (${end}):\n${excerpt(output, 2000)}${result.advice}`;
     if (missingTool(command, result) !== undefined) throw new MissingTool(message);
-    throw result.timedOut || UNREACHABLE.test(output) ? new Inconclusive(message) : new SetupFailed(message);
+    throw result.timedOut || result.unreachable ? new Inconclusive(message) : new SetupFailed(message);
   }
 }
