@@ -109,6 +109,7 @@ it.each([
   ['the commit that it checks', 'checkout@v4', 'checkout@v4\n        with: { ref: main }', 'suite'],
   ['a variable of a runner', '-q', '--co', 'suite'],
   ['when it runs', 'push, pull_request', 'workflow_dispatch', 'suite'],
+  ['what its token may do', 'jobs:', 'permissions: write-all\njobs:', 'suite'],
   ['a job renamed to look like a release', /suite/g, 'release', 'suite'],
   ['what the last job waits for', 'suite, wheels', 'wheels', 'all-green'],
   ['a file that no longer parses', 'jobs:', 'jobs: [', 'suite'],

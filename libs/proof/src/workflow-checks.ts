@@ -2,7 +2,8 @@ import { listOf, readYaml, type Table, tableOf } from '@countersign/repo/detect/
 import type { Layout } from '@countersign/repo/paths/layout';
 import { stringify } from 'yaml';
 
-const SPEAKS_OF_CHECK = /(?<!la|at)test|spec|lint|check(?!out)|cover|verif|valid|audit|tox|nox|\bci\b|pre-commit/i;
+const SPEAKS_OF_CHECK =
+  /(?<!la|at)test|spec|lint|check(?!out)|cover|verif|valid|audit|tox|nox|(?<![\w-])ci\b|pre-commit/i;
 /** A job is left out only when its name says so, since a check can hide behind any command. */
 const SHIPS = /wheel|sdist|release|publish|deploy|pages|stale|label/i;
 /** Dependencies travel with the code, and so does the way to install them. */
@@ -34,7 +35,7 @@ function swayingSteps(job: Table): Table[] {
  * it waits for. Undefined for a text that has no jobs.
  */
 export function checksOfWorkflow(text: string, layout: Layout): Map<string, string> | undefined {
-  const { on, defaults, env, jobs: table } = readYaml(text);
+  const { on, defaults, permissions, env, jobs: table } = readYaml(text);
   const jobs = Object.entries(tableOf(table)).map(([id, job]) => [id, tableOf(job)] as const);
   if (jobs.length === 0) return undefined;
   const checks = ([id, job]: (typeof jobs)[number]): boolean =>
@@ -54,7 +55,10 @@ export function checksOfWorkflow(text: string, layout: Layout): Map<string, stri
           (path) => !path.startsWith('.github/workflows/') && layout.textOf(path).includes(variable),
         );
       const variables = Object.fromEntries(Object.entries(tableOf(env)).filter(([variable]) => isRead(variable)));
-      return [id, stringify({ on, defaults, variables, ...own }, { lineWidth: 0, aliasDuplicateObjects: false })];
+      return [
+        id,
+        stringify({ on, defaults, permissions, variables, ...own }, { lineWidth: 0, aliasDuplicateObjects: false }),
+      ];
     }),
   );
 }
