@@ -48,7 +48,7 @@ it('takes a newcomer through every command of docs/agents.md', { timeout: 300_00
   await expect(shell('countersign init --agent claude')).rejects.toThrow('Start one with `countersign up`');
   const { admin } = await startUp(data);
   const first = await next();
-  expect(first).toMatch(/Set-up +npm install\nCheck +npm test\n/);
+  expect(first).toMatch(/Set-up +npm install\nCheck +npm test +\(1 failed, in [^]*No test passes here/);
   const settings = read('.claude/settings.local.json');
   expect(settings).toContain('"model": "opus" // mine\n');
   expect(await shop.git('status', '--porcelain')).toBe(' M .claude/settings.local.json');
@@ -59,7 +59,7 @@ it('takes a newcomer through every command of docs/agents.md', { timeout: 300_00
   for (const [, token] of saved.matchAll(/"token": "(.*)"/g))
     expect(first + settings + read('.mcp.json')).not.toContain(token);
 
-  expect(await next()).toMatch(/Set-up +none\nCheck +node --test\n[^]*Wrote +nothing/);
+  expect(await next()).toMatch(/Set-up +none\nCheck +node --test +\([^]*Wrote +nothing/);
   expect([read('.claude/settings.local.json'), readFileSync(tokens, 'utf8')]).toEqual([settings, saved]);
 
   for (const body of ['1', '2', '3']) await stopWith(body);

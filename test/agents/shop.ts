@@ -49,7 +49,7 @@ export async function makeShop(stack: Stack, files: Record<string, string> = {})
       }
     },
     async init(...args: string[]) {
-      const { stdout, stderr, code } = await countersign(['init', '--agent', 'claude', '--json', ...args]);
+      const { stdout, stderr, code } = await countersign(['init', '--agent', 'claude', '--json', '--no-try', ...args]);
       if (code !== 0) throw new Error(stdout + stderr);
       return JSON.parse(stdout);
     },

@@ -21,7 +21,7 @@ beforeAll(async () => {
     makeRepository(folder, { 'answer.txt': 'wrong\n' }),
     stack.actor('builder', ['worker']),
   ]);
-  await as(stack.admin, ['repo', 'add', 'shop', '.']);
+  await as(stack.admin, ['repo', 'add', 'shop', '.', '--no-try']);
 });
 
 it('claims the working tree’s commit: not while it is dirty or marked, and with an exit code for the verdict', async () => {

@@ -15,7 +15,18 @@ const run = (actor: TestActor, ...args: string[]) => cli(args, { url: stack.url,
 
 beforeAll(async () => {
   builder = await stack.actor('builder', ['worker']);
-  await run(stack.admin, 'repo', 'add', repository.name, '/shop', '--test', 'make test', '--source', 'data/*.csv');
+  await run(
+    stack.admin,
+    'repo',
+    'add',
+    repository.name,
+    '/shop',
+    '--test',
+    'make test',
+    '--source',
+    'data/*.csv',
+    '--no-try',
+  );
 });
 
 it('takes a claim from a hold, and lets the approval of the last one stand, on every replica', async () => {

@@ -90,9 +90,15 @@ it('records what fails anyway, forgets what passes now, and reports what is skip
   expect(result.notes.join()).toContain('1 test is skipped, and will show nothing: a.test.js::c');
 });
 
+it('records no failure of a suite in which nothing passes, since that would leave it nothing to check', async () => {
+  const result = await tried({ tests: { a: () => '1 != 2' } });
+  expect([result.outcome, result.repository.known_failures]).toEqual(['ready', undefined]);
+  expect(result.notes).toEqual([expect.stringMatching(/^No test passes here.*The first says: 1 != 2$/)]);
+});
+
 it('lets a file stand for more failures than a repository can list', async () => {
   const tests = Object.fromEntries(Array.from({ length: 1500 }, (_, at) => [`t${at}`, () => 'no']));
-  expect((await tried({ tests })).repository.known_failures).toEqual(['a.test.js']);
+  expect((await tried({ tests: { a: passes, ...tests } })).repository.known_failures).toEqual(['a.test.js']);
 });
 
 it('starts the server for which a test is only skipped', async () => {

@@ -3,7 +3,15 @@ import type { NewTrial, TrialResult } from '@countersign/contracts/trial';
 import { testsWith } from '@countersign/proof/report';
 import { hasResults } from '@countersign/proof/runs';
 import { counted, some } from '@countersign/proof/wording';
-import { type Attempt, longestMs, type NamedStep, type Settings, showsAnything, stoppageOf } from './attempt';
+import {
+  type Attempt,
+  failuresIn,
+  longestMs,
+  type NamedStep,
+  type Settings,
+  showsAnything,
+  stoppageOf,
+} from './attempt';
 import { failingNow, knownFailuresAfter } from './known-failures';
 import { type MakeAttempt, mend } from './mend';
 import { describeSkips, obstaclesTo } from './obstacles';
@@ -15,6 +23,9 @@ const FIRST_TIMEOUT_SECONDS = 3600;
 /** Suites grow and workers get busy, and a timeout that is too short strikes honest work. */
 const [TIMEOUT_FACTOR, LEAST_TIMEOUT_MINUTES, MOST_TIMEOUT_MINUTES] = [5, 5, 360];
 
+const QUOTED_LENGTH = 200;
+
+const NONE_PASSES = 'No test passes here, so no failure is recorded as known, and a fix must mend one of these';
 const NO_TESTS = 'The files name no test command that Countersign knows.';
 
 /** Runs a repository's set-up and steps, mends what it can, and names the rest. */
@@ -40,7 +51,9 @@ export async function tryOut(trial: NewTrial, project: Project, run: MakeAttempt
   const linters = linting?.runs.filter(({ run }) => !run.failure && run.rewritten.length === 0) ?? [];
   const ms = Math.max(longestMs(attempt), longestMs({ ...attempt, runs: linters }));
   const minutes = Math.min(MOST_TIMEOUT_MINUTES, Math.ceil((TIMEOUT_FACTOR * ms) / 60_000));
-  const known = knownFailuresAfter(attempt);
+  // A suite in which nothing passes, for no cause that the sandbox gives, may be the very work to be done.
+  const isAllToDo = !showsAnything(attempt) && obstacles.length === 0;
+  const known = isAllToDo ? (given.known_failures ?? []) : knownFailuresAfter(attempt);
   return {
     outcome: obstacles.length > 0 && !showsAnything(attempt) ? 'blocked' : 'ready',
     repository: {
@@ -53,7 +66,7 @@ export async function tryOut(trial: NewTrial, project: Project, run: MakeAttempt
     steps: [...steps, ...linters.map(toResult)],
     notes: [
       ...added,
-      ...remarksOn(attempt),
+      ...remarksOn(attempt, isAllToDo),
       ...(linting?.runs.filter((each) => !linters.includes(each)).map(leftOut) ?? []),
     ],
     obstacles,
@@ -91,8 +104,10 @@ type Ran = Attempt['runs'][number];
 const leftOut = ({ step, run }: Ran): string =>
   `Left out \`${step.command}\`, which ${run.failure ? `fails here already (${run.summary.actual.split(/\n|\. /)[0]})` : `rewrites ${some(run.rewritten)}`}.`;
 
-function remarksOn(attempt: Attempt): string[] {
+function remarksOn(attempt: Attempt, isAllToDo: boolean): string[] {
   const failing = failingNow(attempt);
+  const said = failuresIn(attempt)[0]?.message.trim().split('\n')[0];
+  const quoted = said ? ` The first says: ${said.slice(0, QUOTED_LENGTH)}` : '';
   const skipped = attempt.runs.flatMap(({ run }) => testsWith(run.report, 'skipped').map(({ id }) => id));
   const ofSteps = attempt.runs.flatMap(({ step, run }) => {
     if (step.type === 'command' && run.failure)
@@ -102,7 +117,11 @@ function remarksOn(attempt: Attempt): string[] {
     return [];
   });
   return [
-    ...(failing.length > 0 ? [`Recorded ${counted(failing.length, 'known failure')}: ${some(failing)}.`] : []),
+    ...(failing.length > 0
+      ? [
+          `${isAllToDo ? NONE_PASSES : `Recorded ${counted(failing.length, 'known failure')}`}: ${some(failing)}.${quoted}`,
+        ]
+      : []),
     ...(skipped.length > 0 ? [describeSkips(skipped)] : []),
     ...ofSteps,
   ];

@@ -10,8 +10,10 @@ import { readConnection } from '@countersign/local/connection';
 import { readPrivateJson, writePrivateJson } from '@countersign/local/private-file';
 import { which } from '@countersign/local/run';
 import { findTarget, withClient } from '../connection';
-import { UsageError } from '../errors';
+import { REFUSED, UsageError } from '../errors';
 import { type OutputOptions, print } from '../output';
+import { findingsOf, renderRows, settingRows } from '../trial/render-trial';
+import { resultOf, type Tried } from '../trial/try-settings';
 import { planConfig, writeConfig } from './config-files';
 import { enrolAgent, enrolPerson } from './enrol';
 import { Ledger } from './ledger';
@@ -31,6 +33,7 @@ interface Summary {
   tokens: string;
   written: string[];
   note?: string;
+  trial?: Tried;
 }
 
 export async function init(options: InitOptions): Promise<void> {
@@ -55,7 +58,7 @@ export async function init(options: InitOptions): Promise<void> {
     if (!hasRole(caller, 'admin'))
       throw new UsageError(`${caller.name} is not an admin, and only an admin registers repositories and agents.`);
     const ledger = await Ledger.open(projectFolder(options, tree), tree.root, agent);
-    const register = await planRepository(client, tree, ledger.now.tree, options);
+    const { register, trial } = await planRepository(client, tree, await ledger.baseCommit(ledger.now), options);
     const admin = { ...target, client, name: caller.name };
     const person = await enrolPerson(admin, known?.person, options.person);
     const worker = await enrolAgent(admin, known?.agents[agent], agent, person.name);
@@ -71,9 +74,11 @@ export async function init(options: InitOptions): Promise<void> {
     } satisfies Project);
     const written = writeConfig(tree, config.files);
     (await Ledger.open(projectFolder(options, tree), tree.root, agent)).begin();
-    return { repository, person: person.name, agent: worker.name, tokens: file, written, note: config.note };
+    return { repository, person: person.name, agent: worker.name, tokens: file, written, note: config.note, trial };
   }, target);
-  print(options, summary, render);
+  const again = ['init', ...(options.data ? ['--data', options.data] : []), '--agent', agent, '--try'];
+  print(options, summary, () => render(summary, again));
+  if (isBlocked(summary)) process.exitCode = REFUSED;
 }
 
 function chooseAgent(root: string, saved?: Project): AgentName {
@@ -87,20 +92,19 @@ function chooseAgent(root: string, saved?: Project): AgentName {
   throw new UsageError(`Say which agent you use, with --agent: ${AGENTS.join(', ')}.`);
 }
 
-function render({ repository, person, agent, tokens, written, note }: Summary): string {
-  const rows = [
-    ['Repository', repository.name],
-    ['Set-up', repository.setup ?? 'none'],
-    ...repository.default_steps.map((step) => ['Check', 'command' in step ? step.command : `${step.name} (hidden)`]),
+const isBlocked = ({ trial }: Summary): boolean => resultOf(trial)?.outcome === 'blocked';
+
+function render(summary: Summary, again: string[]): string {
+  const { repository, person, agent, tokens, written, note, trial } = summary;
+  const rows = renderRows([
+    ...settingRows(repository, trial),
     ['You', `${person}, who owns the checks and approves`],
     ['Agent', `${agent}, who cannot verify its own work`],
     ['Tokens', tokens],
     ['Wrote', written.join(', ') || 'nothing: the configuration was up to date'],
-  ];
-  return [
-    ...rows.map(([label = '', value]) => `${label.padEnd(12)}${value}`),
-    '',
-    'Start your agent here. Whenever it stops after changing files, its work is checked.',
-    ...(note ? [note] : []),
-  ].join('\n');
+  ]);
+  const ending = isBlocked(summary)
+    ? 'Not ready: until then, no work of your agent’s can be verified here.'
+    : 'Start your agent here. Whenever it stops after changing files, its work is checked.';
+  return [rows.join('\n'), ...findingsOf(trial, again), [ending, note].filter(Boolean).join('\n')].join('\n\n');
 }

@@ -83,8 +83,7 @@ export class Ledger {
     this.state = { ...this.state, seen: this.now, turn: wasBlocked ? { ...this.state.turn, session } : undefined };
   }
 
-  async baseCommit(): Promise<string> {
-    const { tree, head } = this.state.base;
+  async baseCommit({ tree, head }: Snapshot = this.state.base): Promise<string> {
     if (tree === head?.tree) return head.commit;
     return commitTree(this.root, tree, head ? [head.commit] : [], 'The files before the agent’s changes');
   }

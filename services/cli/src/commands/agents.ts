@@ -4,6 +4,7 @@ import type { HookOptions } from '../agents/hook';
 import type { InitOptions } from '../agents/init';
 import type { McpOptions } from '../agents/mcp';
 import type { RunOptions } from '../agents/run';
+import { withEnvironmentOptions } from './environment-options';
 import { command, commaSeparated, dataOption, number, repeated } from './options';
 
 const agentOption = (description: string): Option => new Option('--agent <name>', description).choices(AGENTS);
@@ -13,10 +14,12 @@ Exits with 0 when every task is verified, 1 when one is escalated, blocked or cl
 and 3 when the rest wait for a person.`;
 
 export function addAgentCommands(program: Command): void {
-  command(program, 'init', 'have your agent’s every “done” in this repository checked')
+  withEnvironmentOptions(command(program, 'init', 'have your agent’s every “done” in this repository checked'))
     .addOption(agentOption('default: the one that this repository or PATH has'))
     .option('--test <command>', 'how to run the tests (repeatable; default: detected)', repeated)
     .option('--setup <command>', 'how to install dependencies, or "" for nothing (default: detected)')
+    .option('--try', 'run the set-up and the tests again, though nothing is new')
+    .option('--no-try', 'do not run them')
     .option('--person <name>', 'your name on the record (default: your login name)')
     .option('--accept <codes>', 'disclosures that need no approval, such as exit_code_only', commaSeparated)
     .addOption(dataOption())

@@ -4,6 +4,7 @@ import type { Task } from '@countersign/contracts/task';
 import type { Command } from 'commander';
 import { call, withClient } from '../connection';
 import { UsageError } from '../errors';
+import { findRepository } from '../repositories';
 import { type OutputOptions, print, table } from '../output';
 import { renderStatus } from '../render/task';
 import { command, commaSeparated, repeated } from './options';
@@ -41,10 +42,7 @@ async function pinnedRepository(
     return undefined;
   }
   if (follow !== undefined && base === undefined) return { name, follow };
-  const { repositories } = await client.call('list_repositories', {});
-  const url = repositories.find((repository) => repository.name === name)?.url;
-  if (url === undefined)
-    throw new UsageError(`There is no repository ${name}. Register it with \`countersign repo add\`.`);
+  const { url } = await findRepository(client, name);
   const [{ commitId }, { existsSync }] = await Promise.all([import('../working-tree'), import('node:fs')]);
   return {
     name,

@@ -1,28 +1,50 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { call } from '../connection';
-import { UsageError } from '../errors';
+import { call, withClient } from '../connection';
 import { type OutputOptions, print } from '../output';
 import { renderRepositories, renderRepository } from '../render/repository';
+import { findRepository } from '../repositories';
+import type { Settings } from '../trial/settings';
+import type { TrialOptions } from '../trial/try-repository';
 import { acceptedPath, type AllowanceOptions, allowancesIn } from './allowance-options';
 import { environmentIn, type EnvironmentOptions, withEnvironmentOptions } from './environment-options';
 import { command, repeated } from './options';
 import { type StepOptions, withStepOptions } from './step-options';
 
-type SaveOptions = OutputOptions & StepOptions & AllowanceOptions & EnvironmentOptions & { setup?: string };
+type SetupOptions = TrialOptions & StepOptions & EnvironmentOptions & { setup?: string };
+type SaveOptions = SetupOptions & AllowanceOptions & { try?: boolean };
 
-const SAVING = [
-  ['add', 'register_repository', 'register a git URL or a local folder; steps become its default steps'],
-  ['update', 'update_repository', 'replace a repository’s URL, set-up and default steps, and whatever else is given'],
-] as const;
+const settingsIn = (name: string, url: string, options: SaveOptions): Settings => ({
+  name,
+  url: existsSync(url) ? resolve(url) : url,
+  setup: options.setup || undefined,
+  default_steps: options.steps,
+  ...allowancesIn(options),
+  ...environmentIn(options),
+});
 
-async function show(name: string, options: OutputOptions): Promise<void> {
-  const { repositories } = await call('list_repositories', {});
-  const repository = repositories.find((each) => each.name === name);
-  if (!repository) throw new UsageError(`There is no repository ${name}. See \`countersign repo list\`.`);
-  print(options, repository, renderRepository);
+async function save(
+  operation: 'register_repository' | 'update_repository',
+  settings: Settings,
+  options: OutputOptions,
+): Promise<void> {
+  print(options, await call(operation, settings), (saved) => renderRepositories([saved]));
 }
+
+async function add(name: string, url: string, options: SaveOptions): Promise<void> {
+  const settings = settingsIn(name, url, options);
+  if (!options.try) return save('register_repository', settings, options);
+  await (await import('../trial/try-repository')).addAndTry(settings, options.setup === undefined, options);
+}
+
+async function tryAgain(name: string, options: SetupOptions): Promise<void> {
+  const more = { ...environmentIn(options), setup: options.setup, default_steps: options.steps };
+  await (await import('../trial/try-repository')).tryAgain(name, more, options);
+}
+
+const show = async (name: string, options: OutputOptions): Promise<void> =>
+  print(options, await withClient((client) => findRepository(client, name)), renderRepository);
 
 async function forget(
   name: string,
@@ -32,24 +54,42 @@ async function forget(
   print(options, await call('forget_in_repository', input), renderRepository);
 }
 
+const withSetupOptions = (saving: Command): Command =>
+  withEnvironmentOptions(withStepOptions(saving)).option(
+    '--setup <command>',
+    'installs dependencies, such as "npm ci"',
+  );
+
+const withSaveOptions = (saving: Command): Command =>
+  withSetupOptions(saving)
+    .option('--known-failure <test>', 'a test that may go on failing (repeatable)', repeated)
+    .option('--source <glob>', 'files that are the product, whatever reads them (repeatable)', repeated);
+
+const POOL = ['--pool <name>', 'the pool that tries it (default: default)'] as const;
+
 export function addRepositoryCommands(repo: Command): void {
-  for (const [verb, operation, description] of SAVING) {
-    withEnvironmentOptions(withStepOptions(command(repo, `${verb} <name> <url>`, description)))
-      .option('--setup <command>', 'installs dependencies, such as "npm ci"')
-      .option('--known-failure <test>', 'a test that may go on failing (repeatable)', repeated)
-      .option('--source <glob>', 'files that are the product, whatever reads them (repeatable)', repeated)
-      .action(async (name: string, url: string, options: SaveOptions) => {
-        const input = {
-          name,
-          url: existsSync(url) ? resolve(url) : url,
-          setup: options.setup,
-          default_steps: options.steps,
-          ...allowancesIn(options),
-          ...environmentIn(options),
-        };
-        print(options, await call(operation, input), (saved) => renderRepositories([saved]));
-      });
-  }
+  withSaveOptions(
+    command(
+      repo,
+      'add <name> <url>',
+      'register a git URL or a local folder, and try it; steps become its default steps',
+    ),
+  )
+    .option(...POOL)
+    .option('--no-try', 'register just what is given, and run nothing')
+    .action(add);
+  withSetupOptions(command(repo, 'try <name>', 'run its set-up and default steps, and save what that shows'))
+    .option(...POOL)
+    .action(tryAgain);
+  withSaveOptions(
+    command(
+      repo,
+      'update <name> <url>',
+      'replace a repository’s URL, set-up and default steps, and whatever else is given',
+    ),
+  ).action((name: string, url: string, options: SaveOptions) =>
+    save('update_repository', settingsIn(name, url, options), options),
+  );
   command(repo, 'list', 'list the repositories').action(async (options: OutputOptions) =>
     print(options, await call('list_repositories', {}), ({ repositories }) => renderRepositories(repositories)),
   );

@@ -6,6 +6,7 @@ import { Step } from '@countersign/contracts/step';
 import { detectChecks } from '@countersign/repo/detect/detect-checks';
 import { readProjectFiles } from '@countersign/repo/detect/project-files';
 import { ambiguousGuard } from '@countersign/repo/shell/ambiguous-guard';
+import { setupOf } from '@countersign/trial/settings';
 import { z } from 'zod';
 import type { EnvironmentOptions } from '../commands/environment-options';
 import { UsageError } from '../errors';
@@ -60,7 +61,7 @@ export async function checkTerms(terms: Terms): Promise<void> {
 export async function commandsFor({ test, setup }: Terms, gitFolder: string, base: string): Promise<Commands> {
   const detected = test && setup !== undefined ? [] : detectChecks(await readProjectFiles(gitFolder, base));
   return {
-    setup: (setup ?? detected.flatMap((each) => each.setup || []).join(' && ')) || undefined,
+    setup: (setup ?? setupOf(detected)) || undefined,
     tests: test ?? detected.map((each) => each.test),
   };
 }

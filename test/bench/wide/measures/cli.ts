@@ -28,7 +28,7 @@ export const cliCalls: Measure = async function* ({ scope }) {
     input: JSON.stringify({ cwd, session_id: 'bench' }),
   };
   await command(
-    ['init', '--agent', 'claude', '--person', 'owner', '--test', 'node --test', '--setup', ''],
+    ['init', '--agent', 'claude', '--person', 'owner', '--test', 'node --test', '--setup', '', '--no-try'],
     inRepository,
   );
   for (const moment of ['start', 'stop']) {
