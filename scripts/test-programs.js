@@ -2,7 +2,7 @@ import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { libraryFolders } from '../libs/local/src/debian.js';
 import { versionFolders } from '../libs/local/src/folders.js';
-import { programs } from '../libs/local/src/programs.js';
+import { programs, redisServer } from '../libs/local/src/programs.js';
 
 /** @typedef {import('../libs/local/src/provide.js').Program} Program */
 
@@ -69,6 +69,7 @@ export const manualPrograms = [
 export const testPrograms = [
   ...manualPrograms,
   cCompiler,
+  redisServer,
   {
     name: 'pytest',
     commands: ['pytest', 'python3'],

@@ -8,6 +8,7 @@ export const programs = {
   postgres: {
     name: 'postgres',
     commands: ['postgres', 'initdb'],
+    clients: ['psql', 'createdb', 'dropdb', 'createuser', 'pg_isready', 'pg_dump', 'pg_restore'],
     source: 'Debian',
     packages: ['postgresql'],
     // LLVM serves only the JIT, which is off. The rest belongs to Debian's cluster scripts.
@@ -17,6 +18,21 @@ export const programs = {
   nats: { name: 'nats-server', commands: ['nats-server'], source: 'Debian', packages: ['nats-server'] },
   bubblewrap: { name: 'bubblewrap', commands: ['bwrap'], source: 'Debian', packages: ['bubblewrap'] },
 };
+
+/**
+ * @param {string} name
+ * @returns {import('./provide.js').Program}
+ */
+const keyValueStore = (name) => ({
+  name: `${name}-server`,
+  commands: [`${name}-server`],
+  clients: [`${name}-cli`],
+  source: 'Debian',
+  packages: [`${name}-server`],
+});
+
+/** Either serves a repository that asks for Redis. Countersign itself needs neither, so `up` fetches neither. */
+export const [redisServer, valkeyServer] = [keyValueStore('redis'), keyValueStore('valkey')];
 
 /**
  * The folder that holds `postgres` and `initdb`.

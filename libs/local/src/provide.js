@@ -8,6 +8,7 @@ import { debianFolders, unpack } from './unpack.js';
  * @typedef {object} Program
  * @property {string} name
  * @property {[string, ...string[]]} commands
+ * @property {string[]} [clients] More commands to offer from an unpacked copy, which may be absent.
  * @property {'Debian' | 'conda-forge'} source
  * @property {string[]} packages
  * @property {string} [release] The release of Debian to take it from, where the system's own may be too old.
@@ -40,11 +41,10 @@ function worksFrom({ commands, probe, answer = /^/ }, folder) {
 /**
  * The folder that holds all of a program's commands: the system's, else the private copy, if there is one.
  * @param {Program} program
+ * @param {string[]} [path]
  */
-export const locate = (program) =>
-  [...pathFolders(), ...debianFolders(program, '/'), privateCommands(program)].find((folder) =>
-    worksFrom(program, folder),
-  );
+export const locate = (program, path = pathFolders()) =>
+  [...path, ...debianFolders(program, '/'), privateCommands(program)].find((folder) => worksFrom(program, folder));
 
 /** @param {Program} program */
 const condaArguments = (program) =>

@@ -33,9 +33,10 @@ function writeCommands(program, staging, target) {
     .map(([name, folders]) => `export ${name}=\${${name}:+$${name}:}${folders.map(quote).join(':')}\n`);
 
   mkdirSync(join(staging, 'bin'));
-  for (const command of program.commands) {
+  for (const command of [...program.commands, ...(program.clients ?? [])]) {
     // A command that the system already has is not among the unpacked files.
     const path = which(command, [...debianFolders(program, root), '/usr/bin']);
+    if (!path && !program.commands.includes(command)) continue;
     if (!path) throw new Error(`The packages do not hold ${command}.`);
     const interpreter = program.interpreters?.[command];
     const words = interpreter ? [join(staging, 'bin', interpreter), path] : [path];

@@ -55,7 +55,11 @@ const LEAVE_ROOT = `/usr/bin/setpriv --reuid ${SANDBOX_ID} --regid ${SANDBOX_ID}
 // there is sent the first process's id, maps it, and lets bubblewrap go on by ending.
 const MAP_IDS = `exec "$@" ${FD.mapped}< <(exec ${FD.info}>&-; read -r pid <&${FD.mapped} && for map in uid_map gid_map; do echo ${SAME_IDS} > /proc/$pid/$map; done)`;
 
+/** Before the shell runs, a variable such as LD_PRELOAD would reach setpriv, which is still root. So it comes under another name. */
+export const DEFERRED = 'COUNTERSIGN_SET_';
+
 const PRELUDE = [
+  `for _name in \${!${DEFERRED}@}; do export "\${_name#${DEFERRED}}=\${!_name}"; unset $_name; done; unset _name`,
   // Descriptors that the worker was itself started with are passed down by Node and bubblewrap alike.
   `for fd in /proc/self/fd/*; do fd=\${fd##*/}; ((fd < 3 || fd == ${NOTES_FD})) || exec {fd}>&-; done; unset fd`,
   // The first note says that the sandbox was built, which tells the command's exit code from bubblewrap's.

@@ -5,7 +5,7 @@ import { SYSTEM_FOLDERS } from './toolchains';
 
 /** The parts of /etc that programs need to link, resolve names, trust certificates and find their own files. */
 const NEEDED_IN_ETC =
-  /^(alternatives|ld\.so\.cache|resolv\.conf|nsswitch\.conf|services|protocols|localtime|os-release|mime\.types|fonts|java.*|php|R|mono)$/;
+  /^(alternatives|ld\.so\.cache|resolv\.conf|nsswitch\.conf|services|protocols|localtime|timezone|os-release|mime\.types|fonts|java.*|php|R|mono)$/;
 const ALSO_IN_ETC = [
   'ssl/certs',
   'ssl/cert.pem',
@@ -35,6 +35,8 @@ export function hostView(shown: string[], hidden: string[]): string[] {
   return paths.flatMap((path) => {
     if (links.includes(path)) return ['--symlink', readlinkSync(path), path];
     const real = realpathSync(path);
+    // Node and Java take the name of the time zone from where this link leads.
+    if (path === '/etc/localtime' && isWithin(real, '/usr')) return ['--dir', '/etc', '--symlink', real, path];
     if (secrets.some((secret) => isWithin(real, secret))) return [];
     const covers = secrets
       .filter((secret) => isWithin(secret, real))

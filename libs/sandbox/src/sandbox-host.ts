@@ -77,11 +77,15 @@ function identityFiles(scratch: string): string[] {
   const etc = {
     passwd: `root:x:0:0::/root:/bin/false\nsandbox:x:${uid}:${gid}::${HOME}:/bin/bash\n`,
     group: `root:x:0:\nsandbox:x:${gid}:\n`,
+    // Git reads this before all other settings, so a test that gives its own identity keeps it.
+    gitconfig: '[user]\n\tname = sandbox\n\temail = sandbox@countersign.invalid\n',
     hosts: `${readFileSync('/etc/hosts', 'utf8')}\n127.0.0.1 localhost sandbox\n`,
   };
-  return Object.entries(etc).flatMap(([name, content]) => {
+  const files = Object.entries(etc).flatMap(([name, content]) => {
     writeFileSync(join(scratch, name), content);
     chmodSync(join(scratch, name), 0o644);
     return ['--ro-bind', join(scratch, name), `/etc/${name}`];
   });
+  // A git that was installed elsewhere looks under its own prefix.
+  return [...files, '--setenv', 'GIT_CONFIG_SYSTEM', '/etc/gitconfig'];
 }

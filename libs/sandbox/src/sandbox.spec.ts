@@ -208,7 +208,7 @@ describe('how a command ends', () => {
     abort.abort(new Error('stop'));
     await expect(running).rejects.toThrow('stop');
     expect(processesWith(mark)).toEqual([]);
-    expect(readdirSync(sandboxes.scratch).sort()).toEqual(['group', 'hosts', 'passwd']);
+    expect(readdirSync(sandboxes.scratch).sort()).toEqual(['gitconfig', 'group', 'hosts', 'passwd']);
   });
 
   it.each([

@@ -1,6 +1,6 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
-import { bubblewrap, type CommandResult } from './bubblewrap';
+import { bubblewrap, type CommandResult, DEFERRED } from './bubblewrap';
 import { readBytesInside, readInside, removeInside, writeInside } from './disk/confined-files';
 import { removeSmallTree, requireFreeDisk } from './disk/folders';
 import { bind } from './host-view';
@@ -32,12 +32,16 @@ export interface Place {
   home: string;
   /** Folders, as seen from inside, to search for programs before and after the operator's PATH. */
   path?: { before: string[]; after: string[] };
+  /** Variables for every command. A command's own come first. */
+  env?: Record<string, string>;
 }
 
 export interface SandboxCommand {
   /** Run by bash, with `pipefail`. */
   command: string;
   env?: Record<string, string>;
+  /** Folders to search for programs just before the operator's PATH. */
+  path?: string[];
   mounts?: Mount[];
   /** The host's network, instead of the sandbox's loopback. */
   network?: boolean;
@@ -48,7 +52,7 @@ export interface SandboxCommand {
 
 /**
  * A place and a private loopback, which its commands share, in turn or at once. Each command has its own processes,
- * limits and /tmp. The methods for files never follow a link out of the workspace, provided that no command is running.
+ * limits and /tmp. The methods for files never follow a link out of the workspace.
  */
 export interface Sandbox extends Place {
   /** Throws SandboxError when the machine is at fault, and the signal's reason when that fires. */
@@ -169,8 +173,11 @@ async function runCommand(
 
 function optionsFor({ view, toolchains }: Machine, place: Place, request: SandboxCommand, own: string): string[] {
   const { before = [], after = [] } = place.path ?? {};
-  const PATH = [...before, toolchains.env.PATH, ...after].join(':');
-  const env = { ...toolchains.env, PATH, HOME, USER: 'sandbox', LANG: 'C.UTF-8', CI: 'true', NO_COLOR: '1' };
+  const PATH = [...before, ...(request.path ?? []), toolchains.env.PATH, ...after].join(':');
+  const env = { LANG: 'C.UTF-8', ...toolchains.env, PATH, HOME, USER: 'sandbox', CI: 'true', NO_COLOR: '1' };
+  const given = Object.entries({ ...place.env, ...request.env }).map(
+    ([name, value]) => [DEFERRED + name, value] as const,
+  );
   const { mounts = [] } = request;
   return [
     ...['--proc', '/proc', '--dev', '/dev', '--bind', makeOwned(own, 'shm'), '/dev/shm'],
@@ -179,6 +186,6 @@ function optionsFor({ view, toolchains }: Machine, place: Place, request: Sandbo
     ...view,
     ...mounts.flatMap(({ source, target, writable }) => bind(writable ? '--bind' : '--ro-bind', source, target)),
     ...['--remount-ro', '/dev', '--remount-ro', '/', '--chdir', WORKSPACE],
-    ...Object.entries({ ...env, ...request.env }).flatMap(([name, value]) => ['--setenv', name, value]),
+    ...[...Object.entries(env), ...given].flatMap(([name, value]) => ['--setenv', name, value]),
   ];
 }

@@ -24,6 +24,7 @@ const SETTINGS =
   /^((PY|RB|NOD)ENV_(ROOT|VERSION)|RUSTUP_(TOOLCHAIN|AUTO_INSTALL)|JAVA_HOME|GOROOT|CONDA_PREFIX|ASDF_(DATA_)?DIR)$/;
 /** Cargo cannot read a manifest that names a registry without this, even offline. */
 const CARGO_INDEX = /^CARGO_REGISTRIES_\w+_INDEX=[^@]+$/;
+const ZONE_AND_LOCALE = /^(TZ|LANG|LC_[A-Z]+)$/;
 const CERTIFICATES = /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE|PIP_CERT|GIT_SSL_CAINFO)$/;
 
 function namesIn(folder: string): Dirent[] {
@@ -71,11 +72,15 @@ export function findToolchains(environment: NodeJS.ProcessEnv, extra: string[]):
     paths.push(...linkedFrom(folder, home));
   }
   for (const [name, value] of Object.entries(environment)) {
+    if (value && ZONE_AND_LOCALE.test(name)) env[name] = value;
     if (!value || !(SETTINGS.test(name) || CERTIFICATES.test(name) || CARGO_INDEX.test(`${name}=${value}`))) continue;
     env[name] = value;
     if (CERTIFICATES.test(name)) paths.push(value);
     else if (isAbsolute(value)) paths.push(...partsAround(join(value, 'bin'), home));
   }
+  // The verifier reads what shells and build tools say, such as "command not found", so they must say it in English.
+  if (![env.LC_ALL, env.LC_MESSAGES, env.LANG].every((name = 'C') => /^(C|POSIX|en)(\b|_)/.test(name)))
+    env.LANGUAGE = 'en';
   const rustup = environment.RUSTUP_HOME ?? join(home, '.rustup');
   if (existsSync(rustup)) {
     env.RUSTUP_HOME = rustup;

@@ -28,6 +28,8 @@ export interface CleanContext {
   /** Why the sandbox failed its self-test. While there is a reason, every command is inconclusive. */
   sandboxFault: string | undefined;
   baseRuns: BaseRuns;
+  /** Build caches, and the clusters that Postgres services start from. */
+  caches: FolderCache;
   chores: Chores;
   /** A worker gives each job a copy of the context with the job's own slot. */
   slot?: Slot;
@@ -42,9 +44,10 @@ export async function openCleanContext(settings: PoolSettings): Promise<CleanCon
     { ...settings, hidden: [settings.data, ...settings.hidden, ...settings.lends.files] },
     scratch,
   );
-  const [mirrors, setups, sandboxFault] = await Promise.all([
+  const [mirrors, setups, caches, sandboxFault] = await Promise.all([
     cache('mirrors'),
     cache('setups'),
+    cache('caches'),
     selfTest(sandbox, path),
   ]);
   if (sandboxFault) sandbox.disable(sandboxFault);
@@ -62,6 +65,7 @@ export async function openCleanContext(settings: PoolSettings): Promise<CleanCon
     sandbox,
     sandboxFault,
     baseRuns: new BaseRuns(),
+    caches,
     chores,
     async close() {
       sandbox.close();

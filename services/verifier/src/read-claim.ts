@@ -69,6 +69,9 @@ async function withCommand(step: DispatchedStep, change: Change | undefined): Pr
 /** The steps with their commands, and with the files that those, and all that runs before them, name. */
 export async function readySteps({ steps: given, repository }: Dispatch, change?: Change): Promise<ReadyStep[]> {
   const steps: ReadyStep[] = [];
-  for (const step of given) steps.push(step.type === 'test' ? await withCommand(step, change) : step);
+  for (const step of given) {
+    const timeout = step.timeout ?? (needsCheckout(step) ? repository?.timeout : undefined);
+    steps.push(await withCommand({ ...step, timeout }, change));
+  }
   return change ? withNamedFiles(steps, change, repository?.setup) : steps;
 }

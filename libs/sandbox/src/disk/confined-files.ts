@@ -1,12 +1,26 @@
 import { constants, type Stats } from 'node:fs';
-import { lchown, lstat, mkdir, open, readdir, realpath, rename, symlink, unlink, writeFile } from 'node:fs/promises';
+import {
+  type FileHandle,
+  lchown,
+  lstat,
+  lutimes,
+  mkdir,
+  open,
+  readdir,
+  readlink,
+  realpath,
+  rename,
+  symlink,
+  unlink,
+  writeFile,
+} from 'node:fs/promises';
 import { join } from 'node:path';
 import { isWithin } from '@countersign/repo/paths/is-within';
 import { decodeText } from '@countersign/repo/text';
 import { removeTree } from './folders';
 
 // The worker's access to folders that a claim controls, where any name may be a link that leads out.
-// Nothing may be running in the folder meanwhile.
+// A service may be running there, and put a link in place of a name at any moment. Only `moveInto` needs quiet.
 
 export interface FileContent {
   bytes: string | Buffer;
@@ -24,33 +38,67 @@ export function partsOf(path: string): string[] {
   return parts;
 }
 
-/** Puts a file at `path`, replacing whatever is there or stands in place of one of its folders. */
-export async function writeInside(root: string, path: string, file: FileContent, owner?: number): Promise<void> {
+/** Linux's O_PATH, which Node does not name, holds a folder that cannot be read. */
+const AS_FOLDER = 0o10000000 | constants.O_DIRECTORY | constants.O_NOFOLLOW;
+
+const heldAt = ({ fd }: FileHandle): string => `/proc/${process.pid}/fd/${fd}`;
+
+/**
+ * Walks to `path` through folders that it holds open, and gives `work` a name for it that no link can redirect.
+ * It stops where `enter` says that there is no folder.
+ */
+async function reach(
+  root: string,
+  path: string,
+  work: (entry: string) => Promise<void>,
+  enter = async (entry: string): Promise<boolean> => (await statOf(entry))?.isDirectory() ?? false,
+): Promise<void> {
   const parts = partsOf(path);
-  let current = root;
-  for (const [index, part] of parts.entries()) {
-    current = join(current, part);
-    const isFolder = index < parts.length - 1;
-    const found = await statOf(current);
-    if (isFolder && found?.isDirectory()) continue;
-    if (found) await removeEntry(current, found);
-    if (isFolder) await mkdir(current);
-    else if (file.mode === '120000') await symlink(file.bytes, current);
-    else await writeFile(current, file.bytes, { flag: 'wx', mode: file.mode === '100755' ? 0o755 : 0o644 });
-    if (owner !== undefined) await lchown(current, owner, owner);
+  const held: FileHandle[] = [];
+  const entryOf = (name?: string): string => `${held[0] ? heldAt(held[0]) : root}/${name}`;
+  try {
+    for (const part of parts.slice(0, -1)) {
+      if (!(await enter(entryOf(part)))) return;
+      held.unshift(await open(entryOf(part), AS_FOLDER));
+    }
+    await work(entryOf(parts.at(-1)));
+  } finally {
+    await Promise.all(held.map((folder) => folder.close()));
   }
 }
 
-/** Removes what is at `path`. Behind a link there is nothing to remove. */
-export async function removeInside(root: string, path: string): Promise<void> {
-  const parts = partsOf(path);
-  let current = root;
-  for (const [index, part] of parts.entries()) {
-    current = join(current, part);
-    const found = await statOf(current);
-    if (found && index === parts.length - 1) return removeEntry(current, found);
-    if (!found?.isDirectory()) return;
+/** Puts a file at `path`, replacing whatever is there or stands in place of one of its folders. */
+export function writeInside(root: string, path: string, file: FileContent, owner?: number): Promise<void> {
+  async function replace(entry: string, make: () => Promise<void>): Promise<void> {
+    await removeIfThere(entry);
+    await make();
+    if (owner !== undefined) await lchown(entry, owner, owner);
   }
+  const write = (entry: string): Promise<void> =>
+    file.mode === '120000'
+      ? symlink(file.bytes, entry)
+      : writeFile(entry, file.bytes, { flag: 'wx', mode: file.mode === '100755' ? 0o755 : 0o644 });
+  return reach(
+    root,
+    path,
+    (entry) => replace(entry, () => write(entry)),
+    async (entry) => {
+      if (!(await statOf(entry))?.isDirectory()) await replace(entry, () => mkdir(entry));
+      return true;
+    },
+  );
+}
+
+/** Removes what is at `path`. Behind a link there is nothing to remove. */
+export const removeInside = (root: string, path: string): Promise<void> => reach(root, path, removeIfThere);
+
+/** Sets when the file at `path` was last changed. */
+export const touchInside = (root: string, path: string, seconds: number): Promise<void> =>
+  reach(root, path, (entry) => lutimes(entry, seconds, seconds));
+
+async function removeIfThere(entry: string): Promise<void> {
+  const found = await statOf(entry);
+  if (found) await removeEntry(entry, found);
 }
 
 const removeEntry = (path: string, found: { isDirectory(): boolean }): Promise<void> =>
@@ -63,12 +111,14 @@ export async function readBytesInside(
   maxBytes = 64 * 1024 * 1024,
 ): Promise<Buffer | undefined> {
   const real = await realpath(join(root, path)).catch(() => undefined);
-  if (real === undefined || !isWithin(real, await realpath(root))) return undefined;
+  const top = real && (await realpath(root));
+  if (!real || !top || !isWithin(real, top)) return undefined;
   // Opening a FIFO would wait for a writer.
   const file = await open(real, constants.O_RDONLY | constants.O_NONBLOCK).catch(() => undefined);
   try {
-    const found = await file?.stat();
-    return found?.isFile() && found.size <= maxBytes ? await file?.readFile() : undefined;
+    if (!file || !isWithin(await readlink(heldAt(file)), top)) return undefined;
+    const found = await file.stat();
+    return found.isFile() && found.size <= maxBytes ? await file.readFile() : undefined;
   } finally {
     await file?.close();
   }

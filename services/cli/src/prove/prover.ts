@@ -101,7 +101,6 @@ function dispatchOf(url: string, terms: Terms, change: Change, flaky_tests: stri
     pool: 'default',
     steps: testSteps(change.tests).map((step) => ({
       ...step,
-      timeout: terms.timeout,
       coverage,
       by_maker: false,
       of_repository: true,

@@ -1,10 +1,15 @@
-import { type Brief, type ReadyStep, sharesCheckout, stepsBefore } from '@countersign/proof/brief';
+import { type Brief, type Change, type ReadyStep, sharesCheckout, stepsBefore } from '@countersign/proof/brief';
 import { spotsToWatch } from '@countersign/proof/evidence/watch';
 import { ClaimFailed, MissingTool, outcomeOf } from '@countersign/proof/inconclusive';
 import { toReport } from '@countersign/proof/report';
 import type { Results, Run, RunRequest } from '@countersign/proof/runs';
-import type { Version } from '@countersign/proof/versions/version';
+import { type Version, whole } from '@countersign/proof/versions/version';
+import type { Tree } from '@countersign/repo/git/trees';
 import type { CleanContext } from '../clean-context';
+import { blameService } from '../environment/blame-service';
+import { CheckoutEnvironment, OutOfReach } from '../environment/checkout-environment';
+import { type ClaimEnvironment, readEnvironment } from '../environment/claim-environment';
+import { ServiceFailed } from '../environment/server';
 import type { Progress } from '../progress';
 import { untilSettled } from '../steps/steps';
 import type { Source } from '../workspace/mirrors';
@@ -15,6 +20,7 @@ import { Workplace } from './workplace';
 /** Makes the runs of one claim, each in the checkout of its version. */
 export class Runs {
   private readonly places = new Map<string, Workplace>();
+  private environment: Promise<ClaimEnvironment> | undefined;
 
   constructor(
     private readonly context: CleanContext,
@@ -49,13 +55,21 @@ export class Runs {
     const started = performance.now();
     const announce = onProgress && announcerOf(request, onProgress);
     announce?.running();
-    const run = await (version ? this.inCheckout(request, version, announce) : this.outside(request)).catch(unable);
+    const made = version ? this.inCheckout(request, version, announce) : this.outside(request);
+    const run = await made.catch((error: unknown) => this.blame(error, request)).catch(unable);
     return run.remembered ? run : { ...run, ms: performance.now() - started };
   }
 
   async close(): Promise<void> {
     const places = [...this.places.values()];
     if (places.length > 0) await this.context.chores.leave(() => Promise.all(places.map((place) => place.dispose())));
+  }
+
+  private async blame(error: unknown, { key, step, version, without }: RunRequest): Promise<never> {
+    const { change } = this.brief;
+    if (!(error instanceof ServiceFailed) || !version?.isClaim || !change?.edits.size) throw error;
+    const anew = { key, step, without, attempt: 1, fresh: true };
+    return blameService(error, step.hidden, (side) => this.inCheckout(anew, whole(change, side)));
   }
 
   private async outside(request: RunRequest): Promise<Run> {
@@ -90,11 +104,13 @@ export class Runs {
     const isWhole = version.overlays.length === 0 && !attempt && !only && !patch;
     const steps = [...before, step].map((each) => ({ ...each, name: '', must_pass: undefined, named: undefined }));
     const text = JSON.stringify(steps).replaceAll('{{commit}}', brief.dispatch.commit ?? '');
-    const inputs = [source?.repository.url, source?.repository.setup, version.commit, text, without];
+    const claim = { ...brief, change: brief.change as Change };
+    const environment = await (this.environment ??= readEnvironment(context, claim, source as Source, this.signal));
+    const inputs = [environment.inputs, version.commit, text, without];
     const known = isWhole && !version.isClaim ? context.baseRuns.recall(inputs) : undefined;
     if (known) return known;
 
-    const place = await this.placeFor(request, version, announce);
+    const place = await this.placeFor(request, version, environment, announce);
     const wishes = { ...request, spots: spotsToWatch(brief.change, request), onStart: announce?.running };
     const run =
       version.commit === source?.head
@@ -119,6 +135,7 @@ export class Runs {
   private async placeFor(
     { step, fresh, without }: RunRequest,
     version: Version,
+    claim: ClaimEnvironment,
     announce?: Announcer,
   ): Promise<Workplace> {
     const { context, signal } = this;
@@ -126,16 +143,20 @@ export class Runs {
     const name = JSON.stringify([version.key, groupOf(step), without, fresh && step.name]);
     if (fresh) await this.places.get(name)?.dispose();
     const { commit, overlays } = version;
+    const environment = new CheckoutEnvironment(context, this.brief, claim, version, signal);
+    const files = (): Promise<Tree> => context.checkouts.files(source, commit, overlays);
     const place =
       (fresh ? undefined : this.places.get(name)) ??
       new Workplace(context, {
         commit: this.brief.dispatch.commit,
         signal,
-        open: () => {
+        open: async () => {
           announce?.settingUp();
-          return context.checkouts.create(source, commit, { overlays, signal });
+          const tree = await files();
+          return environment.furnish(await context.checkouts.create(source, commit, { overlays, signal }), tree);
         },
-        files: () => context.checkouts.files(source, commit, overlays),
+        files,
+        environment,
       });
     this.places.set(name, place);
     return place;
@@ -157,6 +178,8 @@ const EMPTY: Run = {
 
 function unable(error: unknown): Run {
   const { outcome, reason } = outcomeOf(error);
-  const unfit = error instanceof MissingTool || error instanceof SetupFailed || error instanceof ClaimFailed;
+  const unfit = [MissingTool, SetupFailed, ServiceFailed, OutOfReach, ClaimFailed].some(
+    (kind) => error instanceof kind,
+  );
   return { ...EMPTY, summary: { ...EMPTY.summary, actual: reason }, failure: 'exit', unable: { outcome, unfit } };
 }

@@ -1,13 +1,13 @@
-import { lutimes } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { ReadyStep } from '@countersign/proof/brief';
 import { Inconclusive } from '@countersign/proof/inconclusive';
 import { type Observation, toReport } from '@countersign/proof/report';
 import type { Run, RunOptions } from '@countersign/proof/runs';
 import type { Tree } from '@countersign/repo/git/trees';
 import type { Shape, Spot } from '@countersign/repo/syntax/functions/spot';
+import { touchInside } from '@countersign/sandbox/disk/confined-files';
 import type { CleanContext } from '../clean-context';
-import { observe, type Observing } from '../runners/observe';
+import type { CheckoutEnvironment } from '../environment/checkout-environment';
+import { observe, type Observed, type Observing } from '../runners/observe';
 import { Expectations } from '../steps/expectations';
 import type { Execution } from '../steps/steps';
 import type { Checkout } from '../workspace/checkouts';
@@ -20,6 +20,7 @@ export interface WorkplaceOptions {
   open(): Promise<Checkout>;
   /** What the checkout holds. Absent for a step outside a repository. */
   files?(): Promise<Tree>;
+  environment?: CheckoutEnvironment;
 }
 
 export type Wishes = RunOptions & Pick<Observing, 'onStart'> & { spots?: Record<string, Spot[]> };
@@ -78,9 +79,7 @@ export class Workplace {
     await checkout.write({ ...Object.fromEntries(this.originals), ...patch });
     // Python trusts its bytecode for as long as a file has the same size and the same second of change.
     this.stamp = Math.max(this.stamp + 1, Date.now() / 1000);
-    await Promise.all(
-      [...this.originals.keys()].map((path) => lutimes(join(checkout.directory, path), this.stamp, this.stamp)),
-    );
+    await Promise.all([...this.originals.keys()].map((path) => touchInside(checkout.directory, path, this.stamp)));
     const isDirect = wishes.direct && this.relaunches.get(step.name);
     for (const earlier of isDirect ? [] : before) await this.runOnce(earlier, { ...wishes, only: [], direct: false });
     return this.runOnce({ ...step, timeout: Math.min(step.timeout ?? Infinity, wishes.seconds ?? Infinity) }, wishes);
@@ -90,7 +89,7 @@ export class Workplace {
     step: ReadyStep,
     { only, byName, bail, spots, direct, without, patch, onStart }: Wishes,
   ): Promise<Run> {
-    const { commit, signal, open, files } = this.options;
+    const { commit, signal, open, files, environment } = this.options;
     const checkout = await (this.checkout ??= open());
     const tree = await files?.();
     this.done.add(step.name);
@@ -98,17 +97,17 @@ export class Workplace {
     // A step that expects its tests to fail is about the exit code alone.
     const isProbed = !expectations.code;
     const started = performance.now();
-    const { execution, observations, probed, relaunch } = await observe(
-      this.context,
-      tree ? step : { ...step, checkout: false },
-      {
-        ...{ checkout, commit, signal, only, byName, bail, watch: spots, onStart },
+    const observeIn = (place: Pick<Observing, 'checkout' | 'secrets'>): Promise<Observed> =>
+      observe(this.context, tree ? step : { ...step, checkout: false }, {
+        ...{ ...place, commit, signal, only, byName, bail, watch: spots, onStart },
         relaunch: direct ? this.relaunches.get(step.name) : undefined,
         files: [...(tree?.keys() ?? [])],
         tree,
         without: !isProbed ? 'probes' : without === 'coverage' ? undefined : without,
-      },
-    );
+      });
+    const { execution, observations, probed, relaunch } = await (environment
+      ? environment.run(checkout, step, { only, patch }, observeIn)
+      : observeIn({ checkout }));
     const commandMs = performance.now() - started;
     if (!only && !patch) this.relaunches.set(step.name, relaunch);
     const { passed, ...summary } = execution.comparison;

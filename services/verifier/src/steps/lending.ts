@@ -54,7 +54,13 @@ export interface LentFiles {
 
 const POSSIBLE_SECRET =
   /(?=[\w+/.~-]*\d)[\w+/.~-]{16,}=*|(?<=(?:password|token|secret|key)["']? ?[:= ] ?["']?)[^\s"']{6,}/gi;
-const MAX_SECRETS = 500;
+export const MAX_SECRETS = 500;
+
+/** The words of a lent file that could be credentials. */
+export const secretsIn = (text: string): string[] => [
+  ...(/^\S+\s*$/.test(text) ? [text.trim()] : []),
+  ...(text.match(POSSIBLE_SECRET) ?? []),
+];
 
 /**
  * Copies of the files as they are now, which the sandbox's user can read whatever their mode, mounted where the
@@ -75,8 +81,7 @@ export async function lendFiles(files: string[], sandbox: SandboxHost, home?: st
     for (const name of await readdir(folder.directory, { recursive: true })) {
       const path = join(folder.directory, name);
       if (!(await stat(path)).isFile()) continue;
-      const text = decodeText(await readFile(path));
-      for (const word of /^\S+\s*$/.test(text) ? [text.trim()] : (text.match(POSSIBLE_SECRET) ?? [])) secrets.add(word);
+      for (const word of secretsIn(decodeText(await readFile(path)))) secrets.add(word);
     }
     await sandbox.handOver(folder.directory);
     return { mounts, secrets: [...secrets].slice(0, MAX_SECRETS), dispose: folder.dispose };

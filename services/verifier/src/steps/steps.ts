@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { limits } from '@countersign/contracts/limits';
 import type { DispatchedStep, StepResult } from '@countersign/contracts/run';
 import { needsCheckout } from '@countersign/proof/brief';
 import { MissingTool } from '@countersign/proof/inconclusive';
@@ -23,6 +24,8 @@ export interface StepPlace {
   checkout?: Checkout;
   signal?: AbortSignal;
   slot?: Slot;
+  /** What could be credentials in the files that the repository has lent to the checkout. */
+  secrets?: string[];
 }
 
 /** What a test runner adds to a step. */
@@ -45,7 +48,8 @@ export interface Execution extends CommandResult {
   hasSecrets: boolean;
 }
 
-const DEFAULT_TIMEOUT_SECONDS = 600;
+const MORE_TIME =
+  'If it only needs more time, raise the `timeout` of the step, or that of its repository with --timeout SECONDS.';
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 5000;
 
@@ -102,14 +106,14 @@ export class Steps {
   /** Lays in the step's `files` and runs its command once, with its `timeout` and what it may borrow from the pool. */
   async execute(
     step: DispatchedStep,
-    { commit, checkout, signal }: StepPlace,
+    { commit, checkout, signal, secrets: ofRepository = [] }: StepPlace,
     additions: Additions = {},
   ): Promise<Execution> {
     const claimed = needsCheckout(step) ? checkout : undefined;
     const loan = borrow(step, claimed !== undefined, this.settings);
     const expectations = new Expectations(step, commit);
     const command = (additions.prelude ?? '') + (await failingEarly(fillCommit(step.command, commit)));
-    const timeoutSeconds = step.timeout ?? DEFAULT_TIMEOUT_SECONDS;
+    const timeoutSeconds = step.timeout ?? limits.usualStepSeconds;
 
     const lent = await lendFiles(loan.files, this.sandbox, claimed ? undefined : this.settings.environment.HOME);
     let place = claimed;
@@ -124,11 +128,16 @@ export class Steps {
         timeoutSeconds,
         signal,
       });
-      const secrets = [...Object.values(loan.env).filter((value) => !loan.files.includes(value)), ...lent.secrets];
+      const secrets = [
+        ...Object.values(loan.env).filter((value) => !loan.files.includes(value)),
+        ...lent.secrets,
+        ...ofRepository,
+      ];
       const comparison = this.compare(command, result, expectations, timeoutSeconds, secrets);
       const clean = (text: string, maxBytes?: number): string => cleanLog(text, secrets, maxBytes);
       const log = clean([result.stdout, result.stderr].filter(Boolean).join(result.stdout.endsWith('\n') ? '' : '\n'));
-      return { ...result, comparison, log, notes: loan.notes, clean, hasSecrets: secrets.length > 0 };
+      const notes = [...loan.notes, ...(result.timedOut ? [MORE_TIME] : [])];
+      return { ...result, comparison, log, notes, clean, hasSecrets: secrets.length > 0 };
     } finally {
       await Promise.all([lent.dispose(), place === claimed || place?.dispose()]);
     }

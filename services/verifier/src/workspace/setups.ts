@@ -37,7 +37,7 @@ export interface SetupRequest {
 
 const SETUP_SECONDS = 30 * 60;
 /** Dependencies are installed anew now and then, so that unpinned ones and upgraded toolchains are noticed. */
-const FRESH_MS = 7 * 24 * 3600_000;
+export const FRESH_MS = 7 * 24 * 3600_000;
 
 /** Download caches that the installed result makes needless are kept out of it. */
 const NO_DOWNLOAD_CACHES = { npm_config_cache: '/tmp/npm', PIP_NO_CACHE_DIR: '1', UV_CACHE_DIR: '/tmp/uv' };
@@ -110,7 +110,7 @@ export class Setups {
 
   /** The key covers all that the setup can read, so its result is the one that this claim would get by itself. */
   private lease(request: SetupRequest): Promise<Lease> {
-    const { url, setup = '' } = request.source.repository;
+    const { url, setup = '', env } = request.source.repository;
     const files = [...request.files].map(([path, { mode, id }]) => `${path}\0${mode}${id}`).sort();
     const host = [
       this.sandbox.toolchains.env,
@@ -119,8 +119,8 @@ export class Setups {
       process.version,
       Math.floor(Date.now() / FRESH_MS),
     ];
-    return this.cache.lease(JSON.stringify([url, setup, host, request.commit, files]), async (folder) => {
-      const place = this.sandbox.makePlace(folder);
+    return this.cache.lease(JSON.stringify([url, setup, env, host, request.commit, files]), async (folder) => {
+      const place = { ...this.sandbox.makePlace(folder), env };
       await request.writeAll(place.directory);
       for (const name of INSTALLED) await removeInside(place.directory, name);
       await this.sandbox.handOver(place.directory);

@@ -1,0 +1,81 @@
+import type { DispatchedRepository } from '@countersign/contracts/run';
+import { type Brief, type Change, needsCheckout, sharesCheckout } from '@countersign/proof/brief';
+import { failingEarly } from '@countersign/repo/shell/failing-early';
+import type { CleanContext } from '../clean-context';
+import type { Source } from '../workspace/mirrors';
+import { BuildCaches } from './build-caches';
+import { Declared } from './declared';
+import { type LentFiles, readLentFiles, refuseRivals, secretsOf } from './lent-files';
+import { postgres } from './postgres';
+import { redis } from './redis';
+import type { Launch } from './server';
+
+/** What all the checkouts of one claim get from their repository. */
+export interface ClaimEnvironment {
+  /** All of it on which the result of a run can depend. */
+  inputs: unknown[];
+  env: Record<string, string>;
+  lent: LentFiles;
+  secrets: string[];
+  /** The presets come first, since a server that is given as a command may need them. */
+  launches: Launch[];
+  startSeconds: number;
+  caches: BuildCaches;
+}
+
+const START_SECONDS = 90;
+
+/** A claim's counter-tests have runs of their own, and get the very files that its steps got. */
+const lentByClaim = new WeakMap<DispatchedRepository, Promise<LentFiles>>();
+
+/** Throws Inconclusive when something that the repository declares is not to be had. */
+export async function readEnvironment(
+  context: CleanContext,
+  { steps, change }: Brief & { change: Change },
+  source: Source,
+  signal: AbortSignal,
+): Promise<ClaimEnvironment> {
+  const { repository } = source;
+  const { url, setup, env = {}, files = [], services = [], timeout = Infinity } = repository;
+  const { commit, layout } = change.base;
+  const [base, claim] = [
+    await context.checkouts.tree(source, commit),
+    await context.checkouts.tree(source, source.head),
+  ];
+  if (!lentByClaim.has(repository)) lentByClaim.set(repository, readLentFiles(url, files, base));
+  const lent = await (lentByClaim.get(repository) as Promise<LentFiles>);
+  refuseRivals(lent, base, claim);
+
+  const declared = new Declared(env, lent.texts);
+  const presets: Launch[] = [];
+  const commands: Launch[] = [];
+  for (const { name, command, ready = '' } of services) {
+    const own = await failingEarly(ready);
+    if (command) commands.push({ name, command: await failingEarly(command), ready: own });
+    else {
+      const preset = name === 'postgres' ? postgres(context, declared, signal) : redis(context, declared);
+      presets.push(
+        own
+          ? { ...preset, env: { ...preset.offers, ...preset.env }, ready: `${preset.ready} || exit; ${own}` }
+          : preset,
+      );
+    }
+  }
+
+  const inputs = [url, setup, env, lent.digest, services];
+  // Whoever writes a step could fill a cache with anything, so only tasks with the same steps share one.
+  const writers = steps.filter((step) => needsCheckout(step) && sharesCheckout(step) && !step.by_maker);
+  return {
+    ...{ inputs, env, lent },
+    secrets: secretsOf(lent, layout.texts),
+    launches: [...presets, ...commands],
+    startSeconds: commands.length > 0 ? Math.min(START_SECONDS, timeout) : START_SECONDS,
+    caches: new BuildCaches(
+      context,
+      source,
+      { commit, files: base },
+      [inputs, writers.map((step) => step.command)],
+      signal,
+    ),
+  };
+}
