@@ -10,6 +10,7 @@ import type { Proxies } from './proxies';
 const CONNECT_MS = 30_000;
 /** Node's own 250 ms would give up on a distant host's IPv4 address, for an IPv6 one that the worker may not reach. */
 const ATTEMPT_MS = 2000;
+const LOOKUP_MS = 60_000;
 /** A set-up's connections use the worker's descriptors. */
 const MAX_SOCKETS = 2048;
 const MAX_NOTED = 5;
@@ -20,9 +21,6 @@ export interface Connection {
   proxyHeaders?: Record<string, string>;
 }
 
-const resolve = async (host: string): Promise<string[]> =>
-  /(^|\.)localhost$/.test(host) ? LOOPBACKS : addressesOf(host);
-
 export const overTls = (socket: Socket, host: string): Socket =>
   connectTls({ socket, host, ...(!isIP(host) && { servername: host }) });
 
@@ -32,8 +30,8 @@ export class Outbound {
   /** Why hosts that the rule allows could not be reached. */
   readonly faults = new Map<string, { host: string; reason: string }>();
   private readonly sockets = new Set<Socket>();
-  /** Behind a proxy a name may take long to fail, so each is asked for once. */
-  private readonly seen = new LRUCache<string, Promise<string[]>>({ max: 1000 });
+  /** Lookups are shared, since a resolver that was asked for each of pnpm's connections dropped some for 5 s. */
+  private readonly lookups = new LRUCache<string, Promise<string[]>>({ max: 1000, ttl: LOOKUP_MS });
   private opening = 0;
   private closed = false;
 
@@ -74,7 +72,7 @@ export class Outbound {
 
   /** Notes a target that the set-up may have tried by itself, if the rule refuses it. */
   async check(target: Target): Promise<void> {
-    await this.noting(target, async () => this.guard.admit(target, await resolve(target.host))).catch(() => {});
+    await this.noting(target, async () => this.guard.admit(target, await this.resolve(target.host))).catch(() => {});
   }
 
   close(): void {
@@ -101,22 +99,32 @@ export class Outbound {
 
   private async open(target: Target, scheme: 'http' | 'https'): Promise<Connection> {
     const proxy = this.proxies.for(target, scheme);
-    if (!proxy) return { socket: await this.dial(target, await this.guard.admit(target, await resolve(target.host))) };
+    if (!proxy)
+      return { socket: await this.dial(target, await this.guard.admit(target, await this.resolve(target.host))) };
 
     // A name that only the proxy can resolve is left to it.
-    const lookup = this.seen.get(target.host) ?? resolve(target.host).catch(() => []);
-    this.seen.set(target.host, lookup);
-    const addresses = await lookup;
+    const addresses = await this.resolve(target.host).catch(() => []);
     const admitted = await this.guard.admit(target, addresses);
     // The proxy has another loopback, and could choose an address that was not admitted.
     if (admitted.some(isLoopback) || admitted.length < addresses.length)
       return { socket: await this.dial(target, admitted) };
     const hop = targetOf(proxy);
-    const socket = await this.dial(hop, await resolve(hop.host));
+    const socket = await this.dial(hop, await this.resolve(hop.host));
     return {
       socket: proxy.protocol === 'https:' ? this.hold(overTls(socket, hop.host)) : socket,
       proxyHeaders: proxy.username ? { 'proxy-authorization': basicAuthorization(proxy) } : {},
     };
+  }
+
+  private async resolve(host: string): Promise<string[]> {
+    if (/(^|\.)localhost$/.test(host)) return LOOPBACKS;
+    const lookup = this.lookups.get(host) ?? addressesOf(host);
+    this.lookups.set(host, lookup, { noUpdateTTL: true });
+    return lookup.catch((error: unknown) => {
+      // A program's next try deserves a new lookup, unless a proxy is there to do without one.
+      if (this.proxies.targets.length === 0) this.lookups.delete(host);
+      throw error;
+    });
   }
 
   private async dial(target: Target, addresses: string[]): Promise<Socket> {

@@ -8,7 +8,7 @@ import { type Host, parseHost, type Target, targetOf } from './hosts';
 const REGISTRY_SETTINGS = new RegExp(
   `^(${[
     '(https?|no)_proxy',
-    'npm_config_(@[^:]+:)?registry|COREPACK_NPM_REGISTRY|BUN_CONFIG_REGISTRY',
+    'npm_config_(@[^:]+:)?registry|COREPACK_(NPM_REGISTRY|INTEGRITY_KEYS)|BUN_CONFIG_REGISTRY',
     'YARN_(REGISTRY|NPM_REGISTRY_SERVER|UNSAFE_HTTP_WHITELIST)',
     '(PIP|UV)_((EXTRA_)?INDEX_URL|FIND_LINKS)|PIP_TRUSTED_HOST|UV_((DEFAULT_)?INDEX|INSECURE_HOST)',
     'GO((NO)?PROXY|PRIVATE|(NO)?SUMDB|INSECURE)',
@@ -57,7 +57,7 @@ function registriesIn(file: string): string {
   }
 }
 
-const targetsIn = (text: string): Target[] =>
+export const targetsIn = (text: string): Target[] =>
   (text.match(/\b(?:https?|ssh|git|socks\w*):\/\/[^\s/"'<>,|]+/gi) ?? [])
     .filter((url) => URL.canParse(url))
     .map((url) => targetOf(new URL(url)));

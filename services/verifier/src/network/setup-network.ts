@@ -1,15 +1,16 @@
+import { isIP } from 'node:net';
 import { join } from 'node:path';
 import type { CommandResult } from '@countersign/sandbox/bubblewrap';
 import { readInside, removeInside, writeInside } from '@countersign/sandbox/disk/confined-files';
 import type { Sandbox, SandboxCommand } from '@countersign/sandbox/sandbox';
 import type { SandboxHost } from '@countersign/sandbox/sandbox-host';
 import { SANDBOX_ID } from '@countersign/sandbox/user';
-import { type AddressGuard, howToAllow } from './address-guard';
+import { type AddressGuard, howToAllow, isLoopback } from './address-guard';
 import { GATEWAY, openGateway } from './gateway';
-import { parseHost, spell, type Target } from './hosts';
+import { type Host, parseHost, spell, type Target } from './hosts';
 import type { Outbound } from './outbound';
 import { Proxies } from './proxies';
-import { isChained } from './registries';
+import { isChained, targetsIn } from './registries';
 
 export interface NetworkedResult extends CommandResult {
   /** Sentences on the connections that a failed command did not get, each after a line break. */
@@ -56,13 +57,21 @@ async function explain(command: string, result: CommandResult, outbound: Outboun
   return { ...result, advice, unreachable };
 }
 
-/** Yarn 2 and later read only variables of their own. A SOCKS proxy stays as the operator gave it. */
-function throughGateway(env: Record<string, string>): Record<string, string> {
-  const [proxy, direct] = [`http://${spell(GATEWAY)}`, OWN_LOOPBACK.join(',')];
-  const names = ['http_proxy', 'https_proxy', 'HTTP_PROXY', 'HTTPS_PROXY', 'YARN_HTTP_PROXY', 'YARN_HTTPS_PROXY'];
-  const isSocks = Object.entries(env).some(([name, value]) => /^https?_proxy$/i.test(name) && !isChained(name, value));
-  if (isSocks) return env;
-  return { ...env, ...Object.fromEntries(names.map((name) => [name, proxy])), no_proxy: direct, NO_PROXY: direct };
+const PROXY = `http://${spell(GATEWAY)}`;
+const PROXY_VARIABLES = { http_proxy: PROXY, https_proxy: PROXY, HTTP_PROXY: PROXY, HTTPS_PROXY: PROXY };
+/** Through a proxy pnpm and Yarn make a connection for each package, so they go to their registries by name. */
+const NPM_REGISTRIES = ['registry.npmjs.org', 'registry.yarnpkg.com'];
+/** Only the proxy leads to a bare address, so Yarn 2 and Node's fetch are told of it when one is allowed. */
+const FOR_BARE_ADDRESSES = { YARN_HTTP_PROXY: PROXY, YARN_HTTPS_PROXY: PROXY, NODE_USE_ENV_PROXY: '1' };
+
+/** A SOCKS proxy stays as the operator gave it. */
+function proxyVariables(passed: Record<string, string>, allowed: Host[] = []): Record<string, string> {
+  if (Object.entries(passed).some(([name, value]) => /^https?_proxy$/i.test(name) && !isChained(name, value)))
+    return {};
+  const hasBareAddress = allowed.some(({ host }) => isIP(host) && !isLoopback(host));
+  const registries = targetsIn(passed.npm_config_registry ?? passed.NPM_CONFIG_REGISTRY ?? '').map(({ host }) => host);
+  const direct = [...OWN_LOOPBACK, ...NPM_REGISTRIES, ...registries.filter((host) => !isIP(host))].join(',');
+  return { ...PROXY_VARIABLES, no_proxy: direct, NO_PROXY: direct, ...(hasBareAddress && FOR_BARE_ADDRESSES) };
 }
 
 /** Maven takes a mirror and a proxy only from its settings. The mirror keeps Central's id, by which artifacts are stored. */
@@ -92,9 +101,10 @@ export class SetupNetwork {
     const etc = await this.host.shareFolder(ETC);
     const files = Object.keys(ETC).map((name) => ({ source: join(etc.directory, name), target: `/etc/${name}` }));
     const mounts = [...(request.mounts ?? []), ...files];
+    const env = { ...request.env, ...proxyVariables(this.variables, this.guard.allowed) };
     try {
       const { outbound, close } = await openGateway(sandbox, this.guard, this.proxies);
-      const result = await sandbox.run({ ...request, env: throughGateway(request.env ?? {}), mounts }).finally(close);
+      const result = await sandbox.run({ ...request, env, mounts }).finally(close);
       // Steps have no gateway. Settings that the set-up wrote for itself stay.
       if ((await readInside(sandbox.home, MAVEN_SETTINGS)) === bytes) await removeInside(sandbox.home, MAVEN_SETTINGS);
       return await explain(request.command, result, outbound);
