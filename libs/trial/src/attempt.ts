@@ -10,7 +10,12 @@ export type Settings = Omit<TrialResult['repository'], 'default_steps'> & { defa
 /** One run of each step that can be tried, in one checkout, with one choice of settings. */
 export interface Attempt {
   settings: Settings;
-  runs: { step: NamedStep; run: Run }[];
+  runs: Ran[];
+}
+
+export interface Ran {
+  step: NamedStep;
+  run: Run;
 }
 
 /** Something that did not pass: a test, a file that did not load, or a whole command, which has no id. */

@@ -1,5 +1,6 @@
 import { type Attempt, isBetter, isClean, longestMs, type Settings, stoppageOf } from './attempt';
-import { declaredRemedies, type Project, type Remedy, setupRemedies, suiteRemedies } from './remedies';
+import { declaredRemedies, type Project, type Remedy, suiteRemedies } from './remedies';
+import { setupRemedies } from './setup-remedies';
 
 /** Makes one attempt. `why` says what is new in it, and `seconds` cuts each step short. */
 export type MakeAttempt = (settings: Settings, why?: string, seconds?: number) => Promise<Attempt>;
@@ -38,8 +39,14 @@ export async function mend(given: Settings, project: Project, make: MakeAttempt)
     });
     const isStopped = stoppageOf(attempt) !== undefined;
     if (!best || (failed.length === 0 && isBetter(attempt, best.attempt))) best = { attempt, kept: remedies };
-    const found = isStopped ? setupRemedies(attempt, project, given) : suiteRemedies(attempt, project);
-    const fresh = isClean(attempt) ? [] : found.filter(({ adds }) => !tried.has(adds));
+    const found = !isStopped
+      ? suiteRemedies(attempt, project)
+      : failed.length > 0
+        ? []
+        : setupRemedies(attempt, project, given);
+    const fresh = isClean(attempt)
+      ? []
+      : found.filter(({ adds }) => !tried.has(adds)).slice(0, isStopped ? 1 : undefined);
     if (fresh.length + failed.length === 0 || count === MOST_ATTEMPTS) break;
     for (const remedy of fresh) tried.add(remedy.adds);
     if (isStopped) for (const remedy of fresh) needed.add(remedy);

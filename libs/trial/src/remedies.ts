@@ -1,9 +1,7 @@
 import { testsWith } from '@countersign/proof/report';
-import type { Checks } from '@countersign/repo/detect/checks';
 import type { Hints } from '@countersign/repo/detect/hints';
 import { type Server, SERVERS } from '@countersign/repo/detect/servers';
 import { type Attempt, failuresIn, type Settings, stoppageOf } from './attempt';
-import { setupOf, waysFrom } from './settings';
 
 /** A change to the settings that may let more tests pass. */
 export interface Remedy {
@@ -95,49 +93,4 @@ export function suiteRemedies(attempt: Attempt, project: Project): Remedy[] {
     ...(variables.length > 0 ? [ofCi] : []),
     ...Object.entries(preparations).flatMap(([name, command]) => stepRemedy(name, command, settings)),
   ];
-}
-
-/** By what a failed set-up printed: the command that is at fault, and what to make of it. */
-const SETUP_REMEDIES: [said: RegExp, command: RegExp, replacement: string][] = [
-  [/\bEUSAGE\b/, /\bnpm ci\b/, 'npm install'],
-  [/\bERESOLVE\b/, /\bnpm (?:ci|install)\b/, '$& --legacy-peer-deps'],
-  [/engine "\w+" is incompatible/, /\byarn install\b/, '$& --ignore-engines'],
-  [/OUTDATED_LOCKFILE|lockfile needs to be updated/, / --frozen-lockfile/, ' --no-frozen-lockfile'],
-  // The script of a dependency often fetches a browser or installs git hooks, which the tests may not need.
-  [
-    /command failed|ELIFECYCLE/i,
-    /(?<=^|&& )(?:npm (?:ci|install)|(?:pnpm|yarn) install)\b(?! -g)/,
-    '$& --ignore-scripts',
-  ],
-];
-
-/** What to try on a set-up that failed. One that a person wrote is left as it is. */
-export function setupRemedies(attempt: Attempt, { hints }: Project, given: Settings): Remedy[] {
-  const reason = stoppageOf(attempt) ?? '';
-  if (given.setup !== setupOf(hints.checks)) return [];
-  const adjustments = SETUP_REMEDIES.filter(
-    ([said, command]) => said.test(reason) && command.test(attempt.settings.setup ?? ''),
-  ).map(([, command, replacement]): Remedy => ({
-    adds: `\`${replacement.replace('$&', '').trim()}\` in the set-up`,
-    apply: (settings) => ({ ...settings, setup: settings.setup?.replace(command, replacement) }),
-  }));
-  const others = /\bsetup failed\b/.test(reason) ? hints.checks.flatMap((each) => nextWay(each, attempt.settings)) : [];
-  return [...adjustments, ...others].slice(0, 1);
-}
-
-/** The way to set up and test that comes after the one in these settings. */
-function nextWay(checks: Checks, settings: Settings): Remedy[] {
-  const [way, next] = waysFrom(checks, settings);
-  if (!way || !next) return [];
-  const remedy: Remedy = {
-    adds: `the set-up \`${next.setup}\`, since \`${way.setup}\` fails`,
-    apply: (each) => ({
-      ...each,
-      setup: each.setup?.replace(way.setup, () => next.setup || 'true'),
-      default_steps: each.default_steps.map((step) =>
-        step.command === way.test ? { ...step, command: next.test } : step,
-      ),
-    }),
-  };
-  return [remedy];
 }

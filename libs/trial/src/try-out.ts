@@ -3,20 +3,13 @@ import type { NewTrial, TrialResult } from '@countersign/contracts/trial';
 import { testsWith } from '@countersign/proof/report';
 import { hasResults } from '@countersign/proof/runs';
 import { counted, some } from '@countersign/proof/wording';
-import {
-  type Attempt,
-  failuresIn,
-  longestMs,
-  type NamedStep,
-  type Settings,
-  showsAnything,
-  stoppageOf,
-} from './attempt';
+import { type Attempt, failuresIn, longestMs, type Ran, showsAnything, stoppageOf } from './attempt';
 import { failingNow, knownFailuresAfter } from './known-failures';
+import { withLinters } from './linters';
 import { type MakeAttempt, mend } from './mend';
 import { describeSkips, obstaclesTo } from './obstacles';
 import type { Project } from './remedies';
-import { detectedSettings, waysFrom } from './settings';
+import { detectedSettings } from './settings';
 
 /** A suite is given this long until its length is known. */
 const FIRST_TIMEOUT_SECONDS = 3600;
@@ -47,9 +40,12 @@ export async function tryOut(trial: NewTrial, project: Project, run: MakeAttempt
   if (stoppageOf(attempt) !== undefined || isCutOff)
     return { outcome: 'blocked', repository: attempt.settings, steps, notes: added, obstacles };
 
-  const linting = trial.detect?.includes('linters') ? await tryLinters(attempt.settings, project, make) : undefined;
-  const linters = linting?.runs.filter(({ run }) => !run.failure && run.rewritten.length === 0) ?? [];
-  const ms = Math.max(longestMs(attempt), longestMs({ ...attempt, runs: linters }));
+  const linted = await withLinters(
+    attempt.settings,
+    trial.detect?.includes('linters') ? project.hints : { ...project.hints, linters: {} },
+    make,
+  );
+  const ms = Math.max(longestMs(attempt), longestMs({ ...attempt, runs: linted.kept }));
   const minutes = Math.min(MOST_TIMEOUT_MINUTES, Math.ceil((TIMEOUT_FACTOR * ms) / 60_000));
   // A suite in which nothing passes, for no cause that the sandbox gives, may be the very work to be done.
   const isAllToDo = !showsAnything(attempt) && obstacles.length === 0;
@@ -57,52 +53,15 @@ export async function tryOut(trial: NewTrial, project: Project, run: MakeAttempt
   return {
     outcome: obstacles.length > 0 && !showsAnything(attempt) ? 'blocked' : 'ready',
     repository: {
-      ...attempt.settings,
-      setup: (linting ?? attempt).settings.setup,
-      default_steps: [...attempt.settings.default_steps, ...linters.map(({ step }) => step)],
+      ...linted.settings,
       timeout: given.timeout ?? 60 * Math.max(LEAST_TIMEOUT_MINUTES, minutes),
       known_failures: known.length > 0 || given.known_failures ? known : undefined,
     },
-    steps: [...steps, ...linters.map(toResult)],
-    notes: [
-      ...added,
-      ...remarksOn(attempt, isAllToDo),
-      ...(linting?.runs.filter((each) => !linters.includes(each)).map(leftOut) ?? []),
-    ],
+    steps: [...steps, ...linted.kept.map(toResult)],
+    notes: [...added, ...remarksOn(attempt, isAllToDo), ...linted.notes],
     obstacles,
   };
 }
-
-/** Runs the project's linters after the commands that prepare for its tests. */
-async function tryLinters(settings: Settings, { hints }: Project, make: MakeAttempt): Promise<Attempt | undefined> {
-  const steps = settings.default_steps;
-  const linters = Object.entries(hints.linters)
-    .filter(([name, command]) => !steps.some((step) => step.name === name || step.command === command))
-    .map(([name, command]): NamedStep => ({ type: 'command', name, command }));
-  if (linters.length === 0) return undefined;
-  const before = steps.slice(
-    0,
-    Math.max(
-      0,
-      steps.findIndex(({ type }) => type === 'test'),
-    ),
-  );
-  const lint = async (setup: string | undefined, why?: string): Promise<Attempt> => {
-    const attempt = await make({ ...settings, setup, default_steps: [...before, ...linters] }, why);
-    return { ...attempt, runs: attempt.runs.filter(({ step }) => linters.includes(step)) };
-  };
-  const first = await lint(settings.setup);
-  const installs = hints.checks.flatMap((checks) => waysFrom(checks, settings)[0]?.lintersSetup ?? []);
-  if (installs.length === 0 || stoppageOf(first) === undefined) return first;
-  const second = await lint([settings.setup ?? [], installs].flat().join(' && '), 'with the linters installed');
-  const working = ({ runs }: Attempt): number => runs.filter(({ run }) => !run.failure).length;
-  return working(second) > working(first) ? second : first;
-}
-
-type Ran = Attempt['runs'][number];
-
-const leftOut = ({ step, run }: Ran): string =>
-  `Left out \`${step.command}\`, which ${run.failure ? `fails here already (${run.summary.actual.split(/\n|\. /)[0]})` : `rewrites ${some(run.rewritten)}`}.`;
 
 function remarksOn(attempt: Attempt, isAllToDo: boolean): string[] {
   const failing = failingNow(attempt);
