@@ -20,6 +20,7 @@ export interface SharedFolder {
 
 /** Opens sandboxes on this machine. All that they write is in `scratch`, or in a place that the caller gives. */
 export class SandboxHost {
+  readonly bwrap: string;
   readonly limits: SandboxLimits;
   readonly toolchains: Toolchains;
   private readonly machine: Machine;
@@ -29,6 +30,7 @@ export class SandboxHost {
     const toolchains = findToolchains(settings.environment, settings.toolchains);
     const view = [...hostView(toolchains.paths, settings.hidden), ...identityFiles(scratch)];
     this.machine = { bwrap, limits, toolchains, view, oomCounter, scratch, lifeline: new Lifeline() };
+    this.bwrap = bwrap;
     this.limits = limits;
     this.toolchains = toolchains;
   }

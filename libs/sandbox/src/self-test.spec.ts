@@ -9,7 +9,7 @@ const without = (option: string) => `exec "$REAL" "$@" 3< <(sed -z /^${option}$/
 
 it.each([
   ['works', 'exec "$REAL" "$@"', /^$/],
-  ['is missing', undefined, /ENOENT/],
+  ['is missing', undefined, /ENOENT[^]*apt-get install -y bubblewrap/],
   ['is refused', 'echo "bwrap: No permissions to create new namespace" >&2; exit 1', /No permissions/],
   ['leaves the network open', without('--unshare-net'), /shares the worker's network/],
 ])('says what is wrong, if anything, when bubblewrap %s', async (_name, script, fault) => {

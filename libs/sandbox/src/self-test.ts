@@ -1,13 +1,15 @@
 import { readlink } from 'node:fs/promises';
 import { shellQuote } from '@countersign/local/run';
+import { observe, remediesFor } from './remedies';
 import type { SandboxHost } from './sandbox-host';
 
-const ADVICE =
-  'Install bubblewrap or name it in COUNTERSIGN_BWRAP, and allow this user to create user namespaces ' +
-  '(see docs/verifiers.md).';
-
-/** Tries the sandbox's promises on a real command. Answers what is wrong, or nothing when all hold. */
+/** Tries the sandbox's promises on a real command. Answers what is wrong and how to mend it, or nothing when all hold. */
 export async function selfTest(host: SandboxHost, privateFolder: string): Promise<string | undefined> {
+  const fault = await brokenPromises(host, privateFolder).catch((error: Error) => error.message);
+  return fault && `${fault.replace(/\.?$/, '.')}\n${remediesFor(observe(fault, host.bwrap))}`;
+}
+
+async function brokenPromises(host: SandboxHost, privateFolder: string): Promise<string | undefined> {
   const sandbox = host.open();
   try {
     const [pid, net] = await Promise.all([readlink('/proc/self/ns/pid'), readlink('/proc/self/ns/net')]);
@@ -24,9 +26,7 @@ export async function selfTest(host: SandboxHost, privateFolder: string): Promis
     const { stdout, stderr } = await sandbox.run({ command: [...checks, 'echo ok'].join('\n'), timeoutSeconds: 60 });
     if (stdout === 'ok\n') return undefined;
     const faults = stdout.split('\n').filter((line) => line in promises);
-    return `The sandbox failed its self-test: ${faults.join('; ') || stderr.trim()}. ${ADVICE}`;
-  } catch (error) {
-    return `${(error as Error).message}. ${ADVICE}`;
+    return `The sandbox failed its self-test: ${faults.join('; ') || stderr.trim()}`;
   } finally {
     await sandbox.dispose();
   }
