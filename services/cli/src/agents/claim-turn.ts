@@ -51,7 +51,9 @@ async function check(turn: Turn, { lastMessage }: HookEvent): Promise<HookAnswer
     return open ? say.withdrawn(open) : {};
   }
   const { task_id, base } = await (open ? rebase(turn, open) : create(turn));
-  const claim = { task_id, summary: summaryOf(lastMessage), commit: await ledger.workCommit(base) };
+  const commit = await ledger.snapshots.commit(ledger.now.tree, [base], 'The agent’s changes');
+  await ledger.snapshots.send(agent, turn.project.repository, commit);
+  const claim = { task_id, summary: summaryOf(lastMessage), commit };
   try {
     return await conclude(turn, await follow(turn, await agent.call('claim_done', claim)));
   } catch (error) {
@@ -79,14 +81,14 @@ async function isAnswerTo(task: Task, ledger: Ledger): Promise<boolean> {
   if (task.status === 'escalated' || task.status === 'claimed') return true;
   const { commit, status } = task.claims.at(-1) ?? {};
   if (!commit || status === 'void' || task.status === 'cancelled' || ledger.state.held) return false;
-  return (await ledger.treeOf(commit)) === ledger.now.tree;
+  return (await ledger.snapshots.treeOf(commit)) === ledger.now.tree;
 }
 
 /** The task, if it is still the one to claim, with the ledger brought in line with what became of it. */
 async function carryOn(task: Task, ledger: Ledger): Promise<Task | undefined> {
   const { state } = ledger;
   const startFrom = async (commit: string | undefined): Promise<void> => {
-    if (commit) state.base = { ...state.base, tree: await ledger.treeOf(commit) };
+    if (commit) state.base = { ...state.base, tree: await ledger.snapshots.treeOf(commit) };
   };
   if (isWorkable(task) || (task.status === 'awaiting_approval' && !state.held)) {
     if (state.held) await startFrom(task.repository?.base);
@@ -100,6 +102,7 @@ async function carryOn(task: Task, ledger: Ledger): Promise<Task | undefined> {
 
 async function create({ ledger, project, person, assignee }: Turn): Promise<{ task_id: string; base: string }> {
   const base = await ledger.baseCommit();
+  await ledger.snapshots.send(person, project.repository, base);
   const { id } = await person.call('create_task', {
     title: ledger.state.turn?.title || `Changes by ${assignee}`,
     acceptance_criteria: ['The repository’s checks pass with the agent’s changes.'],
@@ -116,7 +119,7 @@ async function create({ ledger, project, person, assignee }: Turn): Promise<{ ta
 
 async function rebase(turn: Turn, { id, status, repository }: Task): Promise<{ task_id: string; base: string }> {
   const { ledger, person } = turn;
-  if (repository?.base && (await ledger.treeOf(repository.base)) === ledger.state.base.tree)
+  if (repository?.base && (await ledger.snapshots.treeOf(repository.base)) === ledger.state.base.tree)
     return { task_id: id, base: repository.base };
   const reason = 'The person changed the files between turns.';
   if (status === 'awaiting_approval') {
@@ -125,6 +128,7 @@ async function rebase(turn: Turn, { id, status, repository }: Task): Promise<{ t
     return create(turn);
   }
   const moved = { task_id: id, base: await ledger.baseCommit() };
+  await ledger.snapshots.send(person, turn.project.repository, moved.base);
   // After a rebase or on another branch, the new base does not descend from the old one.
   await person.call('move_base', { ...moved, reason });
   return moved;

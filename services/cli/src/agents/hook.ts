@@ -29,7 +29,7 @@ async function answerFor(moment: 'start' | 'stop', event: HookEvent, options: Ho
   // `countersign run` makes the claims for its own work trees.
   if (tree.root.startsWith(join(dataFolder(options), 'runs') + sep)) return {};
 
-  const ledger = await Ledger.open(projectFolder(options, tree), tree.root, name);
+  const ledger = await Ledger.open(projectFolder(options, tree), tree, name);
   let answer: HookAnswer = {};
   try {
     if (moment === 'start') await ledger.startTurn(event);

@@ -57,8 +57,13 @@ export async function init(options: InitOptions): Promise<void> {
     const caller = await client.call('whoami', {});
     if (!hasRole(caller, 'admin'))
       throw new UsageError(`${caller.name} is not an admin, and only an admin registers repositories and agents.`);
-    const ledger = await Ledger.open(projectFolder(options, tree), tree.root, agent);
-    const { register, trial } = await planRepository(client, tree, await ledger.baseCommit(ledger.now), options);
+    const ledger = await Ledger.open(projectFolder(options, tree), tree, agent);
+    const { register, trial } = await planRepository(
+      client,
+      tree,
+      await ledger.snapshots.commitOf(ledger.now),
+      options,
+    );
     const admin = { ...target, client, name: caller.name };
     const person = await enrolPerson(admin, known?.person, options.person);
     const worker = await enrolAgent(admin, known?.agents[agent], agent, person.name);
@@ -73,7 +78,7 @@ export async function init(options: InitOptions): Promise<void> {
       accept: accept_disclosures ?? saved?.accept,
     } satisfies Project);
     const written = writeConfig(tree, config.files);
-    (await Ledger.open(projectFolder(options, tree), tree.root, agent)).begin();
+    (await Ledger.open(projectFolder(options, tree), tree, agent)).begin();
     return { repository, person: person.name, agent: worker.name, tokens: file, written, note: config.note, trial };
   }, target);
   const again = ['init', ...(options.data ? ['--data', options.data] : []), '--agent', agent, '--try'];

@@ -1,9 +1,10 @@
-import { existsSync, linkSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { HookEvent } from '@countersign/agents/hook-protocol';
-import { commitTree, replay, type Snapshot, snapshot, usersGit } from '@countersign/repo/git/work-tree';
+import type { WorkTree } from '@countersign/repo/git/work-tree';
 import { readPrivateJson, writePrivateJson } from '@countersign/local/private-file';
 import { keyOf } from './project';
+import { type Snapshot, Snapshots } from './snapshots';
 
 interface State {
   /** The files without the agent's unverified changes. */
@@ -29,7 +30,7 @@ const TITLE_LENGTH = 120;
 /** Tells one agent's changes in one work tree from the person's, across turns. */
 export class Ledger {
   private constructor(
-    readonly root: string,
+    readonly snapshots: Snapshots,
     private readonly file: string,
     /** The files as they are. */
     readonly now: Snapshot,
@@ -37,13 +38,14 @@ export class Ledger {
   ) {}
 
   /** With no earlier turn on record, whatever is not committed counts as the agent's. */
-  static async open(projectFolder: string, root: string, agent: string): Promise<Ledger> {
-    const folder = join(projectFolder, `${agent}-${keyOf(root)}`);
+  static async open(projectFolder: string, tree: WorkTree, agent: string): Promise<Ledger> {
+    const folder = join(projectFolder, `${agent}-${keyOf(tree.root)}`);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const now = await snapshotThrough(root, join(folder, 'index'));
+    const snapshots = await Snapshots.open(projectFolder, tree);
+    const now = await snapshots.take(tree.root);
     const committed = { ...now, tree: now.head?.tree ?? now.tree };
     const file = join(folder, 'state.json');
-    return new Ledger(root, file, now, readPrivateJson<State>(file) ?? { base: committed, seen: committed });
+    return new Ledger(snapshots, file, now, readPrivateJson<State>(file) ?? { base: committed, seen: committed });
   }
 
   /** Takes the files as they are for the person's, unless there is a record that says otherwise. */
@@ -65,7 +67,7 @@ export class Ledger {
     state.seen = now;
     if (base.tree === seen.tree) state.base = now;
     else if (now.tree !== seen.tree) {
-      const carried = await replay(this.root, seen.tree, now.tree, base.tree);
+      const carried = await this.snapshots.replay(seen.tree, now.tree, base.tree);
       // Edits to the agent's own lines cannot be told from its work, and are judged with it.
       if (carried) state.base = { ...now, tree: carried };
       // The person's edits alone must not cost the agent a strike.
@@ -83,36 +85,11 @@ export class Ledger {
     this.state = { ...this.state, seen: this.now, turn: wasBlocked ? { ...this.state.turn, session } : undefined };
   }
 
-  async baseCommit({ tree, head }: Snapshot = this.state.base): Promise<string> {
-    if (tree === head?.tree) return head.commit;
-    return commitTree(this.root, tree, head ? [head.commit] : [], 'The files before the agent’s changes');
-  }
-
-  /** A ref that is no branch keeps git from collecting the commit and its base. */
-  async workCommit(base: string): Promise<string> {
-    const commit = await commitTree(this.root, this.now.tree, [base], 'The agent’s changes');
-    await usersGit(['update-ref', `refs/countersign/${keyOf(this.file)}`, commit], this.root);
-    return commit;
-  }
-
-  treeOf(commit: string): Promise<string> {
-    return usersGit(['rev-parse', `${commit}^{tree}`], this.root);
+  baseCommit(): Promise<string> {
+    return this.snapshots.commitOf(this.state.base);
   }
 
   save(): void {
     writePrivateJson(this.file, this.state);
-  }
-}
-
-/** Each process works on a link of its own to the index, so a second session or a killed hook leaves no lock in the way. */
-async function snapshotThrough(root: string, index: string): Promise<Snapshot> {
-  const own = `${index}.${process.pid}`;
-  try {
-    if (existsSync(index)) linkSync(index, own);
-    const taken = await snapshot(root, own);
-    renameSync(own, index);
-    return taken;
-  } finally {
-    rmSync(own, { force: true });
   }
 }
