@@ -9,6 +9,7 @@ const SOURCE = fileURLToPath(new URL('../services/verifier/src/runners/probes', 
 const ENTRIES = {
   'preload.cjs': 'node/preload.ts',
   'bun-preload.cjs': 'node/bun-preload.ts',
+  'playwright-reporter.cjs': 'node/playwright-reporter.ts',
   'vitest-set-up.mjs': 'node/vitest-set-up.ts',
   'wrapper.cjs': 'wrappers/main.ts',
 };

@@ -116,11 +116,34 @@ export const testPrograms = [
   },
 ];
 
+/** @type {Program} */
+export const pythonTools = {
+  name: 'python-tools',
+  commands: ['tox', 'uv', 'poetry'],
+  source: 'conda-forge',
+  packages: ['tox>=4', 'uv', 'poetry', 'python=3.11'],
+};
+
+/**
+ * Debian 12 and Ubuntu 22.04 have this version, which takes no options from variables.
+ * @type {Program}
+ */
+export const olderTox = {
+  name: 'tox-3',
+  commands: ['tox'],
+  source: 'conda-forge',
+  packages: ['tox=3', 'python=3.11'],
+  probe: ['--version'],
+  answer: /^3\./,
+};
+
 /**
  * What `npm run test:runners` runs.
  * @type {Program[]}
  */
 export const runnerPrograms = [
+  pythonTools,
+  olderTox,
   { name: 'cargo-nextest', commands: ['cargo-nextest'], source: 'conda-forge', packages: ['cargo-nextest'] },
   { name: 'gradle', commands: ['gradle'], source: 'conda-forge', packages: ['gradle', 'openjdk=17'] },
 ];

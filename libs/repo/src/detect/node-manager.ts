@@ -42,6 +42,9 @@ export function managerOf(files: ProjectFiles, manifest: Manifest): Manager {
   return ({ pnpm, yarn, bun }[name] ?? npm)(files, version);
 }
 
+/** A package is built after those that it needs, but its tests must run even when theirs fail. */
+const isTest = (script: string): boolean => script.startsWith('test');
+
 const running =
   (program: string) =>
   (script: string): string =>
@@ -63,7 +66,7 @@ function pnpm({ has, read }: ProjectFiles, version?: string): Manager {
     name: 'pnpm',
     setup: `${tool} && pnpm install${has('pnpm-lock.yaml') ? ' --frozen-lockfile' : ''}`,
     run: running('pnpm'),
-    runEverywhere: (script) => `pnpm -r run ${script}`,
+    runEverywhere: (script) => `pnpm -r${isTest(script) ? ' --no-sort' : ''} run ${script}`,
     exec: 'pnpm exec ',
   };
 }
@@ -76,15 +79,15 @@ function yarn(files: ProjectFiles, version?: string): Manager {
   // Any Yarn hands over to the release that the repository holds.
   const needsBerry = isBerry && !/^yarnPath:/m.test(read('.yarnrc.yml'));
   const tool = needsBerry ? bring(`@yarnpkg/cli-dist@${major}`) : ifMissing('yarn', 'yarn@1');
-  const frozen = isBerry ? ' --immutable' : ' --frozen-lockfile';
+  const [frozen, free] = isBerry ? [' --immutable', ' --no-immutable'] : [' --frozen-lockfile', ''];
   const all = parseInt(major) >= 4 ? ' --all' : '';
   return {
     name: 'yarn',
-    setup: `${tool} && yarn install${has('yarn.lock') ? frozen : ''}`,
+    setup: `${tool} && yarn install${has('yarn.lock') ? frozen : free}`,
     run: running('yarn'),
     // Yarn 1 stops at the first package that lacks the script or fails it.
     runEverywhere: isBerry
-      ? (script) => `yarn workspaces foreach${all}${script === 'test' ? '' : ' --topological-dev'} run ${script}`
+      ? (script) => `yarn workspaces foreach${all}${isTest(script) ? '' : ' --topological-dev'} run ${script}`
       : npm(files).runEverywhere,
     exec: 'yarn run ',
   };

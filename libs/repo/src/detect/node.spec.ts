@@ -24,7 +24,11 @@ it.each<[string | undefined, Files, string]>([
     { 'yarn.lock': '__metadata:\r\n  version: 6' },
     `${BRING} @yarnpkg/cli-dist@3 && yarn install --immutable`,
   ],
-  ['yarn@4.1.0', { '.yarnrc.yml': 'yarnPath: y.cjs' }, `(command -v yarn || ${BRING} yarn@1) && yarn install`],
+  [
+    'yarn@4.1.0',
+    { '.yarnrc.yml': 'yarnPath: y.cjs' },
+    `(command -v yarn || ${BRING} yarn@1) && yarn install --no-immutable`,
+  ],
   [undefined, { 'bun.lock': '' }, `(command -v bun || ${BRING} bun@1) && bun install --frozen-lockfile`],
 ])('with the manager %s and %j, installs by %s', (packageManager, files, setup) => {
   expect(detect({ packageManager, scripts: { test: 'vitest' } }, files)?.setup).toBe(setup);
@@ -50,7 +54,7 @@ it.each<[object, Files, string | undefined]>([
   [{ workspaces }, { ...member, 'yarn.lock': '' }, 'npm run test --workspaces --if-present'],
   [{ workspaces, packageManager: 'yarn@4.1.0' }, member, 'yarn workspaces foreach --all run test'],
   [{ workspaces }, { ...member, 'bun.lock': '' }, "bun run --filter '*' test"],
-  [{}, { ...member, 'pnpm-workspace.yaml': 'packages: [packages/*]' }, 'pnpm -r run test'],
+  [{}, { ...member, 'pnpm-workspace.yaml': 'packages: [packages/*]' }, 'pnpm -r --no-sort run test'],
   [
     { workspaces, devDependencies: { turbo: '2' } },
     { ...member, 'turbo.json': '{"tasks": {"test": {}}}' },

@@ -16,6 +16,7 @@ import type { HttpClient } from './http-client';
 import { runHttpStep } from './http-step';
 import { borrow, lendFiles } from './lending';
 import { cleanLog } from './log';
+import { toolSettings } from './tool-settings';
 
 export interface StepPlace {
   /** What `{{commit}}` stands for: the claimed commit, not its merge. */
@@ -122,7 +123,7 @@ export class Steps {
       await place.write(step.files ?? {});
       const result = await place.run({
         command,
-        env: loan.env,
+        env: { ...(claimed && toolSettings(claimed.path !== undefined)), ...loan.env },
         mounts: [...lent.mounts, ...(additions.mounts ?? [])],
         network: loan.network,
         timeoutSeconds,

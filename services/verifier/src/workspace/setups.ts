@@ -16,6 +16,7 @@ import { SetupNetwork } from '../network/setup-network';
 import type { PoolSettings } from '../settings';
 import { describeEnd, missingTool } from '../steps/command-outcome';
 import { cleanLog } from '../steps/log';
+import { QUIET_TOOLS } from '../steps/tool-settings';
 import type { Source } from './mirrors';
 import { applyChanges, type Entry, readContents } from './overlays';
 import { forClaims } from './sandbox-faults';
@@ -61,7 +62,7 @@ export class Setups {
     settings: PoolSettings,
   ) {
     const passed = setupVariables(settings);
-    this.env = { ...NO_DOWNLOAD_CACHES, ...passed };
+    this.env = { ...QUIET_TOOLS, ...NO_DOWNLOAD_CACHES, ...passed };
     this.secrets = settings.setupEnv.flatMap((name) => passed[name] ?? []);
     this.network = new SetupNetwork(sandbox, guard, passed);
   }
@@ -130,7 +131,9 @@ export class Setups {
   }
 
   private async run(command: string, place: Place, signal?: AbortSignal): Promise<void> {
-    const wheels = (this.env.PIP_FIND_LINKS ?? '').split(' ').filter((path) => isAbsolute(path) && existsSync(path));
+    const wheels = `${this.env.PIP_FIND_LINKS} ${this.env.UV_FIND_LINKS}`
+      .split(/[ ,]/)
+      .filter((path) => isAbsolute(path) && existsSync(path));
     const mounts = wheels.map((path) => ({ source: path, target: path }));
     const request = { command, env: this.env, mounts, timeoutSeconds: SETUP_SECONDS, signal };
     const opened = forClaims(this.sandbox.openAt({ ...place, path: { before: [OWN_PROGRAMS], after: [] } }));

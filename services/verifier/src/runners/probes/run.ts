@@ -9,6 +9,8 @@ const { stringify } = JSON;
 
 /** The event on `process` by which a runner's set-up file says which unit is next. */
 export const ENTER_UNIT = Symbol.for('countersign.unit');
+/** The event on `process` by which Playwright's reporter says that the run is over. */
+export const PLAYWRIGHT_ENDED = Symbol.for('countersign.playwright');
 
 export const settings = JSON.parse(readFileSync(`${RUN}/settings.json`, 'utf8')) as RunSettings;
 

@@ -6,9 +6,11 @@ import { watchJest } from './jest';
 import { watchMocha } from './mocha';
 import { spareNyc } from './narrowing';
 import { watchNodeTest } from './node-test';
+import { watchPlaywright } from './playwright';
 import { watchReads } from './reads';
 import { watchScript } from './script';
 import { watchTape } from './tape';
+import { keepTasksGoing } from './task-runners';
 import { watchVitest } from './vitest';
 
 /** The shim steps off PATH to start Node. It is needed again by a script that sets NODE_OPTIONS anew. */
@@ -20,5 +22,6 @@ function restoreShim(): void {
 
 // This file runs first in every Node process and thread that a step starts.
 const inEveryThread = [watchReads, watchCoverage, watchJest];
-const inMainThread = [restoreShim, spareNyc, watchNodeTest, watchVitest, watchMocha, watchTape, watchScript];
+const runners = [watchNodeTest, watchVitest, watchMocha, watchTape, watchPlaywright];
+const inMainThread = [restoreShim, spareNyc, keepTasksGoing, ...runners, watchScript];
 for (const watch of [...inEveryThread, ...(isMainThread ? inMainThread : [])]) harmlessly(watch);

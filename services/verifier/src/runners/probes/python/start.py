@@ -3,7 +3,7 @@ import sys
 
 FOLDER = "/countersign/node_modules/probes/python"
 # The probe for each runner, by the module whose import shows that the runner may be used.
-PROBES = {"_pytest.config": "pytest_probe", "unittest": "unittest_probe"}
+PROBES = {"_pytest.config": "pytest_probe", "unittest": "unittest_probe", "tox": "tox_probe"}
 # Tests replace built-in functions with mocks, so the probes keep the ones of now.
 BUILTINS = dict(vars(sys.modules["builtins"]))
 

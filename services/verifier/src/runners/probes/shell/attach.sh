@@ -7,6 +7,8 @@ countersign_attach() {
   [[ $BUN_OPTIONS = *$probes* ]] || export BUN_OPTIONS="--preload=$probes/bun-preload.cjs${BUN_OPTIONS:+ $BUN_OPTIONS}"
   # A log that is replayed from a cache shows nothing about this run.
   export TURBO_FORCE=true NX_SKIP_NX_CACHE=true
+  # One package's failure must not hide the tests of the others. task-runners.ts sees to older versions of pnpm.
+  export NX_BAIL=false pnpm_config_bail=false
   [[ $1 = --keep-path ]] && return
   for folder in "$probes"/bin/*; do
     # A program that is missing must still be found missing.
