@@ -50,9 +50,8 @@ describe.each(
     'Yarn 4': workspace({ packageManager: 'yarn@4.19.0' }),
     Bun: bun,
     Turborepo: workspace(
-      { packageManager: 'npm@10.9.0', devDependencies: { turbo: '2' } },
-      { 'turbo.json': json({ tasks: { test: { dependsOn: ['^test'], inputs: ['package.json'] } } }) },
-      '*',
+      { packageManager: 'pnpm@12.31.0', devDependencies: { turbo: '2' } },
+      { ...PNPM, 'turbo.json': json({ tasks: { test: { dependsOn: ['^test'], inputs: ['package.json'] } } }) },
     ),
     Nx: workspace(
       { devDependencies: { nx: '24' } },

@@ -3,7 +3,7 @@ import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { locate, privateCommands, type Program } from '@countersign/local/provide';
-import { type Project, useBench } from '@countersign/verifier/testing/bench';
+import { type Case, type Project, useBench } from '@countersign/verifier/testing/bench';
 import { afterAll, describe } from 'vitest';
 import { olderTox, pythonRunners, pythonTools } from '../../scripts/test-programs';
 import { detected, type Doubling, threeClaims } from './detected';
@@ -103,6 +103,12 @@ const groups = packaged(
 );
 
 const fix = (project: Project) => threeClaims(project, shop, FAILING).slice(0, 1);
+const byPath = (project: Project, command: string, { path, source }: Doubling = shop): Case => [
+  'a fix, by the path of its tests',
+  'verified',
+  { project, steps: [{ command }], change: { [path]: source(2) } },
+  '2 tests passed',
+];
 const plainTox = { ...tox, setup: 'tox -e py --notest', command: 'tox -e py' };
 
 describe('with uv, Poetry and tox 4', () => {
@@ -114,7 +120,7 @@ describe('with uv, Poetry and tox 4', () => {
     const project = { ...poetry, setup: 'poetry install', command: 'poetry run python -m unittest' };
     decides(threeClaims(project, shop, FAILING));
   });
-  describe('tox, as detected', () => decides(threeClaims(tox, shop, FAILING)));
+  describe('tox, as detected', () => decides([...threeClaims(tox, shop, FAILING), byPath(tox, 'tests')]));
   describe('tox by itself', () => decides(fix(plainTox)));
   describe('pip and a dependency group', () => decides(fix(groups)));
 });
@@ -137,5 +143,5 @@ execute_from_command_line(sys.argv)`,
     [source.path]: source.source(3),
     'shop/test_double.py': tests('from django.test import TestCase\nFOUR = 4'),
   });
-  decides(threeClaims(project, source, FAILING));
+  decides([...threeClaims(project, source, FAILING), byPath(project, 'shop/test_double.py', source)]);
 });

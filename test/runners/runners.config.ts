@@ -7,6 +7,7 @@ export default defineConfig({
     include: ['test/runners/*.runners.ts'],
     globalSetup: ['test/support/private-programs.ts', 'test/runners/runner-programs.ts'],
     maxWorkers: 1,
+    hookTimeout: 120_000,
     env: { COUNTERSIGN_GAP_SECONDS: '0' },
   },
 });

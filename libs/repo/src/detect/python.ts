@@ -54,15 +54,17 @@ function runnerOf({ files, requirementFiles, tox }: PythonProject): { name: stri
   return { name: 'unittest', test: `python3 -m unittest${start === '.' ? '' : ` discover -s ${asWord(start)}`}` };
 }
 
+/** Whether a file of tests is written for unittest or Django, and has no test that only pytest would run. */
+export const isForUnittest = (text: string): boolean =>
+  /^(?:import|from) (?:unittest|django\.test|rest_framework\.test)\b(?!\.mock| import mock)/m.test(text) &&
+  !/\bpytest\b|^(?:async )?def test|^class Test\w*(?:\((?:object)?\))?:/m.test(text);
+
 /** The folder from which unittest finds every test, if there is one. It passes over what it does not find in silence. */
 function unittestStart({ has, read }: ProjectFiles, tests: string[]): string | undefined {
-  const isForUnittest = (path: string): boolean =>
-    posix.basename(path).startsWith('test') &&
-    /^(?:import|from) unittest\b(?!\.mock| import mock)/m.test(read(path)) &&
-    !/\bpytest\b|^(?:async )?def test|^class Test\w*(?:\((?:object)?\))?:/m.test(read(path));
+  const isFound = (path: string): boolean => posix.basename(path).startsWith('test') && isForUnittest(read(path));
   const isReached = (start: string, folder: string): boolean =>
     folder === start || (folder !== '.' && has(`${folder}/__init__.py`) && isReached(start, posix.dirname(folder)));
-  if (!tests.every(isForUnittest)) return undefined;
+  if (!tests.every(isFound)) return undefined;
   return ['.', 'tests', 'test'].find((start) => tests.every((path) => isReached(start, posix.dirname(path))));
 }
 

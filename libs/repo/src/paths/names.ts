@@ -33,7 +33,7 @@ export type ToolRole = 'harness' | 'settings' | 'ci' | 'dependencies' | 'build';
 
 /** The first that matches counts. */
 const READ_BY_TOOLS: [ToolRole, RegExp][] = [
-  ['harness', /(?:^|\/)(?:node_modules|\.?venv|site-packages|\.yarn\/(?:releases|plugins))(?:\/|$)/],
+  ['harness', /(?:^|\/)(?:node_modules|\.?venv|\.tox|site-packages|\.yarn\/(?:releases|plugins))(?:\/|$)/],
   ['harness', /\.py[co]$|\.pth$|\.(?:dist|egg)-info\/|^(?:src\/)?(?:_?pytest|pluggy|iniconfig|unittest)(?:\.py$|\/)/],
   ['harness', named(String.raw`(?:conftest|sitecustomize|usercustomize)\.py`)],
   ['ci', /^\.(?:github\/(?:workflows|actions)|circleci|buildkite|woodpecker|(?:gitea|forgejo)\/workflows|ci)\//],

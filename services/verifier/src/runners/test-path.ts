@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { shellQuote } from '@countersign/local/run';
+import { isForUnittest } from '@countersign/repo/detect/python';
 import { isWithin } from '@countersign/repo/paths/is-within';
 import { scriptCommand } from './script-command';
 
@@ -19,6 +20,7 @@ const CODE = /\.(?:py|go|rs|[cm]?[jt]sx?)$/;
 const TEST_NAME = /(?:^|[/._-])(?:tests?|specs?)(?:[/._-]|$)/;
 
 const pathOf = (word: string): string => posix.normalize(word.replace(/::.*|\/\.\.\.$/s, '')).replace(/(?<=.)\/$/, '');
+const shellWord = (word: string): string => (/^[\w./*-]+$/.test(word) ? word : shellQuote(word));
 const under = (files: string[], path: string): string[] => files.filter((file) => isWithin(file, path));
 
 /** The command that runs a test step's paths, or nothing when the step is a command already. */
@@ -59,10 +61,12 @@ function nearest(files: string[], path: string, name: string): string {
 
 async function commandFor(sample: string | undefined, words: string[], layout: Layout): Promise<string> {
   if (sample === undefined) return `echo ${shellQuote(`There is no test in ${words.join(' ')}.`)} >&2; exit 1`;
-  const shellWord = (word: string): string => (/^[\w./*-]+$/.test(word) ? word : shellQuote(word));
   if (sample.endsWith('.py')) {
-    const args = words.map(shellWord).join(' ');
-    return `if hash pytest 2>/dev/null; then PYTHONPATH="$PWD:$PYTHONPATH" pytest ${args}; else python3 -m pytest ${args}; fi`;
+    const hasTox =
+      layout.files.some((file) => /^tox\.(?:ini|toml)$/.test(file)) ||
+      (await layout.read('pyproject.toml')).includes('[tool.tox');
+    // A set-up by tox leaves the dependencies in an environment of its own.
+    return `${hasTox ? 'PATH="$PWD/.tox/py/bin:$PATH"; ' : ''}${await pythonCommand(words, layout)}`;
   }
   const folder = nearest(
     layout.files,
@@ -85,4 +89,28 @@ async function commandFor(sample: string | undefined, words: string[], layout: L
     [`${folder}/package.json`, 'package.json'].map((path) => layout.read(posix.normalize(path))),
   );
   return `${enter} ${scriptCommand(paths.map(shellWord).join(' '), await layout.read(sample), manifests.join('\n'))}`;
+}
+
+/** pytest runs any test, but the set-up of a project that is written for unittest or Django need not install it. */
+async function pythonCommand(words: string[], { files, read }: Layout): Promise<string> {
+  const args = words.map(shellWord).join(' ');
+  const pytest = `if hash pytest 2>/dev/null; then PYTHONPATH="$PWD:$PYTHONPATH" pytest ${args}; else python3 -m pytest ${args}; fi`;
+  const tests = words.flatMap((word) =>
+    word.includes('.py')
+      ? word
+      : under(files, pathOf(word)).filter((file) => /(?:^|\/)test[^/]*\.py$|_test\.py$/.test(file)),
+  );
+  for (const test of tests) if (!isForUnittest(await read(pathOf(test)))) return pytest;
+  if (tests.length === 0) return pytest;
+  const isDjango = files.includes('manage.py') && /django/i.test(await read('manage.py'));
+  const [plugin, runner] = isDjango ? ['pytest_django', 'manage.py test'] : ['pytest', '-m unittest'];
+  const names = tests.map((test) =>
+    shellWord(
+      posix
+        .normalize(test)
+        .replace(/\.py\b/, '')
+        .replace(/\/|::/g, '.'),
+    ),
+  );
+  return `if python3 -c 'import ${plugin}' 2>/dev/null; then ${pytest}; else python3 ${runner} ${names.join(' ')}; fi`;
 }

@@ -123,7 +123,7 @@ export class Steps {
       await place.write(step.files ?? {});
       const result = await place.run({
         command,
-        env: { ...(claimed && toolSettings(claimed.path !== undefined)), ...loan.env },
+        env: { ...(claimed && toolSettings(claimed.path !== undefined && !loan.network)), ...loan.env },
         mounts: [...lent.mounts, ...(additions.mounts ?? [])],
         network: loan.network,
         timeoutSeconds,

@@ -21,9 +21,9 @@ const INSTALLED_ALREADY = {
   pnpm_config_verify_deps_before_run: 'false',
 };
 
-/** The variables that make package managers and task runners fit for a step in a checkout. */
-export const toolSettings = (isSetUp: boolean): Record<string, string> => ({
+/** For a step in a checkout. One that `leansOnSetup` has had a set-up, and has no network itself. */
+export const toolSettings = (leansOnSetup: boolean): Record<string, string> => ({
   ...QUIET_TOOLS,
   ...NO_REPLAYS,
-  ...(isSetUp && INSTALLED_ALREADY),
+  ...(leansOnSetup && INSTALLED_ALREADY),
 });

@@ -21,6 +21,8 @@ function watchMain(): void {
   const chosen = hasFilter
     ? []
     : (settings.only ?? []).map(({ unit }) => `${settings.root}/${unit}`.replace(/[^\w/]/g, '\\$&'));
+  // The chosen files may all be another package's.
+  if (chosen.length > 0) kept.push('--pass-with-no-tests');
   process.argv.splice(3, args.length, ...new Set(chosen), ...kept, `--max-failures=${Number(!!settings.bail)}`);
 }
 

@@ -37,7 +37,10 @@ export const bunTest =
       [];
     const file = asked ?? `${OUT}/bun-${process.pid}.xml`;
     harmlessly(() => rmSync(file));
-    const chosen = filters.length > 0 ? [] : (settings.only ?? []).map(({ unit }) => `${settings.root}/${unit}`);
+    const wanted = filters.length > 0 ? [] : (settings.only ?? []).map(({ unit }) => `${settings.root}/${unit}`);
+    // Bun would also run a file of another package, for which a Bun of its own is started.
+    const chosen = wanted.filter((path) => path.startsWith(`${process.cwd()}/`));
+    if (wanted.length > 0 && chosen.length === 0) return 0;
     const flags = [...args.filter((arg) => !/^--bail(?:=|$)/.test(arg)), ...new Set(chosen)];
 
     const finish = startRunner('bun test');
