@@ -173,3 +173,23 @@ it('keeps caches from bases alone, and lets none decide a verdict', async () => 
   expect((await claim(await shop.commit({ 'rate.txt': 'newest\n' }, first), first)).steps[0]?.log).toBe('old newest\n');
   expect((await claim({ ...NEW, 'a.txt': null })).steps[0]?.log).toContain('No rule to make target');
 });
+
+describe('a test that skips without its database', () => {
+  const store = (table: string) => ({
+    'src/store.js': `export function save(query, cents) {\n  return query(\`insert into ${table} values (\${cents})\`);\n}\n`,
+  });
+  const before = {
+    ...store('orders'),
+    'test/postage.test.js': `${HEAD}import { postage } from '../src/postage.js';\ntest('part of a kilo', () => assert.equal(postage(2500), 300));\n`,
+    'test/store.test.js': `${HEAD}import { save } from '../src/store.js';
+test('saves an order', { skip: !process.env.DATABASE_URL && 'no database' }, () => save((text) => execSync(\`psql -c "\${text}"\`), 1));\n`,
+  };
+  decides([
+    [
+      'holds a change to its code',
+      'untested_change',
+      { project, before, change: { ...postage('ceil'), ...store('odrers') } },
+      'its tests were skipped: test/store.test.js::saves an order',
+    ],
+  ]);
+});

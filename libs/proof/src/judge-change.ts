@@ -4,6 +4,7 @@ import type { Brief, Change } from './brief';
 import { changedSettings } from './check-settings';
 import { type Demonstration, demonstrationOf } from './demonstration';
 import { Inquiry, type Passed } from './evidence/inquiry';
+import { describeSkipped } from './evidence/skipped-tests';
 import { placeOf } from './evidence/subjects';
 import type { JudgedStep } from './judge-step';
 import { kindOf, sortChange, weightiest } from './kinds';
@@ -33,7 +34,7 @@ export function judgeChange(brief: Brief, change: Change, steps: JudgedStep[]): 
   const shown: Shown = {
     ...kindOf(brief.dispatch, weightiest([...sorted.values()])),
     witnesses: [],
-    not_shown: notRun(steps),
+    not_shown: [...notRun(steps), ...describeSkipped(steps)],
   };
   const judged = JUDGES[shown.kind]?.(passed, shown) ?? { shown, holds: [] };
   return { ...judged, holds: [...settingsHolds(passed), ...awarenessHolds(passed), ...judged.holds] };

@@ -4,7 +4,9 @@ import type { Change } from '../brief';
 import type { JudgedStep } from '../judge-step';
 import { isNamed } from '../tests/identity';
 import { livingUnits } from '../tests/rows';
+import { some } from '../wording';
 import type { Examination } from './examination';
+import { SkippedTests } from './skipped-tests';
 import type { ExaminedStatement } from './statements';
 import { placeOf, type Subject } from './subjects';
 
@@ -86,6 +88,32 @@ export function statementGaps(statements: ExaminedStatement[], { reach }: Examin
         )
       : [];
   });
+}
+
+/** Changed code that never ran, and that has tests which were skipped. Whatever else passed says nothing of it. */
+export function skippedCodeGaps(
+  { change, steps, code }: { change: Change; steps: JudgedStep[]; code: string[] },
+  statements: ExaminedStatement[],
+  examination: Examination,
+): Sighting[] {
+  const skipped = new SkippedTests(change.claim.layout, steps);
+  const gapOf = (at: Place, what: string, tests: string[]): Sighting[] => {
+    const message = `The change to ${what} never ran, and its tests were skipped: ${some(tests)}.`;
+    const remedy = 'Add a test that runs here, or have the repository declare the service or variable that they need.';
+    return tests.length > 0 ? [gap(at, 'only_skipped_tests', message, remedy)] : [];
+  };
+  const idle = new Set(unreached(examination));
+  const ofFunctions = examination.subjects.flatMap((subject) => {
+    const { path, name } = subject;
+    if (idle.has(subject)) return gapOf(subject, placeOf(subject), skipped.ofFunction(path, name));
+    const missed = statements.find((each) => each.subject === subject && each.status === 'never_ran');
+    const at = missed && { ...subject, line: missed.statement.spot.line };
+    return at ? gapOf(at, placeOf(at), skipped.ofLine(path, name)) : [];
+  });
+  // The only file that changes is the one that made a check pass, however the check gets to it.
+  const known = new Set([...examination.reach.keys()].map(({ path }) => path));
+  const unknown = code.length > 1 ? code.filter((path) => !known.has(path) && change.edits.get(path)?.after) : [];
+  return [...ofFunctions, ...unknown.flatMap((path) => gapOf({ path, line: 0 }, path, skipped.ofFile(path)))];
 }
 
 /** The tests that the claim adds, and that no step ran. */

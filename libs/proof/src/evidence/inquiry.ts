@@ -8,7 +8,15 @@ import { some } from '../wording';
 import { Budget } from './budget';
 import { type Check, type Checks, type Column, NONE, suitesOf, without } from './checks';
 import { Examination, type Extent } from './examination';
-import { asWarning, deletionGaps, functionGaps, idleTestGaps, refactorGaps, statementGaps } from './gaps';
+import {
+  asWarning,
+  deletionGaps,
+  functionGaps,
+  idleTestGaps,
+  refactorGaps,
+  skippedCodeGaps,
+  statementGaps,
+} from './gaps';
 import { outsideMutant } from './outside';
 import { recordOf } from './record';
 import { examineStatements } from './statements';
@@ -129,7 +137,12 @@ export class Inquiry {
       ...deletionGaps(deletions),
       ...idleTestGaps(change, steps),
     ];
-    const gaps = applyPolicy([...this.gaps, ...lesser.map(asWarning)], brief.dispatch.gates);
+    const skipped = skippedCodeGaps(this.passed, statements, examination);
+    const others = [...this.gaps, ...lesser.map(asWarning)].filter(
+      ({ rule, path, line }) =>
+        !rule?.endsWith('never_ran') || !skipped.some((each) => each.path === path && each.line === line),
+    );
+    const gaps = applyPolicy([...skipped, ...others], brief.dispatch.gates);
     const times = { duration_ms: Math.round(budget.spent), suite_ms: Math.round(budget.suiteMs) };
     return {
       evidence: { ...recordOf(examination, statements), gaps, criteria, ...times },
