@@ -1,7 +1,9 @@
 import type { DispatchedRepository, DispatchedStep } from '@countersign/contracts/run';
+import { redisServer } from '@countersign/local/programs';
 import { outcomeOf } from '@countersign/proof/testing/world';
 import { writeInside } from '@countersign/sandbox/disk/confined-files';
 import { checkClaim } from '@countersign/verifier/check-claim';
+import { findInstalled } from '@countersign/verifier/environment/installed';
 import { useBench } from '@countersign/verifier/testing/bench';
 import { step } from '@countersign/verifier/testing/context';
 import { dispatchOf } from '@countersign/verifier/testing/dispatch';
@@ -11,7 +13,7 @@ import { describe, expect, it, vi } from 'vitest';
 vi.setConfig({ testTimeout: 240_000 });
 
 const environment = { ...process.env, TZ: 'Asia/Kathmandu', LANG: 'de_DE.UTF-8', LC_ALL: '' };
-const { context, decides } = useBench({ environment });
+const { context, decides } = useBench({ environment, lends: { env: {}, files: [], network: true } });
 
 /** `change` is a commit, or the files of one. */
 async function check(
@@ -99,6 +101,17 @@ createServer(({ url }, response) => response.end(String(postage(Number(url.slice
     const settings = { timeout: 1, services: [{ name: 'press', command, ready }] };
     const { is, reason } = await check(await context().repository(OLD), NEW, settings, { ...IS_NEW, timeout: 60 });
     expect([is, reason]).toEqual(['inconclusive', expect.stringMatching(says)]);
+  });
+
+  it('are not offered to a step that has the host’s network', async () => {
+    const needs = step('echo "${REDIS_URL:?}"', { network: true });
+    const { is, reason } = await check(await context().repository(OLD), NEW, { services: [{ name: 'redis' }] }, needs);
+    expect([is, reason]).toEqual(['inconclusive', expect.stringContaining('services cannot be reached')]);
+  });
+
+  it('one whose program the worker lacks names the package', () => {
+    const absent = { ...redisServer, commands: ['absent-server'] as [string] };
+    expect(() => findInstalled(context(), 'redis', absent)).toThrow(/has no absent-server\..*install -y redis-server$/);
   });
 
   it('one that dies only with the claim is its fault, and does not quote a hidden step', async () => {

@@ -96,6 +96,11 @@ it.each([
   ['apply_plan', { name: 'p', tasks: [{ ...CONTRACT, key: 'k', kind: 'doc' }] }, /\/tasks\/0\/kind: .*"docs"/],
   ['claim_done', { task_id: 't', summary: 's', kind: 'any' }, /\/kind: .*"refactor"/],
   ['claim_done', { task_id: 't', summary: 's', wrong_tests: [{ test: 'a' }] }, /\/wrong_tests\/0\/reason: is required/],
+  [
+    'register_repository',
+    { name: 'r', url: '/r', env: { API_KEY: ['q7Zp2Lx9', 'Vb4Nc8Rt'].join('') } },
+    /\/env\/API_KEY: .*credential/,
+  ],
   ['register_repository', { name: 'r', url: '/r', known_failures: 'a' }, /\/known_failures: .*array/],
   ['register_repository', { name: 'r', url: '/r', source: ['../a'] }, /\/source\/0: must be a relative path/],
   ['register_repository', { name: 'r', url: '/r', source: ['!a'] }, /\/source\/0: must not start/],

@@ -20,7 +20,7 @@ export const Service = z
 export type Service = z.infer<typeof Service>;
 
 /** The sandbox, its shell and the probes work by these. */
-const RESERVED = /^(PATH|HOME|IFS|E?UID|PPID|SHELLOPTS|BASH\w*|COUNTERSIGN_(UNIT|NODE_OPTIONS)|NODE_TEST_CONTEXT)$/;
+const RESERVED = /^(PATH|HOME|IFS|E?UID|PPID|SHELLOPTS|BASH\w*|COUNTERSIGN_\w*|NODE_TEST_CONTEXT)$/;
 
 const Variables = z.record(VariableName, z.string().max(limits.textLength)).superRefine((variables, context) => {
   for (const name of Object.keys(variables).filter((each) => RESERVED.test(each))) {

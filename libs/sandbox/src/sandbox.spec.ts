@@ -155,6 +155,22 @@ describe('an open sandbox', () => {
     expect([await sandbox.read('a/out'), await sandbox.read('link')]).toEqual(['texta\n', undefined]);
   });
 
+  it('is not left through a link that a running command puts in place of a folder', async () => {
+    const [sandbox, outside] = [open(), tempFolder()];
+    onTestFinished(() => removeTree(outside));
+    await writeInside(outside, 'kept', { bytes: 'outside' });
+    const swap = `mkdir "a"; rename "a", "real"; symlink "${outside}", "a"; unlink "a"; rename "real", "a"`;
+    const swapping = sandbox.run(`touch started; perl -e 'until (-e "stop") { ${swap} }'`);
+    await expect.poll(() => sandbox.read('started')).toBe('');
+    for (let tries = 0; tries < 100; tries++) {
+      await sandbox.write({ 'a/new': '' }).catch(() => {});
+      await sandbox.remove('a/kept').catch(() => {});
+      expect(await sandbox.read('a/kept')).toBeUndefined();
+    }
+    await sandbox.write({ stop: '' });
+    expect([(await swapping).exitCode, readdirSync(outside)]).toEqual([0, ['kept']]);
+  });
+
   it('reads a report in UTF-16 as text, or as it is', async () => {
     const sandbox = open();
     const { stdout } = await sandbox.run(`printf '\\xff\\xfeo\\0k\\0' | tee report`);

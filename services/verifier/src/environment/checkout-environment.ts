@@ -9,6 +9,7 @@ import type { CleanContext } from '../clean-context';
 import type { Execution, StepPlace } from '../steps/steps';
 import type { Checkout } from '../workspace/checkouts';
 import type { ClaimEnvironment } from './claim-environment';
+import type { Launch } from './server';
 import { Services } from './services';
 
 /** A step with the host's network failed, and seems to have looked for a service. That is no fault of the code. */
@@ -37,7 +38,7 @@ export class CheckoutEnvironment {
 
   /** Comes after the set-up, which has the network and so must not see what is lent. */
   async furnish(checkout: Checkout, files: Tree): Promise<Checkout> {
-    const { lent, caches, launches, secrets, startSeconds } = this.claim;
+    const { lent, caches, launches, secrets } = this.claim;
     this.openedAt = Date.now();
     try {
       for (const [path, file] of lent.files) await writeInside(checkout.directory, path, file, SANDBOX_ID);
@@ -48,7 +49,7 @@ export class CheckoutEnvironment {
     }
     if (launches.length === 0) return checkout;
     const all = launches.map((launch) => (launch.offers ? launch : { ...launch, ...this.additions(true) }));
-    const options = { launches: all, secrets, startSeconds, signal: this.signal };
+    const options = { launches: all, secrets, signal: this.signal };
     const services = (this.services = new Services<ReadyStep>(this.context.sandbox, checkout, options));
     return { ...checkout, dispose: () => services.stop().finally(checkout.dispose) };
   }
@@ -87,9 +88,7 @@ export class CheckoutEnvironment {
   }
 
   /** With the host's network, an address on localhost would be that of the worker's own database. */
-  private additions(
-    isServed: boolean,
-  ): Required<Pick<ClaimEnvironment['launches'][number], 'env' | 'path' | 'mounts'>> {
+  private additions(isServed: boolean): Required<Pick<Launch, 'env' | 'path' | 'mounts'>> {
     const { launches, env } = this.claim;
     const offers = launches.flatMap((launch) => (isServed ? Object.entries(launch.offers ?? {}) : []));
     return {

@@ -19,11 +19,8 @@ export interface ClaimEnvironment {
   secrets: string[];
   /** The presets come first, since a server that is given as a command may need them. */
   launches: Launch[];
-  startSeconds: number;
   caches: BuildCaches;
 }
-
-const START_SECONDS = 90;
 
 /** A claim's counter-tests have runs of their own, and get the very files that its steps got. */
 const lentByClaim = new WeakMap<DispatchedRepository, Promise<LentFiles>>();
@@ -36,7 +33,7 @@ export async function readEnvironment(
   signal: AbortSignal,
 ): Promise<ClaimEnvironment> {
   const { repository } = source;
-  const { url, setup, env = {}, files = [], services = [], timeout = Infinity } = repository;
+  const { url, setup, env = {}, files = [], services = [], timeout } = repository;
   const { commit, layout } = change.base;
   const [base, claim] = [
     await context.checkouts.tree(source, commit),
@@ -51,7 +48,7 @@ export async function readEnvironment(
   const commands: Launch[] = [];
   for (const { name, command, ready = '' } of services) {
     const own = await failingEarly(ready);
-    if (command) commands.push({ name, command: await failingEarly(command), ready: own });
+    if (command) commands.push({ name, command: await failingEarly(command), ready: own, seconds: timeout });
     else {
       const preset = name === 'postgres' ? postgres(context, declared, signal) : redis(context, declared);
       presets.push(
@@ -69,7 +66,6 @@ export async function readEnvironment(
     ...{ inputs, env, lent },
     secrets: secretsOf(lent, layout.texts),
     launches: [...presets, ...commands],
-    startSeconds: commands.length > 0 ? Math.min(START_SECONDS, timeout) : START_SECONDS,
     caches: new BuildCaches(
       context,
       source,

@@ -25,6 +25,8 @@ export const OWN = '/countersign/service';
 export interface Launch extends Pick<SandboxCommand, 'command' | 'env' | 'mounts' | 'path'> {
   name: string;
   ready: string;
+  /** How long it may take to be ready, if less than usual. */
+  seconds?: number;
   /** What a preset tells the steps. A service without it has a command, which may run the checkout's code. */
   offers?: Record<string, string>;
   /** Fills the server's own folder before it starts. */

@@ -6,7 +6,6 @@ import { type Launch, Server, ServiceFailed } from './server';
 export interface ServicesOptions {
   launches: Launch[];
   secrets: string[];
-  startSeconds: number;
   signal: AbortSignal;
 }
 
@@ -20,6 +19,7 @@ export interface Turn<Step> {
   runAgain(step: Step): Promise<unknown>;
 }
 
+const START_SECONDS = 90;
 const LEAST_MUTANT_START_SECONDS = 10;
 
 /**
@@ -77,18 +77,21 @@ export class Services<Step extends { name: string; within?: number }> {
   }
 
   private async start(): Promise<void> {
-    const { launches, startSeconds, ...rest } = this.options;
+    const { launches, ...rest } = this.options;
     const began = performance.now();
     const forMutant = Math.ceil(Math.max(LEAST_MUTANT_START_SECONDS, 3 * this.usualStartSeconds));
     for (const launch of launches) {
       const folder = await this.host.shareFolder();
-      await launch
-        .prepare?.(folder.directory)
-        .catch((error: unknown) => folder.dispose().then(() => Promise.reject(error)));
+      await launch.prepare?.(folder.directory).catch(async (error: unknown) => {
+        await folder.dispose();
+        throw error;
+      });
       const server = new Server(launch, this.sandbox, folder, { ...rest, limits: this.host.limits });
       this.servers.push(server);
       await server
-        .untilReady(this.patch && this.usualStartSeconds ? forMutant : startSeconds)
+        .untilReady(
+          this.patch && this.usualStartSeconds ? forMutant : Math.min(START_SECONDS, launch.seconds ?? Infinity),
+        )
         .catch((error: unknown) => {
           // No code of the checkout has run by the time that a preset starts, so no version of it is to blame.
           if (launch.offers && error instanceof ServiceFailed) throw new Inconclusive(error.message);
@@ -115,10 +118,10 @@ export class Services<Step extends { name: string; within?: number }> {
 
   /** Whether the kernel has counted a new TCP connection to the sandbox's loopback since it was last asked. */
   private async sawConnections(): Promise<boolean> {
-    const { signal, startSeconds } = this.options;
+    const { signal } = this.options;
     const { stdout } = await this.sandbox.run({
       command: 'echo "$(</proc/net/snmp)"',
-      timeoutSeconds: startSeconds,
+      timeoutSeconds: START_SECONDS,
       signal,
     });
     const [names = [], counts = []] = (stdout.match(/^Tcp:.*/gm) ?? []).map((line) => line.split(' '));
