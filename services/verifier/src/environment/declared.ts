@@ -45,7 +45,7 @@ export class Declared {
   }
 
   values(name: RegExp): string[] {
-    return this.variables.flatMap(([each, value]) => (name.test(each) && value ? value : []));
+    return this.variables.flatMap(([each, value]) => (name.test(each) && /^\P{Cc}+$/u.test(value) ? value : []));
   }
 
   addresses(scheme: RegExp): Address[] {

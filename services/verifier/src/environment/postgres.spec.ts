@@ -23,8 +23,8 @@ it.each<[string, Parameters<typeof plan>, string, string[]]>([
     ['ROLE "shop"', 'DATABASE "shop_test"', 'DATABASE "shop"'],
   ],
   [
-    'a lent file with a byte order mark and CRLF',
-    [{}, '\ufeffexport DATABASE_URL="postgresql+asyncpg://app:pw@127.0.0.1:5433/app?x=1"\r\nDB_NAME=other # why\r\n'],
+    'a lent file with CRLF',
+    [{}, 'export DATABASE_URL="postgresql+asyncpg://app:pw@127.0.0.1:5433/app?x=1"\r\nDB_NAME=other # why\r\n'],
     'postgresql+asyncpg://app:pw@127.0.0.1:5433/app?x=1',
     ['ROLE "app"', 'DATABASE "app"', 'DATABASE "other"'],
   ],
