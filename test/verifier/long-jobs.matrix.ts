@@ -108,6 +108,37 @@ describe('a claim', { timeout: 60_000 }, () => {
   });
 });
 
+describe('what is too large for the event loop', { timeout: 60_000 }, () => {
+  const latest = async (task_id: string) => (await builder.call('get_task', { task_id, wait: 1 })).claims[0]!;
+  const resultOf = (task_id: string) => until(async () => (await latest(task_id)).result);
+  const tap = (tests: number) => `echo 1..${tests}; seq -f 'ok %.0f' ${tests}`;
+
+  it('is scanned to its end', async () => {
+    const { name, url, base, commit } = await shop('large');
+    await stack.admin.call('register_repository', { name, url });
+    const large = await commit({ 'data.js': `${'a(1);'.repeat(400_000)}\n// TODO: finish\n` });
+    const { findings } = await resultOf(await claim({ repository: { name, base } }, large));
+    expect(findings).toMatchObject([{ code: 'debt_marker_found', path: 'data.js', line: 2 }]);
+  });
+
+  it('gives its results, and is held to what the step expects', async () => {
+    const steps = ['^ok 10000$', '^ok 10001$'].map(
+      (line) => ({ type: 'test', command: tap(10_000), expect: `regex:${line}` }) as const,
+    );
+    expect((await resultOf(await claim({ verification_steps: steps }))).steps).toMatchObject([
+      { status: 'passed', tests: { passed: 10_000 } },
+      { status: 'failed', expected: 'regex:^ok 10001$' },
+    ]);
+  });
+
+  it('costs no strike when it has more results than are read', async () => {
+    const task_id = await claim({ verification_steps: [{ type: 'test', command: tap(500_001) }] });
+    const { reason } = await until(async () => (await latest(task_id)).inconclusive);
+    expect(reason).toContain('over 500000 results');
+    await stack.admin.call('cancel_task', { task_id });
+  });
+});
+
 describe('a trial', { timeout: 60_000 }, () => {
   async function hanging(name: string) {
     const suite = gate();

@@ -32,7 +32,7 @@ function writtenTests(before: Source, after: Source): Edit['writtenTests'] {
     .map(({ name, start }) => ({ name, line: after.lines.numberAt(start), isNew: !names.has(name) }));
 }
 
-async function editsOf(files: ChangedFile[], base: Tree, head: Tree): Promise<Map<string, Edit>> {
+export async function editsOf(files: ChangedFile[], base: Tree, head: Tree): Promise<Map<string, Edit>> {
   const edits = new Map<string, Edit>();
   async function add(path: string, before: string, after: string, twin?: string): Promise<void> {
     const [old = '', now = ''] = [before, after].map((text) =>
@@ -68,23 +68,27 @@ async function editsOf(files: ChangedFile[], base: Tree, head: Tree): Promise<Ma
   return edits;
 }
 
-/** `texts` are those of the base's files that are worth reading. */
-export async function describeChange(
-  files: ChangedFile[],
+/** `texts` are those of the base's files that are worth reading. A layout is worked out when it is first needed. */
+export function changeOf(
+  edits: Change['edits'],
   base: Commit,
   claim: Commit,
   texts: ReadonlyMap<string, string>,
-): Promise<Change> {
-  const edits = await editsOf(files, base.tree, claim.tree);
+): Change {
   const claimed = new Map(texts);
   for (const [path, { after }] of edits) {
     if (after !== undefined && isWorthReading(path)) claimed.set(path, after);
     else claimed.delete(path);
   }
-  const side = ({ commit, tree }: Commit, own: ReadonlyMap<string, string>): Change['base'] => ({
-    commit,
-    layout: new Layout(new Set(tree.keys()), own),
-  });
+  const side = ({ commit, tree }: Commit, own: ReadonlyMap<string, string>): Change['base'] => {
+    let layout: Layout | undefined;
+    return {
+      commit,
+      get layout() {
+        return (layout ??= new Layout(new Set(tree.keys()), own));
+      },
+    };
+  };
   return { base: side(base, texts), claim: side(claim, claimed), edits };
 }
 

@@ -1,6 +1,6 @@
 import type { Dispatch, DispatchedStep } from '@countersign/contracts/run';
 import { type Change, needsCheckout, type ReadyStep } from '@countersign/proof/brief';
-import { describeChange, withNamedFiles } from '@countersign/proof/describe-change';
+import { changeOf, editsOf, withNamedFiles } from '@countersign/proof/describe-change';
 import { ClaimFailed } from '@countersign/proof/inconclusive';
 import type { ChangedFile } from '@countersign/repo/changed-file';
 import { UnreadableChange } from '@countersign/repo/git/blobs';
@@ -35,24 +35,41 @@ async function readTexts(mirror: string, tree: Tree): Promise<Map<string, string
   return new Map(files.map(([path], at) => [path, decodeText(contents[at] as Buffer)]));
 }
 
-/** What a claim did to its repository. A recheck compares nothing, so its commit stands as its own base. */
-export async function readChange(
-  context: CleanContext,
-  source: Source,
-  recheck = false,
-): Promise<{ change: Change; files: ChangedFile[] }> {
-  const { mirror, head } = source;
-  const base = recheck ? head : source.base;
-  const [baseTree, headTree] = await Promise.all([
-    context.checkouts.tree(source, base),
-    context.checkouts.tree(source, head),
-  ]);
+/** The two commits that are compared, as plain data. */
+export interface Commits {
+  mirror: string;
+  base: { commit: string; tree: Tree };
+  claim: { commit: string; tree: Tree };
+}
+
+/** What makes a Change of them, as plain data. */
+export interface Contents {
+  edits: Change['edits'];
+  texts: Map<string, string>;
+}
+
+/** A recheck compares nothing, so its commit stands as its own base. */
+export async function listCommits(context: CleanContext, source: Source, recheck = false): Promise<Commits> {
+  const list = async (commit: string): Promise<Commits['base']> => ({
+    commit,
+    tree: await context.checkouts.tree(source, commit),
+  });
+  const [base, claim] = await Promise.all([list(recheck ? source.head : source.base), list(source.head)]);
+  return { mirror: source.mirror, base, claim };
+}
+
+export async function readContents({ mirror, base, claim }: Commits): Promise<Contents & { files: ChangedFile[] }> {
   const [files, texts] = await Promise.all([
-    recheck ? [] : readChanges(mirror, base, head).catch(blameClaim),
-    readTexts(mirror, baseTree),
+    base.commit === claim.commit ? [] : readChanges(mirror, base.commit, claim.commit).catch(blameClaim),
+    readTexts(mirror, base.tree),
   ]);
-  const change = await describeChange(files, { commit: base, tree: baseTree }, { commit: head, tree: headTree }, texts);
-  return { change, files };
+  return { files, texts, edits: await editsOf(files, base.tree, claim.tree) };
+}
+
+/** The source's head as a change that changes nothing. */
+export async function readUnchanged(context: CleanContext, source: Source): Promise<Change> {
+  const { mirror, base, claim } = await listCommits(context, source, true);
+  return changeOf(new Map(), base, claim, await readTexts(mirror, base.tree));
 }
 
 /** Turns the paths of a test step into a command, given the files that it will run among. */

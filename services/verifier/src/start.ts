@@ -6,11 +6,13 @@ import { Nats } from '@countersign/runtime/nats';
 import { serve } from '@countersign/runtime/serve';
 import { CLAIMS, deliveriesIn } from './claims.controller';
 import { readVerifierSettings } from './read-settings';
+import { scanInThreads } from './scans/threads';
 import { VerifierModule } from './verifier.module';
 import { Jobs } from './worker/jobs';
 
 export async function start(): Promise<void> {
   const settings = readVerifierSettings();
+  scanInThreads();
   await serve({
     name: 'verifier',
     module: VerifierModule.with(settings),

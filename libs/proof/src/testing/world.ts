@@ -4,7 +4,7 @@ import type { ChangedFile } from '@countersign/repo/changed-file';
 import { isWorthReading } from '@countersign/repo/paths/layout';
 import type { Spot } from '@countersign/repo/syntax/functions/spot';
 import type { ReadyStep } from '../brief';
-import { describeChange, withNamedFiles } from '../describe-change';
+import { changeOf, editsOf, withNamedFiles } from '../describe-change';
 import { spotsToWatch } from '../evidence/watch';
 import { prove } from '../prove';
 import { type Observation, type TestStatus, toReport } from '../report';
@@ -64,7 +64,8 @@ export async function play(world: World): Promise<RunResult & { requests: RunReq
     tree: new Map(Object.keys(commits[commit]!).map((path) => [path, { mode: '100644' }])),
   });
   const texts = new Map(Object.entries(base).filter(([path]) => isWorthReading(path)));
-  const change = await describeChange(changed, side('base'), side('claim'), texts);
+  const [from, to] = [side('base'), side('claim')];
+  const change = changeOf(await editsOf(changed, from.tree, to.tree), from, to, texts);
   const usual = { type: 'test', command: 'npm test', by_maker: false } as const;
   const steps = await withNamedFiles(
     given.map((step, at) => ({ ...usual, name: `step-${at + 1}`, ...step })),

@@ -1,7 +1,7 @@
 import { limits } from '@countersign/contracts/limits';
 import { Problem } from '@countersign/contracts/problem';
 import { Injectable } from '@nestjs/common';
-import { JobThread } from '../job-thread';
+import { JobThread } from '@countersign/runtime/job-thread';
 import type { ScanJob, Scanned } from './scan-evidence.thread';
 
 const SMALL_BYTES = 256 * 1024;

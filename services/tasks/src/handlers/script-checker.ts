@@ -1,7 +1,7 @@
 import { invalid } from '@countersign/contracts/parse';
 import type { Step } from '@countersign/contracts/step';
 import { Injectable } from '@nestjs/common';
-import { JobThread } from '../job-thread';
+import { JobThread } from '@countersign/runtime/job-thread';
 
 export interface Script {
   pointer: string;

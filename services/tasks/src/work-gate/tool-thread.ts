@@ -3,7 +3,7 @@ import type { WorkGateTool } from '@countersign/contracts/operations/work-gate';
 import type { Facts } from '@countersign/work-gate/facts';
 import type { ToolInput } from '@countersign/work-gate/tools';
 import { Injectable } from '@nestjs/common';
-import { JobThread } from '../job-thread';
+import { JobThread } from '@countersign/runtime/job-thread';
 
 const DEADLINE_SECONDS = 30;
 

@@ -4,13 +4,14 @@ import { excerpt } from '@countersign/contracts/excerpt';
 import type { Dispatch, DispatchedStep, RunResult } from '@countersign/contracts/run';
 import type { Change } from '@countersign/proof/brief';
 import { Inconclusive } from '@countersign/proof/inconclusive';
-import { type CounterOutcome, judgeCounterTest } from '@countersign/proof/judge-counter-test';
+import type { CounterOutcome } from '@countersign/proof/judge-counter-test';
 import type { Results } from '@countersign/proof/runs';
 import { isWithin } from '@countersign/repo/paths/is-within';
 import type { CleanContext } from '../clean-context';
 import type { Progress } from '../progress';
-import { readySteps } from '../read-claim';
 import { Runs } from '../runs/runs';
+import type { Judge } from '../scans/judge';
+import type { Remote } from '../scans/remote';
 import type { Source } from '../workspace/mirrors';
 
 const OUTPUT_BYTES = 3000;
@@ -22,6 +23,7 @@ export interface Checking {
   context: CleanContext;
   signal: AbortSignal;
   onProgress?: Progress;
+  judge: Remote<Judge>;
 }
 
 /** The commits that the claim's steps were judged on. */
@@ -40,7 +42,8 @@ export class CounterTestRuns {
 
   /** A new test must leave the claim's files in place. A kept one replaces whatever a maker has since put at its paths. */
   async runNew(test: CounterTest): Promise<CounterOutcome> {
-    const claimed = [...this.claimed.change.claim.layout.files];
+    const { source } = this.claimed;
+    const claimed = [...(await this.checking.context.checkouts.tree(source, source.head)).keys()];
     const taken = Object.keys(test.files ?? {}).find((path) =>
       claimed.some((file) => isWithin(file, path) || isWithin(path, file)),
     );
@@ -49,13 +52,13 @@ export class CounterTestRuns {
   }
 
   async run(test: CounterTest): Promise<CounterOutcome> {
-    const { context, dispatch, signal, onProgress } = this.checking;
+    const { context, dispatch, signal, onProgress, judge } = this.checking;
     const { source, change } = this.claimed;
     const visible = dispatch.steps.filter(({ hidden }) => !hidden);
-    const steps = await readySteps({ ...dispatch, steps: [...visible, this.stepOf(test)] }, change);
+    const steps = await judge('begin', { ...dispatch, steps: [...visible, this.stepOf(test)] });
     const brief = { dispatch, change, steps };
     const outcome = await new Runs(context, brief, source, signal).until<CounterOutcome>(
-      (results) => judgeCounterTest(brief, unlessOurFault(results)),
+      (made) => judge('judgeCounterTest', unlessOurFault(made)),
       () => onProgress?.(`running the reviewer’s test ${test.name}`),
     );
     return { ...outcome, output: outcome.output && excerpt(outcome.output, OUTPUT_BYTES) };

@@ -1,13 +1,12 @@
 import { join } from 'node:path';
 import type { DispatchedStep } from '@countersign/contracts/run';
-import { type Observation, parseObservations } from '@countersign/proof/report';
+import type { Observation } from '@countersign/proof/report';
 import type { Tree } from '@countersign/repo/git/trees';
 import type { CleanContext } from '../clean-context';
 import { WORKSPACE } from '@countersign/sandbox/sandbox';
+import { parsersFor } from '../scans/threads';
 import type { Execution, StepPlace } from '../steps/steps';
 import type { Checkout } from '../workspace/checkouts';
-import { readCoverageFile } from './coverage/coverage-file';
-import { parseGoMarks } from './coverage/go-marks';
 import { relaunchScript } from './launches';
 import { probeMounts } from './probe-mounts';
 import { OUT, PROBES, RUN, type RunSettings } from './probes/layout';
@@ -85,11 +84,14 @@ async function runOnce(
     const command = place.relaunch ? `bash ${RUN}/relaunch.sh` : step.command;
     place.onStart?.(async () => (await folder.read('out/observations'))?.match(/"kind": ?"test"/g)?.length ?? 0);
     const execution = await steps.execute({ ...step, command }, place, place.without === 'probes' ? {} : probes);
-    const seen = withDistinctReads(parseObservations((await folder.read('out/observations')) ?? ''), files);
-    const marks = parseGoMarks(await folder.read('out/go-marks'));
+    const lines = (await folder.read('out/observations')) ?? '';
+    const seen = withDistinctReads(await parsersFor(lines.length)('observations', lines), files);
+    const records = (await folder.read('out/go-marks')) ?? '';
+    const marks = await parsersFor(records.length)('goMarks', records);
+    const text = step.coverage && watch && (await place.checkout.read(step.coverage));
     const covered =
       step.coverage && watch
-        ? readCoverageFile({ path: step.coverage, text: await place.checkout.read(step.coverage) }, files, watch)
+        ? await parsersFor(text?.length ?? 0)('coverage', { path: step.coverage, text }, files, watch)
         : { observations: [], notes: [] };
     const observations = [
       ...covered.observations,

@@ -1,5 +1,4 @@
 import { type Brief, type Change, type ReadyStep, sharesCheckout, stepsBefore } from '@countersign/proof/brief';
-import { spotsToWatch } from '@countersign/proof/evidence/watch';
 import { ClaimFailed, MissingTool, outcomeOf } from '@countersign/proof/inconclusive';
 import { toReport } from '@countersign/proof/report';
 import type { Results, Run, RunRequest } from '@countersign/proof/runs';
@@ -15,7 +14,7 @@ import { untilSettled } from '../steps/steps';
 import type { Source } from '../workspace/mirrors';
 import { SetupFailed } from '../workspace/setups';
 import { type Announcer, announcerOf } from './announce';
-import { Workplace } from './workplace';
+import { type WatchedRequest, Workplace } from './workplace';
 
 /** Makes the runs of one claim, each in the checkout of its version. */
 export class Runs {
@@ -29,17 +28,21 @@ export class Runs {
     private readonly signal: AbortSignal,
   ) {}
 
-  /** Makes the runs that `judge` asks for until it asks for none, and closes. */
+  /** Makes the runs that `judge` asks for and gives it those, until it asks for none. Then it closes. */
   async until<Outcome extends object>(
-    judge: (results: Results) => { runs: RunRequest[] } | Outcome,
+    judge: (made: Results) => Promise<{ runs: WatchedRequest[] } | Outcome>,
     onProgress?: Progress,
   ): Promise<Outcome> {
-    const results = new Map<string, Run>();
     try {
-      for (;;) {
-        const next = judge(results);
+      for (let made = new Map<string, Run>(); ;) {
+        const next = await judge(made);
         if (!('runs' in next)) return next;
-        for (const request of next.runs) results.set(request.key, await this.make(request, onProgress));
+        made = new Map();
+        for (const request of next.runs) {
+          // A judge in another thread names a copy of the step, which has no place among the others.
+          const step = this.brief.steps.find(({ name }) => name === request.step.name) as ReadyStep;
+          made.set(request.key, await this.make({ ...request, step }, onProgress));
+        }
       }
     } finally {
       await this.close();
@@ -47,7 +50,7 @@ export class Runs {
   }
 
   /** What keeps a run from being made is a run too. */
-  async make(request: RunRequest, onProgress?: Progress): Promise<Run> {
+  async make(request: WatchedRequest, onProgress?: Progress): Promise<Run> {
     const { step, version } = request;
     const { slot } = this.context;
     if (step.type === 'http') slot?.release();
@@ -97,7 +100,7 @@ export class Runs {
    * A run on a whole commit depends on nothing of the claim that asked for it, so it may serve as the run of a later
    * claim's base. Only a base is ever answered from memory.
    */
-  private async inCheckout(request: RunRequest, version: Version, announce?: Announcer): Promise<Run> {
+  private async inCheckout(request: WatchedRequest, version: Version, announce?: Announcer): Promise<Run> {
     const { context, source, brief } = this;
     const { step, attempt, only, without, patch } = request;
     const before = stepsBefore(step, brief.steps);
@@ -111,7 +114,7 @@ export class Runs {
     if (known) return known;
 
     const place = await this.placeFor(request, version, environment, announce);
-    const wishes = { ...request, spots: spotsToWatch(brief.change, request), onStart: announce?.running };
+    const wishes = { ...request, onStart: announce?.running };
     const run =
       version.commit === source?.head
         ? await this.patiently(request, () => place.run(step, before, wishes))

@@ -1,13 +1,14 @@
 import type { ReadyStep } from '@countersign/proof/brief';
 import { Inconclusive } from '@countersign/proof/inconclusive';
 import { type Observation, toReport } from '@countersign/proof/report';
-import type { Run, RunOptions } from '@countersign/proof/runs';
+import type { Run, RunOptions, RunRequest } from '@countersign/proof/runs';
 import type { Tree } from '@countersign/repo/git/trees';
 import type { Shape, Spot } from '@countersign/repo/syntax/functions/spot';
 import { touchInside } from '@countersign/sandbox/disk/confined-files';
 import type { CleanContext } from '../clean-context';
 import type { CheckoutEnvironment } from '../environment/checkout-environment';
 import { observe, type Observed, type Observing } from '../runners/observe';
+import { compareEnding } from '../scans/threads';
 import { Expectations } from '../steps/expectations';
 import type { Execution } from '../steps/steps';
 import type { Checkout } from '../workspace/checkouts';
@@ -24,6 +25,9 @@ export interface WorkplaceOptions {
 }
 
 export type Wishes = RunOptions & Pick<Observing, 'onStart'> & { spots?: Record<string, Spot[]> };
+
+/** A request with the spots of which its run is to report coverage. */
+export type WatchedRequest = RunRequest & Pick<Wishes, 'spots'>;
 
 const MESSAGE_BYTES = 1500;
 /** Redacting a message takes about 50 µs, and only the first few are ever shown. */
@@ -111,7 +115,7 @@ export class Workplace {
     const commandMs = performance.now() - started;
     if (!only && !patch) this.relaunches.set(step.name, relaunch);
     const { passed, ...summary } = execution.comparison;
-    const failure = passed ? undefined : failureOf(execution, expectations);
+    const failure = passed ? undefined : await failureOf(execution, step, commit);
     const isWatched = tree && !only && !patch && failure !== 'cut off';
     return {
       summary,
@@ -127,9 +131,14 @@ export class Workplace {
   }
 }
 
-function failureOf({ timedOut, exceeded, stdout, stderr }: Execution, expectations: Expectations): Run['failure'] {
+async function failureOf(
+  { timedOut, exceeded, stdout, stderr }: Execution,
+  step: ReadyStep,
+  commit?: string,
+): Promise<Run['failure']> {
   if (timedOut || exceeded) return 'cut off';
-  return expectations.check({ code: expectations.code ?? 0, texts: [stdout, stderr] }).passed ? 'exit' : 'expect';
+  const { code = 0 } = new Expectations(step, commit);
+  return (await compareEnding(step, commit, { code, texts: [stdout, stderr] })).passed ? 'exit' : 'expect';
 }
 
 /** The observations without credentials or what the step was lent. Only those of tests that did not pass are quoted. */

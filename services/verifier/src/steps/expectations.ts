@@ -5,7 +5,7 @@ import { LRUCache } from 'lru-cache';
 import { ClaimFailed } from '@countersign/proof/inconclusive';
 import { cleanLog } from './log';
 
-interface Ending {
+export interface Ending {
   /** The exit code, or the HTTP status. */
   code: number;
   /** The body, or stdout and then stderr. `json:` reads the first; `contains:` and `regex:` may match in any. */

@@ -1,6 +1,7 @@
 import type { DispatchedStep, StepResult } from '@countersign/contracts/run';
 import { Inconclusive } from '@countersign/proof/inconclusive';
 import { howToAllow, Refused } from '../network/address-guard';
+import { compareEnding } from '../scans/threads';
 import { Expectations, fillCommit } from './expectations';
 import type { HttpAnswer, HttpClient } from './http-client';
 import { cleanLog } from './log';
@@ -82,7 +83,7 @@ export async function runHttpStep(
     }
     return { name, status: 'failed', expected: expectations.toString(), actual };
   }
-  const { passed, expected, actual } = expectations.check({ code: answer.status, texts: [answer.body] });
+  const { passed, expected, actual } = await compareEnding(step, commit, { code: answer.status, texts: [answer.body] });
   if (passed) return { name, status: 'passed', expected, actual };
   if (!step.by_maker) return { name, status: 'failed', expected, actual, log: cleanLog(answer.body) };
   // Otherwise a maker could read any page that the pool can reach.

@@ -7,6 +7,7 @@ import type { CommandResult } from '@countersign/sandbox/bubblewrap';
 import type { Mount } from '@countersign/sandbox/sandbox';
 import type { SandboxHost } from '@countersign/sandbox/sandbox-host';
 import { failingEarly } from '@countersign/repo/shell/failing-early';
+import { compareEnding } from '../scans/threads';
 import type { PoolSettings } from '../settings';
 import type { Slot } from '../worker/slots';
 import type { Checkout, Checkouts } from '../workspace/checkouts';
@@ -134,7 +135,9 @@ export class Steps {
         ...lent.secrets,
         ...ofRepository,
       ];
-      const comparison = this.compare(command, result, expectations, timeoutSeconds, secrets);
+      const comparison =
+        this.unfinished(command, result, expectations, timeoutSeconds) ??
+        (await compareEnding(step, commit, { code: result.exitCode, texts: [result.stdout, result.stderr] }, secrets));
       const clean = (text: string, maxBytes?: number): string => cleanLog(text, secrets, maxBytes);
       const log = clean([result.stdout, result.stderr].filter(Boolean).join(result.stdout.endsWith('\n') ? '' : '\n'));
       const notes = [...loan.notes, ...(result.timedOut ? [MORE_TIME] : [])];
@@ -144,13 +147,13 @@ export class Steps {
     }
   }
 
-  private compare(
+  /** What is found of a command that did not run to its end, whatever it printed. */
+  private unfinished(
     command: string,
     result: CommandResult,
     expectations: Expectations,
     timeoutSeconds: number,
-    secrets: string[],
-  ): Comparison {
+  ): Comparison | undefined {
     if (result.timedOut || result.exceeded) {
       return {
         passed: false,
@@ -164,6 +167,6 @@ export class Steps {
         `The pool ${this.settings.pool} has no ${tool}. Its operator must put it on the worker's PATH, or the repository's setup must install it.`,
       );
     }
-    return expectations.check({ code: result.exitCode, texts: [result.stdout, result.stderr] }, secrets);
+    return undefined;
   }
 }

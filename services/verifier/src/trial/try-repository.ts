@@ -11,7 +11,7 @@ import type { Project } from '@countersign/trial/remedies';
 import { tryOut } from '@countersign/trial/try-out';
 import type { CleanContext } from '../clean-context';
 import type { Progress } from '../progress';
-import { readChange, readySteps } from '../read-claim';
+import { readUnchanged, readySteps } from '../read-claim';
 import { Runs } from '../runs/runs';
 import type { Source } from '../workspace/mirrors';
 
@@ -62,7 +62,7 @@ export async function tryRepository(
   try {
     onProgress('fetching the commit');
     source = await context.mirrors.openAt(toDispatched(trial.repository), trial.commit, signal);
-    const { change } = await readChange(context, source, true);
+    const change = await readUnchanged(context, source);
     const { layout } = change.base;
     const project: Project = {
       hints: hintsIn(await readProjectFiles(source.mirror, source.head)),

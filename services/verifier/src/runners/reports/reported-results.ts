@@ -2,8 +2,8 @@ import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Observation } from '@countersign/proof/report';
 import { buildFailureIn } from '@countersign/proof/tests/causes';
+import { parsersFor } from '../../scans/threads';
 import type { Execution } from '../../steps/steps';
-import { parseTap } from '../tap';
 import { type Ended, WrittenReports } from './written-reports';
 
 const isHeard = ({ kind }: Observation): boolean => kind === 'test' || kind === 'broken' || kind === 'started';
@@ -18,7 +18,7 @@ export async function reportedResults(run: Ended): Promise<Observation[]> {
   const ofRunners = await reports.ofRunners();
   const known = [...ofRunners, ...notAmong([...seen, ...ofRunners], await reports.named())];
   if ([...seen, ...known].some(isHeard)) return withBuildFailure(known, execution);
-  const printed = parseTap(execution.stdout);
+  const printed = await parsersFor(execution.stdout.length)('tap', execution.stdout);
   // A command step may be a linter, whose report lists only what is wrong.
   const isSought = printed.length === 0 && step.type === 'test' && !step.report;
   return withBuildFailure(isSought ? await reports.found() : printed, execution);

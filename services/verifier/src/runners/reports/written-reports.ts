@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { DispatchedStep } from '@countersign/contracts/run';
+import { Inconclusive } from '@countersign/proof/inconclusive';
 import type { Observation } from '@countersign/proof/report';
 import { isBlob, withBareLineFeeds } from '@countersign/repo/git/blob-id';
 import type { Tree } from '@countersign/repo/git/trees';
@@ -8,11 +9,11 @@ import { isWithin } from '@countersign/repo/paths/is-within';
 import { readBytesInside } from '@countersign/sandbox/disk/confined-files';
 import { WORKSPACE } from '@countersign/sandbox/sandbox';
 import type { SharedFolder } from '@countersign/sandbox/sandbox-host';
+import { parsersFor } from '../../scans/threads';
 import type { Execution } from '../../steps/steps';
 import type { Checkout } from '../../workspace/checkouts';
 import { REPORT_PLACES, REPORTS, RUN } from '../probes/layout';
-import { readReport, REPORT_NAME } from './read-report';
-import { TestFiles } from './test-files';
+import { REPORT_NAME } from './read-report';
 import { isInstalled, type Search, writtenFiles } from './written-files';
 
 /** A run that has just ended. */
@@ -36,7 +37,7 @@ const unreadable = (message: string): Observation[] => [{ kind: 'broken', unit: 
 
 /** The reports that were written `since` a run started. */
 export class WrittenReports {
-  private testFiles?: TestFiles;
+  private paths?: string[];
   private bySize?: Map<number, string[]>;
 
   constructor(
@@ -51,7 +52,7 @@ export class WrittenReports {
     const asked = await writtenFiles(folder.directory, { since: this.since, ...inPlaces([own]) });
     const results: Observation[][] = [];
     for (const path of asked)
-      results.push(this.read(posix.relative(own, path), await readBytesInside(folder.directory, path)) ?? []);
+      results.push((await this.read(posix.relative(own, path), await readBytesInside(folder.directory, path))) ?? []);
     const listed = (await folder.read(posix.relative(RUN, REPORT_PLACES)))?.split('\n').filter(Boolean) ?? [];
     const places = listed.map((place) => posix.relative(WORKSPACE, posix.resolve(WORKSPACE, place)));
     return [...results, ...(places.length > 0 ? (await this.search(inPlaces(places))).values() : [])].flat();
@@ -64,7 +65,7 @@ export class WrittenReports {
     const bytes = await checkout.readBytes(step.report);
     const start = JSON.stringify(bytes?.toString('utf8', 0, 40));
     const other = `${step.report} is no JUnit, TRX or TAP report. It ${bytes?.length ? `starts with ${start}` : 'is empty'}.`;
-    if (bytes) return this.read(step.report, bytes) ?? unreadable(other);
+    if (bytes) return (await this.read(step.report, bytes)) ?? unreadable(other);
 
     const pattern = posix.normalize(step.report).replace(/\/$/, '');
     const matches = pathMatcher([pattern]);
@@ -91,20 +92,19 @@ export class WrittenReports {
     const reports = new Map<string, Observation[]>();
     for (const path of await writtenFiles(checkout.directory, { since: this.since, ...where })) {
       const bytes = await checkout.readBytes(path);
-      const results = this.read(path, bytes);
+      const results = await this.read(path, bytes);
       if (bytes && results && !this.isCopy(bytes)) reports.set(path, results);
     }
     return reports;
   }
 
-  private read(path: string, bytes: Buffer | undefined): Observation[] | undefined {
+  private async read(path: string, bytes: Buffer | undefined): Promise<Observation[] | undefined> {
     const { files, step } = this.run;
+    this.paths ??= [...files, ...Object.keys(step.files ?? {})];
     try {
-      return (
-        bytes &&
-        readReport(path, bytes, (this.testFiles ??= new TestFiles([...files, ...Object.keys(step.files ?? {})])))
-      );
+      return bytes && (await parsersFor(bytes.length)('report', path, bytes, this.paths));
     } catch (error) {
+      if (error instanceof Inconclusive) throw error;
       return unreadable(`The report ${path} is not well-formed XML: ${(error as Error).message}.`);
     }
   }

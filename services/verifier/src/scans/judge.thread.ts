@@ -1,0 +1,4 @@
+import { Judge } from './judge';
+import { answerCalls } from './remote';
+
+answerCalls(new Judge());

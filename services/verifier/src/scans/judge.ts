@@ -1,0 +1,60 @@
+import type { Finding, GateSettings } from '@countersign/contracts/finding';
+import type { Dispatch, RunResult } from '@countersign/contracts/run';
+import { scanChanges } from '@countersign/gates/scan-changes';
+import type { Brief, Change, ReadyStep } from '@countersign/proof/brief';
+import { changeOf } from '@countersign/proof/describe-change';
+import { spotsToWatch } from '@countersign/proof/evidence/watch';
+import { type CounterOutcome, judgeCounterTest } from '@countersign/proof/judge-counter-test';
+import { prove } from '@countersign/proof/prove';
+import type { Results, Run, RunRequest } from '@countersign/proof/runs';
+import { type Commits, type Contents, readContents, readySteps } from '../read-claim';
+import type { WatchedRequest } from '../runs/workplace';
+
+/**
+ * All that is read and decided about one claim, which takes as long as the claim is large. It keeps the change and the
+ * runs, so that each crosses into its thread once.
+ */
+export class Judge {
+  private change?: Change;
+  private findings: Finding[] = [];
+  private brief?: Brief;
+  private results = new Map<string, Run>();
+
+  /** Without `gates`, nothing is scanned. The edits come back without their `code`, which is no plain data. */
+  async read(commits: Commits, gates?: GateSettings): Promise<Contents> {
+    const { files, edits, texts } = await readContents(commits);
+    this.change = changeOf(edits, commits.base, commits.claim, texts);
+    this.findings = gates ? await scanChanges(files, gates) : [];
+    return { edits: new Map([...edits].map(([path, edit]) => [path, { ...edit, code: undefined }])), texts };
+  }
+
+  /** Starts a judgement of the dispatch's steps, with no runs. */
+  async begin(dispatch: Dispatch, gapSeconds?: number): Promise<ReadyStep[]> {
+    const { change } = this;
+    // Judged as if it had no repository, a claim would pass on its steps alone.
+    if (dispatch.repository && !change) throw new Error('The change has not been read.');
+    this.brief = { dispatch, change, gapSeconds, steps: await readySteps(dispatch, change) };
+    this.results = new Map();
+    return this.brief.steps;
+  }
+
+  prove(made: Results): { runs: WatchedRequest[] } | { verdict: RunResult } {
+    const next = prove(this.brief as Brief, this.findings, this.with(made));
+    if ('verdict' in next) return next;
+    return { runs: next.runs.map((request) => ({ ...request, spots: spotsToWatch(this.change, request) })) };
+  }
+
+  judgeCounterTest(made: Results): { runs: RunRequest[] } | CounterOutcome {
+    return judgeCounterTest(this.brief as Brief & { change: Change }, this.with(made));
+  }
+
+  /** Makes it fit for another claim. */
+  forget(): void {
+    [this.change, this.brief, this.findings, this.results] = [undefined, undefined, [], new Map()];
+  }
+
+  private with(made: Results): Results {
+    for (const [key, run] of made) this.results.set(key, run);
+    return this.results;
+  }
+}

@@ -1,0 +1,4 @@
+import { parsers } from './parsers';
+import { answerCalls } from './remote';
+
+answerCalls(parsers);
