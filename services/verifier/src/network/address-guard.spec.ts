@@ -1,7 +1,7 @@
 import { networkInterfaces } from 'node:os';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { AddressGuard, refusalOf } from './address-guard';
+import { AddressGuard, addressesOf, refusalOf } from './address-guard';
 import { parseHost } from './hosts';
 
 const listing = (...entries: string[]) => entries.map((entry) => parseHost(entry)!);
@@ -89,6 +89,8 @@ describe('for what a maker steers', () => {
     await expect(admit('203.0.113.9', '169.254.0.1')).rejects.toThrow('link-local');
   });
 });
+
+it('finds no address for an empty name', () => expect(addressesOf('')).rejects.toThrow('no name'));
 
 it.each([
   'http://a.test',

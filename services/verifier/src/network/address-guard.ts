@@ -69,8 +69,11 @@ export function howToAllow(refusals: Refused[]): string {
   return hosts.length > 0 ? ` The pool's operator can allow that with COUNTERSIGN_ALLOW_HOSTS=${hosts.join(',')}` : '';
 }
 
-export const addressesOf = async (host: string): Promise<string[]> =>
-  (await lookup(host, { all: true })).map(({ address }) => address);
+export async function addressesOf(host: string): Promise<string[]> {
+  // For this Node finds no address and no error, and a socket that is given none throws where nothing can catch it.
+  if (host === '') throw new Error('the host has no name');
+  return (await lookup(host, { all: true })).map(({ address }) => address);
+}
 
 /** Options with which a socket tries just these addresses in turn, so a name cannot resolve differently after its check. */
 export const pinnedTo = (addresses: string[]): { autoSelectFamily: true; lookup: LookupFunction } => ({

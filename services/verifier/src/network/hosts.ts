@@ -19,7 +19,7 @@ const USUAL_PORTS: Record<string, number> = { 'http:': 80, 'https:': 443, 'ssh:'
 /** What curl takes for a SOCKS proxy that names no port. */
 const OTHER_PORT = 1080;
 
-const hostOf = ({ hostname }: URL): string => hostname.toLowerCase().replace(/^\[|[\].]$/g, '');
+const hostOf = ({ hostname }: URL): string => hostname.toLowerCase().replace(/^\[|\]$|\.+$/g, '');
 
 export const targetOf = (url: URL): Target => ({
   host: hostOf(url),

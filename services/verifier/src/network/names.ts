@@ -1,5 +1,7 @@
 const HEADER_BYTES = 12;
 const TYPE_A = 1;
+/** A name goes into requests to the operator's proxy, so it may hold nothing else. */
+const HOST_NAME = /^(?=.{1,253}$)[\w-]+(\.[\w-]+)*$/;
 const MAX_NAMES = 65_000;
 
 /**
@@ -34,7 +36,7 @@ export class Names {
 
   private addressOf(name: string): string | undefined {
     const number = this.names.size + 1;
-    if (!this.addresses.has(name) && /^[\w.-]{1,253}$/.test(name) && number < MAX_NAMES) {
+    if (!this.addresses.has(name) && HOST_NAME.test(name) && number < MAX_NAMES) {
       const address = `127.129.${number >> 8}.${number & 255}`;
       this.addresses.set(name, address);
       this.names.set(address, name);
