@@ -86,6 +86,7 @@ it('scales each pool on its own consumers', async () => {
     'keda.enabled=true',
     'verifiers.pools.gpu.concurrency=1',
     'verifiers.pools.gpu.replicas=0',
+    'verifiers.pools.gpu.allowHosts={nexus:8081,10.0.0.0/8}',
   );
 
   expect(named(objects, 'ScaledObject', 'verifier-gpu').spec).toMatchObject({
@@ -97,6 +98,10 @@ it('scales each pool on its own consumers', async () => {
     ],
   });
   expect(named(objects, 'Deployment', 'verifier-gpu').spec.replicas).toBeUndefined();
+  expect(named(objects, 'Deployment', 'verifier-gpu').spec.template.spec.containers[0].env).toContainEqual({
+    name: 'COUNTERSIGN_ALLOW_HOSTS',
+    value: 'nexus:8081,10.0.0.0/8',
+  });
 });
 
 it('lets only tasks and the migration reach Postgres', async () => {

@@ -16,7 +16,9 @@ const Glob = RelativePath.refine((glob) => !glob.startsWith('!'), 'must not star
 export const NewRepository = z.strictObject({
   name: Name,
   url: GitUrl.describe('A git URL or a local path.'),
-  setup: Text.optional().describe('A command that installs dependencies, such as `npm ci`. It has the network.'),
+  setup: Text.optional().describe(
+    'A command that installs dependencies, such as `npm ci`. It reaches public hosts and the pool’s registries.',
+  ),
   default_steps: list(Step, limits.steps)
     .optional()
     .describe('A task has these, unless an assigner who is not its assignee gives it a hard step.'),
