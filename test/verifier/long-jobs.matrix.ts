@@ -179,6 +179,19 @@ describe('a trial', { timeout: 60_000 }, () => {
     expect((await stack.admin.call('list_pools', {})).pools.map(({ pool }) => pool)).not.toContain('gpu');
   });
 
+  it('is followed by the command line, which goes on without one that is lost', async () => {
+    const { url } = await shop('followed');
+    const add = (name: string, pool: string) =>
+      cli(['repo', 'add', name, url, '--test', 'node --test', '--pool', pool], {
+        url: stack.url,
+        token: stack.admin.token,
+      });
+    const ended = await Promise.all([add('served', 'default'), add('unserved', 'gpu')]);
+    const [served, unserved] = ended.map(({ code, stdout, stderr }) => `${code}\n${stdout}${stderr}`);
+    expect(served).toMatch(/^0\n[^]*2 passed/);
+    expect(unserved).toMatch(/^0\n[^]*The pool gpu has no worker/);
+  });
+
   it('gives up its slot once its caller has gone', async () => {
     const { id, isRunning } = await hanging('left');
     await stack.sql.query(`UPDATE countersign.trials SET read_at = now() - interval '61 s' WHERE id = $1`, [id]);
