@@ -13,7 +13,7 @@ export const GATEWAY = { host: '127.128.0.1', port: 808 };
 /** SSH, HTTP, HTTPS and git. */
 const USUAL_PORTS = [22, 80, 443, 9418];
 
-export interface Gateway {
+interface Gateway {
   outbound: Outbound;
   close(): void;
 }

@@ -34,7 +34,7 @@ async function pool(variables: Record<string, string>, settings: Partial<PoolSet
   }
   /** Runs commands as one set-up, and answers the line that each printed. */
   const outputs = async (commands: string[]) =>
-    (await (await setUp(`{\n${commands.join('\n')}\n} > seen`)).read('seen'))!.trimEnd().split('\n');
+    (await (await setUp(`{\n${commands.join('\n')}\n} > seen`)).read('seen'))?.trimEnd().split('\n');
   return { context, setUp, outputs };
 }
 
@@ -120,16 +120,19 @@ it("goes through the operator's proxy, which is no way round the rule", async ()
 
 it('names what was refused, and charges it to whoever asked for it', async () => {
   const closed = await counting('secret');
-  const { setUp } = await pool({});
+  const down = await counting('');
+  down.close();
+  const { setUp } = await pool({ GOPROXY: down.url });
   const failure = (base: string, claim: string) =>
     setUp('sh install', { install: base }, { install: `${claim}\n` }).catch((error) => error);
   const direct = `node -e 'fetch("${closed.url}", { method: "DELETE" })'`;
   const silent = `curl -sf http://a.inner.test:${closed.port}`;
 
-  const [own, shared, away] = [
+  const [own, shared, away, silenced] = [
     await failure('true', direct),
     await failure(silent, silent),
     await failure('true', 'curl -sSf https://gone.test || { echo no gone.test; false; }'),
+    await failure('true', 'curl -sf $GOPROXY'),
   ];
   expect(own).toBeInstanceOf(ClaimFailed);
   expect(own.message).toContain(`COUNTERSIGN_ALLOW_HOSTS=127.0.0.1:${closed.port}`);
@@ -137,6 +140,7 @@ it('names what was refused, and charges it to whoever asked for it', async () =>
   expect(shared.message).toContain(`COUNTERSIGN_ALLOW_HOSTS=a.inner.test:${closed.port}`);
   expect(away).toBeInstanceOf(Inconclusive);
   expect(away.message).toContain('could not reach gone.test:443 (ENOTFOUND)');
+  expect(silenced).toBeInstanceOf(Inconclusive);
   expect(closed.requests).toEqual([]);
 });
 
