@@ -13,7 +13,8 @@ const PACK = '-c core.fsync=none pack-objects --quiet --revs --window=0 --compre
 export async function exportCommit(mirror: string, commit: string, directory: string): Promise<void> {
   const dotGit = join(directory, '.git');
   await Promise.all(['objects/pack', 'refs'].map((path) => mkdir(join(dotGit, path), { recursive: true })));
-  const config = `[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = ${objectFormatOf(commit)}\n`;
+  // dotnet refuses to build in a repository that names this extension, even for SHA-1.
+  const config = `[core]\nrepositoryformatversion = ${objectFormatOf(commit) === 'sha1' ? '0' : '1\n[extensions]\nobjectformat = sha256'}\n`;
   const env = { GIT_DIR: mirror, GIT_WORK_TREE: directory, GIT_INDEX_FILE: join(dotGit, 'index') };
   const pack = [...PACK, join(dotGit, 'objects/pack/pack')];
   // All must have ended before a caller clears up after the one that failed.
