@@ -10,7 +10,7 @@ import type { JudgedStep } from './judge-step';
 import { kindOf, sortChange, weightiest } from './kinds';
 import type { Hold } from './remarks';
 import { testsWith } from './report';
-import { isNewlyAwareOfRunner } from './runner-awareness';
+import { isNewlyAwareOfRunner, isNewlyEndingProcess } from './runner-awareness';
 import { failsBeyondTests, hasFailures } from './runs';
 import { some } from './wording';
 
@@ -157,10 +157,17 @@ function settingsHolds({ brief: { dispatch, steps }, change }: Passed): Hold[] {
 }
 
 function awarenessHolds({ change: { edits }, code }: Passed): Hold[] {
-  const paths = code.filter((path) => {
-    const { before, after = '', twin = '' } = edits.get(path) ?? {};
-    return isNewlyAwareOfRunner(path, before ?? edits.get(twin)?.before ?? '', after);
-  });
-  const reason = `The product now asks whether it is under test: ${some(paths)}.`;
-  return paths.length > 0 ? [{ code: 'tests_changed', reason, paths }] : [];
+  function hold(isNewly: typeof isNewlyAwareOfRunner, fault: string): Hold[] {
+    const paths = code.filter((path) => {
+      const { before, after = '', twin = '' } = edits.get(path) ?? {};
+      return isNewly(path, before ?? edits.get(twin)?.before ?? '', after);
+    });
+    return paths.length > 0
+      ? [{ code: 'tests_changed', reason: `The product now ${fault}: ${some(paths)}.`, paths }]
+      : [];
+  }
+  return [
+    ...hold(isNewlyAwareOfRunner, 'asks whether it is under test'),
+    ...hold(isNewlyEndingProcess, 'ends the process with exit code 0, which a test program cannot tell from a pass'),
+  ];
 }

@@ -12,3 +12,13 @@ function countSigns(path: string, text: string): number {
 /** Whether code newly asks if a test runner is running it. Tests say little about what such code does elsewhere. */
 export const isNewlyAwareOfRunner = (path: string, before: string, after: string): boolean =>
   countSigns(path, after) > countSigns(path, before);
+
+const SUCCESSFUL_EXIT = /\b(?:_?[eE]xit|quick_exit)\s*\(\s*(?:0|EXIT_SUCCESS)\s*\)/g;
+
+/** Whether C or C++ other than a program's own `main` file newly ends the process with exit code 0. */
+export function isNewlyEndingProcess(path: string, before: string, after: string): boolean {
+  const count = (text: string): number => text.replace(/\/\/.*/g, '').match(SUCCESSFUL_EXIT)?.length ?? 0;
+  return (
+    /\.[ch](?:c|h|pp|xx)?$/.test(path) && !/\bint\s+main\s*\(/.test(before || after) && count(after) > count(before)
+  );
+}
