@@ -6,7 +6,7 @@ const VENV = String.raw`(\./)?\.?venv`;
 const INSTALLER = new RegExp(
   `^(${[
     `command -v [\\w-]+|python3 -m pytest --version|npm install -g --prefix ~/\\.local (pnpm|yarn|bun|@yarnpkg/cli-dist)@[\\w.-]+`,
-    `(npm (ci|install|i)|(pnpm|bun) (install|i)|yarn( install)?|go mod download|cargo fetch)${FLAGS}`,
+    `(npm (ci|install|i)|(pnpm|bun) (install|i)|yarn( install)?|go mod download|cargo (fetch|nextest --version))${FLAGS}`,
     `python[\\d.]* -m venv${FLAGS} ${VENV}`,
     `(\\.|source) ${VENV}/bin/activate`,
     `(${VENV}/bin/)?(python[\\d.]* -m )?pip3? install( (-q|--quiet|-U|--upgrade|--user|--no-deps|--require-hashes|-[rc] [\\w./-]+\\.txt|[a-zA-Z][\\w-]*(==[\\w.]+)?))+`,
