@@ -33,7 +33,16 @@ export const setupVariables = ({
 /** The operator's own settings of package managers. No sandbox sees them, but a lock file made with them names their hosts. */
 function settingsFiles(environment: NodeJS.ProcessEnv): string[] {
   const { HOME = '', XDG_CONFIG_HOME, CARGO_HOME, COMPOSER_HOME } = environment;
-  const inHome = ['.npmrc', '.yarnrc', '.yarnrc.yml', '.pip/pip.conf', '.m2/settings.xml', '.bundle/config', '.gemrc'];
+  const inHome = [
+    '.npmrc',
+    '.yarnrc',
+    '.yarnrc.yml',
+    '.pip/pip.conf',
+    '.m2/settings.xml',
+    '.bundle/config',
+    '.gemrc',
+    '.nuget/NuGet/NuGet.Config',
+  ];
   const inConfig = ['pip/pip.conf', 'uv/uv.toml', 'go/env', 'composer/config.json'];
   return [
     ...inHome.map((path) => join(HOME, path)),

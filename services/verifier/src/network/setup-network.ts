@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { join } from 'node:path';
 import { readInside, removeInside, writeInside } from '@countersign/sandbox/disk/confined-files';
@@ -8,6 +9,7 @@ import { type AddressGuard, isLoopback } from './address-guard';
 import { explainFailure, type NetworkedResult } from './explain-failure';
 import { GATEWAY, openGateway } from './gateway';
 import { type Host, spell } from './hosts';
+import type { MirrorSettings } from './mirror-settings';
 import { Proxies } from './proxies';
 import { isChained, targetsIn } from './registries';
 
@@ -33,13 +35,8 @@ function proxyVariables(passed: Record<string, string>, allowed: Host[] = []): R
   return { ...PROXY_VARIABLES, no_proxy: direct, NO_PROXY: direct, ...(hasBareAddress && FOR_BARE_ADDRESSES) };
 }
 
-/** Maven takes a mirror and a proxy only from its settings. The mirror keeps Central's id, by which artifacts are stored. */
-function mavenSettings(mirror: string | undefined): string {
-  const url = mirror?.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
-  const mirrors = url ? `<mirror><id>central</id><mirrorOf>central</mirrorOf><url>${url}</url></mirror>` : '';
-  const proxy = `<host>${GATEWAY.host}</host><port>${GATEWAY.port}</port><nonProxyHosts>${OWN_LOOPBACK.join('|')}</nonProxyHosts>`;
-  return `<settings><mirrors>${mirrors}</mirrors><proxies><proxy>${proxy}</proxy></proxies></settings>\n`;
-}
+/** Maven takes a proxy only from its settings. */
+const MAVEN_PROXY = `<proxies><proxy><host>${GATEWAY.host}</host><port>${GATEWAY.port}</port><nonProxyHosts>${OWN_LOOPBACK.join('|')}</nonProxyHosts></proxy></proxies>`;
 
 /** Runs set-ups' commands with the network that the rule leaves them. */
 export class SetupNetwork {
@@ -50,22 +47,30 @@ export class SetupNetwork {
     private readonly host: SandboxHost,
     private readonly guard: AddressGuard,
     private readonly variables: Record<string, string>,
+    private readonly mirrors: MirrorSettings,
   ) {
     this.proxies = new Proxies(variables);
   }
 
   async run(sandbox: Sandbox, request: SandboxCommand): Promise<NetworkedResult> {
-    const bytes = mavenSettings(this.variables.MAVEN_MIRROR_URL);
-    await writeInside(sandbox.home, MAVEN_SETTINGS, { bytes }, SANDBOX_ID);
+    const put = (path: string, bytes: string): Promise<void> => writeInside(sandbox.home, path, { bytes }, SANDBOX_ID);
+    const { maven, folders } = this.mirrors;
+    const withProxy = `<settings>${maven}${MAVEN_PROXY}</settings>\n`;
+    for (const [path, bytes] of Object.entries({ ...this.mirrors.files, [MAVEN_SETTINGS]: withProxy }))
+      await put(path, bytes);
     const etc = await this.host.shareFolder(ETC);
     const files = Object.keys(ETC).map((name) => ({ source: join(etc.directory, name), target: `/etc/${name}` }));
-    const mounts = [...(request.mounts ?? []), ...files];
+    const shown = folders.filter((path) => existsSync(path)).map((path) => ({ source: path, target: path }));
+    const mounts = [...(request.mounts ?? []), ...files, ...shown];
     const env = { ...request.env, ...proxyVariables(this.variables, this.guard.allowed) };
     try {
       const { outbound, close } = await openGateway(sandbox, this.guard, this.proxies);
       const result = await sandbox.run({ ...request, env, mounts }).finally(close);
-      // Steps have no gateway. Settings that the set-up wrote for itself stay.
-      if ((await readInside(sandbox.home, MAVEN_SETTINGS)) === bytes) await removeInside(sandbox.home, MAVEN_SETTINGS);
+      // Steps have no gateway, but Maven finds what it stored only by the id of its mirror. A set-up's own settings stay.
+      if ((await readInside(sandbox.home, MAVEN_SETTINGS)) === withProxy)
+        await (maven
+          ? put(MAVEN_SETTINGS, `<settings>${maven}</settings>\n`)
+          : removeInside(sandbox.home, MAVEN_SETTINGS));
       return await explainFailure(request.command, result, outbound);
     } finally {
       await etc.dispose();

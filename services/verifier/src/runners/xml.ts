@@ -25,5 +25,9 @@ export function parseXml(xml: string): Element {
 export const children = (element: Element, name: string): Element[] =>
   Array.isArray(element[name]) ? element[name] : [];
 
+/** The elements at the end of a path of names. */
+export const descendants = (element: Element, ...names: string[]): Element[] =>
+  names.reduce((found, name) => found.flatMap((each) => children(each, name)), [element]);
+
 /** An attribute, as `@name`, or the element's `#text`. */
 export const text = (element: Element, key: string): string => (typeof element[key] === 'string' ? element[key] : '');

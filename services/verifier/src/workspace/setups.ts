@@ -11,6 +11,7 @@ import type { SandboxHost } from '@countersign/sandbox/sandbox-host';
 import { failingEarly } from '@countersign/repo/shell/failing-early';
 import { decodeText } from '@countersign/repo/text';
 import type { AddressGuard } from '../network/address-guard';
+import { type MirrorSettings, mirrorSettings } from '../network/mirror-settings';
 import { setupVariables } from '../network/registries';
 import { SetupNetwork } from '../network/setup-network';
 import type { PoolSettings } from '../settings';
@@ -53,6 +54,7 @@ const INSTALLED = ['node_modules', ...VENVS];
 export class Setups {
   private readonly env: Record<string, string>;
   private readonly secrets: string[];
+  private readonly mirrors: MirrorSettings;
   private readonly network: SetupNetwork;
 
   constructor(
@@ -64,7 +66,8 @@ export class Setups {
     const passed = setupVariables(settings);
     this.env = { ...QUIET_TOOLS, ...NO_DOWNLOAD_CACHES, ...passed };
     this.secrets = settings.setupEnv.flatMap((name) => passed[name] ?? []);
-    this.network = new SetupNetwork(sandbox, guard, passed);
+    this.mirrors = mirrorSettings({ ...settings.environment, MAVEN_MIRROR_URL: passed.MAVEN_MIRROR_URL });
+    this.network = new SetupNetwork(sandbox, guard, passed, this.mirrors);
   }
 
   /** Adds the setup's result to a fresh checkout, using `staging` on the way. Answers where its programs are. */
@@ -81,6 +84,7 @@ export class Setups {
       ...(made('node_modules') ? [`${WORKSPACE}/node_modules/.bin`] : []),
       `${HOME}/go/bin`,
       `${HOME}/.cargo/bin`,
+      `${HOME}/.gem/bin`,
     ];
     await moveInto(join(staging, 'workspace'), place.directory, INSTALLED);
     await rename(join(staging, 'home'), place.home);
@@ -117,6 +121,7 @@ export class Setups {
       this.sandbox.toolchains.env,
       this.env,
       this.guard.allowed,
+      this.mirrors,
       process.version,
       Math.floor(Date.now() / FRESH_MS),
     ];

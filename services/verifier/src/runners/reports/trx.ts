@@ -1,10 +1,7 @@
 import type { JunitCase } from '../junit';
-import { children, type Element, text } from '../xml';
+import { children, descendants, type Element, text } from '../xml';
 
 const NOT_RUN = /^(?:NotExecuted|NotRunnable|Inconclusive|Pending)$/;
-
-const descendants = (element: Element, ...names: string[]): Element[] =>
-  names.reduce((found, name) => found.flatMap((each) => children(each, name)), [element]);
 
 /** Reads the report that `dotnet test` writes. */
 export function trxCases(document: Element): JunitCase[] {
