@@ -26,5 +26,6 @@ export async function buildProbes(folder: string): Promise<void> {
       output: { file: join(folder, name), format: name.endsWith('.mjs') ? 'esm' : 'cjs', strict: true },
     });
   }
-  for (const part of ['python', 'shell']) cpSync(join(SOURCE, part), join(folder, part), { recursive: true });
+  for (const part of ['python', 'shell', 'ruby', 'php', 'jvm'])
+    cpSync(join(SOURCE, part), join(folder, part), { recursive: true });
 }

@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { libraryFolders } from '../libs/local/src/debian.js';
 import { versionFolders } from '../libs/local/src/folders.js';
 import { programs, redisServer } from '../libs/local/src/programs.js';
@@ -138,6 +139,66 @@ export const olderTox = {
 };
 
 /**
+ * Debian's jars as a Maven repository, which stands in for Central. Its one command prints where that is.
+ * @type {Program}
+ */
+const mavenRepository = {
+  name: 'maven-repository',
+  commands: ['maven-repository'],
+  source: 'Debian',
+  packages: ['libmaven-compiler-plugin-java', 'libmaven-resources-plugin-java', 'libsurefire-java', 'junit4'],
+  adjust(root) {
+    // What the system has already is not unpacked, and the repository must be whole.
+    for (const folder of ['/usr/share/java', '/usr/share/maven-repo'].filter(existsSync))
+      execFileSync('cp', ['-au', folder, join(root, 'usr/share')]);
+    mkdirSync(join(root, 'usr/bin'), { recursive: true });
+    const script = '#!/bin/sh\nrealpath "${0%/*}/../share/maven-repo"\n';
+    writeFileSync(join(root, 'usr/bin/maven-repository'), script, { mode: 0o755 });
+  },
+};
+
+/** @type {Program} */
+const rspec = {
+  name: 'rspec',
+  commands: ['rspec', 'ruby', 'rake', 'bundle'],
+  source: 'Debian',
+  packages: ['ruby', 'ruby-rspec', 'ruby-rspec-core', 'rake', 'ruby-bundler'],
+  probe: ['--version'],
+  searchPaths: (root) => ({
+    RUBYLIB: [join(root, 'usr/lib'), ...libraryFolders(root)].flatMap((folder) =>
+      versionFolders(join(folder, 'ruby'), /^(vendor_ruby|\d)/),
+    ),
+    GEM_PATH: [
+      join(root, 'usr/share/rubygems-integration/all'),
+      ...versionFolders(join(root, 'usr/lib/ruby/gems'), /./),
+    ],
+  }),
+  interpreters: { rspec: 'ruby', rake: 'ruby', bundle: 'ruby' },
+};
+
+/** @type {Program} */
+const phpunit = {
+  name: 'phpunit',
+  commands: ['phpunit', 'php', 'composer'],
+  source: 'Debian',
+  packages: ['php-cli', 'phpunit', 'composer'],
+  probe: ['--version'],
+  searchPaths: (root) => ({ PHPRC: [root] }),
+  interpreters: { phpunit: 'php', composer: 'php' },
+  adjust(root) {
+    const [program] = versionFolders(join(root, 'usr/bin'), /^php\d/);
+    if (program) symlinkSync(relative(join(root, 'usr/bin'), program), join(root, 'usr/bin/php'));
+    const extensions = versionFolders(join(root, 'usr/lib/php'), /^\d{8}$/)
+      .flatMap((folder) => versionFolders(folder, /^(ctype|dom|iconv|intl|mbstring|phar|tokenizer|xml|xmlwriter)\.so$/))
+      .map((path) => `extension = "\${PHPRC}/${relative(root, path)}"\n`);
+    writeFileSync(
+      join(root, 'php.ini'),
+      `include_path = ".:\${PHPRC}/usr/share/php:/usr/share/php"\n${extensions.join('')}`,
+    );
+  },
+};
+
+/**
  * What `npm run test:runners` runs.
  * @type {Program[]}
  */
@@ -146,6 +207,17 @@ export const runnerPrograms = [
   olderTox,
   { name: 'cargo-nextest', commands: ['cargo-nextest'], source: 'conda-forge', packages: ['cargo-nextest'] },
   { name: 'gradle', commands: ['gradle'], source: 'conda-forge', packages: ['gradle', 'openjdk=17'] },
+  { name: 'maven', commands: ['mvn'], source: 'conda-forge', packages: ['maven', 'openjdk=17'] },
+  mavenRepository,
+  rspec,
+  phpunit,
+  {
+    name: 'dotnet',
+    commands: ['dotnet'],
+    source: 'conda-forge',
+    packages: ['dotnet=10'],
+    adjust: (root) => symlinkSync('../lib/dotnet/dotnet', join(root, 'bin/dotnet')),
+  },
 ];
 
 /**

@@ -66,7 +66,7 @@ async function fetchPrivately(program) {
   if (!which(installer)) throw new Error(`there is no ${installer} here to fetch it with.`);
   console.error(`Unpacking ${program.source}'s ${program.name} into ${privateFolder(program)}`);
   if (program.source === 'Debian') await unpack(program, privateFolder(program));
-  else await run(installer, condaArguments(program));
+  else await run(installer, condaArguments(program)).then(() => program.adjust?.(privateFolder(program)));
   if (!worksFrom(program, privateCommands(program))) throw new Error('the unpacked copy does not run here.');
   return privateCommands(program);
 }

@@ -16,6 +16,7 @@ const ALSO_IN_ETC = [
   'crypto-policies',
   'maven/m2.conf',
   'maven/logging',
+  'maven/settings-debian.xml',
 ];
 
 /** Where applications and their configuration end up under /usr. */

@@ -27,7 +27,7 @@ export class SandboxHost {
 
   constructor(settings: SandboxSettings, scratch: string) {
     const { bwrap, limits, oomCounter = findOomCounter() } = settings;
-    const toolchains = findToolchains(settings.environment, settings.toolchains);
+    const toolchains = findToolchains(settings.environment, settings.toolchains, HOME);
     const view = [...hostView(toolchains.paths, settings.hidden), ...identityFiles(scratch)];
     this.machine = { bwrap, limits, toolchains, view, oomCounter, scratch, lifeline: new Lifeline() };
     this.bwrap = bwrap;

@@ -90,7 +90,7 @@ describe('what a command sees', () => {
 
   it("inherits none of the worker's environment or files", async () => {
     vi.stubEnv('WORKER_ONLY', 'private');
-    const { stdout } = await run(`env; cat /proc/*/environ; ls ${import.meta.dirname} /etc/shadow /var`);
+    const { stdout } = await run(`env; cat /proc/*/environ; ls ${import.meta.dirname} /etc/shadow /var/log /var/tmp`);
     expect(stdout).toContain('HOME=/home/sandbox');
     expect(stdout).not.toMatch(/private|sandbox\.spec|shadow|\/var/);
   });

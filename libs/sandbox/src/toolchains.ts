@@ -17,11 +17,11 @@ export const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib6
 const PARTS_OF_A_PREFIX =
   /^(s?bin|shims|lib(32|64|exec)?|include|share|ssl|versions?|installs|plugins|pyvenv\.cfg|conda-meta|boot|jmods|release|[\w-]+-linux-gnu)$/;
 /** Parts with names that are too common to show everywhere, by the program that shows the prefix to need them. */
-const PARTS_BY_PROGRAM = { gofmt: ['src', 'pkg', 'api', 'VERSION', 'go.env'], java: ['conf'] };
+const PARTS_BY_PROGRAM = { gofmt: ['src', 'pkg', 'api', 'VERSION', 'go.env'], java: ['conf'], mvn: ['conf/logging'] };
 
 /** Variables that tell a toolchain where it is or which version to be, and that hold no secret. */
 const SETTINGS =
-  /^((PY|RB|NOD)ENV_(ROOT|VERSION)|RUSTUP_(TOOLCHAIN|AUTO_INSTALL)|JAVA_HOME|GOROOT|CONDA_PREFIX|ASDF_(DATA_)?DIR)$/;
+  /^((PY|RB|NOD)ENV_(ROOT|VERSION)|RUSTUP_(TOOLCHAIN|AUTO_INSTALL)|(JAVA|MAVEN|M2|GRADLE)_HOME|GOROOT|CONDA_PREFIX|ASDF_(DATA_)?DIR)$/;
 /** Cargo cannot read a manifest that names a registry without this, even offline. */
 const CARGO_INDEX = /^CARGO_REGISTRIES_\w+_INDEX=[^@]+$/;
 const ZONE_AND_LOCALE = /^(TZ|LANG|LC_[A-Z]+)$/;
@@ -44,9 +44,8 @@ function partsAround(folder: string, home: string): string[] {
   const particular = Object.entries(PARTS_BY_PROGRAM).flatMap(([program, parts]) =>
     existsSync(join(folder, program)) ? parts : [],
   );
-  return namesIn(prefix)
-    .filter(({ name }) => PARTS_OF_A_PREFIX.test(name) || particular.includes(name))
-    .map(({ name }) => join(prefix, name));
+  const usual = namesIn(prefix).flatMap(({ name }) => (PARTS_OF_A_PREFIX.test(name) ? name : []));
+  return [...usual, ...particular].map((part) => join(prefix, part)).filter((path) => existsSync(path));
 }
 
 /** Where the links in a folder of programs lead, as pipx and hand-made installs have them. */
@@ -58,7 +57,38 @@ function linkedFrom(folder: string, home: string): string[] {
     .flatMap((target) => (basename(dirname(target)) === 'bin' ? partsAround(dirname(target), home) : [target]));
 }
 
-export function findToolchains(environment: NodeJS.ProcessEnv, extra: string[]): Toolchains {
+type Needs = { paths: string[]; env: Record<string, string> };
+
+/** The worker's gems can be loaded, and a set-up installs others in a folder of its `own`, which the steps then get. */
+function forGems({ GEM_HOME = '', GEM_PATH = '' }: NodeJS.ProcessEnv, home: string, own: string): Needs {
+  const ofUser = ['.gem/ruby', '.local/share/gem/ruby'].flatMap((folder) =>
+    namesIn(join(home, folder)).map(({ name }) => join(home, folder, name)),
+  );
+  const folders = [GEM_HOME, ...GEM_PATH.split(':'), ...ofUser].filter(isAbsolute);
+  // Only these parts, since ~/.gem holds the key to a registry too. The empty last entry stands for Ruby's own folders.
+  const parts = folders.flatMap((at) => ['gems', 'specifications', 'extensions', 'bin'].map((part) => join(at, part)));
+  return { paths: ['/var/lib/gems', ...parts], env: { GEM_HOME: own, GEM_PATH: [own, ...folders, ''].join(':') } };
+}
+
+/** dotnet finds its SDKs beside its real self. In conda-forge's layout, the libraries that it loads lie above it. */
+function forDotnet(program: string, home: string): Needs {
+  const root = dirname(realpathSync(program));
+  const parts = ['dotnet', 'host', 'sdk', 'sdk-manifests', 'shared', 'packs', 'metadata'].map((part) =>
+    join(root, part),
+  );
+  const around =
+    root.endsWith('/lib/dotnet') && !isWithin(root, '/usr') ? partsAround(join(root, '../../bin'), home) : [];
+  // Write-xor-execute maps a file of 2 TB, which is past any limit on the size of files.
+  const env = {
+    DOTNET_ROOT: root,
+    DOTNET_EnableWriteXorExecute: '0',
+    DOTNET_CLI_TELEMETRY_OPTOUT: '1',
+    DOTNET_NOLOGO: '1',
+  };
+  return { paths: [...parts, ...around], env };
+}
+
+export function findToolchains(environment: NodeJS.ProcessEnv, extra: string[], sandboxHome: string): Toolchains {
   const home = environment.HOME ?? '/';
   const listed = [...(environment.PATH ?? '').split(':'), dirname(process.execPath), '/usr/bin', '/bin'];
   // npm puts the dependencies of whatever it starts on PATH. Those are Countersign's own, not a toolchain.
@@ -86,5 +116,13 @@ export function findToolchains(environment: NodeJS.ProcessEnv, extra: string[]):
     env.RUSTUP_HOME = rustup;
     paths.push(join(rustup, 'toolchains'), join(rustup, 'settings.toml'));
   }
-  return { paths, env };
+  const [ruby, dotnet] = ['ruby', 'dotnet'].map((name) => folders.map((at) => join(at, name)).find(existsSync));
+  const more = [
+    ...(ruby ? [forGems(environment, home, `${sandboxHome}/.gem`)] : []),
+    ...(dotnet ? [forDotnet(dotnet, home)] : []),
+  ];
+  return {
+    paths: [...paths, ...more.flatMap((each) => each.paths)],
+    env: Object.assign(env, ...more.map((each) => each.env)),
+  };
 }

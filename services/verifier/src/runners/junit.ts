@@ -10,6 +10,8 @@ export interface JunitCase {
   status: TestStatus;
   /** Why it failed or was skipped. */
   message?: string;
+  /** What it printed, if the report has that. */
+  output?: string;
 }
 
 /** Reads a JUnit XML report. One that is not well formed holds no results. */
@@ -47,5 +49,6 @@ function toCase(test: Element, suites: string[], file: string): JunitCase {
     suites,
     status: failure ? 'failed' : skipped ? 'skipped' : 'passed',
     message: reason && (text(reason, '@message') || text(reason, '#text') || text(output, '#text')),
+    output: text(output, '#text'),
   };
 }

@@ -67,6 +67,8 @@ async function runOnce(
   const folder = await sandbox.shareFolder({
     'settings.json': JSON.stringify({ root: WORKSPACE, ...choices } satisfies RunSettings),
     'sources.json': JSON.stringify([...files].filter((path) => /(?:_test\.go|\.rs|\.[cm]?[jt]sx?)$/.test(path))),
+    // This is `only` for the probes that have no JSON at hand.
+    units: [...new Set(choices.only?.map(({ unit }) => `${unit}\n`))].join(''),
     'out/observations': '',
     'out/reports/.keep': '',
     'relaunch.sh': place.relaunch ?? '',

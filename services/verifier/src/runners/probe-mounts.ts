@@ -7,7 +7,7 @@ import type { SandboxHost } from '@countersign/sandbox/sandbox-host';
 import { PROBES } from './probes/layout';
 
 /** The programs that get a shim on PATH: to run them under a wrapper, or to restore variables that a tool has dropped. */
-const SHIMMED = ['node', 'uv', 'env', 'go', 'cargo', 'bun', 'ctest'];
+const SHIMMED = ['node', 'uv', 'env', 'go', 'cargo', 'bun', 'ctest', 'dotnet', 'gradle'];
 
 const prepared = new WeakMap<SandboxHost, Promise<Mount[]>>();
 
@@ -36,7 +36,11 @@ async function prepare(host: SandboxHost): Promise<Mount[]> {
   for (const { source, target } of covers.filter((cover) => cover.target.startsWith(PROBES))) {
     await linkNeighbours(source, target.replace(PROBES, directory));
   }
-  return [{ source: directory, target: PROBES }, ...covers];
+  return [
+    { source: directory, target: PROBES },
+    { source: join(directory, 'jvm/mavenrc'), target: '/etc/mavenrc' },
+    ...covers,
+  ];
 }
 
 async function copyBuiltProbes(directory: string): Promise<void> {

@@ -43,7 +43,7 @@ export function readReport(path: string, bytes: Buffer, files: TestFiles): Obser
     status: test.status,
     message: test.status === 'failed' ? test.message : undefined,
   });
-  if (root === 'testsuite' || root === 'testsuites') return casesOf(parseXml(text)).map(toTest);
+  if (/^test(?:suites?|case)$/.test(root ?? '')) return casesOf(parseXml(text)).map(toTest);
   if (root === 'TestRun') return trxCases(parseXml(text)).map(toTest);
   const results = root ? [] : path.endsWith('.trs') ? automakeResults(path, text) : parseTap(text);
   return results.length > 0 ? results : undefined;

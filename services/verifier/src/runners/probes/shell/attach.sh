@@ -5,6 +5,14 @@ countersign_attach() {
   [[ $NODE_OPTIONS = *"$preload"* ]] || export NODE_OPTIONS="$preload${NODE_OPTIONS:+ $NODE_OPTIONS}"
   [[ $PYTHONPATH = *$probes* ]] || export PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}$probes/python/path"
   [[ $BUN_OPTIONS = *$probes* ]] || export BUN_OPTIONS="--preload=$probes/bun-preload.cjs${BUN_OPTIONS:+ $BUN_OPTIONS}"
+  [[ $RUBYOPT = *$probes* ]] || export RUBYOPT="-r$probes/ruby/probe.rb${RUBYOPT:+ $RUBYOPT}"
+  # An empty entry stands for PHP's own folder of settings.
+  [[ $PHP_INI_SCAN_DIR = *$probes* ]] || export PHP_INI_SCAN_DIR="$PHP_INI_SCAN_DIR:$probes/php"
+  # Gradle's wrapper is no program on PATH, but it works offline only with what a set-up left in this folder.
+  folder=${GRADLE_USER_HOME:-$HOME/.gradle}
+  if [[ ! -e $folder/init.d/countersign.gradle && (-d $folder || $0 = */gradle) ]]; then
+    install -Dm 644 "$probes/jvm/init.gradle" "$folder/init.d/countersign.gradle"
+  fi
   # A log that is replayed from a cache shows nothing about this run.
   export TURBO_FORCE=true NX_SKIP_NX_CACHE=true
   # One package's failure must not hide the tests of the others. task-runners.ts sees to older versions of pnpm.

@@ -11,8 +11,10 @@ if [[ $program = go && $1 =~ ^(build|run|install)$ && $(</countersign/run/settin
   exec go "$1" ${flag:+"$flag"} "${@:2}"
 fi
 
+[[ $program = cargo && " $* " = *' nextest '* ]] && exec "$probes/shell/wrap.sh" nextest cargo "$@"
+
 case $program in
-  go | cargo | bun) [[ " $* " = *' test '* || $1 = t ]] && exec "$probes/shell/wrap.sh" "$program" "$program" "$@" ;;
+  go | cargo | bun | dotnet) [[ " $* " = *' test '* || $1 = t ]] && exec "$probes/shell/wrap.sh" "$program" "$program" "$@" ;;
   ctest) exec "$probes/shell/wrap.sh" ctest ctest "$@" ;;
   env)
     # The command that env starts gets the probes back, after env has had its way with the variables.

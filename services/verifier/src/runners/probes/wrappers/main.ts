@@ -2,14 +2,20 @@ import { enclosingRunner } from '../lineage';
 import { bunTest, runWithoutHeading } from './bun-test';
 import { cargoTest } from './cargo-test';
 import { ctest } from './ctest';
+import { dotnetTest } from './dotnet-test';
 import { printMarksFlag } from './go-marks';
 import { goTest } from './go-test';
+import { maven } from './maven';
+import { nextest } from './nextest';
 import { runPlainly, type Wrapper } from './program';
 
 const WRAPPERS: Record<string, Wrapper> = {
   go: goTest,
   cargo: cargoTest,
+  nextest,
   ctest,
+  maven,
+  dotnet: dotnetTest,
   bun: bunTest(runPlainly),
   'bun-again': bunTest(runWithoutHeading),
 };
