@@ -39,7 +39,7 @@ async function outcomeOn(shop: TestRepository, { repository }: TrialResult, chan
 it('finds the build, the database, the linter and the old failure', { timeout: 240_000 }, async () => {
   const shop = await context().repository({
     ...SHOP,
-    'package.json': scripts({ build: 'echo 3 > made', lint: 'node --check fee.js' }),
+    'package.json': scripts({ build: 'node -p 1+2 > made', lint: 'node --check fee.js' }),
     'made.test.js': testFile("test('made', () => assert.equal(require('fs').readFileSync('made', 'utf8'), '3\\n'));"),
     'stored.test.js': testFile(
       'const url = process.env.DATABASE_URL;',

@@ -108,6 +108,18 @@ it('starts the server for which a test is only skipped', async () => {
   expect(result.notes).toEqual(['Added the service postgres.']);
 });
 
+it('takes from CI no variable that a repository would refuse', async () => {
+  const env = {
+    DATABASE_URL: 'postgres://app:s3cret-Word9@db/shop',
+    POSTGRES_PASSWORD: 'x8Kq2mZp9Lw4',
+    PATH: '/postgres',
+  };
+  const job = { services: { db: { image: 'postgres' } }, env, steps: [{ run: 'npm test' }] };
+  const files = { '.github/workflows/a.yml': JSON.stringify({ jobs: { job } }) };
+  const { repository } = await tried({ files, tests: { a: passes } });
+  expect(repository.env).toEqual({ DATABASE_URL: 'postgres://app@localhost/shop' });
+});
+
 it('finds a need that another one hid', async () => {
   const test = (settings: Settings) =>
     needs('env', 'API_URL is required')(settings) || needs('redis', 'connect ECONNREFUSED ::1:6379')(settings);

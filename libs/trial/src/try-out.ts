@@ -8,6 +8,7 @@ import { failingNow, knownFailuresAfter } from './known-failures';
 import { withLinters } from './linters';
 import { type MakeAttempt, mend } from './mend';
 import { describeSkips, obstaclesTo } from './obstacles';
+import { registrable } from './registrable';
 import type { Project } from './remedies';
 import { detectedSettings } from './settings';
 
@@ -22,7 +23,8 @@ const NONE_PASSES = 'No test passes here, so no failure is recorded as known, an
 const NO_TESTS = 'The files name no test command that Countersign knows.';
 
 /** Runs a repository's set-up and steps, mends what it can, and names the rest. */
-export async function tryOut(trial: NewTrial, project: Project, run: MakeAttempt): Promise<TrialResult> {
+export async function tryOut(trial: NewTrial, asRead: Project, run: MakeAttempt): Promise<TrialResult> {
+  const project = { ...asRead, hints: registrable(asRead.hints) };
   const given = detectedSettings(trial, project.hints);
   const make: MakeAttempt = (settings, why, seconds = given.timeout ?? FIRST_TIMEOUT_SECONDS) =>
     run(settings, why, seconds);

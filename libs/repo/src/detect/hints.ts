@@ -24,7 +24,7 @@ const LINTS =
   /\b(?:\w*lint|type-?check|tsc(?= .*--noEmit)|mypy|pyright|flake8|ruff(?= check)|rubocop|phpstan|psalm|phpcs|clippy|vet|fmt(?= .*--check)|(?:black|prettier|format)(?= .*--check))\b/;
 /** A command that a sandbox cannot run, that the set-up stands for, or that prepares nothing. */
 const OF_NO_USE =
-  /\$|\n|--(?:fix|write)\b|:fix\b|\b(?:sudo|docker|apt|apt-get|brew|curl|wget|corepack|rustup|install|sync|download|fetch|restore)\b|--version\b|^(?:echo|ls|cat|env|set|sleep|git|yarn$|(?:npm|pnpm) (?:ci|i)\b)/;
+  /\$|\n|--(?:fix|write)\b|:fix\b|\b(?:sudo|docker|apt|apt-get|brew|curl|wget|corepack|rustup|install|sync|download|fetch|restore)\b|--version\b|^\[|^(?:test|echo|ls|cat|env|set|sleep|git|yarn$|(?:npm|pnpm) (?:ci|i)\b)/;
 
 const COMPOSE = /^(?:\.devcontainer\/)?(?:docker-)?compose(?:[.-](?:test|ci|dev))?\.ya?ml$/;
 const TEMPLATE = /^(\.env(?:\.test)?)\.(?:example|sample|template|dist)$/;
