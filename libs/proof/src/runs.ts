@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import type { ReadyStep } from './brief';
+import type { Culprit } from './inconclusive';
 import type { TestReport } from './report';
 import type { Version } from './versions/version';
 
@@ -15,7 +16,7 @@ export interface Run {
   /** `exit` is an exit code, for which failing tests may account. None accounts for a timeout, a limit or an `expect`. */
   failure?: 'exit' | 'expect' | 'cut off';
   /** Why it could not be made. `unfit` is the version's doing: its set-up fails, or it needs a tool that is not there. */
-  unable?: { outcome: 'failed' | 'inconclusive'; unfit: boolean };
+  unable?: { outcome: 'failed' | 'inconclusive'; unfit: boolean; culprit?: Culprit };
   report: TestReport;
   /** A probe attached to something. Otherwise the command ran as it would without them. */
   probed: boolean;

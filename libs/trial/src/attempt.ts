@@ -29,9 +29,10 @@ export interface Failure {
 /** Reading more of them tells nothing new, and a suite without its database may have thousands. */
 const READ_MESSAGES = 200;
 
+export const stoppedRunOf = ({ runs }: Attempt): Run | undefined => runs.find(({ run }) => run.unable)?.run;
+
 /** Why the attempt could not be made, if it could not. */
-export const stoppageOf = ({ runs }: Attempt): string | undefined =>
-  runs.find(({ run }) => run.unable)?.run.summary.actual;
+export const stoppageOf = (attempt: Attempt): string | undefined => stoppedRunOf(attempt)?.summary.actual;
 
 export const countOf = ({ runs }: Attempt, status: 'passed' | 'skipped'): number =>
   runs.reduce((sum, { run }) => sum + testsWith(run.report, status).length, 0);

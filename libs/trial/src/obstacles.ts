@@ -5,7 +5,7 @@ import type { Lack } from '@countersign/proof/lacks';
 import { counted, some } from '@countersign/proof/wording';
 import { SERVERS } from '@countersign/repo/detect/servers';
 import { isWithin } from '@countersign/repo/paths/is-within';
-import { type Attempt, type Failure, failuresIn, showsAnything, stoppageOf } from './attempt';
+import { type Attempt, type Failure, failuresIn, showsAnything, stoppedRunOf } from './attempt';
 import type { Mended } from './mend';
 import type { Project } from './remedies';
 
@@ -93,8 +93,8 @@ function ofIdleSteps({ runs }: Attempt): Obstacle[] {
 /** What is left that keeps tests from running as they do for the person. */
 export function obstaclesTo(mended: Mended, project: Project, ignored: string[]): Obstacle[] {
   const { attempt, faulty } = mended;
-  const stoppage = stoppageOf(attempt);
-  if (stoppage !== undefined) return [{ cause: causeOf(stoppage), detail: stoppage }];
+  const stopped = stoppedRunOf(attempt);
+  if (stopped) return [{ cause: stopped.unable?.culprit ?? 'checkout', detail: stopped.summary.actual }];
 
   const hasFailed = failuresIn(attempt).length > 0;
   const ofRemedies = [...faulty].flatMap(([{ server, adds }, fault]): Obstacle[] => {
@@ -109,9 +109,6 @@ export function obstaclesTo(mended: Mended, project: Project, ignored: string[])
   const found = [...cutOff, ...ofRemedies, ...ofFailures(mended, project, ignored)];
   return found.length > 0 ? found.slice(0, 8) : ofIdleSteps(attempt);
 }
-
-const causeOf = (stoppage: string): Obstacle['cause'] =>
-  /^The service /.test(stoppage) ? 'service' : /\bhas no \S+\. /.test(stoppage) ? 'tool' : 'setup';
 
 export const describeSkips = (ids: string[]): string =>
   `${counted(ids.length, 'test')} ${ids.length === 1 ? 'is' : 'are'} skipped, and will show nothing: ${some(ids)}.`;

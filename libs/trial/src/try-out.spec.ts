@@ -57,7 +57,7 @@ async function tried({ files, tests, stops, commands, ms = 1000 }: World, trial:
             failure,
           },
           ...{ probed: true, rewritten: [], ms, commandMs: ms, log: '', notes: [], ...commands?.[step.command] },
-          unable: stoppage ? { outcome: 'inconclusive', unfit: true } : undefined,
+          unable: stoppage ? { outcome: 'inconclusive', unfit: true, culprit: 'setup' } : undefined,
         };
         return { step, run };
       });

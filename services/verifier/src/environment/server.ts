@@ -10,6 +10,8 @@ import { cleanLog } from '../steps/log';
 
 /** A service did not start, or died, and the code in its checkout may be why. */
 export class ServiceFailed extends Inconclusive {
+  override readonly culprit = 'service';
+
   constructor(
     readonly headline: string,
     log = '',

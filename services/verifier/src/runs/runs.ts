@@ -1,5 +1,5 @@
 import { type Brief, type Change, type ReadyStep, sharesCheckout, stepsBefore } from '@countersign/proof/brief';
-import { ClaimFailed, MissingTool, outcomeOf } from '@countersign/proof/inconclusive';
+import { ClaimFailed, Inconclusive, MissingTool, outcomeOf } from '@countersign/proof/inconclusive';
 import { toReport } from '@countersign/proof/report';
 import type { Results, Run, RunRequest } from '@countersign/proof/runs';
 import { type Version, whole } from '@countersign/proof/versions/version';
@@ -184,5 +184,11 @@ function unable(error: unknown): Run {
   const unfit = [MissingTool, SetupFailed, ServiceFailed, OutOfReach, ClaimFailed].some(
     (kind) => error instanceof kind,
   );
-  return { ...EMPTY, summary: { ...EMPTY.summary, actual: reason }, failure: 'exit', unable: { outcome, unfit } };
+  const culprit = error instanceof Inconclusive ? error.culprit : undefined;
+  return {
+    ...EMPTY,
+    summary: { ...EMPTY.summary, actual: reason },
+    failure: 'exit',
+    unable: { outcome, unfit, culprit },
+  };
 }

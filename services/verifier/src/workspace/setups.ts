@@ -24,7 +24,14 @@ import { forClaims } from './sandbox-faults';
 import { manifestsFor, reachesFurther } from './setup-inputs';
 
 /** The setup ran and failed, and not for want of a tool, a registry or disk space. */
-export class SetupFailed extends Inconclusive {}
+export class SetupFailed extends Inconclusive {
+  override readonly culprit = 'setup';
+}
+
+/** The setup could not reach a host, or waited for one until its time was up. */
+class Unreachable extends Inconclusive {
+  override readonly culprit = 'network';
+}
 
 export interface SetupRequest {
   source: Source;
@@ -149,6 +156,6 @@ export class Setups {
     const end = describeEnd(result, SETUP_SECONDS, this.sandbox.limits);
     const message = `The repository's setup failed (${end}):\n${excerpt(output, 2000)}${result.advice}`;
     if (missingTool(command, result) !== undefined) throw new MissingTool(message);
-    throw result.timedOut || result.unreachable ? new Inconclusive(message) : new SetupFailed(message);
+    throw result.timedOut || result.unreachable ? new Unreachable(message) : new SetupFailed(message);
   }
 }
