@@ -15,6 +15,7 @@ const LIMITS: Record<keyof typeof limits, string> = {
   textLength: 'Characters in a summary, a criterion, a command or notes',
   criteria: 'Criteria of a task',
   testsPerCriterion: 'Tests that a claim names for one criterion',
+  wrongTests: 'Tests that a claim calls wrong',
   counterTests: 'Counter-tests in a reviewer’s answer',
   counterTestBytes: 'A counter-test, with its files',
   keptCounterTests: 'Counter-tests that a task keeps; then the oldest go',

@@ -1,13 +1,26 @@
+import type { AgentName } from './names';
 import { jsonOf } from './presets';
 
 /** How long an agent is told to wait for the hook. */
 export const HOOK_SECONDS = 900;
 
+/** When an agent calls `countersign hook`: as a turn starts, as it stops, and as the session ends. */
+export const MOMENTS = ['start', 'stop', 'end'] as const;
+export type Moment = (typeof MOMENTS)[number];
+
 export interface HookEvent {
   cwd?: string;
   session?: string;
+  /** The file in which the agent logs the session. */
+  transcript?: string;
   prompt?: string;
+  /** The prompt is no person's: it tells the agent that something in the background has finished. */
+  isWakeUp: boolean;
   lastMessage?: string;
+  /** All that the agent has said since the prompt, from an agent that does not single out its last message. */
+  turnText?: string;
+  /** A subagent is still at work, and will wake the agent when it has finished. */
+  awaitsSubagent: boolean;
 }
 
 export interface HookAnswer {
@@ -15,9 +28,71 @@ export interface HookAnswer {
   block?: string;
   /** For the person. */
   tell?: string;
+  /** For the agent, as its turn starts. */
+  context?: string;
 }
 
-/** Reads what any of the five agents sends. Every field is optional, so no input can keep work from being checked. */
+interface Protocol {
+  /** Where `init` writes the hooks, in the repository. */
+  file: string;
+  /** The agent's name for each moment that it has. */
+  events: { start: string; stop: string; end?: string };
+  /** It runs this other agent's hooks as well as its own. */
+  alsoRuns?: AgentName;
+  /** The JSON values to print, one a line. */
+  write(answer: HookAnswer, startEvent: string): object[];
+}
+
+const decision = (block?: string): object => (block === undefined ? {} : { decision: 'block', reason: block });
+
+const likeClaude: Protocol['write'] = ({ block, tell, context }, hookEventName) => [
+  {
+    ...decision(block),
+    systemMessage: tell,
+    hookSpecificOutput: context && { hookEventName, additionalContext: context },
+  },
+];
+
+const USUAL = { start: 'UserPromptSubmit', stop: 'Stop' };
+
+export const PROTOCOLS: Record<AgentName, Protocol> = {
+  claude: { file: '.claude/settings.local.json', events: { ...USUAL, end: 'SessionEnd' }, write: likeClaude },
+  codex: { file: '.codex/hooks.json', events: USUAL, write: likeClaude },
+  gemini: {
+    file: '.gemini/settings.json',
+    events: { start: 'BeforeAgent', stop: 'AfterAgent', end: 'SessionEnd' },
+    write: likeClaude,
+  },
+  copilot: {
+    file: '.github/hooks/countersign.json',
+    events: { start: 'userPromptSubmitted', stop: 'agentStop', end: 'sessionEnd' },
+    alsoRuns: 'claude',
+    // Copilot ignores `systemMessage`, and shows lines of progress that come before the answer.
+    write: ({ block, tell, context }) => [
+      ...(tell ? [{ type: 'progress', message: tell }] : []),
+      { ...decision(block), additionalContext: context },
+    ],
+  },
+  qwen: { file: '.qwen/settings.json', events: { ...USUAL, end: 'SessionEnd' }, write: likeClaude },
+};
+
+/** The events to register for an agent, in its settings or in a plugin. Each runs `countersign hook MOMENT`. */
+export const hookEvents = (agent: AgentName): { moment: Moment; event: string }[] =>
+  MOMENTS.flatMap((moment) => {
+    const event = PROTOCOLS[agent].events[moment];
+    return event ? { moment, event } : [];
+  });
+
+/** Some agents hand what the hook said back to themselves as a prompt. */
+const WAKE_UP = /^\s*(?:<task-notification>|<system_notification>|Countersign (?:ran|refused) )/;
+
+/** A shell or a monitor may run for as long as the session does, so only a subagent is waited for. */
+function isRunningSubagent(task: unknown): boolean {
+  const { type, status = 'running' } = Object(task) as Record<string, unknown>;
+  return type === 'subagent' && (status === 'running' || status === 'pending');
+}
+
+/** Reads what any of the agents sends. Every field is optional, so no input can keep work from being checked. */
 export function readHookEvent(input: string): HookEvent {
   const given = Object(jsonOf(input)) as Record<string, unknown>;
   const text = (...names: string[]): string | undefined =>
@@ -25,14 +100,18 @@ export function readHookEvent(input: string): HookEvent {
   return {
     cwd: text('cwd'),
     session: text('session_id', 'sessionId'),
+    transcript: text('transcript_path', 'transcriptPath'),
     prompt: text('prompt'),
-    lastMessage: text('last_assistant_message', 'prompt_response'),
+    isWakeUp: WAKE_UP.test(text('prompt') ?? ''),
+    lastMessage: text('last_assistant_message'),
+    turnText: text('prompt_response'),
+    awaitsSubagent: [given.background_tasks].flat().some(isRunningSubagent),
   };
 }
 
-export function writeHookAnswer({ block, tell }: HookAnswer, agent?: string): string {
-  if (block !== undefined) return JSON.stringify({ decision: 'block', reason: block });
-  // Copilot ignores `systemMessage`, and shows lines of progress that come before the answer.
-  if (agent === 'copilot' && tell) return `${JSON.stringify({ type: 'progress', message: tell })}\n{}`;
-  return JSON.stringify({ systemMessage: tell });
+export function writeHookAnswer(answer: HookAnswer, agent: AgentName = 'claude'): string {
+  const { write, events } = PROTOCOLS[agent];
+  return write(answer, events.start)
+    .map((value) => JSON.stringify(value))
+    .join('\n');
 }

@@ -1,9 +1,10 @@
 import { z } from 'zod';
+import { isBlank } from './blank';
 import { AcceptableCode } from './disclosure';
 import { Scope } from './finding';
 import { Kind } from './kind';
 import { limits } from './limits';
-import { Commit, isBlank, list, Name, nonBlank, seconds, Slug, Time } from './scalars';
+import { Commit, list, Name, nonBlank, seconds, Slug, Time } from './scalars';
 import { ContractStep, Step } from './step';
 
 const YEAR_SECONDS = 365 * 86_400;

@@ -14,7 +14,7 @@ export const WrongTests = list(
     test: Text.describe('Its id, title, suite or file, as in `must_pass`.'),
     reason: Text.describe('Why the test was wrong, and not the code.'),
   }),
-  100,
+  limits.wrongTests,
 );
 export type WrongTests = z.infer<typeof WrongTests>;
 

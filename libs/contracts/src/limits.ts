@@ -14,6 +14,7 @@ export const limits = {
   textLength: 16 * KiB,
   criteria: 100,
   testsPerCriterion: 100,
+  wrongTests: 100,
   counterTests: 5,
   counterTestBytes: 6 * KiB,
   keptCounterTests: 15,

@@ -1,10 +1,6 @@
 import { z } from 'zod';
+import { isBlank } from './blank';
 import { limits } from './limits';
-
-/** U+2800 is the empty Braille cell. */
-const VISIBLE = /[^\s\p{Default_Ignorable_Code_Point}\u2800]/u;
-
-export const isBlank = (text: string): boolean => !VISIBLE.test(text);
 
 export const nonBlank = (max: number = limits.textLength): z.ZodString =>
   z

@@ -1,5 +1,5 @@
 import { shellLine } from '@countersign/local/run';
-import { HOOK_SECONDS } from '../hook-protocol';
+import { HOOK_SECONDS, hookEvents, PROTOCOLS } from '../hook-protocol';
 import type { AgentName } from '../names';
 import { type Edit, putInList, setFields, setTomlTable } from './edit-config';
 
@@ -22,43 +22,43 @@ export function configFor(agent: AgentName, { program, options }: Invocation): A
   const [command, ...args] = words('mcp');
   const mcp = setFields(['mcpServers', 'countersign'], { command, args });
 
-  const hooks = (events: [start: string, stop: string], entry: (line: string) => object): Edit[] =>
-    (['start', 'stop'] as const).map((moment, index) =>
-      putInList(['hooks', events[index] as string], entry(shellLine(words('hook', moment))), (item) =>
+  const hooks = (entry: (line: string) => object): Edit[] =>
+    hookEvents(agent).map(({ moment, event }) =>
+      putInList(['hooks', event], entry(shellLine(words('hook', moment))), (item) =>
         JSON.stringify(item).includes(` hook ${moment} --agent ${agent}`),
       ),
     );
   const nested = (timeout: number) => (line: string) => ({ hooks: [{ type: 'command', command: line, timeout }] });
-  const usual: [string, string] = ['UserPromptSubmit', 'Stop'];
+  const { file } = PROTOCOLS[agent];
 
   switch (agent) {
     case 'claude': {
       const enable = putInList(['enabledMcpjsonServers'], 'countersign', (item) => item === 'countersign');
-      const settings = [...hooks(usual, nested(HOOK_SECONDS)), enable];
-      return { edits: { '.claude/settings.local.json': settings, '.mcp.json': [mcp] } };
+      const settings = [...hooks(nested(HOOK_SECONDS)), enable];
+      return { edits: { [file]: settings, '.mcp.json': [mcp] } };
     }
     case 'codex':
       return {
         edits: {
-          '.codex/hooks.json': hooks(usual, nested(HOOK_SECONDS)),
+          [file]: hooks(nested(HOOK_SECONDS)),
           '.codex/config.toml': [setTomlTable('mcp_servers', 'countersign', { command, args })],
         },
         note: 'Codex skips hooks that you have not trusted: start it here, trust the folder, and run /hooks.',
       };
     case 'gemini':
       return {
-        edits: { '.gemini/settings.json': [...hooks(['BeforeAgent', 'AfterAgent'], nested(HOOK_SECONDS * 1000)), mcp] },
+        edits: { [file]: [...hooks(nested(HOOK_SECONDS * 1000)), mcp] },
         note: 'Gemini runs hooks only in a folder that you have trusted.',
       };
     case 'copilot': {
       const entry = (bash: string): object => ({ type: 'command', bash, timeoutSec: HOOK_SECONDS });
-      const file = [...hooks(['userPromptSubmitted', 'agentStop'], entry), setFields([], { version: 1 })];
+      const hookFile = [...hooks(entry), setFields([], { version: 1 })];
       return {
-        edits: { '.github/hooks/countersign.json': file, '.github/mcp.json': [mcp] },
+        edits: { [file]: hookFile, '.github/mcp.json': [mcp] },
         note: 'Copilot runs hooks only in a folder that you have trusted.',
       };
     }
     case 'qwen':
-      return { edits: { '.qwen/settings.json': [...hooks(usual, nested(HOOK_SECONDS * 1000)), mcp] } };
+      return { edits: { [file]: [...hooks(nested(HOOK_SECONDS * 1000)), mcp] } };
   }
 }

@@ -1,6 +1,6 @@
 import type { Parsed } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
-import { isBlank } from '@countersign/contracts/scalars';
+import { isBlank } from '@countersign/contracts/blank';
 import type { Task } from '@countersign/contracts/task';
 import { type Decision, invalid } from '../decision';
 import { provenanceDisclosures, unaccepted } from '../disclosures';

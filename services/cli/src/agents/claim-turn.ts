@@ -39,7 +39,7 @@ export function claimTurn(ledger: Ledger, project: Project, identity: Identity, 
 const follow = ({ agent }: Turn, task: Task): Promise<Task> =>
   followClaim(agent, task, ({ inconclusive }) => inconclusive !== undefined || performance.now() > WAIT_MS);
 
-async function check(turn: Turn, { lastMessage }: HookEvent): Promise<HookAnswer> {
+async function check(turn: Turn, { turnText, lastMessage = turnText }: HookEvent): Promise<HookAnswer> {
   const { ledger, person, agent } = turn;
   const earlier = await earlierTask(turn);
   if (earlier && (await isAnswerTo(earlier, ledger))) return conclude(turn, earlier);

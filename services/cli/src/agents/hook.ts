@@ -1,16 +1,23 @@
 import { join, sep } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { type HookAnswer, type HookEvent, readHookEvent, writeHookAnswer } from '@countersign/agents/hook-protocol';
+import {
+  type HookAnswer,
+  type HookEvent,
+  type Moment,
+  readHookEvent,
+  writeHookAnswer,
+} from '@countersign/agents/hook-protocol';
+import type { AgentName } from '@countersign/agents/names';
 import { inert } from '@countersign/client/inert';
 import { Ledger } from './ledger';
 import { dataFolder, type DataOptions, findProject, identityOf, notSetUp, projectFolder } from './project';
 
 export interface HookOptions extends DataOptions {
-  agent?: string;
+  agent?: AgentName;
 }
 
 /** Always exits with 0: to some agents another code is an order to go on, and a fault of ours must not trap them. */
-export async function hook(moment: 'start' | 'stop', options: HookOptions): Promise<void> {
+export async function hook(moment: Moment, options: HookOptions): Promise<void> {
   const event = readHookEvent(process.stdin.isTTY ? '' : await text(process.stdin));
   const answer = await answerFor(moment, event, options).catch((error: Error): HookAnswer => ({
     tell: `${moment === 'stop' ? 'UNVERIFIED. The work could not be checked' : 'Could not note where this turn starts'}: ${error.message}`,
@@ -20,7 +27,8 @@ export async function hook(moment: 'start' | 'stop', options: HookOptions): Prom
   console.log(writeHookAnswer({ block: answer.block, tell }, options.agent));
 }
 
-async function answerFor(moment: 'start' | 'stop', event: HookEvent, options: HookOptions): Promise<HookAnswer> {
+async function answerFor(moment: Moment, event: HookEvent, options: HookOptions): Promise<HookAnswer> {
+  if (moment === 'end') return {};
   const found = await findProject(options, event.cwd);
   const name = options.agent ?? Object.keys(found?.project.agents ?? {})[0];
   const agent = found && identityOf(found.project, name);

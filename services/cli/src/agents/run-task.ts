@@ -1,20 +1,18 @@
 import type { Runner } from '@countersign/agents/presets';
 import { RunnerFailed, runAgent } from '@countersign/agents/run-agent';
+import { AS_LINES, HOW_TO_SAY, howToContest, readClaimLines } from '@countersign/client/claim-lines';
 import type { Client } from '@countersign/client/client';
-import { howToContest, readContests } from '@countersign/client/contest-lines';
-import { AS_LINES, readCriteriaLines } from '@countersign/client/criteria-lines';
 import { describeFinding, describeOutcome } from '@countersign/client/describe';
 import { describeContract } from '@countersign/client/describe-contract';
 import { inert } from '@countersign/client/inert';
 import { describeSendBack, isSentBack } from '@countersign/client/send-back';
-import { saySame } from '@countersign/contracts/criteria';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import type { Target } from '../connection';
 import { UsageError } from '../errors';
 import { explainOutcome } from '../explain-outcome';
 import { collectEvidence, prepareNeeds } from './claim-needs';
-import { followClaim, isWorkable, summaryOf } from './follow-claim';
+import { followClaim, isWorkable, saysMore, summaryOf } from './follow-claim';
 import { openWorkspace, type Workspace } from './workspace';
 
 export interface Job {
@@ -30,11 +28,11 @@ export interface Job {
 const HEARTBEAT_MS = 30_000;
 /** The server does not count these refusals, nor any of a task that is held, so nothing else would stop an agent that never mends them. */
 const INCOMPLETE = { codes: ['E_EVIDENCE_REQUIRED', 'E_WORK_GATE_INCOMPLETE'], attempts: 3 };
-const BLOCKED = /^BLOCKED:\s*(\S[^]*)/m;
 
 const RULES = `Do this task in the current folder. You need not commit. When you stop, your changes and your last \
 message are claimed as done, and someone else checks them with the assigner’s own version of the tests. So end with a \
-short, true summary of what you did. If you cannot do the task, end with a line that starts with "BLOCKED:" and says why.`;
+short, true summary of what you did. If you cannot do the task, end with a line that starts with "BLOCKED:" and says why.
+${HOW_TO_SAY}`;
 
 const report = (id: string, text: string): void => console.error(inert(`${id}: ${text}`));
 
@@ -88,18 +86,16 @@ async function attemptUntilClaimed(job: Job, open: Task, workspace: Workspace): 
       howToContest(task),
     ];
     const answer = await work(job, task, workspace.folder, prompt.filter(Boolean).join('\n\n'));
-    const blocker = BLOCKED.exec(answer ?? '')?.[1];
-    if (blocker) throw new RunnerFailed(blocker);
+    const { notDone, fields, rest } = readClaimLines(answer ?? '', task.acceptance_criteria.length);
+    if (notDone) throw new RunnerFailed(notDone);
     try {
       const commit = await workspace.submit();
-      const { criteria, rest } = readCriteriaLines(answer ?? '', task.acceptance_criteria.length);
       const held = isSentBack(task) ? task.claims.at(-1) : undefined;
-      if (held && commit === held.commit && (!criteria || saySame(criteria, held.criteria)))
+      if (held && commit === held.commit && !saysMore(fields, held))
         throw new RunnerFailed(`${runner.name} left the work as it was: ${summaryOf(answer)}`);
       const evidence = await collectEvidence(task, workspace);
-      const summary = summaryOf(rest.trim() || (criteria && 'The agent spoke only of the criteria.'));
-      const wrong_tests = readContests(answer ?? '', task);
-      const claim = { task_id: task.id, summary, commit, criteria, wrong_tests, evidence };
+      const summary = summaryOf(rest);
+      const claim = { task_id: task.id, summary, commit, ...fields, evidence };
       const judged = await followClaim(client, await client.call('claim_done', claim), () => false);
       const back = isWorkable(judged) ? 'rejected' : 'sent back, at no strike';
       report(task.id, needsWork(judged) ? `${back}\n${describeOutcome(judged)}` : judged.status.replace('_', ' '));

@@ -1,3 +1,4 @@
+import { type Moment, MOMENTS } from '@countersign/agents/hook-protocol';
 import { AGENTS } from '@countersign/agents/names';
 import { Argument, type Command, Option } from 'commander';
 import type { HookOptions } from '../agents/hook';
@@ -27,13 +28,11 @@ export function addAgentCommands(program: Command): void {
 
   program
     .command('hook')
-    .description('called by an agent when its turn starts and stops; `init` sets it up')
-    .addArgument(new Argument('[moment]').choices(['start', 'stop']).default('stop'))
+    .description('called by an agent when a turn starts or stops, or a session ends; `init` sets it up')
+    .addArgument(new Argument('[moment]').choices(MOMENTS).default('stop'))
     .addOption(agentOption('default: the first that `init` set up'))
     .addOption(dataOption())
-    .action(async (moment: 'start' | 'stop', options: HookOptions) =>
-      (await import('../agents/hook')).hook(moment, options),
-    );
+    .action(async (moment: Moment, options: HookOptions) => (await import('../agents/hook')).hook(moment, options));
 
   program
     .command('mcp')
