@@ -2,6 +2,7 @@ import type { Dispatch, DispatchedStep } from '@countersign/contracts/run';
 import type { Layout } from '@countersign/repo/paths/layout';
 import type { NamedFiles } from '@countersign/repo/paths/named-files';
 import type { ChangedCode } from '@countersign/repo/syntax/functions/changed-functions';
+import type { Hold } from './remarks';
 
 /** One path of a change. A renamed file is two. */
 export interface Edit {
@@ -17,6 +18,27 @@ export interface Edit {
   code?: ChangedCode;
   /** The other path of a renamed file. */
   twin?: string;
+  inSubmodule?: boolean;
+}
+
+/** A submodule or an LFS file that the checkouts go without. */
+export interface AbsentPart {
+  path: string;
+  /**
+   * `skipped`: the base says that clones do without it. `unfetched`: the person's own folder does without it, and its
+   * address gave nothing. `unapproved`: only the claim has an address for it.
+   */
+  why: 'skipped' | 'unfetched' | 'unapproved';
+  /** The rest of a sentence that starts with the path. */
+  reason: string;
+}
+
+/** What a claim's checkouts hold, or lack, besides the repository's own files. */
+export interface CheckoutFacts {
+  submodules: string[];
+  absent: AbsentPart[];
+  /** For changes to where submodules and LFS files come from. */
+  holds: Hold[];
 }
 
 /** What a claim did to its repository. */
@@ -24,6 +46,7 @@ export interface Change {
   base: { commit: string; layout: Layout };
   claim: { commit: string; layout: Layout };
   edits: ReadonlyMap<string, Edit>;
+  checkout?: CheckoutFacts;
 }
 
 /** A step whose test paths, if it was written with any, have been turned into a command. */

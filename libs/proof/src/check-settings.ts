@@ -141,8 +141,8 @@ interface ChangedSetting {
  * `named` says what the steps run.
  */
 export function changedSettings({ edits, base: { layout } }: Change, named: NamedFiles[]): ChangedSetting[] {
-  const changedIn = (path: string, { before, after, twin }: Edit): ChangedSetting[] => {
-    if (before === undefined) return [];
+  const changedIn = (path: string, { before, after, twin, inSubmodule }: Edit): ChangedSetting[] => {
+    if (before === undefined || inSubmodule) return [];
     const now = checksIn(path, after ?? edits.get(twin ?? '')?.after ?? '', layout, named);
     return [...checksIn(path, before, layout, named)].flatMap(([name, text]) => {
       const present = now.get(name) ?? '';

@@ -122,6 +122,7 @@ function versionsFor({ dispatch }: Brief, change: Change, named: NamedFiles, onB
     named,
     declaring: new Set(edits.filter(([, edit]) => edit.declaresTests).map(([path]) => path)),
     changesDependencies: edits.some(([path]) => toolRoleOf(path) === 'dependencies'),
+    submodules: change.checkout?.submodules,
     protect: dispatch.repository?.protect ?? [],
     source: dispatch.repository?.source ?? [],
   });

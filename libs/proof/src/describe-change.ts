@@ -12,8 +12,8 @@ import { changedCode } from '@countersign/repo/syntax/functions/changed-function
 import { splitRustTests } from '@countersign/repo/syntax/rust-tests';
 import { type Change, type Edit, needsCheckout, type ReadyStep, stepsBefore } from './brief';
 
-/** Git's mode of each file, by path. */
-type Tree = ReadonlyMap<string, { mode: string }>;
+/** Git's mode of each file, by path. Only a submodule's has a `repository`. */
+type Tree = ReadonlyMap<string, { mode: string; repository?: string }>;
 
 interface Commit {
   commit: string;
@@ -47,13 +47,16 @@ export async function editsOf(files: ChangedFile[], base: Tree, head: Tree): Pro
       declaresTests: testCases(new Source(path, base.has(path) ? old : now)).length > 0,
       writtenTests: writtenTests(new Source(path, before), new Source(path, after)),
       twin,
+      inSubmodule: (head.get(path) ?? base.get(path))?.repository !== undefined,
     });
   }
   for (const { path, old_path, before, after } of files) {
     if (old_path) await add(old_path, before, '', path);
     await add(path, old_path ? '' : before, after, old_path);
   }
-  for (const { path, before, after } of files.slice(0, MOST_PARSED)) {
+  // A submodule's functions have their tests there, so the repository's are asked for no witness to each.
+  const own = files.filter(({ path }) => !edits.get(path)?.inSubmodule);
+  for (const { path, before, after } of own.slice(0, MOST_PARSED)) {
     const edit = edits.get(path);
     if (edit?.behaviour !== 'different' || isOnlyForTests(path)) continue;
     // A function that moves leaves a file that loses more than it gains, for one that does the opposite.
@@ -71,8 +74,7 @@ export async function editsOf(files: ChangedFile[], base: Tree, head: Tree): Pro
 /** `texts` are those of the base's files that are worth reading. A layout is worked out when it is first needed. */
 export function changeOf(
   edits: Change['edits'],
-  base: Commit,
-  claim: Commit,
+  { base, claim, checkout }: { base: Commit; claim: Commit } & Pick<Change, 'checkout'>,
   texts: ReadonlyMap<string, string>,
 ): Change {
   const claimed = new Map(texts);
@@ -89,7 +91,7 @@ export function changeOf(
       },
     };
   };
-  return { base: side(base, texts), claim: side(claim, claimed), edits };
+  return { base: side(base, texts), claim: side(claim, claimed), edits, checkout };
 }
 
 /** Gives each step in a checkout the files that it names, with all that runs before it. */

@@ -27,9 +27,11 @@ function byReading({ dispatch }: Brief, { base, claim }: Change): Classifier {
 /** The changed paths by what each edit is. A file is code if it is to any step. */
 export function sortChange(brief: Brief, change: Change, ofSteps: Classifier[]): Map<string, Nature> {
   const classifiers = ofSteps.length > 0 ? ofSteps : [byReading(brief, change)];
-  function natureOf(path: string, { before, after, behaviour }: Edit): Nature {
-    // What is in neither tree is a submodule, which may hold anything.
-    if (before === undefined && after === undefined) return 'code';
+  function natureOf(path: string, { before, after, behaviour, inSubmodule }: Edit): Nature {
+    // What is in neither tree is a submodule whose files stay as they are.
+    if (before === undefined && after === undefined) return 'other';
+    // A maker can commit in a submodule, so only the assigner's word makes it a mere dependency.
+    if (inSubmodule && brief.dispatch.kind === 'chore') return 'build';
     // That a runner reported tests from a file settles what it is, also for the steps that did not see that.
     if (classifiers.some((each) => each.roleOf(path) === 'test')) return 'tests';
     const nature = weightiest(classifiers.map((each) => each.natureOf(path)));

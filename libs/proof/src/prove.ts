@@ -1,6 +1,7 @@
 import type { Finding } from '@countersign/contracts/finding';
 import type { RunResult, StepResult } from '@countersign/contracts/run';
 import { awaitsRun } from '@countersign/gates/policy';
+import { checkoutHolds, neededPart, withAbsentParts } from './absent-parts';
 import type { Brief } from './brief';
 import { excuseUnasserting } from './unasserting-tests';
 import { judgeChange } from './judge-change';
@@ -16,11 +17,12 @@ export type Next = { runs: RunRequest[] } | { verdict: RunResult };
 
 /** Given a claim, the gates' findings on it and the runs so far: the runs to make next, or the verdict. */
 export function prove(brief: Brief, findings: Finding[], results: Results): Next {
+  const told = (verdict: RunResult): Next => ({ verdict: withAbsentParts(brief, results, verdict) });
   try {
-    return { verdict: heldToFindings(judgeClaim(brief, findings, results)) };
+    return told(heldToFindings(judgeClaim(brief, findings, results)));
   } catch (thrown) {
     if (thrown instanceof RunsNeeded) return { runs: thrown.requests };
-    if (thrown instanceof Unable) return { verdict: unchecked(brief, discreetly(thrown), findings) };
+    if (thrown instanceof Unable) return told(unchecked(brief, discreetly(thrown), findings));
     throw thrown;
   }
 }
@@ -48,6 +50,8 @@ function judgeClaim(brief: Brief, findings: Finding[], results: Results): RunRes
   const { dispatch, change } = brief;
   if (findings.some((finding) => finding.blocking && !awaitsRun(finding, dispatch.gates)))
     return unchecked(brief, { outcome: 'failed' }, findings);
+  const reason = neededPart(brief);
+  if (reason) return unchecked(brief, { outcome: 'inconclusive', reason }, findings);
 
   const { steps, stop } = judgeInOrder(brief, results);
   const hard = steps.filter((step): step is JudgedStep => 'remarks' in step && !step.comparison.step.soft);
@@ -66,7 +70,10 @@ function judgeClaim(brief: Brief, findings: Finding[], results: Results): RunRes
   const compared = hard.filter(({ comparison }) => comparison.versions);
   const { shown, evidence, holds, fixedNothing } = judgeChange(brief, change, compared);
   if (fixedNothing && hard.some(leftUnfixed)) return verdict('failed', struckForOldFailures);
-  const disclosures = toDisclosures([...compared.flatMap(holdsOf), ...holds], [...change.edits.keys()]);
+  const disclosures = toDisclosures(
+    [...checkoutHolds(brief), ...compared.flatMap(holdsOf), ...holds],
+    [...change.edits.keys()],
+  );
   return {
     ...verdict('passed'),
     findings: excuseUnasserting(findings, change, compared, evidence),

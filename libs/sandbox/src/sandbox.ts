@@ -34,6 +34,8 @@ export interface Place {
   path?: { before: string[]; after: string[] };
   /** Variables for every command. A command's own come first. */
   env?: Record<string, string>;
+  /** Shown to every command. */
+  mounts?: Mount[];
 }
 
 export interface SandboxCommand {
@@ -178,7 +180,7 @@ function optionsFor({ view, toolchains }: Machine, place: Place, request: Sandbo
   const given = Object.entries({ ...place.env, ...request.env }).map(
     ([name, value]) => [DEFERRED + name, value] as const,
   );
-  const { mounts = [] } = request;
+  const mounts = [...(place.mounts ?? []), ...(request.mounts ?? [])];
   return [
     ...['--proc', '/proc', '--dev', '/dev', '--bind', makeOwned(own, 'shm'), '/dev/shm'],
     ...['--bind', makeOwned(own, 'tmp'), '/tmp', '--bind', place.directory, WORKSPACE],

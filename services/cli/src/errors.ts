@@ -17,7 +17,8 @@ export class UsageError extends Error {}
 export function reportError(error: unknown, json: boolean): number {
   if (!(error instanceof Problem)) {
     const expected =
-      error instanceof UsageError || (error instanceof Error && ('syscall' in error || error.name === 'GitError'));
+      error instanceof UsageError ||
+      (error instanceof Error && ('syscall' in error || ['GitError', 'UnusableClone'].includes(error.name)));
     console.error(inert(`error: ${expected ? error.message : ((error as Error).stack ?? String(error))}`));
     return NOT_DONE;
   }

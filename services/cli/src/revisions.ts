@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { GitError } from '@countersign/repo/git/git';
+import { SHALLOW } from '@countersign/repo/git/local-repository';
 import { usersGit } from '@countersign/repo/git/work-tree';
 import { UsageError } from './errors';
 
@@ -22,9 +23,9 @@ const ask = (repo: string, args: string[]): Promise<string | undefined> =>
 export async function commitId(repo: string, option: string, revision: string): Promise<string> {
   const id = await ask(repo, ['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`]);
   if (id) return id;
-  throw new UsageError(
-    `${option} ${revision} names no commit in ${repo}. Check the spelling, or commit or fetch it first.`,
-  );
+  const isShallow = (await ask(repo, ['rev-parse', '--is-shallow-repository'])) === 'true';
+  const advice = isShallow ? `That ${SHALLOW}` : 'Check the spelling, or commit or fetch it first.';
+  throw new UsageError(`${option} ${revision} names no commit in ${repo}. ${advice}`);
 }
 
 /** A base that has moved on would make its own later work look like the head's. */

@@ -2,6 +2,7 @@ import type { Finding, GateSettings } from '@countersign/contracts/finding';
 import { scanChanges } from '@countersign/gates/scan-changes';
 import { UnreadableChange } from '@countersign/repo/git/blobs';
 import { readChanges } from '@countersign/repo/git/changes';
+import { fetchMissing } from '@countersign/repo/git/missing-objects';
 import { usersGit } from '@countersign/repo/git/work-tree';
 import { UsageError } from './errors';
 import { commitId, forkPoint, gitFolderOf, parentOf } from './revisions';
@@ -19,6 +20,7 @@ export async function scanRepository({ repo, base, head }: CommitRange, settings
   const gitDir = await gitFolderOf(repo);
   const headId = await commitId(repo, '--head', head);
   const baseId = base === undefined ? await parentOrEmptyTree(repo, headId) : await forkPoint(repo, base, headId);
+  for (const commit of [baseId, headId]) await fetchMissing(gitDir, commit);
   const changes = await readChanges(gitDir, baseId, headId).catch((error: unknown) => {
     throw error instanceof UnreadableChange ? new UsageError(error.message, { cause: error }) : error;
   });

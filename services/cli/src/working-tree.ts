@@ -1,4 +1,5 @@
-import { orNothing, usersGit } from '@countersign/repo/git/work-tree';
+import { orNothing } from '@countersign/repo/git/git';
+import { usersGit } from '@countersign/repo/git/work-tree';
 import { UsageError } from './errors';
 
 const SHOWN = 10;

@@ -32,9 +32,9 @@ async function check(checking: Checking): Promise<RunResult> {
     onProgress?.('fetching the commit');
     source = await context.mirrors.open({ repository, commit, recheck }, signal);
     onProgress?.('reading the change');
-    const commits = await listCommits(context, source, recheck);
+    const commits = listCommits(source, recheck);
     const { edits, texts } = await judge('read', commits, recheck ? undefined : dispatch.gates);
-    const claimed = { source, change: changeOf(edits, commits.base, commits.claim, texts) };
+    const claimed = { source, change: changeOf(edits, commits, texts) };
     const changed = recheck ? {} : { changed_files: [...edits.keys()].sort() };
     const result = { ...(await judgeSteps(checking, claimed)), base: source.base, tree: source.tree, ...changed };
     return await withReview(result, checking, claimed);

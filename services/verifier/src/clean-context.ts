@@ -44,8 +44,9 @@ export async function openCleanContext(settings: PoolSettings): Promise<CleanCon
     { ...settings, hidden: [settings.data, ...settings.hidden, ...settings.lends.files] },
     scratch,
   );
-  const [mirrors, setups, caches, sandboxFault] = await Promise.all([
+  const [mirrors, histories, setups, caches, sandboxFault] = await Promise.all([
     cache('mirrors'),
+    cache('histories'),
     cache('setups'),
     cache('caches'),
     selfTest(sandbox, path),
@@ -59,7 +60,7 @@ export async function openCleanContext(settings: PoolSettings): Promise<CleanCon
   const checkouts = new Checkouts(sandbox, new Setups(setups, sandbox, forMakers, settings), scratch);
   return {
     settings,
-    mirrors: new Mirrors(mirrors, settings.environment),
+    mirrors: new Mirrors(mirrors, histories, settings),
     checkouts,
     steps: new Steps(settings, sandbox, checkouts, http),
     sandbox,

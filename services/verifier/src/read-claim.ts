@@ -5,11 +5,11 @@ import { ClaimFailed } from '@countersign/proof/inconclusive';
 import type { ChangedFile } from '@countersign/repo/changed-file';
 import { UnreadableChange } from '@countersign/repo/git/blobs';
 import { readChanges } from '@countersign/repo/git/changes';
+import { withInnerChanges } from '@countersign/repo/git/inner-changes';
 import { readEntries, type Tree } from '@countersign/repo/git/trees';
 import { isWorthReading } from '@countersign/repo/paths/layout';
 import { decodeText } from '@countersign/repo/text';
 import { MiB } from '@countersign/sandbox/settings';
-import type { CleanContext } from './clean-context';
 import { resolveTestPaths } from './runners/test-path';
 import type { Source } from './workspace/mirrors';
 
@@ -40,6 +40,7 @@ export interface Commits {
   mirror: string;
   base: { commit: string; tree: Tree };
   claim: { commit: string; tree: Tree };
+  checkout: Change['checkout'];
 }
 
 /** What makes a Change of them, as plain data. */
@@ -49,27 +50,29 @@ export interface Contents {
 }
 
 /** A recheck compares nothing, so its commit stands as its own base. */
-export async function listCommits(context: CleanContext, source: Source, recheck = false): Promise<Commits> {
-  const list = async (commit: string): Promise<Commits['base']> => ({
-    commit,
-    tree: await context.checkouts.tree(source, commit),
-  });
-  const [base, claim] = await Promise.all([list(recheck ? source.head : source.base), list(source.head)]);
-  return { mirror: source.mirror, base, claim };
+export function listCommits({ mirror, base, head, whole, checkout }: Source, recheck = false): Commits {
+  const list = (commit: string): Commits['base'] => ({ commit, tree: whole(commit).files });
+  return { mirror, base: list(recheck ? head : base), claim: list(head), checkout };
 }
 
+/** `files` are for the gates. What others wrote in a submodule is not theirs to read, but a scope covers its paths. */
 export async function readContents({ mirror, base, claim }: Commits): Promise<Contents & { files: ChangedFile[] }> {
-  const [files, texts] = await Promise.all([
+  const [own, texts] = await Promise.all([
     base.commit === claim.commit ? [] : readChanges(mirror, base.commit, claim.commit).catch(blameClaim),
     readTexts(mirror, base.tree),
   ]);
-  return { files, texts, edits: await editsOf(files, base.tree, claim.tree) };
+  const all = await withInnerChanges(own, mirror, base.tree, claim.tree);
+  // A submodule's own path is no file that a version could take from either side.
+  const real = all.filter(({ path }) => base.tree.has(path) || claim.tree.has(path));
+  const edits = await editsOf(real.length > 0 ? real : all, base.tree, claim.tree);
+  const files = all.map((file) => (edits.get(file.path)?.inSubmodule ? { ...file, before: '', after: '' } : file));
+  return { files, texts, edits };
 }
 
 /** The source's head as a change that changes nothing. */
-export async function readUnchanged(context: CleanContext, source: Source): Promise<Change> {
-  const { mirror, base, claim } = await listCommits(context, source, true);
-  return changeOf(new Map(), base, claim, await readTexts(mirror, base.tree));
+export async function readUnchanged(source: Source): Promise<Change> {
+  const commits = listCommits(source, true);
+  return changeOf(new Map(), commits, await readTexts(commits.mirror, commits.base.tree));
 }
 
 /** Turns the paths of a test step into a command, given the files that it will run among. */

@@ -65,7 +65,7 @@ export async function play(world: World): Promise<RunResult & { requests: RunReq
   });
   const texts = new Map(Object.entries(base).filter(([path]) => isWorthReading(path)));
   const [from, to] = [side('base'), side('claim')];
-  const change = changeOf(await editsOf(changed, from.tree, to.tree), from, to, texts);
+  const change = changeOf(await editsOf(changed, from.tree, to.tree), { base: from, claim: to }, texts);
   const usual = { type: 'test', command: 'npm test', by_maker: false } as const;
   const steps = await withNamedFiles(
     given.map((step, at) => ({ ...usual, name: `step-${at + 1}`, ...step })),

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { fetchMissing } from '../git/missing-objects';
 import { listTree, readEntries } from '../git/trees';
 import { decodeText } from '../text';
 
@@ -30,6 +31,7 @@ export function projectFiles(paths: string[], texts: Map<string, string>): Proje
 }
 
 export async function readProjectFiles(gitFolder: string, commit: string): Promise<ProjectFiles> {
+  await fetchMissing(gitFolder, commit);
   const tree = await listTree(gitFolder, commit);
   const wanted = [SETTINGS, OF_PYTHON].flatMap((pattern) =>
     [...tree]

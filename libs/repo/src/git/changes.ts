@@ -63,7 +63,7 @@ function parseEntries(raw: string): Entry[] {
 }
 
 /** Modes that start with 100 are ordinary files, rather than links, submodules or nothing. */
-const isReadable = (mode = '', path: string): boolean => mode.startsWith('100') && !MEDIA.test(path);
+export const isReadable = (mode = '', path: string): boolean => mode.startsWith('100') && !MEDIA.test(path);
 
 async function listCatalogues(
   repositoryDir: string,

@@ -20,6 +20,11 @@ export class GitError extends Error {
   }
 }
 
+/** A clone is in a state that only its user can mend. The message says how. */
+export class UnusableClone extends Error {
+  override readonly name = 'UnusableClone';
+}
+
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 
 /** Settings through which a repository could make git run a program, or read other objects than its ids name. */
@@ -36,6 +41,9 @@ export const authorship = (mailbox: string): Record<string, string> => ({
   GIT_COMMITTER_EMAIL: `${mailbox}@countersign.invalid`,
 });
 
+/** The variables with which a commit's id does not depend on when it is made. */
+export const TIMELESS = { GIT_AUTHOR_DATE: '@946684800 +0000', GIT_COMMITTER_DATE: '@946684800 +0000' };
+
 /** Runs git with hooks off and with nothing of this process's environment or the user's configuration but `env`. */
 export function gitBytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
   const env = {
@@ -44,6 +52,7 @@ export function gitBytes(args: string[], options: GitOptions = {}): Promise<Buff
     GIT_CONFIG_GLOBAL: '/dev/null',
     GIT_CONFIG_NOSYSTEM: '1',
     GIT_TERMINAL_PROMPT: '0',
+    GIT_NO_LAZY_FETCH: '1',
     GIT_ALLOW_PROTOCOL: 'file:https:http:ssh:git',
     ...options.env,
   };
@@ -65,3 +74,10 @@ export function gitBytes(args: string[], options: GitOptions = {}): Promise<Buff
 
 export const git = async (args: string[], options?: GitOptions): Promise<string> =>
   (await gitBytes(args, options)).toString().replace(/\n$/, '');
+
+/** For a question that git answers by failing. */
+export const orNothing = (answer: Promise<string>): Promise<string | undefined> =>
+  answer.catch((error: unknown) => {
+    if (error instanceof GitError) return undefined;
+    throw error;
+  });

@@ -2,10 +2,14 @@ import { hash, randomInt } from 'node:crypto';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { authorship, git, GitError } from './git';
+import { hostOf } from './addresses';
+import { authorship, git, GitError, TIMELESS } from './git';
 
-/** What reaching a private remote takes. Only `git fetch` gets these. */
+/** What reaching a private remote takes. Nothing else gets these. */
 const FETCH_ENV = /^(XDG_CONFIG_HOME|SSH_AUTH_SOCK|GIT_(SSH\w*|SSL_\w+|ASKPASS)|SSL_CERT_\w+|(https?|all|no)_proxy)$/i;
+
+/** ssh would otherwise wait at the worker's terminal for a word on an unknown host, such as a submodule's. */
+const NO_SSH_PROMPT = { SSH_ASKPASS: 'false', SSH_ASKPASS_REQUIRE: 'force' };
 
 /** The operator's credential helpers apply, a local repository may belong to another user, and a stall ends. */
 const FETCH_CONFIG = `[include]
@@ -22,11 +26,13 @@ lowSpeedLimit = 1
 lowSpeedTime = 60
 `;
 
-/** Attributes that would make a checked-out file differ from the one that the gates read. */
-const ATTRIBUTES = '* -filter -ident -working-tree-encoding\n';
+/** Attributes that would make a checked-out file differ from the one that the gates read. No filter is configured. */
+const ATTRIBUTES = '* -ident -working-tree-encoding\n';
 
 /** A local repository's own configuration could have it fetch missing objects, through a program that it names. */
 const INERT_UPLOAD_PACK = '--upload-pack=GIT_ALLOW_PROTOCOL=none GIT_NO_LAZY_FETCH=1 git upload-pack';
+
+const flagsFor = (url: string): string[] => (hostOf(url) === undefined ? [INERT_UPLOAD_PACK] : []);
 
 const FETCH_FLAGS = '--quiet --prune --no-tags --no-recurse-submodules --no-write-fetch-head --update-shallow'.split(
   ' ',
@@ -36,12 +42,21 @@ const FETCHES_PER_TIDYING = 20;
 const NO_SUCH_OBJECT =
   /not our ref|unadvertised object|couldn't find remote ref|no such remote ref|not a valid object|want \w+ not valid|mismatched algorithms/i;
 
+/** Searching for deltas would cost more than the space that it saves. */
+export const PACK = 'pack-objects --quiet --window=0 --compression=1'.split(' ');
+
 const DESCRIBE = ['rev-list', '--no-walk', '--ignore-missing', '--no-commit-header', '--format=%H %T %P'];
 const REMEMBERED_COMMITS = 1000;
 
 /** A merge's id then follows from its parents alone, so what is cached for it can be found again. */
-const FIXED_DATE = '@946684800 +0000';
-const MERGER = { ...authorship('verifier'), GIT_AUTHOR_DATE: FIXED_DATE, GIT_COMMITTER_DATE: FIXED_DATE };
+const MERGER = { ...authorship('verifier'), ...TIMELESS };
+
+export interface RemoteRef {
+  name: string;
+  id: string;
+  /** What an annotated tag leads to, and otherwise the same as `id`. */
+  target: string;
+}
 
 export const objectFormatOf = (id: string): string => (id.length === 64 ? 'sha256' : 'sha1');
 
@@ -132,35 +147,54 @@ export class Mirror {
     return { merged: await this.git(['commit-tree', '-p', onto, '-p', commit, '-m', 'Merge the claim', tree]) };
   }
 
-  private git(args: string[], input?: string): Promise<string> {
+  /** Writes into `folder` a pack of what `tip` and the `revisions` lead to. One that starts with `^` is left out. */
+  async pack(tip: string, revisions: string[], folder: string, config: string[] = []): Promise<void> {
+    await this.git([...config, ...PACK, '--revs', join(folder, 'pack')], [tip, ...revisions, ''].join('\n'));
+  }
+
+  git(args: string[], input?: string): Promise<string> {
     return git(args, { cwd: this.directory, input, env: { ...MERGER, GIT_DIR: this.directory } });
   }
 
-  /** The commit that the remote's HEAD names, if it has one yet. */
-  async remoteHead(signal: AbortSignal): Promise<string | undefined> {
-    return /^(\w+)\tHEAD$/m.exec(await this.ask('ls-remote', [], ['HEAD'], signal))?.[1];
+  /** The remote's refs whose names end in one of the patterns. */
+  async listRemote(patterns: string[], signal: AbortSignal): Promise<RemoteRef[]> {
+    const args = ['ls-remote', ...flagsFor(this.url), '--', this.url, ...patterns];
+    const refs = new Map<string, RemoteRef>();
+    const listing = await git(args, { env: this.remoteEnv, signal });
+    for (const [, id = '', name = ''] of listing.matchAll(/^(\w+)\t([^^\n]+)/gm))
+      refs.set(name, { name, id: refs.get(name)?.id ?? id, target: id });
+    return [...refs.values()];
   }
 
   async fetch(refspecs: string[], signal: AbortSignal): Promise<void> {
-    await this.removeStaleLocks();
-    const tidy = randomInt(FETCHES_PER_TIDYING) === 0 ? '--auto-gc' : '--no-auto-gc';
-    await this.ask('fetch', [...FETCH_FLAGS, tidy], refspecs, signal);
+    await this.fetchFrom(this.url, refspecs, signal);
   }
 
-  private ask(command: string, flags: string[], refs: string[], signal: AbortSignal): Promise<string> {
-    const passed = Object.entries(this.environment).filter(([name]) => FETCH_ENV.test(name));
-    const env = {
-      ...Object.fromEntries(passed),
+  protected async fetchFrom(
+    url: string,
+    refspecs: string[],
+    signal: AbortSignal,
+    config: string[] = [],
+  ): Promise<string> {
+    await this.removeStaleLocks();
+    const tidy = randomInt(FETCHES_PER_TIDYING) === 0 ? '--auto-gc' : '--no-auto-gc';
+    const args = [...config, 'fetch', ...FETCH_FLAGS, tidy, ...flagsFor(url), '--stdin', '--', url];
+    return git(args, { env: this.remoteEnv, signal, input: `${refspecs.join('\n')}\n` });
+  }
+
+  /** The variables for reaching a remote as the operator. */
+  get remoteEnv(): Record<string, string | undefined> {
+    return {
+      ...Object.fromEntries(Object.entries(this.environment).filter(([name]) => FETCH_ENV.test(name))),
+      ...NO_SSH_PROMPT,
       HOME: this.environment.HOME ?? this.directory,
       GIT_DIR: this.directory,
       GIT_CONFIG_GLOBAL: join(this.directory, 'fetch.config'),
     };
-    const isLocal = /^(file:|[^:]*(\/|$))/.test(this.url);
-    return git([command, ...flags, ...(isLocal ? [INERT_UPLOAD_PACK] : []), '--', this.url, ...refs], { env, signal });
   }
 
   /** No other fetch is running, so any lock was left by one that was killed. */
-  private async removeStaleLocks(): Promise<void> {
+  protected async removeStaleLocks(): Promise<void> {
     const refs = await readdir(join(this.directory, 'refs'), { recursive: true });
     const locks = refs.filter((path) => path.endsWith('.lock')).map((path) => join('refs', path));
     const paths = [...locks, 'packed-refs.lock', 'shallow.lock'];

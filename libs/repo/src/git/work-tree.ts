@@ -1,4 +1,4 @@
-import { authorship, git, GitError, type GitOptions } from './git';
+import { authorship, git, type GitOptions, orNothing } from './git';
 
 export interface WorkTree {
   root: string;
@@ -6,29 +6,18 @@ export interface WorkTree {
   gitFolder: string;
 }
 
-/** The files of a work tree at one moment, and the commit that was checked out, if there is one yet. */
-export interface Snapshot {
-  tree: string;
-  head?: { commit: string; tree: string };
-}
-
-/** Left by running tests, and never the work, also where nobody has ignored them. */
-const LITTER = ['node_modules', '__pycache__', '.pytest_cache', '.venv'].map((name) => `:(exclude,glob)**/${name}/**`);
-const ADD_CONFIG = ['safecrlf', 'splitIndex', 'ignoreStat'].flatMap((name) => ['-c', `core.${name}=false`]);
-
 /** In the user's own repository, their ignore rules, line-ending settings and credentials apply. */
 export const usersGit = (args: string[], cwd: string, options: GitOptions = {}): Promise<string> =>
   git(args, {
     ...options,
     cwd,
-    env: { GIT_CONFIG_GLOBAL: undefined, GIT_CONFIG_NOSYSTEM: undefined, ...process.env, ...options.env },
-  });
-
-/** For a question that git answers by failing. */
-export const orNothing = (answer: Promise<string>): Promise<string | undefined> =>
-  answer.catch((error: unknown) => {
-    if (error instanceof GitError) return undefined;
-    throw error;
+    env: {
+      GIT_CONFIG_GLOBAL: undefined,
+      GIT_CONFIG_NOSYSTEM: undefined,
+      GIT_NO_LAZY_FETCH: undefined,
+      ...process.env,
+      ...options.env,
+    },
   });
 
 export async function findWorkTree(folder: string): Promise<WorkTree | undefined> {
@@ -37,23 +26,10 @@ export async function findWorkTree(folder: string): Promise<WorkTree | undefined
   return root && gitFolder ? { root, gitFolder } : undefined;
 }
 
-/**
- * Stores every file that is not ignored, through an index of our own. The user's branch and index are neither written
- * nor believed, so `assume-unchanged` hides nothing. Keeping `index` between calls spares reading unchanged files.
- */
-export async function snapshot(root: string, index: string): Promise<Snapshot> {
-  const run = (...args: string[]): Promise<string> =>
-    usersGit([...ADD_CONFIG, ...args], root, { env: { GIT_INDEX_FILE: index } });
-  const [commit, tree] = (await orNothing(run('rev-parse', 'HEAD', 'HEAD^{tree}')))?.split('\n') ?? [];
-  await run('read-tree', ...(commit ? ['--reset', commit] : ['--empty']));
-  await run('add', '--all', '--', '.', ...LITTER);
-  return { tree: await run('write-tree'), head: commit && tree ? { commit, tree } : undefined };
-}
-
 /** A commit on no branch. */
-export const commitTree = (root: string, tree: string, parents: string[], message: string): Promise<string> =>
+export const commitTree = (root: string, tree: string, parents: string[], message: string, env = {}): Promise<string> =>
   usersGit(['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree], root, {
-    env: authorship('snapshot'),
+    env: { ...authorship('snapshot'), ...env },
     input: message.replaceAll('\0', ''),
   });
 

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { isTestData, type Reads } from './data-files';
 import { pathMatcher } from './glob';
+import { isWithin } from './is-within';
 import type { Layout } from './layout';
 import type { NamedFiles } from './named-files';
 import { isManifest, isOnlyForTests, isTestPath, isVendored } from './names';
@@ -24,6 +25,7 @@ export interface Evidence {
   declaring: ReadonlySet<string>;
   /** The claim changes a list of dependencies, as it must to have another version of vendored code. */
   changesDependencies: boolean;
+  submodules?: string[];
   protect: string[];
   source: string[];
 }
@@ -52,12 +54,27 @@ export function classifier(evidence: Evidence): Classifier {
     return isManifest(path) && !isTestPath(path) && has(base) !== has(claim);
   }
 
+  /** Imports of vendored code are not followed, so only a product that names a submodule makes it the claim's. */
+  const isNamedByProduct = new Map<string, boolean>();
+  function roleInVendored(submodule: string, path: string): Role {
+    const { product, layout } = base.layout.folders.has(submodule) ? onBase : usageOf(path);
+    const isNamed =
+      isNamedByProduct.get(submodule) ??
+      [...product].some((file) => layout.textOf(file).includes(posix.basename(submodule)));
+    isNamedByProduct.set(submodule, isNamed);
+    return (isNamed && !isTestPath(path) && !named.run.has(path)) || isSource(path) ? 'code' : 'doubt';
+  }
+
   function findRoleByUse(path: string): Role {
     const usage = usageOf(path);
     const tool = usage.layout.toolRoleOf(path);
     if (tool) return tool === 'build' && isWholePackage(path) ? 'dependencies' : tool;
     if (usage.reported.has(path) || isOnlyForTests(path) || usage.layout.rustTestModules.has(path)) return 'test';
-    if (isVendored(path)) return evidence.changesDependencies || isNew(path) ? 'dependencies' : 'doubt';
+    if (isVendored(path)) {
+      const submodule = evidence.submodules?.find((each) => isWithin(path, each));
+      if (!submodule) return evidence.changesDependencies || isNew(path) ? 'dependencies' : 'doubt';
+      if (usage.layout.isCode(path)) return roleInVendored(submodule, path);
+    }
     const { reads } = isNew(path) ? claim : base;
     const signs = { usage, base: onBase, reads, named, declaresTests: declaring.has(path), hasRunner };
     const role = (usage.layout.isCode(path) ? roleOfCode : roleOfData)(path, signs);

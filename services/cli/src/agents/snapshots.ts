@@ -1,15 +1,9 @@
 import { existsSync, linkSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Client } from '@countersign/client/client';
-import {
-  commitTree,
-  orNothing,
-  replay,
-  type Snapshot,
-  snapshot,
-  usersGit,
-  type WorkTree,
-} from '@countersign/repo/git/work-tree';
+import { orNothing } from '@countersign/repo/git/git';
+import { type Snapshot, snapshot } from '@countersign/repo/git/snapshot';
+import { commitTree, replay, usersGit, type WorkTree } from '@countersign/repo/git/work-tree';
 import { keyOf } from './project';
 
 export type { Snapshot };

@@ -4,7 +4,9 @@ import { RunnerFailed } from '@countersign/agents/run-agent';
 import type { Client } from '@countersign/client/client';
 import type { Repository } from '@countersign/contracts/repository';
 import type { Task } from '@countersign/contracts/task';
-import { commitTree, findWorkTree, mergedTree, orNothing, snapshot, usersGit } from '@countersign/repo/git/work-tree';
+import { orNothing } from '@countersign/repo/git/git';
+import { snapshot } from '@countersign/repo/git/snapshot';
+import { commitTree, findWorkTree, mergedTree, usersGit } from '@countersign/repo/git/work-tree';
 import { UsageError } from '../errors';
 
 export interface Workspace {

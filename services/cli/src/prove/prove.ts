@@ -32,7 +32,7 @@ export async function prove(options: ProveOptions): Promise<void> {
   const head = await commitId(repo, '--head', options.head);
   const base = await baseOf(options, head);
   const commands = await commandsFor(options, gitFolder, base);
-  if (commands.tests.length === 0) throw new UsageError(NO_TESTS);
+  if (commands.tests.length === 0 && !commands.unreadable) throw new UsageError(NO_TESTS);
 
   const change = { ...commands, base, head, refactor };
   const proof = await withProver(gitFolder, options, (prove) => prove(change, `Proving ${shortId(head)}`));

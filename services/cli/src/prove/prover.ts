@@ -46,6 +46,7 @@ export async function withProver<Result>(
 
   const prove: Prove = async (change, label) => {
     if (signal.aborted) return undefined;
+    if (change.unreadable) return proofOf(change, inconclusive(change.unreadable), 0);
     const started = performance.now();
     const dispatch = dispatchOf(gitFolder, terms, change, [...flaky]);
     status.show(label);
@@ -82,14 +83,16 @@ async function openContext(data: string): Promise<CleanContext> {
   throw new UsageError(`No test can run without the sandbox, and it does not work here. ${context.sandboxFault}`);
 }
 
-/** As on a server, a fault of ours says nothing about the change, and does not end a replay. */
-const ownFault = (error: Error): RunResult => ({
+const inconclusive = (reason: string): RunResult => ({
   outcome: 'inconclusive',
-  reason: `Countersign failed: ${error.message}`,
+  reason,
   steps: [],
   findings: [],
   disclosures: [],
 });
+
+/** As on a server, a fault of ours says nothing about the change, and does not end a replay. */
+const ownFault = (error: Error): RunResult => inconclusive(`Countersign failed: ${error.message}`);
 
 function dispatchOf(url: string, terms: Terms, change: Change, flaky_tests: string[]): Dispatch {
   const { kind, coverage, protect = [], source, knownFailure: known_failures, wrongTest } = terms;

@@ -75,6 +75,6 @@ async function changeOf(past: PastCommit, terms: Terms, gitFolder: string): Prom
   if (!base) return 'it has no parent here';
   if (changesNothing) return 'it changes nothing';
   const commands = await commandsFor(terms, gitFolder, base);
-  if (commands.tests.length === 0) return NOTHING_TO_RUN;
+  if (commands.tests.length === 0 && !commands.unreadable) return NOTHING_TO_RUN;
   return { ...commands, base, head, refactor: !FIX_OR_FEATURE.test(subject) };
 }

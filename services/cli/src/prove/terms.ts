@@ -5,6 +5,7 @@ import { Text } from '@countersign/contracts/scalars';
 import { Step } from '@countersign/contracts/step';
 import { detectChecks } from '@countersign/repo/detect/detect-checks';
 import { readProjectFiles } from '@countersign/repo/detect/project-files';
+import { IncompleteClone } from '@countersign/repo/git/missing-objects';
 import { ambiguousGuard } from '@countersign/repo/shell/ambiguous-guard';
 import { setupOf } from '@countersign/trial/settings';
 import { z } from 'zod';
@@ -26,6 +27,8 @@ export interface Terms extends EnvironmentOptions {
 export interface Commands {
   setup?: string;
   tests: string[];
+  /** Why they could not be detected. */
+  unreadable?: string;
 }
 
 const Options = z.object({
@@ -59,9 +62,11 @@ export async function checkTerms(terms: Terms): Promise<void> {
 
 /** What the options leave out is detected from the base, since the change must not choose its own checks. */
 export async function commandsFor({ test, setup }: Terms, gitFolder: string, base: string): Promise<Commands> {
-  const detected = test && setup !== undefined ? [] : detectChecks(await readProjectFiles(gitFolder, base));
-  return {
-    setup: (setup ?? setupOf(detected)) || undefined,
-    tests: test ?? detected.map((each) => each.test),
-  };
+  try {
+    const detected = test && setup !== undefined ? [] : detectChecks(await readProjectFiles(gitFolder, base));
+    return { setup: (setup ?? setupOf(detected)) || undefined, tests: test ?? detected.map((each) => each.test) };
+  } catch (error) {
+    if (error instanceof IncompleteClone) return { setup, tests: test ?? [], unreadable: error.message };
+    throw error;
+  }
 }

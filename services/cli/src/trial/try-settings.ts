@@ -3,7 +3,8 @@ import type { Client } from '@countersign/client/client';
 import { limits } from '@countersign/contracts/limits';
 import { RelativePath } from '@countersign/contracts/scalars';
 import type { NewTrial, TrialResult } from '@countersign/contracts/trial';
-import { orNothing, usersGit } from '@countersign/repo/git/work-tree';
+import { orNothing } from '@countersign/repo/git/git';
+import { usersGit } from '@countersign/repo/git/work-tree';
 import { followTrial } from '../follow-trial';
 
 /** What came of asking for a trial: its result, or why there was none. */

@@ -3,7 +3,8 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { git } from '@countersign/repo/git/git';
-import { createMirror, Mirror, objectFormatOf } from '@countersign/repo/git/mirror';
+import { type Mirror, objectFormatOf } from '@countersign/repo/git/mirror';
+import { planMirror } from '@countersign/repo/git/plan-mirror';
 import { Injectable, type OnApplicationShutdown, type OnModuleDestroy } from '@nestjs/common';
 import { History } from './history';
 
@@ -56,8 +57,9 @@ export class Repositories implements OnModuleDestroy, OnApplicationShutdown {
 
   private async create(url: string, objectFormat: string): Promise<Copy> {
     const directory = await mkdtemp(join(tmpdir(), 'countersign-mirror-'));
-    await createMirror(directory, objectFormat);
-    const copy = { mirror: new Mirror(directory, url, process.env) };
+    const plan = await planMirror(url, objectFormat);
+    await plan.create(directory);
+    const copy = { mirror: plan.open(directory, process.env) };
     this.copies.set(url, copy);
     return copy;
   }

@@ -100,7 +100,7 @@ export function refuseRivals({ files }: LentFiles, base: Tree, claim: Tree): voi
   for (const [path, entry] of claim) {
     if (base.has(path) || !(taken.has(path) || around(path).some((each) => files.has(each)))) continue;
     const lent = files.get(path)?.bytes;
-    if (lent && isBlob(lent, entry.id)) continue;
+    if (lent && isBlob(lent, entry)) continue;
     throw new ClaimFailed(
       `It commits ${path}, where the repository lends an ignored file of its own. Take that out of the commit.`,
     );

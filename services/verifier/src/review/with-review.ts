@@ -88,6 +88,7 @@ async function layOutChange(
     change: { checkout: CHECKOUT, diffFile: `${CHANGE}/claim.diff`, diff },
     mounts: [
       { source: checkout.directory, target: CHECKOUT },
+      ...(checkout.mounts ?? []),
       { source: shared.directory, target: CHANGE },
     ],
   };

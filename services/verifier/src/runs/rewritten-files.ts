@@ -16,9 +16,9 @@ export async function findRewritten(checkout: Checkout, tree: Tree, laid: Record
   const paths: string[] = [];
   const queue = watched.values();
   async function work(): Promise<void> {
-    for (const [path, { id }] of queue) {
+    for (const [path, entry] of queue) {
       const bytes = await checkout.readBytes(path);
-      if (!bytes || !isBlob(bytes, id)) paths.push(path);
+      if (!bytes || !isBlob(bytes, entry)) paths.push(path);
     }
   }
   await Promise.all(Array.from({ length: AT_ONCE }, work));

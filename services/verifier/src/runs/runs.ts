@@ -109,7 +109,7 @@ export class Runs {
     const text = JSON.stringify(steps).replaceAll('{{commit}}', brief.dispatch.commit ?? '');
     const claim = { ...brief, change: brief.change as Change };
     const environment = await (this.environment ??= readEnvironment(context, claim, source as Source, this.signal));
-    const inputs = [environment.inputs, version.commit, text, without];
+    const inputs = [environment.inputs, source?.whole(version.commit).digest, text, without];
     const known = isWhole && !version.isClaim ? context.baseRuns.recall(inputs) : undefined;
     if (known) return known;
 

@@ -23,7 +23,7 @@ export class Judge {
   /** Without `gates`, nothing is scanned. The edits come back without their `code`, which is no plain data. */
   async read(commits: Commits, gates?: GateSettings): Promise<Contents> {
     const { files, edits, texts } = await readContents(commits);
-    this.change = changeOf(edits, commits.base, commits.claim, texts);
+    this.change = changeOf(edits, commits, texts);
     this.findings = gates ? await scanChanges(files, gates) : [];
     return { edits: new Map([...edits].map(([path, edit]) => [path, { ...edit, code: undefined }])), texts };
   }

@@ -62,7 +62,7 @@ export async function tryRepository(
   try {
     onProgress('fetching the commit');
     source = await context.mirrors.openAt(toDispatched(trial.repository), trial.commit, signal);
-    const change = await readUnchanged(context, source);
+    const change = await readUnchanged(source);
     const { layout } = change.base;
     const project: Project = {
       hints: hintsIn(await readProjectFiles(source.mirror, source.head)),

@@ -44,12 +44,12 @@ const output = async (checkout: Checkout, command: string) =>
   (await checkout.run({ command, timeoutSeconds: 30 })).stdout;
 
 describe('a checkout', () => {
-  it("is a clean clone of one commit, with nothing of other claims' commits", async () => {
+  it("is a clean clone with its history, and nothing of other claims' commits", async () => {
     const other = await shop.commit({ 'cart.js': 'another claim' });
     await (await context.mirrors.open(shop.claim(other), new AbortController().signal)).release();
     const checkout = await checkOut({ 'über cart.js': 'new', '.gitattributes': '* export-ignore ident', id: '$Id$' });
     const command = `git status --short; git rev-list --count HEAD; git cat-file -t ${other}; cat 'über cart.js' id`;
-    expect(await output(checkout, command)).toBe('1\nnew$Id$');
+    expect(await output(checkout, command)).toBe('2\nnew$Id$');
   });
 
   it('takes overlays from another commit, which may lack the file, or as text', async () => {

@@ -1,10 +1,17 @@
 import type { Dispatch } from '@countersign/contracts/run';
 import { Commit } from '@countersign/contracts/scalars';
-import { redact } from '@countersign/gates/redact';
-import { createMirror, Mirror, objectFormatOf } from '@countersign/repo/git/mirror';
-import { LRUCache } from 'lru-cache';
-import type { FolderCache, Lease } from '@countersign/sandbox/disk/folder-cache';
+import type { CheckoutFacts } from '@countersign/proof/brief';
 import { ClaimFailed, Inconclusive } from '@countersign/proof/inconclusive';
+import { shallowEnds } from '@countersign/repo/git/history';
+import { SHALLOW } from '@countersign/repo/git/local-repository';
+import { objectFormatOf } from '@countersign/repo/git/mirror';
+import type { CommitContents } from '@countersign/repo/git/read-commit';
+import type { FolderCache } from '@countersign/sandbox/disk/folder-cache';
+import { LRUCache } from 'lru-cache';
+import type { PoolSettings } from '../settings';
+import { Assembly, type Stores } from './assembly';
+import { MirrorCache, type OpenMirror } from './mirror-cache';
+import { blame, type WholeCommit } from './whole-commit';
 
 export type Repository = NonNullable<Dispatch['repository']>;
 export type Claim = Pick<Dispatch, 'commit' | 'recheck'> & { repository: Repository };
@@ -20,21 +27,29 @@ export interface Source {
   head: string;
   /** The id of its files. */
   tree: string;
+  /** All that a checkout of `base` or `head` holds. */
+  whole(commit: string): WholeCommit;
+  checkout: CheckoutFacts;
   release(): Promise<void>;
 }
 
-const FETCH_TIMEOUT_MS = 15 * 60_000;
+const REMEMBERED_FILES = 100_000;
 
 export class Mirrors {
-  /** The last fetch that was queued for each mirror. */
-  private readonly fetches = new Map<string, Promise<unknown>>();
+  private readonly stores: Stores;
 
-  private readonly known = new LRUCache<string, Mirror>({ max: 100 });
-
-  constructor(
-    private readonly cache: FolderCache,
-    private readonly environment: NodeJS.ProcessEnv,
-  ) {}
+  constructor(mirrors: FolderCache, histories: FolderCache, { environment, limits }: PoolSettings) {
+    this.stores = {
+      mirrors: new MirrorCache(mirrors, environment),
+      histories,
+      contents: new LRUCache<string, CommitContents>({
+        maxSize: REMEMBERED_FILES,
+        sizeCalculation: ({ files }) => files.size + 1,
+      }),
+      failures: new LRUCache({ max: 1000 }),
+      diskBytes: limits.diskBytes,
+    };
+  }
 
   /** Throws ClaimFailed or Inconclusive. A recheck need not descend or differ, since it may be merged by now. */
   async open(claim: Claim, signal: AbortSignal): Promise<Source> {
@@ -44,29 +59,26 @@ export class Mirrors {
     const pinned = Commit.optional().parse(repository.base);
     if (pinned !== undefined && pinned.length !== commit.length) throw unknownCommit(commit, repository);
 
-    const { mirror, lease } = await this.lease(repository.url, objectFormatOf(commit));
+    const opened = await this.stores.mirrors.open(repository, objectFormatOf(commit), signal);
+    const releases = [opened.release];
+    const release = async (): Promise<void> => void (await Promise.all(releases.splice(0).map((each) => each())));
     try {
-      const fetch = <T>(work: (limit: AbortSignal) => Promise<T>): Promise<T> =>
-        this.inTurn(lease, repository, signal, work);
-
-      const ids = [...new Set([commit, pinned ?? commit])];
-      const wanted = ids.filter((id) => !mirror.remembers(id));
-      if (wanted.length > 0) await fetch((limit) => mirror.fetchCommits(wanted, limit));
-      const held = wanted.length > 0 ? await mirror.held(ids) : ids;
-      if (pinned !== undefined && !held.includes(pinned)) {
-        throw new Inconclusive(
-          `The base ${pinned} is not a commit of ${repository.name}. The assigner must push or move it.`,
-        );
+      const base = await fetchBase(opened, repository, pinned, commit);
+      const head = await (claim.recheck ? headToRecheck : headToJudge)(opened, repository, base, commit);
+      const top = { url: repository.url, opened, history: await opened.history(base, 'now') };
+      const assembly = new Assembly(this.stores, top, (each) => releases.push(each), signal);
+      const wholes = new Map<string, WholeCommit>();
+      for (const id of new Set([base, head])) {
+        wholes.set(id, await assembly.gather(id).catch((error: unknown) => Promise.reject(blame(error, id, base))));
       }
-      if (!held.includes(commit)) throw unknownCommit(commit, repository);
-
-      const { follow } = repository;
-      const base = follow === undefined ? pinned : await fetch((limit) => mirror.fetchBranch(follow, limit));
-      if (base === undefined) throw new Inconclusive('The contract names neither a base nor a branch to follow.');
-      const head = await (claim.recheck ? headToRecheck : headToJudge)(mirror, repository, base, commit);
-      return { repository, mirror: lease.path, base, head, tree: await mirror.treeOf(head), release: lease.release };
+      const submodules = [...wholes.values()].flatMap(({ parts }) => parts.slice(1).map(({ path }) => path));
+      return {
+        ...{ repository, mirror: opened.mirror.directory, base, head, tree: await opened.mirror.treeOf(head), release },
+        whole: (id) => wholes.get(id) as WholeCommit,
+        checkout: { submodules: [...new Set(submodules)], absent: assembly.absent, holds: assembly.holds },
+      };
     } catch (error) {
-      await lease.release();
+      await release();
       throw error;
     }
   }
@@ -78,92 +90,86 @@ export class Mirrors {
   }
 
   private async headOf(repository: Repository, signal: AbortSignal): Promise<string> {
-    const { mirror, lease } = await this.lease(repository.url, 'sha1');
-    const asked = this.inTurn(lease, repository, signal, (limit) => mirror.remoteHead(limit));
-    const head = await asked.finally(lease.release);
-    if (head === undefined) throw new Inconclusive(`The HEAD of ${repository.name} names no commit. Make or push one.`);
-    return head;
-  }
-
-  private async lease(url: string, format: string): Promise<{ mirror: Mirror; lease: Lease }> {
-    const key = `${format} ${url}`;
-    const lease = await this.cache.lease(key, (folder) => {
-      this.known.delete(key);
-      return createMirror(folder, format);
-    });
-    const mirror = this.known.get(key) ?? new Mirror(lease.path, url, this.environment);
-    this.known.set(key, mirror);
-    return { mirror, lease };
-  }
-
-  private async inTurn<T>(
-    lease: Lease,
-    { name }: Repository,
-    signal: AbortSignal,
-    work: (limit: AbortSignal) => Promise<T>,
-  ): Promise<T> {
-    const turn = Promise.allSettled([this.fetches.get(lease.path)]).then(async () => {
-      const result = await withTimeLimit(FETCH_TIMEOUT_MS, signal, work);
-      lease.remeasure();
-      return result;
-    });
-    this.fetches.set(lease.path, turn);
-    try {
-      return await turn;
-    } catch (cause) {
-      signal.throwIfAborted();
-      throw new Inconclusive(`Could not fetch from ${name}: ${redact((cause as Error).message)}`, { cause });
-    } finally {
-      if (this.fetches.get(lease.path) === turn) this.fetches.delete(lease.path);
-    }
+    const { mirror, inTurn, release } = await this.stores.mirrors.open(repository, 'sha1', signal);
+    const refs = await inTurn((limit) => mirror.listRemote(['HEAD'], limit)).finally(release);
+    const head = refs.find(({ name }) => name === 'HEAD');
+    if (!head) throw new Inconclusive(`The HEAD of ${repository.name} names no commit. Make or push one.`);
+    return head.id;
   }
 }
 
-async function withTimeLimit<T>(ms: number, signal: AbortSignal, work: (limit: AbortSignal) => Promise<T>): Promise<T> {
-  signal.throwIfAborted();
-  const limit = new AbortController();
-  const timer = setTimeout(() => limit.abort(), ms);
-  signal.addEventListener('abort', () => limit.abort(), { signal: limit.signal });
-  try {
-    return await work(limit.signal);
-  } finally {
-    clearTimeout(timer);
-    limit.abort();
+/** Fetches the claimed commit too. */
+async function fetchBase(
+  opened: OpenMirror,
+  repository: Repository,
+  pinned: string | undefined,
+  commit: string,
+): Promise<string> {
+  const { name, follow } = repository;
+  const held = await opened.obtain([...new Set([commit, pinned ?? commit])]);
+  if (pinned !== undefined && !held.includes(pinned)) {
+    const advice = opened.local?.shallow ? `That ${SHALLOW}` : 'The assigner must push or move it.';
+    throw new Inconclusive(`The base ${pinned} is not a commit of ${name}. ${advice}`);
   }
+  if (!held.includes(commit)) throw unknownCommit(commit, repository);
+  const base = follow === undefined ? pinned : await opened.inTurn((limit) => opened.mirror.fetchBranch(follow, limit));
+  if (base === undefined) throw new Inconclusive('The contract names neither a base nor a branch to follow.');
+  return base;
+}
+
+/** The newest commit that both descend from, if there is one. A history that is cut off does not show that there is none. */
+async function forkOf(
+  { mirror }: OpenMirror,
+  { name }: Repository,
+  base: string,
+  commit: string,
+): Promise<string | undefined> {
+  const fork = await mirror.mergeBase(base, commit);
+  if (fork !== undefined) return fork;
+  if ((await Promise.all([base, commit].map((id) => shallowEnds(mirror, id)))).flat().length === 0) return undefined;
+  throw new Inconclusive(`Whether ${commit} builds on ${base} cannot be told, since ${name} ${SHALLOW}`);
 }
 
 const unknownCommit = (commit: string, { name }: Repository): ClaimFailed =>
   new ClaimFailed(`${commit} is not a commit of ${name}. Commit your work, push it there, and claim that commit.`);
 
-async function headToJudge(mirror: Mirror, repository: Repository, base: string, commit: string): Promise<string> {
+async function headToJudge(opened: OpenMirror, repository: Repository, base: string, commit: string): Promise<string> {
   const { base: pinned, follow } = repository;
-  if (pinned !== undefined && (await mirror.mergeBase(pinned, commit)) !== pinned) {
+  if (pinned !== undefined && (await forkOf(opened, repository, pinned, commit)) !== pinned) {
     throw new ClaimFailed(`${commit} does not descend from the base ${pinned}. Rebase onto the base and claim again.`);
   }
-  const head = follow === undefined ? commit : await mergeOnto(mirror, base, commit, follow);
-  if (await mirror.sameTree(base, head)) {
+  const head = follow === undefined ? commit : await mergeOnto(opened, repository, base, commit);
+  if (await opened.mirror.sameTree(base, head)) {
     const against = follow === undefined ? `the base ${base}` : `the tip of ${follow}, ${base}`;
     throw new ClaimFailed(`${commit} changes nothing against ${against}. Claim the commit that holds your work.`);
   }
   return head;
 }
 
-async function headToRecheck(mirror: Mirror, { follow }: Repository, base: string, commit: string): Promise<string> {
-  if (follow === undefined) return commit;
+async function headToRecheck(
+  opened: OpenMirror,
+  repository: Repository,
+  base: string,
+  commit: string,
+): Promise<string> {
+  if (repository.follow === undefined) return commit;
   // A squashed merge that was edited later conflicts with the commit that it came from. The branch is what counts now.
-  return mergeOnto(mirror, base, commit, follow).catch((error) => {
+  return mergeOnto(opened, repository, base, commit).catch((error) => {
     if (error instanceof ClaimFailed) return base;
     throw error;
   });
 }
 
-async function mergeOnto(mirror: Mirror, tip: string, commit: string, branch: string): Promise<string> {
-  const fork = await mirror.mergeBase(tip, commit);
+async function mergeOnto(opened: OpenMirror, repository: Repository, tip: string, commit: string): Promise<string> {
+  const { follow: branch } = repository;
+  const fork = await forkOf(opened, repository, tip, commit);
   if (fork === tip) return commit;
   if (fork === commit) return tip;
   const advice = `Rebase onto ${branch} and claim again.`;
   if (fork === undefined) throw new ClaimFailed(`${commit} shares no history with ${branch}. ${advice}`);
-  const result = await mirror.merge(tip, commit);
+  // A partial clone may lack the files that the merge starts from.
+  if (opened.local?.isPartial) await opened.obtain([fork]);
+  const result = await opened.mirror.merge(tip, commit);
   if ('merged' in result) return result.merged;
   throw new ClaimFailed(`${commit} conflicts with ${branch} in ${result.conflicts.slice(0, 20).join(', ')}. ${advice}`);
 }

@@ -1,4 +1,7 @@
 import { hash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { Overlay } from '@countersign/proof/versions/version';
 import { readEntries, type Tree, type TreeEntry } from '@countersign/repo/git/trees';
 import { type FileContent, partsOf, removeInside, writeInside } from '@countersign/sandbox/disk/confined-files';
@@ -8,6 +11,8 @@ export type Entry = TreeEntry & { text?: string };
 
 /** What to put at each path; undefined removes it. */
 export type Changes = Map<string, Entry | undefined>;
+
+const COPYING = { highWaterMark: 2 ** 20 };
 
 export async function resolveOverlays(
   commit: string,
@@ -46,8 +51,13 @@ export async function readContents(mirror: string, files: Changes): Promise<Map<
   return new Map(present.map(([path, { mode, text }]) => [path, { mode, bytes: text ?? blobs.next().value ?? '' }]));
 }
 
+/** An LFS file is copied, since it may not fit in memory. No command may be running in `directory`. */
 export async function applyChanges(mirror: string, changes: Changes, directory: string, owner?: number): Promise<void> {
-  const contents = await readContents(mirror, changes);
-  for (const path of changes.keys()) if (!contents.has(path)) await removeInside(directory, path);
-  for (const [path, content] of contents) await writeInside(directory, path, content, owner);
+  const contents = await readContents(mirror, new Map([...changes].filter(([, entry]) => !entry?.large)));
+  for (const [path, entry] of changes) if (!entry) await removeInside(directory, path);
+  for (const [path, entry] of changes) {
+    if (!entry) continue;
+    await writeInside(directory, path, contents.get(path) ?? { mode: entry.mode, bytes: '' }, owner);
+    if (entry.large) await writeFile(join(directory, path), createReadStream(entry.large.file, COPYING));
+  }
 }

@@ -22,6 +22,7 @@ import type { Source } from './mirrors';
 import { applyChanges, type Entry, readContents } from './overlays';
 import { forClaims } from './sandbox-faults';
 import { manifestsFor, reachesFurther } from './setup-inputs';
+import { gitFoldersOf, type WholeCommit } from './whole-commit';
 
 /** The setup ran and failed, and not for want of a tool, a registry or disk space. */
 export class SetupFailed extends Inconclusive {
@@ -35,8 +36,8 @@ class Unreachable extends Inconclusive {
 
 export interface SetupRequest {
   source: Source;
-  /** The commit whose `.git` the setup can read, if it is given one. */
-  commit?: string;
+  /** The commit whose history the setup can read, if it is given one. */
+  whole?: WholeCommit;
   /** Every file of the checkout. */
   files: Map<string, Entry>;
   /** Writes all of those into an empty folder. */
@@ -111,7 +112,7 @@ export class Setups {
       if (!(await reachesFurther(setup, texts))) {
         try {
           const writeAll = (directory: string): Promise<void> => applyChanges(source.mirror, manifests, directory);
-          return await this.lease({ ...request, commit: undefined, files: manifests, writeAll });
+          return await this.lease({ ...request, whole: undefined, files: manifests, writeAll });
         } catch (error) {
           if (!(error instanceof SetupFailed)) throw error;
         }
@@ -122,6 +123,7 @@ export class Setups {
 
   /** The key covers all that the setup can read, so its result is the one that this claim would get by itself. */
   private lease(request: SetupRequest): Promise<Lease> {
+    const { whole } = request;
     const { url, setup = '', env } = request.source.repository;
     const files = [...request.files].map(([path, { mode, id }]) => `${path}\0${mode}${id}`).sort();
     const host = [
@@ -132,13 +134,13 @@ export class Setups {
       process.version,
       Math.floor(Date.now() / FRESH_MS),
     ];
-    return this.cache.lease(JSON.stringify([url, setup, env, host, request.commit, files]), async (folder) => {
-      const place = { ...this.sandbox.makePlace(folder), env };
+    return this.cache.lease(JSON.stringify([url, setup, env, host, whole?.digest, files]), async (folder) => {
+      const place = { ...this.sandbox.makePlace(folder), env, mounts: whole?.mounts };
       await request.writeAll(place.directory);
       for (const name of INSTALLED) await removeInside(place.directory, name);
       await this.sandbox.handOver(place.directory);
       await this.run(await failingEarly(setup), place, request.signal);
-      await removeInside(place.directory, '.git');
+      for (const path of whole ? gitFoldersOf(whole) : ['.git']) await removeInside(place.directory, path);
     });
   }
 

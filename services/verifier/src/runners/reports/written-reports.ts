@@ -3,7 +3,7 @@ import type { DispatchedStep } from '@countersign/contracts/run';
 import { Inconclusive } from '@countersign/proof/inconclusive';
 import type { Observation } from '@countersign/proof/report';
 import { isBlob, withBareLineFeeds } from '@countersign/repo/git/blob-id';
-import type { Tree } from '@countersign/repo/git/trees';
+import type { Tree, TreeEntry } from '@countersign/repo/git/trees';
 import { pathMatcher } from '@countersign/repo/paths/glob';
 import { isWithin } from '@countersign/repo/paths/is-within';
 import { readBytesInside } from '@countersign/sandbox/disk/confined-files';
@@ -38,7 +38,7 @@ const unreadable = (message: string): Observation[] => [{ kind: 'broken', unit: 
 /** The reports that were written `since` a run started. */
 export class WrittenReports {
   private paths?: string[];
-  private bySize?: Map<number, string[]>;
+  private bySize?: Map<number, TreeEntry[]>;
 
   constructor(
     private readonly run: Ended,
@@ -114,11 +114,11 @@ export class WrittenReports {
     const { tree, step } = this.run;
     if (!this.bySize) {
       this.bySize = new Map();
-      for (const { id, bytes: size } of tree?.values() ?? [])
-        if (!this.bySize.get(size)?.push(id)) this.bySize.set(size, [id]);
+      for (const entry of tree?.values() ?? [])
+        if (!this.bySize.get(entry.bytes)?.push(entry)) this.bySize.set(entry.bytes, [entry]);
     }
-    const ids = [bytes, withBareLineFeeds(bytes)].flatMap(({ length }) => this.bySize?.get(length) ?? []);
-    return ids.some((id) => isBlob(bytes, id)) || Object.values(step.files ?? {}).includes(bytes.toString());
+    const alike = [bytes, withBareLineFeeds(bytes)].flatMap(({ length }) => this.bySize?.get(length) ?? []);
+    return alike.some((entry) => isBlob(bytes, entry)) || Object.values(step.files ?? {}).includes(bytes.toString());
   }
 }
 

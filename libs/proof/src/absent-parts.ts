@@ -1,0 +1,85 @@
+import { posix } from 'node:path';
+import type { RunResult } from '@countersign/contracts/run';
+import type { Layout } from '@countersign/repo/paths/layout';
+import type { AbsentPart, Brief } from './brief';
+import type { Hold } from './remarks';
+import type { Results } from './runs';
+import { some } from './wording';
+
+const WORD = /[\p{L}\p{N}_@+-]+/gu;
+const IMPORT = /^\s*(?:from|import|use|mod|source|require|#\s*include)\b.*/gm;
+
+/** Whether the parts of the path follow one another in a text, as they also do in the name of a module. */
+function spells(text: string, path: string): boolean {
+  const wordsOf = (words: string): string => ` ${words.match(WORD)?.join(' ') ?? ''} `;
+  return text.includes(posix.parse(path).name) && wordsOf(text).includes(wordsOf(path));
+}
+
+/** The code that has the path in quotes or in an import. It need not spell out the folders that it lies in itself. */
+function codeNaming(layout: Layout, path: string): string | undefined {
+  const name = posix.basename(path);
+  const isCode = (file: string): boolean =>
+    layout.isCode(file) && [undefined, 'harness'].includes(layout.toolRoleOf(file));
+  return [...layout.texts].find(([file, text]) => {
+    if (!text.includes(name) || !isCode(file)) return false;
+    const [quoted, folders] = [layout.namesIn(new Set([file])), file.split('/')];
+    const isQuoted = quoted.has(name) && path.split('/').every((part) => quoted.has(part) || folders.includes(part));
+    return isQuoted || spells((text.match(IMPORT) ?? []).join('\n'), path);
+  })?.[0];
+}
+
+const absentIn = ({ change }: Brief): AbsentPart[] => change?.checkout?.absent ?? [];
+
+/** A judgement starts again after each run, and this reads all the code. */
+const needs = new WeakMap<Brief, string | undefined>();
+
+/** Why no step may run: it would pass or fail on something that is not there. */
+export function neededPart(brief: Brief): string | undefined {
+  if (!needs.has(brief))
+    needs.set(
+      brief,
+      absentIn(brief)
+        .map((part) => whyNeeded(brief, part))
+        .find(Boolean),
+    );
+  return needs.get(brief);
+}
+
+function whyNeeded({ steps, change }: Brief, { path, why, reason }: AbsentPart): string | undefined {
+  if (why === 'unapproved' || !change) return undefined;
+  const step = steps.find(({ named, command }) => named && spells(command, path));
+  if (step) return `Step ${step.name} needs ${path}, which ${reason}`;
+  const file = why === 'unfetched' && (codeNaming(change.base.layout, path) ?? codeNaming(change.claim.layout, path));
+  return file ? `${file} needs ${path}, which ${reason}` : undefined;
+}
+
+/** What the claim did to the addresses of submodules and LFS files, and what was not run because of it. */
+export const checkoutHolds = (brief: Brief): Hold[] => [
+  ...(brief.change?.checkout?.holds ?? []),
+  ...absentIn(brief)
+    .filter(({ why }) => why === 'unapproved')
+    .map(({ path }): Hold => ({ code: 'tests_changed', reason: `The steps ran without ${path}.`, paths: [path] })),
+];
+
+/** A verdict names what was left out, and a failure that may be for want of it is no strike. */
+export function withAbsentParts(brief: Brief, results: Results, verdict: RunResult): RunResult {
+  const absent = absentIn(brief);
+  if (absent.length === 0) return verdict;
+  const logs = [...results.values()]
+    .filter(({ failure }) => failure)
+    .map(({ log, summary }) => `${summary.actual}\n${log}`);
+  const cause = absent.find(({ path, why }) =>
+    why === 'unapproved' ? verdict.outcome === 'failed' : why === 'unfetched' && logs.some((log) => spells(log, path)),
+  );
+  if (cause && !verdict.findings.some(({ blocking }) => blocking)) {
+    const reason = `A step fails without ${cause.path}, which ${cause.reason}`;
+    return { ...verdict, outcome: 'inconclusive', reason, disclosures: [], shown: undefined, evidence: undefined };
+  }
+  const note = `The steps ran without ${some([...new Set(absent.map(({ path }) => path))])}. ${absent[0]?.path} ${absent[0]?.reason}`;
+  const { shown, steps } = verdict;
+  return {
+    ...verdict,
+    shown: shown && { ...shown, not_shown: [...shown.not_shown, note] },
+    steps: steps.map((step) => (step.status === 'failed' ? { ...step, notes: [...(step.notes ?? []), note] } : step)),
+  };
+}
