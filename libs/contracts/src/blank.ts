@@ -1,4 +1,4 @@
 /** U+2800 is the empty Braille cell. */
-const VISIBLE = /[^\s\p{Default_Ignorable_Code_Point}\u2800]/u;
+export const VISIBLE = /[^\s\p{Default_Ignorable_Code_Point}\u2800]/u;
 
 export const isBlank = (text: string): boolean => !VISIBLE.test(text);

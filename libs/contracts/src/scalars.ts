@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isBlank } from './blank';
+import { VISIBLE } from './blank';
 import { limits } from './limits';
 
 export const nonBlank = (max: number = limits.textLength): z.ZodString =>
