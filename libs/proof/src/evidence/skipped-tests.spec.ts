@@ -17,6 +17,7 @@ const claim = (code: string, store: string, othersRun: boolean, more: [Files, Fi
       [CODE]: BASE + save('id', 'orders'),
       [OLD]: 'heavy: rate(900) === 500\nempty: !save({})',
       [STORE]: store,
+      'src/index.js': `export * from './rates.js';\n`,
       ...more[0],
     },
     change: { [CODE]: CAPPED + code, ...more[1] },
@@ -36,6 +37,7 @@ it.each([
   ['a function that it names', UNTESTED, DEEP, ofStore('rates.save({})'), true],
   ['a function that only its neighbour names', 'verified', DEEP, ofStore('rates.rate(1)'), true],
   ['a function that its skipped file loads', UNTESTED, DEEP, ofStore('rates.rate(1)'), false],
+  ['a function that its skipped file only leads to', 'verified', DEEP, `import '../src/index.js';`, false],
   ['a function that its file does not load', 'verified', DEEP, `test('stores', () => save());`, false],
   [
     'a line of a function that others run, for want of a variable',

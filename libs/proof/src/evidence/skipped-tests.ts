@@ -13,6 +13,8 @@ interface Skipped {
   words: Set<string>;
   /** No test of its file ran. */
   isAlone: boolean;
+  /** Its file reads a variable, as one does that looks for its database. */
+  asks: boolean;
 }
 
 /** Finding the file of a test can mean reading them all. */
@@ -20,12 +22,15 @@ const MOST_READ = 200;
 const READS_VARIABLE = /\bprocess\.env\b|\benviron\b|\b(?:get|lookup)env\b|\benv::var\b|\bENV\[/i;
 
 const resultsOf = (steps: JudgedStep[], status: 'passed' | 'skipped'): TestResult[] =>
-  steps.flatMap(({ comparison: { step, claimed } }) => (step.hidden ? [] : testsWith(claimed.run.report, status)));
+  steps.flatMap(({ comparison: { claimed } }) => testsWith(claimed.run.report, status));
 
-/** The tests of the claim that were skipped, and that no other step ran. */
+/** The tests of the claim that were skipped, and that no other step ran. A hidden step's are never named. */
 function skippedIn(steps: JudgedStep[]): TestResult[] {
   const passed = new Set(resultsOf(steps, 'passed').map(({ id }) => id));
-  const skipped = resultsOf(steps, 'skipped').filter(({ id }) => !passed.has(id));
+  const skipped = resultsOf(
+    steps.filter(({ comparison }) => !comparison.step.hidden),
+    'skipped',
+  ).filter(({ id }) => !passed.has(id));
   return [...new Map(skipped.map((test) => [test.id, test])).values()];
 }
 
@@ -54,17 +59,15 @@ export class SkippedTests {
     private readonly steps: JudgedStep[],
   ) {}
 
-  /** Those of a function in which no changed line ran: they name it, or their whole file was skipped. */
+  /** Those of a function in which no changed line ran: they name it, or all of a file that is near it was skipped. */
   ofFunction(path: string, name: string): string[] {
-    return this.loading(path, (test) => test.isAlone || names(test, name));
+    const isNear = ({ file, asks }: Skipped): boolean => asks || this.layout.importsOf(file).includes(path);
+    return this.loading(path, (test) => names(test, name) || (test.isAlone && isNear(test)));
   }
 
   /** Other tests run the function, so a test that is skipped for good is not taken for the one of a line in it. */
   ofLine(path: string, name: string): string[] {
-    return this.loading(
-      path,
-      (test) => names(test, name) && (test.isAlone || READS_VARIABLE.test(this.layout.textOf(test.file))),
-    );
+    return this.loading(path, (test) => names(test, name) && (test.isAlone || test.asks));
   }
 
   /** Those of a file that no test which ran can have loaded. */
@@ -107,7 +110,8 @@ export class SkippedTests {
         if (file === undefined) return [];
         const isAlone = !running.has(unit);
         const text = layout.textOf(file);
-        return { id, file, isAlone, words: new Set((isAlone ? text : bodyOf(text, title)).match(/[\p{L}\p{N}_$]+/gu)) };
+        const words = new Set((isAlone ? text : bodyOf(text, title)).match(/[\p{L}\p{N}_$]+/gu));
+        return { id, file, words, isAlone, asks: READS_VARIABLE.test(text) };
       });
   }
 }

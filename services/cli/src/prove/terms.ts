@@ -53,7 +53,11 @@ export async function checkTerms(terms: Terms): Promise<void> {
     const field = option === 'service' ? { command: 'NAME=COMMAND ', ready: '--ready ' }[String(issue.path[2])] : '';
     throw new UsageError(`--${option}: ${field ?? ''}${issue.message}.`);
   }
-  const scripts = { '--setup': terms.setup ? [terms.setup] : [], '--test': terms.test ?? [] };
+  const scripts = {
+    '--setup': terms.setup ? [terms.setup] : [],
+    '--test': terms.test ?? [],
+    '--service': (terms.service ?? []).flatMap(({ command = '', ready = '' }) => [command, ready]),
+  };
   for (const [option, texts] of Object.entries(scripts)) {
     const mistake = (await Promise.all(texts.map(ambiguousGuard))).find(Boolean);
     if (mistake) throw new UsageError(`${option}: ${mistake}.`);
