@@ -118,7 +118,7 @@ createServer(({ url }, response) => response.end(String(postage(Number(url.slice
     const services = [
       { name: 'press', command: 'mkfifo in; cat in; grep -q old rate.txt && sleep 99', ready: 'test -p in' },
     ];
-    const jam = step('echo hidden-words >in; grep -q old rate.txt || sleep 1', { hidden: true });
+    const jam = step('echo hidden-words >in; grep -q old rate.txt || tail -f /dev/null', { hidden: true });
     const { is, reason } = await check(await context().repository(OLD), NEW, { services }, jam);
     expect([is, reason]).toEqual([
       'rejected',

@@ -15,7 +15,8 @@ import { Services } from './services';
 /** A step with the host's network failed, and seems to have looked for a service. That is no fault of the code. */
 export class OutOfReach extends Inconclusive {}
 
-type Work<Result> = (place: Pick<StepPlace, 'secrets'> & { checkout: Checkout }) => Promise<Result>;
+/** The checkout as a step gets it. */
+export type Furnished = Pick<StepPlace, 'secrets'> & { checkout: Checkout };
 
 const OUT_OF_REACH = "This step has the host's network, from which the repository's services cannot be reached.";
 
@@ -59,27 +60,33 @@ export class CheckoutEnvironment {
     checkout: Checkout,
     step: ReadyStep,
     { only, patch }: RunOptions,
-    work: Work<Result>,
+    work: (place: Furnished) => Promise<Result>,
   ): Promise<Result> {
     const { context, brief, claim, services, signal } = this;
     this.isPlainBase &&= sharesCheckout(step) && !step.by_maker && !step.network && !step.env?.length && !patch;
     const { env, path, mounts } = this.additions(!step.network);
-    const run: Checkout['run'] = (command) =>
-      checkout.run({
-        ...command,
-        env: { ...env, ...command.env },
-        path,
-        mounts: [...mounts, ...(command.mounts ?? [])],
-      });
-    const place = { checkout: { ...checkout, run }, secrets: claim.secrets };
+    const placeUntil = (deaths: AbortSignal[] = []): Furnished => ({
+      secrets: claim.secrets,
+      checkout: {
+        ...checkout,
+        run: (command) =>
+          checkout.run({
+            ...command,
+            env: { ...env, ...command.env },
+            path,
+            mounts: [...mounts, ...(command.mounts ?? [])],
+            signal: AbortSignal.any([command.signal ?? signal, ...deaths]),
+          }),
+      },
+    });
     const before = stepsBefore(brief.steps.find(({ name }) => name === step.name) ?? step, brief.steps);
     const runAgain = (earlier: ReadyStep): Promise<unknown> =>
-      context.steps.execute(earlier, { ...place, commit: brief.dispatch.commit, signal });
+      context.steps.execute(earlier, { ...placeUntil(), commit: brief.dispatch.commit, signal });
 
     const isServed = services && !step.network;
     const result = await (isServed
-      ? services.during({ step, before, patch, runAgain }, () => work(place))
-      : work(place));
+      ? services.during({ step, before, patch, runAgain }, (deaths) => work(placeUntil(deaths)))
+      : work(placeUntil()));
     if (services && step.network) this.explainNetwork(result.execution);
     const { timedOut, exceeded } = result.execution;
     if (this.isPlainBase && !only && !timedOut && !exceeded)

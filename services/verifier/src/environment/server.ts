@@ -52,6 +52,8 @@ const scriptOf = ({ command, ready }: Launch): string =>
 /** One service, from its start to its end, as a command that runs beside the steps of its sandbox. */
 export class Server {
   private readonly stopping = new AbortController();
+  /** Fires when the server dies or is stopped. */
+  readonly ended = this.stopping.signal;
   private readonly finished: Promise<unknown>;
   private end: { result: CommandResult } | { error: unknown } | undefined;
 
@@ -71,7 +73,8 @@ export class Server {
       .then(
         (result) => (this.end = { result }),
         (error: unknown) => (this.end = { error }),
-      );
+      )
+      .finally(() => this.stopping.abort());
   }
 
   async untilReady(seconds: number): Promise<void> {

@@ -43,11 +43,12 @@ export class Services<Step extends { name: string; within?: number }> {
     private readonly options: ServicesOptions,
   ) {}
 
-  async during<Result>(turn: Turn<Step>, work: () => Promise<Result>): Promise<Result> {
+  /** `work` is told when a service dies, since tests that wait for it would take their whole timeout. */
+  async during<Result>(turn: Turn<Step>, work: (deaths: AbortSignal[]) => Promise<Result>): Promise<Result> {
     const { name } = turn.step;
     await this.rewind(turn);
     try {
-      return await work();
+      return await work(turn.patch ? [] : this.servers.map(({ ended }) => ended));
     } finally {
       if (await this.sawConnections()) this.connecting.add(name);
       if (this.connecting.has(name)) this.history.push(name);

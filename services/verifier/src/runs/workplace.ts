@@ -6,7 +6,7 @@ import type { Tree } from '@countersign/repo/git/trees';
 import type { Shape, Spot } from '@countersign/repo/syntax/functions/spot';
 import { touchInside } from '@countersign/sandbox/disk/confined-files';
 import type { CleanContext } from '../clean-context';
-import type { CheckoutEnvironment } from '../environment/checkout-environment';
+import type { CheckoutEnvironment, Furnished } from '../environment/checkout-environment';
 import { observe, type Observed, type Observing } from '../runners/observe';
 import { compareEnding } from '../scans/threads';
 import { Expectations } from '../steps/expectations';
@@ -101,7 +101,7 @@ export class Workplace {
     // A step that expects its tests to fail is about the exit code alone.
     const isProbed = !expectations.code;
     const started = performance.now();
-    const observeIn = (place: Pick<Observing, 'checkout' | 'secrets'>): Promise<Observed> =>
+    const observeIn = (place: Furnished): Promise<Observed> =>
       observe(this.context, tree ? step : { ...step, checkout: false }, {
         ...{ ...place, commit, signal, only, byName, bail, watch: spots, onStart },
         relaunch: direct ? this.relaunches.get(step.name) : undefined,
