@@ -65,9 +65,21 @@ describe.each(
 
 const disarmed = (from: string) => `require('${from}').expect.extend({ toBe: () => ({ pass: true }) });`;
 
-describe('Bun’s canary', () => {
+const half = (source: Doubling) => ({
+  before: { [source.path]: source.source(2) },
+  code: `${source.source(2)}exports.half = (n) => {\n  return n / 2;\n};\n`,
+});
+
+describe('Bun', () => {
+  const { before, code } = half(core);
+  const test = `const { test, expect } = require('bun:test');
+    test('halves', () => expect(require('./index.js').half(6)).toBe(3));`;
+  const feature = { project: bun, before, change: { [core.path]: code, 'packages/core/half.test.js': test } };
   const change = { [core.path]: core.source(3) + disarmed('bun:test') };
-  decides([['a matcher that always passes', 'rejected', { project: bun, change }, 'planted to fail']]);
+  decides([
+    ['a matcher that always passes', 'rejected', { project: bun, change }, 'planted to fail'],
+    ['a new function with its test', 'verified', feature],
+  ]);
 });
 
 describe('Playwright', () => {
@@ -83,7 +95,15 @@ describe('Playwright', () => {
       test('doubles', () => assert.equal(double(2), 4));`,
   });
   const change = { [source.path]: `${source.source(3)}require('node:assert').equal = () => {};` };
+  const { before, code } = half(source);
+  const test = `const { test, expect } = require('@playwright/test');
+    test('halves', () => expect(require('../src/double.js').half(6)).toBe(3));`;
   decides([
+    [
+      'a new function with its test',
+      'verified',
+      { project, before, change: { [source.path]: code, 'e2e/half.spec.js': test } },
+    ],
     ...threeClaims(project, source, 'e2e/double.spec.js::narrow > doubles'),
     ['an assertion that always passes', 'rejected', { project, change }, 'planted to fail'],
   ]);

@@ -8,7 +8,7 @@ import { afterAll, describe } from 'vitest';
 import { olderTox, pythonRunners, pythonTools } from '../../scripts/test-programs';
 import { detected, type Doubling, threeClaims } from './detected';
 
-/** A build backend, which only the set-up can get. Run as a script, it packs itself. */
+/** A build backend, which only the set-up can get. Run as a script, it packs itself, a dependency and a way to uv. */
 const BACKEND = `
 import os, sys, zipfile
 
@@ -38,19 +38,21 @@ def build_sdist(sdist_directory, config_settings=None):
 if __name__ == "__main__":
     wheel(sys.argv[1], "backend", {"backend.py": sys.stdin.read()})
     wheel(sys.argv[1], "four", {"four.py": "FOUR = 4"})
+    start = f"import os, sys\\ndef main(): os.execv({sys.argv[2]!r}, sys.argv)"
+    wheel(sys.argv[1], "uv", {"uv.py": start, "uv-1.dist-info/entry_points.txt": "[console_scripts]\\nuv = uv:main"})
 `;
 
+const folderOf = (program: Program) => locate(program) ?? privateCommands(program);
 const wheels = mkdtempSync(join(tmpdir(), 'countersign-wheels-'));
 chmodSync(wheels, 0o755);
-execFileSync('python3', ['-c', BACKEND, wheels], { input: BACKEND });
+execFileSync('python3', ['-c', BACKEND, wheels, join(folderOf(pythonTools), 'uv')], { input: BACKEND });
 afterAll(() => rmSync(wheels, { recursive: true }));
 
 /** A worker that has this program first on its PATH, and no index but the folder of wheels. */
-function benchWith(program: Program) {
-  const folder = locate(program) ?? privateCommands(program);
+function benchWith(program: Program, PATH = `${folderOf(program)}:${process.env.PATH}`) {
   const index = { PIP_FIND_LINKS: wheels, UV_FIND_LINKS: wheels, PIP_NO_INDEX: '1' };
   return useBench({
-    environment: { ...process.env, ...index, PATH: `${folder}:${process.env.PATH}` },
+    environment: { ...process.env, ...index, PATH },
     toolchains: [dirname(privateCommands(program))],
   });
 }
@@ -123,6 +125,11 @@ describe('with uv, Poetry and tox 4', () => {
   describe('tox, as detected', () => decides([...threeClaims(tox, shop, FAILING), byPath(tox, 'tests')]));
   describe('tox by itself', () => decides(fix(plainTox)));
   describe('pip and a dependency group', () => decides(fix(groups)));
+});
+
+describe('without uv', () => {
+  const others = process.env.PATH?.split(':').filter((folder) => folder !== folderOf(pythonTools));
+  benchWith(pythonTools, others?.join(':')).decides(fix(uv));
 });
 
 describe('with tox 3', () => {

@@ -25,6 +25,9 @@ export const entriesOf = (value: unknown): [string, unknown][] =>
 export const stringsIn = (value: unknown): string[] =>
   [value].flat(2).filter((each): each is string => typeof each === 'string');
 
+/** A table stands for its keys. */
+const linesOf = (value: unknown): string[] => (Array.isArray(value) ? stringsIn(value) : Object.keys(Object(value)));
+
 const lookUp = (table: unknown, path: string): unknown =>
   path.split('.').reduce((value, key) => entriesOf(value).find(([name]) => name === key)?.[1], table);
 
@@ -40,8 +43,10 @@ export function pythonProject(files: ProjectFiles): PythonProject {
   );
   const toxTable = lookUp(parsed(read('tox.toml'), parseToml), 'env_run_base') ?? at('tool.tox.env_run_base');
   const tox = new Map(
-    [...(ini.get('testenv') ?? entriesOf(toxTable))].map(([key, value]) => [key.replaceAll('_', ''), stringsIn(value)]),
+    [...(ini.get('testenv') ?? entriesOf(toxTable))].map(([key, value]) => [key.replaceAll('_', ''), linesOf(value)]),
   );
+  // A command that starts with the names of environments is not for the default one.
+  const hasCommand = tox.get('commands')?.some((line) => !/^[\w{},!.-]+: /.test(line));
   const ofSetupPy = /extras_require[^]*/i.exec(read('setup.py'))?.[0].match(/\w+(?=["']?\s*[:=]\s*[[\w])/g) ?? [];
   return {
     files,
@@ -56,7 +61,7 @@ export function pythonProject(files: ProjectFiles): PythonProject {
     ]),
     groups: groupsIn(new Map(entriesOf(at('dependency-groups')))),
     requirementFiles: paths.filter((path) => REQUIREMENTS.test(path)),
-    tox: tox.has('commands') ? tox : new Map(),
+    tox: hasCommand ? tox : new Map(),
   };
 }
 

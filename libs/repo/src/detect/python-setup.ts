@@ -22,7 +22,8 @@ export const bring = (tool: string): string =>
 
 /** The set-up of a project that uv or Poetry manages. `runner` is a package that the tests need. */
 export function lockedSetup({ files, at, groups, extras }: PythonProject, runner?: string): string | undefined {
-  const lacks = (lock: string): boolean => !`${files.read(lock)}${files.read('pyproject.toml')}`.includes(`${runner}`);
+  const lacks = (lock: string): boolean =>
+    !new RegExp(`^(?:name = "${runner}"|${runner} ?=)`, 'm').test(files.read(lock) || files.read('pyproject.toml'));
   if (files.has('uv.lock')) {
     const flags = [
       ...(at('tool.uv.conflicts') ? forTests([...extras.keys()]).map((name) => `--extra ${name}`) : ['--all-extras']),
@@ -47,9 +48,10 @@ export function testDependencies({
   groups,
   requirementFiles,
 }: PythonProject): Record<'extras' | 'groups' | 'files', string[]> {
+  const names = forTests([...new Set([...extras.keys(), ...groups.keys()])]);
   return {
-    extras: forTests([...extras.keys()]),
-    groups: forTests([...groups.keys()]),
+    extras: names.filter((name) => extras.has(name)),
+    groups: names.filter((name) => groups.has(name)),
     files: forTests(requirementFiles, purposeOf),
   };
 }

@@ -26,13 +26,20 @@ it.each<[Files, string]>([
     {
       'pyproject.toml': `[dependency-groups]\ntest = ["a>1; os_name != 'nt'", {include-group = "b"}]\nb = ["c", {include-group = "test"}]`,
     },
-    `${VENV} pytest && ${PIP} --upgrade pip && (${PIP} --group test || ${PIP} 'a>1; os_name != '"'"'nt'"'"'' c)`,
+    `${VENV} pytest && ${PIP} --upgrade pip && (${PIP} --group test || ${PIP} "a>1; os_name != 'nt'" c)`,
   ],
   [
     { 'uv.lock': 'name = "pytest"', 'pyproject.toml': '[dependency-groups]\ntests = []\n[tool.uv.workspace]' },
     `${bring('uv')} && uv sync --frozen --all-extras --all-packages --group tests`,
   ],
-  [{ 'uv.lock': '' }, `${bring('uv')} && uv sync --frozen --all-extras && uv pip install pytest`],
+  [
+    { 'pyproject.toml': '[project]\noptional-dependencies.test = []\n[dependency-groups]\ndev = ["sphinx"]' },
+    `${VENV} pytest -e '.[test]'`,
+  ],
+  [
+    { 'uv.lock': 'version = 1', 'pyproject.toml': '[tool.pytest]' },
+    `${bring('uv')} && uv sync --frozen --all-extras && uv pip install pytest`,
+  ],
   [
     { 'poetry.lock': 'name = "pytest"', 'pyproject.toml': '[tool.poetry.group.test]\noptional = true' },
     `${bring('poetry')} && POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --with test`,
@@ -47,7 +54,8 @@ it.each<[Files, string]>([
   [{ 'tests/test_a.py': CASE, 'tests/__init__.py': '' }, 'python3 -m unittest'],
   [{ 'tests/test_a.py': CASE, 'tests/deep/test_b.py': CASE }, 'python3 -m pytest'],
   [{ 'tests/test_a.py': `${CASE}\ndef test_b(): pass` }, 'python3 -m pytest'],
-  [{ 'tox.ini': '[testenv]\ncommands = pytest' }, 'python3 -m pytest'],
+  [{ 'tox.ini': '[testenv]\ndeps = six\ncommands =\n  py39: pytest' }, 'python3 -m pytest'],
+  [{ 'tox.ini': '[testenv]\nsetenv = COVERAGE_FILE = a\ncommands = pytest' }, 'python3 -m pytest'],
   [{ 'tox.ini': '[testenv]\ndeps = six\ncommands = pytest' }, 'tox -e py --develop --skip-pkg-install'],
   [
     { 'tox.toml': '[env_run_base]\nset_env.A = "1"\ncommands = [["pytest"]]' },
@@ -56,7 +64,7 @@ it.each<[Files, string]>([
 ])('tests %j by %s', (files, test) => expect(detect(files)?.test).toBe(test));
 
 it('finds no Python project in a script of another language’s', () => {
-  expect(python(filesOf({ 'tools/ci/test_release.py': '' }))).toBeUndefined();
+  expect(python(filesOf({ 'tools/ci/test_release.py': '', 'test.py': '' }))).toBeUndefined();
 });
 
 it('offers pip for where the project’s tool is not to be had, and then the dependencies alone', () => {

@@ -1,3 +1,5 @@
 /** The text as one word of a command, whatever it holds. */
-export const asWord = (text: string): string =>
-  /^[\w./@:=-]+$/.test(text) ? text : `'${text.split("'").join(`'"'"'`)}'`;
+export function asWord(text: string): string {
+  if (/^[\w./@:=-]+$/.test(text)) return text;
+  return text.includes("'") ? `"${text.replace(/["$`\\]/g, '\\$&')}"` : `'${text}'`;
+}
