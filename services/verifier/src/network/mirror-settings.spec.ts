@@ -49,3 +49,19 @@ it('takes nothing from settings that are malformed', async () => {
   const { files, folders } = await settingsWith({ '.m2/settings.xml': '<settings>', '.composer/config.json': '{' });
   expect([files, folders]).toEqual([{}, []]);
 });
+
+it('copies the registries of npm, pip, Go and Cargo that need no login', async () => {
+  const { files } = await settingsWith({
+    '.npmrc': 'registry=https://npm.test/\r\n@own:registry=https://own.test/\r\n//own.test/:_authToken=SECRET\r\n',
+    '.config/pip/pip.conf': '[install]\nindex-url = https://pip.test\nextra-index-url = https://me:SECRET@own.test\n',
+    '.config/go/env': 'GOPROXY=https://go.test\nGOFLAGS=-tags=SECRET\n',
+    '.cargo/config.toml':
+      '[source.crates-io]\nreplace-with = "own"\n[registries.own]\nindex = "sparse+https://rust.test/"\ntoken = "SECRET"\n',
+  });
+  expect(files).toEqual({
+    '.npmrc': 'registry=https://npm.test/\n',
+    '.config/pip/pip.conf': '[global]\nindex-url = https://pip.test\n',
+    '.config/go/env': 'GOPROXY=https://go.test\n',
+    '.cargo/config.toml': expect.stringMatching(/replace-with = "own"\s+\[registries.own]\sindex = "sparse\S+"\s*$/),
+  });
+});

@@ -3,6 +3,7 @@ import { isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parsed } from '@countersign/repo/detect/project-files';
 import { decodeText } from '@countersign/repo/text';
+import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
 import { children, descendants, type Element, parseXml, text } from '../runners/xml';
 
 /** The worker's own mirrors, as the settings of a sandbox's home. Only what is known to hold no secret is copied. */
@@ -92,8 +93,33 @@ function nugetConfig(document: Element): string {
   return `<configuration><packageSources><clear/>${adds.join('')}</packageSources></configuration>\n`;
 }
 
+/** The lines of a file of settings that name a registry. One that needs a login would refuse a set-up, where the public one may do. */
+function linesOf(settings: string, key: RegExp, heading: string[] = []): string {
+  const guarded = settings.match(/^\/\/[^/]+(?=.*:_(?:auth|password))/gm) ?? [];
+  const isOpen = (line: string): boolean =>
+    withoutLogin(line) === line && !line.includes('${') && !guarded.some((host) => line.includes(host));
+  const lines = settings.split(/\r?\n/).filter((line) => key.test(line) && isOpen(line));
+  return lines.length > 0 ? [...heading, ...lines, ''].join('\n') : '';
+}
+
+function cargoConfig(toml: string): string {
+  const { source, registries } = parsed<Record<string, object>>(toml, parseToml) ?? {};
+  const kept = [
+    'source',
+    'registries',
+    'replace-with',
+    'registry',
+    'index',
+    ...Object.keys({ ...source, ...registries }),
+  ];
+  const tables = JSON.stringify({ source, registries }, kept).replace(/"[^"]*"/g, withoutLogin);
+  // A source that is a folder of the operator's is not there to be read.
+  const isRemote = Object.values(source ?? {}).every((each) => 'replace-with' in each || 'registry' in each);
+  return tables !== '{}' && isRemote ? stringifyToml(JSON.parse(tables)) : '';
+}
+
 export function mirrorSettings(environment: NodeJS.ProcessEnv): MirrorSettings {
-  const { HOME = '', XDG_CONFIG_HOME, COMPOSER_HOME, MAVEN_MIRROR_URL } = environment;
+  const { HOME = '', XDG_CONFIG_HOME, CARGO_HOME, COMPOSER_HOME, MAVEN_MIRROR_URL } = environment;
   // A relative path could lead into a repository.
   const read = (path: string): string =>
     (isAbsolute(path) && parsed<string>(path, () => decodeText(readFileSync(path)))) || '';
@@ -110,13 +136,15 @@ export function mirrorSettings(environment: NodeJS.ProcessEnv): MirrorSettings {
     /^(?!.*!central)(?:.*,)?(?:central|(?:external:)?\*)(?:,|$)/.test(valueOf(mirror, 'mirrorOf')),
   );
   const bundler = read(join(HOME, '.bundle/config')).match(/^BUNDLE_MIRROR__[^@\r\n]*$/gm);
-  const composerHomes = [
-    COMPOSER_HOME,
-    join(XDG_CONFIG_HOME || join(HOME, '.config'), 'composer'),
-    join(HOME, '.composer'),
-  ];
+  const config = XDG_CONFIG_HOME || join(HOME, '.config');
+  const pip = [join(config, 'pip/pip.conf'), join(HOME, '.pip/pip.conf'), '/etc/pip.conf'].map(read).find(Boolean);
+  const composerHomes = [COMPOSER_HOME, join(config, 'composer'), join(HOME, '.composer')];
   const composer = composerHomes.map((folder = '') => folder && read(join(folder, 'config.json'))).find(Boolean);
   const files = {
+    '.npmrc': linesOf(read(join(HOME, '.npmrc')), /^(?:@[\w.-]+:)?registry *=/),
+    '.config/pip/pip.conf': linesOf(pip ?? '', /^(?:(?:extra-)?index-url|trusted-host) *= *\S/, ['[global]']),
+    '.config/go/env': linesOf(read(join(config, 'go/env')), /^GO(?:(?:NO)?PROXY|PRIVATE|(?:NO)?SUMDB)=/),
+    '.cargo/config.toml': cargoConfig(read(join(CARGO_HOME || join(HOME, '.cargo'), 'config.toml'))),
     '.gradle/init.d/mirror.gradle': ofCentral ? gradleScript(valueOf(ofCentral, 'url')) : '',
     '.bundle/config': bundler ? ['---', ...bundler, ''].join('\n') : '',
     '.composer/config.json': composerConfig(composer ?? ''),
