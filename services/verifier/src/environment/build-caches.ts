@@ -1,3 +1,5 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { shellQuote } from '@countersign/local/run';
 import { Inconclusive } from '@countersign/proof/inconclusive';
@@ -16,6 +18,8 @@ import { FRESH_MS } from '../workspace/setups';
 /** Go finds what it has built by the hash of all that went in, so no entry of its cache is ever stale. */
 const GO_CACHE = '~/.cache/go-build';
 const KEPT = '/countersign/cache';
+/** The files of the base that wrote a cache. */
+const LISTING = 'base.json';
 const COPY_SECONDS = 600;
 const MOST_ANCESTORS = 200;
 /** Older than any file of a checkout, even one that a cached set-up gave. */
@@ -62,14 +66,15 @@ export class BuildCaches {
     if (!commit) return;
     const lease = await context.caches.lease(this.keyOf(commit), async () => {});
     try {
-      const isFit = fits(await context.checkouts.tree(source, commit), files, this.paths);
+      const then: Tree = new Map(JSON.parse(await readFile(join(lease.path, LISTING), 'utf8')));
+      const isFit = fits(then, files, this.paths);
       const script = this.eachPath((path, inside, kept) => {
         const copy = `if [[ -d ${kept} ]] && mkdir -p ${inside}; then cp -au --reflink=auto ${kept}/. ${inside}; fi`;
         // Go keeps the results of tests there too. This is how `go clean -testcache` voids them.
         if (path === GO_CACHE) return `${copy}; [[ ! -d ${inside} ]] || date +%s%N >${inside}/testexpire.txt`;
         return isFit ? copy : '';
       });
-      await this.run(checkout, script, `${lease.path}/files`, false);
+      await this.run(checkout, script, join(lease.path, 'files'), false);
     } finally {
       await lease.release();
     }
@@ -87,7 +92,10 @@ export class BuildCaches {
     // Python and mypy take a file for unchanged while it has the same size and the same second of change.
     if (this.source.repository.caches?.length) await sleep(Math.max(0, openedAt + 1000 - Date.now()));
     await this.context.caches
-      .replace(this.keyOf(this.base.commit), (folder) => this.run(checkout, script, makeOwned(folder, 'files'), true))
+      .replace(this.keyOf(this.base.commit), async (folder) => {
+        await writeFile(join(folder, LISTING), JSON.stringify([...this.base.files]));
+        await this.run(checkout, script, makeOwned(folder, 'files'), true);
+      })
       .catch(() => this.signal.throwIfAborted());
   }
 
