@@ -8,7 +8,6 @@ import { makeRepository } from '@countersign/verifier/testing/repository';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, it, onTestFinished } from 'vitest';
-import { startUp } from '../local/up-process';
 import { PROGRAM } from '../support/cli';
 import { testOf, total } from './shop';
 
@@ -45,8 +44,7 @@ it('takes a newcomer through every command of docs/agents.md', { timeout: 300_00
     return shell(/"(countersign hook stop.*)"/.exec(read('.claude/settings.local.json'))![1]!);
   }
 
-  await expect(shell('countersign init --agent claude')).rejects.toThrow('Start one with `countersign up`');
-  const { admin } = await startUp(data);
+  onTestFinished(async () => void (await shell('countersign down')));
   const first = await next();
   expect(first).toMatch(/Set-up +npm install\nCheck +npm test +\(1 failed, in [^]*No test passes here/);
   const settings = read('.claude/settings.local.json');
@@ -63,7 +61,7 @@ it('takes a newcomer through every command of docs/agents.md', { timeout: 300_00
   expect([read('.claude/settings.local.json'), readFileSync(tokens, 'utf8')]).toEqual([settings, saved]);
 
   for (const body of ['1', '2', '3']) await stopWith(body);
-  const { id, assigner } = (await admin.call('list_tasks', {})).tasks[0]!;
+  const [{ id, assigner }] = JSON.parse(await shell('countersign list --json')).tasks;
   expect(assigner).toBe('lead');
   expect(await next()).toMatch(new RegExp(`${id} +escalated`));
   expect(await next(id)).toContain('claude@lead');

@@ -6,7 +6,7 @@ import { readConnection } from '@countersign/local/connection';
 import { isRunning } from '@countersign/local/testing/processes';
 import { expect, onTestFinished } from 'vitest';
 
-function procFile(pid: number, name: string) {
+export function procFile(pid: number, name: string) {
   try {
     return readFileSync(`/proc/${pid}/${name}`, 'utf8');
   } catch {

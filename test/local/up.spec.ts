@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { wakeServer } from '@countersign/local/background';
 import { run } from '@countersign/local/run';
 import { afterAll, expect, it, onTestFinished } from 'vitest';
 import { expectEnded, family, killAll, startUp } from './up-process';
@@ -38,6 +39,7 @@ it('serves, keeps the folder to itself, restarts what dies, and stops everything
   expect(await exited).toEqual([0, null]);
   await expectEnded(processes);
   expect(existsSync(join(data, 'connection.json'))).toBe(false);
+  await expect(wakeServer(data)).rejects.toThrow('stopped on purpose');
 });
 
 it('loses no acknowledged command when everything is killed under load, and finishes the open claims', async () => {
@@ -72,6 +74,9 @@ it('loses no acknowledged command when everything is killed under load, and fini
   for (const task_id of created) expect(await after.admin.call('get_task', { task_id })).toMatchObject({ id: task_id });
   for (const id of claimed)
     expect(await after.admin.waitForVerdict(id, 1)).toMatchObject({ status: 'verified', strikes: 0 });
+
+  await run(process.execPath, ['dist/countersign.js', 'down', '--data', data]);
+  expect(await after.exited).toEqual([0, null]);
 }, 120_000);
 
 it('leaves nothing behind when it alone is killed, and says so when the sandbox does not work', async () => {

@@ -10,6 +10,8 @@ export interface Connection {
   /** The user `tasks`, who may do anything. */
   nats_url: string;
   orchestrator_nats_url: string;
+  /** No terminal holds the server, so `init` may restart it. */
+  background?: boolean;
 }
 
 export const connectionFile = (data: string): string => join(data, 'connection.json');

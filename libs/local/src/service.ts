@@ -1,18 +1,13 @@
 import { once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { fileURLToPath } from 'node:url';
 import { type Child, startChild } from './child';
 import { LOOPBACK } from './ports';
+import { PROGRAM } from './program';
 
 export const SERVICES = ['tasks', 'verifier', 'reconciler', 'escalation'] as const;
 
 export type ServiceName = (typeof SERVICES)[number];
-
-/** The built command: beside this code when it is bundled, in dist when it runs from source. */
-const PROGRAM = fileURLToPath(
-  new URL(import.meta.url.endsWith('.ts') ? '../../../dist/countersign.js' : 'countersign.js', import.meta.url),
-);
 
 export interface ServiceOptions {
   name: ServiceName;

@@ -20,6 +20,10 @@ export interface LocalOptions {
   env?: NodeJS.ProcessEnv;
   /** Hears of trouble, such as a process that died. */
   report?: (message: string) => void;
+  /** The descriptor of the data folder's lock, for a server in the background, which is started with it. */
+  lock?: number;
+  /** Called once the folder is this server's, before anything starts. */
+  onLocked?: () => void;
 }
 
 export interface Local {
@@ -119,11 +123,11 @@ export async function startLocal(options: LocalOptions = {}): Promise<Local> {
   const data = resolve(options.data ?? defaultDataFolder());
   const logs = join(data, 'logs');
   mkdirSync(logs, { recursive: true, mode: 0o700 });
-  const lock = await lockFolder(data, LOCK_SECONDS);
+  const lock = options.lock ?? (await lockFolder(data, LOCK_SECONDS));
   if (lock === undefined) {
     const url = readConnection(data)?.url;
     throw new Error(
-      `Countersign is already ${url ? `running at ${url}` : 'starting'} on ${data}. Stop it, or give another --data folder.`,
+      `Countersign is already ${url ? `running at ${url}` : 'starting'} on ${data}. Stop it with \`countersign down\`, or give another --data folder.`,
     );
   }
   const withdraw = (): void => rmSync(connectionFile(data), { force: true });
@@ -138,8 +142,9 @@ export async function startLocal(options: LocalOptions = {}): Promise<Local> {
       .then(() => closeSync(lock)));
 
   try {
+    options.onLocked?.();
     const started = await startAll(group, data, options);
-    writePrivateJson(connectionFile(data), started.connection);
+    writePrivateJson(connectionFile(data), { ...started.connection, background: options.lock !== undefined });
     return { ...started, data, logs, pid: (name) => group.pid(name), stop };
   } catch (error) {
     await stop();

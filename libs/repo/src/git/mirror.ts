@@ -6,7 +6,8 @@ import { hostOf } from './addresses';
 import { authorship, git, GitError, TIMELESS } from './git';
 
 /** What reaching a private remote takes. Nothing else gets these. */
-const FETCH_ENV = /^(XDG_CONFIG_HOME|SSH_AUTH_SOCK|GIT_(SSH\w*|SSL_\w+|ASKPASS)|SSL_CERT_\w+|(https?|all|no)_proxy)$/i;
+export const FETCH_ENV =
+  /^(XDG_CONFIG_HOME|SSH_AUTH_SOCK|GIT_(SSH\w*|SSL_\w+|ASKPASS)|SSL_CERT_\w+|(https?|all|no)_proxy)$/i;
 
 /** ssh would otherwise wait at the worker's terminal for a word on an unknown host, such as a submodule's. */
 const NO_SSH_PROMPT = { SSH_ASKPASS: 'false', SSH_ASKPASS_REQUIRE: 'force' };

@@ -11,6 +11,7 @@ import type { AgentName } from '@countersign/agents/names';
 import { inert } from '@countersign/client/inert';
 import { Ledger } from './ledger';
 import { dataFolder, type DataOptions, findProject, identityOf, notSetUp, projectFolder } from './project';
+import { wakeServerOf, withServer } from './project-server';
 
 export interface HookOptions extends DataOptions {
   agent?: AgentName;
@@ -37,12 +38,15 @@ async function answerFor(moment: Moment, event: HookEvent, options: HookOptions)
   // `countersign run` makes the claims for its own work trees.
   if (tree.root.startsWith(join(dataFolder(options), 'runs') + sep)) return {};
 
+  await wakeServerOf(project, options);
   const ledger = await Ledger.open(projectFolder(options, tree), tree, name);
   let answer: HookAnswer = {};
   try {
     if (moment === 'start') await ledger.startTurn(event);
     else
-      answer = withoutServer(ledger) ?? (await (await import('./claim-turn')).claimTurn(ledger, project, agent, event));
+      answer =
+        withoutServer(ledger) ??
+        (await (await import('./claim-turn')).claimTurn(ledger, await withServer(project, options), agent, event));
     return answer;
   } finally {
     if (moment === 'stop') ledger.noteStop(event, answer.block !== undefined);

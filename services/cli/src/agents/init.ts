@@ -9,8 +9,9 @@ import { findWorkTree } from '@countersign/repo/git/work-tree';
 import { readConnection } from '@countersign/local/connection';
 import { readPrivateJson, writePrivateJson } from '@countersign/local/private-file';
 import { which } from '@countersign/local/run';
-import { findTarget, withClient } from '../connection';
+import { findTarget, type Target, withClient } from '../connection';
 import { REFUSED, UsageError } from '../errors';
+import { startInBackground } from '../local/start-in-background';
 import { type OutputOptions, print } from '../output';
 import { findingsOf, renderRows, settingRows } from '../trial/render-trial';
 import { resultOf, type Tried } from '../trial/try-settings';
@@ -48,8 +49,7 @@ export async function init(options: InitOptions): Promise<void> {
   // Everything that can be refused is worked out before anything is changed.
   const config = planConfig(tree, agent, options);
   if (options.data) process.env.COUNTERSIGN_DATA = options.data;
-  // Running it again must also mend a person's token that was revoked.
-  const target = await findTarget({ asPerson: false });
+  const target = await chooseServer(options, saved);
   const local = readConnection(dataFolder(options))?.url === target.url;
   const known = saved?.url === target.url || (local && saved?.local) ? saved : undefined;
 
@@ -84,6 +84,15 @@ export async function init(options: InitOptions): Promise<void> {
   const again = ['init', ...(options.data ? ['--data', options.data] : []), '--agent', agent, '--try'];
   print(options, summary, () => render(summary, again));
   if (isBlocked(summary)) process.exitCode = REFUSED;
+}
+
+/** COUNTERSIGN_URL, else the server that the repository was set up with, else the local one. */
+async function chooseServer(options: DataOptions, saved?: Project): Promise<Target> {
+  const { COUNTERSIGN_URL: url, COUNTERSIGN_TOKEN: token } = process.env;
+  if (!url && saved && !saved.local) return { url: saved.url, token: token?.trim() || saved.person.token };
+  if (!url) await startInBackground(dataFolder(options));
+  // Running it again must also mend a person's token that was revoked.
+  return findTarget({ asPerson: false });
 }
 
 function chooseAgent(root: string, saved?: Project): AgentName {

@@ -1,7 +1,8 @@
-import { httpClient } from '@countersign/client/http';
 import { limits } from '@countersign/contracts/limits';
+import { Problem } from '@countersign/contracts/problem';
 import { type Call, createServer } from '@countersign/mcp/server';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
+import { withClient } from '../connection';
 import { agentTarget } from './agent-target';
 import type { DataOptions } from './project';
 
@@ -12,13 +13,19 @@ export interface McpOptions extends DataOptions {
 
 /** Outlasts a restart of the server, and with the longest wait still ends before a client gives up. */
 const RETRY_SECONDS = 3;
+/** Codex gives up on a server whose tools are not listed in ten seconds, and listing them takes a call. */
+const START_SECONDS = 8;
 
 export async function mcp(options: McpOptions): Promise<void> {
-  const client = httpClient({ ...(await agentTarget(options, options.agent)), retrySeconds: RETRY_SECONDS });
-  const call: Call = (operation, input) => client.call(operation, input as never);
+  const reach = await agentTarget(options, options.agent);
+  const call: Call = async (operation, input) => {
+    const target = await reach(START_SECONDS).catch(({ message }: Error) => {
+      throw new Problem('E_UNAVAILABLE', message);
+    });
+    return withClient((client) => client.call(operation, input as never), { ...target, retrySeconds: RETRY_SECONDS });
+  };
   serveStdio(() => createServer(call, options), {
     transport: new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: limits.httpBodyBytes }),
     onerror: ({ message }) => console.error(message),
   });
-  process.stdin.once('end', () => void client.close());
 }

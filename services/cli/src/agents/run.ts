@@ -42,7 +42,8 @@ export async function run(task_id: string | undefined, options: RunOptions): Pro
   if (seconds <= 0 || seconds > 86_400) throw new UsageError('--timeout must be above 0, and 86400 at most.');
   const runner = await findRunner(options);
   const isEnrolled = !process.env.COUNTERSIGN_TOKEN && (await findProject(options))?.project.agents[runner.name];
-  const target = await agentTarget(options, isEnrolled ? runner.name : undefined);
+  const reach = await agentTarget(options, isEnrolled ? runner.name : undefined);
+  const target = await reach();
   const { name } = await withClient((client) => client.call('whoami', {}), target);
 
   async function runAll(client: Client): Promise<TaskSummary[]> {

@@ -1,7 +1,8 @@
 import { defaultDataFolder } from '@countersign/local/folders';
-import { Argument, type Command, InvalidArgumentError } from 'commander';
+import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
 import { call } from '../connection';
 import { orExit } from '../errors';
+import type { UpOptions } from '../local/up';
 import { type OutputOptions, print } from '../output';
 import { command, dataOption } from './options';
 
@@ -30,7 +31,15 @@ export function addLocalCommands(program: Command): void {
     .description('run everything on this machine, with a private Postgres and NATS')
     .addOption(dataOption().default(defaultDataFolder()))
     .option('--port <number>', '0 picks a free one (default: the last one used, at first 7420)', parsePort)
-    .action(orExit(async (options: { data: string; port?: number }) => (await import('../local/up')).up(options)));
+    .addOption(new Option('--background', 'return once it is running, on the last port').conflicts('port'))
+    .addOption(new Option('--detached').hideHelp())
+    .action(orExit(async (options: UpOptions) => (await import('../local/up')).up(options)));
+
+  program
+    .command('down')
+    .description('stop the server that `up` or `init` started, and keep hooks from starting it')
+    .addOption(dataOption().default(defaultDataFolder()))
+    .action(orExit(async (options: UpOptions) => (await import('../local/up')).down(options)));
 
   program
     .command('demo')

@@ -26,6 +26,7 @@ const BASE_TOOLS = {
   setpriv: 'util-linux',
   nsenter: 'util-linux',
   flock: 'util-linux',
+  setsid: 'util-linux',
   prlimit: 'util-linux',
 };
 

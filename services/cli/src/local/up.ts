@@ -1,8 +1,19 @@
+import { join, resolve } from 'node:path';
 import { httpClient } from '@countersign/client/http';
+import {
+  allowServer,
+  forbidServer,
+  INHERITED_LOCK,
+  isForbidden,
+  launchWith,
+  stopServer,
+} from '@countersign/local/background';
 import { type Connection, connectionFile } from '@countersign/local/connection';
 import { defaultDataFolder } from '@countersign/local/folders';
 import { shellQuote } from '@countersign/local/run';
-import { type Local, type LocalOptions, startLocal } from '@countersign/local/start-local';
+import { startLocal } from '@countersign/local/start-local';
+import { serverEnvironment } from './server-environment';
+import { requireLinux, startInBackground } from './start-in-background';
 
 /** The words that ran this program, so that what we suggest works for someone who has not installed it. */
 function ownName(): string {
@@ -22,36 +33,72 @@ async function signInLink({ url, admin_token: token }: Connection): Promise<stri
   }
 }
 
-async function welcome({ connection, data, logs }: Local): Promise<string> {
+async function welcome(connection: Connection, data: string): Promise<string> {
   const name = ownName();
   return [
     `Countersign is running at ${connection.url}`,
     '',
     `  Inspector    ${await signInLink(connection)}`,
     `  Admin token  ${connectionFile(data)}`,
-    `  Logs         ${logs}`,
+    `  Logs         ${join(data, 'logs')}`,
     '',
-    'Try these in another terminal:',
+    connection.background ? 'Try these:' : 'Try these in another terminal:',
     '',
     ...(data === defaultDataFolder() ? [] : [`  export COUNTERSIGN_DATA=${shellQuote(data)}`]),
     `  ${name} demo      # watch a false "done" get struck and a true one verified`,
     `  ${name} init      # in your repository: have your coding agent's "done" checked`,
     `  ${name} --help    # create a task, claim it, see the verdict`,
     '',
-    'Ctrl-C stops it. The data is kept.',
+    `${connection.background ? `\`${name} down\`` : 'Ctrl-C'} stops it. The data is kept.`,
   ].join('\n');
 }
 
-/** `countersign up`. A signal during the start simply ends us, and with us whatever has started. */
-export async function up(options: Pick<LocalOptions, 'data' | 'port'>): Promise<void> {
+export interface UpOptions {
+  data: string;
+  port?: number;
+  background?: boolean;
+  /** This process is the one that runs in the background. */
+  detached?: boolean;
+}
+
+const WATCH_MS = 200;
+
+/** `countersign up`. A signal or `down` during the start simply ends us, and with us whatever has started. */
+export async function up({ port, background, detached, ...options }: UpOptions): Promise<void> {
+  requireLinux();
+  const data = resolve(options.data);
+  if (background) return console.log(await welcome(await startInBackground(data), data));
+
   // Its terminal may close long before it does.
   process.stderr.on('error', () => {});
-  const local = await startLocal({ ...options, report: (message) => console.error(message) });
-  const signalled = new Promise((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
+  let onDown = (): void => process.exit();
+  const local = await startLocal({
+    data,
+    port,
+    lock: detached ? INHERITED_LOCK : undefined,
+    report: (message) => console.error(message),
+    onLocked() {
+      if (!detached) allowServer(data, launchWith(serverEnvironment(process.env)));
+      setInterval(() => isForbidden(data) && onDown(), WATCH_MS).unref();
+    },
   });
-  console.log(await welcome(local));
-  await signalled;
+  const ended = new Promise<string | void>((end) => {
+    onDown = end;
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, end);
+  });
+  // A sign-in link does not belong in a log.
+  console.log(detached ? `Running at ${local.connection.url}` : await welcome(local.connection, data));
+  // The other signals come of a shutdown or a closed terminal, after which a hook should start the server again.
+  if ((await ended) === 'SIGINT') forbidServer(data);
   console.error('Stopping.');
   await local.stop();
+}
+
+export async function down({ data }: Pick<UpOptions, 'data'>): Promise<void> {
+  requireLinux();
+  const wasRunning = await stopServer(resolve(data));
+  console.log(
+    `${wasRunning ? 'Countersign has stopped, and its data is kept' : 'No server was running'}. ` +
+      'Agents’ work is reported as unverified until you run `countersign up --background` or `countersign init`.',
+  );
 }

@@ -5,7 +5,7 @@ import type { PoolSettings } from '../settings';
 import { type Host, parseHost, type Target, targetOf } from './hosts';
 
 /** The worker's variables that say where packages come from. */
-const REGISTRY_SETTINGS = new RegExp(
+export const REGISTRY_SETTINGS = new RegExp(
   `^(${[
     '(https?|no)_proxy',
     'npm_config_(@[^:]+:)?registry|COREPACK_(NPM_REGISTRY|INTEGRITY_KEYS)|BUN_CONFIG_REGISTRY',
