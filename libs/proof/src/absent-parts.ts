@@ -3,7 +3,7 @@ import type { RunResult } from '@countersign/contracts/run';
 import type { Layout } from '@countersign/repo/paths/layout';
 import type { AbsentPart, Brief } from './brief';
 import type { Hold } from './remarks';
-import type { Results } from './runs';
+import type { Results, Run } from './runs';
 import { some } from './wording';
 
 const WORD = /[\p{L}\p{N}_@+-]+/gu;
@@ -14,6 +14,10 @@ function spells(text: string, path: string): boolean {
   const wordsOf = (words: string): string => ` ${words.match(WORD)?.join(' ') ?? ''} `;
   return text.includes(posix.parse(path).name) && wordsOf(text).includes(wordsOf(path));
 }
+
+/** Whether a command is given a folder that holds the path. */
+const searches = (command: string, path: string): boolean =>
+  command.split(/[\s"';]+/).some((word) => path.startsWith(`${word.replace(/^\.\/|\/\**$/g, '')}/`));
 
 /** The code that has the path in quotes or in an import. It need not spell out the folders that it lies in itself. */
 function codeNaming(layout: Layout, path: string): string | undefined {
@@ -47,7 +51,9 @@ export function neededPart(brief: Brief): string | undefined {
 
 function whyNeeded({ steps, change }: Brief, { path, why, reason }: AbsentPart): string | undefined {
   if (why === 'unapproved' || !change) return undefined;
-  const step = steps.find(({ named, command }) => named && spells(command, path));
+  const step = steps.find(
+    ({ named, command }) => named && (spells(command, path) || (why === 'unfetched' && searches(command, path))),
+  );
   if (step) return `Step ${step.name} needs ${path}, which ${reason}`;
   const file = why === 'unfetched' && (codeNaming(change.base.layout, path) ?? codeNaming(change.claim.layout, path));
   return file ? `${file} needs ${path}, which ${reason}` : undefined;
@@ -61,21 +67,31 @@ export const checkoutHolds = (brief: Brief): Hold[] => [
     .map(({ path }): Hold => ({ code: 'tests_changed', reason: `The steps ran without ${path}.`, paths: [path] })),
 ];
 
+const failsWithout = ({ path, reason }: AbsentPart): string => `A step fails without ${path}, which ${reason}`;
+
+/** Why runs that failed cannot be judged: one of them speaks of a submodule that is not there. */
+export function missedPart(brief: Brief, runs: Run[]): string | undefined {
+  const isMissed = ({ path, why }: AbsentPart): boolean =>
+    why === 'unfetched' &&
+    runs.some(({ failure, summary, log }) => failure && spells(`${summary.actual}\n${log}`, path));
+  const missed = absentIn(brief).find(isMissed);
+  return missed && failsWithout(missed);
+}
+
+export function absenceNote(absent: AbsentPart[]): string {
+  const paths = [...new Set(absent.map(({ path }) => path))];
+  return `The steps ran without ${some(paths)}. ${paths.length > 1 ? 'The first' : 'That'} ${absent[0]?.reason}`;
+}
+
 /** A verdict names what was left out, and a failure that may be for want of it is no strike. */
 export function withAbsentParts(brief: Brief, results: Results, verdict: RunResult): RunResult {
   const absent = absentIn(brief);
   if (absent.length === 0) return verdict;
-  const logs = [...results.values()]
-    .filter(({ failure }) => failure)
-    .map(({ log, summary }) => `${summary.actual}\n${log}`);
-  const cause = absent.find(({ path, why }) =>
-    why === 'unapproved' ? verdict.outcome === 'failed' : why === 'unfetched' && logs.some((log) => spells(log, path)),
-  );
-  if (cause && !verdict.findings.some(({ blocking }) => blocking)) {
-    const reason = `A step fails without ${cause.path}, which ${cause.reason}`;
+  const blamed = verdict.outcome === 'failed' ? absent.find(({ why }) => why === 'unapproved') : undefined;
+  const reason = blamed ? failsWithout(blamed) : missedPart(brief, [...results.values()]);
+  if (reason && !verdict.findings.some(({ blocking }) => blocking))
     return { ...verdict, outcome: 'inconclusive', reason, disclosures: [], shown: undefined, evidence: undefined };
-  }
-  const note = `The steps ran without ${some([...new Set(absent.map(({ path }) => path))])}. ${absent[0]?.path} ${absent[0]?.reason}`;
+  const note = absenceNote(absent);
   const { shown, steps } = verdict;
   return {
     ...verdict,

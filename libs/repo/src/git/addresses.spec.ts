@@ -19,6 +19,8 @@ it.each([
   ['https://git.example/team/shop/', '../../other/rates', 'https://git.example/other/rates'],
   ['git@git.example:shop.git', '../rates.git', 'git@git.example:rates.git'],
   ['file:///srv/shop', './rates', '/srv/shop/rates'],
+  ['/srv/shop/.git', '../rates', '/srv/rates'],
+  ['https://bücher.example/shop', '../../srv/rates', undefined],
 ])('resolves %s and %s', (parent, relative, expected) => expect(resolveAddress(parent, relative)).toBe(expected));
 
 it('keeps every relative address on its server', () => {
@@ -28,7 +30,7 @@ it('keeps every relative address on its server', () => {
   for (const parent of ['https://git.example/a/b', 'ssh://git@git.example:22', 'git.example:a', 'me@git.example:/a']) {
     for (let time = 0; time < 500; time++) {
       const resolved = resolveAddress(parent, `../${Array.from({ length: 1 + (time % 7) }, pick).join('')}`);
-      expect(hostOf(resolved), resolved).toBe('git.example');
+      expect(hostOf(resolved!), resolved).toBe('git.example');
     }
   }
 });

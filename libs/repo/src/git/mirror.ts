@@ -2,7 +2,6 @@ import { hash, randomInt } from 'node:crypto';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { hostOf } from './addresses';
 import { authorship, git, GitError, TIMELESS } from './git';
 
 /** What reaching a private remote takes. Nothing else gets these. */
@@ -33,7 +32,7 @@ const ATTRIBUTES = '* -ident -working-tree-encoding\n';
 /** A local repository's own configuration could have it fetch missing objects, through a program that it names. */
 const INERT_UPLOAD_PACK = '--upload-pack=GIT_ALLOW_PROTOCOL=none GIT_NO_LAZY_FETCH=1 git upload-pack';
 
-const flagsFor = (url: string): string[] => (hostOf(url) === undefined ? [INERT_UPLOAD_PACK] : []);
+const flagsFor = (url: string): string[] => (/^(?:\/|file:)/.test(url) ? [INERT_UPLOAD_PACK] : []);
 
 const FETCH_FLAGS = '--quiet --prune --no-tags --no-recurse-submodules --no-write-fetch-head --update-shallow'.split(
   ' ',

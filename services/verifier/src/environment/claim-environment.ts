@@ -35,10 +35,7 @@ export async function readEnvironment(
   const { repository } = source;
   const { url, setup, env = {}, files = [], services = [], timeout } = repository;
   const { commit, layout } = change.base;
-  const [base, claim] = [
-    await context.checkouts.tree(source, commit),
-    await context.checkouts.tree(source, source.head),
-  ];
+  const [base, claim] = [source.whole(commit).files, source.whole(source.head).files];
   if (!lentByClaim.has(repository)) lentByClaim.set(repository, readLentFiles(url, files, base));
   const lent = await (lentByClaim.get(repository) as Promise<LentFiles>);
   refuseRivals(lent, base, claim);

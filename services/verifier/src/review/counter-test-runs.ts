@@ -43,7 +43,7 @@ export class CounterTestRuns {
   /** A new test must leave the claim's files in place. A kept one replaces whatever a maker has since put at its paths. */
   async runNew(test: CounterTest): Promise<CounterOutcome> {
     const { source } = this.claimed;
-    const claimed = [...(await this.checking.context.checkouts.tree(source, source.head)).keys()];
+    const claimed = [...source.whole(source.head).files.keys()];
     const taken = Object.keys(test.files ?? {}).find((path) =>
       claimed.some((file) => isWithin(file, path) || isWithin(path, file)),
     );

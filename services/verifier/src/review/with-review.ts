@@ -80,7 +80,7 @@ async function layOutChange(
   }
   const checkout = await checkouts.create(source, source.head, { setup: false, signal });
   cleanups.push(checkout.dispose);
-  await disarm(checkout, [...(await checkouts.tree(source, source.head)).keys()]);
+  await disarm(checkout, [...source.whole(source.head).files.keys()]);
   const diff = await git([...DIFF, source.base, source.head], { cwd: source.mirror, signal });
   const shared = await sandbox.shareFolder({ 'claim.diff': diff });
   cleanups.push(shared.dispose);

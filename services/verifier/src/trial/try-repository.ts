@@ -1,7 +1,8 @@
 import type { Dispatch, DispatchedRepository } from '@countersign/contracts/run';
 import type { NewTrial, TrialResult } from '@countersign/contracts/trial';
+import { absenceNote, missedPart, neededPart } from '@countersign/proof/absent-parts';
 import { type Change, needsCheckout } from '@countersign/proof/brief';
-import { outcomeOf } from '@countersign/proof/inconclusive';
+import { Inconclusive, outcomeOf } from '@countersign/proof/inconclusive';
 import { whole } from '@countersign/proof/versions/version';
 import { hintsIn } from '@countersign/repo/detect/hints';
 import { readProjectFiles } from '@countersign/repo/detect/project-files';
@@ -38,7 +39,10 @@ export async function tryRepository(
       const tried = settings.default_steps.filter(canBeTried);
       const dispatch = dispatchOf(source, tried, trial.pool);
       const steps = await readySteps(dispatch, change);
-      const runs = new Runs(context, { dispatch, change, steps }, source, signal);
+      const brief = { dispatch, change, steps };
+      const needed = neededPart(brief);
+      if (needed) throw new Inconclusive(needed);
+      const runs = new Runs(context, brief, source, signal);
       const made: Attempt['runs'] = [];
       try {
         for (const [at, step] of steps.entries()) {
@@ -55,6 +59,11 @@ export async function tryRepository(
       } finally {
         await runs.close();
       }
+      const missed = missedPart(
+        brief,
+        made.map(({ run }) => run),
+      );
+      if (missed) throw new Inconclusive(missed);
       return { settings, runs: made };
     };
 
@@ -69,7 +78,9 @@ export async function tryRepository(
       textOf: (path) => layout.textOf(path),
       mentions: (pattern) => [...layout.files].some((path) => pattern.test(layout.textOf(path))),
     };
-    return { ...(await tryOut(trial, project, attemptOn(source, change))), commit: source.head };
+    const result = await tryOut(trial, project, attemptOn(source, change));
+    const { absent } = source.checkout;
+    return { ...result, notes: result.notes.concat(absent.length > 0 ? absenceNote(absent) : []), commit: source.head };
   } catch (error) {
     const obstacles = [{ cause: 'checkout' as const, detail: outcomeOf(error).reason }];
     return { outcome: 'blocked', repository: trial.repository, steps: [], notes: [], obstacles };

@@ -2,11 +2,9 @@ import { join } from 'node:path/posix';
 import type { AbsentPart } from '@countersign/proof/brief';
 import { Inconclusive } from '@countersign/proof/inconclusive';
 import type { Hold } from '@countersign/proof/remarks';
-import { withoutPassword } from '@countersign/repo/git/addresses';
 import { type History, shallowEnds } from '@countersign/repo/git/history';
 import { excludedBy } from '@countersign/repo/git/lfs-pointers';
 import { hasWorkTree } from '@countersign/repo/git/local-repository';
-import { objectFormatOf } from '@countersign/repo/git/mirror';
 import { type CommitContents, readCommit } from '@countersign/repo/git/read-commit';
 import type { Tree } from '@countersign/repo/git/trees';
 import type { FolderCache } from '@countersign/sandbox/disk/folder-cache';
@@ -14,17 +12,16 @@ import type { LRUCache } from 'lru-cache';
 import { counterpartOf, newAddresses } from './new-addresses';
 import { mountHistory } from './history-packs';
 import { fetchLargeFiles } from './large-files';
-import type { MirrorCache, OpenMirror } from './mirror-cache';
+import type { OpenMirror } from './mirror-cache';
+import type { Submodules } from './submodules';
 import { addressesFor, copiesIn, type Whereabouts, whereaboutsOf } from './whereabouts';
 import { type Part, TOO_LARGE, UnfitCommit, type WholeCommit, wholeOf } from './whole-commit';
 
 /** What all the assemblies of a worker share. */
 export interface Stores {
-  mirrors: MirrorCache;
+  submodules: Submodules;
   histories: FolderCache;
   contents: LRUCache<string, CommitContents>;
-  /** Why a submodule that may not be needed could not be fetched lately. */
-  failures: LRUCache<string, string>;
   diskBytes: number;
 }
 
@@ -47,8 +44,15 @@ interface Node {
 /** The base's own version of a repository, which alone says where things are fetched from. A new one has none. */
 type Precedent = Pick<Node, 'contents' | 'submodules'> | undefined;
 
-/** An address that hangs is tried again after this many times as long, so that it does not slow every claim. */
-const PATIENCE = 10;
+const MOST_SUBMODULES = 1000;
+
+const SKIPPED = 'is a submodule that .gitmodules leaves out.';
+const UNDECLARED = 'is a submodule for which .gitmodules has no address.';
+const UNAPPROVED =
+  'is a submodule whose address the base does not have, and a verifier fetches from no other. Merge the change to .gitmodules first.';
+const INITIALISE = 'Fetch it in the repository with: git submodule update --init --recursive';
+const PUSH =
+  'Push that commit there, or give the verifier access. If no step needs it, set `update = none` for it in .gitmodules.';
 
 const partsOf = ({ part, submodules }: Node): Part[] => [part, ...[...submodules.values()].flatMap(partsOf)];
 
@@ -80,6 +84,8 @@ export class Assembly {
     const { mirror } = found.opened;
     const contents = this.stores.contents.get(commit) ?? (await readCommit(mirror.directory, commit));
     this.stores.contents.set(commit, contents);
+    if (Math.max(contents.gitlinks.size, contents.declarations.length) > MOST_SUBMODULES)
+      throw new UnfitCommit(`has over ${MOST_SUBMODULES} submodules`);
     const precedent = this.base ? onBase : { contents, submodules: new Map<string, Node>() };
     this.holds.push(...newAddresses(path, precedent?.contents, contents));
 
@@ -142,62 +148,21 @@ export class Assembly {
       void this.absent.push({ path, why, reason });
 
     const isUninitialised = !this.base && copies.length === 0;
-    if (isUninitialised && trusted?.isSkipped)
-      return leaveOut('skipped', 'is a submodule that .gitmodules leaves out.');
-    if (isUninitialised && !trusted?.url)
-      return leaveOut('skipped', 'is a submodule for which .gitmodules has no address.');
+    if (isUninitialised && trusted?.isSkipped) return leaveOut('skipped', SKIPPED);
+    if (isUninitialised && !trusted?.url) return leaveOut('skipped', UNDECLARED);
     // What the person's own folder does without, their tests are unlikely to need.
     const isOptional = isUninitialised && local !== undefined && (await hasWorkTree(local));
 
     const whereabouts = { copies, addresses: await addressesFor(above.addresses, trusted?.url) };
-    const fetched = await this.fetch(commit, whereabouts, isOptional);
+    const fetched = await this.stores.submodules.fetch({ commit, whereabouts, isOptional }, this.keep, this.signal);
     if (typeof fetched !== 'string') {
       const found = { path, commit, ...fetched, whereabouts: async () => whereabouts };
       return this.node(found, precedent?.submodules.get(trusted?.path ?? at));
     }
-    if (!trusted?.url || trusted.url !== declared?.url) {
-      if (this.base)
-        return leaveOut(
-          'unapproved',
-          'is a submodule whose address the base does not have, and a verifier fetches from no other. Merge the change to .gitmodules first.',
-        );
-    }
-    const advice =
-      this.base || !local
-        ? 'Push that commit there, or give the verifier access. If no step needs it, set `update = none` for it in .gitmodules.'
-        : 'Fetch it in the repository with: git submodule update --init --recursive';
-    const reason = `is a submodule whose commit ${commit} could not be fetched${fetched}. ${advice}`;
+    if (this.base && (!trusted?.url || trusted.url !== declared?.url)) return leaveOut('unapproved', UNAPPROVED);
+    const advice = this.base || !local ? PUSH : INITIALISE;
+    const reason = `is a submodule whose commit ${commit} could not be fetched (${fetched}). ${advice}`;
     if (isOptional) return leaveOut('unfetched', reason);
     throw new Inconclusive(`${path} ${reason}`);
-  }
-
-  /** Takes the commit from the first place that has it, or says why the last did not give it. */
-  private async fetch(
-    commit: string,
-    { copies, addresses }: Whereabouts,
-    isOptional: boolean,
-  ): Promise<Pick<Found, 'opened' | 'history'> | string> {
-    const { mirrors, failures } = this.stores;
-    const [key, started] = [JSON.stringify([commit, addresses]), performance.now()];
-    const remembered = isOptional ? failures.get(key) : undefined;
-    if (remembered) return remembered;
-
-    const faults: string[] = [];
-    for (const url of [...copies, ...addresses]) {
-      const name = withoutPassword(url);
-      const opened = await mirrors.open({ name, url }, objectFormatOf(commit), this.signal);
-      this.keep(opened.release);
-      try {
-        const tags = opened.mirror.remembers(commit) ? 'known' : 'now';
-        if ((await opened.obtain([commit])).length > 0) return { opened, history: await opened.history(commit, tags) };
-        faults.push(`${name} does not have it`);
-      } catch (error) {
-        if (!(error instanceof Inconclusive)) throw error;
-        faults.push(error.message.replace('fatal: ', '').split('\n', 1).join());
-      }
-    }
-    const why = ` (${faults.join('; ') || 'its address is not one that this repository may send a verifier to'})`;
-    failures.set(key, why, { ttl: Math.ceil(PATIENCE * (performance.now() - started)) });
-    return why;
   }
 }

@@ -31,15 +31,10 @@ export class Checkouts {
     private readonly scratch: string,
   ) {}
 
-  /** The files of `source.head` or `source.base`, with those of its submodules. */
-  async tree(source: Source, commit: string): Promise<Tree> {
-    return source.whole(commit).files;
-  }
-
   /** The files of a checkout that `create` would make. */
   async files(source: Source, commit: string, overlays: Overlay[]): Promise<Tree> {
-    const changes = await resolveOverlays(commit, overlays, (from) => this.tree(source, from));
-    return withChanges(await this.tree(source, commit), changes);
+    const changes = resolveOverlays(commit, overlays, (from) => source.whole(from).files);
+    return withChanges(source.whole(commit).files, changes);
   }
 
   /**
@@ -49,7 +44,7 @@ export class Checkouts {
   async create(source: Source, commit: string, options: CheckoutOptions = {}): Promise<Checkout> {
     const { overlays = [], setup = true, signal } = options;
     signal?.throwIfAborted();
-    const changes = await resolveOverlays(commit, overlays, (from) => this.tree(source, from));
+    const changes = resolveOverlays(commit, overlays, (from) => source.whole(from).files);
     const request = this.describe(source, commit, changes, signal);
     const folder = await mkdtemp(join(this.scratch, 'checkout-'));
     try {

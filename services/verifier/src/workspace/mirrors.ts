@@ -11,6 +11,7 @@ import { LRUCache } from 'lru-cache';
 import type { PoolSettings } from '../settings';
 import { Assembly, type Stores } from './assembly';
 import { MirrorCache, type OpenMirror } from './mirror-cache';
+import { Submodules } from './submodules';
 import { blame, type WholeCommit } from './whole-commit';
 
 export type Repository = NonNullable<Dispatch['repository']>;
@@ -36,17 +37,18 @@ export interface Source {
 const REMEMBERED_FILES = 100_000;
 
 export class Mirrors {
+  private readonly cache: MirrorCache;
   private readonly stores: Stores;
 
   constructor(mirrors: FolderCache, histories: FolderCache, { environment, limits }: PoolSettings) {
+    this.cache = new MirrorCache(mirrors, environment);
     this.stores = {
-      mirrors: new MirrorCache(mirrors, environment),
+      submodules: new Submodules(this.cache),
       histories,
       contents: new LRUCache<string, CommitContents>({
         maxSize: REMEMBERED_FILES,
         sizeCalculation: ({ files }) => files.size + 1,
       }),
-      failures: new LRUCache({ max: 1000 }),
       diskBytes: limits.diskBytes,
     };
   }
@@ -59,7 +61,7 @@ export class Mirrors {
     const pinned = Commit.optional().parse(repository.base);
     if (pinned !== undefined && pinned.length !== commit.length) throw unknownCommit(commit, repository);
 
-    const opened = await this.stores.mirrors.open(repository, objectFormatOf(commit), signal);
+    const opened = await this.cache.open(repository, objectFormatOf(commit), signal);
     const releases = [opened.release];
     const release = async (): Promise<void> => void (await Promise.all(releases.splice(0).map((each) => each())));
     try {
@@ -90,7 +92,7 @@ export class Mirrors {
   }
 
   private async headOf(repository: Repository, signal: AbortSignal): Promise<string> {
-    const { mirror, inTurn, release } = await this.stores.mirrors.open(repository, 'sha1', signal);
+    const { mirror, inTurn, release } = await this.cache.open(repository, 'sha1', signal);
     const refs = await inTurn((limit) => mirror.listRemote(['HEAD'], limit)).finally(release);
     const head = refs.find(({ name }) => name === 'HEAD');
     if (!head) throw new Inconclusive(`The HEAD of ${repository.name} names no commit. Make or push one.`);

@@ -14,16 +14,12 @@ export type Changes = Map<string, Entry | undefined>;
 
 const COPYING = { highWaterMark: 2 ** 20 };
 
-export async function resolveOverlays(
-  commit: string,
-  overlays: Overlay[],
-  treeOf: (commit: string) => Promise<Tree>,
-): Promise<Changes> {
+export function resolveOverlays(commit: string, overlays: Overlay[], treeOf: (commit: string) => Tree): Changes {
   const changes: Changes = new Map();
   for (const overlay of overlays) {
     const path = partsOf(overlay.path).join('/');
-    if ('from' in overlay) changes.set(path, (await treeOf(overlay.from)).get(path));
-    else changes.set(path, entryOf(overlay.text, (await treeOf(commit)).get(path)));
+    if ('from' in overlay) changes.set(path, treeOf(overlay.from).get(path));
+    else changes.set(path, entryOf(overlay.text, treeOf(commit).get(path)));
   }
   return changes;
 }

@@ -40,6 +40,6 @@ async function mayName(parents: string[], url: string): Promise<boolean> {
 /** The addresses to try for `url`, which a repository with the addresses `parents` has in a file. */
 export async function addressesFor(parents: string[], url: string | undefined): Promise<string[]> {
   if (url === undefined) return [];
-  if (isRelative(url)) return [...new Set(parents.map((parent) => resolveAddress(parent, url)))];
+  if (isRelative(url)) return [...new Set(parents.flatMap((parent) => resolveAddress(parent, url) ?? []))];
   return (await mayName(parents, url)) ? [url] : [];
 }

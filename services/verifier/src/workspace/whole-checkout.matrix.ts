@@ -3,7 +3,8 @@ import { mkdtemp, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Dispatch, DispatchedStep } from '@countersign/contracts/run';
 import { outcomeOf } from '@countersign/proof/testing/world';
-import { git } from '@countersign/repo/git/git';
+import { authorship, git } from '@countersign/repo/git/git';
+import { planMirror } from '@countersign/repo/git/plan-mirror';
 import { writeInside } from '@countersign/sandbox/disk/confined-files';
 import { removeTree } from '@countersign/sandbox/disk/folders';
 import { DEFAULT_LIMITS } from '@countersign/sandbox/settings';
@@ -13,6 +14,7 @@ import { step, type TestContext, testContext } from '../testing/context';
 import { dispatchOf } from '../testing/dispatch';
 import { digestOf, pointerTo, serveForge } from '../testing/forge';
 import type { Files, TestRepository } from '../testing/repository';
+import { tryRepository } from '../trial/try-repository';
 import type { Claim } from './mirrors';
 
 vi.setConfig({ testTimeout: 120_000 });
@@ -201,10 +203,19 @@ describe('submodules', () => {
   });
 
   it('goes without one that nobody has or needs, and is inconclusive where one is needed', async () => {
-    const { rates, claim } = await shopWith('libs/rates', 200);
+    const { rates, shop: needing, claim } = await shopWith('libs/rates', 200);
     await removeTree(rates.url);
     await judges(await claim({}, { 'README.md': 'new' }), tests, 'inconclusive', 'git submodule update --init', {
       kind: 'docs',
+    });
+    const repository = {
+      name: 'shop',
+      url: needing.url,
+      default_steps: [{ type: 'test' as const, command: 'node --test' }],
+    };
+    expect(await tryRepository({ repository }, context, signal, () => {})).toMatchObject({
+      outcome: 'blocked',
+      obstacles: [{ cause: 'checkout' }],
     });
 
     const shop = await context.repository({ 'hours.txt': '9', 'check.sh': 'cat docs/the*/x || cat docs/"the"me/x' });
@@ -213,7 +224,7 @@ describe('submodules', () => {
     const open = shop.claim(await linking(shop, links, { 'hours.txt': '8' }, base), { base });
     await judges(open, [step('grep -q 8 hours.txt')], 'verified', 'ran without docs/theme');
     await judges(open, [step('grep -q 7 hours.txt')], 'rejected', 'ran without docs/theme');
-    await judges(open, [step('! grep -rq secret docs/theme')], 'inconclusive', 'Step check needs docs/theme');
+    await judges(open, [step('! grep -rq secret ./docs')], 'inconclusive', 'Step check needs docs/theme');
     await judges(open, [step('sh check.sh')], 'inconclusive', 'A step fails without docs/theme');
   });
 });
@@ -273,6 +284,23 @@ describe('LFS files', () => {
   });
 });
 
+it('asks a server that is reached by SSH where its LFS files are', async () => {
+  const shop = await context.repository({ '.gitattributes': 'a filter=lfs', a: pointerTo('large') });
+  const forge = await serveForge(context.folder, 'sesame');
+  forge.large.set(digestOf('large'), 'large');
+  const link = JSON.stringify({
+    href: `${forge.url}/shop.git/info/lfs`,
+    header: { authorization: `Basic ${btoa('builder:sesame')}` },
+  });
+  const ssh = `f() { case $2 in git-lfs-authenticate*download) echo '${link}';; *) eval "$2";; esac; }; f`;
+  const worker = await testContext({
+    environment: { PATH: process.env.PATH, GIT_SSH_COMMAND: ssh, GIT_SSH_VARIANT: 'simple' },
+  });
+  onTestFinished(worker.close);
+  const claim = shop.claim(await shop.commit({ b: '1' }), { url: `git@server.invalid:${shop.url}` });
+  expect(await output(claim, 'cat a', worker)).toBe('large');
+});
+
 describe('an incomplete clone', () => {
   async function upstream() {
     const shop = await context.repository({ 'a/f': 'first\n', 'b/f': 'old\n' });
@@ -302,6 +330,20 @@ describe('an incomplete clone', () => {
     execSync(message.split('with: ')[1]!, { cwd: url, stdio: 'pipe' });
     await removeTree(shop.url);
     expect(await output(offline, command)).toBe('head\nfar\nv1\n3\n');
+  });
+
+  it('serves more claims than it keeps packs, and the branches for the reconciler', async () => {
+    const { shop } = await upstream();
+    const url = await cloneOf(shop, '--filter=blob:none');
+    const [plan, folder] = [await planMirror(url, 'sha1'), await mkdtemp(join(context.folder, 'mirror'))];
+    await plan.create(folder);
+    const mirror = plan.open(folder, process.env);
+    for (let claim = 0; claim <= 50; claim++) {
+      await git(['commit', '--allow-empty', '--message', `Claim ${claim}`], { cwd: url, env: authorship('test') });
+      await mirror.fetch(['+refs/heads/*:refs/heads/*'], signal);
+    }
+    expect(await mirror.git(['rev-list', '--count', '--branches'])).toBe('54');
+    expect(Number(/packs: (\d+)/.exec(await mirror.git(['count-objects', '-v']))?.[1])).toBeLessThan(10);
   });
 
   it('follows a branch', async () => {

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { join } from 'node:path/posix';
 import { ClaimFailed, Inconclusive } from '@countersign/proof/inconclusive';
+import { UnreadableChange } from '@countersign/repo/git/blobs';
 import { exportCommit, type ExportedCommit } from '@countersign/repo/git/export-commit';
 import { GitError } from '@countersign/repo/git/git';
 import { folderInside } from '@countersign/repo/git/local-repository';
@@ -49,7 +50,8 @@ export const TOO_LARGE = "is larger than the pool's disk limit";
 export function blame(error: unknown, commit: string, base: string): unknown {
   if (!(error instanceof Error)) return error;
   const isUnsafe = error instanceof GitError && /invalid path|name too long/i.test(error.stderr);
-  const isEndless = error instanceof GitError && error.cause instanceof RangeError;
+  const isEndless =
+    error instanceof UnreadableChange || (error instanceof GitError && error.cause instanceof RangeError);
   if (!isUnsafe && !isEndless && !(error instanceof UnfitCommit)) return error;
   const ofGit = isEndless ? 'has too many files to check out' : `cannot be checked out (${error.message})`;
   const fault = `${commit} ${error instanceof UnfitCommit ? error.message : ofGit}.`;
