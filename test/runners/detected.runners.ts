@@ -2,11 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { detectChecks } from '@countersign/repo/detect/detect-checks';
-import { filesOf } from '@countersign/repo/detect/testing/files';
 import { type Project, useBench } from '@countersign/verifier/testing/bench';
-import type { Files } from '@countersign/verifier/testing/repository';
 import { afterAll, describe } from 'vitest';
+import { detected } from './detected';
 import { ctest, dotnet, gradle, make, maven, nextest, pom } from './projects/compiled';
 import { minitest, phpunit, rspec } from './projects/scripted';
 import type { Shop } from './projects/shop';
@@ -22,12 +20,6 @@ afterAll(() => rmSync(HOME, { recursive: true }));
 
 const RUSTUP_HOME = process.env.RUSTUP_HOME ?? join(process.env.HOME ?? '', '.rustup');
 const { decides } = useBench({ environment: { ...process.env, HOME, RUSTUP_HOME } });
-
-/** A project with the commands that `init` would find for it. */
-function detected(files: Files): Project {
-  const [{ setup, test } = { setup: '', test: '' }] = detectChecks(filesOf(files as Record<string, string>));
-  return { files, setup, command: test };
-}
 
 const giving = (number: number) => ({ rate: `return ${number};` });
 

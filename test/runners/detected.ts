@@ -1,10 +1,11 @@
 import { detectChecks } from '@countersign/repo/detect/detect-checks';
 import { filesOf } from '@countersign/repo/detect/testing/files';
 import type { Case, Project } from '@countersign/verifier/testing/bench';
+import type { Files } from '@countersign/verifier/testing/repository';
 
 /** The project with the set-up and the command that `init` would find in its files. */
-export function detected(files: Record<string, string>): Project {
-  const [checks] = detectChecks(filesOf(files));
+export function detected(files: Files): Project {
+  const [checks] = detectChecks(filesOf(files as Record<string, string>));
   if (!checks) throw new Error(`Nothing was detected in ${Object.keys(files).join(', ')}.`);
   return { files, setup: checks.setup, command: checks.test };
 }
