@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import type { RunResult } from '@countersign/contracts/run';
 import type { Layout } from '@countersign/repo/paths/layout';
-import type { AbsentPart, Brief } from './brief';
+import { Usage } from '@countersign/repo/paths/usage';
+import type { AbsentPart, Brief, ReadyStep } from './brief';
 import type { Hold } from './remarks';
 import type { Results, Run } from './runs';
 import { some } from './wording';
@@ -19,17 +20,20 @@ function spells(text: string, path: string): boolean {
 const searches = (command: string, path: string): boolean =>
   command.split(/[\s"';]+/).some((word) => path.startsWith(`${word.replace(/^\.\/|\/\**$/g, '')}/`));
 
-/** The code that has the path in quotes or in an import. It need not spell out the folders that it lies in itself. */
-function codeNaming(layout: Layout, path: string): string | undefined {
+/**
+ * The test, product code or step's script that has the path in quotes or in an import. It need not spell out the folders
+ * that it lies in itself.
+ */
+function codeNaming(layout: Layout, steps: ReadyStep[], path: string): string | undefined {
   const name = posix.basename(path);
-  const isCode = (file: string): boolean =>
-    layout.isCode(file) && [undefined, 'harness'].includes(layout.toolRoleOf(file));
-  return [...layout.texts].find(([file, text]) => {
-    if (!text.includes(name) || !isCode(file)) return false;
+  const { testSide, product } = new Usage(layout, new Set());
+  return [...testSide, ...product, ...steps.flatMap(({ named }) => [...(named?.run ?? [])])].find((file) => {
+    const text = layout.textOf(file);
+    if (!text.includes(name) || !layout.isCode(file)) return false;
     const [quoted, folders] = [layout.namesIn(new Set([file])), file.split('/')];
     const isQuoted = quoted.has(name) && path.split('/').every((part) => quoted.has(part) || folders.includes(part));
     return isQuoted || spells((text.match(IMPORT) ?? []).join('\n'), path);
-  })?.[0];
+  });
 }
 
 const absentIn = ({ change }: Brief): AbsentPart[] => change?.checkout?.absent ?? [];
@@ -55,7 +59,9 @@ function whyNeeded({ steps, change }: Brief, { path, why, reason }: AbsentPart):
     ({ named, command }) => named && (spells(command, path) || (why === 'unfetched' && searches(command, path))),
   );
   if (step) return `Step ${step.name} needs ${path}, which ${reason}`;
-  const file = why === 'unfetched' && (codeNaming(change.base.layout, path) ?? codeNaming(change.claim.layout, path));
+  const file =
+    why === 'unfetched' &&
+    (codeNaming(change.base.layout, steps, path) ?? codeNaming(change.claim.layout, steps, path));
   return file ? `${file} needs ${path}, which ${reason}` : undefined;
 }
 

@@ -218,7 +218,12 @@ describe('submodules', () => {
       obstacles: [{ cause: 'checkout' }],
     });
 
-    const shop = await context.repository({ 'hours.txt': '9', 'check.sh': 'cat docs/the*/x || cat docs/"the"me/x' });
+    const shop = await context.repository({
+      'hours.txt': '9',
+      'src/shop.js': 'exports.open = () => 9;',
+      'docs/build.js': "copy('docs/theme');",
+      'check.sh': 'cat docs/the*/x || cat docs/"the"me/x',
+    });
     const links = { 'docs/theme': rates.base };
     const base = await linking(shop, links, declaring({ 'docs/theme': rates.url }));
     const open = shop.claim(await linking(shop, links, { 'hours.txt': '8' }, base), { base });
