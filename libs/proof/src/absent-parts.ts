@@ -66,12 +66,13 @@ function whyNeeded({ steps, change }: Brief, { path, why, reason }: AbsentPart):
 }
 
 /** What the claim did to the addresses of submodules and LFS files, and what was not run because of it. */
-export const checkoutHolds = (brief: Brief): Hold[] => [
-  ...(brief.change?.checkout?.holds ?? []),
-  ...absentIn(brief)
+export function checkoutHolds(brief: Brief): Hold[] {
+  const unrun = absentIn(brief)
     .filter(({ why }) => why === 'unapproved')
-    .map(({ path }): Hold => ({ code: 'tests_changed', reason: `The steps ran without ${path}.`, paths: [path] })),
-];
+    .map(({ path }) => ({ path, reason: `The steps ran without ${path}.` }));
+  const holds = [...(brief.change?.checkout?.holds ?? []), ...unrun];
+  return holds.map(({ path, reason }) => ({ code: 'tests_changed', reason, paths: [path] }));
+}
 
 const failsWithout = ({ path, reason }: AbsentPart): string => `A step fails without ${path}, which ${reason}`;
 

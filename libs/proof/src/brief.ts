@@ -2,7 +2,6 @@ import type { Dispatch, DispatchedStep } from '@countersign/contracts/run';
 import type { Layout } from '@countersign/repo/paths/layout';
 import type { NamedFiles } from '@countersign/repo/paths/named-files';
 import type { ChangedCode } from '@countersign/repo/syntax/functions/changed-functions';
-import type { Hold } from './remarks';
 
 /** One path of a change. A renamed file is two. */
 export interface Edit {
@@ -37,8 +36,8 @@ export interface AbsentPart {
 export interface CheckoutFacts {
   submodules: string[];
   absent: AbsentPart[];
-  /** For changes to where submodules and LFS files come from. */
-  holds: Hold[];
+  /** The changes to where submodules and LFS files come from, and those that no step could see. */
+  holds: { path: string; reason: string }[];
 }
 
 /** What a claim did to its repository. */

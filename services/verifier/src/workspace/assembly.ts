@@ -1,7 +1,6 @@
 import { join } from 'node:path/posix';
-import type { AbsentPart } from '@countersign/proof/brief';
+import type { AbsentPart, CheckoutFacts } from '@countersign/proof/brief';
 import { Inconclusive } from '@countersign/proof/inconclusive';
-import type { Hold } from '@countersign/proof/remarks';
 import { type History, shallowEnds } from '@countersign/repo/git/history';
 import { excludedBy } from '@countersign/repo/git/lfs-pointers';
 import { hasWorkTree } from '@countersign/repo/git/local-repository';
@@ -59,7 +58,7 @@ const partsOf = ({ part, submodules }: Node): Part[] => [part, ...[...submodules
 /** Gathers the submodules, LFS files and history of a base, and then of a claim on it. */
 export class Assembly {
   readonly absent: AbsentPart[] = [];
-  readonly holds: Hold[] = [];
+  readonly holds: CheckoutFacts['holds'] = [];
   private base?: Node;
 
   constructor(
@@ -147,8 +146,12 @@ export class Assembly {
     const leaveOut = (why: AbsentPart['why'], reason: string): undefined =>
       void this.absent.push({ path, why, reason });
 
+    if (copies.length === 0 && trusted?.isSkipped) {
+      // With the submodule on the claim alone, any bump would turn the tests that need it green.
+      if (this.base) this.holds.push({ path, reason: `The change to ${path} was not run. It ${SKIPPED}` });
+      return leaveOut('skipped', SKIPPED);
+    }
     const isUninitialised = !this.base && copies.length === 0;
-    if (isUninitialised && trusted?.isSkipped) return leaveOut('skipped', SKIPPED);
     if (isUninitialised && !trusted?.url) return leaveOut('skipped', UNDECLARED);
     // What the person's own folder does without, their tests are unlikely to need.
     const isOptional = isUninitialised && local !== undefined && (await hasWorkTree(local));

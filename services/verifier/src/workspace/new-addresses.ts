@@ -1,5 +1,5 @@
 import { join } from 'node:path/posix';
-import type { Hold } from '@countersign/proof/remarks';
+import type { CheckoutFacts } from '@countersign/proof/brief';
 import { redact } from '@countersign/gates/redact';
 import type { CommitContents, Declaration } from '@countersign/repo/git/read-commit';
 
@@ -13,10 +13,14 @@ export function counterpartOf(
 }
 
 /** Holds a claim that changes where clones fetch from, or whether they do. `folder` is that of the repository compared. */
-export function newAddresses(folder: string, base: CommitContents | undefined, claim: CommitContents): Hold[] {
-  const holds: Hold[] = [];
+export function newAddresses(
+  folder: string,
+  base: CommitContents | undefined,
+  claim: CommitContents,
+): CheckoutFacts['holds'] {
+  const holds: CheckoutFacts['holds'] = [];
   const hold = (file: string, path: string, reason: string): void =>
-    void holds.push({ code: 'tests_changed', reason: `${join(folder, path)} ${reason}`, paths: [join(folder, file)] });
+    void holds.push({ reason: `${join(folder, path)} ${reason}`, path: join(folder, file) });
 
   for (const declared of claim.declarations) {
     const { path, url = 'no address', isSkipped } = declared;

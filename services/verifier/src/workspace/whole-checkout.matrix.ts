@@ -202,6 +202,13 @@ describe('submodules', () => {
     }
   });
 
+  it('leaves out one that the base skips, and holds its bump', async () => {
+    const [rates, shop] = [await context.repository({ a: '1' }), await context.repository({})];
+    const base = await linking(shop, { extra: rates.base }, declaring({ extra: rates.url }, 'update = none\n'));
+    const bump = shop.claim(await linking(shop, { extra: await rates.commit({ a: '2' }) }, {}, base), { base });
+    await judges(bump, [step('true')], 'tests_changed', 'The change to extra was not run', { kind: 'chore' });
+  });
+
   it('goes without one that nobody has or needs, and is inconclusive where one is needed', async () => {
     const { rates, shop: needing, claim } = await shopWith('libs/rates', 200);
     await removeTree(rates.url);
@@ -332,7 +339,7 @@ describe('an incomplete clone', () => {
     );
     expect(message).toContain('is a partial clone that lacks files');
     await git(['config', 'remote.origin.url', shop.url], { cwd: url });
-    execSync(message.split('with: ')[1]!, { cwd: url, stdio: 'pipe' });
+    execSync(message.replace(/.*with: /, ''), { cwd: url, stdio: 'pipe' });
     await removeTree(shop.url);
     expect(await output(offline, command)).toBe('head\nfar\nv1\n3\n');
   });
