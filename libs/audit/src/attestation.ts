@@ -18,6 +18,8 @@ export interface Statement {
     warnedTests: string[];
     countersign: {
       task_id: string;
+      /** The git tree that was judged, which a reworded or squashed commit has too. */
+      tree?: string;
       claimant: string;
       verifier: string;
       approver?: string;
@@ -57,6 +59,7 @@ export function attest(task: Task, { position, hash }: Checkpoint, key: KeyObjec
       warnedTests: steps.filter(({ status }) => status !== 'passed').map(({ name }) => name),
       countersign: {
         task_id: id,
+        tree: claim.result?.tree,
         claimant: claim.claimant,
         verifier: claim.verdict.by,
         approver: claim.approval?.by,
@@ -72,6 +75,8 @@ export function attest(task: Task, { position, hash }: Checkpoint, key: KeyObjec
 
 export interface Expected {
   commit?: string;
+  /** That of `commit`, where it is known. With it, an attestation of any commit of the same files will do. */
+  tree?: string;
   repository?: string;
   task?: string;
   /** A task can regress after it was attested, which only a fresh attestation shows. */
@@ -81,10 +86,15 @@ export interface Expected {
 /** The statement in an attestation, provided that this key signed it and that it says all that is expected. */
 export function openAttestation(text: string, key: KeyObject, expected: Expected): Statement {
   const statement = openSigned(TYPE, text, key) as Statement;
-  const { task_id, issued_at } = statement.predicate.countersign;
+  const { task_id, tree, issued_at } = statement.predicate.countersign;
   const [subject] = statement.subject;
   const commit = subject?.digest.gitCommit;
-  const attested = { commit, repository: commit && subject?.name, task: task_id };
+  const hasSameFiles = tree !== undefined && tree === expected.tree;
+  const attested = {
+    commit: hasSameFiles ? expected.commit : commit,
+    repository: commit && subject?.name,
+    task: task_id,
+  };
   for (const field of ['commit', 'repository', 'task'] as const) {
     if (expected[field] === undefined || expected[field] === attested[field]) continue;
     const actual = attested[field] === undefined ? `no ${field}` : `the ${field} ${attested[field]}`;

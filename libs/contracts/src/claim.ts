@@ -42,6 +42,7 @@ export const SubmittedClaim = z.object({
   team: z.string().optional(),
   summary: z.string(),
   commit: z.string().optional(),
+  bundle: Digest.optional().describe('The git bundle in which the commit was sent.'),
   kind: ClaimedKind.optional(),
   late: z.boolean().optional().describe('It was called a refactor only after another claim was held or rejected.'),
   wrong_tests: WrongTests.optional(),

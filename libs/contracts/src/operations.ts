@@ -1,6 +1,8 @@
 import type { z } from 'zod';
 import { auditOperations } from './operations/audit';
+import { bundleOperations } from './operations/bundles';
 import { claimOperations } from './operations/claims';
+import { commitOperations } from './operations/commits';
 import { escalationOperations } from './operations/escalation';
 import { eventOperations } from './operations/events';
 import { inspectorOperations } from './operations/inspector';
@@ -16,6 +18,8 @@ export const operations = {
   ...claimOperations,
   ...registryOperations,
   ...trialOperations,
+  ...bundleOperations,
+  ...commitOperations,
   ...eventOperations,
   ...auditOperations,
   ...escalationOperations,

@@ -20,6 +20,8 @@ export interface Questions {
   attest(input: { task_id: string; position: number }): Signed;
   /** Absent when a branch of the repository does not lead to each of the two. */
   descends(input: { url: string; commit: string; from: string }): { descends?: boolean };
+  /** Absent when no branch leads to the commit, or the repository cannot be read. */
+  tree(input: { url: string; commit: string }): { tree?: string };
   reconcile(input: Parsed<'reconcile'>): Output<'reconcile'>;
 }
 

@@ -41,6 +41,8 @@ export interface Dispatch {
   pool: string;
   steps: DispatchedStep[];
   commit?: string;
+  /** The commit was sent in a bundle, and the repository's URL need not have it. */
+  bundled?: boolean;
   repository?: DispatchedRepository;
   /** The contract's. */
   kind?: Kind;

@@ -8,6 +8,8 @@ import { Commit, list, RelativePath, Slug } from './scalars';
 export const NewTrial = z.strictObject({
   repository: NewRepository.describe('It need not be registered, and is not saved.'),
   commit: Commit.optional().describe('Default: the repository’s HEAD.'),
+  bundled: z.boolean().optional().describe('`commit` was sent in a bundle, under the repository’s name.'),
+  only_reach: z.boolean().optional().describe('Run nothing, and only learn whether the pool can read the URL.'),
   pool: Slug.optional(),
   detect: list(z.enum(['setup', 'default_steps', 'linters']), 3)
     .optional()

@@ -33,7 +33,7 @@ export function openRun({ claims, last_recheck }: Task): OpenRun | undefined {
 
 /** What a worker is sent for a run, but for the steps, whose hidden parts are in the store. */
 export function dispatchOf(registry: Registry, task: Task, { claim, run, recheck }: OpenRun): Omit<Dispatch, 'steps'> {
-  const { commit, summary = '', kind, late, wrong_tests, criteria } = task.claims[claim - 1] ?? {};
+  const { commit, bundle, summary = '', kind, late, wrong_tests, criteria } = task.claims[claim - 1] ?? {};
   const { title, description, acceptance_criteria } = task;
   const registered = task.repository && registry.repositories.get(task.repository.name);
   // What failed when the task was verified has not regressed.
@@ -44,6 +44,7 @@ export function dispatchOf(registry: Registry, task: Task, { claim, run, recheck
     run,
     pool: task.pool,
     commit,
+    bundled: bundle ? true : undefined,
     repository: registered && {
       ...task.repository,
       name: registered.name,

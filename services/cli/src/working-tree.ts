@@ -7,6 +7,10 @@ const SHOWN = 10;
 export const findCommit = (revision: string, cwd: string): Promise<string | undefined> =>
   orNothing(usersGit(['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`], cwd));
 
+/** Undefined unless the repository at `cwd` has a commit with this full id. */
+export const findTree = (commit: string, cwd: string): Promise<string | undefined> =>
+  orNothing(usersGit(['rev-parse', '--quiet', '--verify', `${commit}^{commit}^{tree}`], cwd));
+
 /** A full id is taken as it is, since the commit may exist only where the verifier fetches from. */
 export async function commitId(revision: string, cwd: string): Promise<string> {
   const id = /^[0-9a-f]{40}$/i.test(revision) ? revision : await findCommit(revision, cwd);

@@ -45,6 +45,7 @@ export class Answers implements OnApplicationBootstrap, OnModuleDestroy {
         const history = await repositories.history(url, from).catch(() => undefined);
         return { descends: await history?.descends(commit, from) };
       },
+      tree: async ({ url, commit }) => ({ tree: await repositories.treeOf(url, commit).catch(() => undefined) }),
       reconcile: ({ dry_run }) => sweeper.sweepAll(dry_run),
     };
   }

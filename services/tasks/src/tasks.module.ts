@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { AuditModule } from './audit/audit.module';
+import { BundleHandlers } from './bundles/bundle-handlers';
 import { CoreModule } from './core.module';
 import { EventStream } from './doors/event-stream';
 import { HttpDoor } from './doors/http-door';
@@ -7,6 +8,7 @@ import { NatsDoor } from './doors/nats-door';
 import { ReferencesController } from './doors/references.controller';
 import { EscalationModule } from './escalation/escalation.module';
 import { ClaimCommands } from './handlers/claim-commands';
+import { CommitQueries } from './handlers/commit-queries';
 import { EventQueries } from './handlers/event-queries';
 import { EvidenceScanner } from './handlers/evidence-scanner';
 import { RegistryHandlers } from './handlers/registry-handlers';
@@ -47,6 +49,8 @@ import { WorkGateModule } from './work-gate/work-gate.module';
     EventQueries,
     TrialQueue,
     TrialHandlers,
+    BundleHandlers,
+    CommitQueries,
   ],
 })
 export class TasksModule {}

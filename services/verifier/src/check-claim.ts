@@ -30,7 +30,7 @@ async function check(checking: Checking): Promise<RunResult> {
   let source: Source | undefined;
   try {
     onProgress?.('fetching the commit');
-    source = await context.mirrors.open({ repository, commit, recheck }, signal);
+    source = await context.mirrors.open({ repository, commit, recheck, bundles: context.bundles }, signal);
     onProgress?.('reading the change');
     const commits = listCommits(source, recheck);
     const { edits, texts } = await judge('read', commits, recheck ? undefined : dispatch.gates);

@@ -11,6 +11,7 @@ import type { PoolSettings } from './settings';
 import { HttpClient } from './steps/http-client';
 import { Steps } from './steps/steps';
 import type { Slot } from './worker/slots';
+import type { Bundles } from './workspace/bundles';
 import { Checkouts } from './workspace/checkouts';
 import { Mirrors } from './workspace/mirrors';
 import { Setups } from './workspace/setups';
@@ -33,6 +34,8 @@ export interface CleanContext {
   chores: Chores;
   /** A worker gives each job a copy of the context with the job's own slot. */
   slot?: Slot;
+  /** A job whose commit was sent in a bundle has these in its copy too. */
+  bundles?: Bundles;
   close(): Promise<void>;
 }
 

@@ -19,7 +19,7 @@ const FINDINGS_RECORDED = 40;
 
 type Contents = Pick<
   SubmittedClaim,
-  'summary' | 'commit' | 'kind' | 'wrong_tests' | 'criteria' | 'evidence' | 'found' | 'closes'
+  'summary' | 'commit' | 'bundle' | 'kind' | 'wrong_tests' | 'criteria' | 'evidence' | 'found' | 'closes'
 >;
 
 /** `findings` are what the gates made of the summary and the evidence. */

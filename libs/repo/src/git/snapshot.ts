@@ -10,6 +10,13 @@ export interface Snapshot {
   head?: { commit: string; tree: string };
 }
 
+export interface SnapshotOptions {
+  /** For git in the work tree itself. A repository inside it keeps its own objects. */
+  env?: Record<string, string>;
+  /** Answers with those of a repository's untracked files that are not to be stored. */
+  leaveOut?(root: string, untracked: string[]): Promise<string[]>;
+}
+
 /** Left by running tests, and never the work, also where nobody has ignored them. */
 const LITTER = ['node_modules', '__pycache__', '.pytest_cache', '.venv'];
 const ALL_BUT_LITTER = ['.', ...LITTER.map((name) => `:(exclude,glob)**/${name}/**`)];
@@ -22,9 +29,13 @@ const ADD_CONFIG = ['safecrlf', 'splitIndex', 'ignoreStat', 'sparseCheckout'].fl
  * Stores every file that is not ignored, through an index of our own. The user's branch and index are not written, and
  * `assume-unchanged` hides nothing. Keeping `index` between calls spares reading unchanged files.
  */
-export async function snapshot(root: string, index: string): Promise<Snapshot> {
+export async function snapshot(
+  root: string,
+  index: string,
+  { env, leaveOut }: SnapshotOptions = {},
+): Promise<Snapshot> {
   const run = (args: string[], input?: string): Promise<string> =>
-    usersGit([...ADD_CONFIG, ...args], root, { env: { GIT_INDEX_FILE: index }, input });
+    usersGit([...ADD_CONFIG, ...args], root, { env: { ...env, GIT_INDEX_FILE: index }, input });
   const [commit, tree] = (await orNothing(run(['rev-parse', 'HEAD', 'HEAD^{tree}'])))?.split('\n') ?? [];
   await run(['read-tree', ...(commit ? ['--reset', commit] : ['--empty'])]);
   const [listing, unchecked] = await Promise.all([
@@ -32,11 +43,13 @@ export async function snapshot(root: string, index: string): Promise<Snapshot> {
     outsideSparseCheckout(root),
   ]);
   const nested = await nestedRepositories(root, listing);
-  await run(['add', '--all', '--', ...ALL_BUT_LITTER, ...nested.map((path) => `:(exclude,literal)${path}`)]);
+  const left = (await leaveOut?.(root, listing.match(/(?<=(?:^|\0)\? )[^\0]+/g) ?? [])) ?? [];
+  const paths = [...ALL_BUT_LITTER, ...[...nested, ...left].map((path) => `:(exclude,literal)${path}`)];
+  await run(['add', '--all', '--pathspec-from-file=-', '--pathspec-file-nul'], paths.join('\0'));
 
   const entries = [...unchecked];
   for (const path of nested) {
-    const id = await commitOfFiles(join(root, path), `${index}.nested`);
+    const id = await commitOfFiles(join(root, path), `${index}.nested`, { leaveOut });
     if (id) entries.push(`160000 ${id} 0\t${path}`);
   }
   if (entries.length > 0) await run(['update-index', '-z', '--index-info'], `${entries.join('\0')}\0`);
@@ -74,7 +87,7 @@ async function nestedRepositories(root: string, listing: string): Promise<string
  * A commit with the files of a nested repository as they are: its HEAD, or one on no branch that is the same for as long
  * as they are. One with neither commits nor files has none.
  */
-async function commitOfFiles(root: string, index: string): Promise<string | undefined> {
+async function commitOfFiles(root: string, index: string, options: SnapshotOptions): Promise<string | undefined> {
   const ask = ['status', '--porcelain=v2', '--branch', '--untracked-files=normal', '--ignore-submodules=none'];
   const status = await usersGit(['--no-optional-locks', ...ask], root).catch((cause: Error) => {
     throw new UnusableClone(`${root} has a .git that git cannot read. Remove that, or have git ignore the folder.`, {
@@ -82,7 +95,7 @@ async function commitOfFiles(root: string, index: string): Promise<string | unde
     });
   });
   if (!/^[^#]/m.test(status)) return /^# branch\.oid (\w+)/m.exec(status)?.[1];
-  const { tree, head } = await snapshot(root, index).finally(() => rm(index, { force: true }));
+  const { tree, head } = await snapshot(root, index, options).finally(() => rm(index, { force: true }));
   if (tree === head?.tree) return head.commit;
   return commitTree(root, tree, head ? [head.commit] : [], 'What is not committed', TIMELESS);
 }

@@ -1,4 +1,4 @@
-import { authorship, git, type GitOptions, orNothing } from './git';
+import { authorship, git, gitBytes, type GitOptions, orNothing } from './git';
 
 export interface WorkTree {
   root: string;
@@ -6,19 +6,24 @@ export interface WorkTree {
   gitFolder: string;
 }
 
+const asUser = (cwd: string, options: GitOptions): GitOptions => ({
+  ...options,
+  cwd,
+  env: {
+    GIT_CONFIG_GLOBAL: undefined,
+    GIT_CONFIG_NOSYSTEM: undefined,
+    GIT_NO_LAZY_FETCH: undefined,
+    ...process.env,
+    ...options.env,
+  },
+});
+
 /** In the user's own repository, their ignore rules, line-ending settings and credentials apply. */
 export const usersGit = (args: string[], cwd: string, options: GitOptions = {}): Promise<string> =>
-  git(args, {
-    ...options,
-    cwd,
-    env: {
-      GIT_CONFIG_GLOBAL: undefined,
-      GIT_CONFIG_NOSYSTEM: undefined,
-      GIT_NO_LAZY_FETCH: undefined,
-      ...process.env,
-      ...options.env,
-    },
-  });
+  git(args, asUser(cwd, options));
+
+export const usersGitBytes = (args: string[], cwd: string, options: GitOptions): Promise<Buffer> =>
+  gitBytes(args, asUser(cwd, options));
 
 export async function findWorkTree(folder: string): Promise<WorkTree | undefined> {
   const question = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir'];
@@ -34,12 +39,18 @@ export const commitTree = (root: string, tree: string, parents: string[], messag
   });
 
 /** The tree that holds both commits' changes, or nothing when they conflict. */
-export const mergedTree = (root: string, one: string, other: string): Promise<string | undefined> =>
-  orNothing(usersGit(['merge-tree', '--write-tree', '--no-messages', one, other], root));
+export const mergedTree = (root: string, one: string, other: string, env = {}): Promise<string | undefined> =>
+  orNothing(usersGit(['merge-tree', '--write-tree', '--no-messages', one, other], root, { env }));
 
 /** Makes the change between the trees `from` and `to` on the tree `onto`, unless they conflict. */
-export async function replay(root: string, from: string, to: string, onto: string): Promise<string | undefined> {
-  const fork = await commitTree(root, from, [], 'Before');
-  const side = (tree: string): Promise<string> => commitTree(root, tree, [fork], 'After');
-  return mergedTree(root, await side(onto), await side(to));
+export async function replay(
+  root: string,
+  from: string,
+  to: string,
+  onto: string,
+  env = {},
+): Promise<string | undefined> {
+  const fork = await commitTree(root, from, [], 'Before', env);
+  const side = (tree: string): Promise<string> => commitTree(root, tree, [fork], 'After', env);
+  return mergedTree(root, await side(onto), await side(to), env);
 }

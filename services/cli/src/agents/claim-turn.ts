@@ -52,7 +52,7 @@ async function check(turn: Turn, { turnText, lastMessage = turnText }: HookEvent
   }
   const { task_id, base } = await (open ? rebase(turn, open) : create(turn));
   const commit = await ledger.snapshots.commit(ledger.now.tree, [base], 'The agent’s changes');
-  await ledger.snapshots.send(agent, turn.project.repository, commit);
+  await ledger.snapshots.send(person, turn.project.repository, commit);
   const claim = { task_id, summary: summaryOf(lastMessage), commit };
   try {
     return await conclude(turn, await follow(turn, await agent.call('claim_done', claim)));

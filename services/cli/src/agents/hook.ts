@@ -47,7 +47,7 @@ async function answerFor(moment: Moment, event: HookEvent, options: HookOptions)
       answer =
         withoutServer(ledger) ??
         (await (await import('./claim-turn')).claimTurn(ledger, await withServer(project, options), agent, event));
-    return answer;
+    return ledger.snapshots.withLeftOut(answer, moment, event.session);
   } finally {
     if (moment === 'stop') ledger.noteStop(event, answer.block !== undefined);
     ledger.save();

@@ -20,6 +20,7 @@ import { enrolAgent, enrolPerson } from './enrol';
 import { Ledger } from './ledger';
 import { dataFolder, type DataOptions, type Project, projectFile, projectFolder } from './project';
 import { type CheckOptions, planRepository } from './register';
+import { Snapshots } from './snapshots';
 
 export interface InitOptions extends DataOptions, OutputOptions, CheckOptions {
   agent?: AgentName;
@@ -35,6 +36,7 @@ interface Summary {
   written: string[];
   note?: string;
   trial?: Tried;
+  without: string[];
 }
 
 export async function init(options: InitOptions): Promise<void> {
@@ -57,13 +59,9 @@ export async function init(options: InitOptions): Promise<void> {
     const caller = await client.call('whoami', {});
     if (!hasRole(caller, 'admin'))
       throw new UsageError(`${caller.name} is not an admin, and only an admin registers repositories and agents.`);
-    const ledger = await Ledger.open(projectFolder(options, tree), tree, agent);
-    const { register, trial } = await planRepository(
-      client,
-      tree,
-      await ledger.snapshots.commitOf(ledger.now),
-      options,
-    );
+    const snapshots = await Snapshots.open(projectFolder(options, tree), tree);
+    const server = { url: target.url, local, repository: known?.repository };
+    const { register, trial, without } = await planRepository(client, server, tree, snapshots, options);
     const admin = { ...target, client, name: caller.name };
     const person = await enrolPerson(admin, known?.person, options.person);
     const worker = await enrolAgent(admin, known?.agents[agent], agent, person.name);
@@ -79,7 +77,16 @@ export async function init(options: InitOptions): Promise<void> {
     } satisfies Project);
     const written = writeConfig(tree, config.files);
     (await Ledger.open(projectFolder(options, tree), tree, agent)).begin();
-    return { repository, person: person.name, agent: worker.name, tokens: file, written, note: config.note, trial };
+    return {
+      repository,
+      person: person.name,
+      agent: worker.name,
+      tokens: file,
+      written,
+      note: config.note,
+      trial,
+      without,
+    };
   }, target);
   const again = ['init', ...(options.data ? ['--data', options.data] : []), '--agent', agent, '--try'];
   print(options, summary, () => render(summary, again));
@@ -109,7 +116,7 @@ function chooseAgent(root: string, saved?: Project): AgentName {
 const isBlocked = ({ trial }: Summary): boolean => resultOf(trial)?.outcome === 'blocked';
 
 function render(summary: Summary, again: string[]): string {
-  const { repository, person, agent, tokens, written, note, trial } = summary;
+  const { repository, person, agent, tokens, written, note, trial, without } = summary;
   const rows = renderRows([
     ...settingRows(repository, trial),
     ['You', `${person}, who owns the checks and approves`],
@@ -120,5 +127,7 @@ function render(summary: Summary, again: string[]): string {
   const ending = isBlocked(summary)
     ? 'Not ready: until then, no work of your agent’s can be verified here.'
     : 'Start your agent here. Whenever it stops after changing files, its work is checked.';
-  return [rows.join('\n'), ...findingsOf(trial, again), [ending, note].filter(Boolean).join('\n')].join('\n\n');
+  return [rows.join('\n'), ...without, ...findingsOf(trial, again), [ending, note].filter(Boolean).join('\n')].join(
+    '\n\n',
+  );
 }

@@ -1,9 +1,9 @@
-import { basename, dirname } from 'node:path';
 import type { Client } from '@countersign/client/client';
 import { parse } from '@countersign/contracts/parse';
 import { NewRepository, type Repository } from '@countersign/contracts/repository';
 import { hintsIn } from '@countersign/repo/detect/hints';
 import { readProjectFiles } from '@countersign/repo/detect/project-files';
+import { fetchMissing } from '@countersign/repo/git/missing-objects';
 import type { WorkTree } from '@countersign/repo/git/work-tree';
 import { setupOf, testSteps } from '@countersign/trial/settings';
 import { environmentIn, type EnvironmentOptions } from '../commands/environment-options';
@@ -11,8 +11,10 @@ import { UsageError } from '../errors';
 import { NO_TESTS } from '../test-steps';
 import { settingsOf, withMore } from '../trial/settings';
 import { resultOf, type Tried, trySettings } from '../trial/try-settings';
+import { chooseUrl, describeLoss, type Server } from './choose-url';
 import { asName } from './enrol';
 import { keyOf } from './project';
+import type { Snapshots } from './snapshots';
 
 export interface CheckOptions extends EnvironmentOptions {
   test?: string[];
@@ -24,29 +26,42 @@ export interface CheckOptions extends EnvironmentOptions {
 export interface Plan {
   register(person: Client): Promise<Repository>;
   trial?: Tried;
+  /** What the checks will go without. */
+  without: string[];
 }
 
 /**
- * Works out what to register by trying `commit`, and answers with the call that does it. Checks that are registered
+ * Works out what to register by trying the files as they are, and answers with the call that does it. Checks that are registered
  * stay unless options replace them: an agent may have edited the files that they would be detected from.
  */
 export async function planRepository(
   client: Client,
-  { gitFolder }: WorkTree,
-  commit: string,
+  server: Server,
+  { root, gitFolder }: WorkTree,
+  snapshots: Snapshots,
   options: CheckOptions,
 ): Promise<Plan> {
-  const url = basename(gitFolder) === '.git' ? dirname(gitFolder) : gitFolder;
+  const now = await snapshots.take(root);
+  if (now.head) await fetchMissing(gitFolder, now.head.commit);
   const { repositories } = await client.call('list_repositories', {});
-  const existing = repositories.find((repository) => repository.url === url);
+  const choice = await chooseUrl(client, gitFolder, server, repositories);
+  const { existing, url } = choice;
+  const hasHistory = await snapshots.setRoute(choice.reads === 'nothing' ? undefined : url, now);
+  const leftOut = snapshots.leftOut.get(root);
+  const without = [describeLoss(choice, hasHistory) ?? [], leftOut?.describe() ?? []].flat();
+  const plain = asName(/([^/:]+?)(?:\/?\.git)?\/*$/.exec(url)?.[1] ?? '') || 'repository';
+  const isTaken = repositories.some((each) => each.name === plain);
+  const name = existing?.name ?? (isTaken ? `${plain}-${keyOf(url).slice(0, 6)}` : plain);
+  // The first bundle is the largest, so it is sent now and not while an agent waits.
+  const commit = await snapshots.commitOf(now);
+  const bundled = await snapshots.send(client, name, commit);
+
   const environment = environmentIn(options);
   const isAsked = options.try || options.test || options.setup !== undefined || Object.keys(environment).length > 0;
-  if (existing?.default_steps.length && !isAsked) return { register: async () => existing };
+  if (existing?.default_steps.length && !isAsked) return { register: async () => existing, without };
 
-  const { checks } = hintsIn(await readProjectFiles(gitFolder, commit));
+  const { checks } = hintsIn(await readProjectFiles(snapshots.folder, commit));
   const detected = checks.map(({ test }) => test);
-  const plain = asName(basename(url)) || 'repository';
-  const name = repositories.some((each) => each.name === plain) ? `${plain}-${keyOf(url).slice(0, 6)}` : plain;
   const known = existing
     ? settingsOf(options.test ? { ...existing, default_steps: [] } : existing)
     : { name, url, setup: setupOf(checks) };
@@ -58,7 +73,13 @@ export async function planRepository(
   // A person who chose the tests has chosen the checks.
   const isDetected = default_steps.every(({ type, command }) => type !== 'test' || detected.includes(command));
   const detect = isDetected && !options.test ? ['linters' as const] : [];
-  const trial = options.try === false ? undefined : await trySettings(client, { repository, commit, detect });
+  const ignored = choice.reads === 'folder' ? leftOut?.files.map(({ path }) => path) : undefined;
+  const trial =
+    options.try === false ? undefined : await trySettings(client, { repository, commit, bundled, detect, ignored });
   const input = resultOf(trial)?.repository ?? repository;
-  return { trial, register: (person) => person.call(existing ? 'update_repository' : 'register_repository', input) };
+  return {
+    trial,
+    without,
+    register: (person) => person.call(existing ? 'update_repository' : 'register_repository', input),
+  };
 }

@@ -4,6 +4,7 @@ import type { Audit } from '@countersign/contracts/record';
 import type { Command } from 'commander';
 import { call, withClient } from '../connection';
 import { REFUSED, UsageError } from '../errors';
+import type { VerdictOptions } from '../look-up-verdict';
 import { type OutputOptions, print, printJson } from '../output';
 import type { AttestationOptions } from '../record/offline';
 import { renderAudit, renderAuditStatus } from '../render/audit';
@@ -87,6 +88,12 @@ function addAuditCommands(audit: Command): void {
 export function addRecordCommands(program: Command): void {
   addAuditCommands(program.command('audit').description('check, export and repair the record'));
 
+  command(program, 'verdict [revision]', 'say whether a commit’s files were verified (default: HEAD); exits 1 if not')
+    .option('--repository <name>', 'default: the one that `init` registered here')
+    .action(async (revision: string | undefined, options: VerdictOptions) =>
+      (await import('../look-up-verdict')).lookUpVerdict(revision ?? 'HEAD', options),
+    );
+
   command(program, 'attest <task>', 'print a signed in-toto statement that a task, and so its commit, is verified')
     .option('--output <file>', 'instead of standard output')
     .action(async (task_id: string, { output }: { output?: string }) => {
@@ -102,7 +109,10 @@ export function addRecordCommands(program: Command): void {
   )
     .argument('<file>', 'from `countersign attest`')
     .requiredOption('--key <file>', 'from `countersign audit key`')
-    .option('--commit <id>', 'the full id of the commit that must be attested')
+    .option(
+      '--commit <id>',
+      'the full id of the commit that must be attested; in a clone, one of the same files will do',
+    )
     .option('--repository <name>', 'the registered repository that it must be attested in')
     .option('--task <id>', 'the task that must be attested')
     .option('--max-age <duration>', 'refuse an older attestation, since work can regress')

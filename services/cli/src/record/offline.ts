@@ -10,6 +10,7 @@ import { streamDecoder } from '@countersign/repo/text';
 import { REFUSED, UsageError } from '../errors';
 import { type OutputOptions, print } from '../output';
 import { readText } from '../read-text';
+import { findTree } from '../working-tree';
 
 async function readKey(path: string): Promise<KeyObject> {
   const pem = await readText(path);
@@ -48,7 +49,8 @@ export async function verifyExport(path: string, keyFile: string, options: Outpu
   return checkExport(linesOf(path), await readKey(keyFile)).catch((error: unknown) => refuse(path, options, error));
 }
 
-export type AttestationOptions = OutputOptions & Omit<Expected, 'maxAgeSeconds'> & { key: string; maxAge?: string };
+export type AttestationOptions = OutputOptions &
+  Omit<Expected, 'tree' | 'maxAgeSeconds'> & { key: string; maxAge?: string };
 
 function expectedBy({ commit, repository, task, maxAge }: AttestationOptions): Expected {
   if (commit === undefined && task === undefined)
@@ -64,8 +66,9 @@ function expectedBy({ commit, repository, task, maxAge }: AttestationOptions): E
 
 export async function checkAttestation(path: string, options: AttestationOptions): Promise<void> {
   const [expected, key, text] = [expectedBy(options), await readKey(options.key), await readText(path)];
+  const tree = expected.commit && (await findTree(expected.commit, process.cwd()));
   try {
-    const statement = openAttestation(text, key, expected);
+    const statement = openAttestation(text, key, { ...expected, tree });
     const { task_id, claimant, verifier, verified_at, disclosures } = statement.predicate.countersign;
     const lines = [
       `${expected.commit ?? task_id} is verified: task ${task_id}, claimed by ${claimant}, judged by ${verifier} at ${verified_at}.`,

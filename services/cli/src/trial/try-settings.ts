@@ -17,12 +17,14 @@ async function ignoredIn(folder: string): Promise<string[]> {
   return (listing?.split('\0') ?? [])
     .map((path) => path.replace(/\/$/, ''))
     .filter((path) => RelativePath.safeParse(path).success)
-    .sort((a, b) => a.split('/').length - b.split('/').length)
-    .slice(0, limits.listItems);
+    .sort((a, b) => a.split('/').length - b.split('/').length);
 }
 
 export const trySettings = async (client: Client, trial: NewTrial): Promise<Tried> =>
-  followTrial(client, { ...trial, ignored: await ignoredIn(trial.repository.url) });
+  followTrial(client, {
+    ...trial,
+    ignored: [...(trial.ignored ?? []), ...(await ignoredIn(trial.repository.url))].slice(0, limits.listItems),
+  });
 
 export const resultOf = (tried: Tried | undefined): TrialResult | undefined =>
   tried && 'outcome' in tried ? tried : undefined;

@@ -49,6 +49,11 @@ export class History {
     });
   }
 
+  /** Undefined unless the mirror has the commit. */
+  treeOf(commit: string): Promise<string | undefined> {
+    return this.git(['rev-parse', '--verify', `${commit}^{commit}^{tree}`]).catch(() => undefined);
+  }
+
   /** Whether the commit's file at a path names a task. Undefined when it has no regular file there. */
   fileNames({ id }: Commit, path: string, task: string): Promise<boolean | undefined> {
     return this.remembered(`${id}:${path} ${task}`, async () => {

@@ -30,6 +30,12 @@ export class Repositories implements OnModuleDestroy, OnApplicationShutdown {
     return history;
   }
 
+  /** Undefined unless a branch leads to the commit. */
+  async treeOf(url: string, commit: string): Promise<string | undefined> {
+    const known = await this.copies.get(url)?.history?.treeOf(commit);
+    return known ?? (await this.history(url, commit)).treeOf(commit);
+  }
+
   onModuleDestroy(): void {
     this.stopping.abort();
   }

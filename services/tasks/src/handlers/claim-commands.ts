@@ -17,6 +17,8 @@ import { TaskReader } from '../log/task-reader';
 import { Writer } from '../log/writer';
 import { Topology } from '../relay/topology';
 import { Artifacts } from '../store/artifacts';
+import { bundleOfClaim } from '../store/bundles';
+import { Database } from '../store/database';
 import { EvidenceScanner } from './evidence-scanner';
 import { recordResult } from './record-result';
 
@@ -34,6 +36,7 @@ export class ClaimCommands {
     private readonly artifacts: Artifacts,
     private readonly scanner: EvidenceScanner,
     private readonly topology: Topology,
+    private readonly database: Database,
   ) {}
 
   @Handles('claim_done')
@@ -41,9 +44,10 @@ export class ClaimCommands {
     const { task_id, summary, commit, kind, wrong_tests, criteria, evidence = [], wait } = input;
     const clean = evidence.length === 0 && scanSummary(summary, EVERY_RULE).length === 0;
     const scanned = clean ? { findings: [] } : await this.scan(input, call);
+    const bundle = commit && (await bundleOfClaim(this.database, task_id, commit));
     const task = await this.writer.submit(
       'claim_done',
-      { task_id, summary, commit, kind, wrong_tests, criteria, ...scanned },
+      { task_id, summary, commit, bundle, kind, wrong_tests, criteria, ...scanned },
       call,
     );
     return wait ? this.tasks.verdict(task_id, wait, task.claims.length) : task;

@@ -58,7 +58,8 @@ export class TrialHandlers implements OnApplicationBootstrap, OnModuleDestroy {
     if (Buffer.byteLength(message) > limits.trialBytes)
       throw new Problem('E_TOO_LARGE', `A trial holds ${limits.trialBytes} bytes. Give fewer steps or ignored paths.`);
 
-    const trial = { id, pool: input.pool ?? 'default', fingerprint: idempotency?.fingerprint };
+    const repository = input.bundled ? input.repository.name : undefined;
+    const trial = { id, pool: input.pool ?? 'default', fingerprint: idempotency?.fingerprint, repository };
     if (await addTrial(this.database, trial)) {
       const reason = await this.queue.add(trial, message);
       if (reason === undefined) return { id, status: 'queued' };

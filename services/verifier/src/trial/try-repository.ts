@@ -69,8 +69,13 @@ export async function tryRepository(
 
   let source: Source | undefined;
   try {
+    if (trial.only_reach) {
+      onProgress(`reading ${trial.repository.url}`);
+      const commit = await context.mirrors.headOf(toDispatched(trial.repository), signal);
+      return { outcome: 'ready', commit, repository: trial.repository, steps: [], notes: [], obstacles: [] };
+    }
     onProgress('fetching the commit');
-    source = await context.mirrors.openAt(toDispatched(trial.repository), trial.commit, signal);
+    source = await context.mirrors.openAt(toDispatched(trial.repository), trial.commit, signal, context.bundles);
     const change = await readUnchanged(source);
     const { layout } = change.base;
     const project: Project = {

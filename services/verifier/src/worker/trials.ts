@@ -6,6 +6,7 @@ import { log } from '@countersign/runtime/log';
 import { Injectable } from '@nestjs/common';
 import { cleanLog } from '../steps/log';
 import { tryRepository } from '../trial/try-repository';
+import { Bundles } from '../workspace/bundles';
 import { Jobs, REPORT_BYTES } from './jobs';
 import { ProgressReports } from './progress-reports';
 
@@ -38,11 +39,12 @@ export class Trials {
     const { stopping } = this.jobs;
     stopping.addEventListener('abort', () => own.abort(), { signal });
     const progress = new ProgressReports(this.tasks, { trial: id }, () => own.abort());
+    const bundles = trial.bundled ? new Bundles(this.tasks, { trial: id }, signal) : undefined;
     // Its caller may have gone while it was queued.
     void progress.send();
     try {
       const result = await this.jobs.inSlot(progress, signal, (context) =>
-        tryRepository(trial, context, signal, progress.note),
+        tryRepository(trial, { ...context, bundles }, signal, progress.note),
       );
       signal.throwIfAborted();
       return { result: shortenTrial(result, REPORT_BYTES) };

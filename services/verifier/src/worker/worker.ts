@@ -9,6 +9,7 @@ import { startSpan } from '@countersign/runtime/tracing';
 import { Injectable } from '@nestjs/common';
 import { checkClaim } from '../check-claim';
 import { cleanLog } from '../steps/log';
+import { Bundles } from '../workspace/bundles';
 import { Jobs, REPORT_BYTES } from './jobs';
 import { running, runs, runSeconds } from './metrics';
 import { Pauses } from './pauses';
@@ -107,7 +108,10 @@ export class Worker {
   private checkInSlot(dispatch: Dispatch, signal: AbortSignal): Promise<RunResult> {
     const { task_id, claim, run } = dispatch;
     const progress = new ProgressReports(this.tasks, { task_id, claim, run });
-    return this.jobs.inSlot(progress, signal, (context) => checkClaim(dispatch, context, signal, progress.note));
+    const bundles = dispatch.bundled ? new Bundles(this.tasks, { task_id }, signal) : undefined;
+    return this.jobs.inSlot(progress, signal, (context) =>
+      checkClaim(dispatch, { ...context, bundles }, signal, progress.note),
+    );
   }
 
   private report({ task_id, claim, run }: Dispatch, result: RunResult, traceparent?: string): Promise<unknown> {

@@ -18,8 +18,8 @@ export interface OpenMirror {
   inTurn<T>(work: (limit: AbortSignal) => Promise<T>): Promise<T>;
   /** Fetches what it lacks of these commits, and answers those that it then has. */
   obtain(ids: string[]): Promise<string[]>;
-  /** With the tags that the remote has now, or had when it was last asked. */
-  history(base: string, tags: 'now' | 'known'): Promise<History>;
+  /** With the tags that the remote has now, those that it had when it was last asked, or none. */
+  history(base: string, tags: 'now' | 'known' | 'none'): Promise<History>;
   release(): Promise<void>;
 }
 
@@ -70,15 +70,15 @@ export class MirrorCache {
       return mirror.held(ids);
     }
 
-    async function history(base: string, which: 'now' | 'known'): Promise<History> {
-      const known = await knownTags(mirror);
+    async function history(base: string, which: 'now' | 'known' | 'none'): Promise<History> {
+      const known = which === 'none' ? [] : await knownTags(mirror);
       const ask = (): Promise<History['tags']> =>
         inTurn((limit) => askForTags(mirror, limit)).catch((error: unknown) => {
           // What has been fetched can be judged while the remote is away.
           if (known && error instanceof Inconclusive) return known;
           throw error;
         });
-      const tags = known && which === 'known' ? known : await ask();
+      const tags = known && which !== 'now' ? known : await ask();
       const key = hash('sha256', JSON.stringify([base, tags]));
       const found = histories.get(key) ?? (await inTurn((limit) => fetchHistory(mirror, base, tags, limit)));
       histories.set(key, found);

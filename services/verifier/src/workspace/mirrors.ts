@@ -4,18 +4,23 @@ import type { CheckoutFacts } from '@countersign/proof/brief';
 import { ClaimFailed, Inconclusive } from '@countersign/proof/inconclusive';
 import { shallowEnds } from '@countersign/repo/git/history';
 import { SHALLOW } from '@countersign/repo/git/local-repository';
-import { objectFormatOf } from '@countersign/repo/git/mirror';
+import { objectFormatOf, type RemoteRef } from '@countersign/repo/git/mirror';
 import type { CommitContents } from '@countersign/repo/git/read-commit';
 import type { FolderCache } from '@countersign/sandbox/disk/folder-cache';
 import { LRUCache } from 'lru-cache';
 import type { PoolSettings } from '../settings';
 import { Assembly, type Stores } from './assembly';
+import type { Bundles } from './bundles';
 import { MirrorCache, type OpenMirror } from './mirror-cache';
 import { Submodules } from './submodules';
 import { blame, type WholeCommit } from './whole-commit';
 
 export type Repository = NonNullable<Dispatch['repository']>;
-export type Claim = Pick<Dispatch, 'commit' | 'recheck'> & { repository: Repository };
+export type Claim = Pick<Dispatch, 'commit' | 'recheck'> & {
+  repository: Repository;
+  /** Present when the commit was sent in one. */
+  bundles?: Bundles;
+};
 
 /** A claim's commits in our own mirror, which stays on disk until `release`. */
 export interface Source {
@@ -35,6 +40,7 @@ export interface Source {
 }
 
 const REMEMBERED_FILES = 100_000;
+const ANSWER_MS = 60_000;
 
 export class Mirrors {
   private readonly cache: MirrorCache;
@@ -65,9 +71,14 @@ export class Mirrors {
     const releases = [opened.release];
     const release = async (): Promise<void> => void (await Promise.all(releases.splice(0).map((each) => each())));
     try {
+      const sent = await claim.bundles?.deliver(opened, commit);
       const base = await fetchBase(opened, repository, pinned, commit);
       const head = await (claim.recheck ? headToRecheck : headToJudge)(opened, repository, base, commit);
-      const top = { url: repository.url, opened, history: await opened.history(base, 'now') };
+      const top = {
+        url: repository.url,
+        opened,
+        history: await opened.history(base, sent?.standalone ? 'none' : 'now'),
+      };
       const assembly = new Assembly(this.stores, top, (each) => releases.push(each), signal);
       const wholes = new Map<string, WholeCommit>();
       for (const id of new Set([base, head])) {
@@ -86,17 +97,26 @@ export class Mirrors {
   }
 
   /** One commit with nothing to compare it to: `commit`, or the one that the repository's HEAD names. */
-  async openAt(repository: Repository, commit: string | undefined, signal: AbortSignal): Promise<Source> {
+  async openAt(
+    repository: Repository,
+    commit: string | undefined,
+    signal: AbortSignal,
+    bundles?: Bundles,
+  ): Promise<Source> {
     const base = commit ?? (await this.headOf(repository, signal));
-    return this.open({ repository: { ...repository, base, follow: undefined }, commit: base, recheck: true }, signal);
+    if (!base) throw new Inconclusive(`The HEAD of ${repository.name} names no commit. Make or push one.`);
+    return this.open(
+      { repository: { ...repository, base, follow: undefined }, commit: base, recheck: true, bundles },
+      signal,
+    );
   }
 
-  private async headOf(repository: Repository, signal: AbortSignal): Promise<string> {
+  /** The commit that the repository's HEAD names, if it has one. Throws Inconclusive where the URL cannot be read. */
+  async headOf(repository: Repository, signal: AbortSignal): Promise<string | undefined> {
     const { mirror, inTurn, release } = await this.cache.open(repository, 'sha1', signal);
-    const refs = await inTurn((limit) => mirror.listRemote(['HEAD'], limit)).finally(release);
-    const head = refs.find(({ name }) => name === 'HEAD');
-    if (!head) throw new Inconclusive(`The HEAD of ${repository.name} names no commit. Make or push one.`);
-    return head.id;
+    const ask = (limit: AbortSignal): Promise<RemoteRef[]> =>
+      mirror.listRemote(['HEAD'], AbortSignal.any([limit, AbortSignal.timeout(ANSWER_MS)]));
+    return (await inTurn(ask).finally(release)).find(({ name }) => name === 'HEAD')?.id;
   }
 }
 

@@ -1,0 +1,110 @@
+import { hash } from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Client } from '@countersign/client/client';
+import { limits } from '@countersign/contracts/limits';
+import type { Output } from '@countersign/contracts/operations';
+import { orNothing } from '@countersign/repo/git/git';
+import { type Contents, contentsOf, makeBundle, tooLarge } from './make-bundle';
+import type { SnapshotStore } from './snapshot-store';
+import { refsAt, type UrlRefs } from './url-refs';
+
+/** From this size, it pays to build on the last such bundle, which has the same uncommitted files. */
+const LARGE_BYTES = 256 * 1024;
+/** Half a megabyte takes this long at 10 KB a second. */
+const PATIENT = { timeoutSeconds: 75 };
+
+interface Made extends Contents {
+  bundle: Buffer;
+}
+
+/** Sends what neither the repository's URL nor an earlier bundle gives to its verifiers. */
+export class CommitSender {
+  private readonly lastLarge: string;
+  private refs!: UrlRefs;
+
+  constructor(
+    private readonly store: SnapshotStore,
+    private readonly client: Client,
+    private readonly name: string,
+    /** The URL that the pool was seen to read. */
+    private reached: string | undefined,
+  ) {
+    this.lastLarge = join(store.scratch, 'last-large');
+  }
+
+  /** Answers whether a verifier must take the commit from a bundle. */
+  async send(commit: string): Promise<boolean> {
+    this.refs = await refsAt(this.store.gitFolder, this.reached);
+    const { commits } = await contentsOf(this.store, commit, this.refs.lasting);
+    const { url, held, needs } = await this.find([commit, ...commits.slice(1)]);
+    // An admin has since given the repository another URL, of which nothing is known.
+    if (this.reached && url && url !== this.reached) {
+      this.reached = undefined;
+      return this.send(commit);
+    }
+    if (commits.length === 0) return false;
+    const usable = (await this.mend(needs)) ? held : [];
+    if (!usable.includes(commit)) await this.upload(commit, usable);
+    return true;
+  }
+
+  private find(commits: string[]): Promise<Output<'find_bundled'>> {
+    return this.client.call('find_bundled', { name: this.name, commits: commits.slice(0, limits.listItems) });
+  }
+
+  /** Sends what earlier bundles build on and the URL has since lost, as by a rebase. False if it is lost here too. */
+  private async mend(needs: string[]): Promise<boolean> {
+    if (needs.length === 0) return true;
+    const input = `${needs.join('\n')}\n`;
+    const lost = await orNothing(this.store.git(['rev-list', '--stdin', '--not', ...this.refs.all], { input }));
+    for (const commit of needs.filter((id) => lost?.includes(id))) await this.upload(commit, []);
+    return lost !== undefined;
+  }
+
+  private async upload(commit: string, held: string[]): Promise<void> {
+    const { client, name } = this;
+    const made = await this.smallest(commit, held);
+    if (!made) return;
+    const { bundle, commits } = made;
+    const digest = hash('sha256', bundle);
+    for (let part = 0; part * limits.bundlePartBytes < bundle.length; part++) {
+      const content = bundle.toString('base64', part * limits.bundlePartBytes, (part + 1) * limits.bundlePartBytes);
+      await client.call('send_bundle_part', { name, digest, part, content }, PATIENT);
+    }
+    const standalone = this.reached === undefined;
+    await client.call(
+      'finish_bundle',
+      { name, digest, commits: commits.slice(0, limits.listItems), standalone },
+      PATIENT,
+    );
+    if (bundle.length > LARGE_BYTES) writeFileSync(this.lastLarge, commit);
+  }
+
+  /** Past the limit, the URL is trusted to have its other branches too. Undefined if the commit is on one. */
+  private async smallest(commit: string, held: string[]): Promise<Made | undefined> {
+    const { store } = this;
+    let contents = await contentsOf(store, commit, this.refs.lasting, held);
+    let bundle = await makeBundle(store, contents);
+    if (!bundle && this.refs.all !== this.refs.lasting) {
+      contents = await contentsOf(store, commit, this.refs.all, held);
+      if (contents.commits.length === 0) return undefined;
+      bundle = await makeBundle(store, contents);
+    }
+    const bytes = bundle?.length ?? Infinity;
+    const onTop = bytes > LARGE_BYTES ? await this.onLastLarge(contents) : undefined;
+    if (onTop && onTop.bundle.length < bytes / 2) return onTop;
+    if (!bundle) throw await tooLarge(store, contents);
+    return { ...contents, bundle };
+  }
+
+  private async onLastLarge({ commits, requires }: Contents): Promise<Made | undefined> {
+    const last = existsSync(this.lastLarge) && readFileSync(this.lastLarge, 'utf8');
+    if (!last || commits.includes(last) || requires.includes(last)) return undefined;
+    const { held, needs } = await this.find([last]);
+    if (held.length === 0 || !(await this.mend(needs))) return undefined;
+    const contents = { commits, requires: [...requires, last] };
+    const bundle = await makeBundle(this.store, contents).catch(() => undefined);
+    return bundle && { ...contents, bundle };
+  }
+}

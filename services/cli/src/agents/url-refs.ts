@@ -1,0 +1,53 @@
+import { basename, dirname } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { folderOf, hostOf } from '@countersign/repo/git/addresses';
+import { usersGit } from '@countersign/repo/git/work-tree';
+
+/** Options of `git rev-list` for the refs here whose commits a URL has too. */
+export interface UrlRefs {
+  /** Those that it is unlikely to have lost since the last fetch. */
+  lasting: string[];
+  all: string[];
+}
+
+export function folderUrlOf(gitFolder: string): string {
+  const folder = basename(gitFolder) === '.git' ? dirname(gitFolder) : gitFolder;
+  return folder.startsWith('/') ? folder : pathToFileURL(folder).href;
+}
+
+/** One clone may reach a repository by ssh, and another by https. */
+export function isSameRemote(one: string, other: string): boolean {
+  const [first, second] = [one, other].map((url) => {
+    const host = hostOf(url);
+    const path = host === undefined ? (folderOf(url) ?? url) : url.replace(/^\w+:\/\/[^/]*|^[^:]*:/, '').toLowerCase();
+    return `${host?.toLowerCase()} ${path.replace(/^\/+|(?:\/?\.git)?\/*$/g, '')}`;
+  });
+  return first === second;
+}
+
+/** With `origin` first, and without the logins that an http address may hold. */
+export async function remotesOf(gitFolder: string): Promise<{ name: string; url: string }[]> {
+  const lines = (await usersGit(['remote', '--verbose'], gitFolder)).matchAll(/^(.+)\t(.+) \(fetch\)/gm);
+  return [...lines]
+    .map(([, name = '', url = '']) => ({ name, url: url.replace(/(?<=^https?:\/\/)[^/]*@/, '') }))
+    .sort((a, b) => Number(b.name === 'origin') - Number(a.name === 'origin'));
+}
+
+export async function refsAt(gitFolder: string, url: string | undefined): Promise<UrlRefs> {
+  if (url === undefined || url === folderUrlOf(gitFolder)) {
+    const all = url ? ['--all'] : [];
+    return { lasting: all, all };
+  }
+  const names = (await remotesOf(gitFolder)).filter((remote) => isSameRemote(remote.url, url)).map(({ name }) => name);
+  const all = names.map((name) => `--remotes=${name}`);
+  // A branch that was merged and deleted stays among a clone's refs, so the default branch alone is relied on. A shallow
+  // clone could not send what lies between that and its other branches.
+  const asked = [
+    'rev-parse',
+    '--is-shallow-repository',
+    '--revs-only',
+    ...names.map((name) => `refs/remotes/${name}/HEAD`),
+  ];
+  const [isShallow, ...heads] = (await usersGit(asked, gitFolder)).split('\n');
+  return { lasting: isShallow === 'true' || heads.length === 0 ? all : heads, all };
+}

@@ -1,0 +1,142 @@
+import { createHash } from 'node:crypto';
+import { type Caller, hasRole } from '@countersign/contracts/actor';
+import { limits } from '@countersign/contracts/limits';
+import type { OperationName, Output, Parsed } from '@countersign/contracts/operations';
+import type { Bundle } from '@countersign/contracts/operations/bundles';
+import { Problem } from '@countersign/contracts/problem';
+import { invalid, notFound } from '@countersign/domain/decision';
+import { openRun } from '@countersign/domain/dispatch';
+import { type BundleHeader, readBundleHeader } from '@countersign/repo/git/bundle-header';
+import { Loop } from '@countersign/runtime/loop';
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Handles } from '../doors/handles';
+import { currentCaller, poolOf } from '../doors/identity';
+import { Replica } from '../log/replica';
+import type { Call } from '../log/submission';
+import { Writer } from '../log/writer';
+import {
+  addPart,
+  bundlesWith,
+  discardParts,
+  findBundled,
+  finishBundle,
+  forgetOldBundles,
+  partsOf,
+  readPart,
+  removeBundles,
+} from '../store/bundles';
+import { Database } from '../store/database';
+import { repositoryOfTrial } from '../store/trials';
+
+const CLEAR_MS = 6 * 3600_000;
+
+/** Keeps git bundles for the verifiers. This service has no git, so it reads only their headers. */
+@Injectable()
+export class BundleHandlers implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly clearing = new Loop('clear-bundles', CLEAR_MS, () => forgetOldBundles(this.database));
+
+  constructor(
+    private readonly database: Database,
+    private readonly replica: Replica,
+    private readonly writer: Writer,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.clearing.start();
+  }
+
+  onModuleDestroy(): Promise<void> {
+    return this.clearing.stop();
+  }
+
+  @Handles('find_bundled')
+  async find({ name, commits }: Parsed<'find_bundled'>): Promise<Output<'find_bundled'>> {
+    const url = this.replica.registry.repositories.get(name)?.url;
+    return { url, ...(await findBundled(this.database, name, commits)) };
+  }
+
+  @Handles('send_bundle_part')
+  async add(
+    { name, digest, part, content }: Parsed<'send_bundle_part'>,
+    { caller }: Call,
+  ): Promise<Output<'send_bundle_part'>> {
+    await this.admit(caller, 'send_bundle_part', name);
+    const key = { repository: name, digest };
+    await addPart(this.database, key, part, Buffer.from(content, 'base64'));
+    return {};
+  }
+
+  @Handles('finish_bundle')
+  async finish(
+    { name, digest, commits, standalone = false }: Parsed<'finish_bundle'>,
+    { caller }: Call,
+  ): Promise<Bundle> {
+    await this.admit(caller, 'finish_bundle', name);
+    const key = { repository: name, digest };
+    try {
+      const bundle = { digest, standalone, ...(await inspect(partsOf(this.database, key), digest)) };
+      await finishBundle(this.database, key, bundle, commits);
+      return bundle;
+    } catch (error) {
+      if (error instanceof Problem) await discardParts(this.database, key);
+      throw error;
+    }
+  }
+
+  @Handles('remove_bundles')
+  async remove({ name, digest }: Parsed<'remove_bundles'>, { caller }: Call): Promise<Output<'remove_bundles'>> {
+    await this.admit(caller, 'remove_bundles', name);
+    return { removed: await removeBundles(this.database, name, digest) };
+  }
+
+  @Handles('list_bundles')
+  async list({ job, commit }: Parsed<'list_bundles'>, { caller }: Call): Promise<Output<'list_bundles'>> {
+    return { bundles: await bundlesWith(this.database, await this.repositoryOf(job, poolOf(caller)), commit) };
+  }
+
+  @Handles('read_bundle_part')
+  async read({ job, digest, part }: Parsed<'read_bundle_part'>, { caller }: Call): Promise<Output<'read_bundle_part'>> {
+    const repository = await this.repositoryOf(job, poolOf(caller));
+    const content = await readPart(this.database, { repository, digest }, part);
+    return { content: content?.toString('base64') ?? notFound(`The bundle ${digest} has been removed.`) };
+  }
+
+  /** No batch of the log checks these commands' tokens against the head. An admin may try a repository before registering it. */
+  private async admit(known: Caller, operation: OperationName, repository: string): Promise<void> {
+    await this.writer.sync();
+    const { registry } = this.replica;
+    if (!hasRole(currentCaller(registry, known, operation), 'admin') && !registry.repositories.has(repository))
+      notFound(`There is no repository ${repository}.`);
+  }
+
+  /** A pool reads a repository's bundles only while it has something of that repository to run. */
+  private async repositoryOf(job: Parsed<'list_bundles'>['job'], pool: string): Promise<string> {
+    const task = 'task_id' in job ? await this.replica.task(job.task_id) : undefined;
+    const name =
+      'trial' in job
+        ? await repositoryOfTrial(this.database, { id: job.trial, pool })
+        : task?.pool === pool && openRun(task) && task.repository?.name;
+    if (name) return name;
+    throw new Problem('E_FORBIDDEN', `The pool ${pool} has no such run or trial open.`);
+  }
+}
+
+async function inspect(parts: AsyncIterable<Buffer>, digest: string): Promise<Pick<Bundle, 'bytes' | 'requires'>> {
+  const hash = createHash('sha256');
+  let header: BundleHeader | undefined;
+  let bytes = 0;
+  for await (const part of parts) {
+    if (bytes % limits.bundlePartBytes !== 0)
+      invalid('', `every part but the last must have ${limits.bundlePartBytes} bytes`);
+    if (bytes === 0) header = readBundleHeader(part);
+    hash.update(part);
+    bytes += part.length;
+  }
+  if (hash.digest('hex') !== digest) invalid('/digest', 'is not that of the parts that have come. Send them all again');
+  if (!header) return invalid('', 'what was sent is not a git bundle, or was made with --filter');
+  if (header.objects > limits.bundleObjects || header.requires.length > limits.listItems) {
+    const most = `${limits.bundleObjects} objects and ${limits.listItems} prerequisites`;
+    throw new Problem('E_TOO_LARGE', `A bundle holds ${most}.`);
+  }
+  return { bytes, requires: header.requires };
+}

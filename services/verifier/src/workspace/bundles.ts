@@ -1,0 +1,98 @@
+import { hash } from 'node:crypto';
+import type { Client } from '@countersign/client/client';
+import { limits } from '@countersign/contracts/limits';
+import type { Input } from '@countersign/contracts/operations';
+import type { Bundle } from '@countersign/contracts/operations/bundles';
+import { Problem } from '@countersign/contracts/problem';
+import { Inconclusive } from '@countersign/proof/inconclusive';
+import { readBundleHeader } from '@countersign/repo/git/bundle-header';
+import { UnusableClone } from '@countersign/repo/git/git';
+import { addPack } from '@countersign/repo/git/unbundle';
+import type { OpenMirror } from './mirror-cache';
+
+const READ_SECONDS = 30;
+const ADVICE =
+  'If the URL has lost a commit, run `git fetch --prune`. If the verifier can no longer read the URL, run `countersign init` again.';
+
+/** The bundles that one run or trial may read. Whatever is wrong with them is no fault of the claim. */
+export class Bundles {
+  private readonly tried = new Set<string>();
+
+  constructor(
+    private readonly tasks: Client,
+    private readonly job: Input<'list_bundles'>['job'],
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** Brings a commit that was sent into the mirror, with its history, and answers whether the URL is to be left alone. */
+  async deliver(opened: OpenMirror, commit: string): Promise<{ standalone: boolean }> {
+    try {
+      const bundles = await this.holding(commit);
+      await this.bring(opened, commit, bundles);
+      return { standalone: bundles.some(({ standalone }) => standalone) };
+    } catch (cause) {
+      if (cause instanceof Problem) throw new Inconclusive(`A bundle could not be read: ${cause.message}`, { cause });
+      throw cause;
+    }
+  }
+
+  /** The URL comes last, since one that cannot be reached may take minutes to say so. */
+  private async bring(opened: OpenMirror, commit: string, known?: Bundle[]): Promise<void> {
+    const { mirror } = opened;
+    if (mirror.remembers(commit)) return;
+    const isHere = async (): Promise<boolean> =>
+      (await mirror.git(['cat-file', '--batch-check=%(objecttype)'], commit)) === 'commit';
+    const faults: string[] = [];
+    for (const bundle of known ?? (await this.holding(commit))) {
+      if (await isHere()) break;
+      faults.push(...(await this.apply(opened, bundle)));
+    }
+    const held = await opened.obtain([commit]).catch((error: unknown) => {
+      if (!(error instanceof Inconclusive)) throw error;
+      return void faults.push(`${error.message} ${ADVICE}`);
+    });
+    if (held?.includes(commit)) return;
+    throw new Inconclusive(faults[0] ?? `Neither a bundle nor the repository's URL has ${commit}. ${ADVICE}`);
+  }
+
+  /** Answers with what went wrong, if anything did. */
+  private async apply(opened: OpenMirror, bundle: Bundle): Promise<string[]> {
+    if (this.tried.has(bundle.digest)) return [];
+    this.tried.add(bundle.digest);
+    try {
+      for (const commit of bundle.requires) await this.bring(opened, commit);
+      const pack = await this.download(bundle);
+      await opened.inTurn((limit) =>
+        addPack(opened.mirror.directory, pack, limit).catch((cause: Error) => {
+          throw new UnusableClone(`Git refuses the bundle ${bundle.digest}: ${cause.message}`, { cause });
+        }),
+      );
+      return [];
+    } catch (error) {
+      if (error instanceof Inconclusive) return [error.message];
+      throw error;
+    }
+  }
+
+  private async holding(commit: string): Promise<Bundle[]> {
+    return (await this.tasks.call('list_bundles', { job: this.job, commit }, { signal: this.signal })).bundles;
+  }
+
+  private async download({ digest, bytes }: Bundle): Promise<Buffer> {
+    const { job, signal } = this;
+    const parts: Buffer[] = [];
+    for (let part = 0; part * limits.bundlePartBytes < bytes; part++) {
+      signal.throwIfAborted();
+      const { content } = await this.tasks.call(
+        'read_bundle_part',
+        { job, digest, part },
+        { signal, timeoutSeconds: READ_SECONDS },
+      );
+      parts.push(Buffer.from(content, 'base64'));
+    }
+    const whole = Buffer.concat(parts);
+    const header = hash('sha256', whole) === digest && readBundleHeader(whole);
+    if (!header) throw new Inconclusive(`The bundle ${digest} was altered in the store.`);
+    return whole.subarray(header.length);
+  }
+}
