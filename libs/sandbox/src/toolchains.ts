@@ -1,4 +1,4 @@
-import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { type Dirent, existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { isWithin } from '@countersign/repo/paths/is-within';
 
@@ -17,7 +17,11 @@ export const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib6
 const PARTS_OF_A_PREFIX =
   /^(s?bin|shims|lib(32|64|exec)?|include|share|ssl|versions?|installs|plugins|pyvenv\.cfg|conda-meta|boot|jmods|release|[\w-]+-linux-gnu)$/;
 /** Parts with names that are too common to show everywhere, by the program that shows the prefix to need them. */
-const PARTS_BY_PROGRAM = { gofmt: ['src', 'pkg', 'api', 'VERSION', 'go.env'], java: ['conf'], mvn: ['conf/logging'] };
+const PARTS_BY_PROGRAM = {
+  gofmt: ['src', 'pkg', 'api', 'VERSION', 'go.env'],
+  java: ['conf', 'jre'],
+  mvn: ['conf/logging'],
+};
 
 /** Variables that tell a toolchain where it is or which version to be, and that hold no secret. */
 const SETTINGS =
@@ -49,12 +53,22 @@ function partsAround(folder: string, home: string): string[] {
   return [...usual, ...particular].map((part) => join(prefix, part)).filter((path) => existsSync(path));
 }
 
+/** Each place that a link leads through, up to its end. All must be there for it to lead anywhere. */
+function hopsFrom(link: string): string[] {
+  const next = resolve(realpathSync.native(dirname(link)), readlinkSync(link));
+  return [next, ...(lstatSync(next).isSymbolicLink() ? hopsFrom(next) : [realpathSync.native(next)])];
+}
+
 /** Where the links in a folder of programs lead, as pipx and hand-made installs have them. */
 function linkedFrom(folder: string, home: string): string[] {
   return namesIn(folder)
     .filter((entry) => entry.isSymbolicLink() && existsSync(join(folder, entry.name)))
-    .map((entry) => realpathSync.native(join(folder, entry.name)))
-    .filter((target) => !isWithin(target, '/usr') && statSync(target).isFile())
+    .flatMap((entry) => hopsFrom(join(folder, entry.name)))
+    .filter(
+      (target) =>
+        ![...SYSTEM_FOLDERS, '/etc/alternatives'].some((system) => isWithin(target, system)) &&
+        statSync(target).isFile(),
+    )
     .flatMap((target) => (basename(dirname(target)) === 'bin' ? partsAround(dirname(target), home) : [target]));
 }
 

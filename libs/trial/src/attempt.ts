@@ -66,6 +66,7 @@ export const isClean = (attempt: Attempt): boolean =>
 const meritsOf = (attempt: Attempt): number[] => [
   Number(stoppageOf(attempt) === undefined),
   countOf(attempt, 'passed'),
+  attempt.runs.filter(({ run }) => hasResults(run)).length,
   -attempt.runs.filter(({ run }) => run.failure).length,
 ];
 

@@ -13,7 +13,7 @@ export interface Mended {
   faulty: Map<Remedy, string>;
 }
 
-const MOST_ATTEMPTS = 6;
+const MOST_ATTEMPTS = 8;
 /** A longer suite is not run again only to learn that it could do without something. */
 const SHORT_SUITE_MS = 60_000;
 
@@ -44,9 +44,9 @@ export async function mend(given: Settings, project: Project, make: MakeAttempt)
       : failed.length > 0
         ? []
         : setupRemedies(attempt, project, given);
-    const fresh = isClean(attempt)
-      ? []
-      : found.filter(({ adds }) => !tried.has(adds)).slice(0, isStopped ? 1 : undefined);
+    const untried = isClean(attempt) ? [] : found.filter(({ adds }) => !tried.has(adds));
+    const usual = untried.filter(({ isLastResort }) => !isLastResort);
+    const fresh = isStopped || usual.length === 0 ? untried.slice(0, 1) : usual;
     if (fresh.length + failed.length === 0 || count === MOST_ATTEMPTS) break;
     for (const remedy of fresh) tried.add(remedy.adds);
     if (isStopped) for (const remedy of fresh) needed.add(remedy);

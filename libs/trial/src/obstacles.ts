@@ -21,7 +21,7 @@ const fail = (failures: Failure[]): string =>
     : 'The command fails';
 
 /** The ignored file or folder that a failure misses: by the path in its message, or else by a name in its test. */
-function ignoredBehind({ lacks, message, unit }: Failure, ignored: string[], project: Project): string | undefined {
+function ignoredBehind({ id, lacks, message, unit }: Failure, ignored: string[], project: Project): string | undefined {
   const missed = lacks
     .filter(({ what }) => what === 'file')
     .flatMap(({ name }) => [name.replace(/^\/workspace\//, ''), posix.join(posix.dirname(unit), name)])
@@ -32,7 +32,9 @@ function ignoredBehind({ lacks, message, unit }: Failure, ignored: string[], pro
     ignored.find((path) => missed.some((each) => isWithin(each, path) || path.startsWith(`${each}.`))) ??
     ignored.find((path) => posix.basename(path).includes('.') && isNamed(path)) ??
     // A library that loads such a file says nothing when it is absent.
-    (lacks.every(({ what }) => what === 'variable') && project.mentions(LOADS_ENV_FILE)
+    ((id !== undefined || lacks.length > 0) &&
+    lacks.every(({ what }) => what === 'variable') &&
+    project.mentions(LOADS_ENV_FILE)
       ? ignored.find((path) => ENV_FILE.test(path))
       : undefined)
   );

@@ -1,4 +1,5 @@
 import { testsWith } from '@countersign/proof/report';
+import { hasResults } from '@countersign/proof/runs';
 import type { Hints } from '@countersign/repo/detect/hints';
 import { type Server, SERVERS } from '@countersign/repo/detect/servers';
 import { type Attempt, failuresIn, type Settings, stoppageOf } from './attempt';
@@ -11,6 +12,8 @@ export interface Remedy {
   /** Why it did not work itself, whatever became of the tests. */
   faultIn?(attempt: Attempt): string | undefined;
   server?: Server;
+  /** It is tried only when no other is left, since it may run fewer tests. */
+  isLastResort?: boolean;
 }
 
 /** What is known of the commit that is tried. */
@@ -77,6 +80,27 @@ export function serversWanted(attempt: Attempt, { textOf }: Project): Server[] {
   );
 }
 
+/** The project's next command for tests, in place of a detected one that failed before any test. */
+function commandRemedies({ runs }: Attempt, { hints }: Project): Remedy[] {
+  return runs.flatMap(({ step, run }) => {
+    const commands =
+      hints.checks
+        .map(({ test, otherTests = [] }) => [test, ...otherTests])
+        .find((each) => each.includes(step.command)) ?? [];
+    const command = commands[commands.indexOf(step.command) + 1];
+    if (!command || !run.failure || run.report.runners > 0 || hasResults(run)) return [];
+    const apply = (settings: Settings): Settings => ({
+      ...settings,
+      default_steps: settings.default_steps.map((each) => (each.name === step.name ? { ...each, command } : each)),
+    });
+    return {
+      adds: `\`${command}\` in place of \`${commands[0]}\`, which runs no test here`,
+      apply,
+      isLastResort: true,
+    };
+  });
+}
+
 /** What to try on a suite that ran, and in which tests failed or were skipped. */
 export function suiteRemedies(attempt: Attempt, project: Project): Remedy[] {
   const { settings } = attempt;
@@ -88,9 +112,6 @@ export function suiteRemedies(attempt: Attempt, project: Project): Remedy[] {
 
   const variables = Object.keys(ci?.env ?? {}).filter((name) => !Object.hasOwn(settings.env ?? {}, name));
   const ofCi: Remedy = { adds: `the variables of ${ci?.file}`, apply: (each) => withEnv(each, ci?.env ?? {}) };
-  return [
-    ...services,
-    ...(variables.length > 0 ? [ofCi] : []),
-    ...Object.entries(preparations).flatMap(([name, command]) => stepRemedy(name, command, settings)),
-  ];
+  const steps = Object.entries(preparations).flatMap(([name, command]) => stepRemedy(name, command, settings));
+  return [...services, ...(variables.length > 0 ? [ofCi] : []), ...steps, ...commandRemedies(attempt, project)];
 }

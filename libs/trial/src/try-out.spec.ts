@@ -217,6 +217,23 @@ it('installs a linter that is seen to be missing', async () => {
   expect(commands).toEqual(['python3 -m pytest', 'ruff check --no-fix .']);
 });
 
+it('takes another of the project’s commands where the usual one fails before any test', async () => {
+  const scripts = { test: 'tsc && mocha', 'test:watch': 'mocha -w', 'test:one': 'mocha a', 'test-ci': 'mocha' };
+  const commands = { 'npm test': { failure: 'exit' as const, report: toReport([]) } };
+  const result = await tried({
+    files: { 'package.json': JSON.stringify({ scripts }) },
+    tests: { a: passes },
+    commands,
+  });
+  expect([result.outcome, result.commands]).toEqual(['ready', ['npm run test-ci']]);
+});
+
+it('shows the output of a command that runs no test, and guesses no cause', async () => {
+  const commands = { 'npm test': { failure: 'exit' as const, report: toReport([]), log: 'error TS2322' } };
+  const result = await tried({ files: { 'a.js': 'dotenv' }, tests: {}, commands }, { ignored: ['.env'] });
+  expect(result).toMatchObject({ outcome: 'blocked', obstacles: [{ detail: expect.stringContaining('TS2322') }] });
+});
+
 it('adds the linters that pass and change nothing', async () => {
   const steps = ['eslint .', 'mypy .', 'stylelint css'].map((run) => ({ run }));
   const result = await tried({

@@ -12,6 +12,8 @@ export interface Checks extends Way {
   name: string;
   /** What to try in turn where `setup` fails. */
   otherwise?: Way[];
+  /** What to try in turn where `test` runs no test, as when a linter before the tests fails. */
+  otherTests?: string[];
   /** A command that the tests may need before them. It is used only where they are seen to. */
   build?: string;
   /** The project's own lint and type checks, by a name for each step. One is used only where it is seen to work. */

@@ -19,7 +19,7 @@ export interface Hints {
 }
 
 const TESTS =
-  /(?:^|[\s/])(?:tests?(?::[\w:-]+)?|pytest|unittest|tox|jest|vitest|mocha|rspec|phpunit|ctest|nextest|verify|coverage)(?:\s|$)/;
+  /(?:^|[\s/])(?:tests?(?:[:_-][\w:-]+)?|pytest|unittest|tox|jest|vitest|mocha|rspec|phpunit|ctest|nextest|verify|coverage)(?:\s|$)/;
 const LINTS =
   /\b(?:\w*lint|type-?check|tsc(?= .*--noEmit)|mypy|pyright|flake8|ruff(?= check)|rubocop|phpstan|psalm|phpcs|clippy|vet|fmt(?= .*--check)|(?:black|prettier|format)(?= .*--check))\b/;
 /** A command that a sandbox cannot run, that the set-up stands for, or that prepares nothing. */
@@ -84,8 +84,17 @@ export function hintsIn(files: ProjectFiles): Hints {
     .map((each) => ({ ...each, rank: each.servers.filter(({ service }) => service).length }))
     .sort((a, b) => b.rank - a.rank);
   const detected = detectChecks(files);
-  const [test] = usable(tested?.job.commands.filter(isTest) ?? []);
-  const checks = detected.length === 0 && test ? [{ name: 'CI', setup: '', test }] : detected;
+  const ofCi = usable(tested?.job.commands.filter(isTest) ?? []);
+  const [test, ...otherTests] = ofCi;
+  const checks =
+    detected.length === 0 && test
+      ? [{ name: 'CI', setup: '', test, otherTests }]
+      : detected.map((each) => ({
+          ...each,
+          otherTests: [...new Set([...(detected.length === 1 ? ofCi : []), ...(each.otherTests ?? [])])].filter(
+            (other) => other !== each.test,
+          ),
+        }));
   return {
     checks,
     ci: tested && { file: tested.job.file, servers: tested.servers, env: tested.env },

@@ -57,6 +57,7 @@ export function node(files: ProjectFiles): Checks | undefined {
     name,
     setup,
     test: tests.command,
+    otherTests: otherTestsOf(project, tests),
     build: build.join(' && ') || undefined,
     linters: lintersOf(project, tests),
   };
@@ -120,6 +121,18 @@ function testsOf(project: Project): Task | undefined {
   if (runner) return plain(`${manager.exec}${runner}`);
   if (manager.name === 'bun') return plain('bun test');
   return testFiles.some((path) => /\.test\.[cm]?js$/.test(path)) ? plain('node --test') : undefined;
+}
+
+/** The other scripts that run tests once and need no browser, with those that are meant for CI first. */
+function otherTestsOf({ scripts, manager }: Project, tests: Task): string[] {
+  const names = [...scripts.keys()].filter((name) => /^test[:_-]/.test(name) && name !== tests.names[0]);
+  const isFit = (name: string): boolean =>
+    !/lint|type|browser|e2e|update|watch/.test(name) && !watches(textFrom(scripts, name));
+  const isForCi = (name: string): number => Number(/\bci\b/.test(name));
+  return names
+    .filter(isFit)
+    .sort((a, b) => isForCi(b) - isForCi(a))
+    .map(manager.run);
 }
 
 /** Those of the tasks that neither the tests nor another of them runs already. */

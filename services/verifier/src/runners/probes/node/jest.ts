@@ -94,6 +94,8 @@ export function watchJest(): void {
     const idle = exports.createTestScheduler({ reporters: [] }, {}) as Promise<Scheduler>;
     idle.then((scheduler) => watchScheduler(Object.getPrototypeOf(scheduler) as Scheduler)).catch(() => {});
   });
+  // Up to version 26 it is.
+  afterLoading(/\/@jest\/core\/build\/TestScheduler\.js$/, ({ exports }) => watchScheduler(exports.default.prototype));
   afterLoading(/\/jest-resolve\/build\/index\.js$/, ({ exports }) => watchRequires(exports.default.prototype));
   afterLoading(/\/jest-circus\/(?:build\/)?runner\.js$/, (module) => {
     startCoverage();

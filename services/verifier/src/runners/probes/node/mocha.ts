@@ -9,7 +9,8 @@ import { exitSoonIfFailed, isWanted, noteFailure, shouldRun } from './narrowing'
 interface Runnable {
   type: string;
   file?: string;
-  titlePath(): string[];
+  title: string;
+  parent?: Runnable;
 }
 
 interface Suite {
@@ -40,10 +41,13 @@ const RUNNER = 'Mocha';
 const STATUSES = { pass: 'passed', fail: 'failed', pending: 'skipped' } as const;
 const unitOf = ({ file }: { file?: string }): string => (file ? relative(file) : '');
 
+/** Mocha has its own method for this only since version 4. */
+const titlesOf = ({ title, parent }: Runnable): string[] => (parent ? [...titlesOf(parent), title] : []);
+
 /** Every file is still loaded, since any may hold hooks that the chosen tests need. */
 function prepare(suite: Suite): void {
   suite.bail(!!settings.bail);
-  suite.tests = suite.tests.filter((test) => shouldRun(unitOf(test)) && isWanted(unitOf(test), test.titlePath()));
+  suite.tests = suite.tests.filter((test) => shouldRun(unitOf(test)) && isWanted(unitOf(test), titlesOf(test)));
   suite.suites.forEach(prepare);
 }
 
@@ -103,7 +107,7 @@ function attach(mocha: Mocha): void {
       runner.on(event, (test: Runnable, error?: Error) => {
         const [unit, message] = [unitOf(test), error?.message];
         if (test.type === 'hook') observe({ kind: 'broken', unit, message });
-        else observe({ kind: 'test', unit, name: test.titlePath().join(' > '), status, message });
+        else observe({ kind: 'test', unit, name: titlesOf(test).join(' > '), status, message });
       });
     }
     return followUnits(runner).on('fail', noteFailure).once('end', finish).once('end', exitSoonIfFailed);
