@@ -69,6 +69,7 @@ module CountersignProbe
     end
 
     def run_specs(groups)
+      configuration.backtrace_exclusion_patterns << Regexp.new(Regexp.escape(__FILE__))
       units = CountersignProbe.heard?(configuration) ? CountersignProbe.chosen_units : []
       super(groups.select { |group| units.empty? || units.include?(CountersignProbe.unit_of(group.metadata[:rerun_file_path])) })
     end
