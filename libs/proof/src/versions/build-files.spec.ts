@@ -26,6 +26,7 @@ describe('what travels with the code', () => {
     ['go.mod', 'module x\n\ngo 1.20\n', 'module x\n\ngo 1.21\n\nrequire (\n\texample.test/j v1.0.0 // indirect\n)\n'],
     ['requirements-dev.txt', 'attrs==1.0\n', 'attrs==2.0\nclick\n'],
     ['package.json', '{"version":"1.0.0"}', '{"version":"2.0.0","dependencies":{"path":"^1","own":"workspace:*"}}'],
+    ['composer.json', '{}', '{"require":{"psr/log":"^3"}}'],
     ['pyproject.toml', '[project]\nname = "x"\n', '[project]\nname = "x"\ndependencies = ["attrs>=1"]\n'],
     ['Cargo.toml', '[dependencies]\n', '[dependencies]\nurl = { version = "2", features = ["serde"] }\n'],
   ])('in %s, from %j to %j', (path, frame, donor) => expect(mix(path, frame, donor)).toBe(donor));

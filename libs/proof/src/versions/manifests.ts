@@ -16,16 +16,25 @@ export interface Manifest {
 }
 
 const words = (text: string): string[] => text.split(/\s+/);
+const json = {
+  parse: (text: string): Table => JSON.parse(text),
+  print: (table: Table): string => `${JSON.stringify(table, null, 2)}\n`,
+};
 const toml = { parse: (text: string): Table => parseToml(text), print: stringifyToml };
 
 const MANIFESTS: Record<string, Manifest> = {
   'package.json': {
-    parse: (text) => JSON.parse(text),
-    print: (table) => `${JSON.stringify(table, null, 2)}\n`,
+    ...json,
     product: words(`name version description keywords homepage bugs license author contributors funding repository files
       type main module browser types typesVersions exports imports bin sideEffects engines peerDependenciesMeta`),
     dependencies: words('dependencies devDependencies peerDependencies optionalDependencies'),
     checks: words('jest vitest mocha ava tap c8 nyc eslintConfig eslintIgnore prettier xo standard tsd'),
+  },
+  'composer.json': {
+    ...json,
+    product: words('name version description keywords homepage license authors support type bin suggest'),
+    dependencies: words('require require-dev'),
+    checks: [],
   },
   'pyproject.toml': {
     ...toml,

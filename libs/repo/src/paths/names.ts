@@ -66,7 +66,7 @@ const READ_BY_TOOLS: [ToolRole, RegExp][] = [
       String.raw`Cargo\.toml|rust-toolchain(?:\.toml)?|\.cargo/config(?:\.toml)?|(?<!src/.*)build\.rs|go\.(?:mod|work)`,
       String.raw`(?:GNUm|[Mm])akefile(?:\.\w+)?|[Jj]ustfile|Taskfile\.ya?ml|CMakeLists\.txt|meson\.build|configure\.ac|BUILD`,
       String.raw`pom\.xml|\.mvn/.+|gradle\.properties|gradlew|mvnw|Gemfile|Rakefile|mix\.exs|Package\.swift`,
-      String.raw`[^/]+\.(?:cmake|mk|bazel|bzl|gradle(?:\.kts)?|sbt|[cf]sproj|sln|props|targets|gemspec)`,
+      String.raw`[^/]+\.(?:cmake|mk|bazel|bzl|gradle(?:\.kts)?|sbt|[cf]sproj|slnx?|props|targets|gemspec)`,
     ),
   ],
 ];
