@@ -27,7 +27,7 @@ function choice(args: string[]): string[] {
   const units = [...new Set(settings.only?.map(({ unit }) => unit))];
   const isFree = !args.some((arg) => AFTER_TESTS.test(arg) || arg.startsWith('-Dtest='));
   if (!isFree || units.length === 0 || !units.every((unit) => CLASS_FILE.test(unit))) return [];
-  const classes = units.map((unit) => basename(unit).replace(CLASS_FILE, ''));
+  const classes = units.map((unit) => basename(unit).replace(CLASS_FILE, '*'));
   return [`-Dtest=${classes.join()}`, '-DfailIfNoTests=false', '-Dsurefire.failIfNoSpecifiedTests=false'];
 }
 
