@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import { libraryFolders } from '../libs/local/src/debian.js';
 import { versionFolders } from '../libs/local/src/folders.js';
 import { programs, redisServer } from '../libs/local/src/programs.js';
@@ -183,18 +183,16 @@ const phpunit = {
   source: 'Debian',
   packages: ['php-cli', 'phpunit', 'composer'],
   probe: ['--version'],
-  searchPaths: (root) => ({ PHPRC: [root] }),
   interpreters: { phpunit: 'php', composer: 'php' },
   adjust(root) {
-    const [program] = versionFolders(join(root, 'usr/bin'), /^php\d/);
-    if (program) symlinkSync(relative(join(root, 'usr/bin'), program), join(root, 'usr/bin/php'));
+    // Installing would have chosen a version, and listed its extensions in /etc.
+    const [program = '/usr/bin/php'] = versionFolders(join(root, 'usr/bin'), /^php\d/);
     const extensions = versionFolders(join(root, 'usr/lib/php'), /^\d{8}$/)
       .flatMap((folder) => versionFolders(folder, /^(ctype|dom|iconv|intl|mbstring|phar|tokenizer|xml|xmlwriter)\.so$/))
-      .map((path) => `extension = "\${PHPRC}/${relative(root, path)}"\n`);
-    writeFileSync(
-      join(root, 'php.ini'),
-      `include_path = ".:\${PHPRC}/usr/share/php:/usr/share/php"\n${extensions.join('')}`,
-    );
+      .map((path) => `-d "extension=${path}"`);
+    const command = `exec "${program}" -d "include_path=.:${root}/usr/share/php:/usr/share/php" ${extensions.join(' ')} "$@"`;
+    const script = `#!/bin/sh\n${command.replaceAll(root, '${0%/usr/bin/php}')}\n`;
+    writeFileSync(join(root, 'usr/bin/php'), script, { mode: 0o755 });
   },
 };
 

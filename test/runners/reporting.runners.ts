@@ -11,7 +11,10 @@ const run = useObserver();
 
 /** The test of `rate` fails, and that of `tax` passes. */
 const filesOf = ({ frame, code, test }: Shop) =>
-  ({ ...frame, ...code({ rate: 'return 2;', tax: true }), ...test('rate', 3), ...test('tax', 7) }) as Record<string, string>;
+  ({ ...frame, ...code({ rate: 'return 2;', tax: true }), ...test('rate', 3), ...test('tax', 7) }) as Record<
+    string,
+    string
+  >;
 
 it.each([
   ['rspec --no-fail-fast --order defined', rspec],
@@ -31,7 +34,10 @@ it.each([
 });
 
 it('leaves PHPUnit the report that the project asks for, and counts its tests once', async () => {
-  const files = { ...filesOf(phpunit), 'phpunit.xml': '<phpunit><logging><junit outputFile="build/junit.xml"/></logging></phpunit>' };
+  const files = {
+    ...filesOf(phpunit),
+    'phpunit.xml': '<phpunit><logging><junit outputFile="build/junit.xml"/></logging></phpunit>',
+  };
   const command = 'phpunit --bootstrap src/Prices.php tests; grep -c "<testcase" build/junit.xml';
   const { tests, stdout } = await run({ files, command, report: 'build/junit.xml' });
   expect([Object.values(tests), stdout.at(-2)]).toEqual([['failed', 'passed'], '2']);
@@ -48,14 +54,23 @@ it("runs Gradle's tests again when they are up to date, and those behind a failu
   const { frame, code, test } = gradle;
   const build = `plugins { id 'java' }\ndependencies { testImplementation fileTree('${JARS}/../java') { include 'junit4.jar', 'hamcrest.jar' } }\n`;
   const project = (name: string, rate: number) =>
-    Object.entries({ 'build.gradle': build, ...code({ rate: 'return 2;' }), ...test('rate', rate) }).map(([path, text]) => [`${name}/${path}`, text]);
+    Object.entries({ 'build.gradle': build, ...code({ rate: 'return 2;' }), ...test('rate', rate) }).map(
+      ([path, text]) => [`${name}/${path}`, text],
+    );
   const { tests, exitCode, log } = await run({
-    files: { ...frame, 'settings.gradle': "include 'a', 'b'\n", ...Object.fromEntries([...project('a', 3), ...project('b', 2)]) },
+    files: {
+      ...frame,
+      'settings.gradle': "include 'a', 'b'\n",
+      ...Object.fromEntries([...project('a', 3), ...project('b', 2)]),
+    },
     setup: 'gradle --no-daemon --offline :b:test',
     command: 'gradle --no-daemon --offline --no-configuration-cache test',
   });
   expect({ tests, exitCode }, log).toEqual({
-    tests: { 'a/src/test/java/shop/RateTest.java::rate': 'failed', 'b/src/test/java/shop/RateTest.java::rate': 'passed' },
+    tests: {
+      'a/src/test/java/shop/RateTest.java::rate': 'failed',
+      'b/src/test/java/shop/RateTest.java::rate': 'passed',
+    },
     exitCode: 1,
   });
 });

@@ -49,6 +49,6 @@ export function isNamed(test: Pick<TestResult, 'id'>, name: string): boolean {
     ends.some((end) => `${id}::`.includes(wanted + end));
   return (
     has(canonical(test.id), canonical(name), ['::', '[']) ||
-    (CLASS_FILE.test(test.id) && has(byClass(test.id), byClass(name), ['::', '[', '(', '$', ' with data set ']))
+    (CLASS_FILE.test(test.id) && has(byClass(test.id), byClass(name), ['::', '[', '(', '$', ' with data set']))
   );
 }
