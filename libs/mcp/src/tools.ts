@@ -4,6 +4,7 @@ import { type OperationName, operations } from '@countersign/contracts/operation
 import { workGateOperations } from '@countersign/contracts/operations/work-gate';
 import type { Tool } from '@modelcontextprotocol/server';
 import { z } from 'zod';
+import { portable } from './portable-schema';
 
 /** Most clients give up on a tool after 60 seconds. */
 export const LONGEST_WAIT_SECONDS = 45;
@@ -120,11 +121,10 @@ const wait = z
 
 function define(name: string, { input, kind, summary }: Operation, entry?: Entry): Tool {
   const fields = input.safeExtend({ agent_id: agentId, ...('wait' in input.shape && { wait }) });
-  const { $schema, ...inputSchema } = z.toJSONSchema(fields, { io: 'input' });
   return {
     name,
     description: entry?.description ?? summary,
-    inputSchema: inputSchema as Tool['inputSchema'],
+    inputSchema: portable(z.toJSONSchema(fields, { io: 'input' })) as Tool['inputSchema'],
     annotations: {
       readOnlyHint: kind === 'query',
       idempotentHint: kind === 'query',
