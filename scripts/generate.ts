@@ -1,4 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
+import { claudePlugin } from './claude-plugin';
 import { asyncapi } from './reference/asyncapi';
 import { markdown } from './reference/markdown';
 import { openapi } from './reference/openapi';
@@ -14,6 +15,7 @@ export const routes: Record<string, [method: string, path: string] | undefined> 
   'docs/openapi.json': json(openapi()),
   'docs/asyncapi.json': json(asyncapi()),
   'docs/reference.md': markdown(),
+  ...claudePlugin,
 };
 
 for (const [path, text] of Object.entries(files)) {

@@ -7,6 +7,7 @@ import { tempFolder } from '@countersign/verifier/testing/context';
 import { makeRepository } from '@countersign/verifier/testing/repository';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { parse } from 'jsonc-parser/lib/esm/main.js';
 import { expect, it, onTestFinished } from 'vitest';
 import { PROGRAM } from '../support/cli';
 import { testOf, total } from './shop';
@@ -41,7 +42,7 @@ it('takes a newcomer through every command of docs/agents.md', { timeout: 300_00
   function stopWith(body: string, sum = 5) {
     writeFileSync(join(root, 'total.js'), total(body));
     writeFileSync(join(root, 'total.test.js'), testOf(sum));
-    return shell(/"(countersign hook stop.*)"/.exec(read('.claude/settings.local.json'))![1]!);
+    return shell(parse(read('.claude/settings.local.json')).hooks.Stop[0].hooks[0].command);
   }
 
   onTestFinished(async () => void (await shell('countersign down')));

@@ -7,24 +7,28 @@ import { type Edit, putInList, setFields, setTomlTable } from './edit-config';
 export interface Invocation {
   program: string[];
   options: string[];
+  /** What a hook's line starts with, to end it where it has nothing to do. */
+  guard?: string;
 }
 
 export interface AgentConfig {
   /** By path in the repository. */
   edits: Record<string, Edit[]>;
+  /** Those edits that add the hooks and nothing else. */
+  hooks: Edit[];
   /** What the person must do before the agent heeds the files. */
   note?: string;
 }
 
 /** What tells an agent to call `countersign hook` when a turn starts and ends, and to start `countersign mcp`. */
-export function configFor(agent: AgentName, { program, options }: Invocation): AgentConfig {
+export function configFor(agent: AgentName, { program, options, guard = '' }: Invocation): AgentConfig {
   const words = (...command: string[]): string[] => [...program, ...command, '--agent', agent, ...options];
   const [command, ...args] = words('mcp');
   const mcp = setFields(['mcpServers', 'countersign'], { command, args });
 
-  const hooks = (entry: (line: string) => object): Edit[] =>
+  const hooksAs = (entry: (line: string) => object): Edit[] =>
     hookEvents(agent).map(({ moment, event }) =>
-      putInList(['hooks', event], entry(shellLine(words('hook', moment))), (item) =>
+      putInList(['hooks', event], entry(guard + shellLine(words('hook', moment))), (item) =>
         JSON.stringify(item).includes(` hook ${moment} --agent ${agent}`),
       ),
     );
@@ -33,32 +37,32 @@ export function configFor(agent: AgentName, { program, options }: Invocation): A
 
   switch (agent) {
     case 'claude': {
+      const hooks = hooksAs(nested(HOOK_SECONDS));
       const enable = putInList(['enabledMcpjsonServers'], 'countersign', (item) => item === 'countersign');
-      const settings = [...hooks(nested(HOOK_SECONDS)), enable];
-      return { edits: { [file]: settings, '.mcp.json': [mcp] } };
+      return { hooks, edits: { [file]: [...hooks, enable], '.mcp.json': [mcp] } };
     }
-    case 'codex':
+    case 'codex': {
+      const hooks = hooksAs(nested(HOOK_SECONDS));
       return {
-        edits: {
-          [file]: hooks(nested(HOOK_SECONDS)),
-          '.codex/config.toml': [setTomlTable('mcp_servers', 'countersign', { command, args })],
-        },
+        hooks,
+        edits: { [file]: hooks, '.codex/config.toml': [setTomlTable('mcp_servers', 'countersign', { command, args })] },
         note: 'Codex skips hooks that you have not trusted: start it here, trust the folder, and run /hooks.',
       };
-    case 'gemini':
-      return {
-        edits: { [file]: [...hooks(nested(HOOK_SECONDS * 1000)), mcp] },
-        note: 'Gemini runs hooks only in a folder that you have trusted.',
-      };
+    }
+    case 'gemini': {
+      const hooks = hooksAs(nested(HOOK_SECONDS * 1000));
+      const note = 'Gemini runs hooks only in a folder that you have trusted.';
+      return { hooks, edits: { [file]: [...hooks, mcp] }, note };
+    }
     case 'copilot': {
       const entry = (bash: string): object => ({ type: 'command', bash, timeoutSec: HOOK_SECONDS });
-      const hookFile = [...hooks(entry), setFields([], { version: 1 })];
-      return {
-        edits: { [file]: hookFile, '.github/mcp.json': [mcp] },
-        note: 'Copilot runs hooks only in a folder that you have trusted.',
-      };
+      const hooks = [...hooksAs(entry), setFields([], { version: 1 })];
+      const note = 'Copilot runs hooks only in a folder that you have trusted.';
+      return { hooks, edits: { [file]: hooks, '.github/mcp.json': [mcp] }, note };
     }
-    case 'qwen':
-      return { edits: { [file]: [...hooks(nested(HOOK_SECONDS * 1000)), mcp] } };
+    case 'qwen': {
+      const hooks = hooksAs(nested(HOOK_SECONDS * 1000));
+      return { hooks, edits: { [file]: [...hooks, mcp] } };
+    }
   }
 }

@@ -17,7 +17,7 @@ const lineEnding = (text: string): string => (text.includes('\r\n') ? '\r\n' : '
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-function valueAt(text: string, path: JSONPath): unknown {
+export function valueAt(text: string, path: JSONPath): unknown {
   const errors: ParseError[] = [];
   let value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [first] = errors;
@@ -74,7 +74,7 @@ export const putInList =
     return isDeepStrictEqual(list[index], item) ? text : write(text, [...path, index], item);
   };
 
-const [BEGIN, END] = ['# Written by countersign init.', '# End of what countersign init wrote.'];
+export const [BEGIN, END] = ['# Written by countersign init.', '# End of what countersign init wrote.'];
 
 /** TOML has no editor that keeps comments, so our table lives between two marks. One that the user wrote stays. */
 export const setTomlTable =

@@ -1,9 +1,11 @@
+import { existsSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { text } from 'node:stream/consumers';
 import {
   type HookAnswer,
   type HookEvent,
   type Moment,
+  PROTOCOLS,
   readHookEvent,
   writeHookAnswer,
 } from '@countersign/agents/hook-protocol';
@@ -39,6 +41,8 @@ async function answerFor(moment: Moment, event: HookEvent, options: HookOptions)
   if (tree.root.startsWith(join(dataFolder(options), 'runs') + sep)) return {};
 
   await wakeServerOf(project, options);
+  if (options.agent && !existsSync(join(tree.root, PROTOCOLS[options.agent].file)))
+    await (await import('./config-files')).restoreConfig(tree, options.agent, options);
   const ledger = await Ledger.open(projectFolder(options, tree), tree, name);
   let answer: HookAnswer = {};
   try {

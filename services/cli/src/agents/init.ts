@@ -15,17 +15,19 @@ import { startInBackground } from '../local/start-in-background';
 import { type OutputOptions, print } from '../output';
 import { findingsOf, renderRows, settingRows } from '../trial/render-trial';
 import { resultOf, type Tried } from '../trial/try-settings';
-import { planConfig, writeConfig } from './config-files';
+import { planConfig } from './config-files';
 import { enrolAgent, enrolPerson } from './enrol';
 import { Ledger } from './ledger';
 import { dataFolder, type DataOptions, type Project, projectFile, projectFolder } from './project';
 import { type CheckOptions, planRepository } from './register';
 import { Snapshots } from './snapshots';
+import { remove } from './remove';
 
 export interface InitOptions extends DataOptions, OutputOptions, CheckOptions {
   agent?: AgentName;
   person?: string;
   accept?: string[];
+  remove?: boolean;
 }
 
 interface Summary {
@@ -42,6 +44,7 @@ interface Summary {
 export async function init(options: InitOptions): Promise<void> {
   const tree = await findWorkTree(process.cwd());
   if (!tree) throw new UsageError('Run this in a git repository. `git init` makes one.');
+  if (options.remove) return remove(tree, options);
   const file = projectFile(options, tree);
   const saved = readPrivateJson<Project>(file);
   const agent = options.agent ?? chooseAgent(tree.root, saved);
@@ -49,7 +52,7 @@ export async function init(options: InitOptions): Promise<void> {
     accept_disclosures: options.accept?.filter(Boolean),
   });
   // Everything that can be refused is worked out before anything is changed.
-  const config = planConfig(tree, agent, options);
+  await planConfig(tree, agent, options);
   if (options.data) process.env.COUNTERSIGN_DATA = options.data;
   const target = await chooseServer(options, saved);
   const local = readConnection(dataFolder(options))?.url === target.url;
@@ -67,6 +70,8 @@ export async function init(options: InitOptions): Promise<void> {
     const worker = await enrolAgent(admin, known?.agents[agent], agent, person.name);
     const repository = await withClient(register, { url: target.url, token: person.token });
 
+    // The trial may have taken minutes, in which an agent can change its settings.
+    const { written, note } = await (await planConfig(tree, agent, options)).write();
     writePrivateJson(file, {
       url: target.url,
       local,
@@ -75,7 +80,6 @@ export async function init(options: InitOptions): Promise<void> {
       agents: { ...known?.agents, [agent]: worker },
       accept: accept_disclosures ?? saved?.accept,
     } satisfies Project);
-    const written = writeConfig(tree, config.files);
     (await Ledger.open(projectFolder(options, tree), tree, agent)).begin();
     return {
       repository,
@@ -83,7 +87,7 @@ export async function init(options: InitOptions): Promise<void> {
       agent: worker.name,
       tokens: file,
       written,
-      note: config.note,
+      note,
       trial,
       without,
     };
