@@ -108,3 +108,18 @@ describe('Playwright', () => {
     ['an assertion that always passes', 'rejected', { project, change }, 'planted to fail'],
   ]);
 });
+
+describe.each([
+  ['mocha', '3', 'test/double.js'],
+  ['jest', '26', 'double.test.js'],
+])('%s %s', (runner, version, path) => {
+  const source = doubling('src/double.js');
+  const check = `() => require('assert').equal(require(process.cwd() + '/src/double.js').double(2), 4)`;
+  const project = detected({
+    '.gitignore': 'node_modules\n',
+    'package.json': json({ scripts: { test: runner }, devDependencies: { [runner]: version } }),
+    [source.path]: source.source(3),
+    [path]: `describe('double', () => {\n  it('doubles', ${check});\n  it('again', ${check});\n});\n`,
+  });
+  decides(threeClaims(project, source, `${path}::double > doubles`));
+});

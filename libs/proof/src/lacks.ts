@@ -1,6 +1,6 @@
 /** Something that a failure's message says is not there. */
 export interface Lack {
-  what: 'server' | 'host' | 'tool' | 'file' | 'package' | 'variable';
+  what: 'server' | 'host' | 'tool' | 'file' | 'package' | 'variable' | 'database' | 'role';
   /** A port, a host, a program, a path or a name. Empty where the message gives none. */
   name: string;
   /** The runtime's own words. */
@@ -20,6 +20,8 @@ const WORDINGS: [Lack['what'], RegExp][] = [
     'host',
     /\b(?:ENOTFOUND|EAI_AGAIN) ([\w.-]+)|\b(?:not resolve host:|UnknownHostException:|dial tcp: lookup) ([\w.-]+)/g,
   ],
+  ['database', /\bdatabase "([^"\n]+)" does not exist/g],
+  ['role', /\brole "([^"\n]+)" does not exist/g],
   ['host', /\bfailure in name resolution|\bName or service not known|\bnetwork is unreachable|\bENETUNREACH\b/gi],
   ['tool', /\bspawn\w* (\S+) ENOENT|([^\s:]+): (?:command )?not found$|\bexec: "([^"]+)": executable file not found/gm],
   ['file', /\bno such file or directory[,:] (?:\w+ )?['"]([^'"\n]+)['"]|\bopen (\S+): no such file or directory/gi],

@@ -46,7 +46,8 @@ beforeAll(async () => {
     '.ssh/id': 'private',
   };
   for (const [path, bytes] of Object.entries(files)) await writeInside(home, path, { bytes, mode: '100755' });
-  await writeInside(home, '.local/bin/linked', { bytes: '../share/pipx/tool/bin/linked', mode: '120000' });
+  await writeInside(home, '.local/bin/linked', { bytes: '../../current/bin/linked', mode: '120000' });
+  await writeInside(home, 'current/bin/linked', { bytes: '../../.local/share/pipx/tool/bin/linked', mode: '120000' });
   const bins = ['.nvm/versions/node/v1/bin', '.pyenv/shims', '.local/bin', '.cargo/bin', 'conda/bin', '.'];
   const data = join(home, 'conda/share/countersign');
   mkdirSync(join(data, 'scratch'));

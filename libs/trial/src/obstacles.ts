@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { excerpt } from '@countersign/contracts/excerpt';
 import type { Obstacle } from '@countersign/contracts/trial';
 import type { Lack } from '@countersign/proof/lacks';
-import { counted, some } from '@countersign/proof/wording';
+import { counted } from '@countersign/proof/wording';
 import { SERVERS } from '@countersign/repo/detect/servers';
 import { isWithin } from '@countersign/repo/paths/is-within';
 import { type Attempt, type Failure, failuresIn, showsAnything, stoppedRunOf } from './attempt';
@@ -57,6 +57,12 @@ function explain({ what, name, words }: Lack, failures: Failure[], { faulty }: M
       return { cause: 'tool', detail: `${subject} for want of ${name}. Put it on the PATH of the pool’s workers.` };
     case 'variable':
       return { cause: 'variable', detail: `${subject} for want of ${name}.`, options: ['--env', `${name}=VALUE`] };
+    case 'database':
+    case 'role':
+      return {
+        cause: 'service',
+        detail: `${subject} for want of the ${what} ${name}. Make it in a step before the tests.`,
+      };
     case 'package':
       return { cause: 'setup', detail: `${subject} for want of ${name}, which the set-up does not install.` };
     case 'file':
@@ -111,6 +117,3 @@ export function obstaclesTo(mended: Mended, project: Project, ignored: string[])
   const found = [...cutOff, ...ofRemedies, ...ofFailures(mended, project, ignored)];
   return found.length > 0 ? found.slice(0, 8) : ofIdleSteps(attempt);
 }
-
-export const describeSkips = (ids: string[]): string =>
-  `${counted(ids.length, 'test')} ${ids.length === 1 ? 'is' : 'are'} skipped, and will show nothing: ${some(ids)}.`;

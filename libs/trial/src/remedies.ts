@@ -80,6 +80,20 @@ export function serversWanted(attempt: Attempt, { textOf }: Project): Server[] {
   );
 }
 
+/** The Postgres preset makes whatever one of these names. */
+const NAMING = { database: ['POSTGRES_DB', 'PGDATABASE', 'DB_NAME'], role: ['POSTGRES_USER', 'PGUSER', 'DB_USER'] };
+
+/** Tests often spell out a database or a role, which the person once made by hand. */
+function databaseRemedies(attempt: Attempt): Remedy[] {
+  const lacks = failuresIn(attempt).flatMap((failure) => failure.lacks);
+  return Object.entries(NAMING).flatMap(([what, variables]) => {
+    const name = lacks.find((lack) => lack.what === what)?.name;
+    const variable = variables.find((each) => !Object.hasOwn(attempt.settings.env ?? {}, each));
+    if (!name || !variable) return [];
+    return { adds: `the ${what} ${name}`, apply: (settings) => withEnv(settings, { [variable]: name }) };
+  });
+}
+
 /** The project's next command for tests, in place of a detected one that failed before any test. */
 function commandRemedies({ runs }: Attempt, { hints }: Project): Remedy[] {
   return runs.flatMap(({ step, run }) => {
@@ -113,5 +127,11 @@ export function suiteRemedies(attempt: Attempt, project: Project): Remedy[] {
   const variables = Object.keys(ci?.env ?? {}).filter((name) => !Object.hasOwn(settings.env ?? {}, name));
   const ofCi: Remedy = { adds: `the variables of ${ci?.file}`, apply: (each) => withEnv(each, ci?.env ?? {}) };
   const steps = Object.entries(preparations).flatMap(([name, command]) => stepRemedy(name, command, settings));
-  return [...services, ...(variables.length > 0 ? [ofCi] : []), ...steps, ...commandRemedies(attempt, project)];
+  return [
+    ...services,
+    ...databaseRemedies(attempt),
+    ...(variables.length > 0 ? [ofCi] : []),
+    ...steps,
+    ...commandRemedies(attempt, project),
+  ];
 }

@@ -87,7 +87,7 @@ it('records what fails anyway, forgets what passes now, and reports what is skip
   );
   expect(result).toMatchObject({ outcome: 'ready', obstacles: [] });
   expect(result.repository.known_failures).toEqual(['sometimes', 'a.test.js::b']);
-  expect(result.notes.join()).toContain('1 test is skipped, and will show nothing: a.test.js::c');
+  expect(result.notes.join()).toContain('no proof of anything: 1 test (a.test.js::c)');
 });
 
 it('records no failure of a suite in which nothing passes, since that would leave it nothing to check', async () => {
@@ -118,6 +118,18 @@ it('takes from CI no variable that a repository would refuse', async () => {
   const files = { '.github/workflows/a.yml': JSON.stringify({ jobs: { job } }) };
   const { repository } = await tried({ files, tests: { a: passes } });
   expect(repository.env).toEqual({ DATABASE_URL: 'postgres://app@localhost/shop' });
+});
+
+it('makes the role and the database that the tests spell out', async () => {
+  const test = (settings: Settings) =>
+    needs('postgres', 'connect ECONNREFUSED 127.0.0.1:5432')(settings) ||
+    (settings.env?.POSTGRES_USER !== 'app' && 'role "app" does not exist') ||
+    (settings.env?.POSTGRES_DB !== 'shop_test' && 'database "shop_test" does not exist');
+  expect((await tried({ tests: { test } })).notes).toEqual([
+    'Added the service postgres.',
+    'Added the role app.',
+    'Added the database shop_test.',
+  ]);
 });
 
 it('finds a need that another one hid', async () => {

@@ -7,7 +7,7 @@ import { type Attempt, failuresIn, longestMs, type Ran, showsAnything, stoppageO
 import { failingNow, knownFailuresAfter } from './known-failures';
 import { withLinters } from './linters';
 import { type MakeAttempt, mend } from './mend';
-import { describeSkips, obstaclesTo } from './obstacles';
+import { obstaclesTo } from './obstacles';
 import { registrable } from './registrable';
 import type { Project } from './remedies';
 import { detectedSettings } from './settings';
@@ -69,7 +69,8 @@ function remarksOn(attempt: Attempt, isAllToDo: boolean): string[] {
   const failing = failingNow(attempt);
   const said = failuresIn(attempt)[0]?.message.trim().split('\n')[0];
   const quoted = said ? ` The first says: ${said.slice(0, QUOTED_LENGTH)}` : '';
-  const skipped = attempt.runs.flatMap(({ run }) => testsWith(run.report, 'skipped').map(({ id }) => id));
+  const skipped = attempt.runs.flatMap(({ run }) => testsWith(run.report, 'skipped'));
+  const places = [...new Set(skipped.map(({ id, unit }) => (skipped.length > 2 && unit) || id))];
   const ofSteps = attempt.runs.flatMap(({ step, run }) => {
     if (step.type === 'command' && run.failure)
       return `\`${step.command}\` fails already (${run.summary.actual}), which holds each claim until it is mended.`;
@@ -83,7 +84,9 @@ function remarksOn(attempt: Attempt, isAllToDo: boolean): string[] {
           `${isAllToDo ? NONE_PASSES : `Recorded ${counted(failing.length, 'known failure')}`}: ${some(failing)}.${quoted}`,
         ]
       : []),
-    ...(skipped.length > 0 ? [describeSkips(skipped)] : []),
+    ...(skipped.length > 0
+      ? [`Skipped here, and so no proof of anything: ${counted(skipped.length, 'test')} (${some(places)}).`]
+      : []),
     ...ofSteps,
   ];
 }
