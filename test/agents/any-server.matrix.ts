@@ -144,6 +144,7 @@ describe('a verifier that cannot see the folder', { timeout: 180_000 }, () => {
       return laptop(folder, person);
     }
     const [me, other] = [await clone('first'), await clone('second')];
+    await other.git('remote', 'set-head', 'origin', '--delete');
     const { repository, without } = await me.init('--no-try');
     const { name } = repository;
     expect(repository).toMatchObject({ name: 'team', url: origin.url });
@@ -218,7 +219,7 @@ it(
 describe('a bundle', { timeout: 60_000 }, () => {
   async function send(name: string, bundle: Buffer, commit: string, digest = hash('sha256', bundle)) {
     await stack.admin.call('send_bundle_part', { name, digest, part: 0, content: bundle.toString('base64') });
-    return stack.admin.call('finish_bundle', { name, digest, commits: [commit] });
+    return stack.admin.call('finish_bundle', { name, digest, commits: [commit], standalone: true });
   }
 
   it('is refused at no strike when git finds it malformed, and is read by no pool that has no run of it', async () => {
@@ -260,6 +261,28 @@ describe('a bundle', { timeout: 60_000 }, () => {
             { bundle: digest, inconclusive: { reason: expect.stringMatching(/Git refuses the bundle.*hasDotgit/) } },
           ],
         }),
+      { timeout: 30_000, interval: 200 },
+    );
+  });
+
+  it('that git made serves a claim and its recheck, with nothing at the URL', async () => {
+    const shop = await newShop('by hand');
+    const commit = await shop.commit({ 'README.md': 'A shop.\n' });
+    const maker = await stack.actor('maker', ['worker']);
+    await stack.admin.call('register_repository', { name: 'by-hand', url: newFolder('nowhere') });
+    await send('by-hand', await gitBytes(['bundle', 'create', '-', 'HEAD'], { cwd: shop.url }), commit);
+    const { id: task_id } = await createTask(stack.admin, {
+      kind: 'docs',
+      repository: { name: 'by-hand', base: shop.base },
+      verification_steps: [{ type: 'command', command: 'test -f total.js' }],
+      recheck: 1,
+    });
+    expect(await maker.claimAndWait({ task_id, summary: 'Done.', commit })).toMatchObject({ status: 'verified' });
+    await vi.waitFor(
+      async () =>
+        expect(
+          (await stack.admin.call('list_events', { task_id, type: 'recheck.finished' })).events[0]?.data,
+        ).toMatchObject({ outcome: 'passed' }),
       { timeout: 30_000, interval: 200 },
     );
   });

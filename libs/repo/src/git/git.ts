@@ -44,6 +44,9 @@ export const authorship = (mailbox: string): Record<string, string> => ({
 /** The variables with which a commit's id does not depend on when it is made. */
 export const TIMELESS = { GIT_AUTHOR_DATE: '@946684800 +0000', GIT_COMMITTER_DATE: '@946684800 +0000' };
 
+/** Searching for deltas would cost more than the space that it saves. */
+export const PACK = 'pack-objects --quiet --window=0 --compression=1'.split(' ');
+
 /** Runs git with hooks off and with nothing of this process's environment or the user's configuration but `env`. */
 export function gitBytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
   const env = {

@@ -2,7 +2,7 @@ import { hash, randomInt } from 'node:crypto';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { authorship, git, GitError, TIMELESS } from './git';
+import { authorship, git, GitError, PACK, TIMELESS } from './git';
 
 /** What reaching a private remote takes. Nothing else gets these. */
 export const FETCH_ENV =
@@ -41,9 +41,6 @@ const FETCH_FLAGS = '--quiet --prune --no-tags --no-recurse-submodules --no-writ
 const FETCHES_PER_TIDYING = 20;
 const NO_SUCH_OBJECT =
   /not our ref|unadvertised object|couldn't find remote ref|no such remote ref|not a valid object|want \w+ not valid|mismatched algorithms/i;
-
-/** Searching for deltas would cost more than the space that it saves. */
-export const PACK = 'pack-objects --quiet --window=0 --compression=1'.split(' ');
 
 const DESCRIBE = ['rev-list', '--no-walk', '--ignore-missing', '--no-commit-header', '--format=%H %T %P'];
 const REMEMBERED_COMMITS = 1000;

@@ -1,8 +1,8 @@
 import { mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { git, orNothing } from './git';
+import { git, orNothing, PACK } from './git';
 import { type LocalRepository, settingsOf } from './local-repository';
-import { Mirror, PACK } from './mirror';
+import { Mirror } from './mirror';
 import { IncompleteClone, missingFrom } from './missing-objects';
 
 /** A server takes it that whoever has a commit has its files, and git's own tidying stops at a missing object. */

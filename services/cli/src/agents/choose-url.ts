@@ -52,7 +52,7 @@ export async function chooseUrl(
 
   const candidates = existing ? [existing.url] : [...(isHere ? [folder] : []), ...remotes.slice(0, 1)];
   for (const url of candidates) {
-    const tried = await followTrial(client, { repository: { name: 'the-address', url }, only_reach: true });
+    const tried = await followTrial(client, { repository: { name: 'access', url }, only_reach: true });
     // The worker of a local server may not have started yet.
     if ('untried' in tried ? !server.local : tried.outcome !== 'ready') continue;
     if (url !== folder) return { existing, url, reads: 'remote' };

@@ -1,8 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { type GitOptions, orNothing } from '@countersign/repo/git/git';
-import { PACK } from '@countersign/repo/git/mirror';
+import { type GitOptions, orNothing, PACK } from '@countersign/repo/git/git';
 import { usersGit, usersGitBytes } from '@countersign/repo/git/work-tree';
 
 const HOUR_MS = 3600_000;
