@@ -31,8 +31,8 @@ export interface Plan {
 }
 
 /**
- * Works out what to register by trying the files as they are, and answers with the call that does it. Checks that are registered
- * stay unless options replace them: an agent may have edited the files that they would be detected from.
+ * Works out what to register by trying the files as they are, and answers with the call that does it. Checks that are
+ * registered stay unless options replace them: an agent may have edited the files that they would be detected from.
  */
 export async function planRepository(
   client: Client,
@@ -52,13 +52,16 @@ export async function planRepository(
   const plain = asName(/([^/:]+?)(?:\/?\.git)?\/*$/.exec(url)?.[1] ?? '') || 'repository';
   const isTaken = repositories.some((each) => each.name === plain);
   const name = existing?.name ?? (isTaken ? `${plain}-${keyOf(url).slice(0, 6)}` : plain);
-  // The first bundle is the largest, so it is sent now and not while an agent waits.
   const commit = await snapshots.commitOf(now);
-  const bundled = await snapshots.send(client, name, commit);
+  // The first bundle is the largest, so it is sent even without a trial, and not while an agent waits.
+  const send = (): Promise<boolean> => snapshots.send(client, name, commit);
 
   const environment = environmentIn(options);
   const isAsked = options.try || options.test || options.setup !== undefined || Object.keys(environment).length > 0;
-  if (existing?.default_steps.length && !isAsked) return { register: async () => existing, without };
+  if (existing?.default_steps.length && !isAsked) {
+    await send();
+    return { register: async () => existing, without };
+  }
 
   const { checks } = hintsIn(await readProjectFiles(snapshots.folder, commit));
   const detected = checks.map(({ test }) => test);
@@ -74,6 +77,7 @@ export async function planRepository(
   const isDetected = default_steps.every(({ type, command }) => type !== 'test' || detected.includes(command));
   const detect = isDetected && !options.test ? ['linters' as const] : [];
   const ignored = choice.reads === 'folder' ? leftOut?.files.map(({ path }) => path) : undefined;
+  const bundled = await send();
   const trial =
     options.try === false ? undefined : await trySettings(client, { repository, commit, bundled, detect, ignored });
   const input = resultOf(trial)?.repository ?? repository;

@@ -44,7 +44,10 @@ export class CommitSender {
       return this.send(commit);
     }
     if (commits.length === 0) return false;
-    const usable = (await this.mend(needs)) ? held : [];
+    const lost = await this.lostOf(needs);
+    // Sending these makes the earlier bundles whole again.
+    for (const id of lost ?? []) await this.upload(id, []);
+    const usable = lost ? held : [];
     if (!usable.includes(commit)) await this.upload(commit, usable);
     return true;
   }
@@ -53,13 +56,12 @@ export class CommitSender {
     return this.client.call('find_bundled', { name: this.name, commits: commits.slice(0, limits.listItems) });
   }
 
-  /** Sends what earlier bundles build on and the URL has since lost, as by a rebase. False if it is lost here too. */
-  private async mend(needs: string[]): Promise<boolean> {
-    if (needs.length === 0) return true;
+  /** Those of these commits that the URL has lost, as by a rebase. Undefined if one of them is lost here too. */
+  private async lostOf(needs: string[]): Promise<string[] | undefined> {
+    if (needs.length === 0) return [];
     const input = `${needs.join('\n')}\n`;
-    const lost = await orNothing(this.store.git(['rev-list', '--stdin', '--not', ...this.refs.all], { input }));
-    for (const commit of needs.filter((id) => lost?.includes(id))) await this.upload(commit, []);
-    return lost !== undefined;
+    const unlisted = await orNothing(this.store.git(['rev-list', '--stdin', '--not', ...this.refs.all], { input }));
+    return unlisted === undefined ? undefined : needs.filter((id) => unlisted.includes(id));
   }
 
   private async upload(commit: string, held: string[]): Promise<void> {
@@ -102,7 +104,7 @@ export class CommitSender {
     const last = existsSync(this.lastLarge) && readFileSync(this.lastLarge, 'utf8');
     if (!last || commits.includes(last) || requires.includes(last)) return undefined;
     const { held, needs } = await this.find([last]);
-    if (held.length === 0 || !(await this.mend(needs))) return undefined;
+    if (held.length === 0 || (await this.lostOf(needs))?.length !== 0) return undefined;
     const contents = { commits, requires: [...requires, last] };
     const bundle = await makeBundle(this.store, contents).catch(() => undefined);
     return bundle && { ...contents, bundle };
