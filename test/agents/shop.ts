@@ -2,6 +2,9 @@ import { exec } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
+import { type Moment, PROTOCOLS } from '@countersign/agents/hook-protocol';
+import type { AgentName } from '@countersign/agents/names';
+import { jsonOf } from '@countersign/agents/presets';
 import { makeRepository } from '@countersign/verifier/testing/repository';
 import { cli } from '../support/cli';
 import type { Stack } from '../support/stack';
@@ -9,6 +12,15 @@ import type { Stack } from '../support/stack';
 export const total = (body: string) => `exports.total = (a, b) => ${body};\n`;
 export const testOf = (sum: number) =>
   `const assert = require('node:assert');\nrequire('node:test')('adds', () => assert.equal(require('./total.js').total(2, 3), ${sum}));\n`;
+
+interface Answer {
+  decision?: string;
+  reason?: string;
+  systemMessage?: string;
+  hookSpecificOutput?: { additionalContext: string };
+  /** Copilot's line of progress. */
+  message?: string;
+}
 
 let shops = 0;
 
@@ -25,16 +37,25 @@ export async function makeShop(stack: Stack, files: Record<string, string> = {})
   });
   const read = (path: string) => readFileSync(join(root, path), 'utf8');
 
-  /** Runs the command that `init` gave Claude Code for this event, as Claude Code would. */
-  async function hook(event: string, fields: object) {
-    const { command } = JSON.parse(read('.claude/settings.local.json')).hooks[event].at(-1).hooks[0];
-    const running = promisify(exec)(command, { cwd: root, env: { PATH: process.env.PATH, HOME: folder } });
-    running.child.stdin!.end(JSON.stringify({ cwd: root, session_id: 'one', hook_event_name: event, ...fields }));
-    return JSON.parse((await running).stdout) as { decision?: string; reason?: string; systemMessage?: string };
+  /** Starts the command that `init` gave an agent for this moment, as that agent would. */
+  function fire(moment: Moment, fields: object, agent: AgentName = 'claude', env: object = {}) {
+    const { file, events } = PROTOCOLS[agent];
+    const entry = JSON.parse(read(file)).hooks[events[moment]!].at(-1);
+    const command = `exec ${entry.bash ?? entry.hooks[0].command}`;
+    const running = promisify(exec)(command, { cwd: root, env: { PATH: process.env.PATH, HOME: folder, ...env } });
+    running.child.stdin!.end(JSON.stringify({ cwd: root, session_id: 'one', ...fields }));
+    const answer = running.then(({ stdout }): Answer => Object.assign({}, ...stdout.trim().split('\n').map(jsonOf)));
+    return Object.assign(answer, { child: running.child });
   }
 
   const countersign = (args: string[], token: string | null = stack.admin.token) =>
     cli(args, { url: stack.url, token: token ?? undefined, cwd: root, env: { COUNTERSIGN_DATA: data, USER: 'lead' } });
+
+  async function tasks() {
+    const { repositories } = await stack.admin.call('list_repositories', {});
+    const { name } = repositories.find(({ url }) => url === root)!;
+    return (await stack.admin.call('list_tasks', { repository: name })).tasks;
+  }
 
   return {
     ...repository,
@@ -53,14 +74,11 @@ export async function makeShop(stack: Stack, files: Record<string, string> = {})
       if (code !== 0) throw new Error(stdout + stderr);
       return JSON.parse(stdout);
     },
-    start: (prompt = 'Fix the total') => hook('UserPromptSubmit', { prompt }),
-    stop: (last_assistant_message = 'Done.') => hook('Stop', { last_assistant_message }),
+    fire,
+    start: (prompt = 'Fix the total', more = {}) => fire('start', { prompt, ...more }),
+    stop: (last_assistant_message = 'Done.', more = {}) => fire('stop', { last_assistant_message, ...more }),
+    tasks,
     /** The newest task on this repository. */
-    async task() {
-      const { repositories } = await stack.admin.call('list_repositories', {});
-      const { name } = repositories.find(({ url }) => url === root)!;
-      const { tasks } = await stack.admin.call('list_tasks', { repository: name });
-      return stack.admin.call('get_task', { task_id: tasks[0]!.id });
-    },
+    task: async () => stack.admin.call('get_task', { task_id: (await tasks())[0]!.id }),
   };
 }

@@ -13,6 +13,8 @@ export interface HookEvent {
   session?: string;
   /** The file in which the agent logs the session. */
   transcript?: string;
+  /** When the agent says that the moment came, which is the same for each hook that it calls. */
+  sentAt?: number;
   prompt?: string;
   /** The prompt is no person's: it tells the agent that something in the background has finished. */
   isWakeUp: boolean;
@@ -101,6 +103,9 @@ export function readHookEvent(input: string): HookEvent {
     cwd: text('cwd'),
     session: text('session_id', 'sessionId'),
     transcript: text('transcript_path', 'transcriptPath'),
+    sentAt:
+      new Date(typeof given.timestamp === 'number' ? given.timestamp : (text('timestamp') ?? NaN)).getTime() ||
+      undefined,
     prompt: text('prompt'),
     isWakeUp: WAKE_UP.test(text('prompt') ?? ''),
     lastMessage: text('last_assistant_message'),

@@ -20,7 +20,7 @@ it.each([
 
 it('reads text or nothing from whatever an agent prints or sends', () => {
   const neverThrows = fc.property(fc.oneof(fc.string(), fc.json()), (text) => {
-    const { isWakeUp, awaitsSubagent, ...texts } = readHookEvent(text);
+    const { isWakeUp, awaitsSubagent, sentAt, ...texts } = readHookEvent(text);
     const found = [...Object.values(presets).map(({ answer }) => answer(text)), ...Object.values(texts)];
     return found.every((value) => value === undefined || typeof value === 'string');
   });

@@ -62,15 +62,18 @@ function tests({ steps }: Passed): string | undefined {
   return `${where}: ${sum('passed')} passed, ${sum('skipped')} skipped, ${sum('failed')} still failing${named}.`;
 }
 
-/** A gap that holds the claim is in its disclosure. */
 function lines({ evidence }: Passed): string[] {
   const counts = Object.entries(LINES).flatMap(([status, words]) => {
     const count = evidence?.totals[status as Examined];
     return count ? `${count} ${words}` : [];
   });
+  return counts.length > 0 ? [`Changed lines: ${counts.join(', ')}.`] : [];
+}
+
+/** A gap that holds the claim is in its disclosure. */
+export function describeGaps({ evidence }: Pick<Passed, 'evidence'>): string[] {
   const gaps = (evidence?.gaps ?? []).filter(({ blocking, waived }) => !blocking && !waived);
   return [
-    ...(counts.length > 0 ? [`Changed lines: ${counts.join(', ')}.`] : []),
     ...gaps.slice(0, GAPS_SHOWN).map(({ message, remedy }) => `Gap: ${message} ${remedy}`.replace(/\s+/g, ' ')),
     ...(gaps.length > GAPS_SHOWN ? ['The result’s `evidence` has further gaps.'] : []),
   ];
@@ -95,6 +98,7 @@ export function describeShown(result: Passed, reviewer?: string): string {
     change(result),
     tests(result),
     ...lines(result),
+    ...describeGaps(result),
     counterTests(result),
     ...(result.shown?.not_shown ?? []).map((sentence) => `Not shown: ${sentence}`),
     `${reviewer ?? 'Nobody'} checked the work against the request itself.`,

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { orNothing, TIMELESS, UnusableClone } from './git';
@@ -20,6 +20,8 @@ export interface SnapshotOptions {
 /** Left by running tests, and never the work, also where nobody has ignored them. */
 const LITTER = ['node_modules', '__pycache__', '.pytest_cache', '.venv'];
 const ALL_BUT_LITTER = ['.', ...LITTER.map((name) => `:(exclude,glob)**/${name}/**`)];
+const MARKED = /^(.+\/)(?:pyvenv\.cfg|conda-meta\/history|CACHEDIR\.TAG)$/;
+const WORK_TREE = /[\\/]worktrees[\\/][^\\/]+$/;
 const ADD_CONFIG = ['safecrlf', 'splitIndex', 'ignoreStat', 'sparseCheckout'].flatMap((name) => [
   '-c',
   `core.${name}=false`,
@@ -42,9 +44,12 @@ export async function snapshot(
     run(['ls-files', '-z', '-t', '--stage', '--others', '--exclude-standard', '--', ...ALL_BUT_LITTER]),
     outsideSparseCheckout(root),
   ]);
-  const nested = await nestedRepositories(root, listing);
-  const left = (await leaveOut?.(root, listing.match(/(?<=(?:^|\0)\? )[^\0]+/g) ?? [])) ?? [];
-  const paths = [...ALL_BUT_LITTER, ...[...nested, ...left].map((path) => `:(exclude,literal)${path}`)];
+  const untracked: string[] = listing.match(/(?<=(?:^|\0)\? )[^\0]+/g) ?? [];
+  const apart = foldersApart(root, listing, untracked);
+  const isWork = (path: string): boolean => !apart.some((folder) => `${path}/`.startsWith(folder));
+  const nested = (await nestedRepositories(root, listing)).filter(isWork);
+  const left = (await leaveOut?.(root, untracked.filter(isWork))) ?? [];
+  const paths = [...ALL_BUT_LITTER, ...[...apart, ...nested, ...left].map((path) => `:(exclude,literal)${path}`)];
   await run(['add', '--all', '--pathspec-from-file=-', '--pathspec-file-nul'], paths.join('\0'));
 
   const entries = [...unchecked];
@@ -55,6 +60,20 @@ export async function snapshot(
   if (entries.length > 0) await run(['update-index', '-z', '--index-info'], `${entries.join('\0')}\0`);
   // A partial clone lacks the blobs of what it has not checked out.
   return { tree: await run(['write-tree', '--missing-ok']), head: commit && tree ? { commit, tree } : undefined };
+}
+
+/**
+ * The untracked folders, each with its final slash, that say themselves that they are no part of the work: a virtual
+ * environment or a cache, whatever its name, and another work tree.
+ */
+function foldersApart(root: string, listing: string, untracked: string[]): string[] {
+  const isWorkTree = (folder: string): boolean => {
+    const link = join(root, folder, '.git');
+    return statSync(link, { throwIfNoEntry: false })?.isFile() === true && WORK_TREE.test(readFileSync(link, 'utf8'));
+  };
+  return untracked
+    .flatMap((path) => MARKED.exec(path)?.[1] ?? (path.endsWith('/') && isWorkTree(path) ? path : []))
+    .filter((folder) => !listing.includes(`\t${folder}`));
 }
 
 /** The user's index entries for what a sparse checkout leaves out, which `git add` would take for deleted. */

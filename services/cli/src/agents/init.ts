@@ -17,7 +17,7 @@ import { findingsOf, renderRows, settingRows } from '../trial/render-trial';
 import { resultOf, type Tried } from '../trial/try-settings';
 import { planConfig } from './config-files';
 import { enrolAgent, enrolPerson } from './enrol';
-import { Ledger } from './ledger';
+import { LedgerFile } from './ledger-file';
 import { dataFolder, type DataOptions, type Project, projectFile, projectFolder } from './project';
 import { type CheckOptions, planRepository } from './register';
 import { Snapshots } from './snapshots';
@@ -80,7 +80,7 @@ export async function init(options: InitOptions): Promise<void> {
       agents: { ...known?.agents, [agent]: worker },
       accept: accept_disclosures ?? saved?.accept,
     } satisfies Project);
-    (await Ledger.open(projectFolder(options, tree), tree, agent)).begin();
+    await (await LedgerFile.open(options, tree)).begin();
     return {
       repository,
       person: person.name,

@@ -71,7 +71,7 @@ export class SnapshotStore {
   }
 
   gitBytes(args: string[], options: GitOptions): Promise<Buffer> {
-    return usersGitBytes(args, this.gitFolder, { ...options, env: this.env });
+    return usersGitBytes(args, this.gitFolder, { ...options, env: { ...this.env, ...options.env } });
   }
 
   /** Makes these commits and trees independent of the person's repository. */

@@ -6,7 +6,7 @@ import type { HookAnswer } from '@countersign/agents/hook-protocol';
 import type { Client } from '@countersign/client/client';
 import { limits } from '@countersign/contracts/limits';
 import { readPrivateJson, writePrivateJson } from '@countersign/local/private-file';
-import { orNothing, TIMELESS } from '@countersign/repo/git/git';
+import { type GitOptions, orNothing, TIMELESS } from '@countersign/repo/git/git';
 import { type Snapshot, snapshot } from '@countersign/repo/git/snapshot';
 import { commitTree, replay, type WorkTree } from '@countersign/repo/git/work-tree';
 import { LeftOut } from './left-out';
@@ -97,6 +97,11 @@ export class Snapshots {
    */
   ask(args: string[], root?: string): Promise<string | undefined> {
     return orNothing(this.store.git(args, { cwd: root }));
+  }
+
+  /** Runs a git command that may write objects, but no ref. */
+  run(args: string[], options: GitOptions = {}): Promise<Buffer> {
+    return this.store.gitBytes(args, options);
   }
 
   /**

@@ -1,0 +1,119 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { PATHS } from './testing/fake-git';
+import { type Cast, type Stop, type Truth, World } from './testing/world';
+
+const RUNS = { seed: Number(process.env.SEED ?? 16), numRuns: Number(process.env.RUNS ?? 150) };
+
+const AGENTS_MOVES = ['start', 'edit', 'edit', 'edit', 'stop', 'stop', 'commit', 'checkout', 'add', 'remove'] as const;
+const OTHER_MOVES = ['merge', 'wake', 'interrupt', 'end', 'pause', 'fetch', 'type', 'save', 'switch', 'pull'] as const;
+
+const anyStop = fc.record<Stop>({
+  says: fc.constantFrom('done', 'done', 'nothing', 'not done', 'subagent'),
+  verdict: fc.constantFrom('settled', 'held', 'rejected'),
+  hooks: fc.constantFrom('one', 'one', 'killed', 'two at once', 'two in a row'),
+});
+
+const moves = <Name extends string>(names: readonly Name[], stop: fc.Arbitrary<Stop>) =>
+  fc.array(
+    fc.record({
+      name: fc.constantFrom(...names),
+      who: fc.nat(2),
+      path: fc.constantFrom(...PATHS),
+      line: fc.nat(2),
+      byTool: fc.boolean(),
+      pick: fc.nat(7),
+      stop,
+    }),
+    { maxLength: 60, size: 'max' },
+  );
+const anyMoves = moves([...AGENTS_MOVES, ...AGENTS_MOVES, ...OTHER_MOVES], anyStop);
+type Move = (typeof anyMoves extends fc.Arbitrary<infer List> ? List : never)[number];
+
+const role = fc.record<Cast>({
+  agent: fc.constantFrom('claude', 'claude', 'gemini'),
+  home: fc.constantFrom('/main', '/main', '/side'),
+  hasTranscript: fc.boolean(),
+});
+
+async function play(world: World, { name, who, path, line, byTool, pick, stop }: Move) {
+  const { git, actors } = world;
+  const actor = actors[who % actors.length]!;
+  const branch = [...git.branches.keys()][pick % git.branches.size]!;
+  const others = {
+    start: () => world.start(actor),
+    wake: () => world.start(actor, true),
+    interrupt: () => world.interrupt(actor),
+    end: () => world.end(actor),
+    pause: () => world.pause(),
+    fetch: () => git.fetch(branch, path, line, world.edit(undefined, 'a teammate’s clone', path)),
+    type: () => git.write(actor.home, path, line, world.edit(undefined, actor.home, path)),
+    save: () => git.commit(actor.home),
+    switch: () => git.checkout(actor.home, branch),
+    pull: () => git.merge(actor.home, branch),
+  };
+  if (name in others) return others[name as keyof typeof others]();
+  if (!world.isWorking(actor) || (name === 'stop' && actor.isWaiting)) await world.start(actor, actor.isWaiting);
+  if (name === 'stop') return world.stop(actor, stop);
+  if (name === 'edit') return git.write(actor.root, path, line, world.edit(actor, actor.root, path, byTool));
+  if (name === 'add') return world.addWorkTree(actor);
+  world.run(actor, 'git');
+  if (name === 'commit') git.commit(actor.root);
+  if (name === 'checkout') git.checkout(actor.root, branch);
+  if (name === 'merge') git.merge(actor.root, branch);
+  if (name === 'remove' && actor.root !== actor.home && git.removeWorkTree(actor.root)) actor.root = actor.home;
+}
+
+const names = (turn: Truth['during'][number], { root, path }: Truth) => turn.edited.includes(`${root}/${path}`);
+
+/** The two limits that the manual states: in these cases nothing that a hook can see tells the edit from an agent's. */
+const passesFor = (agent: string, id: number, edit: Truth): boolean =>
+  edit.during.some((turn) => {
+    const couldHave = !turn.by.hasTranscript || (turn.commands.length > 0 && (turn.stoppedAt ?? 0) >= id);
+    return turn.by.agent === agent && (names(turn, edit) || (!edit.by && couldHave && turn.roots.includes(edit.root)));
+  });
+
+it('checks every edit of an agent’s once and charges it to that agent, or reports it as unchecked', async () => {
+  const rule = fc.asyncProperty(fc.array(role, { minLength: 1, maxLength: 3 }), anyMoves, async (cast, list) => {
+    const world = new World([...cast, { agent: 'codex', home: '/main', hasTranscript: true }]);
+    const latecomer = world.actors.pop()!;
+    for (const move of list) await play(world, move);
+    world.pause();
+    world.actors.push(latecomer);
+    await world.start(latecomer);
+    await world.stop(latecomer, { says: 'nothing', verdict: 'settled', hooks: 'one' });
+
+    expect(world.passedInSilence.filter((edit) => !edit.during.some((turn) => names(turn, edit)))).toHaveLength(0);
+    const surviving = world.surviving();
+    for (const [id, edit] of world.truth) {
+      const { by, claims, isReported } = edit;
+      if (by && surviving.has(id)) expect(claims.length > 0 || isReported, `${id} is heard of`).toBe(true);
+      expect(new Set(claims.map(({ files }) => files)).size, `${id} is in no claim twice`).toBe(claims.length);
+      for (const [index, { agent, session, verdict, wasSentBack, with: all }] of claims.entries()) {
+        expect(verdict === 'rejected' || index === claims.length - 1, `${id} passes once`).toBe(true);
+        expect(by?.agent === agent || passesFor(agent, id, edit), `${id} is charged to its maker`).toBe(true);
+        const hadAHand = all.map((each) => world.truth.get(each)!).some((each) => each.by?.key === session);
+        const mayHave =
+          [...world.truth.values()].some((each) => each.by?.key === session) || passesFor(agent, id, edit);
+        if (wasSentBack) expect(hadAHand || mayHave, `${id} sends back no bystander`).toBe(true);
+      }
+    }
+  });
+  await fc.assert(rule, RUNS);
+});
+
+it('checks all of a lone agent’s edits, on whatever branch and in whatever work tree it leaves them', async () => {
+  const done: Stop = { says: 'done', verdict: 'settled', hooks: 'one' };
+  const calm = moves(
+    AGENTS_MOVES.filter((name) => name !== 'start'),
+    fc.constant(done),
+  );
+  const checksAll = fc.asyncProperty(role, calm, async (cast, list) => {
+    const world = new World([cast]);
+    for (const move of list) await play(world, move);
+    if (world.actors[0]!.turn) await world.stop(world.actors[0]!, done);
+    const unchecked = [...world.surviving()].filter((id) => world.truth.get(id)!.claims.length !== 1);
+    expect(unchecked).toEqual([]);
+  });
+  await fc.assert(checksAll, RUNS);
+});
