@@ -36,6 +36,12 @@ export const NewContract = z.strictObject({
   kind: Kind.optional().describe('What a claim in a repository must show. Default: as for `fix`.'),
   verification_steps: list(Step, limits.steps).optional().describe('Checks that an independent worker runs.'),
   verify_by: VerifyBy.optional().describe('Default: `steps` when there is a hard step, else `review`.'),
+  review_optional: z
+    .boolean()
+    .optional()
+    .describe(
+      'With `both`: the steps decide, and no person is asked, where no reviewer agent could check the criteria.',
+    ),
   repository: PinnedRepository.optional(),
   on_rejection: OnRejection.optional().describe('Default: `retry`.'),
   evidence_required: list(Slug, limits.evidenceItems).optional().describe('Kinds of evidence a claim must attach.'),

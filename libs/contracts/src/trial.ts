@@ -35,6 +35,7 @@ export const TrialResult = z.object({
   steps: z.array(StepResult).describe('What each step gave with those settings.'),
   notes: z.array(z.string()).describe('What was added or left out, and why.'),
   obstacles: z.array(Obstacle),
+  reviewer: z.string().optional().describe('The pool’s reviewer agent, if it has one.'),
 });
 export type TrialResult = z.infer<typeof TrialResult>;
 

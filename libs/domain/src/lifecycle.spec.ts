@@ -1,3 +1,4 @@
+import { describeShownBy } from '@countersign/contracts/describe-shown';
 import { describe, expect, it } from 'vitest';
 import { gateSettingsOf, openRun } from './dispatch';
 import { Board, COMMIT, FINDING, given, STEP } from './testing/board';
@@ -241,6 +242,22 @@ describe('rule 5: who judges', () => {
       review: { agent: 'a', notes: 'n', criteria: statuses.map((status) => ({ criterion: 'Works', status })) },
     });
     expect(board.task().status).toBe(status);
+  });
+
+  it.each([
+    ['met', 'verified', /^The reviewer agent a checked/m],
+    ['unmet', 'in_progress', /^$/],
+    ['unverifiable', 'verified', /^Nobody checked/m],
+    [undefined, 'verified', /^Nobody checked/m],
+  ] as const)('takes an optional review’s %s as %s, and says who checked', (status, outcome, said) => {
+    const verification_steps = [{ type: 'command' as const, command: 'true' }];
+    const board = given({ verification_steps, verify_by: 'both', review_optional: true });
+    board.claim();
+    board.report('passed', {
+      review: status && { agent: 'a', notes: 'n', criteria: [{ criterion: 'Works', status }] },
+    });
+    expect(board.task().status).toBe(outcome);
+    expect(describeShownBy(board.task().claims[0]!) ?? '').toMatch(said);
   });
 });
 

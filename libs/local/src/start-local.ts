@@ -10,6 +10,7 @@ import { type Postgres, startPostgres } from './postgres';
 import { readPrivateJson, writePrivateJson } from './private-file';
 import { ProcessGroup, type ProcessName } from './process-group';
 import { findBubblewrap } from './programs';
+import { reviewersFile } from './reviewers-file';
 import { type ServiceName, SERVICES, startService, whyNotReady } from './service';
 
 export interface LocalOptions {
@@ -96,6 +97,7 @@ async function startAll(
       NATS_URL: nats.urls['verifier-default'],
       COUNTERSIGN_POOL: 'default',
       COUNTERSIGN_BWRAP: bwrap,
+      COUNTERSIGN_REVIEWERS_FILE: reviewersFile(data),
       // A list cannot hold a comma. Such a folder still shows only if it lies inside a toolchain.
       COUNTERSIGN_HIDE: data.includes(',') ? inherited.COUNTERSIGN_HIDE : `${data},${inherited.COUNTERSIGN_HIDE ?? ''}`,
       COUNTERSIGN_OWN_SERVERS: [postgres.port, nats.port, ...Object.values(ports)]

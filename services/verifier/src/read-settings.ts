@@ -5,7 +5,7 @@ import { defaultDataFolder } from '@countersign/local/folders';
 import { commaList, readSettings } from '@countersign/runtime/settings';
 import { z } from 'zod';
 import { parseHost } from './network/hosts';
-import { reviewerFrom } from './review/reviewer-settings';
+import { REVIEW_SECONDS, reviewerFrom } from './review/reviewer-settings';
 import { DEFAULT_LIMITS, MiB } from '@countersign/sandbox/settings';
 import { DEFAULT_CACHE_BYTES, type PoolSettings } from './settings';
 import type { WorkerSettings } from './worker/jobs';
@@ -88,7 +88,8 @@ export function readPoolSettings(): PoolSettings {
     COUNTERSIGN_REVIEWER_COMMAND: z.string().optional(),
     COUNTERSIGN_REVIEWER_ENV: commaList,
     COUNTERSIGN_REVIEWER_FILES: paths,
-    COUNTERSIGN_REVIEWER_SECONDS: count(600),
+    COUNTERSIGN_REVIEWER_SECONDS: count(REVIEW_SECONDS),
+    COUNTERSIGN_REVIEWERS_FILE: z.string().optional(),
   });
   const unset = given.COUNTERSIGN_LEND_ENV.find((name) => process.env[name] === undefined);
   if (unset !== undefined) throw new Error(`COUNTERSIGN_LEND_ENV lists ${unset}, which is not set`);
@@ -116,6 +117,7 @@ export function readPoolSettings(): PoolSettings {
       processes: given.COUNTERSIGN_STEP_PROCESSES,
     },
     cacheBytes: given.COUNTERSIGN_CACHE_MIB,
+    reviewersFile: given.COUNTERSIGN_REVIEWERS_FILE,
     reviewer: reviewerFrom(
       {
         name: given.COUNTERSIGN_REVIEWER,

@@ -26,6 +26,8 @@ export interface PoolSettings extends SandboxSettings {
   /** The least time that a claim gets for finding the gaps that are only reported. */
   gapSeconds: number;
   reviewer?: Reviewer;
+  /** Names, for some repositories, the person's own CLI as the reviewer where the pool has none. */
+  reviewersFile?: string;
 }
 
 export const DEFAULT_CACHE_BYTES = 10 * 1024 * MiB;

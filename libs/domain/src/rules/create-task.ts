@@ -91,6 +91,7 @@ function contractFrom({ registry, caller }: Decision, terms: Terms, byMaker: boo
   ];
   const hasHardStep = hardSteps({ verification_steps }).length > 0;
   if (terms.close_on_artifact && !terms.artifact) invalid('/artifact', 'is required with close_on_artifact');
+  if (terms.review_optional && terms.verify_by !== 'both') invalid('/review_optional', 'needs verify_by: both');
   if (terms.recheck && !hasHardStep) invalid('/recheck', 'needs a hard step to run again');
   for (const field of ['scope', 'protect'] as const) {
     if (terms[field] && !repository) invalid(`/${field}`, 'needs a repository');

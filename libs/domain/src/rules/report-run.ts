@@ -60,8 +60,7 @@ function judge(decision: Decision, task: Task, result: RecordedResult): void {
   }
   if (task.verify_by === 'steps') return pass(decision, task.id, { by });
   if (currentClaim(task).closes && closesOnArtifact(task)) return pass(decision, task.id, { by });
-  if (!result.review) return;
-  const { criteria, notes } = result.review;
+  const { criteria = [], notes } = result.review ?? {};
   const contested = contestedCriteria(result.counter_tests);
   const uncontested = criteria.filter((_, index) => !contested.includes(index + 1));
   if (uncontested.some(({ status }) => status === 'unmet')) return reject(decision, task.id, { by, notes, criteria });
@@ -69,6 +68,8 @@ function judge(decision: Decision, task: Task, result: RecordedResult): void {
   const allMet =
     criteria.length === task.acceptance_criteria.length && uncontested.every(({ status }) => status === 'met');
   if (allMet) pass(decision, task.id, { by, notes, criteria });
+  // A verdict with no criteria says that nobody checked the request.
+  else if (task.review_optional) pass(decision, task.id, { by });
 }
 
 function retryLater(

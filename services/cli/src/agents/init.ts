@@ -22,12 +22,15 @@ import { dataFolder, type DataOptions, type Project, projectFile, projectFolder 
 import { type CheckOptions, planRepository } from './register';
 import { Snapshots } from './snapshots';
 import { remove } from './remove';
+import { arrangeReview, describeReview, type Review, setOwnReviewer } from './review';
 
 export interface InitOptions extends DataOptions, OutputOptions, CheckOptions {
   agent?: AgentName;
   person?: string;
   accept?: string[];
   remove?: boolean;
+  /** Undefined leaves it as it was. */
+  review?: boolean;
 }
 
 interface Summary {
@@ -38,6 +41,7 @@ interface Summary {
   written: string[];
   note?: string;
   trial?: Tried;
+  review?: Review;
   without: string[];
 }
 
@@ -70,6 +74,13 @@ export async function init(options: InitOptions): Promise<void> {
     const worker = await enrolAgent(admin, known?.agents[agent], agent, person.name);
     const repository = await withClient(register, { url: target.url, token: person.token });
 
+    const data = local ? dataFolder(options) : undefined;
+    if (data && options.review === false) setOwnReviewer(data, repository.name);
+    const review =
+      (options.review ?? saved?.review)
+        ? await arrangeReview(client, repository, agent, data, options.review)
+        : undefined;
+
     // The trial may have taken minutes, in which an agent can change its settings.
     const { written, note } = await (await planConfig(tree, agent, options)).write();
     writePrivateJson(file, {
@@ -79,6 +90,7 @@ export async function init(options: InitOptions): Promise<void> {
       person,
       agents: { ...known?.agents, [agent]: worker },
       accept: accept_disclosures ?? saved?.accept,
+      review: review && 'reviewer' in review,
     } satisfies Project);
     await (await LedgerFile.open(options, tree)).begin();
     return {
@@ -89,12 +101,13 @@ export async function init(options: InitOptions): Promise<void> {
       written,
       note,
       trial,
+      review,
       without,
     };
   }, target);
   const again = ['init', ...(options.data ? ['--data', options.data] : []), '--agent', agent, '--try'];
   print(options, summary, () => render(summary, again));
-  if (isBlocked(summary)) process.exitCode = REFUSED;
+  if (isBlocked(summary) || (summary.review && 'lacking' in summary.review)) process.exitCode = REFUSED;
 }
 
 /** COUNTERSIGN_URL, else the server that the repository was set up with, else the local one. */
@@ -125,6 +138,7 @@ function render(summary: Summary, again: string[]): string {
     ...settingRows(repository, trial),
     ['You', `${person}, who owns the checks and approves`],
     ['Agent', `${agent}, who cannot verify its own work`],
+    ['Request', describeReview(summary.review)],
     ['Tokens', tokens],
     ['Wrote', written.join(', ') || 'nothing: the configuration was up to date'],
   ]);

@@ -21,6 +21,8 @@ export interface Project {
   person: Identity;
   agents: Record<string, Identity>;
   accept: Input<'create_task'>['accept_disclosures'];
+  /** A reviewer agent judges each turn against its prompts. */
+  review?: boolean;
 }
 
 export interface DataOptions {

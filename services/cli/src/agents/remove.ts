@@ -14,6 +14,7 @@ import { isConfigured } from './git-settings';
 import { dataFolder, type DataOptions, type Identity, type Project, projectFile, projectFolder } from './project';
 import { withServer } from './project-server';
 import { removeConfig } from './remove-config';
+import { setOwnReviewer } from './review';
 
 interface RemoveOptions extends DataOptions, OutputOptions {
   agent?: AgentName;
@@ -36,6 +37,7 @@ export async function remove(tree: WorkTree, options: RemoveOptions): Promise<vo
 
   const leaving = agents.flatMap((name) => project?.agents[name] ?? []);
   if (project && isWhole) leaving.push(project.person);
+  if (isWhole && project?.local) setOwnReviewer(dataFolder(options), project.repository);
   if (isWhole) rmSync(projectFolder(options, tree), { recursive: true, force: true });
   else if (project) writePrivateJson(projectFile(options, tree), { ...project, agents: Object.fromEntries(kept) });
   // A server that has gone for good must not keep the rest from being undone.

@@ -23,6 +23,8 @@ export function addAgentCommands(program: Command): void {
     .option('--no-try', 'do not run them')
     .option('--person <name>', 'your name on the record (default: your login name)')
     .option('--accept <codes>', 'disclosures that need no approval, such as exit_code_only', commaSeparated)
+    .option('--review', 'have your agent’s CLI judge each change against your prompt, which spends your tokens')
+    .option('--no-review', 'stop that')
     .option('--remove', 'undo `init` here, for every agent or for --agent; the record is kept')
     .addOption(dataOption())
     .action(async (options: InitOptions) => (await import('../agents/init')).init(options));

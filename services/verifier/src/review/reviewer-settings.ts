@@ -1,11 +1,16 @@
 import { AGENTS, isAgent } from '@countersign/agents/names';
 import { customRunner, presetRunner, type Runner } from '@countersign/agents/presets';
+import type { OwnReviewer } from '@countersign/agents/setup/logins';
+import { readPrivateJson } from '@countersign/local/private-file';
+
+export const REVIEW_SECONDS = 600;
 
 export interface Reviewer extends Runner {
   /** Its model key, and whatever else the operator gives it. No step sees these. */
   env: Record<string, string>;
   files: string[];
   seconds: number;
+  logins?: OwnReviewer['logins'];
 }
 
 interface Given extends Pick<Reviewer, 'files' | 'seconds'> {
@@ -28,4 +33,11 @@ export function reviewerFrom(
   throw new Error(
     `COUNTERSIGN_REVIEWER must be one of ${AGENTS.join(', ')}, unless COUNTERSIGN_REVIEWER_COMMAND is set`,
   );
+}
+
+/** The file is read for each review, so `init --review` needs no restart. */
+export function ownReviewerOf(file: string | undefined, repository: string | undefined): Reviewer | undefined {
+  const all = file === undefined ? undefined : readPrivateJson<Record<string, OwnReviewer>>(file);
+  const [, own] = Object.entries(all ?? {}).find(([name]) => name === repository) ?? [];
+  return own && { ...presetRunner(own.name, 'review'), ...own, files: [], seconds: REVIEW_SECONDS };
 }

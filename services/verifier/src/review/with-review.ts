@@ -11,6 +11,7 @@ import { type Checking, type Claimed, CounterTestRuns } from './counter-test-run
 import { disarm } from './disarm';
 import type { Material } from './prompt';
 import { reviewClaim, runKept } from './review-claim';
+import { ownReviewerOf, type Reviewer } from './reviewer-settings';
 
 /** Two levels down, since some agents load skills and instructions from the top of a folder that they may read. */
 const CHECKOUT = `${REVIEW_FOLDER}/claim/checkout`;
@@ -25,11 +26,14 @@ type Cleanups = (() => Promise<void>)[];
  */
 export async function withReview(result: RunResult, checking: Checking, claimed?: Claimed): Promise<RunResult> {
   const { dispatch, context } = checking;
-  const isAsked = dispatch.counter_tests?.length || (dispatch.review && context.settings.reviewer);
+  const { settings } = context;
+  const reviewer =
+    dispatch.review && (settings.reviewer ?? ownReviewerOf(settings.reviewersFile, dispatch.repository?.name));
+  const isAsked = dispatch.counter_tests?.length || reviewer;
   if (!isAsked || result.outcome !== 'passed') return result;
   const cleanups: Cleanups = [];
   try {
-    return await reviewed(result, checking, claimed, cleanups);
+    return await reviewed(result, checking, reviewer, claimed, cleanups);
   } catch (error) {
     return { ...result, outcome: 'inconclusive', reason: outcomeOf(error).reason };
   } finally {
@@ -40,12 +44,12 @@ export async function withReview(result: RunResult, checking: Checking, claimed?
 async function reviewed(
   passed: RunResult,
   checking: Checking,
+  reviewer: Reviewer | undefined,
   claimed: Claimed | undefined,
   cleanups: Cleanups,
 ): Promise<RunResult> {
   const { dispatch, context, signal, onProgress } = checking;
   const { review, steps } = dispatch;
-  const { reviewer } = context.settings;
   const runs = claimed && new CounterTestRuns(checking, claimed, passed);
   const kept = runs ? await runKept(dispatch.counter_tests ?? [], runs, dispatch.wrong_tests) : [];
   const result = { ...passed, ...(kept.length > 0 && { counter_tests: kept }) };

@@ -43,9 +43,10 @@ export class Trials {
     // Its caller may have gone while it was queued.
     void progress.send();
     try {
-      const result = await this.jobs.inSlot(progress, signal, (context) =>
-        tryRepository(trial, { ...context, bundles }, signal, progress.note),
-      );
+      const result = await this.jobs.inSlot(progress, signal, async (context) => ({
+        ...(await tryRepository(trial, { ...context, bundles }, signal, progress.note)),
+        reviewer: context.settings.reviewer?.name,
+      }));
       signal.throwIfAborted();
       return { result: shortenTrial(result, REPORT_BYTES) };
     } catch (err) {
