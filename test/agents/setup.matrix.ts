@@ -10,7 +10,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { cli } from '../support/cli';
 import { useStack } from '../support/stack';
 
-const stack = useStack();
+const stack = useStack({ services: ['verifier'] });
 
 const LOCAL = '.claude/settings.local.json';
 const LATIN_1 = Buffer.from('{\r\n\t// caf\xe9\r\n\t"mcpServers": { }\r\n}', 'latin1');
@@ -79,7 +79,7 @@ it('undoes init byte for byte, one agent at a time, and revokes its tokens', { t
         .replace(/\/\/ caf.*/, ''),
     ).mcpServers.countersign.args,
   ).toContain(join(HOME, 'data'));
-  await init('--agent', 'codex');
+  expect((await init('--agent', 'codex', '--review')).review.lacking).toMatch(/no reviewer.*COUNTERSIGN_REVIEWER/);
   const { person, agents } = JSON.parse(readFileSync(tokens, 'utf8'));
   const isLive = ({ token }) =>
     stack

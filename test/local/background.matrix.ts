@@ -45,7 +45,7 @@ it(
       stderr: expect.stringMatching(/did not start[^]*COUNTERSIGN_CONCURRENCY/),
     });
 
-    const shell = { PATH: `${tools}:${process.env.PATH}`, TZ: 'Asia/Tokyo', COUNTERSIGN_CONCURRENCY: '' };
+    const shell = { PATH: `${tools}:${process.env.PATH}`, TZ: 'Asia/Tokyo' };
     const started = await init({ ...shell, CLOUD_KEY: 'never-kept' });
     expect(started).toMatchObject({ code: 0, stderr: expect.stringContaining('in the background') });
     expect(await init(shell)).toMatchObject({ code: 0, stderr: '' });

@@ -41,6 +41,10 @@ export function allowServer(data: string, launch: Launch): void {
   rmSync(stoppedFile(data), { force: true });
 }
 
+/** Goes back to how the server was started before, since a setting that keeps it from starting must not be kept. */
+export const restoreLaunch = (data: string, earlier: Launch | undefined): void =>
+  earlier ? writePrivateJson(launchFile(data), earlier) : rmSync(launchFile(data), { force: true });
+
 /** A running server sees this file and stops, and no hook starts it while the file is there. */
 export const forbidServer = (data: string): void => writeFileSync(stoppedFile(data), '');
 

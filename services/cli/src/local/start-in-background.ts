@@ -1,5 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { allowServer, isServed, launchWith, reachServer, readLaunch, stopServer } from '@countersign/local/background';
+import {
+  allowServer,
+  isServed,
+  launchWith,
+  reachServer,
+  readLaunch,
+  restoreLaunch,
+  stopServer,
+} from '@countersign/local/background';
 import { type Connection, readConnection } from '@countersign/local/connection';
 import { UsageError } from '../errors';
 import { serverEnvironment } from './server-environment';
@@ -37,6 +45,7 @@ export async function startInBackground(data: string): Promise<Connection> {
     allowServer(data, launch);
     return await reachServer(data, START_SECONDS);
   } catch (cause) {
+    restoreLaunch(data, earlier);
     throw new UsageError((cause as Error).message, { cause });
   }
 }
