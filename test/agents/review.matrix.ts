@@ -50,15 +50,16 @@ it('has the person’s own CLI judge the prompt, in that repository alone', { ti
 
   await run(['hook', 'start'], { prompt: `Make total add.\n${script([COUNTER_TEST])}` });
   expect(await stopWith('a + 3')).toMatchObject({ decision: 'block', reason: expect.stringContaining('counter-1') });
-  expect((await stopWith('a + b')).systemMessage).toMatch(/^Countersign: verified[^]*reviewer/);
+  await run(['hook', 'start'], { prompt: 'For any two numbers.' });
+  expect((await stopWith('a + b')).systemMessage).toMatch(/^Countersign: verified.*reviewer agent claude checked/);
   expect(await newest()).toMatchObject({
     verify_by: 'both',
-    acceptance_criteria: [expect.stringContaining('Make total add.')],
+    acceptance_criteria: [expect.stringMatching(/Make total add.*For any two numbers/)],
   });
 
   await run(['hook', 'start'], { prompt: `ok go on\n${script([])}` });
   writeFileSync(join(cwd, 'README.md'), 'It adds.\n');
-  expect((await stopWith('a + b')).systemMessage).toMatch(/^Countersign: verified/);
+  expect((await stopWith('a + b')).systemMessage).toMatch(/^Countersign: verified.*Nobody checked/);
   const { claims } = await newest();
   expect(claims[0].result.review.criteria).toMatchObject([{ status: 'unverifiable' }]);
   expect(claims[0].verdict.criteria).toBeUndefined();

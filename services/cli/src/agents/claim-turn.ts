@@ -11,6 +11,7 @@ import type { Check } from './check-turn';
 import { followClaim, isWorkable, saysMore, summaryOf } from './follow-claim';
 import type { Identity } from './project';
 import { withServer } from './project-server';
+import { requestTerms } from './request-terms';
 import { couldNotCheck, placeName } from './turn-messages';
 import * as say from './verdict-messages';
 
@@ -147,10 +148,9 @@ async function create(desk: Desk, claim: Claim): Promise<{ task_id: string; base
   const [firstLine = ''] = state.prompts[0]?.trim().split(/\r?\n/, 1) ?? [];
   const { id } = await person.call('create_task', {
     title: [...firstLine].slice(0, TITLE_LENGTH).join('') || `Changes by ${assignee}`,
-    acceptance_criteria: ['The repository’s checks pass with the agent’s changes.'],
+    ...requestTerms(state.prompts, project.review),
     repository: { name: project.repository, base },
     kind: 'any',
-    verify_by: 'steps',
     accept_disclosures: project.accept,
     assignee,
   });
@@ -158,7 +158,12 @@ async function create(desk: Desk, claim: Claim): Promise<{ task_id: string; base
 }
 
 async function rebase(desk: Desk, task: Task, claim: Claim): Promise<{ task_id: string; base: string }> {
-  const { id: task_id, status, repository } = task;
+  const { id: task_id, status, repository, acceptance_criteria } = task;
+  // Criteria never change, and work must not be struck for following a later prompt.
+  if (acceptance_criteria[0] !== requestTerms(desk.state.prompts, desk.project.review).acceptance_criteria[0]) {
+    await desk.person.call('cancel_task', { task_id, reason: 'The request has changed since the last claim.' });
+    return create(desk, claim);
+  }
   if (repository?.base && (await desk.file.snapshots.treeOf(repository.base)) === claim.base.tree)
     return { task_id, base: repository.base };
   const reason = 'Someone else changed the files since the last claim.';
