@@ -54,3 +54,18 @@ describe.each(Object.entries(LANGUAGES))('a new function in %s', (_language, { p
     ['that only has to exist', unwitnessed, claim(exists), 'No test runs the change to zone'],
   ]);
 });
+
+describe('a new Rust module with its tests inside it', () => {
+  const claim = (check: string) => ({
+    project: cargo,
+    before: cargo.tests([WHOLE]),
+    change: {
+      ...cargo.source('floor', 'pub mod zones;'),
+      'src/zones.rs': `${LANGUAGES.Rust.added}\n#[cfg(test)]\nmod tests {\n    use super::*;\n    #[test]\n    fn doubles() { assert!(${check}); }\n}\n`,
+    },
+  });
+  decides([
+    ['that check its function', 'verified', claim('zone(4) == 8'), 'zones::tests::doubles'],
+    ['that check nothing', 'untested_change,change_not_demonstrated', claim('true')],
+  ]);
+});

@@ -53,7 +53,27 @@ export function oldWitnesses({ comparison, tests }: JudgedStep): Witness[] | 'fl
 }
 
 /** What the claim added or changed, that is green with its code and red with the base's. */
-export function newWitnesses({ comparison, tests }: JudgedStep): Witness[] {
+export function newWitnesses(judged: JudgedStep): Witness[] {
+  const red = redWithoutTheCode(judged);
+  return red.length > 0 ? red : absentWithoutTheCode(judged);
+}
+
+/**
+ * A test inside a new module, as Rust and doctests have them, is not even there with the base's code. It lacks a name
+ * as any test of a new function does, so it counts only where there is such a function to break.
+ */
+function absentWithoutTheCode({ comparison, tests }: JudgedStep): Witness[] {
+  const { step, versions, claimed } = comparison;
+  const added = tests.filter((test) => test.fate === 'added' && isSteady(comparison, test));
+  const functions = [...(versions?.change.edits.values() ?? [])].flatMap(({ code }) => code?.functions ?? []);
+  const reversed = added.length > 0 && functions.some(({ isNew, entry }) => isNew && entry) && reversedOf(comparison);
+  if (!reversed || reversed.run.unable) return [];
+  return added
+    .filter((test) => cellIn(reversed.run, test, claimed.run).status === 'absent')
+    .map((test) => ({ step, test, isForWantOfName: true }));
+}
+
+function redWithoutTheCode({ comparison, tests }: JudgedStep): Witness[] {
   const { step, runs, versions, base, guarded, claimed, lent } = comparison;
   const changesTests = guarded.run !== claimed.run || lent.length > 0;
   const reversed = changesTests ? reversedOf(comparison) : undefined;
