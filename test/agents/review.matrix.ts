@@ -32,7 +32,7 @@ it('has the person’s own CLI judge the prompt, in that repository alone', { ti
   await makeRepository(cwd, { 'total.js': total('a - b'), 'total.test.js': testOf(5) });
   writeFileSync(join(tools, 'claude'), CLAUDE, { mode: 0o755 });
   writeFileSync(join(HOME, '.claude/.credentials.json'), '{"accessToken": "mine", "refreshToken": "once"}');
-  const env = { HOME, COUNTERSIGN_DATA: data, CLAUDE_CONFIG_DIR: '', PATH: `${tools}:${process.env.PATH}` };
+  const env = { HOME, COUNTERSIGN_DATA: data, PATH: `${tools}:${process.env.PATH}` };
   const run = async (args: string[], input = {}, more = {}) =>
     (await cli(args, { cwd, env: { ...env, ...more }, input: JSON.stringify({ session_id: 'one', ...input }) })).stdout;
   onTestFinished(async () => void (await run(['down'])));

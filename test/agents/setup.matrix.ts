@@ -22,7 +22,7 @@ async function makeHome(tracked: Record<string, string> = {}) {
   mkdirSync(root);
   const { git } = await makeRepository(root, { 'a.js': '', ...tracked });
   const env = { PATH: process.env.PATH!, HOME };
-  const settings = { HOME, CLAUDE_CONFIG_DIR: '', CODEX_HOME: '', COUNTERSIGN_DATA: join(HOME, 'data'), USER: 'lead' };
+  const settings = { HOME, COUNTERSIGN_DATA: join(HOME, 'data'), USER: 'lead' };
   async function init(...args: string[]) {
     const line = ['init', '--json', ...(args.includes('--remove') ? [] : ['--test', 'true', '--no-try']), ...args];
     const { stdout, stderr } = await cli(line, { url: stack.url, token: stack.admin.token, cwd: root, env: settings });

@@ -19,6 +19,9 @@ export function cli(args: string[], { url, token, cwd, input, env, onStderr }: C
     COUNTERSIGN_URL: url,
     COUNTERSIGN_TOKEN: token,
     COUNTERSIGN_DATA: '/nonexistent',
+    // With these, `init` would write to a contributor's own settings from a test's home.
+    CLAUDE_CONFIG_DIR: undefined,
+    CODEX_HOME: undefined,
     ...env,
   };
   return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {

@@ -80,6 +80,9 @@ export async function planConfig(tree: WorkTree, agent: AgentName, options: Data
         if (change && change.isNeeded) {
           change.make();
           changes.push(change);
+          notes.push(
+            `The hooks in ${userFile} outlast \`git clean\`, and do nothing in a repository that is not set up.`,
+          );
         }
       } catch (error) {
         notes.push(`A new work tree will have no hooks, since ${userFile} took none: ${(error as Error).message}`);

@@ -82,8 +82,8 @@ export async function up({ port, background, detached, ...options }: UpOptions):
       setInterval(() => isForbidden(data) && onDown(), WATCH_MS).unref();
     },
   });
-  const ended = new Promise<string | void>((end) => {
-    onDown = end;
+  const ended = new Promise<string>((end) => {
+    onDown = () => end('down');
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, end);
   });
   // A sign-in link does not belong in a log.
