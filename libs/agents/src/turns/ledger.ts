@@ -115,3 +115,17 @@ export function drop(ledger: Ledger, edits: Edit[]): void {
   const dropped = new Set(edits);
   ledger.edits = ledger.edits.filter((edit) => !dropped.has(edit));
 }
+
+/** The edits become part of the base, and each session that may have made them tells the person so. */
+export function giveUp(ledger: Ledger, edits: Edit[], why: Why): void {
+  for (const edit of edits) note(ledger, edit.by, why, [edit]);
+  drop(ledger, edits);
+}
+
+const PROMPTS_KEPT = 10;
+
+/** The first prompt stays, since it is the request. */
+export function addPrompts(session: Session, prompts: string[]): void {
+  const all = [...session.prompts.filter((prompt) => !prompts.includes(prompt)), ...prompts];
+  session.prompts = all.filter((_, index) => index === 0 || index > all.length - PROMPTS_KEPT);
+}

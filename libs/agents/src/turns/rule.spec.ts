@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { PATHS } from './testing/fake-git';
 import { type Cast, type Stop, type Truth, World } from './testing/world';
 
-const RUNS = { seed: Number(process.env.SEED ?? 16), numRuns: Number(process.env.RUNS ?? 150) };
+const RUNS = { seed: 16, numRuns: 200 };
 
 const AGENTS_MOVES = ['start', 'edit', 'edit', 'edit', 'stop', 'stop', 'commit', 'checkout', 'add', 'remove'] as const;
 const OTHER_MOVES = ['merge', 'wake', 'interrupt', 'end', 'pause', 'fetch', 'type', 'save', 'switch', 'pull'] as const;
@@ -92,10 +92,11 @@ it('checks every edit of an agent’s once and charges it to that agent, or repo
       for (const [index, { agent, session, verdict, wasSentBack, with: all }] of claims.entries()) {
         expect(verdict === 'rejected' || index === claims.length - 1, `${id} passes once`).toBe(true);
         expect(by?.agent === agent || passesFor(agent, id, edit), `${id} is charged to its maker`).toBe(true);
-        const hadAHand = all.map((each) => world.truth.get(each)!).some((each) => each.by?.key === session);
-        const mayHave =
-          [...world.truth.values()].some((each) => each.by?.key === session) || passesFor(agent, id, edit);
-        if (wasSentBack) expect(hadAHand || mayHave, `${id} sends back no bystander`).toBe(true);
+        const paths = all.map((each) => world.truth.get(each)?.path);
+        const hadAHand = [...world.truth].some(
+          ([each, other]) => paths.includes(other.path) && (other.by?.key === session || passesFor(agent, each, other)),
+        );
+        expect(hadAHand || !wasSentBack, `${id} sends back no bystander`).toBe(true);
       }
     }
   });

@@ -4,12 +4,10 @@ import { type HookAnswer, type Moment, PROTOCOLS } from '../hook-protocol';
 import type { AgentName } from '../names';
 import { attribute, type Look } from './attribute';
 import {
-  drop,
+  addPrompts,
   type Edit,
   editsOf,
-  fileOf,
-  isAlongside,
-  isAtWork,
+  giveUp,
   isOpen,
   isOwed,
   isStale,
@@ -19,8 +17,10 @@ import {
   type Reply,
   type Session,
   sessionOf,
-  type Unchecked,
 } from './ledger';
+import { type Outcome, record } from './outcome';
+import { forgetOld, report } from './report';
+import { inherit, mustWait } from './sharing';
 
 /** One firing of a hook. */
 export interface Call {
@@ -33,9 +33,6 @@ export interface Call {
   root: string;
   look: Look;
 }
-
-/** What became of some edits. */
-export type Outcome = 'settled' | 'held' | 'rejected' | 'paused' | 'lost';
 
 export type Event =
   | ({ type: 'start'; prompt?: string; isWakeUp: boolean } & Call)
@@ -57,8 +54,6 @@ export type Next =
   | { do: 'reply'; reply: Reply };
 
 const SILENCE: Next = { do: 'reply', reply: { unchecked: [] } };
-const PROMPTS_KEPT = 10;
-const DAY_MS = 24 * 60 * 60_000;
 
 /** Whose session it is by the hook's input. An agent that runs another's hooks gives both the same id. */
 export const sessionKey = (agent: AgentName, id: string): string => `${PROTOCOLS[agent].alsoRuns ?? agent}:${id}`;
@@ -153,11 +148,6 @@ function start(ledger: Ledger, event: Event & { type: 'start' }): Next {
   return brief();
 }
 
-function addPrompts(session: Session, prompts: string[]): void {
-  const all = [...session.prompts.filter((prompt) => !prompts.includes(prompt)), ...prompts];
-  session.prompts = all.filter((_, index) => index === 0 || index > all.length - PROMPTS_KEPT);
-}
-
 /** Ends a stretch that no stop has closed, in which the person may have taken over at any point. */
 function interrupt(ledger: Ledger, key: string, look: Look): void {
   const session = sessionOf(ledger, key);
@@ -172,12 +162,6 @@ function interrupt(ledger: Ledger, key: string, look: Look): void {
   for (const edit of editsOf(ledger, key))
     if (edit.standing === 'fresh' && left.includes(edit.root)) edit.standing = 'paused';
   if (left.includes(session.roots[0] ?? '')) session.branches = [];
-}
-
-/** The edits become part of the base, and each session that may have made them tells the person so. */
-function giveUp(ledger: Ledger, edits: Edit[], why: Unchecked['why']): void {
-  for (const edit of edits) note(ledger, edit.by, why, [edit]);
-  drop(ledger, edits);
 }
 
 function end(ledger: Ledger, { session: key, look }: Call): void {
@@ -237,84 +221,6 @@ function listen(session: Session, owed: Edit[], { isDone, fields }: Omit<Said, '
   for (const edit of owed) if (saysMore || (isDone && edit.standing === 'paused')) edit.standing = 'fresh';
 }
 
-/**
- * A change that may be another session's, which is still at work, can be neither left in nor left out of a claim
- * without risking a strike. So one agent's sessions pool their fresh edits for the last of them to claim.
- */
-function mustWait(ledger: Ledger, key: string, time: number): boolean {
-  const owed = editsOf(ledger, key).filter(isOwed);
-  const isBusy = (other: string): boolean => other !== key && isAtWork(sessionOf(ledger, other), time);
-  const sharers = [...new Set(owed.flatMap(({ by }) => by))].filter(isBusy);
-  const shared = ledger.notes.filter(({ why }) => why === 'shared');
-  const ours = new Set(shared.filter(({ session }) => session === key).map(fileOf));
-  if (sharers.length === 0 && !shared.some((each) => ours.has(fileOf(each)) && isBusy(each.session))) return false;
-  const fresh = owed.filter(({ standing }) => standing === 'fresh');
-  for (const edit of fresh) edit.by = [...new Set([...edit.by, ...sharers])];
-  note(ledger, [key], 'contested', fresh);
-  return true;
-}
-
-/** A session takes on what it shared, and the work that an idle session of the same agent left in a file that it changed. */
-function inherit(ledger: Ledger, key: string): void {
-  const session = sessionOf(ledger, key);
-  const alone = editsOf(ledger, key).filter(({ by, standing }) => by.length === 1 && standing === 'fresh');
-  const files = new Set(alone.filter(({ isInherited }) => !isInherited).map(fileOf));
-  const take = (edit: Edit, isInherited: boolean | undefined): void => {
-    for (const other of edit.by) {
-      const { prompts, branches } = sessionOf(ledger, other);
-      const own = session.prompts;
-      session.prompts = prompts;
-      addPrompts(session, own);
-      session.branches = [...new Set([...session.branches, ...branches])];
-    }
-    Object.assign(edit, { by: [key], isInherited });
-  };
-  for (const edit of editsOf(ledger, key)) if (edit.by.length > 1) take(edit, !files.has(fileOf(edit)));
-  for (const [other, { agent, phase }] of Object.entries(ledger.sessions)) {
-    const left = editsOf(ledger, other).filter(({ by }) => by.length === 1);
-    const roots = new Set(left.filter((edit) => files.has(fileOf(edit))).map(({ root }) => root));
-    if (agent === session.agent && phase === 'idle')
-      for (const edit of left) if (roots.has(edit.root)) take(edit, edit.isInherited);
-  }
-}
-
-function record(ledger: Ledger, edits: Edit[], outcome: Outcome): void {
-  const stand = (some: Edit[], standing: Edit['standing']): void =>
-    some.forEach((edit) => Object.assign(edit, { standing }));
-  const split = (test: (edit: Edit) => unknown): [Edit[], Edit[]] => [
-    edits.filter(test),
-    edits.filter((edit) => !test(edit)),
-  ];
-  switch (outcome) {
-    case 'settled':
-      return drop(ledger, edits);
-    case 'rejected':
-      return stand(edits, 'rejected');
-    case 'held': {
-      // Only a session's latest hold is followed up, so that a stop asks the server about one task at most.
-      drop(
-        ledger,
-        editsOf(ledger, edits[0]?.by[0] ?? '').filter((edit) => !isOwed(edit) && !edits.includes(edit)),
-      );
-      return stand(edits, 'held');
-    }
-    case 'paused': {
-      const [shared, own] = split(({ by }) => by.length > 1);
-      giveUp(ledger, shared, 'unfinished');
-      for (const edit of own) note(ledger, edit.by, 'unfinished', [edit]);
-      return stand(
-        own.filter(({ standing }) => standing !== 'rejected'),
-        'paused',
-      );
-    }
-    case 'lost': {
-      const [known, news] = split(({ isTold, standing }) => isTold ?? standing === 'rejected');
-      giveUp(ledger, news, 'lost');
-      return drop(ledger, known);
-    }
-  }
-}
-
 function answer(ledger: Ledger, { session: key, answer: given, time }: Event & { type: 'answer' }): Next {
   const session = sessionOf(ledger, key);
   const isBlocked = given.block !== undefined;
@@ -323,40 +229,4 @@ function answer(ledger: Ledger, { session: key, answer: given, time }: Event & {
   const reply = { ...given, unchecked: isBlocked ? [] : report(ledger, key, time) };
   if (session.round?.moment === 'stop') Object.assign(session.round, { reply, repliedAt: time });
   return { do: 'reply', reply };
-}
-
-const isNews = ({ standing, isTold, isFaint }: Edit): boolean =>
-  (standing === 'fresh' || standing === 'paused') && !isTold && !isFaint;
-
-/** All that the person has yet to hear from this session, and from any that may never stop. */
-function report(ledger: Ledger, key: string, time: number): Unchecked[] {
-  const session = sessionOf(ledger, key);
-  const speaksFor = (otherKey: string): boolean => {
-    const other = sessionOf(ledger, otherKey);
-    const isNear = other.roots.some((root) => session.roots.includes(root));
-    return other.phase === 'idle' || isStale(other, time) || (isNear && !isAlongside(other, session, time));
-  };
-  const notes = ledger.notes.filter((each) => each.session === key || speaksFor(each.session));
-  const told = new Set(notes);
-  // A session that is still at work needs its note of a shared file, to know that it must wait.
-  const isNeeded = ({ why, session: other }: Note): boolean =>
-    why === 'shared' && other !== key && isAtWork(sessionOf(ledger, other), time);
-  ledger.notes = ledger.notes.filter((each) => !told.has(each) || isNeeded(each));
-
-  const orphans = ledger.edits.filter(isNews).filter(({ by }) => !by.includes(key) && by.every(speaksFor));
-  for (const edit of [...orphans, ...editsOf(ledger, key)]) edit.isTold = true;
-  const all: Unchecked[] = [...notes, ...orphans.map((edit) => ({ ...edit, why: 'other_session' as const }))];
-  return [...new Map(all.map(({ why, root, path }) => [why + fileOf({ root, path }), { why, root, path }])).values()];
-}
-
-/** A session that has been silent for long is forgotten, once the person has heard of all that it left. */
-function forgetOld(ledger: Ledger, time: number): void {
-  for (const [key, session] of Object.entries(ledger.sessions)) {
-    const edits = editsOf(ledger, key);
-    const isDone = session.phase === 'idle' && edits.length === 0;
-    const isHeardOut = !edits.some(isNews) && !ledger.notes.some((each) => each.session === key);
-    if (!isHeardOut || time - session.activeAt < (isDone ? DAY_MS : 14 * DAY_MS)) continue;
-    drop(ledger, edits);
-    delete ledger.sessions[key];
-  }
 }

@@ -3,7 +3,7 @@ import type { HookAnswer } from '@countersign/agents/hook-protocol';
 import { isDue, isStillRejected, type Plan, planClaims } from '@countersign/agents/turns/claims';
 import { type Edit, editsOf, isOwed, sessionOf } from '@countersign/agents/turns/ledger';
 import { isRedOnPurpose } from '@countersign/agents/turns/red-test';
-import type { Outcome } from '@countersign/agents/turns/step';
+import type { Outcome } from '@countersign/agents/turns/outcome';
 import { GitError } from '@countersign/repo/git/git';
 import { GitTrees } from './git-trees';
 import type { LedgerFile } from './ledger-file';

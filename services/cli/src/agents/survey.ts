@@ -1,4 +1,6 @@
 // What git shows of all of a repository's work trees and branches, and what has happened in each since the last survey.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Place } from '@countersign/agents/turns/attribute';
 import type { Site } from '@countersign/agents/turns/claims';
 import { editsIn, type Interval } from '@countersign/agents/turns/edits';
@@ -53,7 +55,8 @@ export class Survey {
     const listed = new Map<string, string | undefined>([[scope.root, undefined]]);
     for (const entry of listing.split('\0\0')) {
       const [root, branch] = ['worktree', 'branch'].map((name) => RegExp(`(?:^|\0)${name} ([^\0]+)`).exec(entry)?.[1]);
-      if (root && !/\0(?:bare|prunable)/.test(entry) && !scope.isSkipped(root)) listed.set(root, branch);
+      // The list names a git folder for a bare repository or a submodule, and also work trees that were deleted.
+      if (root && existsSync(join(root, '.git')) && !scope.isSkipped(root)) listed.set(root, branch);
     }
     const workTrees = [...listed].map(async ([root, branch]): Promise<WorkTree[]> => {
       const before = last?.workTrees[root]?.files;
@@ -163,7 +166,15 @@ export class Survey {
   private async onOtherBranches({ before, after }: Interval): Promise<Set<string>> {
     const own = [before.head?.commit ?? [], after.head?.commit ?? [], this.movedBranches].flat();
     const format = ['--no-show-signature', '--format=', '--raw', '-z', '--no-abbrev', '--no-renames'];
-    const commits = [`--max-count=${BORROWED_COMMITS}`, '--branches', '--remotes', '--not', ...own, '--'];
+    const commits = [
+      `--max-count=${BORROWED_COMMITS}`,
+      '--ignore-missing',
+      '--branches',
+      '--remotes',
+      '--not',
+      ...own,
+      '--',
+    ];
     const changes = changesIn(await this.snapshots.run(['log', ...format, ...commits]));
     return new Set(changes.filter(({ to }) => to).map(({ path, to }) => `${to} ${path}`));
   }

@@ -4,7 +4,8 @@ import type { AgentName } from '../../names';
 import type { Look } from '../attribute';
 import { isDue, isStillRejected, planClaims } from '../claims';
 import { type Edit, emptyLedger, sessionOf } from '../ledger';
-import { type Event, type Outcome, step } from '../step';
+import type { Outcome } from '../outcome';
+import { type Event, step } from '../step';
 import { editsHeld, FakeGit } from './fake-git';
 
 export interface Cast {

@@ -1,0 +1,43 @@
+// What a stop does about edits that are not plainly one session's own.
+import { addPrompts, type Edit, editsOf, fileOf, isAtWork, isOwed, type Ledger, note, sessionOf } from './ledger';
+
+/**
+ * A change that may be another session's, which is still at work, can be neither left in nor left out of a claim
+ * without risking a strike. So one agent's sessions pool their fresh edits for the last of them to claim.
+ */
+export function mustWait(ledger: Ledger, key: string, time: number): boolean {
+  const owed = editsOf(ledger, key).filter(isOwed);
+  const isBusy = (other: string): boolean => other !== key && isAtWork(sessionOf(ledger, other), time);
+  const sharers = [...new Set(owed.flatMap(({ by }) => by))].filter(isBusy);
+  const shared = ledger.notes.filter(({ why }) => why === 'shared');
+  const ours = new Set(shared.filter(({ session }) => session === key).map(fileOf));
+  if (sharers.length === 0 && !shared.some((each) => ours.has(fileOf(each)) && isBusy(each.session))) return false;
+  const fresh = owed.filter(({ standing }) => standing === 'fresh');
+  for (const edit of fresh) edit.by = [...new Set([...edit.by, ...sharers])];
+  note(ledger, [key], 'contested', owed);
+  return true;
+}
+
+/** A session takes on what it shared, and the work that an idle session of the same agent left in a file that it changed. */
+export function inherit(ledger: Ledger, key: string): void {
+  const session = sessionOf(ledger, key);
+  const alone = editsOf(ledger, key).filter(({ by, standing }) => by.length === 1 && standing === 'fresh');
+  const files = new Set(alone.filter(({ isInherited }) => !isInherited).map(fileOf));
+  const take = (edit: Edit, isInherited: boolean | undefined): void => {
+    for (const other of edit.by) {
+      const { prompts, branches } = sessionOf(ledger, other);
+      const own = session.prompts;
+      session.prompts = prompts;
+      addPrompts(session, own);
+      session.branches = [...new Set([...session.branches, ...branches])];
+    }
+    Object.assign(edit, { by: [key], isInherited });
+  };
+  for (const edit of editsOf(ledger, key)) if (edit.by.length > 1) take(edit, !files.has(fileOf(edit)));
+  for (const [other, { agent, phase }] of Object.entries(ledger.sessions)) {
+    const left = editsOf(ledger, other).filter(({ by }) => by.length === 1);
+    const roots = new Set(left.filter((edit) => files.has(fileOf(edit))).map(({ root }) => root));
+    if (agent === session.agent && phase === 'idle')
+      for (const edit of left) if (roots.has(edit.root)) take(edit, edit.isInherited);
+  }
+}

@@ -1,0 +1,98 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { planClaims } from '@countersign/agents/turns/claims';
+import { emptyLedger } from '@countersign/agents/turns/ledger';
+import { step } from '@countersign/agents/turns/step';
+import { expect, it, onTestFinished } from 'vitest';
+import { GitTrees } from './git-trees';
+import { Snapshots } from './snapshots';
+import { type Seen, Survey } from './survey';
+
+const FIRST = `git init -qb main; seq 9 > a; save; git checkout -qb team; echo team >> a; save; git checkout -q main`;
+const SAVE = 'save() { git add -A; git commit -qm Change "$@"; }';
+
+/** The lines that the claims of a turn add and remove, and the paths that are reported. */
+async function turn(before: string, during: string) {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'countersign survey ')));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const root = join(folder, 'work');
+  mkdirSync(root);
+  const identity = ['AUTHOR', 'COMMITTER'].flatMap((role) => [`GIT_${role}_NAME=a`, `GIT_${role}_EMAIL=a@a.test`]);
+  const run = (script: string) =>
+    execFileSync('env', [...identity, `HOME=${folder}`, 'sh', '-ec', `${SAVE}; ${script}`], {
+      cwd: root,
+      stdio: 'pipe',
+    });
+  run(before);
+  const snapshots = await Snapshots.open(join(folder, 'data'), { root, gitFolder: join(root, '.git') });
+  const look = (last?: Seen) => Survey.take(snapshots, last, { root, watched: [], isSkipped: () => false });
+  const call = { session: 'one', agent: 'claude', hook: '', firedAt: 1, root } as const;
+  const nothing = { time: 1, places: [], branches: [], conduct: {} };
+  const started = step(emptyLedger(), { type: 'start', ...call, isWakeUp: false, look: nothing }).ledger;
+  const { seen } = await look();
+  run(during);
+
+  const survey = await look(seen);
+  const shown = { ...nothing, places: await survey.places(), branches: survey.movedBranches };
+  const said = { isDone: true, fields: {} };
+  const { ledger } = step(started, { type: 'stop', ...call, said, awaitsSubagent: false, look: shown });
+  const { claims, lost } = await planClaims(new GitTrees(snapshots), ledger, 'one', survey.sites, 1);
+  const patches = await Promise.all(
+    claims.map(({ base, tree }) => snapshots.ask(['diff-tree', '-p', base.tree, tree])),
+  );
+  return {
+    lines: patches.join('\n').match(/^[+-]\w+$/gm) ?? [],
+    reported: [...ledger.notes, ...lost].map(({ path }) => path),
+  };
+}
+
+it.each([
+  ['makes the first commit', 'git init -qb main; echo old > a', 'echo new > b; save', ['+new'], []],
+  ['amends the person’s commit', FIRST, 'echo new > b; save --amend', ['+new'], []],
+  [
+    'squashes the person’s commit with its own',
+    `${FIRST}; echo old > c; save`,
+    'git reset -q --soft @~; echo new > b; save',
+    ['+new'],
+    [],
+  ],
+  ['rebases its commit', FIRST, 'sed -i 1s/1/new/ a; save; git rebase -q team', ['-1', '+new'], ['a']],
+  ['pulls under the person’s edit', `${FIRST}; sed -i 1s/1/old/ a`, 'git merge -q --autostash team', [], ['a']],
+  ['stashes the person’s edit', `${FIRST}; echo old >> a`, 'git stash -q', [], ['a']],
+  ['discards the person’s edit', `${FIRST}; echo old >> a`, 'git checkout -q a', ['-old'], []],
+  [
+    'edits while it merges',
+    `${FIRST}; echo old > c; save`,
+    'git merge -q --no-commit team; echo new > b',
+    ['+new'],
+    ['a'],
+  ],
+  [
+    'commits on no branch, and leaves',
+    FIRST,
+    'git checkout -q --detach; echo new > b; save; git checkout -q main',
+    [],
+    ['b'],
+  ],
+  [
+    'merges its own work tree',
+    FIRST,
+    'git worktree add -q ../w; cd ../w; echo new > b; save; cd ../work; git merge -q w',
+    ['+new'],
+    [],
+  ],
+  ['edits in the person’s other work tree', `${FIRST}; git worktree add -q ../w`, 'echo new > ../w/b', [], ['b']],
+  [
+    'replaces a file by a folder',
+    `${FIRST}; echo old > c; save`,
+    'rm c; mkdir c; echo new > c/d',
+    ['-old', '+new'],
+    [],
+  ],
+  ['uses a name that is not UTF-8', FIRST, String.raw`echo new > "$(printf 'caf\351')"`, ['+new'], []],
+  ['prunes in a turn that began dirty', `${FIRST}; echo old > b`, 'echo new >> b; git gc -q --prune=now', ['+new'], []],
+])('finds what is the agent’s when it %s', { timeout: 60_000 }, async (_, before, during, lines, reported) =>
+  expect(await turn(before, during)).toEqual({ lines, reported }),
+);
