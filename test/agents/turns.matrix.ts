@@ -172,7 +172,10 @@ describe.concurrent('whose change it is', { timeout: 300_000 }, () => {
     await shop.git('merge', '--quiet', '--squash', 'squashed');
     await shop.git('commit', '--quiet', '--message', 'Squash');
     await shop.git('cherry-pick', 'picked');
-    shop.write({ 'env 3/pyvenv.cfg': 'home = /usr\n', 'env 3/lib/six.py': '# TODO: a library’s own\n' });
+    shop.write({
+      'env 3/pyvenv.cfg': 'home = /usr\n',
+      'venv/lib/python3.11/site-packages/six.py': '# TODO: a library’s own\n',
+    });
     expect(await shop.stop()).toEqual(told(/^Countersign: Unchecked: merged\.js, picked\.js, squashed\.js \(came/));
 
     await shop.start('Fix it, and merge');

@@ -40,12 +40,13 @@ export function report(ledger: Ledger, key: string, time: number): Unchecked[] {
 
 /** A session that has been silent for long is forgotten, once the person has heard of all that it left. */
 export function forgetOld(ledger: Ledger, time: number): void {
-  for (const [key, session] of Object.entries(ledger.sessions)) {
+  const kept = Object.entries(ledger.sessions).filter(([key, session]) => {
     const edits = editsOf(ledger, key);
     const isDone = session.phase === 'idle' && edits.length === 0;
     const isHeardOut = !edits.some(isNews) && !ledger.notes.some((each) => each.session === key);
-    if (!isHeardOut || time - session.activeAt < (isDone ? DAY_MS : 14 * DAY_MS)) continue;
+    if (!isHeardOut || time - session.activeAt < (isDone ? DAY_MS : 14 * DAY_MS)) return true;
     drop(ledger, edits);
-    delete ledger.sessions[key];
-  }
+    return false;
+  });
+  ledger.sessions = Object.fromEntries(kept);
 }

@@ -60,10 +60,10 @@ export const sessionKey = (agent: AgentName, id: string): string => `${PROTOCOLS
 
 export function step(before: Ledger, event: Event): { ledger: Ledger; next: Next } {
   const ledger = structuredClone(before);
-  return { ledger, next: apply(ledger, event) ?? SILENCE };
+  return { ledger, next: apply(ledger, event) };
 }
 
-function apply(ledger: Ledger, event: Event): Next | void {
+function apply(ledger: Ledger, event: Event): Next {
   const among = (ids: number[]): Edit[] => {
     const wanted = new Set(ids);
     return ledger.edits.filter(({ id }) => wanted.has(id));
@@ -73,19 +73,24 @@ function apply(ledger: Ledger, event: Event): Next | void {
       return start(ledger, event);
     case 'stop':
       return stop(ledger, event);
-    case 'end':
-      return end(ledger, event);
-    case 'claim':
-      return among(event.edits).forEach((edit) => Object.assign(edit, { task: event.task, claim: event.commit }));
-    case 'outcome':
-      return record(ledger, among(event.edits), event.outcome);
-    case 'ask':
-      return void sessionOf(ledger, event.session).asked.push(event.what);
-    case 'look':
-      return attribute(ledger, event.look);
     case 'answer':
       return answer(ledger, event);
+    case 'end':
+      end(ledger, event);
+      break;
+    case 'claim':
+      for (const edit of among(event.edits)) Object.assign(edit, { task: event.task, claim: event.commit });
+      break;
+    case 'outcome':
+      record(ledger, among(event.edits), event.outcome);
+      break;
+    case 'ask':
+      sessionOf(ledger, event.session).asked.push(event.what);
+      break;
+    case 'look':
+      attribute(ledger, event.look);
   }
+  return SILENCE;
 }
 
 function enter(ledger: Ledger, { session: key, agent, root, look: { time } }: Call): Session {
@@ -187,12 +192,8 @@ function stop(ledger: Ledger, event: Event & { type: 'stop' }): Next {
   const hadStarted = isOpen(session);
   session.phase = 'working';
   attribute(ledger, look, key);
-  if (!hadStarted && look.conduct[key]?.logsCalls)
-    giveUp(
-      ledger,
-      editsOf(ledger, key).filter(({ isAssumed }) => isAssumed),
-      'interrupted',
-    );
+  const assumed = editsOf(ledger, key).filter(({ isAssumed }) => isAssumed);
+  if (!hadStarted && look.conduct[key]?.logsCalls) giveUp(ledger, assumed, 'interrupted');
   session.phase = event.awaitsSubagent ? 'waiting' : 'checking';
   const owed = editsOf(ledger, key).filter(isOwed);
   for (const edit of owed) Object.assign(edit, { isAssumed: false, isFaint: false });

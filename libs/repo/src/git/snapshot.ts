@@ -20,7 +20,8 @@ export interface SnapshotOptions {
 /** Left by running tests, and never the work, also where nobody has ignored them. */
 const LITTER = ['node_modules', '__pycache__', '.pytest_cache', '.venv'];
 const ALL_BUT_LITTER = ['.', ...LITTER.map((name) => `:(exclude,glob)**/${name}/**`)];
-const MARKED = /^(.+\/)(?:pyvenv\.cfg|conda-meta\/history|CACHEDIR\.TAG)$/;
+const MARKED =
+  /^(.+\/)(?:(?:pyvenv\.cfg|conda-meta\/history|CACHEDIR\.TAG)$|[Ll]ib\/(?:python[\d.]*\/)?site-packages\/)/;
 const WORK_TREE = /[\\/]worktrees[\\/][^\\/]+$/;
 const ADD_CONFIG = ['safecrlf', 'splitIndex', 'ignoreStat', 'sparseCheckout'].flatMap((name) => [
   '-c',
@@ -71,9 +72,10 @@ function foldersApart(root: string, listing: string, untracked: string[]): strin
     const link = join(root, folder, '.git');
     return statSync(link, { throwIfNoEntry: false })?.isFile() === true && WORK_TREE.test(readFileSync(link, 'utf8'));
   };
-  return untracked
-    .flatMap((path) => MARKED.exec(path)?.[1] ?? (path.endsWith('/') && isWorkTree(path) ? path : []))
-    .filter((folder) => !listing.includes(`\t${folder}`));
+  const folders = untracked.flatMap(
+    (path) => MARKED.exec(path)?.[1] ?? (path.endsWith('/') && isWorkTree(path) ? path : []),
+  );
+  return [...new Set(folders)].filter((folder) => !listing.includes(`\t${folder}`));
 }
 
 /** The user's index entries for what a sparse checkout leaves out, which `git add` would take for deleted. */

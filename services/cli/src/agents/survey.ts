@@ -20,6 +20,8 @@ export interface Seen {
   time: number;
   workTrees: Record<string, { files: Files; branch?: string; mark: string }>;
   tips: Record<string, string>;
+  /** The latest commits that were made during turns. */
+  made?: string[];
 }
 
 interface WorkTree {
@@ -38,6 +40,8 @@ export interface Scope {
 }
 
 export class Survey {
+  private readonly made: string[] = [];
+
   private constructor(
     private readonly snapshots: Snapshots,
     private readonly last: Seen | undefined,
@@ -83,7 +87,8 @@ export class Survey {
       { files, branch, mark: reflog.mark() },
     ]);
     const tips = [...this.branches].map(([name, { head }]) => [name, head.commit.slice(0, TIP_LENGTH)]);
-    return { time: this.time, workTrees: Object.fromEntries(workTrees), tips: Object.fromEntries(tips) };
+    const made = [...(this.last?.made ?? []), ...this.made].slice(-BORROWED_COMMITS);
+    return { time: this.time, workTrees: Object.fromEntries(workTrees), tips: Object.fromEntries(tips), made };
   }
 
   get sites(): Site[] {
@@ -147,6 +152,7 @@ export class Survey {
   }
 
   private async placeOf({ interval, ...place }: Found): Promise<Place> {
+    for (const { kind, to } of interval.moves) if (kind === 'commit' && to) this.made.push(to.slice(0, TIP_LENGTH));
     try {
       const { edits, brought } = await editsIn(new GitTrees(this.snapshots), interval);
       const borrowed = edits.length > 0 ? await this.onOtherBranches(interval) : new Set();
@@ -162,9 +168,9 @@ export class Survey {
     }
   }
 
-  /** The files that were committed on branches that neither moved nor were checked out here, as versions with paths. */
+  /** The files that people committed on branches that neither moved nor were checked out here, as versions with paths. */
   private async onOtherBranches({ before, after }: Interval): Promise<Set<string>> {
-    const own = [before.head?.commit ?? [], after.head?.commit ?? [], this.movedBranches].flat();
+    const own = [before.head?.commit ?? [], after.head?.commit ?? [], this.movedBranches, this.last?.made ?? []].flat();
     const format = ['--no-show-signature', '--format=', '--raw', '-z', '--no-abbrev', '--no-renames'];
     const commits = [
       `--max-count=${BORROWED_COMMITS}`,
