@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { limits } from './limits';
 import { list, RelativePath, seconds, Slug, Text, VariableName } from './scalars';
 
-export const PRESET_SERVICES = ['postgres', 'redis'] as const;
+const PRESET_SERVICES = ['postgres', 'redis'] as const;
 
 export const Service = z
   .strictObject({

@@ -34,7 +34,7 @@ export const stoppedRunOf = ({ runs }: Attempt): Run | undefined => runs.find(({
 /** Why the attempt could not be made, if it could not. */
 export const stoppageOf = (attempt: Attempt): string | undefined => stoppedRunOf(attempt)?.summary.actual;
 
-export const countOf = ({ runs }: Attempt, status: 'passed' | 'skipped'): number =>
+const countOf = ({ runs }: Attempt, status: 'passed' | 'skipped'): number =>
   runs.reduce((sum, { run }) => sum + testsWith(run.report, status).length, 0);
 
 export function failuresIn({ runs }: Attempt): Failure[] {

@@ -65,7 +65,7 @@ export const declaredRemedies = ({ hints: { ci } }: Project, settings: Settings)
   ci?.servers.flatMap((server) => serviceRemedy(server, ci.env, settings)) ?? [];
 
 /** The servers whose ports refused a test, or whose variables a test reads that failed or was skipped. */
-export function serversWanted(attempt: Attempt, { textOf }: Project): Server[] {
+function serversWanted(attempt: Attempt, { textOf }: Project): Server[] {
   const failures = failuresIn(attempt);
   const lacks = failures.flatMap((failure) => failure.lacks);
   const skipped = attempt.runs.flatMap(({ run }) => testsWith(run.report, 'skipped'));
