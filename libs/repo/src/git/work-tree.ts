@@ -18,16 +18,19 @@ const asUser = (cwd: string, options: GitOptions): GitOptions => ({
   },
 });
 
+/** Copilot forbids git to run inside a git folder. Ours come from `findWorkTree`, which heeds that setting. */
+const ANYWHERE = ['-c', 'safe.bareRepository=all'];
+
 /** In the user's own repository, their ignore rules, line-ending settings and credentials apply. */
 export const usersGit = (args: string[], cwd: string, options: GitOptions = {}): Promise<string> =>
-  git(args, asUser(cwd, options));
+  git([...ANYWHERE, ...args], asUser(cwd, options));
 
 export const usersGitBytes = (args: string[], cwd: string, options: GitOptions): Promise<Buffer> =>
-  gitBytes(args, asUser(cwd, options));
+  gitBytes([...ANYWHERE, ...args], asUser(cwd, options));
 
 export async function findWorkTree(folder: string): Promise<WorkTree | undefined> {
   const question = ['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir'];
-  const [root, gitFolder] = (await orNothing(usersGit(question, folder)))?.split('\n') ?? [];
+  const [root, gitFolder] = (await orNothing(git(question, asUser(folder, {}))))?.split('\n') ?? [];
   return root && gitFolder ? { root, gitFolder } : undefined;
 }
 

@@ -14,7 +14,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { git, orNothing } from '@countersign/repo/git/git';
 import { makeRepository } from '@countersign/verifier/testing/repository';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { MiB } from './file-sizes';
 import { Snapshots } from './snapshots';
 import { isSameRemote } from './url-refs';
@@ -49,6 +49,15 @@ async function setUp() {
     },
   };
 }
+
+it('takes a snapshot with the git settings that Copilot gives its hooks', async () => {
+  const shop = await setUp();
+  const settings = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'safe.bareRepository', GIT_CONFIG_VALUE_0: 'explicit' };
+  for (const [name, value] of Object.entries(settings)) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  shop.write('more.js', 'more\n');
+  expect(await shop.filesOf((await (await shop.open()).take(shop.root)).tree)).toEqual(['more.js', 'total.js']);
+});
 
 it('adds nothing to the person’s .git, and outlives their deleting the branch and pruning', async () => {
   const shop = await setUp();
