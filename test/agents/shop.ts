@@ -20,6 +20,9 @@ interface Answer {
   hookSpecificOutput?: { additionalContext: string };
   /** Copilot's line of progress. */
   message?: string;
+  /** Cursor's. */
+  followup_message?: string;
+  additional_context?: string;
 }
 
 let shops = 0;
@@ -41,7 +44,7 @@ export async function makeShop(stack: Stack, files: Record<string, string> = {})
   function fire(moment: Moment, fields: object, agent: AgentName = 'claude', env: object = {}) {
     const { file, events } = PROTOCOLS[agent];
     const entry = JSON.parse(read(file)).hooks[events[moment]!].at(-1);
-    const command = `exec ${entry.bash ?? entry.hooks[0].command}`;
+    const command = `exec ${entry.bash ?? entry.command ?? entry.hooks[0].command}`;
     const running = promisify(exec)(command, { cwd: root, env: { PATH: process.env.PATH, HOME: folder, ...env } });
     running.child.stdin!.end(JSON.stringify({ cwd: root, session_id: 'one', ...fields }));
     const answer = running.then(({ stdout }): Answer => Object.assign({}, ...stdout.trim().split('\n').map(jsonOf)));

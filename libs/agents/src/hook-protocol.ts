@@ -23,6 +23,12 @@ export interface HookEvent {
   turnText?: string;
   /** A subagent is still at work, and will wake the agent when it has finished. */
   awaitsSubagent: boolean;
+  /** The agent stops only because the person or an error cut its turn short. */
+  isCutShort: boolean;
+  /** The prompt starts no turn: it carries a tool's result, or our own request to pass a message on. */
+  isMidTurn: boolean;
+  /** A hook has already kept this turn going, as far as the input shows. */
+  wasSentBack: boolean;
 }
 
 export interface HookAnswer {
@@ -41,6 +47,12 @@ interface Protocol {
   events: { start: string; stop: string; end?: string };
   /** It runs this other agent's hooks as well as its own. */
   alsoRuns?: AgentName;
+  /** It shows the person nothing that a hook says, so the agent is sent back to pass that on. */
+  relays?: true;
+  /** It documents no way to add to a prompt, so the MCP server's instructions say what a turn's start would. */
+  isBriefedByMcp?: true;
+  /** The prompt with which it also fires its start event for each tool's result. */
+  toolResult?: RegExp;
   /** The JSON values to print, one a line. */
   write(answer: HookAnswer, startEvent: string): object[];
 }
@@ -54,6 +66,9 @@ const likeClaude: Protocol['write'] = ({ block, tell, context }, hookEventName) 
     hookSpecificOutput: context && { hookEventName, additionalContext: context },
   },
 ];
+
+const RELAY = 'This is for the person. Change nothing, repeat it to them word for word, and stop:';
+const relayed = ({ block, tell }: HookAnswer): string | undefined => block ?? (tell && `${RELAY}\n\n${tell}`);
 
 const USUAL = { start: 'UserPromptSubmit', stop: 'Stop' };
 
@@ -75,7 +90,33 @@ export const PROTOCOLS: Record<AgentName, Protocol> = {
       { ...decision(block), additionalContext: context },
     ],
   },
-  qwen: { file: '.qwen/settings.json', events: { ...USUAL, end: 'SessionEnd' }, write: likeClaude },
+  qwen: {
+    file: '.qwen/settings.json',
+    events: { ...USUAL, end: 'SessionEnd' },
+    toolResult: /^\s*(?:<system-reminder>[^]*<\/system-reminder>\s*)?$/,
+    write: likeClaude,
+  },
+  cursor: {
+    file: '.cursor/hooks.json',
+    events: { start: 'beforeSubmitPrompt', stop: 'stop', end: 'sessionEnd' },
+    alsoRuns: 'claude',
+    relays: true,
+    isBriefedByMcp: true,
+    write: (answer) => [{ continue: true, followup_message: relayed(answer), additional_context: answer.context }],
+  },
+  goose: {
+    file: '.agents/plugins/countersign/hooks/hooks.json',
+    events: { ...USUAL, end: 'SessionEnd' },
+    relays: true,
+    isBriefedByMcp: true,
+    write: (answer) => [{ decision: 'allow', ...decision(relayed(answer)) }],
+  },
+  // Our own plugin fires these and reads the answer.
+  opencode: {
+    file: '.opencode/plugins/countersign.js',
+    events: { start: 'prompt', stop: 'idle' },
+    write: (answer) => [answer],
+  },
 };
 
 /** The events to register for an agent, in its settings or in a plugin. Each runs `countersign hook MOMENT`. */
@@ -95,22 +136,28 @@ function isRunningSubagent(task: unknown): boolean {
 }
 
 /** Reads what any of the agents sends. Every field is optional, so no input can keep work from being checked. */
-export function readHookEvent(input: string): HookEvent {
+export function readHookEvent(input: string, agent: AgentName = 'claude'): HookEvent {
   const given = Object(jsonOf(input)) as Record<string, unknown>;
   const text = (...names: string[]): string | undefined =>
     names.map((name) => given[name]).find((value): value is string => typeof value === 'string' && value.trim() !== '');
+  const [prompt, lastMessage] = [text('prompt', 'message'), text('last_assistant_message')];
   return {
-    cwd: text('cwd'),
-    session: text('session_id', 'sessionId'),
+    cwd: text('cwd') ?? [given.workspace_roots].flat().find((root) => typeof root === 'string'),
+    session: text('conversation_id', 'session_id', 'sessionId'),
     transcript: text('transcript_path', 'transcriptPath'),
     sentAt:
       new Date(typeof given.timestamp === 'number' ? given.timestamp : (text('timestamp') ?? NaN)).getTime() ||
       undefined,
-    prompt: text('prompt'),
-    isWakeUp: WAKE_UP.test(text('prompt') ?? ''),
-    lastMessage: text('last_assistant_message'),
+    prompt,
+    isWakeUp: WAKE_UP.test(prompt ?? ''),
+    lastMessage,
     turnText: text('prompt_response'),
     awaitsSubagent: [given.background_tasks].flat().some(isRunningSubagent),
+    isCutShort: given.status === 'aborted' || given.status === 'error',
+    isMidTurn:
+      typeof given.prompt === 'string' &&
+      (given.prompt.startsWith(RELAY) || PROTOCOLS[agent].toolResult?.test(given.prompt) === true),
+    wasSentBack: Boolean(given.loop_count) || /^\W*Countersign: /m.test(lastMessage ?? ''),
   };
 }
 

@@ -36,6 +36,13 @@ const lastText =
 
 const result = lastText('result', (message) => at(message, 'type') === 'result' && !at(message, 'is_error'));
 
+const gooseText = lastText('content.0.text', (message) => at(message, 'role') === 'assistant');
+
+/** OpenCode's background service would not get this environment, hence a server of its own. */
+const opencodeWith = (permission: object): string =>
+  `OPENCODE_CONFIG_CONTENT='${JSON.stringify({ permission })}' opencode run --standalone --format json`;
+const READING = { '*': 'deny', read: 'allow', grep: 'allow', glob: 'allow', webfetch: 'allow' };
+
 export const presets: Record<AgentName, Preset> = {
   claude: {
     work: 'claude -p --output-format json --permission-mode acceptEdits',
@@ -65,6 +72,22 @@ export const presets: Record<AgentName, Preset> = {
     work: 'qwen -o json --approval-mode auto-edit',
     review: `qwen -o json --approval-mode default --include-directories ${REVIEW_FOLDER}`,
     answer: result,
+  },
+  cursor: {
+    work: 'cursor-agent -p --output-format stream-json --trust',
+    review: 'cursor-agent -p --output-format stream-json --trust --mode ask',
+    answer: lastText('message.content.0.text', (message) => at(message, 'type') === 'assistant'),
+  },
+  // Goose reads files only through its shell, so a worker gets that, and a reviewer gets no tool.
+  goose: {
+    work: 'goose run -i - --quiet --no-session --output-format json',
+    review: 'GOOSE_MODE=chat goose run -i - --quiet --no-session --output-format json --no-profile',
+    answer: (stdout) => gooseText(JSON.stringify(at(jsonOf(stdout), 'messages') ?? [])),
+  },
+  opencode: {
+    work: opencodeWith({ ...READING, edit: 'allow' }),
+    review: opencodeWith({ ...READING, external_directory: { [`${REVIEW_FOLDER}/*`]: 'allow' } }),
+    answer: lastText('part.text', (message) => at(message, 'type') === 'text'),
   },
 };
 

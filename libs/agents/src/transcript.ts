@@ -18,7 +18,7 @@ const READS = new Set(
   webfetch websearch web_fetch web_search google_web_search toolsearch askuserquestion ask_user report_intent
   todowrite todo_write write_todos update_plan taskcreate taskupdate tasklist taskget`.split(/\s+/),
 );
-const EDITS = new Set('edit multiedit notebookedit write write_file replace create apply_patch'.split(' '));
+const EDITS = new Set('edit multiedit notebookedit write write_file replace strreplace create apply_patch'.split(' '));
 const PATCHED = /\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)(?:\\n|\r?\n)/g;
 
 const fieldsOf = (value: unknown): Fields => Object(value) as Fields;
@@ -66,11 +66,13 @@ const textOf = (content: unknown): string =>
  */
 export function lastMessageIn(records: unknown[]): string | undefined {
   const last = records.findLast((record) => {
-    const { type, data, agentId } = fieldsOf(record);
+    const { type, role, data, agentId } = fieldsOf(record);
     const isSubagents = agentId ?? fieldsOf(data).parentToolCallId;
-    return ['gemini', 'assistant.message', 'user.message'].includes(type as string) && !isSubagents;
+    return (
+      (role !== undefined || ['gemini', 'assistant.message', 'user.message'].includes(type as string)) && !isSubagents
+    );
   });
   if (!last) return undefined;
-  const { type, data, content = fieldsOf(data).content } = fieldsOf(last);
-  return type === 'user.message' || callsIn(last).count > 0 ? '' : textOf(content);
+  const { type, role, data, message, content = fieldsOf(data ?? message).content } = fieldsOf(last);
+  return type === 'user.message' || role === 'user' || callsIn(last).count > 0 ? '' : textOf(content);
 }

@@ -28,8 +28,9 @@ const withShortWait = (input: Record<string, unknown>): object =>
   typeof input.wait === 'number' ? { ...input, wait: Math.min(input.wait, LONGEST_WAIT_SECONDS) } : input;
 
 /** Tools are not registered one by one: the SDK would then refuse bad input, and unlisted tools, in its own words. */
-export function createServer(call: Call, { workGate }: { workGate: boolean }): McpServer {
-  const mcp = new McpServer({ name: 'countersign', version: manifest.version }, { instructions: INSTRUCTIONS });
+export function createServer(call: Call, { workGate, brief }: { workGate: boolean; brief?: string }): McpServer {
+  const instructions = brief ? `${INSTRUCTIONS}\n${brief}` : INSTRUCTIONS;
+  const mcp = new McpServer({ name: 'countersign', version: manifest.version }, { instructions });
   mcp.server.registerCapabilities({ tools: {} });
   mcp.server.setRequestHandler('tools/list', async () => ({ tools: toolsFor(await rolesOf(call), workGate) }));
   mcp.server.setRequestHandler('tools/call', async ({ params: { name, arguments: input = {} } }) => {

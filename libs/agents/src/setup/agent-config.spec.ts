@@ -17,7 +17,7 @@ describe('an agent’s configuration', () => {
       const first = edit(agent, path, '');
       expect(edit(agent, path, first)).toBe(first);
       const moved = ['/opt/my node', '/opt/countersign.js'];
-      const read = path === TOML ? parseToml : JSON.parse;
+      const read = path === TOML ? parseToml : path.endsWith('.js') ? String : JSON.parse;
       expect(read(edit(agent, path, first, moved))).toEqual(read(edit(agent, path, '', moved)));
     }
   });

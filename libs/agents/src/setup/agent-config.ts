@@ -1,7 +1,8 @@
 import { shellLine } from '@countersign/local/run';
-import { HOOK_SECONDS, hookEvents, PROTOCOLS } from '../hook-protocol';
+import { HOOK_SECONDS, hookEvents, type Moment, PROTOCOLS } from '../hook-protocol';
 import type { AgentName } from '../names';
 import { type Edit, putInList, setFields, setTomlTable } from './edit-config';
+import { opencodePlugin } from './opencode-plugin';
 
 /** The words that start Countersign, and the options that each of its commands needs on this machine. */
 export interface Invocation {
@@ -26,9 +27,10 @@ export function configFor(agent: AgentName, { program, options, guard = '' }: In
   const [command, ...args] = words('mcp');
   const mcp = setFields(['mcpServers', 'countersign'], { command, args });
 
+  const lineFor = (moment: Moment): string => guard + shellLine(words('hook', moment));
   const hooksAs = (entry: (line: string) => object): Edit[] =>
     hookEvents(agent).map(({ moment, event }) =>
-      putInList(['hooks', event], entry(guard + shellLine(words('hook', moment))), (item) =>
+      putInList(['hooks', event], entry(lineFor(moment)), (item) =>
         JSON.stringify(item).includes(` hook ${moment} --agent ${agent}`),
       ),
     );
@@ -63,6 +65,21 @@ export function configFor(agent: AgentName, { program, options, guard = '' }: In
     case 'qwen': {
       const hooks = hooksAs(nested(HOOK_SECONDS * 1000));
       return { hooks, edits: { [file]: [...hooks, mcp] } };
+    }
+    case 'cursor': {
+      // After five follow-ups Cursor would by default stop running the hook.
+      const entry = (line: string): object => ({ command: line, timeout: HOOK_SECONDS, loop_limit: null });
+      const hooks = [...hooksAs(entry), setFields([], { version: 1 })];
+      const note = 'Cursor runs hooks only in a workspace that you have trusted.';
+      return { hooks, edits: { [file]: hooks, '.cursor/mcp.json': [mcp] }, note };
+    }
+    case 'goose': {
+      const hooks = hooksAs(nested(HOOK_SECONDS));
+      return { hooks, edits: { [file]: hooks, '.agents/plugins/countersign/.mcp.json': [mcp] } };
+    }
+    case 'opencode': {
+      const lines = Object.fromEntries(hookEvents(agent).map(({ moment }) => [moment, lineFor(moment)]));
+      return { hooks: [() => opencodePlugin(lines)], edits: { [file]: [() => opencodePlugin(lines, words('mcp'))] } };
     }
   }
 }

@@ -12,6 +12,8 @@ const FOLDERS: Partial<Record<AgentName, Folder>> = {
   gemini: (env) => join(env.GEMINI_CLI_HOME || homedir(), '.gemini'),
   copilot: (env) => env.COPILOT_HOME || join(homedir(), '.copilot'),
   qwen: () => join(homedir(), '.qwen'),
+  goose: () => join(homedir(), '.agents'),
+  opencode: (env) => join(env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'opencode'),
 };
 
 const HOOK_FILES: Partial<Record<AgentName, string>> = {
@@ -20,6 +22,8 @@ const HOOK_FILES: Partial<Record<AgentName, string>> = {
   gemini: 'settings.json',
   copilot: 'hooks/countersign.json',
   qwen: 'settings.json',
+  goose: 'plugins/countersign/hooks/hooks.json',
+  opencode: 'plugins/countersign.js',
 };
 
 /** A file in the agent's own folder in the person's home. */

@@ -120,7 +120,7 @@ function echo(ledger: Ledger, session: Session, call: Call, again: Next): Next {
 }
 
 function start(ledger: Ledger, event: Event & { type: 'start' }): Next {
-  const { session: key, agent, hook, root, prompt, isWakeUp, look } = event;
+  const { session: key, agent, hook, firedAt, root, prompt, isWakeUp, look } = event;
   const activeAt = Math.max(ledger.sessions[key]?.activeAt ?? 0, look.conduct[key]?.grewAt ?? 0);
   const session = enter(ledger, event);
   const advice = session.round?.reply?.context;
@@ -128,7 +128,9 @@ function start(ledger: Ledger, event: Event & { type: 'start' }): Next {
     const owed = editsOf(ledger, key).filter(isOwed);
     return isWakeUp ? SILENCE : { do: 'brief', owed: [...new Set(owed.map(({ path }) => path))], advice };
   };
-  if (isHeard(session, 'start', event) && (isWakeUp || prompt === session.prompts.at(-1)))
+  // Codex runs the same command from two files at once.
+  const firedMeanwhile = session.round?.moment === 'start' && firedAt < session.startedAt;
+  if ((firedMeanwhile || isHeard(session, 'start', event)) && (isWakeUp || prompt === session.prompts.at(-1)))
     return echo(ledger, session, event, brief());
 
   // A work tree in which a session starts is that session's, whoever seemed to have made it.
@@ -185,6 +187,8 @@ function stop(ledger: Ledger, event: Event & { type: 'stop' }): Next {
     Math.min(firedAt, sentAt > session.startedAt ? sentAt : Infinity) < repliedAt && repliedAt <= look.time;
   if (reply && (firedMeanwhile || (isHeard(session, 'stop', event) && isUnchanged)))
     return echo(ledger, session, event, { do: 'reply', reply });
+  const hasRelayed = PROTOCOLS[session.agent].relays && reply && !reply.block;
+  if (hasRelayed && look.places.every(({ edits, brought }) => edits.length + brought.length === 0)) return SILENCE;
 
   session.roots = [...new Set([root, ...session.roots])];
   session.round = { moment: 'stop', agent, hooks: [hook] };

@@ -20,16 +20,23 @@ export interface HookOptions extends DataOptions {
 
 /** Always exits with 0: to some agents another code is an order to go on, and a fault of ours must not trap them. */
 export async function hook(moment: Moment, options: HookOptions): Promise<void> {
-  const input = readHookEvent(process.stdin.isTTY ? '' : await text(process.stdin));
-  const answer = await answerFor(moment, input, options).catch((error: Error): HookAnswer => ({
-    tell: `${moment === 'stop' ? 'UNVERIFIED. The work could not be checked' : `Could not note where this turn ${moment}s`}: ${error.message}`,
-  }));
+  const input = readHookEvent(process.stdin.isTTY ? '' : await text(process.stdin), options.agent);
+  const answer = await answerFor(input.isCutShort ? 'end' : moment, input, options).catch(
+    ({ message }: Error): HookAnswer => {
+      // The same fault would send the agent back with the same message for ever.
+      if (options.agent && PROTOCOLS[options.agent].relays && input.wasSentBack) return {};
+      const what =
+        moment === 'stop' ? 'UNVERIFIED. The work could not be checked' : `Could not note where this turn ${moment}s`;
+      return { tell: `${what}: ${message}` };
+    },
+  );
   const tell = answer.tell && inert(`Countersign: ${answer.tell}`);
   if (tell) console.error(tell);
   console.log(writeHookAnswer({ ...answer, tell }, options.agent));
 }
 
 async function answerFor(moment: Moment, input: HookEvent, options: HookOptions): Promise<HookAnswer> {
+  if (input.isMidTurn) return {};
   const found = await findProject(options, input.cwd);
   const agent = options.agent ?? Object.keys(found?.project.agents ?? {}).find(isAgent);
   if (found && agent && found.project.agents[agent])

@@ -1,3 +1,5 @@
+import { PROTOCOLS } from '@countersign/agents/hook-protocol';
+import type { AgentName } from '@countersign/agents/names';
 import { limits } from '@countersign/contracts/limits';
 import { Problem } from '@countersign/contracts/problem';
 import { type Call, createServer } from '@countersign/mcp/server';
@@ -5,9 +7,10 @@ import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/s
 import { withClient } from '../connection';
 import { agentTarget } from './agent-target';
 import type { DataOptions } from './project';
+import { BRIEF } from './turn-messages';
 
 export interface McpOptions extends DataOptions {
-  agent?: string;
+  agent?: AgentName;
   workGate: boolean;
 }
 
@@ -24,7 +27,8 @@ export async function mcp(options: McpOptions): Promise<void> {
     });
     return withClient((client) => client.call(operation, input as never), { ...target, retrySeconds: RETRY_SECONDS });
   };
-  serveStdio(() => createServer(call, options), {
+  const brief = options.agent && PROTOCOLS[options.agent].isBriefedByMcp && BRIEF;
+  serveStdio(() => createServer(call, { ...options, brief }), {
     transport: new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: limits.httpBodyBytes }),
     onerror: ({ message }) => console.error(message),
   });

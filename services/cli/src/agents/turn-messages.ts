@@ -29,17 +29,13 @@ const some = (paths: string[]): string =>
 export const placeName = (place: string): string =>
   oneLine(place.startsWith('refs/heads/') ? `on the branch ${place.slice('refs/heads/'.length)}` : `in ${place}`);
 
+export const BRIEF = `When you stop after changing files, Countersign takes that as "done", and runs the tests in a clean checkout. A change to code needs a test that fails without it.\n${HOW_TO_SAY}`;
+
 export function brief({ owed, advice }: { owed: string[]; advice?: string }): HookAnswer {
   const earlier =
     `Your earlier changes to ${some(owed)} are not verified. They are claimed along with any that you make now. ` +
     'If they are finished as they are, write a line "Done."; if not, "Not done yet".';
-  const lines = [
-    'When you stop after changing files, Countersign takes that as "done", and runs the tests in a clean checkout. A change to code needs a test that fails without it.',
-    HOW_TO_SAY,
-    owed.length > 0 && earlier,
-    advice,
-  ];
-  return { context: lines.filter(Boolean).join('\n') };
+  return { context: [BRIEF, owed.length > 0 && earlier, advice].filter(Boolean).join('\n') };
 }
 
 export const leftAsItWas = (task: string): HookAnswer => ({

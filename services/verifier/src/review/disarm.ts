@@ -3,7 +3,7 @@ import type { Checkout } from '../workspace/checkouts';
 export const DISARMED = '.inert';
 
 const FOR_AGENTS =
-  /(?<=^|\/)((AGENTS|CLAUDE|GEMINI|QWEN|SKILL)(\.\w+)?\.md|[^/]*instructions\.md|\.(agents|claude|codex|gemini|qwen|mcp\.json))(?=\/|$)/gi;
+  /(?<=^|\/)((AGENTS|CLAUDE|GEMINI|QWEN|SKILL)(\.\w+)?\.md|[^/]*instructions\.md|\.(agents|claude|codex|cursor|cursorrules|gemini|goosehints|opencode|qwen|mcp\.json))(?=\/|$)/gi;
 
 /** Renames what agents take as instructions or settings. Gemini loads a GEMINI.md from beside any file that it reads. */
 export async function disarm(checkout: Checkout, paths: string[]): Promise<void> {
