@@ -17,8 +17,23 @@ function fails({ runs }: Comparison, { version, run }: Outing): boolean {
 const failAlike = (before: Run, now: Run): boolean =>
   failsBeyondTests(before) && before.failure === now.failure && hasTests(before) === hasTests(now);
 
+/**
+ * Whether a contract's step meets the same limit on the base and on the claim, as a long green suite does. A `timeout`
+ * in the step itself is something that the contract asks for, and so the claim's to meet.
+ */
+function isTooLarge({ brief, step, versions, base, claimed, lent }: Comparison): boolean {
+  if (!versions || step.of_repository || lent.length > 0 || claimed.run.failure !== 'cut off') return false;
+  const isAskedFor = brief.dispatch.steps.some(({ name, timeout }) => name === step.name && timeout !== undefined);
+  return !isAskedFor && base.run.summary.actual === claimed.run.summary.actual;
+}
+
 /** Judges what a step's tests leave open, which is all of it where no runner starts. */
 export function judgeCommand(comparison: Comparison): Remarks {
+  if (isTooLarge(comparison)) {
+    const { summary, notes } = comparison.claimed.run;
+    const reason = `Step ${comparison.step.name} does not finish, here or on the base: ${summary.actual}.`;
+    return { inconclusive: [reason, ...notes].join(' ') };
+  }
   if (fails(comparison, comparison.claimed)) return judgeFailure(comparison);
   if (fails(comparison, comparison.guarded)) return judgeOnlyAsClaimed(comparison);
   return { strike: failureAfterTests(comparison), holds: onlyBySuppression(comparison) };
@@ -34,7 +49,9 @@ function judgeFailure({ brief, step, runs, versions, base, claimed }: Comparison
   const again = ({ version }: Outing): Run => runs.on(version, { attempt: 1, fresh: true });
   if (failAlike(base.run, claimed.run) || (base.run.remembered && failAlike(again(base), claimed.run))) {
     const failure = { id: idOfCommand(step), message: `Expected: ${summary.expected}. Actual: ${summary.actual}` };
-    const isKnown = brief.dispatch.repository?.known_failures?.includes(failure.id);
+    // A suite that is known to fail after its tests, as under a threshold of coverage, must still get through them.
+    const isUnfinished = step.type === 'test' && claimed.run.failure === 'cut off';
+    const isKnown = !isUnfinished && brief.dispatch.repository?.known_failures?.includes(failure.id);
     return isKnown ? { tolerated: [failure] } : { oldFailures: [failure] };
   }
   // Where tests never ran, a pass at the second try would have to be judged test by test.

@@ -54,6 +54,33 @@ describe('red to green', () => {
   });
 });
 
+describe('a step that is cut off', () => {
+  const endless = (): Behaviour => ({ failure: 'cut off' });
+
+  it.each<[string, World['steps'], string]>([
+    ["the contract's suite", [{}], 'inconclusive'],
+    ["the contract's command", [{ type: 'command' }], 'inconclusive'],
+    ['a step with named tests', [{ must_pass: ['new rate'] }], 'inconclusive'],
+    ['a step with a timeout of its own', [{ timeout: 8 }], 'rejected'],
+    ["the repository's suite", [{ of_repository: true }], `old_failures,${UNSHOWN}`],
+  ])('on the base too: %s', async (_what, steps, expected) =>
+    expect(await outcome(shop(endless, { steps }))).toBe(expected),
+  );
+
+  it('is a strike where the base finishes', async () =>
+    expect(await outcome(shop(({ code }) => (code ? endless() : steady())))).toBe('rejected'));
+
+  it('is not excused as a known failure of the suite', async () => {
+    const world = shop(endless, {
+      change: { 'README.md': 'Rates.' },
+      steps: [{ of_repository: true }],
+      repository: { known_failures: ['step step-1'] },
+      dispatch: { kind: 'any' },
+    });
+    expect(await outcome(world)).toBe('old_failures');
+  });
+});
+
 describe('a flaky test', () => {
   const tosses = fc.infiniteStream(fc.noBias(fc.integer({ min: 0, max: 7 })).map((eighth) => eighth >= 3));
   const beside = (passes: Iterator<boolean>, isShown: boolean, rest = {}) =>
