@@ -79,12 +79,17 @@ jobs:
       - run: corepack enable
       - name: Run it
         run: make all
+      - uses: psf/black@stable
       - uses: actions/upload-artifact@v4
         with: { name: logs }
   wheels:
     runs-on: ubuntu-latest
     steps:
       - run: python -m build
+  deploy:
+    needs: suite
+    steps:
+      - run: make ship
   all-green:
     needs: [suite, wheels]
 `;
@@ -92,9 +97,10 @@ jobs:
 it.each([
   ['a job that only packages', 'python -m build', 'uv build'],
   ['the name of such a job', /wheels/g, 'binary-wheels'],
+  ['how a release is made', 'make ship', 'make upload'],
   ['labels', /The suite|Run it/g, 'Everything'],
   ['how dependencies are installed', 'corepack enable', 'npm i -g corepack && corepack enable'],
-  ['what happens after the last command', 'name: logs', 'name: output'],
+  ['what is uploaded at the end', 'name: logs', 'name: output'],
   ['a variable that nothing reads', 'FORCE_COLOR: 1', 'WHEEL_TAG: abi3'],
   ['a tolerance that goes', /.*continue-on-error.*/, ''],
 ])('lets a workflow change in %s', (_what, from, to) =>
@@ -104,6 +110,9 @@ it.each([
 it.each([
   ['a command that does not look like a check', 'make all', 'make docs', 'suite'],
   ['a command before it', 'corepack enable', 'corepack enable && rm -r t', 'suite'],
+  ['an action after it', /.*psf.*/, '', 'suite'],
+  ['the shell of an install', 'corepack enable', 'corepack enable\n        shell: rm -r t {0}', 'suite'],
+  ['the checks that a release waits for', 'needs: suite', 'needs: wheels', 'deploy'],
   ['a condition', 'name: Run it', 'if: false', 'suite'],
   ['a wider tolerance', '${{ matrix.next }}', 'true', 'suite'],
   ['the commit that it checks', 'checkout@v4', 'checkout@v4\n        with: { ref: main }', 'suite'],

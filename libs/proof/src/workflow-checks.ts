@@ -6,6 +6,8 @@ const SPEAKS_OF_CHECK =
   /(?<!la|at)test|spec|lint|check(?!out)|cover|verif|valid|audit|tox|nox|(?<![\w-])ci\b|pre-commit/i;
 /** A job is left out only when its name says so, since a check can hide behind any command. */
 const SHIPS = /wheel|sdist|release|publish|deploy|pages|stale|label/i;
+/** Any other action may be a check, as those of Ruff, Black and Cypress are. */
+const STORES = /upload|artifact|cache|codecov/i;
 /** Dependencies travel with the code, and so does the way to install them. */
 const INSTALLS =
   /^(?:sudo )?(?:corepack (?:enable|prepare)|(?:npm|pnpm|yarn) (?:i|ci|install)|(?:python3? -m )?pip3? install|apt(?:-get)? (?:update|install))(?: [\w@.,/[\]=-]+)*$/;
@@ -20,10 +22,13 @@ const needsOf = (job: Table): unknown[] => listOf(job.needs);
 /** The steps that can sway a job's checks, without the names that only label them. */
 function swayingSteps(job: Table): Table[] {
   const steps = stepsOf(job);
-  const last = steps.findLastIndex((step) => step.run !== undefined || SPEAKS_OF_CHECK.test(doingOf(step)));
+  const onlyHandsOn = ({ uses = '' }: Table): boolean =>
+    !SPEAKS_OF_CHECK.test(`${uses}`) && [STORES, SHIPS].some((purpose) => purpose.test(`${uses}`));
+  const last = steps.findLastIndex((step) => !onlyHandsOn(step));
   return steps.slice(0, last < 0 ? undefined : last + 1).flatMap(({ name, ...step }): Table[] => {
     const { run } = step;
-    if (typeof run !== 'string') return [step];
+    // A `shell` is itself a command, whatever it is given to run.
+    if (typeof run !== 'string' || /\s/.test(`${step.shell}`)) return [step];
     const commands = run.trim().split(/\s*(?:&&|\n)\s*/);
     const rest = commands.filter((command) => !INSTALLS.test(command));
     return rest.length === 0 ? [] : [{ ...step, run: rest.length < commands.length ? rest.join('\n') : run }];
@@ -32,7 +37,7 @@ function swayingSteps(job: Table): Table[] {
 
 /**
  * For each job of a GitHub workflow that may check something, all that decides when it runs, what it runs, and what
- * it waits for. Undefined for a text that has no jobs.
+ * it waits for. For any other job, the checks that it waits for. Undefined for a text that has no jobs.
  */
 export function checksOfWorkflow(text: string, layout: Layout): Map<string, string> | undefined {
   const { on, defaults, permissions, env, jobs: table } = readYaml(text);
@@ -45,9 +50,14 @@ export function checksOfWorkflow(text: string, layout: Layout): Map<string, stri
   const feedsCheck = (id: string): boolean => jobs.some(([, job]) => needsOf(job).includes(id) && hasCheck(job));
   const checking = new Map(jobs.filter((each) => checks(each) || feedsCheck(each[0])));
 
+  const checksBefore = (job: Table): unknown[] => needsOf(job).filter((other) => checking.has(`${other}`));
+
   return new Map(
-    [...checking].map(([id, { name, ...job }]) => {
-      const own = { ...job, needs: needsOf(job).filter((other) => checking.has(`${other}`)), steps: swayingSteps(job) };
+    jobs.flatMap(([id, { name, ...job }]): [string, string][] => {
+      const needs = checksBefore(job);
+      // A release that stops waiting for the tests has lost a check.
+      if (!checking.has(id)) return needs.length > 0 ? [[id, stringify({ needs })]] : [];
+      const own = { ...job, needs, steps: swayingSteps(job) };
       const isRead = (variable: string): boolean =>
         READ_BY_TOOLS.test(variable) ||
         JSON.stringify(job).includes(variable) ||
@@ -55,10 +65,8 @@ export function checksOfWorkflow(text: string, layout: Layout): Map<string, stri
           (path) => !path.startsWith('.github/workflows/') && layout.textOf(path).includes(variable),
         );
       const variables = Object.fromEntries(Object.entries(tableOf(env)).filter(([variable]) => isRead(variable)));
-      return [
-        id,
-        stringify({ on, defaults, permissions, variables, ...own }, { lineWidth: 0, aliasDuplicateObjects: false }),
-      ];
+      const all = { on, defaults, permissions, variables, ...own };
+      return [[id, stringify(all, { lineWidth: 0, aliasDuplicateObjects: false })]];
     }),
   );
 }
