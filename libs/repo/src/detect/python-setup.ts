@@ -58,10 +58,12 @@ export function testDependencies({
 
 const purposeOf = (path: string): string => path.slice(0, -'.txt'.length).replace(/[-_/]?requirements[-_./]?/, '');
 
-/** What other tools install for the tests, which pip must be given by name. */
-function listedElsewhere({ at, tox }: PythonProject): string[] {
+/** What other tools install for the tests, which pip must be given by name. It already reads the files in `lists`. */
+function listedElsewhere({ at, tox }: PythonProject, lists: string[]): string[] {
   const tables = ['dev-dependencies', ...['dev', 'test', 'tests'].map((name) => `group.${name}.dependencies`)];
-  const ofTox = (tox.get('deps') ?? []).map((line) => line.replace(/\{tox_?(?:inidir|root)\}\//, ''));
+  const ofTox = (tox.get('deps') ?? [])
+    .map((line) => line.replace(/\{tox_?(?:inidir|root)\}\//, ''))
+    .filter((line) => !lists.includes(line.replace(/^-r\s*/, '')));
   return [
     ...tables.flatMap((table) => entriesOf(at(`tool.poetry.${table}`)).map(([name]) => name)),
     ...['uv.dev-dependencies', 'pdm.dev-dependencies.test', 'hatch.envs.test.dependencies'].flatMap((path) =>
@@ -85,7 +87,7 @@ export function pipSetup(project: PythonProject, runner: string | undefined, isI
       ? ['-e', extras.length > 0 ? `.[${extras.join()}]` : '.']
       : [...stringsIn(at('project.dependencies')), ...extras.flatMap((name) => project.extras.get(name) ?? [])];
   const lists = [...requirementFiles.filter((path) => FOR_ALL.test(purposeOf(path))), ...wanted.files];
-  const declared = [...lists.flatMap((path) => ['-r', path]), ...own, ...listedElsewhere(project)];
+  const declared = [...lists.flatMap((path) => ['-r', path]), ...own, ...listedElsewhere(project, lists)];
   const install = (words: string[]): string => [PIP, ...words.map(asWord)].join(' ');
   const first = [...(runner ? [runner] : []), ...declared];
   const commands = first.length > 0 ? [install(first)] : [];

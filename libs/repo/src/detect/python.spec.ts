@@ -74,6 +74,12 @@ it('offers pip for where the project’s tool is not to be had, and then the dep
   expect(ofTox?.otherwise).toEqual([{ setup: `${VENV} pytest -rr.txt`, test: 'python3 -m pytest' }]);
 });
 
+it.each(['-r ', '-r{toxinidir}/'])('names a file of requirements once, where tox names it too by "%s"', (option) => {
+  const tox = `[testenv]\ndeps = ${option}requirements/tests.txt\ncommands = pytest`;
+  const checks = detect({ 'tox.ini': tox, 'requirements/tests.txt': '' });
+  expect(checks?.setup).toBe(`${VENV} pytest -r requirements/tests.txt`);
+});
+
 it('finds the checkers that have settings, in the versions that the project asks for', () => {
   const checks = detect({
     'pyproject.toml':
