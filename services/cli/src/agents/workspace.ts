@@ -4,6 +4,7 @@ import { RunnerFailed } from '@countersign/agents/run-agent';
 import type { Client } from '@countersign/client/client';
 import type { Repository } from '@countersign/contracts/repository';
 import type { Task } from '@countersign/contracts/task';
+import { addWorkTree } from '@countersign/repo/git/add-work-tree';
 import { orNothing } from '@countersign/repo/git/git';
 import { snapshot } from '@countersign/repo/git/snapshot';
 import { commitTree, findWorkTree, mergedTree, usersGit } from '@countersign/repo/git/work-tree';
@@ -37,7 +38,7 @@ export async function openWorkspace(client: Client, task: Task, parent: string):
   const branch = `countersign/${task.id}`;
   const { base, start, resumed } = await startingPoint(client, task, repository, clone);
   const folder = makeFolder();
-  await usersGit(['worktree', 'add', '--quiet', '--detach', folder, resumed ?? start], clone);
+  const remove = await addWorkTree(clone, folder, resumed ?? start);
   const index = `${folder}.index`;
 
   /** Only the files count. The agent's own commits may have left the base behind. */
@@ -63,7 +64,7 @@ export async function openWorkspace(client: Client, task: Task, parent: string):
     diff: () => usersGit(['diff-tree', '--patch', '--find-renames', start, tip], folder),
     async close() {
       await save();
-      await usersGit(['worktree', 'remove', '--force', folder], clone);
+      await remove();
       rmSync(index, { force: true });
       return tip === start ? undefined : `on the branch ${branch}`;
     },
