@@ -52,20 +52,15 @@ export class LeftOut {
 
   /** Picks among files that HEAD lacks, in the work tree or a repository inside it. One that git was told to add is taken. */
   async choose(root: string, untracked: string[]): Promise<string[]> {
-    const environments = untracked.flatMap((path) => /^(.+\/)pyvenv\.cfg$/.exec(path)?.[1] ?? []);
     const found = untracked.flatMap((path) => measure(root, path) ?? []);
-    const isDoubtful = environments.length > 0 || found.some(({ why }) => why);
-    const added = isDoubtful ? (await usersGit(['ls-files', '-z'], root)).split('\0') : [];
-    const folders = environments.filter((folder) => !added.some((path) => path.startsWith(folder)));
-    const others = found.filter(({ path }) => !folders.some((folder) => path.startsWith(folder)));
-    const files = others.filter(({ path, why }) => why && !added.includes(path));
-    const taken = others.filter((file) => !files.includes(file));
+    const added = found.some(({ why }) => why) ? (await usersGit(['ls-files', '-z'], root)).split('\0') : [];
+    const left = found.filter(({ path, why }) => why && !added.includes(path));
+    const taken = found.filter((file) => !left.includes(file));
     if (taken.reduce((sum, { bytes }) => sum + bytes, 0) > TOTAL_BYTES) {
       throw new UnusableClone(
         `The untracked files are more than ${inMiB(TOTAL_BYTES)}. ${largestOf(taken)} Have git ignore what is no part of the work.`,
       );
     }
-    const left = [...files, ...folders.map((path) => ({ path, why: 'a virtual environment', stamp: '' }))];
     for (const { path, why, stamp } of left)
       this.files.push({ path: relative(this.top, join(root, path)).replaceAll(sep, '/'), why, stamp });
     return left.map(({ path }) => path);

@@ -128,7 +128,7 @@ it('leaves out untracked credentials and large files, and says so whenever it ma
   expect((await shop.filesOf((await snapshots.take(shop.root)).tree)).sort()).toEqual([...taken, 'total.js'].sort());
 
   const sentence = expect.stringContaining(
-    'unchecked: .env (credentials), api/.env.local (credentials), dump [1].sql (100 MiB), server.key (credentials), venv (a virtual environment).',
+    'unchecked: .env (credentials), api/.env.local (credentials), dump [1].sql (100 MiB), server.key (credentials).',
   );
   expect([snapshots.withLeftOut({}, 'start'), snapshots.withLeftOut({}, 'stop')]).toEqual([{}, {}]);
   expect(snapshots.withLeftOut({ tell: 'verified.' }, 'stop')).toEqual({ tell: sentence });
