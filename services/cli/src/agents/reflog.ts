@@ -53,10 +53,6 @@ export class Reflog {
     return older < 0 ? this.entries.length : older;
   }
 
-  isYoungerThan(time: number): boolean {
-    return this.countSince(time) === this.entries.length;
-  }
-
   /** Where the ref was before its latest `count` entries, or where it began. */
   commitBefore(count: number): string | undefined {
     return (this.entries[count] ?? this.entries.at(-1))?.commit;

@@ -11,6 +11,7 @@ import { Snapshots } from './snapshots';
 import { type Seen, Survey } from './survey';
 
 const FIRST = `git init -qb main; seq 9 > a; save; git checkout -qb team; echo team >> a; save; git checkout -q main`;
+const EXPIRE = 'git reflog expire --expire=now --all; git gc -q --prune=now';
 const SAVE = 'save() { git add -A; git commit -qm Change "$@"; }';
 
 /** The lines that the claims of a turn add and remove, and the paths that are reported. */
@@ -93,6 +94,30 @@ it.each([
   ],
   ['uses a name that is not UTF-8', FIRST, String.raw`echo new > "$(printf 'caf\351')"`, ['+new'], []],
   ['prunes in a turn that began dirty', `${FIRST}; echo old > b`, 'echo new >> b; git gc -q --prune=now', ['+new'], []],
+  ['empties the reflog', `${FIRST}; echo old > c`, `echo new > b; ${EXPIRE}`, ['+new'], []],
+  ['commits after it empties the reflog', FIRST, `${EXPIRE}; echo new > b; save`, ['+new'], []],
+  ['empties the reflog after it commits', FIRST, `echo new > b; save; ${EXPIRE}`, [], ['b']],
+  [
+    'empties the reflog of a branch that it has left',
+    FIRST,
+    `git checkout -qb fix; echo new > b; save; git checkout -q main; ${EXPIRE}`,
+    [],
+    ['b'],
+  ],
+  [
+    'commits with an old date in a work tree that it makes',
+    FIRST,
+    'export GIT_COMMITTER_DATE=2020-01-01T00:00:00Z; git worktree add -q ../w; cd ../w; echo new > b; save',
+    ['+new'],
+    [],
+  ],
+  [
+    'makes a work tree again where one was',
+    `${FIRST}; git worktree add -q ../w team`,
+    'git worktree remove ../w; git worktree add -q ../w -b again; echo new > ../w/b',
+    ['+new'],
+    [],
+  ],
 ])('finds what is the agent’s when it %s', { timeout: 60_000 }, async (_, before, during, lines, reported) =>
   expect(await turn(before, during)).toEqual({ lines, reported }),
 );

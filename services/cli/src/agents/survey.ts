@@ -1,5 +1,5 @@
 // What git shows of all of a repository's work trees and branches, and what has happened in each since the last survey.
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Place } from '@countersign/agents/turns/attribute';
 import type { Site } from '@countersign/agents/turns/claims';
@@ -119,8 +119,8 @@ export class Survey {
     const since = this.last?.time ?? Infinity;
     const last = this.last?.workTrees[root];
     const marked = reflog.countAfter(last?.mark);
-    const count = marked ?? reflog.countSince(since);
-    const isNew = marked === undefined && this.last !== undefined && reflog.isYoungerThan(since);
+    const isNew = marked === undefined && (await madeAt(this.snapshots, root)) >= since;
+    const count = marked ?? reflog.countSince(isNew ? 0 : since);
     const before = last && !isNew ? last.files : committed(reflog.commitBefore(count) ?? after.head?.commit);
     const isStill = count === 0 && before.tree === after.tree;
     const merging = isStill ? [] : await pathsMerged(this.snapshots, 'HEAD', 'MERGE_HEAD', root);
@@ -140,6 +140,7 @@ export class Survey {
     const moves = (await reflog.moves(count)).map((move) =>
       known.has(move.to) ? { ...move, kind: 'other' as const } : move,
     );
+    if (moves.length === 0) return this.unlogged(name, known);
     if (!moves.some(({ kind }) => kind === 'commit')) return [];
     const [root = name, last] =
       Object.entries(this.last?.workTrees ?? {}).find(
@@ -149,6 +150,15 @@ export class Survey {
     return [
       { root, isNew: !last, hasSwitched: false, interval: { before, moves, after: this.branches.get(name) as Files } },
     ];
+  }
+
+  /** Where no reflog says how a branch moved, how it differs can only be reported. */
+  private unlogged(name: string, known: Set<string | undefined>): Found[] {
+    const after = this.branches.get(name) as Required<Files>;
+    const heads = this.workTrees.map(({ files }) => files.head?.commit);
+    if (known.has(after.head.commit) || heads.includes(after.head.commit)) return [];
+    const before = committed(this.last?.tips[name] ?? heads[0]);
+    return [{ root: name, isNew: false, hasSwitched: false, interval: { before, moves: [], after } }];
   }
 
   private async placeOf({ interval, ...place }: Found): Promise<Place> {
@@ -190,6 +200,12 @@ type Found = Pick<Place, 'root' | 'isNew' | 'hasSwitched'> & { interval: Interva
 
 const committed = (commit: string | undefined): Interval['before'] =>
   commit ? { tree: commit, head: { commit, tree: commit } } : {};
+
+/** When a linked work tree was made. Its reflog cannot say, since that can be emptied, and has the committer's dates. */
+async function madeAt(snapshots: Snapshots, root: string): Promise<number> {
+  const folder = await snapshots.ask(['rev-parse', '--absolute-git-dir'], root);
+  return (folder && statSync(join(folder, 'commondir'), { throwIfNoEntry: false })?.mtimeMs) || 0;
+}
 
 /** It takes one git process where a snapshot takes several, and people keep many work trees. */
 async function isStillClean(snapshots: Snapshots, root: string, { tree, head }: Files): Promise<boolean> {
