@@ -123,7 +123,8 @@ function chooseAgent(root: string, saved?: Project): AgentName {
   const signs = [
     (name: string) => saved?.agents[name] !== undefined,
     (name: string) => existsSync(join(root, `.${name}`)),
-    (name: string) => which(name) !== undefined,
+    // A well-known tool for database migrations is also called goose.
+    (name: string) => name !== 'goose' && which(name) !== undefined,
   ];
   const [only, ...others] = signs.map((sign) => AGENTS.filter(sign)).find((found) => found.length > 0) ?? [];
   if (only && others.length === 0) return only;
