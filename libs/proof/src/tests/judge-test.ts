@@ -1,7 +1,9 @@
 import type { Comparison } from '../comparison';
+import { testsWith } from '../report';
 import { hasTests } from '../runs';
 import { type Before, type Consequence, consequenceOf, type Fate, fateOf, type Guarded } from './fates';
 import { ownTestLines } from './own-test-lines';
+import { isRenamed } from './renaming';
 import { isRed, livingUnits, type Row } from './rows';
 import type { Settled } from './settle';
 import { standingOf } from './standing';
@@ -39,10 +41,35 @@ function liesInAlteredCode({ brief, versions }: Comparison, { unit, name = '' }:
   return ownTestLines(before).some((line) => !kept.has(line));
 }
 
+/** A test that is gone by its name alone still checks all that it did. */
+function isOnlyRenamed({ brief, base, claimed }: Comparison, row: Row): boolean {
+  const { before, after } = brief.change?.edits.get(row.unit) ?? {};
+  if (
+    !before ||
+    !after ||
+    row.base.status !== 'passed' ||
+    row.guarded.status !== 'passed' ||
+    row.claimed.status !== 'absent'
+  )
+    return false;
+  const added = testsWith(claimed.run.report, 'passed').filter(
+    ({ id, unit }) => unit === row.unit && !base.run.report.tests.has(id),
+  );
+  return isRenamed(
+    before,
+    after,
+    row.name ?? '',
+    added.map(({ name }) => name),
+  );
+}
+
 /** Looks a test up in the tables. */
 export function judgeTest(comparison: Comparison, row: Settled): JudgedTest {
   const claimed = isRed(row.claimed) ? 'fails' : row.claimed.status === 'passed' ? 'passes' : 'missing';
   const found = fateOf(beforeOf(comparison, row), guardedOf(comparison, row), claimed);
   const fate = found === 'mended' && liesInAlteredCode(comparison, row) ? 'rewritten' : found;
-  return { ...row, fate, consequence: consequenceOf(fate, standingOf(comparison, row, fate)) };
+  const standing = standingOf(comparison, row, fate);
+  if (fate === 'removed' && standing !== 'required' && isOnlyRenamed(comparison, row))
+    return { ...row, fate: 'kept', consequence: 'none' };
+  return { ...row, fate, consequence: consequenceOf(fate, standing) };
 }
