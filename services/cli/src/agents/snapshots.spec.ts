@@ -106,6 +106,8 @@ it('clears away old snapshots, but for those that a ledger names', async () => {
     (await snapshots.take(shop.root)).tree
   );
   const [named, forgotten] = [await treeWith('named'), await treeWith(randomBytes(1000))];
+  // Git may touch the first pack as it reads an unchanged file again, and clearing waits for two old ones.
+  await treeWith('another');
   writeFileSync(join(shop.project, 'ledger.json'), JSON.stringify({ base: named }));
   const lastWeek = Date.now() / 1000 - 7 * 86_400;
   for (const path of everythingIn(shop.store)) utimesSync(join(shop.store, path), lastWeek, lastWeek);
