@@ -52,6 +52,15 @@ describe('an agent’s configuration', () => {
     });
   });
 
+  it('keeps a hook that the user has put in our group', () => {
+    const settings = JSON.parse(edit('gemini', GEMINI, ''));
+    settings.hooks.AfterAgent[0].hooks.unshift({ command: 'say done' });
+    const { hooks } = JSON.parse(edit('gemini', GEMINI, JSON.stringify(settings), ['moved']));
+    expect(hooks.AfterAgent).toMatchObject([
+      { hooks: [{ command: 'say done' }, { command: 'moved hook stop --agent gemini' }] },
+    ]);
+  });
+
   it('adds to TOML without touching it, and leaves a server that the user defined', () => {
     const own = '# mine\nmodel = "x"\n[mcp_servers.other]\ncommand = "y" # keep';
     expect(edit('codex', TOML, own).startsWith(`${own}\n`)).toBe(true);

@@ -64,14 +64,22 @@ export const setFields =
         text,
       );
 
-/** Puts an item in the list at `path`, in place of the one that `isOurs` or else first. */
+const hooksIn = (item: unknown): unknown[] | undefined =>
+  isObject(item) && Array.isArray(item.hooks) ? item.hooks : undefined;
+
+/** Puts an item in the list at `path`, in place of the one that `isOurs` or else first. A group keeps the person's hooks. */
 export const putInList =
   (path: string[], item: unknown, isOurs: (item: unknown) => boolean): Edit =>
   (text) => {
     const list = valueAt(text, path) ?? [];
     if (!Array.isArray(list)) throw new Error(`"${path.join('.')}" is not a list`);
     const index = list.findIndex(isOurs);
-    return isDeepStrictEqual(list[index], item) ? text : write(text, [...path, index], item);
+    const put = (at: JSONPath, old: unknown, value: unknown): string =>
+      isDeepStrictEqual(old, value) ? text : write(text, [...path, ...at], value);
+    const [group, hook] = [hooksIn(list[index]), hooksIn(item)?.[0]];
+    if (!group || !hook) return put([index], list[index], item);
+    const inner = group.findIndex(isOurs);
+    return put([index, 'hooks', inner], group[inner], hook);
   };
 
 export const [BEGIN, END] = ['# Written by countersign init.', '# End of what countersign init wrote.'];

@@ -20,6 +20,7 @@ it.each(AGENTS)('leaves no file that was made for %s', (agent) => {
 it.each([
   [GEMINI, '// top\r\n{ // mine\r\n\t"hooks": {\r\n\t\t"AfterAgent": [{"hooks": [{"command": "say"}]},]\r\n\t}\r\n}'],
   [GEMINI, '{"mcpServers":{"other":{"args":["--agent","countersign"]}}}'],
+  [GEMINI, '{"hooks":{"BeforeTool":[{"hooks":[{"command":"audit hook pre-tool --agent gemini"}]}]}}'],
   ['.codex/config.toml', '# mine\nmodel = "x"\n'],
 ])('gives %s back as it was, with no record of that', (path, text) =>
   expect(undoConfig(path, edit(path === GEMINI ? 'gemini' : 'codex', path, text))).toBe(text),

@@ -7,9 +7,10 @@ import {
   type Node,
   parseTree,
 } from 'jsonc-parser/lib/esm/main.js';
+import { MOMENTS } from '../hook-protocol';
 import { BEGIN, END, valueAt } from './edit-config';
 
-const OUR_HOOK = / hook [a-z-]+ --agent \w+/;
+const OUR_HOOK = RegExp(` hook (?:${MOMENTS.join('|')}) --agent \\w`);
 
 function nodeAt(text: string, path: JSONPath): Node | undefined {
   const root = parseTree(text, [], { allowTrailingComma: true });
