@@ -129,10 +129,10 @@ export const hookEvents = (agent: AgentName): { moment: Moment; event: string }[
 /** Some agents hand what the hook said back to themselves as a prompt. */
 const WAKE_UP = /^\s*(?:<task-notification>|<system_notification>|Countersign (?:ran|refused) )/;
 
-/** A shell or a monitor may run for as long as the session does, so only a subagent is waited for. */
+/** A shell or a monitor may run for as long as the session does, so only subagents are waited for. A workflow runs several. */
 function isRunningSubagent(task: unknown): boolean {
   const { type, status = 'running' } = Object(task) as Record<string, unknown>;
-  return type === 'subagent' && (status === 'running' || status === 'pending');
+  return /agent$|^workflow$/.test(String(type)) && (status === 'running' || status === 'pending');
 }
 
 /** Reads what any of the agents sends. Every field is optional, so no input can keep work from being checked. */
