@@ -1,4 +1,5 @@
-import { appendFileSync, existsSync, rmSync, writeFileSync } from 'node:fs';
+import { hash } from 'node:crypto';
+import { appendFileSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { cli } from '../support/cli';
@@ -158,6 +159,37 @@ describe.concurrent('whose change it is', { timeout: 300_000 }, () => {
     expect(await shop.tasks()).toEqual([]);
   });
 
+  it('stays the agent’s, with its task and its strikes, when 0.1.0 left it rejected', async () => {
+    const shop = await setUp();
+    shop.write({ 'notes.js': '// TODO: the person’s own\n' });
+    await shop.start();
+    shop.write(BROKEN);
+    expect(await shop.stop()).toEqual(STRUCK);
+    const { id, repository, claims } = await shop.task();
+    const project = join(shop.data, 'projects', readdirSync(join(shop.data, 'projects'))[0]!);
+    const treeOf = (commit?: string) =>
+      shop.git('--git-dir', join(project, 'snapshots'), 'rev-parse', `${commit}^{tree}`);
+    const head = { commit: shop.base, tree: await treeOf(shop.base) };
+    const [base, seen] = [await treeOf(repository!.base), await treeOf(claims[0]!.commit)].map((tree) => ({
+      tree,
+      head,
+    }));
+    const folder = join(project, `claude-${hash('sha256', shop.root).slice(0, 16)}`);
+    function leaveAsReleased() {
+      rmSync(join(project, 'ledger.json'));
+      mkdirSync(folder);
+      writeFileSync(join(folder, 'state.json'), JSON.stringify({ base, seen, task: id, judged: { tree: seen!.tree } }));
+    }
+
+    leaveAsReleased();
+    await shop.start('What does it do?', OTHER);
+    expect(await shop.stop('It totals.', OTHER)).toEqual(told(/changed nothing since its work was rejected/));
+    leaveAsReleased();
+    await shop.save(FIXED);
+    expect(await shop.stop()).toEqual(told(/^Countersign: verified[^\n]*request itself\.$/));
+    expect(await shop.tasks()).toMatchObject([{ id, strikes: 1 }]);
+  });
+
   it('leaves out a teammate’s branch, however it is merged, and a virtual environment', async () => {
     const shop = await setUp({ 'total.js': `${total('a - b')}\n\n\n// The end.\n` });
     const TODO = '// TODO: the teammate’s own\n';
@@ -275,6 +307,16 @@ describe.concurrent('one stop', { timeout: 300_000 }, () => {
     expect(await plugin()).toEqual({});
     expect(await shop.tasks()).toMatchObject([{ status: 'verified', strikes: 1 }]);
     expect((await shop.task()).claims).toHaveLength(2);
+  });
+
+  it('is not taken for the one before, by a stamp in whole seconds, once the files have changed', async () => {
+    const shop = await setUp();
+    await shop.start();
+    const stamp = { timestamp: new Date().toISOString() };
+    for (const body of ['5', '6']) {
+      shop.write({ 'total.js': total(body) });
+      expect(await shop.stop(ADMISSION, stamp)).toEqual(REFUSED);
+    }
   });
 
   it('passes in silence in a repository that is not set up, unless its own settings ask for the hook', async () => {

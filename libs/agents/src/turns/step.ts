@@ -34,10 +34,16 @@ export interface Call {
   look: Look;
 }
 
+export type Adopted = Pick<Edit, 'path' | 'from' | 'to' | 'standing' | 'task'>;
+
+type Caller = Pick<Call, 'session' | 'agent' | 'root'> & { look: Pick<Look, 'time'> };
+
 export type Event =
   | ({ type: 'start'; prompt?: string; isWakeUp: boolean } & Call)
   | ({ type: 'stop'; said: Omit<Said, 'rest'>; awaitsSubagent: boolean } & Call)
   | ({ type: 'end' } & Call)
+  /** The session takes on edits that its agent made before there was a ledger. */
+  | ({ type: 'adopt'; edits: Adopted[] } & Caller)
   | { type: 'claim'; edits: number[]; task: string; commit: string }
   | { type: 'outcome'; edits: number[]; outcome: Outcome }
   | { type: 'ask'; session: string; what: string }
@@ -78,6 +84,11 @@ function apply(ledger: Ledger, event: Event): Next {
     case 'end':
       end(ledger, event);
       break;
+    case 'adopt':
+      enter(ledger, event);
+      for (const edit of event.edits)
+        ledger.edits.push({ ...edit, id: ledger.nextId++, root: event.root, by: [event.session] });
+      break;
     case 'claim':
       for (const edit of among(event.edits)) Object.assign(edit, { task: event.task, claim: event.commit });
       break;
@@ -93,7 +104,7 @@ function apply(ledger: Ledger, event: Event): Next {
   return SILENCE;
 }
 
-function enter(ledger: Ledger, { session: key, agent, root, look: { time } }: Call): Session {
+function enter(ledger: Ledger, { session: key, agent, root, look: { time } }: Caller): Session {
   const lists = { roots: [root], prompts: [], branches: [], asked: [] };
   const session = (ledger.sessions[key] ??= {
     agent,
@@ -183,8 +194,9 @@ function stop(ledger: Ledger, event: Event & { type: 'stop' }): Next {
   const session = enter(ledger, event);
   const { reply, repliedAt = 0 } = session.round ?? {};
   const isUnchanged = look.places.every((place) => place.root !== root || place.edits.length === 0);
-  const firedMeanwhile =
-    Math.min(firedAt, sentAt > session.startedAt ? sentAt : Infinity) < repliedAt && repliedAt <= look.time;
+  // An agent's own stamp may be in whole seconds, so that of a later stop can seem to come before the reply.
+  const cameAt = Math.min(firedAt, isUnchanged && sentAt > session.startedAt ? sentAt : Infinity);
+  const firedMeanwhile = cameAt < repliedAt && repliedAt <= look.time;
   if (reply && (firedMeanwhile || (isHeard(session, 'stop', event) && isUnchanged)))
     return echo(ledger, session, event, { do: 'reply', reply });
   const hasRelayed = PROTOCOLS[session.agent].relays && reply && !reply.block;

@@ -79,7 +79,7 @@ export const git = async (args: string[], options?: GitOptions): Promise<string>
   (await gitBytes(args, options)).toString().replace(/\n$/, '');
 
 /** For a question that git answers by failing. */
-export const orNothing = (answer: Promise<string>): Promise<string | undefined> =>
+export const orNothing = <T>(answer: Promise<T>): Promise<T | undefined> =>
   answer.catch((error: unknown) => {
     if (error instanceof GitError) return undefined;
     throw error;

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { HOOK_SECONDS, type HookEvent } from '@countersign/agents/hook-protocol';
+import type { AgentName } from '@countersign/agents/names';
 import type { Look } from '@countersign/agents/turns/attribute';
 import type { Site } from '@countersign/agents/turns/claims';
 import { emptyLedger, isOpen, type Ledger } from '@countersign/agents/turns/ledger';
@@ -8,8 +9,10 @@ import { type Event, type Next, step } from '@countersign/agents/turns/step';
 import { readPrivateJson, writePrivateJson } from '@countersign/local/private-file';
 import type { WorkTree } from '@countersign/repo/git/work-tree';
 import { lock } from 'proper-lockfile';
+import { GitTrees } from './git-trees';
 import { dataFolder, type DataOptions, keyOf, projectFolder } from './project';
 import { conductOf, sizesOf, type Transcript } from './read-transcript';
+import { readReleasedTurn } from './released-turn';
 import { Snapshots } from './snapshots';
 import { type Seen, Survey } from './survey';
 
@@ -79,6 +82,26 @@ export class LedgerFile {
       if (existsSync(this.file)) return;
       const stored = this.read();
       writePrivateJson(this.file, { ...stored, seen: (await this.survey(stored)).seen });
+    });
+  }
+
+  /** Gives what version 0.1.0 left open in this work tree to the agent's first session there, with its strikes. */
+  async adopt(session: string, agent: AgentName): Promise<void> {
+    const { root } = this;
+    const folder = join(this.folder, `${agent}-${keyOf(root)}`);
+    if (!existsSync(folder)) return;
+    await locked(this.file, async () => {
+      const turn = await readReleasedTurn(folder, new GitTrees(this.snapshots));
+      if (turn) {
+        const stored = this.read();
+        if (!stored.seen) {
+          // A turn may be under way, in which all since that version's last look is the agent's.
+          stored.seen = (await this.survey(stored)).seen;
+          Object.assign(stored.seen.workTrees[root] ?? {}, { files: turn.seen, mark: turn.seen.head?.commit ?? '' });
+        }
+        this.save(stored, { type: 'adopt', session, agent, root, look: { time: Date.now() }, edits: turn.edits });
+      }
+      rmSync(folder, { recursive: true, force: true });
     });
   }
 

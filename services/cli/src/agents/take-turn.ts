@@ -28,8 +28,8 @@ export async function takeTurn(moment: Moment, input: HookEvent, setting: Settin
   if (options.agent && !existsSync(join(tree.root, PROTOCOLS[agent].file)))
     await (await import('./config-files')).restoreConfig(tree, agent, options);
   const session = sessionKey(agent, input.session ?? tree.root);
-  // Git sets `GIT_PREFIX` for the alias that user-wide and tracked settings call.
-  const hook = JSON.stringify([agent, process.argv[1], process.env.CLAUDE_PLUGIN_ROOT, process.env.GIT_PREFIX]);
+  // Git sets `GIT_PREFIX` for the alias that user-wide and tracked settings call. Its value changes with the folder.
+  const hook = JSON.stringify([agent, process.argv[1], process.env.CLAUDE_PLUGIN_ROOT, 'GIT_PREFIX' in process.env]);
   const call = (look: Look): Call => ({
     session,
     agent,
@@ -53,6 +53,7 @@ export async function takeTurn(moment: Moment, input: HookEvent, setting: Settin
     if (phase !== 'idle') await tell((look) => ({ type: 'end', ...call(look) }), false);
     return {};
   }
+  await file.adopt(session, agent);
   if (moment === 'start') {
     const { prompt, isWakeUp } = input;
     const next = await tell((look) => ({ type: 'start', prompt, isWakeUp, ...call(look) }), isWakeUp);

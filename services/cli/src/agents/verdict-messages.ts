@@ -87,7 +87,7 @@ export function undecided(task: Task): HookAnswer {
 }
 
 export const withdrawn = ({ id }: Task): HookAnswer => ({
-  tell: `the changes that were not verified are gone, so task ${id} is cancelled.`,
+  tell: `the changes that were not verified were taken back or left on another branch, so task ${id} is cancelled.`,
 });
 
 const blocking = ({ details }: Problem): string => {
