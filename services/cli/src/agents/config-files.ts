@@ -33,6 +33,9 @@ export const pathsOf = (agent: AgentName): string[] => Object.keys(configFor(age
 export const userHooks = (agent: AgentName, options: DataOptions): string | undefined =>
   dataFolder(options).startsWith(join(homedir(), sep)) ? userHookFile(agent) : undefined;
 
+const NO_HOME_HOOKS =
+  'Your home is left alone, since the data folder is outside it. Run this again after `git clean -x`, and in each new work tree that an agent starts in.';
+
 const editFile = (files: EditedFiles, path: string, edits: Edit[] = []): Change =>
   files.edit(
     path,
@@ -74,7 +77,8 @@ export async function planConfig(tree: WorkTree, agent: AgentName, options: Data
       if (isFirst) files.leave(excludeFile(tree));
       files.edit(excludeFile(tree), (text) => withRules(text, created), withoutRules(AGENTS.flatMap(pathsOf))).make();
       for (const change of changes) change.make();
-      const notes = [own.note];
+      const isApart = !userFile && userHookFile(agent) !== undefined;
+      const notes = [own.note, isApart && NO_HOME_HOOKS];
       try {
         const change = userFile && editFile(files, userFile, shared.hooks);
         if (change && change.isNeeded) {

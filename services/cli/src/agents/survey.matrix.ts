@@ -121,3 +121,10 @@ it.each([
 ])('finds what is the agent’s when it %s', { timeout: 60_000 }, async (_, before, during, lines, reported) =>
   expect(await turn(before, during)).toEqual({ lines, reported }),
 );
+
+it('does not pass over a new work tree that it cannot read, and minds no old one', async () => {
+  const unreadable =
+    'git worktree add -q ../other; mkdir -p ../other/lib; echo > ../other/lib/.git; git -C ../other update-index --add --cacheinfo 160000,$(git rev-parse @),lib; git -C ../other commit -qm Lib';
+  await expect(turn(FIRST, unreadable)).rejects.toThrow('git cannot read');
+  expect((await turn(`${FIRST}; ${unreadable}`, 'echo new > b')).lines).toEqual(['+new']);
+});

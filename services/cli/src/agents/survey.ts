@@ -32,7 +32,7 @@ interface WorkTree {
 }
 
 export interface Scope {
-  /** The caller's work tree, which must be readable. */
+  /** The caller's work tree. */
   root: string;
   /** Those in which sessions work. In any other, git's own word that nothing has changed is taken. */
   watched: string[];
@@ -70,7 +70,9 @@ export class Survey {
         const files = isSame ? before : await snapshots.take(root);
         return [{ root, branch, files, reflog: await Reflog.read(snapshots, 'HEAD', root) }];
       } catch (error) {
-        if (root === scope.root) throw error;
+        // One that could never be read, and that no session works in, hides no change of an agent's.
+        const isNew = last && (await madeAt(snapshots, root).catch(() => 0)) >= last.time;
+        if (isWatched || before || isNew) throw error;
         return [];
       }
     });
