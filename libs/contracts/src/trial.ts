@@ -14,6 +14,9 @@ export const NewTrial = z.strictObject({
   detect: list(z.enum(['setup', 'default_steps', 'linters']), 3)
     .optional()
     .describe('What to work out from the commit’s files, in place of what `repository` gives. `linters` adds steps.'),
+  uncommitted: list(RelativePath)
+    .optional()
+    .describe('Files of work in hand, whose failing tests are no known failures.'),
   ignored: list(RelativePath)
     .optional()
     .describe('What git ignores in the caller’s folder, so that a failure for want of one can say so.'),

@@ -96,6 +96,12 @@ it('records no failure of a suite in which nothing passes, since that would leav
   expect(result.notes).toEqual([expect.stringMatching(/^No test passes here.*The first says: 1 != 2$/)]);
 });
 
+it('records no failure in a file that is not committed', async () => {
+  const result = await tried({ tests: { a: passes, b: () => '1 != 2' } }, { uncommitted: ['a.test.js'] });
+  expect(result.repository.known_failures).toBeUndefined();
+  expect(result.notes).toEqual([expect.stringContaining('left for the work to mend: a.test.js::b')]);
+});
+
 it('lets a file stand for more failures than a repository can list', async () => {
   const tests = Object.fromEntries(Array.from({ length: 1500 }, (_, at) => [`t${at}`, () => 'no']));
   expect((await tried({ tests: { a: passes, ...tests } })).repository.known_failures).toEqual(['a.test.js']);

@@ -35,6 +35,7 @@ export async function tryOut(trial: NewTrial, asRead: Project, run: MakeAttempt)
 
   const mended = await mend(given, project, make);
   const { attempt, kept } = mended;
+  const { uncommitted = [] } = trial;
   const obstacles = obstaclesTo(mended, project, trial.ignored ?? []);
   const added = kept.map(({ adds }) => `Added ${adds}.`);
   const steps = attempt.runs.map(toResult);
@@ -51,7 +52,7 @@ export async function tryOut(trial: NewTrial, asRead: Project, run: MakeAttempt)
   const minutes = Math.min(MOST_TIMEOUT_MINUTES, Math.ceil((TIMEOUT_FACTOR * ms) / 60_000));
   // A suite in which nothing passes, for no cause that the sandbox gives, may be the very work to be done.
   const isAllToDo = !showsAnything(attempt) && obstacles.length === 0;
-  const known = isAllToDo ? (given.known_failures ?? []) : knownFailuresAfter(attempt);
+  const known = isAllToDo ? (given.known_failures ?? []) : knownFailuresAfter(attempt, uncommitted);
   return {
     outcome: obstacles.length > 0 && !showsAnything(attempt) ? 'blocked' : 'ready',
     repository: {
@@ -60,14 +61,18 @@ export async function tryOut(trial: NewTrial, asRead: Project, run: MakeAttempt)
       known_failures: known.length > 0 || given.known_failures ? known : undefined,
     },
     steps: [...steps, ...linted.kept.map(toResult)],
-    notes: [...added, ...remarksOn(attempt, isAllToDo), ...linted.notes],
+    notes: [...added, ...remarksOn(attempt, isAllToDo, uncommitted), ...linted.notes],
     obstacles,
   };
 }
 
-function remarksOn(attempt: Attempt, isAllToDo: boolean): string[] {
-  const failing = failingNow(attempt);
-  const said = failuresIn(attempt)[0]?.message.trim().split('\n')[0];
+function remarksOn(attempt: Attempt, isAllToDo: boolean, uncommitted: string[]): string[] {
+  const failing = failingNow(attempt, uncommitted);
+  const inHand = failingNow(attempt, []).filter((id) => !failing.includes(id));
+  const said = failuresIn(attempt)
+    .find(({ id }) => !inHand.includes(id ?? ''))
+    ?.message.trim()
+    .split('\n')[0];
   const quoted = said ? ` The first says: ${said.slice(0, QUOTED_LENGTH)}` : '';
   const skipped = attempt.runs.flatMap(({ run }) => testsWith(run.report, 'skipped'));
   const places = [...new Set(skipped.map(({ id, unit }) => (skipped.length > 2 && unit) || id))];
@@ -86,6 +91,9 @@ function remarksOn(attempt: Attempt, isAllToDo: boolean): string[] {
       : []),
     ...(skipped.length > 0
       ? [`Skipped here, and so no proof of anything: ${counted(skipped.length, 'test')} (${some(places)}).`]
+      : []),
+    ...(inHand.length > 0
+      ? [`Failing in files that are not committed, and so left for the work to mend: ${some(inHand)}.`]
       : []),
     ...ofSteps,
   ];

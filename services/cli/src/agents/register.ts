@@ -1,6 +1,8 @@
 import type { Client } from '@countersign/client/client';
+import { limits } from '@countersign/contracts/limits';
 import { parse } from '@countersign/contracts/parse';
 import { NewRepository, type Repository } from '@countersign/contracts/repository';
+import { RelativePath } from '@countersign/contracts/scalars';
 import { hintsIn } from '@countersign/repo/detect/hints';
 import { readProjectFiles } from '@countersign/repo/detect/project-files';
 import { fetchMissing } from '@countersign/repo/git/missing-objects';
@@ -77,9 +79,16 @@ export async function planRepository(
   const isDetected = default_steps.every(({ type, command }) => type !== 'test' || detected.includes(command));
   const detect = isDetected && !options.test ? ['linters' as const] : [];
   const ignored = choice.reads === 'folder' ? leftOut?.files.map(({ path }) => path) : undefined;
+  const changed = now.head && (await snapshots.ask(['diff-tree', '-r', '-z', '--name-only', now.head.tree, now.tree]));
+  const uncommitted = changed
+    ?.split('\0')
+    .filter((path) => RelativePath.safeParse(path).success)
+    .slice(0, limits.listItems);
   const bundled = await send();
   const trial =
-    options.try === false ? undefined : await trySettings(client, { repository, commit, bundled, detect, ignored });
+    options.try === false
+      ? undefined
+      : await trySettings(client, { repository, commit, bundled, detect, ignored, uncommitted });
   const input = resultOf(trial)?.repository ?? repository;
   return {
     trial,
