@@ -1,4 +1,4 @@
-import { cpSync, readdirSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { defineConfig } from 'rolldown';
 import manifest from './package.json' with { type: 'json' };
@@ -38,6 +38,8 @@ export default defineConfig({
       name: 'migrations',
       writeBundle: () => cpSync('services/tasks/migrations', 'dist/migrations', { recursive: true }),
     },
+    // A global install links to this file, and npm makes it executable only once.
+    { name: 'program', writeBundle: () => chmodSync('dist/countersign.js', 0o755) },
     { name: 'probes', writeBundle: () => buildProbes('dist/probes') },
   ],
   output: { dir: 'dist', format: 'esm', cleanDir: true, keepNames: true },

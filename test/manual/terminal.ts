@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { cacheFolder } from '@countersign/local/folders';
 import { programs } from '@countersign/local/programs';
@@ -31,7 +31,6 @@ const DONE = '\0';
 export async function newUser(home: string): Promise<NodeJS.ProcessEnv> {
   const bin = join(home, 'bin');
   mkdirSync(bin);
-  chmodSync(PROGRAM, 0o755);
   symlinkSync(PROGRAM, join(bin, 'countersign'));
   writeFileSync(join(home, '.gitconfig'), '[user]\nname = lead\nemail = lead@example.test\n');
   const provided = await Promise.all([programs.nats, ...manualPrograms].map(provide));
