@@ -1,5 +1,5 @@
 import { exec } from 'node:child_process';
-import { chmodSync, mkdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { removeTree } from '@countersign/sandbox/disk/folders';
@@ -21,7 +21,6 @@ it('takes a newcomer through every command of docs/agents.md', { timeout: 300_00
   onTestFinished(() => removeTree(folder));
   const [root, bin, data] = ['shop', 'bin', 'data'].map((name) => join(folder, name)) as [string, string, string];
   for (const path of [root, bin]) mkdirSync(path);
-  chmodSync(PROGRAM, 0o755);
   symlinkSync(PROGRAM, join(bin, 'countersign'));
   const PATH = [bin, dirname(process.execPath), process.env.PATH].join(':');
   const env = { PATH, HOME: folder, USER: 'lead', COUNTERSIGN_DATA: data };
