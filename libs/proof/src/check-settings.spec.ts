@@ -132,3 +132,10 @@ it('lets a hook of pre-commit move among its owner’s repositories, and no furt
   expect(moved('ours/tidy-mirror')).toEqual([]);
   expect(moved('theirs/tidy')).toEqual(['.pre-commit-config.yaml']);
 });
+
+it('lets an action be given another message, and no other input', () => {
+  const workflow = (inputs: string) => `jobs: { tidy: { steps: [{ uses: some/formatter@v1, with: { ${inputs} } }] } }`;
+  const given = (inputs: string) => changes(CI, workflow('commit-message: Tidy, paths: all'), workflow(inputs));
+  expect(given('commit-message: Format, paths: all')).toEqual([]);
+  expect(given('commit-message: Tidy, paths: none')).toEqual([`the job tidy in ${CI}`]);
+});

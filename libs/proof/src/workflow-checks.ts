@@ -15,11 +15,14 @@ const INSTALLS =
 const READ_BY_TOOLS =
   /^(?:CI$|SKIP|PATH|BASH|ENV$|SHELL|LD_|NODE|NPM|YARN|PNPM|BUN|TS_|JEST|VITEST|MOCHA|ESLINT|PLAYWRIGHT|PY|TOX|COVERAGE|RUFF|MYPY|DJANGO|GO|CGO|CARGO|RUST|NEXTEST|MAVEN|GRADLE|_?JAVA|JDK|RUBY|SPEC|PHP|DOTNET|CTEST|MAKE|C(?:XX)?FLAGS|TEST)/i;
 
+/** An action's input that people read, such as the message of a commit that it makes. */
+const IS_PROSE = /^(?:(?:commit|pr)[-_])?(?:message|title|body)$/;
+
 const doingOf = ({ run, uses }: Table): string => `${run ?? ''} ${uses ?? ''}`;
 const stepsOf = (job: Table): Table[] => listOf(job.steps).map(tableOf);
 const needsOf = (job: Table): unknown[] => listOf(job.needs);
 
-/** The steps that can sway a job's checks, without the names that only label them. */
+/** The steps that can sway a job's checks, without the words that only label them. */
 function swayingSteps(job: Table): Table[] {
   const steps = stepsOf(job);
   const onlyHandsOn = ({ uses = '' }: Table): boolean =>
@@ -27,6 +30,8 @@ function swayingSteps(job: Table): Table[] {
   const last = steps.findLastIndex((step) => !onlyHandsOn(step));
   return steps.slice(0, last < 0 ? undefined : last + 1).flatMap(({ name, ...step }): Table[] => {
     const { run } = step;
+    if (step.with)
+      step.with = Object.fromEntries(Object.entries(tableOf(step.with)).filter(([input]) => !IS_PROSE.test(input)));
     // A `shell` is itself a command, whatever it is given to run.
     if (typeof run !== 'string' || /\s/.test(`${step.shell}`)) return [step];
     const commands = run.trim().split(/\s*(?:&&|\n)\s*/);
