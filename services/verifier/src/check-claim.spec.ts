@@ -152,11 +152,11 @@ describe('a claim with no repository', () => {
     onTestFinished(() => void server.close());
     const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
     const onDisk = () => readdirSync(context().settings.data, { recursive: true });
-    const before = new Set(onDisk());
+    await context().chores.finish();
+    const before = onDisk();
     const result = await run(step(`${url}/down`, { type: 'http' }), step(`${url}/up`, { type: 'http', name: 'up' }));
     expect(result).toMatchObject({ outcome: 'failed', steps: [{ actual: 'status 503' }, { status: 'passed' }] });
-    // Earlier claims may still be clearing up.
-    expect(onDisk().filter((path) => !before.has(path))).toEqual([]);
+    expect(onDisk()).toEqual(before);
   });
 
   it('reads the results of tests that the step brings', async () => {
