@@ -29,13 +29,16 @@ const shape: z.ZodType<Shape> = z.lazy(() =>
 );
 
 const Observation = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('started'), runner: z.string() }),
+  /** A runner that is `isolated` gives each unit a process or a realm of its own, into which no other unit is loaded. */
+  z.object({ kind: z.literal('started'), runner: z.string(), isolated: z.boolean().optional() }),
   z.object({ kind: z.literal('finished'), runner: z.string() }),
   z.object({ kind: z.literal('planted') }),
   /** Results were read from this file, which neither the step nor a known runner points to. */
   z.object({ kind: z.literal('found'), path: z.string() }),
   z.object({ kind: z.literal('test'), unit, name: z.string(), status: TestStatus, message }),
   z.object({ kind: z.literal('broken'), unit, message }),
+  /** Time that went into loading or running a unit. Several add up. */
+  z.object({ kind: z.literal('took'), unit, ms: z.number() }),
   z.object({ kind: z.literal('canary'), unit, status: CanaryStatus }),
   /** The checkout's file `by` is the innermost on the stack that opened `path`. */
   z.object({ kind: z.literal('read'), path: z.string(), by: z.string() }),
@@ -79,6 +82,10 @@ export interface TestReport {
   unfinished: string[];
   /** How many runners started. */
   runners: number;
+  /** Every runner kept its units apart. */
+  isolated: boolean;
+  /** How long each unit took, where its runner tells. */
+  times: Map<string, number>;
   /** A canary was written into the checkout's files. */
   planted?: boolean;
   /** The first of the reports that were come upon in the checkout, if the results are theirs. */
@@ -111,6 +118,8 @@ export function toReport(observations: Observation[]): TestReport {
     canaries: new Map(),
     unfinished: [],
     runners: 0,
+    isolated: false,
+    times: new Map(),
     reads: new Map(),
     exits: [],
     coverage: new Map(),
@@ -121,6 +130,7 @@ export function toReport(observations: Observation[]): TestReport {
     if (seen.kind === 'planted') report.planted = true;
     else if (seen.kind === 'found') report.found ??= seen.path;
     else if (seen.kind === 'read') report.reads.set(seen.path, (report.reads.get(seen.path) ?? new Set()).add(seen.by));
+    else if (seen.kind === 'took') report.times.set(seen.unit, (report.times.get(seen.unit) ?? 0) + seen.ms);
     else if (seen.kind === 'exited') report.exits.push(seen);
     else if ('line' in seen) cover(report.coverage, seen);
     else if (seen.kind === 'started') report.unfinished.push(seen.runner);
@@ -139,7 +149,9 @@ export function toReport(observations: Observation[]): TestReport {
       report.tests.set(id, { id, unit: seen.unit, name, status: seen.status, message: seen.message ?? '' });
     }
   }
-  report.runners = observations.filter(({ kind }) => kind === 'started').length;
+  const started = observations.filter((seen) => seen.kind === 'started');
+  report.runners = started.length;
+  report.isolated = started.length > 0 && started.every(({ isolated }) => isolated);
   return report;
 }
 

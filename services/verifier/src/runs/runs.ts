@@ -14,6 +14,7 @@ import { untilSettled } from '../steps/steps';
 import type { Source } from '../workspace/mirrors';
 import { SetupFailed } from '../workspace/setups';
 import { type Announcer, announcerOf } from './announce';
+import { ClaimMemory } from './claim-memory';
 import { type WatchedRequest, Workplace } from './workplace';
 
 /** Makes the runs of one claim, each in the checkout of its version. */
@@ -96,21 +97,14 @@ export class Runs {
     return { ...EMPTY, summary: { expected, actual }, failure: status === 'failed' ? 'expect' : undefined, log, notes };
   }
 
-  /**
-   * A run on a whole commit depends on nothing of the claim that asked for it, so it may serve as the run of a later
-   * claim's base. Only a base is ever answered from memory.
-   */
   private async inCheckout(request: WatchedRequest, version: Version, announce?: Announcer): Promise<Run> {
     const { context, source, brief } = this;
-    const { step, attempt, only, without, patch } = request;
+    const { step } = request;
     const before = stepsBefore(step, brief.steps);
-    const isWhole = version.overlays.length === 0 && !attempt && !only && !patch;
-    const steps = [...before, step].map((each) => ({ ...each, name: '', must_pass: undefined, named: undefined }));
-    const text = JSON.stringify(steps).replaceAll('{{commit}}', brief.dispatch.commit ?? '');
     const claim = { ...brief, change: brief.change as Change };
     const environment = await (this.environment ??= readEnvironment(context, claim, source as Source, this.signal));
-    const inputs = [environment.inputs, source?.whole(version.commit).digest, text, without];
-    const known = isWhole && !version.isClaim ? context.baseRuns.recall(inputs) : undefined;
+    const memory = new ClaimMemory(context.baseRuns, brief, source as Source, environment);
+    const known = await memory.recall(request);
     if (known) return known;
 
     const place = await this.placeFor(request, version, environment, announce);
@@ -119,7 +113,7 @@ export class Runs {
       version.commit === source?.head
         ? await this.patiently(request, () => place.run(step, before, wishes))
         : await place.run(step, before, wishes);
-    if (isWhole && !step.within) context.baseRuns.remember(inputs, run);
+    memory.remember(request, run);
     return run;
   }
 

@@ -1,0 +1,8 @@
+import type { Brief, ReadyStep } from './brief';
+import type { Run } from './runs';
+
+/**
+ * Those of the changed `paths` on which a whole run of a step may depend: had it been given the other side's text of
+ * any of the rest, or gone without it, it would have ended as it did.
+ */
+export const readAmong = (_brief: Brief, _step: ReadyStep, _run: Run, paths: string[]): string[] => paths;
