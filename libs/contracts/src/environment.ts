@@ -34,7 +34,7 @@ const Part = RelativePath.refine(
   'must name a file or folder, and not the whole checkout or home',
 );
 
-/** What a repository's steps need besides its files and its set-up. */
+/** What a repository's steps need besides its files and its set-up, and how they are run. */
 export const Environment = z.strictObject({
   env: Variables.optional().describe(
     'Variables for the set-up, the services and the steps. Anyone who sees the repository reads them.',
@@ -50,14 +50,15 @@ export const Environment = z.strictObject({
   caches: list(Part, 20)
     .optional()
     .describe('Folders in the checkout, or under `~/`, that are kept from runs of a base.'),
+  only_reaching_tests: z
+    .boolean()
+    .optional()
+    .describe('Run only the tests that reach the change. The others keep the results that they had on the base.'),
 });
 export type Environment = z.infer<typeof Environment>;
 
 /** The fields of a repository that make its environment. */
-export const environmentOf = ({ env, timeout, files, services, caches }: Environment): Environment => ({
-  env,
-  timeout,
-  files,
-  services,
-  caches,
-});
+export const environmentOf = (repository: Environment): Environment => {
+  const { env, timeout, files, services, caches, only_reaching_tests } = repository;
+  return { env, timeout, files, services, caches, only_reaching_tests };
+};

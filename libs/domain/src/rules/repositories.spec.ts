@@ -130,7 +130,7 @@ it('marks the steps that a task took from its repository, which a maker’s succ
 
 it('sends a repository’s environment with each run, and keeps what an update leaves out', () => {
   const board = new Board();
-  const kept = { timeout: 900, files: ['.env'], caches: ['target'] };
+  const kept = { timeout: 900, files: ['.env'], caches: ['target'], only_reaching_tests: true };
   board.run('admin', 'update_repository', { ...SHOP, ...kept, env: { A: '1' }, services: [{ name: 'redis' }] });
   board.run('admin', 'update_repository', { ...SHOP, env: { B: '2' }, services: [], files: undefined });
   const { env, ...rest } = claimNext(board)!;

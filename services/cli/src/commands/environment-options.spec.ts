@@ -35,6 +35,12 @@ it('clears a field with an empty value', () => {
   expect(read(...args)).toEqual({ env: {}, timeout: 600, files: [], services: [], caches: [] });
 });
 
+it('turns the choice of tests on and off, and otherwise leaves it as it was', () => {
+  expect(read('--only-reaching-tests')).toEqual({ only_reaching_tests: true });
+  expect(read('--no-only-reaching-tests')).toEqual({ only_reaching_tests: false });
+  expect(read()).toEqual({});
+});
+
 it.each([
   ['--env A', 'NAME=VALUE'],
   ['--env PATH=/bin', 'PATH is the sandbox’s own'],

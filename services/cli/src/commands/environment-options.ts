@@ -10,6 +10,7 @@ export interface EnvironmentOptions {
   lend?: string[];
   service?: Service[];
   cache?: string[];
+  onlyReachingTests?: boolean;
 }
 
 function variable(text: string, earlier: Record<string, string> = {}): Record<string, string> {
@@ -41,14 +42,24 @@ export function withEnvironmentOptions(command: Command): Command {
     .option('--lend <path>', 'an ignored file or folder that steps need, such as .env (repeatable; "" for none)', path)
     .option('--service <service>', 'postgres, redis, or NAME=COMMAND (repeatable; "" for none)', service)
     .option('--ready <command>', 'for the service before: passes once that is up', ready)
-    .option('--cache <path>', 'a build cache, such as target or "~/.ccache" (repeatable; "" for none)', path);
+    .option('--cache <path>', 'a build cache, such as target or "~/.ccache" (repeatable; "" for none)', path)
+    .option('--only-reaching-tests', 'run only the tests that reach a change; the others keep the base’s results')
+    .option('--no-only-reaching-tests', 'run the whole suite again (the default)');
 }
 
 /** Holds only the fields that were given, so it can be laid over what a repository has. */
-export const environmentIn = ({ env, timeout, lend, service, cache }: EnvironmentOptions): Environment => ({
+export const environmentIn = ({
+  env,
+  timeout,
+  lend,
+  service,
+  cache,
+  onlyReachingTests,
+}: EnvironmentOptions): Environment => ({
   ...(env && { env }),
   ...(timeout !== undefined && { timeout }),
   ...(lend && { files: lend }),
   ...(service && { services: service }),
   ...(cache && { caches: cache }),
+  ...(onlyReachingTests !== undefined && { only_reaching_tests: onlyReachingTests }),
 });

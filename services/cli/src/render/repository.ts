@@ -33,6 +33,7 @@ export function renderRepository({ name, url, setup, default_steps, precedents =
     ...listed('Lent files', lists.files),
     ...listed('Services', lists.services?.map(serviceLine)),
     ...listed('Caches', lists.caches),
+    ...listed('Tests run', lists.only_reaching_tests ? ['only those that reach the change'] : []),
     ...listed('Known failures', lists.known_failures, approved('known_failure')),
     ...listed('Source', lists.source, approved('source')),
     ...listed('Accepted disclosures', approved('accept')),

@@ -29,6 +29,7 @@ export function settingRows({ name, setup, default_steps, ...more }: Repository,
     ),
     ...listed('Variables', Object.keys(more.env ?? {})),
     ...listed('Lent', more.files),
+    ...listed('Tests', more.only_reaching_tests ? ['only those that reach the change'] : []),
     ...default_steps.map((step): Row => {
       const result = resultOf(tried)?.steps.find((each) => each.name === step.name);
       const command = 'command' in step ? step.command : `${step.name} (hidden)`;

@@ -17,7 +17,7 @@ export function settingsOf({ precedents, flaky_tests, default_steps, ...settings
 }
 
 /** Adds to the variables and lists that are there, so that one option mends one thing. An empty one clears its list. */
-export function withMore(settings: Settings, { env, files, services, caches, timeout }: Environment): Settings {
+export function withMore(settings: Settings, { env, files, services, caches, ...single }: Environment): Settings {
   const joined = <Item>(
     old: Item[] = [],
     more: Item[] | undefined,
@@ -30,6 +30,7 @@ export function withMore(settings: Settings, { env, files, services, caches, tim
     files: joined(settings.files, files, String) ?? settings.files,
     services: joined(settings.services, services, ({ name }) => name) ?? settings.services,
     caches: joined(settings.caches, caches, String) ?? settings.caches,
-    timeout: timeout ?? settings.timeout,
+    timeout: single.timeout ?? settings.timeout,
+    only_reaching_tests: single.only_reaching_tests ?? settings.only_reaching_tests,
   };
 }
