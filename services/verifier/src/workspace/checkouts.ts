@@ -7,6 +7,7 @@ import type { Overlay } from '@countersign/proof/versions/version';
 import type { Sandbox } from '@countersign/sandbox/sandbox';
 import type { SandboxHost } from '@countersign/sandbox/sandbox-host';
 import { SANDBOX_ID } from '@countersign/sandbox/user';
+import { applySetup } from './apply-setup';
 import type { Source } from './mirrors';
 import { applyChanges, type Changes, resolveOverlays, withChanges } from './overlays';
 import { forClaims, rethrowAsInconclusive } from './sandbox-faults';
@@ -52,7 +53,7 @@ export class Checkouts {
       await request.writeAll(place.directory);
       await this.sandbox.handOver(place.directory);
       if (setup && source.repository.setup) {
-        place.path = await this.setups.apply(request, place, join(folder, 'setup'));
+        place.path = await applySetup(await this.setups.result(request), place, join(folder, 'setup'));
         await applyChanges(source.mirror, changes, place.directory, SANDBOX_ID);
       }
       return forClaims(this.sandbox.openAt(place, () => removeTree(folder)));

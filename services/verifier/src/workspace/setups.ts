@@ -1,12 +1,10 @@
 import { existsSync } from 'node:fs';
-import { rename } from 'node:fs/promises';
-import { isAbsolute, join } from 'node:path';
+import { isAbsolute } from 'node:path';
 import { excerpt } from '@countersign/contracts/excerpt';
-import { moveInto, removeInside } from '@countersign/sandbox/disk/confined-files';
+import { removeInside } from '@countersign/sandbox/disk/confined-files';
 import type { FolderCache, Lease } from '@countersign/sandbox/disk/folder-cache';
-import { copyTree } from '@countersign/sandbox/disk/folders';
 import { Inconclusive, MissingTool } from '@countersign/proof/inconclusive';
-import { HOME, type Place, WORKSPACE } from '@countersign/sandbox/sandbox';
+import type { Place } from '@countersign/sandbox/sandbox';
 import type { SandboxHost } from '@countersign/sandbox/sandbox-host';
 import { failingEarly } from '@countersign/repo/shell/failing-early';
 import { decodeText } from '@countersign/repo/text';
@@ -18,6 +16,7 @@ import type { PoolSettings } from '../settings';
 import { describeEnd, missingTool } from '../steps/command-outcome';
 import { cleanLog } from '../steps/log';
 import { QUIET_TOOLS } from '../steps/tool-settings';
+import { INSTALLED, OWN_PROGRAMS } from './apply-setup';
 import type { Source } from './mirrors';
 import { applyChanges, type Entry, readContents } from './overlays';
 import { forClaims } from './sandbox-faults';
@@ -52,13 +51,7 @@ export const FRESH_MS = 7 * 24 * 3600_000;
 /** Download caches that the installed result makes needless are kept out of it. */
 const NO_DOWNLOAD_CACHES = { npm_config_cache: '/tmp/npm', PIP_NO_CACHE_DIR: '1', UV_CACHE_DIR: '/tmp/uv' };
 
-/** Where a setup puts a tool that the worker lacks. */
-const OWN_PROGRAMS = `${HOME}/.local/bin`;
-const VENVS = ['.venv', 'venv'];
-/** What a claim commits under these names gives way to the setup's, so that all in them was installed. */
-const INSTALLED = ['node_modules', ...VENVS];
-
-/** Runs each repository's `setup` once for each set of files that it can see, and hands out copies of the result. */
+/** Runs each repository's `setup` once for each set of files that it can see, and keeps the result. */
 export class Setups {
   private readonly env: Record<string, string>;
   private readonly secrets: string[];
@@ -76,27 +69,6 @@ export class Setups {
     this.secrets = settings.setupEnv.flatMap((name) => passed[name] ?? []);
     this.mirrors = mirrorSettings({ ...settings.environment, MAVEN_MIRROR_URL: passed.MAVEN_MIRROR_URL });
     this.network = new SetupNetwork(sandbox, guard, passed, this.mirrors);
-  }
-
-  /** Adds the setup's result to a fresh checkout, using `staging` on the way. Answers where its programs are. */
-  async apply(request: SetupRequest, place: Place, staging: string): Promise<Place['path']> {
-    const lease = await this.result(request);
-    try {
-      await copyTree(lease.path, staging);
-    } finally {
-      await lease.release();
-    }
-    const made = (name: string): boolean => existsSync(join(staging, 'workspace', name));
-    const before = [...VENVS.filter(made).map((venv) => `${WORKSPACE}/${venv}/bin`), OWN_PROGRAMS];
-    const after = [
-      ...(made('node_modules') ? [`${WORKSPACE}/node_modules/.bin`] : []),
-      `${HOME}/go/bin`,
-      `${HOME}/.cargo/bin`,
-      `${HOME}/.gem/bin`,
-    ];
-    await moveInto(join(staging, 'workspace'), place.directory, INSTALLED);
-    await rename(join(staging, 'home'), place.home);
-    return { before, after };
   }
 
   /** Sets up from the manifests alone where that is known to be enough, and from the whole tree otherwise. */
