@@ -35,10 +35,3 @@ export const pathFolders = () => (process.env.PATH ?? '').split(delimiter).filte
 
 /** @param {string} text */
 export const shellQuote = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
-
-/**
- * A command as a person would type it, with only the words that need it quoted.
- * @param {string[]} words
- */
-export const shellLine = (words) =>
-  words.map((word) => (/^[\w./@:=-]+$/.test(word) ? word : shellQuote(word))).join(' ');

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { findBubblewrap } from '@countersign/local/programs';
-import { run, shellLine } from '@countersign/local/run';
+import { run } from '@countersign/local/run';
+import { shellLine } from '@countersign/repo/shell/quote';
 import { expect, it, onTestFinished } from 'vitest';
 import { removeTree } from './disk/folders';
 import { tempFolder } from './testing/host';

@@ -1,6 +1,7 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { aptCommand } from '@countersign/local/provide';
-import { shellLine, which } from '@countersign/local/run';
+import { which } from '@countersign/local/run';
+import { shellLine } from '@countersign/repo/shell/quote';
 
 /** What can be seen of a machine whose sandbox failed. */
 export interface Scene {

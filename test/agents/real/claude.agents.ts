@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { HOW_TO_SAY } from '@countersign/client/claim-lines';
-import { shellLine } from '@countersign/local/run';
+import { shellLine } from '@countersign/repo/shell/quote';
 import { expect, it, vi } from 'vitest';
 import { useStack } from '../../support/stack';
 import { total } from '../shop';

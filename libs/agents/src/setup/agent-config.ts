@@ -1,4 +1,4 @@
-import { shellLine } from '@countersign/local/run';
+import { shellLine } from '@countersign/repo/shell/quote';
 import { HOOK_SECONDS, hookEvents, type Moment, PROTOCOLS } from '../hook-protocol';
 import type { AgentName } from '../names';
 import { type Edit, putInList, setFields, setTomlTable } from './edit-config';

@@ -1,4 +1,5 @@
-import { shellLine, shellQuote } from '@countersign/local/run';
+import { shellQuote } from '@countersign/local/run';
+import { shellLine } from '@countersign/repo/shell/quote';
 import type { AgentName } from '../names';
 import type { Invocation } from './agent-config';
 

@@ -1,4 +1,4 @@
-import { asWord } from '../shell/quote';
+import { shellLine } from '../shell/quote';
 import { entriesOf, type PythonProject, stringsIn } from './python-project';
 
 const VENV = 'python3 -m venv .venv';
@@ -88,7 +88,7 @@ export function pipSetup(project: PythonProject, runner: string | undefined, isI
       : [...stringsIn(at('project.dependencies')), ...extras.flatMap((name) => project.extras.get(name) ?? [])];
   const lists = [...requirementFiles.filter((path) => FOR_ALL.test(purposeOf(path))), ...wanted.files];
   const declared = [...lists.flatMap((path) => ['-r', path]), ...own, ...listedElsewhere(project, lists)];
-  const install = (words: string[]): string => [PIP, ...words.map(asWord)].join(' ');
+  const install = (words: string[]): string => `${PIP} ${shellLine(words)}`;
   const first = [...(runner ? [runner] : []), ...declared];
   const commands = first.length > 0 ? [install(first)] : [];
   if (wanted.groups.length > 0) {

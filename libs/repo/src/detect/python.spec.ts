@@ -26,7 +26,7 @@ it.each<[Files, string]>([
     {
       'pyproject.toml': `[dependency-groups]\ntest = ["a>1; os_name != 'nt'", {include-group = "b"}]\nb = ["c", {include-group = "test"}]`,
     },
-    `${VENV} pytest && ${PIP} --upgrade pip && (${PIP} --group test || ${PIP} "a>1; os_name != 'nt'" c)`,
+    `${VENV} pytest && ${PIP} --upgrade pip && (${PIP} --group test || ${PIP} 'a>1; os_name != '\\''nt'\\''' c)`,
   ],
   [
     { 'uv.lock': 'name = "pytest"', 'pyproject.toml': '[dependency-groups]\ntests = []\n[tool.uv.workspace]' },

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Task } from '@countersign/contracts/task';
-import { shellLine } from '@countersign/local/run';
+import { shellLine } from '@countersign/repo/shell/quote';
 import { decodeText } from '@countersign/repo/text';
 import { REVIEWS } from '../gate/command-names';
 import { ownCommand } from './config-files';

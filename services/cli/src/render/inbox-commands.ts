@@ -1,6 +1,6 @@
 import type { WordAction } from '@countersign/client/describe-inbox';
 import type { Disclosure } from '@countersign/contracts/disclosure';
-import { shellLine } from '@countersign/local/run';
+import { shellLine } from '@countersign/repo/shell/quote';
 
 const NAMES_SUGGESTED = 20;
 

@@ -1,6 +1,6 @@
 import type { Repository } from '@countersign/contracts/repository';
 import type { StepResult } from '@countersign/contracts/run';
-import { shellLine } from '@countersign/local/run';
+import { shellLine } from '@countersign/repo/shell/quote';
 import { duration } from '../prove/layout';
 import { resultOf, type Tried } from './try-settings';
 
