@@ -64,17 +64,23 @@ function runToShow({ comparison: { guarded, claimed }, remarks }: JudgedStep): R
   return !remarks.strike || failsAsClaimed ? claimed.run : guarded.run;
 }
 
+/** A run's tests in numbers, with the first of those that count as failed. */
+export const countTests = ({ report }: Run, failures: Failure[]): NonNullable<StepResult['tests']> => ({
+  passed: testsWith(report, 'passed').length,
+  failed: failures.length,
+  skipped: testsWith(report, 'skipped').length,
+  failures: failures.slice(0, LISTED_FAILURES),
+});
+
 export function toResult(step: JudgedStep): StepResult {
   const { comparison, remarks } = step;
   const { name, hidden } = comparison.step;
   const run = runToShow(step);
-  const [passed = 0, skipped = 0] = (['passed', 'skipped'] as const).map(
-    (status) => testsWith(run.report, status).length,
-  );
   const tolerated = remarks.tolerated.map(({ id }) => id);
   const failures = testsAmong(step, remarks.strike ? remarks.failures : [...remarks.oldFailures, ...remarks.tolerated]);
+  const tests = countTests(run, failures);
   const success = hasResults(run)
-    ? { expected: 'the tests pass', actual: `${counted(passed, 'test')} passed` }
+    ? { expected: 'the tests pass', actual: `${counted(tests.passed, 'test')} passed` }
     : run.summary;
   const notes = [
     ...run.notes,
@@ -82,7 +88,6 @@ export function toResult(step: JudgedStep): StepResult {
     ...(tolerated.length > 0 ? [`Failing on the base too, and tolerated: ${some(tolerated)}.`] : []),
     ...(hidden ? ownHolds(step).map(({ reason }) => reason) : []),
   ];
-  const tests = { passed, failed: failures.length, skipped, failures: failures.slice(0, LISTED_FAILURES) };
   return {
     name,
     status: remarks.strike ? 'failed' : 'passed',

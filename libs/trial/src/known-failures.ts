@@ -11,19 +11,27 @@ const LONGEST_NAME = 1024;
 const fits = (names: string[]): boolean =>
   names.length <= limits.listItems && Buffer.byteLength(JSON.stringify(names)) <= MOST_BYTES;
 
-/** What fails in the attempt, named as a repository's `known_failures` names it. */
-export function failingNow({ runs }: Attempt, uncommitted: string[]): string[] {
+/** What fails in an attempt, named as a repository's `known_failures` names it. */
+export interface Failing {
+  committed: string[];
+  /** A test that the person has just written may be the very thing that they are about to ask for. */
+  inHand: string[];
+}
+
+export function failingNow({ runs }: Attempt, uncommitted: string[]): Failing {
   const tests = runs.filter(({ step }) => step.type === 'test');
   // A threshold of coverage, say, fails the command after its tests have passed.
   const commands = tests.filter(({ run }) => run.failure === 'exit' && failsBeyondTests(run) && hasTests(run));
-  // A test that the person has just written may be the very thing that they are about to ask for.
   const isInHand = (id: string): boolean => uncommitted.some((path) => `${id}::`.startsWith(`${path}::`));
-  const ids = tests.flatMap(({ run }) => [...failingIn(run.report)]).filter((id) => !isInHand(id));
-  return [...commands.map(({ step }) => idOfCommand(step)), ...ids].filter((id) => id && id.length <= LONGEST_NAME);
+  const names = [
+    ...commands.map(({ step }) => idOfCommand(step)),
+    ...tests.flatMap(({ run }) => [...failingIn(run.report)]),
+  ].filter((id) => id && id.length <= LONGEST_NAME);
+  return { committed: names.filter((id) => !isInHand(id)), inHand: names.filter(isInHand) };
 }
 
 /** Those of before, less what passes now, and what fails now. Where they are too many, a file stands for its tests. */
-export function knownFailuresAfter(attempt: Attempt, uncommitted: string[]): string[] {
+export function knownFailuresAfter(attempt: Attempt, failing: string[]): string[] {
   const passing = new Set(
     attempt.runs.flatMap(({ step, run }) => [
       ...(run.failure ? [] : [idOfCommand(step)]),
@@ -31,7 +39,7 @@ export function knownFailuresAfter(attempt: Attempt, uncommitted: string[]): str
     ]),
   );
   const before = (attempt.settings.known_failures ?? []).filter((name) => !passing.has(name));
-  const each = [...new Set([...before, ...failingNow(attempt, uncommitted)])];
+  const each = [...new Set([...before, ...failing])];
   if (fits(each)) return each;
 
   const units = new Map(

@@ -2,9 +2,11 @@ import type { StepResult } from '@countersign/contracts/run';
 import type { NewTrial, TrialResult } from '@countersign/contracts/trial';
 import { testsWith } from '@countersign/proof/report';
 import { hasResults } from '@countersign/proof/runs';
+import { countTests } from '@countersign/proof/step-result';
 import { counted, some } from '@countersign/proof/wording';
+import { NO_TESTS } from '@countersign/repo/detect/detect-checks';
 import { type Attempt, failuresIn, longestMs, type Ran, showsAnything, stoppageOf } from './attempt';
-import { failingNow, knownFailuresAfter } from './known-failures';
+import { type Failing, failingNow, knownFailuresAfter } from './known-failures';
 import { withLinters } from './linters';
 import { type MakeAttempt, mend } from './mend';
 import { obstaclesTo } from './obstacles';
@@ -20,7 +22,6 @@ const [TIMEOUT_FACTOR, LEAST_TIMEOUT_MINUTES, MOST_TIMEOUT_MINUTES] = [5, 5, 360
 const QUOTED_LENGTH = 200;
 
 const NONE_PASSES = 'No test passes here, so no failure is recorded as known, and a fix must mend one of these';
-const NO_TESTS = 'The files name no test command that Countersign knows.';
 
 /** Runs a repository's set-up and steps, mends what it can, and names the rest. */
 export async function tryOut(trial: NewTrial, asRead: Project, run: MakeAttempt): Promise<TrialResult> {
@@ -35,7 +36,6 @@ export async function tryOut(trial: NewTrial, asRead: Project, run: MakeAttempt)
 
   const mended = await mend(given, project, make);
   const { attempt, kept } = mended;
-  const { uncommitted = [] } = trial;
   const obstacles = obstaclesTo(mended, project, trial.ignored ?? []);
   const added = kept.map(({ adds }) => `Added ${adds}.`);
   const steps = attempt.runs.map(toResult);
@@ -52,7 +52,8 @@ export async function tryOut(trial: NewTrial, asRead: Project, run: MakeAttempt)
   const minutes = Math.min(MOST_TIMEOUT_MINUTES, Math.ceil((TIMEOUT_FACTOR * ms) / 60_000));
   // A suite in which nothing passes, for no cause that the sandbox gives, may be the very work to be done.
   const isAllToDo = !showsAnything(attempt) && obstacles.length === 0;
-  const known = isAllToDo ? (given.known_failures ?? []) : knownFailuresAfter(attempt, uncommitted);
+  const failing = failingNow(attempt, trial.uncommitted ?? []);
+  const known = isAllToDo ? (given.known_failures ?? []) : knownFailuresAfter(attempt, failing.committed);
   return {
     outcome: obstacles.length > 0 && !showsAnything(attempt) ? 'blocked' : 'ready',
     repository: {
@@ -61,14 +62,12 @@ export async function tryOut(trial: NewTrial, asRead: Project, run: MakeAttempt)
       known_failures: known.length > 0 || given.known_failures ? known : undefined,
     },
     steps: [...steps, ...linted.kept.map(toResult)],
-    notes: [...added, ...remarksOn(attempt, isAllToDo, uncommitted), ...linted.notes],
+    notes: [...added, ...remarksOn(attempt, isAllToDo, failing), ...linted.notes],
     obstacles,
   };
 }
 
-function remarksOn(attempt: Attempt, isAllToDo: boolean, uncommitted: string[]): string[] {
-  const failing = failingNow(attempt, uncommitted);
-  const inHand = failingNow(attempt, []).filter((id) => !failing.includes(id));
+function remarksOn(attempt: Attempt, isAllToDo: boolean, { committed: failing, inHand }: Failing): string[] {
   const said = failuresIn(attempt)
     .find(({ id }) => !inHand.includes(id ?? ''))
     ?.message.trim()
@@ -101,7 +100,6 @@ function remarksOn(attempt: Attempt, isAllToDo: boolean, uncommitted: string[]):
 
 function toResult({ step: { name }, run }: Ran): StepResult {
   if (run.unable) return { name, status: 'not_run' };
-  const [passed = 0, skipped = 0] = (['passed', 'skipped'] as const).map((each) => testsWith(run.report, each).length);
   const broken = [...run.report.broken].map(([id, message]) => ({ id, message }));
   const failures = [...testsWith(run.report, 'failed').map(({ id, message }) => ({ id, message })), ...broken];
   return {
@@ -109,7 +107,7 @@ function toResult({ step: { name }, run }: Ran): StepResult {
     status: run.failure ? 'failed' : 'passed',
     ...run.summary,
     duration_ms: Math.round(run.commandMs),
-    ...(hasResults(run) && { tests: { passed, failed: failures.length, skipped, failures: failures.slice(0, 20) } }),
+    ...(hasResults(run) && { tests: countTests(run, failures) }),
     ...(run.failure && { log: run.log }),
   };
 }

@@ -9,6 +9,9 @@ import type { ProjectFiles } from './project-files';
 import { python } from './python';
 import { ruby } from './ruby';
 
+export const NO_TESTS =
+  'Found no tests at the top of the repository, for JavaScript, Python, Go, Rust, Maven, Gradle, Ruby, PHP, dotnet, CMake or make. Give their command with --test.';
+
 /** One entry for each suite at the top of the repository. A Makefile beside any of them only starts that one. */
 export function detectChecks(files: ProjectFiles): Checks[] {
   const found = [node, python, go, cargo, jvm, ruby, php, dotnet].flatMap((detect) => detect(files) ?? []);

@@ -10,7 +10,7 @@ import type { WorkTree } from '@countersign/repo/git/work-tree';
 import { setupOf, testSteps } from '@countersign/trial/settings';
 import { environmentIn, type EnvironmentOptions } from '../commands/environment-options';
 import { UsageError } from '../errors';
-import { NO_TESTS } from '../test-steps';
+import { NO_TESTS } from '@countersign/repo/detect/detect-checks';
 import { settingsOf, withMore } from '../trial/settings';
 import { resultOf, type Tried, trySettings } from '../trial/try-settings';
 import { chooseUrl, describeLoss, type Server } from './choose-url';

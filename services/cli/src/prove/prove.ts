@@ -6,7 +6,7 @@ import { describeOutput, unexplained } from '../explain-outcome';
 import { type OutputOptions, print } from '../output';
 import { commitId, forkPoint, gitFolderOf, parentOf } from '../revisions';
 import type { CommitRange } from '../scan-repository';
-import { NO_TESTS } from '../test-steps';
+import { NO_TESTS } from '@countersign/repo/detect/detect-checks';
 import { duration, shortId } from './layout';
 import type { Outcome, Proof } from './proof';
 import { withProver } from './prover';

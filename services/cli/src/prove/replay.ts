@@ -2,7 +2,7 @@ import { IF_WRONG } from '@countersign/proof/tests/explain';
 import { NOT_DONE, UsageError } from '../errors';
 import { type OutputOptions, print } from '../output';
 import { commitId, gitFolderOf } from '../revisions';
-import { NO_TESTS } from '../test-steps';
+import { NO_TESTS } from '@countersign/repo/detect/detect-checks';
 import { latestCommits, type PastCommit } from './history';
 import { shortId } from './layout';
 import type { Proof } from './proof';
