@@ -67,3 +67,20 @@ it('takes no more jobs once eight wait for each slot', async () => {
   }
   expect(slots.capacity).toBe(8);
 });
+
+it('lends the slots that are free, and takes back the last loan for a job that arrives', async () => {
+  const slots = new Slots(3);
+  const first = enter(slots);
+  await turn();
+  const takenBack: string[] = [];
+  const borrow = (name: string) => first.slot!.borrow(() => takenBack.push(name));
+  const loans = [borrow('early'), borrow('late'), borrow('too many')];
+  expect(loans.map(Boolean)).toEqual([true, true, false]);
+
+  const second = enter(slots);
+  await turn();
+  expect([second.state, takenBack]).toEqual(['working', ['late']]);
+  expect(borrow('none')).toBeUndefined();
+  loans[0]!();
+  expect(borrow('again')).toBeDefined();
+});

@@ -8,6 +8,8 @@ export interface Slot {
   /** Goes past the limit if it must, for a short attempt that is due now. */
   holdAtOnce(): void;
   release(): void;
+  /** A further slot, if one is free. It is taken back as soon as a job wants it. Gives the means to return it. */
+  borrow(onTakenBack: () => void): (() => void) | undefined;
 }
 
 interface Job {
@@ -18,6 +20,7 @@ interface Job {
 /** The sandbox slots of a worker. A job gives its slot back while it only waits, and the oldest job gets the next. */
 export class Slots {
   private readonly jobs = new Set<Job>();
+  private readonly loans = new Set<{ takeBack(): void }>();
 
   constructor(private readonly size: number) {}
 
@@ -41,6 +44,7 @@ export class Slots {
       },
       holdAtOnce: () => void this.move(job, 'working'),
       release: () => void this.move(job, 'waiting'),
+      borrow: (takeBack) => this.lend({ takeBack }),
     };
     this.jobs.add(job);
     signal.addEventListener('abort', wake);
@@ -54,6 +58,12 @@ export class Slots {
     }
   }
 
+  private lend(loan: { takeBack(): void }): (() => void) | undefined {
+    if (this.count('working') + this.loans.size >= this.size) return undefined;
+    this.loans.add(loan);
+    return () => void this.loans.delete(loan);
+  }
+
   /** Answers with the job's state once every free slot has been handed out. */
   private move(job: Job, state: Job['state']): Job['state'] {
     job.state = state;
@@ -62,6 +72,10 @@ export class Slots {
       if (next.state !== 'queued' || free-- <= 0) continue;
       next.state = 'working';
       next.resume?.();
+    }
+    for (const loan of [...this.loans].slice(Math.max(0, this.size - this.count('working')))) {
+      this.loans.delete(loan);
+      loan.takeBack();
     }
     return job.state;
   }
