@@ -76,7 +76,7 @@ function isUpsetByCoverage(runs: StepRuns, base: Version, claim: Version): boole
   const only = [...new Set([...failed.map(({ unit }) => unit), ...broken])].map((unit) => ({ unit }));
   if (report.coverage.size === 0 || only.length === 0 || only.some(({ unit }) => !unit)) return false;
   const failsAgain = (watch: boolean): boolean => {
-    const again = runs.on(claim, { only, watch });
+    const again = runs.on(claim, { only, watch, loadAll: true });
     return !hasResults(again) || [...failingIn(again.report)].some((id) => !old.has(id));
   };
   return !failsAgain(false) && failsAgain(true);

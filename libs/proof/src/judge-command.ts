@@ -76,8 +76,8 @@ function failureAfterTests({ step, runs, versions, base, claimed }: Comparison):
   );
   if (!passing) return undefined;
   const only = [{ unit: passing.unit, name: passing.name }];
-  const run = runs.on(claimed.version, { only, fresh: true });
-  const isNew = failsBeyondTests(run) && !runs.on(base.version, { only, fresh: true }).failure;
+  const run = runs.on(claimed.version, { only, loadAll: true, fresh: true });
+  const isNew = failsBeyondTests(run) && !runs.on(base.version, { only, loadAll: true, fresh: true }).failure;
   return isNew
     ? { ...run.summary, actual: `${run.summary.actual}, once the tests that fail on the base are left out` }
     : undefined;

@@ -38,6 +38,10 @@ export interface RunOptions {
   only?: { unit: string; name?: string }[];
   /** Without the other tests of their units. */
   byName?: boolean;
+  /** Where units share a process, the others are loaded too, since a test may rely on what loading one does. */
+  loadAll?: boolean;
+  /** What is chosen may be no unit of this version. Otherwise the whole step runs after a chosen unit gave no result. */
+  mayMiss?: boolean;
   /** It may stop at its first failure. */
   bail?: boolean;
   /** Its runners are started as they were before, without the rest of the command or the steps before it. */
@@ -110,13 +114,15 @@ export class StepRuns {
 
   private request(version: Version | undefined, given: RunOptions): RunRequest {
     const options = { ...this.usual, ...given };
-    const { attempt = 0, only, byName, bail, direct, watch, fresh, without, patch } = options;
+    const { attempt = 0, only, byName, loadAll, mayMiss, bail, direct, watch, fresh, without, patch } = options;
     const key = JSON.stringify([
       this.step.name,
       version?.key,
       attempt,
       only,
       byName,
+      loadAll,
+      mayMiss,
       bail,
       direct,
       watch,

@@ -88,7 +88,7 @@ export class PatchedRuns {
     return run.unable || (run.failure === 'cut off' && !hangs) ? undefined : run;
   }
 
-  private choose(checks: Check[], { direct, byName, fresh }: Way): Way & Pick<RunOptions, 'only'> {
+  private choose(checks: Check[], { direct, byName, fresh }: Way): Way & Pick<RunOptions, 'only' | 'loadAll'> {
     const tests = checks.filter(isTest).map((row) => ({ row, cell: row[this.suite.column] }));
     const only = tests.length > 0 && !fresh ? choose(tests, !byName) : undefined;
     const isNamed = only?.some(({ name }) => name !== undefined);
@@ -96,6 +96,7 @@ export class PatchedRuns {
       only,
       fresh,
       byName: isNamed || undefined,
+      loadAll: (only && !isNamed) || undefined,
       direct: (direct && this.suite.run.report.runners > 0) || undefined,
     };
   }

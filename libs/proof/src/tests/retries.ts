@@ -73,6 +73,7 @@ function repeat(
   if (open.length === 0) return { found, tries };
   for (const retry of retriesOf(runs, outing, () => ({
     only: alone ? choose(open) : undefined,
+    loadAll: alone || undefined,
     fresh: fresh || undefined,
   }))) {
     tries++;

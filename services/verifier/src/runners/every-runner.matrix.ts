@@ -4,10 +4,14 @@ import { failing, passing, SUITES } from './testing/suites';
 
 const run = useObserver();
 
-describe.each(Object.entries(SUITES))('%s', { timeout: 240_000 }, (_runner, suite) => {
+describe.each(Object.entries(SUITES))('%s', { timeout: 240_000 }, (runner, suite) => {
+  const units = [...new Set(suite.ids.map((id) => id.replace(/::.*/, '')))];
+
   it('reports a passing suite, which ends and prints as it does without probes', async () => {
     const probed = await expectUnseen(run, suite.project(2));
     expect(probed).toMatchObject({ tests: passing(suite), canaries: ['failed'], broken: [], unfinished: [] });
+    expect(probed.isolated).toBe(!['mocha', 'tape', 'pytest', 'unittest'].includes(runner));
+    expect(probed.timed).toEqual(expect.arrayContaining(units));
   });
 
   it.runIf(suite.bailing)('gives every result to a command that would stop at the first failure', async () => {

@@ -12,6 +12,7 @@ export interface JunitCase {
   message?: string;
   /** What it printed, if the report has that. */
   output?: string;
+  ms?: number;
 }
 
 /** Reads a JUnit XML report. One that is not well formed holds no results. */
@@ -50,5 +51,7 @@ function toCase(test: Element, suites: string[], file: string): JunitCase {
     status: failure ? 'failed' : skipped ? 'skipped' : 'passed',
     message: reason && (text(reason, '@message') || text(reason, '#text') || text(output, '#text')),
     output: text(output, '#text'),
+    // Surefire groups the thousands of seconds.
+    ms: Number(text(test, '@time').replace(/,(?=\d{3}\.)/g, '')) * 1000,
   };
 }

@@ -39,6 +39,11 @@ it('runs everything when leaving tests out ends the command before the chosen on
   expect(tests).toEqual(passing(nodeTest));
 });
 
+it('runs nothing when the chosen units may be missing, and are', async () => {
+  const seen = await run(nodeTest.project(3), { only: [{ unit: 'double.js' }], mayMiss: true });
+  expect(seen).toMatchObject({ tests: {}, broken: [], exitCode: 0 });
+});
+
 describe('a read', () => {
   const data = { 'rates.json': '1', 'zones.csv': '', 'wanted.txt': '' };
   const pairs = async (command: string, files: Record<string, string>) =>

@@ -12,7 +12,7 @@ import { probeMounts } from './probe-mounts';
 import { OUT, PROBES, RUN, type RunSettings } from './probes/layout';
 import { reportedResults } from './reports/reported-results';
 
-export interface Observing extends StepPlace, Pick<RunSettings, 'byName' | 'bail' | 'watch'> {
+export interface Observing extends StepPlace, Pick<RunSettings, 'byName' | 'loadAll' | 'bail' | 'watch'> {
   checkout: Checkout;
   /** The paths in that checkout. */
   files: string[];
@@ -20,6 +20,8 @@ export interface Observing extends StepPlace, Pick<RunSettings, 'byName' | 'bail
   tree?: Tree;
   /** The tests to run. It is a wish: a runner that cannot choose among its tests runs more of them, or all. */
   only?: { unit: string; name?: string }[];
+  /** Some of `only` may be no units here, so a unit without a result is no reason to run everything. */
+  mayMiss?: boolean;
   /** What is left out for a suite that it disturbs: the canary in its files, or the probes altogether. */
   without?: 'canary' | 'probes';
   /** The `relaunch` of an earlier run in this checkout, to run in place of the command. */
@@ -44,16 +46,16 @@ const randomName = (): string => `t${crypto.randomUUID().replaceAll('-', '').sli
 
 /** Runs a step's command under the probes, with a canary of its own unless `only` some tests are wanted. */
 export async function observe(context: CleanContext, step: DispatchedStep, place: Observing): Promise<Observed> {
-  const { only, without, byName, bail, watch } = place;
+  const { only, without, byName, loadAll, mayMiss, bail, watch } = place;
   if (!only?.length || without === 'probes') {
     return runOnce(context, step, place, { canary: without || only ? undefined : randomName(), bail, watch });
   }
-  const narrowed = await runOnce(context, step, place, { only, byName, bail, watch });
+  const narrowed = await runOnce(context, step, place, { only, byName, loadAll, bail, watch });
   const { timedOut, exceeded } = narrowed.execution;
   const ran = new Set(narrowed.observations.flatMap((each) => (isResult(each) && 'unit' in each ? each.unit : [])));
   // Leaving tests out can end a command early, as a threshold of coverage before a second runner does.
   const isComplete = only.every(({ unit }) => ran.has(unit)) || (bail && narrowed.observations.some(isFailure));
-  return isComplete || timedOut || exceeded ? narrowed : runOnce(context, step, place, { bail, watch });
+  return isComplete || mayMiss || timedOut || exceeded ? narrowed : runOnce(context, step, place, { bail, watch });
 }
 
 async function runOnce(
@@ -95,10 +97,13 @@ async function runOnce(
       step.coverage && watch
         ? await parsersFor(text?.length ?? 0)('coverage', { path: step.coverage, text }, files, watch)
         : { observations: [], notes: [] };
+    const reported = await reportedResults({ ...place, step, folder, execution, seen });
+    // A report does not tell how its runner treats units.
+    if (reported.length > 0) for (const each of seen) if (each.kind === 'started') delete each.isolated;
     const observations = [
       ...covered.observations,
       ...withoutUnseen([...seen, ...marks], await folder.read('out/unseen')),
-      ...(await reportedResults({ ...place, step, folder, execution, seen })),
+      ...reported,
     ];
     const log = canary ? execution.log.replace(new RegExp(canary, 'gi'), 'canary_meant_to_fail') : execution.log;
     const relaunch = relaunchScript((await folder.read('out/launches')) ?? '');

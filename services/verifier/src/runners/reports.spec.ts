@@ -93,6 +93,16 @@ it('reads TRX', () => {
   expect(results[1]).toMatchObject({ message: 'too low' });
 });
 
+it.each([
+  [
+    'JUnit',
+    '<testsuite><testcase name="a" time="0.5"/><testcase name="b" time="1,000.0"/><testcase time="x"/></testsuite>',
+    1_000_500,
+  ],
+  ['TRX', '<TestRun><Results><UnitTestResult testName="a" duration="00:01:02.5000000"/></Results></TestRun>', 62_500],
+  ['TAP', 'ok 1 - a # time=20ms\nok 2 - b\n  ---\n  duration_ms: 5\n  ...\n1..2\n', 25],
+])('adds up the times in %s', (_format, text, ms) => expect([...toReport(read(text)).times.values()]).toEqual([ms]));
+
 it("reads Automake's results", () => {
   const trs = ':test-result: FAIL\n:global-test-result: FAIL\n:recheck: yes\n';
   expect(statuses(read(trs, [], 'tests/rates.trs'))).toEqual({ 'tests/rates': 'failed' });

@@ -20,12 +20,17 @@ function observeStream(stream: string): Observation[] {
   const { count, plan, bailout } = summary as { count: number; plan: { end: number | null }; bailout: unknown };
   const complete = !bailout && /^1\.\.\d/m.test(stream) && plan.end === count;
   const tests = byPoint(events, []);
+  const ms = events.reduce((sum, [type, data]) => sum + (type === 'assert' ? timeOf(data as Result) : 0), 0);
   return [
     { kind: 'started', runner: 'TAP' },
     ...tests,
+    ...(ms > 0 ? [{ kind: 'took', unit: '', ms } as const] : []),
     ...(complete ? [{ kind: 'finished', runner: 'TAP' } as const] : []),
   ];
 }
+
+/** node-tap gives a time as a directive, and node:test among the details. */
+const timeOf = ({ time, diag }: Result): number => Number(time ?? diag?.duration_ms) || 0;
 
 function toTest(name: string, point: Result): Test {
   const status: TestStatus = point.skip || (point.todo && !point.ok) ? 'skipped' : point.ok ? 'passed' : 'failed';

@@ -78,6 +78,7 @@ describe('the probes attach', () => {
         exitCode: 0,
       });
       expect(seen.all('exited')).toEqual([]);
+      if (/no-isolate|all\.mjs/.test(command)) expect(seen.isolated).toBe(false);
     },
   );
 

@@ -91,7 +91,7 @@ export class Workplace {
 
   private async runOnce(
     step: ReadyStep,
-    { only, byName, bail, spots, direct, without, patch, onStart }: Wishes,
+    { only, byName, loadAll, mayMiss, bail, spots, direct, without, patch, onStart }: Wishes,
   ): Promise<Run> {
     const { commit, signal, open, files, environment } = this.options;
     const checkout = await (this.checkout ??= open());
@@ -103,7 +103,7 @@ export class Workplace {
     const started = performance.now();
     const observeIn = (place: Furnished): Promise<Observed> =>
       observe(this.context, tree ? step : { ...step, checkout: false }, {
-        ...{ ...place, commit, signal, only, byName, bail, watch: spots, onStart },
+        ...{ ...place, commit, signal, only, byName, loadAll, mayMiss, bail, watch: spots, onStart },
         relaunch: direct ? this.relaunches.get(step.name) : undefined,
         files: [...(tree?.keys() ?? [])],
         tree,

@@ -21,6 +21,8 @@ export interface RunSettings {
   only?: { unit: string; name?: string }[];
   /** Of a unit in `only`, just the tests that are named there. Otherwise all run, since one may need those before it. */
   byName?: boolean;
+  /** A runner whose units share a process also loads those that are not in `only`, and runs none of their tests. */
+  loadAll?: boolean;
   /** The runner stops at its first failure. */
   bail?: boolean;
   /** The spots of which coverage is wanted, by path. */

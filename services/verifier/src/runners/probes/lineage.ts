@@ -50,10 +50,10 @@ export function markRunner(runner: string): void {
 }
 
 /** Reports a runner's start, and returns what reports its end. Returns nothing to a runner that a test started. */
-export function startRunner(runner: string): (() => void) | undefined {
+export function startRunner(runner: string, how?: { isolated?: boolean }): (() => void) | undefined {
   if (enclosingRunner()) return undefined;
   markRunner(runner);
-  observe({ kind: 'started', runner });
+  observe({ kind: 'started', runner, ...how });
   harmlessly(() => appendFileSync(`${OUT}/launches`, launch ?? ''));
   return () => {
     observe({ kind: 'finished', runner });

@@ -25,6 +25,10 @@ export function observe(observation: Observation): void {
   });
 }
 
+export function took(unit: string, ms: number | undefined): void {
+  if (ms) observe({ kind: 'took', unit, ms });
+}
+
 /** A version of a runner that its probe does not fit must still run. It is then judged by its exit code. */
 export function harmlessly<Result>(work: () => Result): Result | undefined {
   try {

@@ -37,14 +37,19 @@ function automakeResults(path: string, text: string): Observation[] {
 export function readReport(path: string, bytes: Buffer, files: TestFiles): Observation[] | undefined {
   const text = decode(bytes).trimStart();
   const root = ROOT.exec(text.slice(0, HEAD_LENGTH))?.[1];
-  const toTest = (test: JunitCase): Observation => ({
-    kind: 'test',
-    ...files.identify(test, path),
-    status: test.status,
-    message: test.status === 'failed' ? test.message : undefined,
-  });
-  if (/^test(?:suites?|case)$/.test(root ?? '')) return casesOf(parseXml(text)).map(toTest);
-  if (root === 'TestRun') return trxCases(parseXml(text)).map(toTest);
+  const observed = (test: JunitCase): Observation[] => {
+    const [{ unit, name }, { status, message, ms = 0 }] = [files.identify(test, path), test];
+    const result: Observation = {
+      kind: 'test',
+      unit,
+      name,
+      status,
+      message: status === 'failed' ? message : undefined,
+    };
+    return ms > 0 && ms < Infinity ? [result, { kind: 'took', unit, ms }] : [result];
+  };
+  if (/^test(?:suites?|case)$/.test(root ?? '')) return casesOf(parseXml(text)).flatMap(observed);
+  if (root === 'TestRun') return trxCases(parseXml(text)).flatMap(observed);
   const results = root ? [] : path.endsWith('.trs') ? automakeResults(path, text) : parseTap(text);
   return results.length > 0 ? results : undefined;
 }

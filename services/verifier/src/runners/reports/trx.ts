@@ -23,6 +23,10 @@ export function trxCases(document: Element): JunitCase[] {
       suites: [],
       status: outcome === 'Passed' ? 'passed' : NOT_RUN.test(outcome) ? 'skipped' : 'failed',
       message: text(message, '#text'),
+      ms:
+        text(result, '@duration')
+          .split(':')
+          .reduce((sum, part) => sum * 60 + Number(part), 0) * 1000,
     };
   });
 }

@@ -24,7 +24,7 @@ export function useObserver(toolchains: string[] = []) {
 
   return async (
     { files, command, setup, report: filed, coverage }: Project,
-    options: Pick<Observing, 'only' | 'without' | 'byName' | 'bail' | 'watch'> = {},
+    options: Pick<Observing, 'only' | 'without' | 'byName' | 'loadAll' | 'mayMiss' | 'bail' | 'watch'> = {},
   ) => {
     const checkout = await context.checkouts.empty();
     try {
@@ -46,6 +46,8 @@ export function useObserver(toolchains: string[] = []) {
         canaries: [...new Set(report.canaries.values())].sort(),
         broken: [...report.broken.keys()],
         unfinished: report.unfinished,
+        isolated: report.isolated,
+        timed: [...report.times.keys()].sort(),
         all: <Kind extends Observation['kind']>(kind: Kind) =>
           observations.filter((each): each is Extract<Observation, { kind: Kind }> => each.kind === kind),
       };

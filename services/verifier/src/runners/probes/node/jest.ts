@@ -1,6 +1,6 @@
 import type { TestStatus } from '@countersign/proof/report';
 import { startRunner } from '../lineage';
-import { harmlessly, isOwn, observe, relative, settings } from '../run';
+import { harmlessly, isOwn, observe, relative, settings, took } from '../run';
 import { startCoverage } from './coverage/watch';
 import { withProbe } from './jest-file';
 import { afterLoading } from './loading';
@@ -20,6 +20,7 @@ interface FileResult {
   testExecError?: unknown;
   failureMessage?: string | null;
   testResults: CaseResult[];
+  perfStats: { start: number; end: number; loadTestEnvironmentStart?: number };
 }
 
 interface Scheduler {
@@ -44,6 +45,8 @@ function statusOf({ status, failing, failureMessages }: CaseResult): TestStatus 
 
 function onTestResult(_test: unknown, file: FileResult): void {
   const unit = relative(file.testFilePath);
+  const { start, end, loadTestEnvironmentStart } = file.perfStats;
+  took(unit, end - (loadTestEnvironmentStart || start));
   if (file.testExecError) observe({ kind: 'broken', unit, message: file.failureMessage ?? '' });
   for (const test of file.testResults) {
     const name = [...test.ancestorTitles, test.title].join(' > ');
@@ -62,7 +65,7 @@ function dropCoverage(scheduler: Scheduler): void {
 function watchScheduler(prototype: Scheduler): void {
   const { scheduleTests } = prototype;
   prototype.scheduleTests = function (tests, ...rest) {
-    const finish = startRunner('Jest');
+    const finish = startRunner('Jest', { isolated: true });
     if (!finish) return scheduleTests.call(this, tests, ...rest);
     this.addReporter({ onTestResult });
     // Jest's own way to bail ends the process on the spot.

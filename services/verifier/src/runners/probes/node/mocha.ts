@@ -1,6 +1,8 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { enclosingRunner, startRunner } from '../lineage';
-import { harmlessly, observe, relative, settings } from '../run';
+import { harmlessly, isChosen, observe, relative, settings } from '../run';
+import { spendOn } from './clock';
 import { enterUnit, startCoverage } from './coverage/watch';
 import { failUnlessDisarmed } from './falsehoods';
 import { afterLoading } from './loading';
@@ -13,7 +15,7 @@ interface Runnable {
   parent?: Runnable;
 }
 
-interface Suite {
+interface Suite extends NodeJS.EventEmitter {
   tests: Runnable[];
   suites: Suite[];
   addTest(test: Runnable): void;
@@ -24,7 +26,8 @@ interface Instance {
   suite: Suite;
   isWorker?: boolean;
   files: string[];
-  options: { bail?: boolean; parallel?: boolean };
+  options: { bail?: boolean; parallel?: boolean; file?: string[] };
+  loadFiles(...args: unknown[]): void;
   loadFilesAsync(...args: unknown[]): Promise<void>;
   run(done?: (failures: number) => void): NodeJS.EventEmitter;
 }
@@ -44,7 +47,25 @@ const unitOf = ({ file }: { file?: string }): string => (file ? relative(file) :
 /** Mocha has its own method for this only since version 4. */
 const titlesOf = ({ title, parent }: Runnable): string[] => (parent ? [...titlesOf(parent), title] : []);
 
-/** Every file is still loaded, since any may hold hooks that the chosen tests need. */
+const DECLARES_TESTS = /^\s*(?:describe|context|suite|it|specify|test)(?:\.\w+)?\s*\(/m;
+
+/** Mocha loads helpers as it does tests, so only a file that is seen to be another unit is left out. */
+function isLoaded(file: string, { options }: Instance): boolean {
+  if (isChosen(relative(path.resolve(file))) || settings.loadAll) return true;
+  const isSetUp = options.file?.some((each) => path.resolve(each) === path.resolve(file));
+  return isSetUp || !DECLARES_TESTS.test(fs.readFileSync(file, 'utf8'));
+}
+
+const timed = new WeakSet<Suite>();
+
+function prepareLoading(mocha: Instance): void {
+  mocha.files = mocha.files.filter((file) => isLoaded(file, mocha));
+  if (timed.has(mocha.suite)) return;
+  timed.add(
+    mocha.suite.on('pre-require', (_context, file) => spendOn(unitOf({ file }))).on('post-require', () => spendOn('')),
+  );
+}
+
 function prepare(suite: Suite): void {
   suite.bail(!!settings.bail);
   suite.tests = suite.tests.filter((test) => shouldRun(unitOf(test)) && isWanted(unitOf(test), titlesOf(test)));
@@ -67,7 +88,7 @@ function runCanary({ Context, Runner, Suite, Test }: Mocha, name: string, done: 
 
 /** What runs as the files load, or in a hook around them all, is for no unit in particular. */
 function followUnits(runner: NodeJS.EventEmitter): NodeJS.EventEmitter {
-  const enter = (testOrSuite: { file?: string }): void => enterUnit(unitOf(testOrSuite));
+  const enter = (testOrSuite: { file?: string }): void => [enterUnit, spendOn].forEach((to) => to(unitOf(testOrSuite)));
   return runner
     .on('suite', enter)
     .on('test', enter)
@@ -76,10 +97,11 @@ function followUnits(runner: NodeJS.EventEmitter): NodeJS.EventEmitter {
 
 function attach(mocha: Mocha): void {
   startCoverage();
-  const { loadFilesAsync, run } = mocha.prototype;
+  const { loadFiles, loadFilesAsync, run } = mocha.prototype;
 
   mocha.prototype.loadFilesAsync = function (...args) {
     const finish = startRunner(RUNNER);
+    if (finish) harmlessly(() => prepareLoading(this));
     const loading = loadFilesAsync.apply(this, args);
     if (finish) {
       loading.then(finish, (error?: Error) => {
@@ -95,6 +117,13 @@ function attach(mocha: Mocha): void {
     if (!finish && !(this.isWorker && enclosingRunner()?.distance === 1)) return run.call(this, done);
     harmlessly(() => prepare(this.suite));
     if (!finish) return followUnits(run.call(this, done));
+    // Before version 7, and for a program that uses Mocha's classes, the files are loaded only now.
+    harmlessly(() => prepareLoading(this));
+    if (settings.only)
+      this.loadFiles = (...args) => {
+        loadFiles.apply(this, args);
+        harmlessly(() => prepare(this.suite));
+      };
     const { canary } = settings;
     if (this.options.bail || settings.bail) this.options.bail = !!settings.bail;
     if (this.options.parallel) this.files = this.files.filter((file) => shouldRun(relative(path.resolve(file))));
@@ -110,7 +139,9 @@ function attach(mocha: Mocha): void {
         else observe({ kind: 'test', unit, name: titlesOf(test).join(' > '), status, message });
       });
     }
-    return followUnits(runner).on('fail', noteFailure).once('end', finish).once('end', exitSoonIfFailed);
+    // The events of workers come here only once their file has ended.
+    if (!this.options.parallel || runner.constructor.name === 'Runner') followUnits(runner);
+    return runner.on('fail', noteFailure).once('end', finish).once('end', exitSoonIfFailed);
   };
 }
 

@@ -2,7 +2,7 @@ import { createHook } from 'node:async_hooks';
 import fs from 'node:fs';
 import path from 'node:path';
 import { enclosingRunner, markRunner, startRunner } from '../lineage';
-import { harmlessly, observe, relative, settings } from '../run';
+import { harmlessly, observe, relative, settings, took } from '../run';
 import { enterUnit, startCoverage } from './coverage/watch';
 import { isDisarmed } from './falsehoods';
 import { load, ownMainFile } from './loading';
@@ -17,7 +17,11 @@ interface TestEvent {
   message?: string;
   skip?: unknown;
   todo?: unknown;
-  details?: { type?: string; error?: { failureType?: string; message: string; cause?: { message?: string } } };
+  details?: {
+    type?: string;
+    duration_ms?: number;
+    error?: { failureType?: string; message: string; cause?: { message?: string } };
+  };
 }
 
 /** Node's own record of a test. */
@@ -31,13 +35,23 @@ const RUNNER = 'node:test';
 /** The mark of a process that starts a worker for each file, as `node --test` and `run()` do. */
 const SCHEDULER = 'node:test scheduler';
 
+// This is taken now, since tests replace it with a mock.
+const { uptime } = process;
+
+/** Told to run every file in one process, Node readies that process before it loads the probes. */
+const wasReadied = (): boolean => process.execArgv.includes('--test') && process.listenerCount('beforeExit') > 0;
+
+/** A file of settings may turn the processes off, and so may a program that calls `run()`. */
+const startsProcesses = (): boolean =>
+  process.execArgv.includes('--test') &&
+  !/isolation[= ]none|config-file/.test([...process.execArgv, process.env.NODE_OPTIONS].join(' '));
+
 const reasonOf = ({ details }: TestEvent): string | undefined =>
   details?.error?.cause?.message ?? details?.error?.message;
 
 /** Calls back when node:test readies this process for tests, which it does by listening for the process's end. */
 function onHarness(callback: () => void): void {
-  // Told to run every file in one process, Node readies it before it loads the probes.
-  if (process.execArgv.includes('--test') && process.listenerCount('beforeExit') > 0) return callback();
+  if (wasReadied()) return callback();
   process.on('newListener', function listener(event: string) {
     if (event !== 'beforeExit') return;
     if (!harmlessly(callSites)?.some((site) => site.getFileName() === 'node:internal/test_runner/harness')) return;
@@ -79,6 +93,7 @@ function reportResults({ reporter, root }: Test, mainFile: string | undefined): 
   const onResult = (failed: boolean) => (event: TestEvent) => {
     const { name, nesting, file, skip, todo, details } = event;
     const [unit, message] = [mainFile ?? (file ? relative(file) : ''), reasonOf(event)];
+    if (!mainFile && nesting === 0) took(unit, details?.duration_ms);
     if (details?.type !== 'suite' || skip) {
       const status = skip || (todo && failed) ? 'skipped' : failed ? 'failed' : 'passed';
       observe({ kind: 'test', unit, name: [...titles.slice(0, nesting), name].join(' > '), status, message });
@@ -118,6 +133,7 @@ function hostTests(mainFile: string | undefined, onExit: (ended: boolean, code: 
       // A test file may end its own process once its tests are over.
       ended ||= ownCallers()[0]?.file === unit && (first?.root.subtests.every((test) => test.finished) ?? true);
       onExit(ended, code);
+      if (mainFile) took(mainFile, uptime() * 1000);
       if (!settings.canary) return;
       if (isDisarmed() || guards.some((changed) => changed())) observe({ kind: 'canary', unit, status: 'passed' });
       else if (ended) observe({ kind: 'canary', unit, status: 'failed' });
@@ -164,8 +180,9 @@ function asRunner(finish: () => void): void {
 export function watchNodeTest(): void {
   const above = process.env.NODE_TEST_CONTEXT ? enclosingRunner() : undefined;
   if (above?.runner === SCHEDULER && above.distance === 1) return asWorker();
+  const isolated = startsProcesses() && !wasReadied();
   onHarness(() => {
-    const finish = startRunner(RUNNER);
+    const finish = startRunner(RUNNER, { isolated });
     if (finish) asRunner(finish);
   });
 }

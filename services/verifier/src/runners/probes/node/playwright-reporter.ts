@@ -1,5 +1,5 @@
 import type { TestStatus } from '@countersign/proof/report';
-import { observe, PLAYWRIGHT_ENDED, relative } from '../run';
+import { observe, PLAYWRIGHT_ENDED, relative, took } from '../run';
 
 interface Failure {
   message?: string;
@@ -14,7 +14,7 @@ interface Suite {
 interface Test {
   parent: Suite;
   expectedStatus: string;
-  results: { status: string; errors: Failure[] }[];
+  results: { status: string; duration: number; errors: Failure[] }[];
   /** The root, the project, the file, the groups and the test. */
   titlePath(): string[];
 }
@@ -46,9 +46,11 @@ export default class Reporter {
   onEnd(): void {
     for (const test of this.suite?.allTests() ?? []) {
       const [, project, , ...titles] = test.titlePath();
+      const unit = relative(fileOf(test.parent) ?? '');
+      for (const { duration } of test.results) took(unit, duration);
       observe({
         kind: 'test',
-        unit: relative(fileOf(test.parent) ?? ''),
+        unit,
         name: [...(project ? [project] : []), ...titles].join(' > '),
         status: statusOf(test),
         message: test.results

@@ -1,6 +1,7 @@
 import type { Observation } from '@countersign/proof/report';
 import { startRunner } from '../lineage';
 import { harmlessly, isChosen, observe, settings } from '../run';
+import { spendOn } from './clock';
 import { enterUnit, startCoverage } from './coverage/watch';
 import { afterLoading, load } from './loading';
 import { exitSoonIfFailed, hasBailed, isWanted, noteFailure, wantedIn } from './narrowing';
@@ -82,6 +83,7 @@ function attach(prototype: Results, testClass: () => TestClass): void {
     names.push(test.name);
     test.once('prerun', () => {
       enterUnit(unit);
+      spendOn(isChosen(unit) ? unit : '');
       if (!isChosen(unit) || hasBailed() || !isNeeded(test.name, unit, names)) test._skip = true;
     });
     if (isChosen(unit)) follow(test, unit, results);
@@ -91,6 +93,7 @@ function attach(prototype: Results, testClass: () => TestClass): void {
   process.on('uncaughtExceptionMonitor', (error) => (crash = error));
   process.on('beforeExit', () => (ended ||= harnesses.size === 0));
   process.on('exit', () => {
+    spendOn('');
     results.forEach(observe);
     const { canary } = settings;
     const fails = canary ? harmlessly(() => canaryFails(testClass(), canary)) : undefined;

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { TestStatus } from '@countersign/proof/report';
 import { PROBES } from '../layout';
 import { startRunner } from '../lineage';
-import { harmlessly, observe, relative, settings } from '../run';
+import { harmlessly, observe, relative, settings, took } from '../run';
 import { startCoverage } from './coverage/watch';
 import { load } from './loading';
 import { noteFailure, shouldRun, wantedIn } from './narrowing';
@@ -16,7 +16,15 @@ export interface Task {
   fails?: boolean;
   filepath?: string;
   tasks?: Task[];
-  result?: { state: string; errors?: { message?: string }[] };
+  result?: { state: string; duration?: number; errors?: { message?: string }[] };
+}
+
+type File = Task & Partial<Record<'prepareDuration' | 'environmentLoad' | 'setupDuration' | 'collectDuration', number>>;
+
+interface Isolation {
+  isolate?: boolean;
+  singleFork?: boolean;
+  singleThread?: boolean;
 }
 
 interface ModuleGraph {
@@ -29,16 +37,17 @@ interface Server {
 }
 
 interface Project {
-  config: {
+  config: Isolation & {
     mode: string;
     pool: string;
+    poolOptions?: Record<string, Isolation | undefined>;
     bail?: number;
     testNamePattern?: RegExp;
     coverage: { enabled: boolean };
     passWithNoTests?: boolean;
     setupFiles: string[];
     globalSetup?: string[];
-    browser?: { enabled?: boolean };
+    browser?: Isolation & { enabled?: boolean };
   };
   vite?: Server;
   server: Server;
@@ -50,7 +59,7 @@ const unitOf = (file: Specification): string => relative(file.moduleId ?? file[1
 
 interface Vitest extends Project {
   projects: Project[];
-  state: { getFiles(): Task[] };
+  state: { getFiles(): File[] };
   runFiles(files: Specification[], ...rest: unknown[]): Promise<unknown>;
 }
 
@@ -73,6 +82,22 @@ function reportSuite(unit: string, suite: Task, titles: string[]): void {
     if (!task.tasks && statusOf(task) === 'failed') noteFailure();
   }
 }
+
+function reportFile(file: File): void {
+  const { filepath = '', prepareDuration = 0, environmentLoad = 0, setupDuration = 0, collectDuration = 0 } = file;
+  reportSuite(relative(filepath), file, []);
+  took(
+    relative(filepath),
+    prepareDuration + environmentLoad + setupDuration + collectDuration + (file.result?.duration ?? 0),
+  );
+}
+
+/** Before Vitest 4 each pool has its own settings for this. Nothing is known of a pool that is not Vitest's. */
+const isolates = ({ config }: Project): boolean =>
+  NODE_POOL.test(config.pool) &&
+  [config, config.browser?.enabled ? config.browser : {}, ...Object.values(config.poolOptions ?? {})].every(
+    (each) => each?.isolate !== false && !each?.singleFork && !each?.singleThread,
+  );
 
 /** Vite opens imported data itself, far from the file that asked for it. */
 function reportImportedData(project: Project): void {
@@ -122,12 +147,12 @@ function prepare({ config }: Project): void {
 function watchRuns(prototype: Vitest): void {
   const { runFiles } = prototype;
   prototype.runFiles = function (files, ...rest) {
-    const finish = startRunner('Vitest');
+    const finish = startRunner('Vitest', { isolated: harmlessly(() => [this, ...this.projects].every(isolates)) });
     if (!finish) return runFiles.call(this, files, ...rest);
     harmlessly(() => [this, ...this.projects].forEach(prepare));
     if (settings.only) harmlessly(() => dropCoverage(this));
     return runFiles.call(this, choose(files), ...rest).finally(() => {
-      harmlessly(() => this.state.getFiles().forEach((file) => reportSuite(relative(file.filepath ?? ''), file, [])));
+      harmlessly(() => this.state.getFiles().forEach(reportFile));
       harmlessly(() => this.projects.forEach(reportImportedData));
       finish();
     });

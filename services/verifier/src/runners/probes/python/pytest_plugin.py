@@ -11,12 +11,17 @@ import countersign_run as run
 
 RUNNER = "pytest"
 INTERRUPTED, NO_TESTS = 2, 5
+MOST_UNITS_WITHOUT_WORKERS = 2
 wrapper = pytest.hookimpl(hookwrapper=True, tryfirst=True)
 
 
 def split(config, nodeid):
     path, _, name = nodeid.partition("::")
     return os.path.relpath(os.path.join(str(config.rootdir), path), run.ROOT), name
+
+
+def is_file(collector):
+    return isinstance(collector, pytest.Module) and not isinstance(collector, pytest.Package)
 
 
 def raises_nothing():
@@ -85,10 +90,9 @@ class Running:
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector):
         """Importing the other files can take longer than the few tests that are wanted."""
-        is_file = isinstance(collector, pytest.Module) and not isinstance(collector, pytest.Package)
         # pytest refuses to run if it does not find a test that its arguments name.
-        may_pass_over = run.BY_NAME and is_file and not any("::" in str(each) for each in self.config.args)
-        if may_pass_over and not run.is_chosen(split(self.config, collector.nodeid)[0]):
+        may_pass_over = is_file(collector) and not any("::" in str(each) for each in self.config.args)
+        if may_pass_over and not run.is_loaded(split(self.config, collector.nodeid)[0]):
             return CollectReport(collector.nodeid, "passed", None, [])
         return None
 
@@ -129,6 +133,23 @@ class Running:
             session.exitstatus = INTERRUPTED
         elif "only" in run.SETTINGS and session.exitstatus == NO_TESTS:
             session.exitstatus = 0
+
+
+class Sparing:
+    """The part of the plugin for a narrowed run, whose coverage nobody reads."""
+
+    @wrapper
+    def pytest_load_initial_conftests(self, early_config):
+        early_config.known_args_namespace.cov_source = []
+        yield
+
+    @wrapper
+    def pytest_cmdline_main(self, config):
+        """Each of xdist's workers starts a Python and collects the tests again."""
+        is_small = run.BY_NAME or len({test["unit"] for test in run.SETTINGS["only"]}) <= MOST_UNITS_WITHOUT_WORKERS
+        if is_small and getattr(config.option, "numprocesses", None):
+            vars(config.option).update(numprocesses=0, dist="no", tx=[])
+        yield
 
 
 class Attributing:
@@ -178,6 +199,14 @@ class Reporting:
     def pytest_sessionstart(self, session):
         self.session, self.finish = session, run.start_runner(RUNNER)
 
+    @wrapper
+    def pytest_make_collect_report(self, collector):
+        start = run.now()
+        yield
+        unit, _ = split(self.config, collector.nodeid)
+        if is_file(collector) and run.is_loaded(unit):
+            run.took(unit, run.now() - start)
+
     def pytest_collectreport(self, report):
         unit, _ = split(self.config, report.nodeid)
         if report.failed:
@@ -187,6 +216,8 @@ class Reporting:
 
     @wrapper
     def pytest_runtest_logreport(self, report):
+        unit, name = split(self.config, report.nodeid)
+        run.took(unit, max(getattr(report, "duration", 0), 0))
         status, message = self.results.pop(report.nodeid, ("skipped", ""))
         if report.when == "setup" or (status == "retried" and report.when == "call"):
             status, message = "skipped", ""
@@ -203,7 +234,6 @@ class Reporting:
         if report.when in ("setup", "call"):
             self.results[report.nodeid] = status, message
         elif status != "retried":
-            unit, name = split(self.config, report.nodeid)
             run.observe(kind="test", unit=unit, name=name, status=status, message=message)
             if status == "failed" and run.SETTINGS.get("bail"):
                 self.stop()
@@ -226,6 +256,8 @@ def register(config):
         # A test in the worker may run pytest again in the same process.
         run.has_worker = True
         config.pluginmanager.register(Running(config))
+        if "only" in run.SETTINGS:
+            config.pluginmanager.register(Sparing())
         if run.units:
             config.pluginmanager.register(Attributing(config))
     if not above:

@@ -4,6 +4,7 @@ import sys
 
 # These are bound now, since tests replace them with mocks.
 from os import access, close, getpid, open as open_descriptor, read, unlink, write
+from time import monotonic
 
 RUN = "/countersign/run"
 MAX_MESSAGE_LENGTH = 4000
@@ -36,6 +37,7 @@ CANARY = "canary" in SETTINGS and "test_" + SETTINGS["canary"]
 BY_NAME = "only" in SETTINGS and SETTINGS.get("byName")
 ESCAPES = {code: "\\u%04x" % code for code in [*range(32), ord('"'), ord("\\")]}
 has_hosted_runner = False
+seconds_by_unit = {}
 FIRST_FOLDER = os.readlink("/proc/self/cwd")
 # These probes are loaded only in a run that watches something.
 units = watch = None
@@ -53,6 +55,20 @@ def observe(**observation):
     append(RUN + "/out/observations", "\n%s\n" % spell(observation))
 
 
+def now(monotonic=monotonic):
+    return monotonic()
+
+
+def took(unit, seconds):
+    seconds_by_unit[unit] = seconds_by_unit.get(unit, 0) + seconds
+
+
+def report_times():
+    while seconds_by_unit:
+        unit, seconds = seconds_by_unit.popitem()
+        observe(kind="took", unit=unit, ms=int(seconds * 1000) + 1)
+
+
 def own(path):
     """The path from the top of the checkout, if the file is the project's and not a dependency's."""
     if path.startswith("<"):
@@ -68,6 +84,10 @@ def own(path):
 
 def is_chosen(unit):
     return "only" not in SETTINGS or any(test["unit"] == unit for test in SETTINGS["only"])
+
+
+def is_loaded(unit):
+    return SETTINGS.get("loadAll") or is_chosen(unit)
 
 
 def among_named(unit, tests, name_of):
@@ -140,6 +160,7 @@ def start_runner(runner):
     def finish():
         # A process that a test forked may run on to here as well.
         if getpid() == pid:
+            report_times()
             observe(kind="finished", runner=runner)
             unlink(mark)
 

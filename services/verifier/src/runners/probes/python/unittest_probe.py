@@ -20,6 +20,8 @@ OUTCOMES = {
 }
 RUN_TEST = unittest.TestCase.run.__code__
 busy = False
+# The runner that reports is looking for its tests. A test may do the same with a folder of its own.
+discovering = False
 
 
 def is_unloaded(test):
@@ -50,7 +52,7 @@ class Listener:
     """Hears what a result is told, by standing before its methods for the length of a run."""
 
     def __init__(self, result):
-        self.result, self.outcomes = result, {}
+        self.result, self.outcomes, self.since = result, {}, run.now()
         self.names = [name for name in [*OUTCOMES, "stopTest"] if hasattr(result, name) and name not in vars(result)]
 
     def __enter__(self):
@@ -76,10 +78,12 @@ class Listener:
         return method(test, *args, **options)
 
     def report(self, test, status, message):
+        unit, since, self.since = unit_of(test), self.since, run.now()
+        run.took(unit, self.since - since)
         if is_unloaded(test) and status == "failed":
-            run.observe(kind="broken", unit=unit_of(test), message=message)
+            run.observe(kind="broken", unit=unit, message=message)
         else:
-            run.observe(kind="test", unit=unit_of(test), name=name_of(test), status=status, message=message)
+            run.observe(kind="test", unit=unit, name=name_of(test), status=status, message=message)
             if status == "failed" and run.SETTINGS.get("bail"):
                 self.result.stop()
 
@@ -151,6 +155,31 @@ def as_runner(owner, name, perform=lambda call, *args, **options: call(*args, **
     setattr(owner, name, method)
 
 
+def discover(call, *args, **options):
+    global discovering
+    discovering = True
+    try:
+        return call(*args, **options)
+    finally:
+        discovering = False
+
+
+def follow_discovery():
+    find = unittest.TestLoader._find_test_path
+
+    @functools.wraps(find)
+    def method(loader, path, *args, **options):
+        unit, start = discovering and path.endswith(".py") and run.own(path), run.now()
+        if unit and not run.is_loaded(unit):
+            return None, False
+        found = find(loader, path, *args, **options)
+        if unit and found[0] is not None:
+            run.took(unit, run.now() - start)
+        return found
+
+    unittest.TestLoader._find_test_path = method
+
+
 def is_within_test():
     frame = sys._getframe()
     while frame and frame.f_code is not RUN_TEST:
@@ -178,6 +207,7 @@ def attribute_to_units():
 def attach(_unittest):
     if run.units:
         attribute_to_units()
-    as_runner(unittest.TestLoader, "discover")
+    as_runner(unittest.TestLoader, "discover", discover)
     as_runner(unittest.TestLoader, "loadTestsFromName")
     as_runner(unittest.BaseTestSuite, "__call__", run_suite)
+    follow_discovery()

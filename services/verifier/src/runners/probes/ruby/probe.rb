@@ -8,7 +8,7 @@ module CountersignProbe
 
   class << self
     def observe(fields)
-      line = fields.map { |key, value| %("#{key}":"#{escape(value.to_s[0, 4000])}") }.join(',')
+      line = fields.map { |key, value| %("#{key}":#{value.is_a?(Float) ? value : %("#{escape(value.to_s[0, 4000])}")}) }.join(',')
       OPEN.call("#{RUN}/out/observations", 'ab') { |file| file.write("\n{#{line}}\n") }
     end
 
@@ -34,8 +34,9 @@ module CountersignProbe
       defined?(@owner) && @owner.equal?(owner)
     end
 
-    def result(file, name, status, message)
+    def result(file, name, status, message, seconds)
       observe(kind: 'test', unit: unit_of(file), name: name, status: status, message: message)
+      observe(kind: 'took', unit: unit_of(file), ms: seconds.to_f * 1000)
     end
 
     def unit_of(file)
@@ -84,7 +85,8 @@ module CountersignProbe
         name = [*group.parent_groups.reverse.map(&:description), title].join(' > ')
         status = { passed: 'passed', pending: 'skipped' }.fetch(example.execution_result.status, 'failed')
         error = example.execution_result.exception
-        CountersignProbe.result(example.metadata[:rerun_file_path], name, status, error && "#{error.class}: #{error.message}")
+        message = error && "#{error.class}: #{error.message}"
+        CountersignProbe.result(example.metadata[:rerun_file_path], name, status, message, example.execution_result.run_time)
       end
       super
     end
@@ -112,7 +114,7 @@ module CountersignProbe
         # A spec's method is numbered by its place in the file.
         name = "#{result.klass} > #{result.name.sub(/\Atest_\d{4}_/, '')}"
         status = result.skipped? ? 'skipped' : result.passed? ? 'passed' : 'failed'
-        CountersignProbe.result(result.source_location.first, name, status, result.failure && result.failure.message)
+        CountersignProbe.result(result.source_location.first, name, status, result.failure && result.failure.message, result.time)
       end
       super
     end

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { type JunitCase, junitCases } from '../../junit';
 import { OUT } from '../layout';
 import { startRunner } from '../lineage';
-import { harmlessly, observe, relative, settings } from '../run';
+import { harmlessly, observe, relative, settings, took } from '../run';
 import { operandsAt, runByLine, runPlainly, type Wrapper } from './program';
 
 const TAKES_VALUE = /^(?:-t|--(?:test-name-pattern|timeout|preload|reporter(?:-outfile)?|coverage-\w+|rerun-each))$/;
@@ -19,8 +19,9 @@ export const runWithoutHeading: Wrapper = (program, args) => {
   return runByLine([program, ...args], passOn(process.stdout, [/^bun test v/]), passOn(process.stderr, [/^$/, /:$/]));
 };
 
-function report({ name, file, suites, status, message }: JunitCase): void {
+function report({ name, file, suites, status, message, ms }: JunitCase): void {
   const unit = relative(resolve(file));
+  took(unit, ms);
   if (name === '(unhandled error)') return observe({ kind: 'broken', unit, message });
   const outcome = message === 'test marked with .failing() did not throw' ? 'passed' : status;
   observe({ kind: 'test', unit, name: [...suites.slice(1), name].join(' > '), status: outcome, message });

@@ -120,7 +120,7 @@ export const cargoTest: Wrapper = async (program, args) => {
     [ranAny, ownOutput] = [true, ''];
   }
 
-  const finish = startRunner('cargo test');
+  const finish = startRunner('cargo test', { isolated: true });
   const exitCode = await runByLine([program, ...flags], onLine).finally(restore);
   endBinary();
   if (exitCode !== 0 && !ranAny) observe({ kind: 'broken', unit: '', message: ownOutput });

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { junitCases } from '../../junit';
 import { OUT } from '../layout';
 import { markRunner } from '../lineage';
-import { harmlessly, observe, settings } from '../run';
+import { harmlessly, observe, settings, took } from '../run';
 import { runPlainly, type Wrapper } from './program';
 
 const RUNNER = 'ctest';
@@ -34,7 +34,8 @@ export const ctest: Wrapper = async (program, args) => {
   // A dashboard script writes no report, nor does a ctest before 3.21. The exit code is then all there is.
   if (xml === undefined) return exitCode;
   observe({ kind: 'started', runner: RUNNER });
-  for (const { name, status, message } of junitCases(xml)) {
+  for (const { name, status, message, ms } of junitCases(xml)) {
+    took('', ms);
     observe({ kind: 'test', unit: '', name, status: message === NO_PROGRAM ? 'failed' : status, message });
   }
   observe({ kind: 'finished', runner: RUNNER });

@@ -3,6 +3,7 @@ export interface GoEvent {
   Package?: string;
   Test?: string;
   Output?: string;
+  Elapsed?: number;
 }
 
 interface Mode {

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { relative } from 'node:path';
 import { PROBES } from '../layout';
 import { startRunner } from '../lineage';
-import { harmlessly, isChosen, observe, settings } from '../run';
+import { harmlessly, isChosen, observe, settings, took } from '../run';
 import { markedFiles } from './go-marks';
 import { type GoEvent, GoPrinter, UNBUILT } from './go-output';
 import { OVERLAY, overlayFlag, withImport } from './go-overlay';
@@ -39,7 +39,7 @@ class Results {
     if (action === 'pass') this.vouched.add(unit);
   }
 
-  hear({ Action: action = '', Package: unit, Test: name = '', Output: output = '' }: GoEvent): void {
+  hear({ Action: action = '', Package: unit, Test: name = '', Output: output = '', Elapsed = 0 }: GoEvent): void {
     if (!unit) {
       this.buildOutput = (this.buildOutput + output).slice(-4000);
       const [, unbuilt] = UNBUILT.exec(output) ?? [];
@@ -51,6 +51,7 @@ class Results {
     outputs.set(name, (outputs.get(name) ?? '') + (/^\s*(===|---) /.test(output) ? '' : output));
     const status = ({ pass: 'passed', fail: 'failed', skip: 'skipped' } as const)[action];
     if (!status) return;
+    if (!name) took(unit, Elapsed * 1000);
     if (!name) return this.endPackage(unit, action, outputs);
     if (status === 'failed') this.failing.add(unit);
     observe({ kind: 'test', unit, name, status, message: outputs.get(name) });
@@ -147,7 +148,7 @@ export const goTest: Wrapper = async (program, all) => {
     process.stderr.write(`${unmasked(raw)}\n`);
   }
 
-  const finish = startRunner('go test');
+  const finish = startRunner('go test', { isolated: true });
   const folder = all.slice(0, start);
   const exitCode = await runByLine([program, ...folder, ...flags, '-json', ...all.slice(end)], onOutput, onError);
   results.end(exitCode);

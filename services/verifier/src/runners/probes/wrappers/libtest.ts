@@ -1,4 +1,4 @@
-import { observe } from '../run';
+import { observe, took } from '../run';
 
 const RESULT = /test (.+?)(?: - should panic)? \.\.\. (?:(ok|FAILED|ignored)(?:$|, ))?/;
 const COUNT = /^running (\d+) tests?$/;
@@ -9,6 +9,7 @@ export class TestBinary {
   readonly lines: string[] = [];
   readonly results = new Map<string, string>();
   private running: string | undefined;
+  private readonly start = performance.now();
 
   constructor(readonly unit: string) {}
 
@@ -22,6 +23,7 @@ export class TestBinary {
 
   report(canary: string | undefined): void {
     const { unit, lines, results } = this;
+    took(unit, performance.now() - this.start);
     const sections = lines.join('\n').split(/^---- /m);
     for (const [title, result] of results) {
       const message = sections.find((section) => section.startsWith(`${title} stdout`))?.replace(/.*\n/, '');

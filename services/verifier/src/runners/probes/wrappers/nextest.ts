@@ -3,7 +3,7 @@ import { junitCases } from '../../junit';
 import { writtenFiles } from '../../reports/written-files';
 import { OUT } from '../layout';
 import { startRunner } from '../lineage';
-import { observe, settings } from '../run';
+import { observe, settings, took } from '../run';
 import { runPlainly, type Wrapper } from './program';
 
 const ENDED_EARLY = 'Its process ended with exit code 0 before the test did.';
@@ -29,7 +29,7 @@ export const nextest: Wrapper = async (program, args) => {
   const added = ['--tool-config-file', `countersign:${config}`, ...(goesOn ? [] : ['--no-fail-fast']), ...choice(args)];
   const flags = args.toSpliced(command + 1, 0, ...added).filter((arg) => !/^--(?:fail-fast|ff)$/.test(arg));
 
-  const finish = startRunner('cargo nextest');
+  const finish = startRunner('cargo nextest', { isolated: true });
   const exitCode = await runPlainly(program, flags);
   // A project that asks for a report of its own has the last word on where it goes.
   const since = statSync(config).ctimeMs;
@@ -39,9 +39,10 @@ export const nextest: Wrapper = async (program, args) => {
   ];
   for (const { root, isWanted } of places) {
     for (const path of await writtenFiles(root, { since, isWanted, mayHold: () => true })) {
-      for (const { classname: unit, name, status, message, output = '' } of junitCases(
+      for (const { classname: unit, name, status, message, output = '', ms } of junitCases(
         readFileSync(`${root}/${path}`, 'utf8'),
       )) {
+        took(unit, ms);
         // nextest takes exit code 0 for a pass, and only Rust's own summary shows that the test got to its end.
         const isCutShort = status === 'passed' && /^running 1 test$/m.test(output) && !output.includes('test result: ');
         observe({
