@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import type { ReadyStep } from './brief';
+import type { Footprint } from './footprint';
 import type { Culprit } from './inconclusive';
 import type { TestReport } from './report';
 import type { Version } from './versions/version';
@@ -22,6 +23,8 @@ export interface Run {
   probed: boolean;
   /** The files that were no longer as committed once it had run. */
   rewritten: string[];
+  /** Absent where it is not known, and then the run may have read anything. */
+  footprint?: Footprint;
   /** It was made for an earlier claim. */
   remembered?: boolean;
   /** The time of all that it took, such as a checkout and a set-up, and of the step's command alone. */
