@@ -27,6 +27,8 @@ export interface Run {
   footprint?: Footprint;
   /** It was made for an earlier claim. */
   remembered?: boolean;
+  /** When a remembered run was really made, in Unix milliseconds. One that is put together from it must keep this. */
+  madeAt?: number;
   /** The time of all that it took, such as a checkout and a set-up, and of the step's command alone. */
   ms: number;
   commandMs: number;

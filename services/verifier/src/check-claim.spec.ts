@@ -152,7 +152,7 @@ describe('a claim with no repository', () => {
     onTestFinished(() => void server.close());
     const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
     const onDisk = () => readdirSync(context().settings.data, { recursive: true });
-    await context().chores.finish();
+    await Promise.all([context().chores.finish(), context().baseRuns.flush()]);
     const before = onDisk();
     const result = await run(step(`${url}/down`, { type: 'http' }), step(`${url}/up`, { type: 'http', name: 'up' }));
     expect(result).toMatchObject({ outcome: 'failed', steps: [{ actual: 'status 503' }, { status: 'passed' }] });

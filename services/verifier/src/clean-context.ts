@@ -7,6 +7,8 @@ import { selfTest } from '@countersign/sandbox/self-test';
 import { AddressGuard } from './network/address-guard';
 import { allowedHosts } from './network/registries';
 import { BaseRuns } from './runs/base-runs';
+import { machineDigest } from './runs/machine-digest';
+import { RunsOnDisk } from './runs/runs-on-disk';
 import type { PoolSettings } from './settings';
 import { HttpClient } from './steps/http-client';
 import { Steps } from './steps/steps';
@@ -57,6 +59,7 @@ export async function openCleanContext(settings: PoolSettings): Promise<CleanCon
   if (sandboxFault) sandbox.disable(sandboxFault);
 
   const chores = new Chores();
+  const baseRuns = new BaseRuns([await RunsOnDisk.open(join(path, 'runs'), scratch)], () => machineDigest(sandbox));
   const forMakers = new AddressGuard(settings.ownServers, allowedHosts(settings));
   // Each has its own connections, or a maker's step could use one that an assigner's left open.
   const http = { assigner: new HttpClient(new AddressGuard(settings.ownServers)), maker: new HttpClient(forMakers) };
@@ -68,12 +71,14 @@ export async function openCleanContext(settings: PoolSettings): Promise<CleanCon
     steps: new Steps(settings, sandbox, checkouts, http),
     sandbox,
     sandboxFault,
-    baseRuns: new BaseRuns(),
+    baseRuns,
     caches,
     chores,
     async close() {
       sandbox.close();
-      await Promise.all([http.assigner.close(), http.maker.close(), chores.finish()]).finally(release);
+      await Promise.all([http.assigner.close(), http.maker.close(), chores.finish(), baseRuns.flush()]).finally(
+        release,
+      );
     },
   };
 }

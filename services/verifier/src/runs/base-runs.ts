@@ -1,23 +1,77 @@
-import { hash } from 'node:crypto';
+import { promisify } from 'node:util';
+import { deserialize, serialize } from 'node:v8';
+import { gunzip, gzip } from 'node:zlib';
+import { BASE_RUN_SECONDS } from '@countersign/contracts/base-run';
 import type { Run } from '@countersign/proof/runs';
+import { log } from '@countersign/runtime/log';
 import { LRUCache } from 'lru-cache';
+import { Chores } from '../disk/chores';
 
 const REMEMBERED_TESTS = 500_000;
-/** A toolchain, or a service that a step is lent, can change under an unchanged base. */
-const FRESH_MS = 6 * 3600_000;
 
-/** Runs on whole commits, by all that they depend on. It is in memory only, since a run of a hidden step names its tests. */
+/** Where packed runs are kept outside this process. */
+export interface RunStore {
+  /** The first of these that it has. */
+  read(keys: string[]): Promise<Buffer | undefined>;
+  write(key: string, packed: Buffer): Promise<void>;
+}
+
+type DatedRun = Run & { madeAt: number };
+
+/** Another worker's clock may be ahead of this one's. */
+const isFresh = ({ madeAt }: DatedRun): boolean => Math.abs(Date.now() - madeAt) < BASE_RUN_SECONDS * 1000;
+
+const onlyCostsTime = (err: unknown): undefined => void log.debug({ err }, 'a store of base runs failed');
+
+/** Runs on whole commits, by a digest of all that they depend on. A private one never leaves this process's memory. */
 export class BaseRuns {
-  private readonly runs = new LRUCache<string, Run>({ maxSize: REMEMBERED_TESTS, ttl: FRESH_MS });
+  private readonly runs = new LRUCache<string, DatedRun>({ maxSize: REMEMBERED_TESTS });
+  private readonly writes = new Chores();
+  /** Set while a base is being run before its claim. It answers once that has nothing more to give for a key. */
+  underWay?: (key: string, signal: AbortSignal) => Promise<void>;
 
-  recall(inputs: unknown): Run | undefined {
-    return this.runs.get(keyOf(inputs));
+  /** The `stores` are asked in order. `machine` gives a digest of the programs that a run would meet now. */
+  constructor(
+    private readonly stores: RunStore[],
+    readonly machine: () => string,
+  ) {}
+
+  shareThrough(store: RunStore): void {
+    this.stores.push(store);
   }
 
-  remember(inputs: unknown, run: Run): void {
-    const size = 100 + run.report.tests.size + Math.ceil(run.log.length / 200);
-    this.runs.set(keyOf(inputs), { ...run, remembered: true }, { size });
+  async recall(keys: string[], isPrivate: boolean): Promise<Run | undefined> {
+    const known = keys.map((key) => this.runs.get(key)).find((run) => run && isFresh(run));
+    if (known || isPrivate) return known;
+    for (const store of this.stores) {
+      const [key, run] = (await unpack(store.read(keys)).catch(onlyCostsTime)) ?? [];
+      if (key && run && keys.includes(key) && isFresh(run)) return this.hold(key, run);
+    }
+    return undefined;
+  }
+
+  remember(key: string, run: Run, isPrivate: boolean): void {
+    const held = this.hold(key, { ...run, remembered: true, madeAt: run.madeAt ?? Date.now() });
+    if (isPrivate) return;
+    void this.writes.leave(async () => {
+      const packed = await promisify(gzip)(serialize([key, held]));
+      await Promise.all(this.stores.map((store) => store.write(key, packed).catch(onlyCostsTime)));
+    });
+  }
+
+  /** Waits until the stores have all that was remembered. */
+  flush(): Promise<void> {
+    return this.writes.finish();
+  }
+
+  private hold(key: string, run: DatedRun): DatedRun {
+    this.runs.set(key, run, { size: 100 + run.report.tests.size + Math.ceil(run.log.length / 200) });
+    return run;
   }
 }
 
-const keyOf = (inputs: unknown): string => hash('sha256', JSON.stringify(inputs));
+/** Gzip's checksum makes a damaged run a miss. */
+async function unpack(reading: Promise<Buffer | undefined>): Promise<[string, DatedRun] | undefined> {
+  const packed = await reading;
+  return packed && deserialize(await promisify(gunzip)(packed));
+}

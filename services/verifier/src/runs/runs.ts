@@ -103,7 +103,7 @@ export class Runs {
     const before = stepsBefore(step, brief.steps);
     const claim = { ...brief, change: brief.change as Change };
     const environment = await (this.environment ??= readEnvironment(context, claim, source as Source, this.signal));
-    const memory = new ClaimMemory(context.baseRuns, brief, source as Source, environment);
+    const memory = new ClaimMemory(context.baseRuns, brief, source as Source, environment, this.signal);
     const known = await memory.recall(request);
     if (known) return known;
 

@@ -95,7 +95,8 @@ export class Assembly {
       : own;
     const mounts = await mountHistory(this.stores.histories, mirror, history, this.keep);
     const shallow = await shallowEnds(mirror, commit);
-    const part = { path, commit, mirror, history, shallow, mounts, files, large: [...large.keys()] };
+    const tree = await mirror.treeOf(commit);
+    const part = { path, commit, tree, mirror, history, shallow, mounts, files, large: [...large.keys()] };
 
     const submodules = new Map<string, Node>();
     for (const [at, id] of contents.gitlinks) {

@@ -11,6 +11,8 @@ import type { Mount } from '@countersign/sandbox/sandbox';
 /** One repository of a checkout: the registered one, whose path is empty, or a submodule. */
 export interface Part extends Omit<ExportedCommit, 'alternates'> {
   path: string;
+  /** The id of its commit's tree. */
+  tree: string;
   /** Its own files, by their paths in the checkout. */
   files: Tree;
   /** What shows its history to a step. */

@@ -1,0 +1,13 @@
+import type { Brief } from '@countersign/proof/brief';
+import { type TestResult, testsWith } from '@countersign/proof/report';
+import type { Run } from '@countersign/proof/runs';
+import { isNamed } from '@countersign/proof/tests/identity';
+
+type Failure = Pick<TestResult, 'id' | 'unit' | 'message'> & { name?: string };
+
+/** The tests that failed and the units that broke, without those that the repository knows to fail. */
+export function newFailuresIn({ report }: Run, { dispatch }: Brief): Failure[] {
+  const known = dispatch.repository?.known_failures ?? [];
+  const broken = [...report.broken].map(([unit, message]) => ({ id: unit, unit, message }));
+  return [...testsWith(report, 'failed'), ...broken].filter((each) => !known.some((name) => isNamed(each, name)));
+}
