@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { constants } from 'node:os';
+import type { Mounted } from './layers';
 import type { Lifeline } from './lifeline';
 import type { Loopback } from './loopback';
 import { outputPipes } from './output-pipes';
@@ -24,6 +25,7 @@ export interface Launch {
   bwrap: string;
   lifeline: Lifeline;
   loopback: Loopback;
+  mounted?: Mounted;
   /** The host's network, instead of the loopback. */
   network?: boolean;
   /** Mounts and variables. */
@@ -37,7 +39,7 @@ export interface Launch {
   signal: AbortSignal;
 }
 
-const [NOTES_FD, USER_FD, NET_FD] = [6, 7, 8];
+const [NOTES_FD, USER_FD, NET_FD, MOUNT_FD] = [6, 7, 8, 9];
 const MAX_NOTES_LENGTH = 4096;
 
 // Each command has a user namespace of its own, in which the kernel counts its processes apart from any other's.
@@ -67,7 +69,7 @@ const PRELUDE = [
   `command_not_found_handle() { echo "$1" >&${NOTES_FD}; echo "$1: command not found" >&2; return 127; }`,
 ].join('; ');
 
-function commandLine({ bwrap, network, command, limits }: Launch): string[] {
+function commandLine({ bwrap, network, mounted, command, limits }: Launch): string[] {
   const join = `nsenter --preserve-credentials --user=/proc/self/fd/${USER_FD}`;
   const words = [
     `${ISOLATE} ${CONFINE} --args ${FD.options}`,
@@ -78,6 +80,7 @@ function commandLine({ bwrap, network, command, limits }: Launch): string[] {
   const bounds = `ulimit -u ${limits.processes * 2} -f ${Math.ceil(limits.diskBytes / 1024)} -c 0 || exit`;
   return [
     ...(network ? join : `${join} --net=/proc/self/fd/${NET_FD}`).split(' '),
+    ...(mounted ? [`--mount=/proc/self/fd/${MOUNT_FD}`] : []),
     ...(SANDBOX_ID === undefined ? [] : ['/bin/bash', '--norc', '-c', MAP_IDS, 'bash']),
     bwrap,
     ...words.join(' ').split(' '),
@@ -97,7 +100,7 @@ function offerToKernel(init: number): void {
 
 /** Runs one command under bubblewrap. By the time this settles, every process that it started is gone. */
 export async function bubblewrap(launch: Launch): Promise<CommandResult> {
-  const { folders, limits, signal, options, lifeline, loopback } = launch;
+  const { folders, limits, signal, options, lifeline, loopback, mounted } = launch;
   if ([launch.command, ...options].some((text) => text.includes('\0')))
     throw new Error('the command, or one of its variables, holds a NUL character, which no program can be given');
   let ended: Limit | 'time' | 'abort' | undefined;
@@ -113,7 +116,7 @@ export async function bubblewrap(launch: Launch): Promise<CommandResult> {
     argv: commandLine(launch),
     options,
     stdio: [launch.input === undefined ? 'ignore' : 'pipe', ...pipes.writers],
-    more: ['pipe', loopback.user, loopback.net],
+    more: ['pipe', loopback.user, loopback.net, mounted?.namespace ?? 'ignore'],
     lifeline,
   });
   const output = pipes.collect();

@@ -1,11 +1,13 @@
 import { chmodSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { readInside, writeInside } from './disk/confined-files';
 import { chownTree, removeSmallTree } from './disk/folders';
 import { hostView } from './host-view';
+import { copyLayers } from './layers';
 import { Lifeline } from './lifeline';
 import { findOomCounter } from './oom-counter';
-import { HOME, type Machine, openSandbox, type Place, type Sandbox } from './sandbox';
+import { HOME, type Machine, openMounted, openSandbox, type Place, type Sandbox } from './sandbox';
+import { mountsLayers } from './self-test-layers';
 import type { SandboxLimits, SandboxSettings } from './settings';
 import { findToolchains, type Toolchains } from './toolchains';
 import { makeOwned, SANDBOX_ID } from './user';
@@ -24,6 +26,7 @@ export class SandboxHost {
   readonly limits: SandboxLimits;
   readonly toolchains: Toolchains;
   private readonly machine: Machine;
+  private canMount?: Promise<boolean>;
 
   constructor(settings: SandboxSettings, scratch: string) {
     const { bwrap, limits, oomCounter = findOomCounter() } = settings;
@@ -44,6 +47,21 @@ export class SandboxHost {
   /** Opens a sandbox on the caller's folders. They stay when it is closed, unless `afterwards` removes them. */
   openAt(place: Place, afterwards?: () => Promise<void>): Sandbox {
     return openSandbox(this.machine, place, afterwards);
+  }
+
+  /**
+   * Opens a sandbox on a place from `makePlace`, with `layers` beneath it: folders that hold a `workspace`, a `home` or
+   * both, and that stay as they are until it is closed. They are copied where that is asked for, or cannot be helped.
+   */
+  async openOn(
+    place: Place,
+    layers: string[],
+    { copy = false, afterwards }: { copy?: boolean; afterwards?: () => Promise<void> },
+  ): Promise<Sandbox> {
+    if (layers.length > 0 && !copy && (await (this.canMount ??= mountsLayers(this.machine))))
+      return openMounted(this.machine, place, layers, afterwards);
+    await copyLayers(dirname(place.directory), layers);
+    return this.openAt(place, afterwards);
   }
 
   /** Makes an empty workspace and home in `folder`. */

@@ -1,9 +1,10 @@
 import { mkdtempSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { bubblewrap, type CommandResult, DEFERRED } from './bubblewrap';
 import { readBytesInside, readInside, removeInside, writeInside } from './disk/confined-files';
 import { removeSmallTree, requireFreeDisk } from './disk/folders';
 import { bind } from './host-view';
+import { type Mounted, mountLayers, through, unmount } from './layers';
 import type { Lifeline } from './lifeline';
 import { type Listeners, listenOn, type Ports } from './listeners';
 import { closeLoopback, type Loopback, makeLoopback } from './loopback';
@@ -57,6 +58,8 @@ export interface SandboxCommand {
  * limits and /tmp. The methods for files never follow a link out of the workspace.
  */
 export interface Sandbox extends Place {
+  /** It lies on layers by copy-on-write, so renaming a folder that one of those has fails with EXDEV. */
+  isMounted: boolean;
   /** Throws SandboxError when the machine is at fault, and the signal's reason when that fires. */
   run(command: SandboxCommand): Promise<CommandResult>;
   /** Lets the worker serve commands on the loopback. The caller closes the sockets. Throws SandboxError. */
@@ -85,11 +88,37 @@ export interface Machine {
   refusal?: string;
 }
 
+/** Opens a sandbox with `layers` mounted beneath a place that `makePlace` made. Throws SandboxError. */
+export async function openMounted(
+  machine: Machine,
+  place: Place,
+  layers: string[],
+  afterwards?: () => Promise<void>,
+): Promise<Sandbox> {
+  let loopback: Loopback | undefined;
+  try {
+    loopback = await makeLoopback(machine.bwrap, machine.lifeline);
+    const mounted = await mountLayers(loopback, dirname(place.directory), layers);
+    return openSandbox(machine, place, afterwards, { loopback, mounted });
+  } catch (cause) {
+    if (loopback) closeLoopback(loopback);
+    throw new SandboxError(`The sandbox failed: ${(cause as Error).message}`, { cause });
+  }
+}
+
 /** `afterwards` runs when the sandbox is closed and its last command has ended. */
-export function openSandbox(machine: Machine, place: Place, afterwards?: () => Promise<void>): Sandbox {
+export function openSandbox(
+  machine: Machine,
+  place: Place,
+  afterwards?: () => Promise<void>,
+  made?: { loopback: Loopback; mounted: Mounted },
+): Sandbox {
+  const mounted = made?.mounted;
+  const reach = (path: string): string => (mounted ? through(mounted, path) : path);
+  const directory = reach(place.directory);
   const closing = new AbortController();
   const running = new Set<Promise<unknown>>();
-  let loopback: Promise<Loopback> | undefined;
+  let loopback = made && Promise.resolve(made.loopback);
   let closed: Promise<void> | undefined;
 
   // The loopback waits for the first command, since some sandboxes are only read. A failure to make it is not kept.
@@ -102,15 +131,19 @@ export function openSandbox(machine: Machine, place: Place, afterwards?: () => P
   async function close(): Promise<void> {
     closing.abort(new SandboxError('The sandbox was closed.'));
     await Promise.allSettled(running);
+    if (mounted) await unmount(mounted);
     if (loopback) closeLoopback(await loopback);
     await afterwards?.();
   }
 
   return {
     ...place,
+    directory,
+    home: reach(place.home),
+    isMounted: mounted !== undefined,
     run(command) {
       const signal = command.signal ? AbortSignal.any([command.signal, closing.signal]) : closing.signal;
-      const result = runCommand(machine, place, sharedLoopback, { ...command, signal });
+      const result = runCommand(machine, place, sharedLoopback, { ...command, signal, mounted });
       running.add(result);
       return result.finally(() => running.delete(result));
     },
@@ -123,12 +156,11 @@ export function openSandbox(machine: Machine, place: Place, afterwards?: () => P
         });
     },
     async write(files) {
-      for (const [path, bytes] of Object.entries(files))
-        await writeInside(place.directory, path, { bytes }, SANDBOX_ID);
+      for (const [path, bytes] of Object.entries(files)) await writeInside(directory, path, { bytes }, SANDBOX_ID);
     },
-    read: (path) => readInside(place.directory, path),
-    readBytes: (path) => readBytesInside(place.directory, path),
-    remove: (path) => removeInside(place.directory, path),
+    read: (path) => readInside(directory, path),
+    readBytes: (path) => readBytesInside(directory, path),
+    remove: (path) => removeInside(directory, path),
     dispose: () => (closed ??= close()),
   };
 }
@@ -140,7 +172,7 @@ async function runCommand(
   machine: Machine,
   place: Place,
   loopback: () => Promise<Loopback>,
-  request: SandboxCommand & { signal: AbortSignal },
+  request: SandboxCommand & { signal: AbortSignal; mounted?: Mounted },
 ): Promise<CommandResult> {
   if (machine.refusal) throw new SandboxError(machine.refusal);
   request.signal.throwIfAborted();

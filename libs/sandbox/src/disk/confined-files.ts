@@ -7,6 +7,7 @@ import {
   mkdir,
   open,
   readdir,
+  readFile,
   readlink,
   realpath,
   rename,
@@ -38,8 +39,9 @@ export function partsOf(path: string): string[] {
   return parts;
 }
 
-/** Linux's O_PATH, which Node does not name, holds a folder that cannot be read. */
-const AS_FOLDER = 0o10000000 | constants.O_DIRECTORY | constants.O_NOFOLLOW;
+/** Node does not name this flag of Linux's. It holds a file without opening it, and a folder that cannot be read. */
+const O_PATH = 0o10000000;
+const AS_FOLDER = O_PATH | constants.O_DIRECTORY | constants.O_NOFOLLOW;
 
 const heldAt = ({ fd }: FileHandle): string => `/proc/${process.pid}/fd/${fd}`;
 
@@ -67,27 +69,36 @@ async function reach(
   }
 }
 
-/** Puts a file at `path`, replacing whatever is there or stands in place of one of its folders. */
-export function writeInside(root: string, path: string, file: FileContent, owner?: number): Promise<void> {
-  async function replace(entry: string, make: () => Promise<void>): Promise<void> {
+/** Makes an entry at `path`, replacing whatever is there or stands in place of one of its folders. */
+function putInside(root: string, path: string, make: (entry: string) => Promise<void>, owner?: number): Promise<void> {
+  async function replace(entry: string, by: typeof make): Promise<void> {
     await removeIfThere(entry);
-    await make();
+    await by(entry);
     if (owner !== undefined) await lchown(entry, owner, owner);
   }
-  const write = (entry: string): Promise<void> =>
-    file.mode === '120000'
-      ? symlink(file.bytes, entry)
-      : writeFile(entry, file.bytes, { flag: 'wx', mode: file.mode === '100755' ? 0o755 : 0o644 });
   return reach(
     root,
     path,
-    (entry) => replace(entry, () => write(entry)),
+    (entry) => replace(entry, make),
     async (entry) => {
-      if (!(await statOf(entry))?.isDirectory()) await replace(entry, () => mkdir(entry));
+      if (!(await statOf(entry))?.isDirectory()) await replace(entry, mkdir);
       return true;
     },
   );
 }
+
+/** Puts a file at `path`, in the place of whatever is there. */
+export function writeInside(root: string, path: string, file: FileContent, owner?: number): Promise<void> {
+  const write = (entry: string): Promise<void> =>
+    file.mode === '120000'
+      ? symlink(file.bytes, entry)
+      : writeFile(entry, file.bytes, { flag: 'wx', mode: file.mode === '100755' ? 0o755 : 0o644 });
+  return putInside(root, path, write, owner);
+}
+
+/** Puts an empty folder at `path`, in the place of whatever is there. */
+export const makeFolderInside = (root: string, path: string, owner?: number): Promise<void> =>
+  putInside(root, path, mkdir, owner);
 
 /** Removes what is at `path`. Behind a link there is nothing to remove. */
 export const removeInside = (root: string, path: string): Promise<void> => reach(root, path, removeIfThere);
@@ -110,18 +121,21 @@ export async function readBytesInside(
   path: string,
   maxBytes = 64 * 1024 * 1024,
 ): Promise<Buffer | undefined> {
-  const real = await realpath(join(root, path)).catch(() => undefined);
-  const top = real && (await realpath(root));
-  if (!real || !top || !isWithin(real, top)) return undefined;
-  // Opening a FIFO would wait for a writer.
-  const file = await open(real, constants.O_RDONLY | constants.O_NONBLOCK).catch(() => undefined);
+  // Opening a FIFO would wait for a writer, and opening a device can act on it.
+  const file = await open(join(root, path), O_PATH).catch(() => undefined);
+  if (!file) return undefined;
   try {
-    if (!file || !isWithin(await readlink(heldAt(file)), top)) return undefined;
-    const found = await file.stat();
-    return found.isFile() && found.size <= maxBytes ? await file.readFile() : undefined;
+    const [real, top, found] = await Promise.all([readlink(heldAt(file)), realpath(root), file.stat()]);
+    const isReadable = isWithin(real, top) && found.isFile() && found.size <= maxBytes;
+    return isReadable ? await readFile(heldAt(file)).catch(unlessForbidden) : undefined;
   } finally {
-    await file?.close();
+    await file.close();
   }
+}
+
+function unlessForbidden(error: NodeJS.ErrnoException): undefined {
+  if (error.code !== 'EACCES') throw error;
+  return undefined;
 }
 
 export async function readInside(root: string, path: string): Promise<string | undefined> {

@@ -29,6 +29,10 @@ export async function copyTree(from: string, to: string): Promise<void> {
   await run('cp', ['-a', '--reflink=auto', '--no-target-directory', '--', from, to]);
 }
 
+export async function copyInto(paths: string[], folder: string): Promise<void> {
+  await run('cp', ['-a', '--reflink=auto', '--target-directory', folder, '--', ...paths]);
+}
+
 export async function chownTree(path: string, id: number): Promise<void> {
   await run('chown', ['-hR', `${id}:${id}`, '--', path]);
 }

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
-import { rename } from 'node:fs/promises';
-import { join } from 'node:path';
+import { lstat, mkdtemp, readFile, rename } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { folderInside } from '@countersign/repo/git/local-repository';
 import { moveInto } from '@countersign/sandbox/disk/confined-files';
-import type { Lease } from '@countersign/sandbox/disk/folder-cache';
-import { copyTree } from '@countersign/sandbox/disk/folders';
+import { copyInto } from '@countersign/sandbox/disk/folders';
 import { HOME, type Place, WORKSPACE } from '@countersign/sandbox/sandbox';
+import { HEAVY, LAYER } from './heavy-folders';
 
 /** Where a setup puts a tool that the worker lacks. */
 export const OWN_PROGRAMS = `${HOME}/.local/bin`;
@@ -12,10 +13,17 @@ const VENVS = ['.venv', 'venv'];
 /** What a claim commits under these names gives way to the setup's, so that all in them was installed. */
 export const INSTALLED = ['node_modules', ...VENVS];
 
-/** Adds a setup's result to a fresh checkout, using `staging` on the way. Answers where its programs are. */
-export async function applySetup(result: Lease, place: Place, staging: string): Promise<Place['path']> {
-  await copyTree(result.path, staging).finally(result.release);
-  const made = (name: string): boolean => existsSync(join(staging, 'workspace', name));
+/** What a checkout needs to be opened with. */
+export interface Applied {
+  /** Where the setup's programs are. */
+  path: Place['path'];
+  layers: string[];
+}
+
+/** Copies the light part of a setup's `result` into a fresh place, using `staging` on the way. */
+export async function applySetup(result: string, place: Place, staging: string): Promise<Applied> {
+  const [top, layer] = [dirname(place.directory), join(result, LAYER)];
+  const made = (name: string): boolean => [result, layer].some((each) => existsSync(join(each, 'workspace', name)));
   const before = [...VENVS.filter(made).map((venv) => `${WORKSPACE}/${venv}/bin`), OWN_PROGRAMS];
   const after = [
     ...(made('node_modules') ? [`${WORKSPACE}/node_modules/.bin`] : []),
@@ -23,7 +31,21 @@ export async function applySetup(result: Lease, place: Place, staging: string): 
     `${HOME}/.cargo/bin`,
     `${HOME}/.gem/bin`,
   ];
-  await moveInto(join(staging, 'workspace'), place.directory, INSTALLED);
-  await rename(join(staging, 'home'), place.home);
-  return { before, after };
+  async function copyOver(from: string): Promise<void> {
+    const parts = ['workspace', 'home'].map((name) => join(from, name)).filter((path) => existsSync(path));
+    const copy = await mkdtemp(staging);
+    await copyInto(parts, copy);
+    if (existsSync(join(copy, 'home'))) await rename(join(copy, 'home'), place.home);
+    await moveInto(copy, top, INSTALLED);
+  }
+  await copyOver(result);
+
+  const heavy = JSON.parse(await readFile(join(result, HEAVY), 'utf8').catch(() => '[]')) as string[];
+  // What the commit has in the place of a heavy folder would hide the setup's, and must give way to it.
+  const isFree = async (path: string): Promise<boolean> =>
+    path === 'home' ||
+    ((await folderInside(top, dirname(path))) !== undefined && !(await lstat(join(top, path)).catch(() => false)));
+  const isClear = (await Promise.all(heavy.map(isFree))).every(Boolean);
+  if (!isClear) await copyOver(layer);
+  return { path: { before, after }, layers: isClear && heavy.length > 0 ? [layer] : [] };
 }

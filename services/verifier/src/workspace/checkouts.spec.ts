@@ -22,6 +22,7 @@ grep -q broken package.json && { echo 'npm error code EUSAGE'; exit 1; }
 seen=$(ls)
 mkdir -p node_modules/.bin ~/cache
 echo $seen > node_modules/seen
+truncate -s 9M node_modules/heavy ~/cache/heavy
 cat /proc/sys/kernel/random/uuid | tee node_modules/run > ~/cache/run
 printf '#!/bin/sh\\necho installed' > node_modules/.bin/dependency; chmod +x node_modules/.bin/dependency
 chmod a-w ~/cache`;
@@ -106,6 +107,10 @@ describe("a repository's setup", () => {
     expect(first.seen).toBe('package.json\n');
     await output(first.checkout, 'echo poisoned | tee node_modules/run ~/cache/run');
     await first.checkout.dispose();
+    const plain = await installed({ 'cart.js': 'three' });
+    expect(await output(plain.checkout, 'cat node_modules/run ~/cache/run; rm -r node_modules && dependency')).toBe(
+      `${first.run}${first.run}`,
+    );
     const second = await installed({ 'cart.js': 'two', 'node_modules/.bin/dependency': '#!/bin/sh\necho committed' });
     expect(await output(second.checkout, 'cat node_modules/run ~/cache/run; dependency')).toBe(
       `${first.run}${first.run}installed\n`,

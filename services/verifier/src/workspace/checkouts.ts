@@ -1,12 +1,13 @@
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Tree } from '@countersign/repo/git/trees';
+import type { Lease } from '@countersign/sandbox/disk/folder-cache';
 import { removeTree, requireFreeDisk } from '@countersign/sandbox/disk/folders';
 import { ClaimFailed } from '@countersign/proof/inconclusive';
 import type { Overlay } from '@countersign/proof/versions/version';
 import type { Sandbox } from '@countersign/sandbox/sandbox';
 import type { SandboxHost } from '@countersign/sandbox/sandbox-host';
-import { SANDBOX_ID } from '@countersign/sandbox/user';
+import { makeOwned, SANDBOX_ID } from '@countersign/sandbox/user';
 import { applySetup } from './apply-setup';
 import type { Source } from './mirrors';
 import { applyChanges, type Changes, resolveOverlays, withChanges } from './overlays';
@@ -48,19 +49,22 @@ export class Checkouts {
     const changes = resolveOverlays(commit, overlays, (from) => source.whole(from).files);
     const request = this.describe(source, commit, changes, signal);
     const folder = await mkdtemp(join(this.scratch, 'checkout-'));
+    let result: Lease | undefined;
+    let checkout: Checkout | undefined;
+    const afterwards = (): Promise<void> => removeTree(folder).finally(result?.release);
     try {
-      const place = { ...this.sandbox.makePlace(folder), mounts: source.whole(commit).mounts };
+      const place = { ...this.sandbox.makePlace(makeOwned(folder, 'top')), mounts: source.whole(commit).mounts };
       await request.writeAll(place.directory);
       await this.sandbox.handOver(place.directory);
-      if (setup && source.repository.setup) {
-        place.path = await applySetup(await this.setups.result(request), place, join(folder, 'setup'));
-        await applyChanges(source.mirror, changes, place.directory, SANDBOX_ID);
-      }
-      return forClaims(this.sandbox.openAt(place, () => removeTree(folder)));
+      result = setup && source.repository.setup ? await this.setups.result(request) : undefined;
+      const { path, layers = [] } = (result && (await applySetup(result.path, place, join(folder, 'setup-')))) ?? {};
+      checkout = await this.sandbox.openOn({ ...place, path }, layers, { afterwards }).catch(rethrowAsInconclusive);
+      if (result) await applyChanges(source.mirror, changes, checkout.directory, SANDBOX_ID);
+      return forClaims(checkout);
     } catch (error) {
       await requireFreeDisk(folder, String(error))
         .catch(rethrowAsInconclusive)
-        .finally(() => removeTree(folder));
+        .finally(checkout?.dispose ?? afterwards);
       if (!(error instanceof SetupFailed) || (commit === source.base && changes.size === 0)) throw error;
       await (await this.setups.result(this.describe(source, source.base, new Map(), signal))).release();
       throw new ClaimFailed(`${error.message}\nIt works on the base, so the claim broke it.`, { cause: error });

@@ -17,6 +17,7 @@ import { describeEnd, missingTool } from '../steps/command-outcome';
 import { cleanLog } from '../steps/log';
 import { QUIET_TOOLS } from '../steps/tool-settings';
 import { INSTALLED, OWN_PROGRAMS } from './apply-setup';
+import { setHeavyFoldersAside } from './heavy-folders';
 import type { Source } from './mirrors';
 import { applyChanges, type Entry, readContents } from './overlays';
 import { forClaims } from './sandbox-faults';
@@ -113,6 +114,7 @@ export class Setups {
       await this.sandbox.handOver(place.directory);
       await this.run(await failingEarly(setup), place, request.signal);
       for (const path of whole ? gitFoldersOf(whole) : ['.git']) await removeInside(place.directory, path);
+      await setHeavyFoldersAside(folder, request.files.keys());
     });
   }
 
