@@ -112,16 +112,17 @@ describe('replay', () => {
     expect(JSON.parse(stdout)).toMatchObject({
       commits: [
         { left_out: 'it has no parent here' },
-        { subject: 'Fix the sign', outcome: 'verified' },
+        { subject: 'Fix the sign', outcome: 'verified', cold: true, native: { passed: true } },
         { left_out: 'it changes nothing' },
-        { outcome: 'held' },
-        { outcome: 'rejected', steps: [{ status: 'failed' }] },
+        { outcome: 'held', native: { passed: true } },
+        { outcome: 'rejected', steps: [{ status: 'failed' }], native: { passed: false } },
       ],
       totals: {
         judged: 3,
         left_out: 2,
         outcomes: { verified: 1, held: 1, rejected: 1, inconclusive: 0 },
         disclosures: { change_not_demonstrated: 1 },
+        speed: { code_changes: { commits: 1 }, rejections: { commits: 1 }, history: { commits: 3 } },
       },
       notes: ['--last asks for 9 commits, and this history has 5.'],
     });
@@ -134,13 +135,16 @@ describe('replay', () => {
   ])('takes the subject %j of a commit that rewrites a failing test: %s', async (subject, outcome) => {
     const red = await commit('Add a test', { 'total.test.js': testOf(5) }, shop.base);
     const head = await commit(subject, { 'total.test.js': testOf(-1) }, red);
-    const { stdout } = await run(['replay', '--head', head, '--last', '1', '--json', ...TEST]);
+    const { stdout } = await run(['replay', '--head', head, '--last', '1', '--no-native', '--json', ...TEST]);
     expect(JSON.parse(stdout).commits).toMatchObject([{ outcome }]);
+    expect(stdout).not.toMatch(/"(native|speed)"/);
   });
 
   it('prints a table in which a subject cannot move the cursor', async () => {
     const { stdout } = await replay('--head', 'history~', '--last', '2');
-    expect(stdout).toMatch(/^COMMIT +SUBJECT +OUTCOME +WHY +TIME\n\w{7} +Nothing\\u001b\[2J\\u000dverified +left out /);
+    expect(stdout).toMatch(
+      /^COMMIT +SUBJECT +OUTCOME +WHY +TIME +NATIVE +RATIO\n\w{7} +Nothing\\u001b\[2J\\u000dverified +left out /,
+    );
     expect(stdout).toMatch(/feat: swap +held +change_not_demonstrated: [^]*Held for +1 change_not_demonstrated\n/);
   });
 });

@@ -46,7 +46,8 @@ export function addProveCommands(program: Command): void {
     .option('--repo <dir>', 'the git repository', '.')
     .option('--last <number>', 'how many first-parent commits', count, 10)
     .option('--head <rev>', 'the newest of them', 'HEAD')
-    .option('--kind <kind>', KINDS, 'any');
+    .option('--kind <kind>', KINDS, 'any')
+    .option('--no-native', 'do not time each commit’s suite by itself, which takes about as long again');
   withTerms(replaying)
     .addHelpText('after', '\nExits with 0 whatever the outcomes are, and with 2 when no commit could be judged.')
     .action(async (options: ReplayOptions) => (await import('../prove/replay')).replay(options));

@@ -9,6 +9,9 @@ export interface PastCommit {
   changesNothing: boolean;
 }
 
+/** A subject stands for its maker's word, which is that of a refactor unless it says fix or feat. */
+export const soundsLikeRefactor = (subject: string): boolean => !/^(fix|feat)/i.test(subject);
+
 /** The last `count` first-parent commits up to `head`, or as many as there are, oldest first. */
 export async function latestCommits(repo: string, head: string, count: number): Promise<PastCommit[]> {
   const format = ['--no-commit-header', '--encoding=UTF-8', '--format=%H %T %s'];

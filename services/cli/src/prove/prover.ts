@@ -7,6 +7,7 @@ import { testSteps } from '@countersign/trial/settings';
 import { checkClaim } from '@countersign/verifier/check-claim';
 import { type CleanContext, openCleanContext } from '@countersign/verifier/clean-context';
 import { readPoolSettings } from '@countersign/verifier/read-settings';
+import { type NativeRun, NativeSuite } from '@countersign/verifier/runs/native-suite';
 import { environmentIn } from '../commands/environment-options';
 import { UsageError } from '../errors';
 import { type Proof, proofOf } from './proof';
@@ -24,13 +25,16 @@ export interface Change extends Commands {
 /** Judges one change, and says so after `label` meanwhile. It gives nothing once the user has interrupted. */
 export type Prove = (change: Change, label: string) => Promise<Proof | undefined>;
 
+/** Times one warm run of the suite on the change's head. It gives nothing where that cannot be made. */
+export type TimeSuite = (change: Change, label: string) => Promise<NativeRun | undefined>;
+
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Runs `work` with one clean context, which keeps mirrors and set-ups in the data folder for the next time. */
 export async function withProver<Result>(
   gitFolder: string,
   terms: Terms & { data: string },
-  work: (prove: Prove) => Promise<Result>,
+  work: (prove: Prove, timeSuite: TimeSuite) => Promise<Result>,
 ): Promise<Result> {
   const context = await openContext(resolve(terms.data));
   const status = new StatusLine();
@@ -47,6 +51,8 @@ export async function withProver<Result>(
   const prove: Prove = async (change, label) => {
     if (signal.aborted) return undefined;
     if (change.unreadable) return proofOf(change, inconclusive(change.unreadable), 0);
+    // Clearing up after one verdict must not run into the time of the next.
+    await context.chores.finish();
     const started = performance.now();
     const dispatch = dispatchOf(gitFolder, terms, change, [...flaky]);
     status.show(label);
@@ -57,11 +63,22 @@ export async function withProver<Result>(
     return proofOf(change, result, performance.now() - started);
   };
 
+  const suite = new NativeSuite(context, signal);
+  const timeSuite: TimeSuite = async (change, label) => {
+    await context.chores.finish();
+    status.show(`${label}: timing the suite by itself`);
+    // A commit that cannot be set up, say, has a verdict that tells why.
+    return suite.time(dispatchOf(gitFolder, terms, change, [])).catch(() => undefined);
+  };
+
   try {
-    return await work(prove);
+    return await work(prove, timeSuite);
   } finally {
     status.show('Clearing up');
-    await context.close().finally(() => status.close());
+    await suite
+      .close()
+      .finally(context.close)
+      .finally(() => status.close());
     for (const name of SIGNALS) process.off(name, interrupt);
     if (signal.aborted) console.error('Interrupted.');
   }

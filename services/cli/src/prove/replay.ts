@@ -3,7 +3,7 @@ import { NOT_DONE, UsageError } from '../errors';
 import { type OutputOptions, print } from '../output';
 import { commitId, gitFolderOf } from '../revisions';
 import { NO_TESTS } from '@countersign/repo/detect/detect-checks';
-import { latestCommits, type PastCommit } from './history';
+import { latestCommits, type PastCommit, soundsLikeRefactor } from './history';
 import { shortId } from './layout';
 import type { Proof } from './proof';
 import { type Change, type Prove, withProver } from './prover';
@@ -16,9 +16,10 @@ export interface ReplayOptions extends Terms, OutputOptions {
   head: string;
   last: number;
   data: string;
+  /** Each commit's suite is timed too. */
+  native: boolean;
 }
 
-const FIX_OR_FEATURE = /^(fix|feat)/i;
 const FIXES_TESTS = /^fix\w*\W+(?:[\w-]+ ){0,2}tests?(?:\W*$|\)| (?:for|on|in|with|that)\b)/i;
 const NOTHING_TO_RUN = 'no tests were found in its parent';
 
@@ -34,17 +35,22 @@ export async function replay(options: ReplayOptions): Promise<void> {
 
   const commits: Replayed[] = [];
   // One at a time and oldest first, so that the run of each commit can serve as the base's run for the next.
-  await withProver(gitFolder, options, async (prove) => {
+  await withProver(gitFolder, options, async (prove, timeSuite) => {
     for (const { commit, subject, change } of planned) {
       const label = `${commits.length + 1} of ${planned.length}, ${shortId(commit)}`;
-      const result =
-        typeof change === 'string' ? { left_out: change } : await proveAsMerged(prove, change, subject, label);
-      if (!result) return;
-      commits.push({ commit, subject, ...result });
+      if (typeof change === 'string') {
+        commits.push({ commit, subject, left_out: change });
+        continue;
+      }
+      const proof = await proveAsMerged(prove, change, subject, label);
+      if (!proof) return;
+      const cold = commits.some((each) => 'outcome' in each && each.outcome !== 'inconclusive') ? undefined : true;
+      const native = options.native && proof.outcome !== 'inconclusive' ? await timeSuite(change, label) : undefined;
+      commits.push({ commit, subject, ...proof, cold, native });
     }
   });
 
-  const totals = totalsOf(commits);
+  const totals = totalsOf(commits, options.onlyReachingTests);
   const notes = [
     history.length < last && `--last asks for ${last} commits, and this history has ${history.length}.`,
     commits.length < planned.length && `It was interrupted after ${commits.length} of ${planned.length} commits.`,
@@ -76,5 +82,5 @@ async function changeOf(past: PastCommit, terms: Terms, gitFolder: string): Prom
   if (changesNothing) return 'it changes nothing';
   const commands = await commandsFor(terms, gitFolder, base);
   if (commands.tests.length === 0 && !commands.unreadable) return NOTHING_TO_RUN;
-  return { ...commands, base, head, refactor: !FIX_OR_FEATURE.test(subject) };
+  return { ...commands, base, head, refactor: soundsLikeRefactor(subject) };
 }

@@ -1,7 +1,9 @@
 import type { DisclosureCode } from '@countersign/contracts/disclosure';
 import { type Outcome, OUTCOMES, type Proof } from './proof';
+import { type Speed, speedOf, type Timed } from './speed';
+import { median, sum } from './statistics';
 
-export type Replayed = { commit: string; subject: string } & (Proof | { left_out: string });
+export type Replayed = { commit: string; subject: string } & ((Proof & Timed) | { left_out: string });
 
 export interface Totals {
   judged: number;
@@ -12,9 +14,10 @@ export interface Totals {
   duration_ms: { total: number; median: number; longest: number };
   /** The time spent breaking a change, as a share of one run of its suite, over the commits that have evidence. */
   evidence?: { commits: number; median_share: number; median_suite_ms: number };
+  speed?: Speed;
 }
 
-export function totalsOf(commits: Replayed[]): Totals {
+export function totalsOf(commits: Replayed[], onlyReachingTests?: boolean): Totals {
   const proofs = commits.filter((each) => 'outcome' in each);
   const codes = proofs
     .filter(({ outcome }) => outcome === 'held')
@@ -32,7 +35,7 @@ export function totalsOf(commits: Replayed[]): Totals {
     ) as Totals['outcomes'],
     disclosures: Object.fromEntries(counted([...new Set(codes)], codes).sort((a, b) => b[1] - a[1])),
     duration_ms: {
-      total: times.reduce((sum, time) => sum + time, 0),
+      total: sum(times),
       median: Math.round(median(times)),
       longest: times.at(-1) ?? 0,
     },
@@ -43,12 +46,8 @@ export function totalsOf(commits: Replayed[]): Totals {
         median_suite_ms: Math.round(median(examined.map(({ suite_ms }) => suite_ms))),
       },
     }),
+    speed: speedOf(proofs, onlyReachingTests),
   };
-}
-
-function median(values: number[]): number {
-  const [sorted, middle] = [values.toSorted((a, b) => a - b), (values.length - 1) / 2];
-  return ((sorted[Math.floor(middle)] ?? 0) + (sorted[Math.ceil(middle)] ?? 0)) / 2;
 }
 
 const counted = (names: readonly string[], all: string[]): [string, number][] =>
