@@ -1,10 +1,5 @@
 import { availableParallelism, cpus, loadavg, totalmem } from 'node:os';
-
-export function median(values: number[]): number {
-  const sorted = values.toSorted((a, b) => a - b);
-  const middle = (sorted.length - 1) / 2;
-  return (sorted[Math.floor(middle)]! + sorted[Math.ceil(middle)]!) / 2;
-}
+import { median } from '../../services/cli/src/prove/statistics';
 
 /** The median of each field. */
 export const medians = (records: Record<string, number>[]): Record<string, number> =>

@@ -1,4 +1,4 @@
-import { median } from './figures';
+import { median } from '../../services/cli/src/prove/statistics';
 import type { System } from './system';
 import { cpuMicroseconds, type Processes } from './usage';
 

@@ -1,6 +1,6 @@
-import { median, medians, show, showAll, table } from './figures';
+import { median, sum } from '../../services/cli/src/prove/statistics';
+import { medians, show, showAll, table } from './figures';
 import type { Round } from './round';
-import { sum } from './usage';
 
 /** It is Countersign's own design, less its guarantees, and no setting of the library's. So it has a ratio of its own. */
 const GROUPED = 'graphile-worker-grouped';

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { sum } from '../../services/cli/src/prove/statistics';
 
 /** Process ids by name. */
 export type Processes = Record<string, number>;
@@ -19,7 +20,6 @@ function read(pid: number | string, file: string): string {
 const stat = (pid: number | string): number[] => read(pid, 'stat').split(') ').at(-1)!.split(' ').map(Number);
 const kibibytes = (text: string, field: string): number =>
   Number(new RegExp(`^${field}:\\s+(\\d+)`, 'm').exec(text)?.[1] ?? 0);
-export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** Postgres is its first process and that one's children. */
 const family = (pid: number): number[] => [
@@ -28,6 +28,16 @@ const family = (pid: number): number[] => [
     .filter((name) => /^\d+$/.test(name) && stat(name)[1] === pid)
     .map(Number),
 ];
+
+/** The CPU time so far of a process and of all that it has started, however deep. */
+export function treeMicroseconds(root: number): number {
+  const all = readdirSync('/proc').flatMap((name) =>
+    /^\d+$/.test(name) ? { pid: Number(name), fields: stat(name) } : [],
+  );
+  const members = all.filter(({ pid }) => pid === root);
+  for (const member of members) members.push(...all.filter(({ fields }) => fields[1] === member.pid));
+  return sum(members.flatMap(({ fields }) => fields.slice(11, 15))) * TICK_MICROSECONDS;
+}
 
 const byName = (processes: Processes, figure: (pid: number, name: string) => number): Record<string, number> =>
   Object.fromEntries(Object.entries(processes).map(([name, pid]) => [name, figure(pid, name)]));

@@ -1,7 +1,8 @@
+import { median, sum } from '../../../services/cli/src/prove/statistics';
 import type { Countersign } from '../countersign';
-import { median, milliseconds, show } from '../figures';
+import { milliseconds, show } from '../figures';
 import type { Scope } from '../scope';
-import { cpuMicroseconds, sum } from '../usage';
+import { cpuMicroseconds } from '../usage';
 import type { StoredData } from './stored-data';
 
 export interface Bench {

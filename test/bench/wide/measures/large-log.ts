@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { median } from '../../../../services/cli/src/prove/statistics';
 import { startCountersign } from '../../countersign';
-import { median, milliseconds, show } from '../../figures';
+import { milliseconds, show } from '../../figures';
 import { healthTask, latency, lifecycle } from '../../load';
 import { startCheckServer } from '../../node-server';
 import { command } from '../command';

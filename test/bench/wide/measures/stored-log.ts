@@ -1,9 +1,9 @@
+import { median, sum } from '../../../../services/cli/src/prove/statistics';
 import { type Countersign, startCountersign } from '../../countersign';
-import { median, show } from '../../figures';
+import { show } from '../../figures';
 import { IN_FLIGHT, lifecycle, throughput } from '../../load';
 import { startCheckServer } from '../../node-server';
 import { type Scope, scoped } from '../../scope';
-import { sum } from '../../usage';
 import type { Measure } from '../measure';
 
 const LOAD = { warmUp: 4, seconds: 5, inFlight: IN_FLIGHT };

@@ -1,8 +1,9 @@
 import { deepEqual } from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sum } from '../../../../services/cli/src/prove/statistics';
 import { show, showAll } from '../../figures';
 import { count } from '../../system';
-import { cpuMicroseconds, sum } from '../../usage';
+import { cpuMicroseconds } from '../../usage';
 import { type Measure, PATIENT, timed } from '../measure';
 
 export const sweep: Measure = async function* ({ scope, scaled, stored }) {
