@@ -83,6 +83,8 @@ export const testPrograms = [
   pythonRunners,
   { name: 'cmake', commands: ['cmake', 'ctest'], source: 'Debian', packages: ['cmake'], probe: ['--version'] },
   { name: 'make', commands: ['make'], source: 'Debian', packages: ['make'] },
+  { name: 'git-lfs', commands: ['git-lfs'], source: 'Debian', packages: ['git-lfs'], probe: ['version'] },
+  { name: 'ps', commands: ['ps'], source: 'Debian', packages: ['procps'] },
   {
     name: 'go',
     commands: ['go'],

@@ -31,6 +31,7 @@ const LIMITS: Record<keyof typeof limits, string> = {
   bundleBytes: 'A git bundle',
   bundlePartBytes: 'A part of a bundle',
   bundleObjects: 'Git objects in a bundle',
+  repositoryBundleBytes: 'All the bundles of one repository',
   tasksPerPlan: 'Tasks in a plan',
   edgesPerPlan: 'Entries of `depends_on` in a plan',
   pageSize: 'Items on a page',

@@ -1,8 +1,9 @@
 import { execFile } from 'node:child_process';
 import { hash, randomBytes } from 'node:crypto';
-import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { limits } from '@countersign/contracts/limits';
 import { subjects } from '@countersign/contracts/subjects';
 import { findBubblewrap } from '@countersign/local/programs';
 import { connectNats } from '@countersign/messaging/connect';
@@ -28,9 +29,10 @@ function newShop(name: string, files: Record<string, string> = {}) {
 }
 
 /** Someone who has `folder` at a path where the services find nothing, as on another machine or outside Docker. */
-async function laptop(folder: string, person: string) {
-  const [seen, data] = [newFolder('shop'), newFolder('data')];
-  const jail = ['--dev-bind', '/', '/', '--tmpfs', join(seen, '..'), '--bind', folder, seen, '--chdir', seen];
+async function laptop(folder: string, person: string, isHidden = true) {
+  const [seen, data] = [isHidden ? newFolder('shop') : folder, newFolder('data')];
+  const elsewhere = isHidden ? ['--tmpfs', join(seen, '..'), '--bind', folder, seen] : [];
+  const jail = ['--dev-bind', '/', '/', ...elsewhere, '--chdir', seen];
   const env = { PATH: process.env.PATH, HOME: data, COUNTERSIGN_DATA: data };
   const bwrap = (await findBubblewrap())!;
   async function run(command: string[], input = '', more = {}) {
@@ -159,6 +161,7 @@ describe('a verifier that cannot see the folder', { timeout: 180_000 }, () => {
     expect((await me.stop()).decision).toBe('block');
     expect(await storedBytes(name)).toBeLessThan(4 * KiB);
 
+    expect(await stack.admin.call('remove_bundles', { name, sender: 'another' })).toEqual({ removed: 0 });
     expect(await stack.admin.call('remove_bundles', { name })).toEqual({ removed: 2 });
     await replaceVerifier();
     me.write('total.js', total('a + b'));
@@ -193,6 +196,46 @@ describe('a verifier that cannot see the folder', { timeout: 180_000 }, () => {
     expect(await me.stop()).toEqual(VERIFIED);
   });
 });
+
+it.concurrent.for([
+  ['remote', true],
+  ['folder', false],
+] as const)(
+  'sends a verifier that reads the %s what changes in a submodule and an LFS file, and stores none of it in .git',
+  { timeout: 180_000 },
+  async ([person, isHidden]) => {
+    const shown = `['kept.csv', 'prices.csv'].map((path) => require('fs').readFileSync(__dirname + '/' + path)).join('')`;
+    const sums = await newShop('sums');
+    const origin = await newShop(person, {
+      'total.js': total(`${shown} + require('./the sums/total.js').total(a, b)`),
+    });
+    const FROM_FOLDERS = ['-c', 'protocol.file.allow=always'];
+    await origin.git(...FROM_FOLDERS, 'submodule', '--quiet', 'add', sums.url, 'the sums');
+    await origin.git('commit', '--quiet', '--message', 'Add the sums');
+    const folder = newFolder(`${person} clone`);
+    await git([...FROM_FOLDERS, 'clone', '--quiet', '--recursive', origin.url, folder]);
+    const me = await laptop(folder, person, isHidden);
+    await me.git('-C', 'the sums', 'commit', '--quiet', '--allow-empty', '--message', 'Not pushed');
+    await me.git('lfs', 'install', '--local', '--skip-repo');
+    me.write('.gitattributes', '*.csv filter=lfs -text\n');
+    for (const name of ['kept', 'prices']) me.write(`${name}.csv`, `${name} `);
+    await me.git('add', '--all');
+    await me.git('commit', '--quiet', '--message', 'Not pushed');
+    const { repository, tokens } = await me.init('--no-try');
+    const objectsIn = (top: string) =>
+      readdirSync(top, { recursive: true, encoding: 'utf8' }).filter((path) => /objects.*\w{38}/.test(path));
+    const before = objectsIn(join(folder, '.git'));
+
+    await me.start();
+    me.write('prices.csv', 'new prices ');
+    me.write('the sums/total.js', total('a * b'));
+    expect((await me.stop()).reason).toContain('kept new prices 6');
+    expect(objectsIn(join(folder, '.git'))).toEqual(before);
+    expect(objectsIn(join(tokens, '../snapshots/lfs'))).toHaveLength(1);
+    await me.countersign('init', '--remove');
+    expect(await storedBytes(repository.name)).toBe(0);
+  },
+);
 
 it(
   'sends a verifier that reads the folder the commit that an open task needs and the folder has lost',
@@ -287,9 +330,22 @@ describe('a bundle', { timeout: 60_000 }, () => {
     );
   });
 
+  const id = (digit: number) => String(digit).repeat(40);
+  const EMPTY_PACK = Buffer.from('PACK\0\0\0\x02\0\0\0\0');
+
+  it('is refused past its repository’s quota, until those that are not in use make room', async () => {
+    await stack.admin.call('register_repository', { name: 'full', url: '/nowhere' });
+    const add = (tip: number) => send('full', Buffer.concat([writeBundleHeader(id(tip), []), EMPTY_PACK]), id(tip));
+    const set = (values: string) =>
+      stack.sql.query(`UPDATE countersign.bundles SET ${values} WHERE repository = 'full'`);
+    await add(1);
+    await set(`bytes = ${limits.repositoryBundleBytes}`);
+    await expect(add(2)).rejects.toMatchObject({ code: 'E_TOO_LARGE', message: expect.stringContaining('DELETE') });
+    await set(`used_at = now() - interval '2 hours'`);
+    expect((await add(2)).bytes).toBe(await storedBytes('full'));
+  });
+
   it('is deleted after a month without use, unless an open task or a bundle in use builds on it', async () => {
-    const id = (digit: number) => String(digit).repeat(40);
-    const EMPTY_PACK = Buffer.from('PACK\0\0\0\x02\0\0\0\0');
     await stack.admin.call('register_repository', { name: 'aged', url: '/nowhere' });
     const chains = { 1: [], 2: [1], 3: [2], 4: [], 5: [4], 6: [1] };
     for (const [tip, requires] of Object.entries(chains))

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { hash } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -70,10 +71,12 @@ describe.concurrent('whose change it is', { timeout: 300_000 }, () => {
   it('is checked when the last of an agent’s sessions stops, and reported between agents, if nothing tells', async () => {
     const shop = await setUp({}, 'gemini');
     await shop.start();
-    await shop.start('What does it do?', OTHER);
+    await shop.start('Tidy up', OTHER);
     shop.write(BROKEN);
     expect(await shop.stop()).toEqual(told(/UNVERIFIED.*another session is at work/));
-    expect(await shop.stop('It totals.', OTHER)).toEqual(told(/UNVERIFIED.*no session was sent back[^]*6 == 5/));
+    expect((await shop.stop('It is tidy.', OTHER)).reason).toMatch(/not known whose[^]*6 == 5[^]*change nothing/);
+    expect(await shop.stop('Not mine.', OTHER)).toEqual(told(/UNVERIFIED.*no session has mended[^]*6 == 5/));
+    expect(await shop.task()).toMatchObject({ status: 'cancelled', claims: [{}] });
 
     await shop.start();
     await shop.fire('start', { prompt: 'Go' }, 'gemini');
@@ -81,6 +84,18 @@ describe.concurrent('whose change it is', { timeout: 300_000 }, () => {
     for (const agent of ['claude', 'gemini'] as const)
       expect(await shop.fire('stop', {}, agent)).toEqual(told(/UNVERIFIED.*total\.js \(several agents/));
     expect(await shop.tasks()).toHaveLength(1);
+  });
+
+  it('waits for no session that was killed, nor for one that was only asked a question', async () => {
+    const shop = await setUp();
+    const { command } = JSON.parse(shop.read('.claude/settings.local.json')).hooks.UserPromptSubmit[0].hooks[0];
+    const input = JSON.stringify({ session_id: 'killed', prompt: 'Go' });
+    // A shell of this name stands for the agent's process, and is gone once the hook has answered.
+    spawnSync('sh', ['-c', `${command}; true`], { argv0: 'claude', cwd: shop.root, input });
+    await shop.start();
+    await shop.start('What does it do?', OTHER);
+    shop.write(BROKEN);
+    expect(await shop.stop(ADMISSION)).toEqual(REFUSED);
   });
 
   it('follows the agent into a work tree that it makes, also one that it removes again', async () => {
@@ -109,6 +124,15 @@ describe.concurrent('whose change it is', { timeout: 300_000 }, () => {
     await shop.git('checkout', '--quiet', 'main');
     expect((await shop.stop()).reason).toMatch(/your changes on the branch fix,[^]*strike 1 of 3/);
     await shop.stop();
+    await shop.start('Which branch is this?');
+    expect(await shop.stop('Main.')).toEqual(told(/UNVERIFIED.*left on the branch fix/));
+    await shop.start('And now?');
+    expect(await shop.stop('Main.')).toEqual({});
+    await shop.git('checkout', '--quiet', 'fix');
+    await shop.start('Go on here');
+    shop.write({ 'total.js': total('5') });
+    expect(await shop.stop(ADMISSION)).toEqual(REFUSED);
+    expect(await shop.tasks()).toMatchObject([{ strikes: 1 }]);
 
     const cwd = join(dirname(shop.root), 'later');
     await shop.git('worktree', 'add', '--quiet', cwd);

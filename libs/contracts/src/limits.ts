@@ -30,6 +30,7 @@ export const limits = {
   bundleBytes: 100 * MiB,
   bundlePartBytes: 512 * KiB,
   bundleObjects: 1_000_000,
+  repositoryBundleBytes: 1024 * MiB,
   tasksPerPlan: 2000,
   edgesPerPlan: 20_000,
   pageSize: 1000,

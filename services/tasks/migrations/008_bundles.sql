@@ -10,6 +10,7 @@ CREATE TABLE countersign.bundles (
   commits text[],
   requires text[],
   standalone boolean,
+  sender text,
   PRIMARY KEY (repository, digest)
 );
 CREATE INDEX bundles_by_commit ON countersign.bundles USING gin (commits);

@@ -46,6 +46,8 @@ it.each(['claude', 'codex', 'gemini', 'copilot', 'qwen', 'opencode', 'goose'] as
     const desk = await deskWithFalseStart(name);
     const printed = await desk.prompt('Fix the total');
     await desk.expectOneStrike();
+    const ledger = await desk.shell('cat ../data/projects/*/ledger.json');
+    expect.soft(ledger, 'The hook finds the agent’s process.').toContain('"pid"');
     expect(VERDICT.test(printed ?? ''), printed).toBe(CLIS[name].printsVerdict);
   },
 );

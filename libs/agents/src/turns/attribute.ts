@@ -1,6 +1,6 @@
 // Whose each change is. Only sessions with a turn under way can have made one, and their transcripts decide among them.
 import { fileOf, isOpen, isStale, type Ledger, note, type Session } from './ledger';
-import type { Change } from './trees';
+import type { Change, Version } from './trees';
 
 /** What a session's transcript shows of its turn. */
 export interface Conduct {
@@ -22,8 +22,8 @@ export interface Place {
   isNew: boolean;
   /** Git has checked out another commit there. */
   hasSwitched: boolean;
-  /** A borrowed edit gives a file as another branch already had it, as a squash merge does. */
-  edits: (Change & { isBorrowed?: boolean })[];
+  /** `borrowed` is the file with just those of the edit's changes that someone else's commits had already made. */
+  edits: (Change & { borrowed?: Version })[];
   brought: Change[];
 }
 
@@ -33,6 +33,10 @@ export interface Look {
   places: Place[];
   /** The branches that have moved. */
   branches: string[];
+  /** The branches that no work tree has checked out. */
+  shelved: string[];
+  /** The sessions whose process has ended. */
+  gone: string[];
   conduct: Record<string, Conduct | undefined>;
 }
 
@@ -61,7 +65,10 @@ function mayVisit({ conduct, isQuiet }: Suspect, { root, isNew }: Place): boolea
 }
 
 /** Enters a look's changes as edits or notes. `caller` is the session whose hook took it. Any other change is the person's. */
-export function attribute(ledger: Ledger, { time, places, branches, conduct }: Look, caller?: string): void {
+export function attribute(ledger: Ledger, look: Look, caller?: string): void {
+  const { time, places, branches, shelved, gone, conduct } = look;
+  for (const edit of ledger.edits)
+    if (edit.leftOn && (branches.includes(edit.leftOn) || !shelved.includes(edit.leftOn))) delete edit.leftOn;
   const suspects = Object.entries(ledger.sessions).flatMap(([key, session]): Suspect[] => {
     if (!isOpen(session)) return [];
     const shown = conduct[key];
@@ -74,7 +81,12 @@ export function attribute(ledger: Ledger, { time, places, branches, conduct }: L
   });
   ledger.lookedAt = time;
   for (const place of places) attributePlace(ledger, place, suspects);
+  // This comes last, since a session may have made these changes before it was killed.
+  for (const { key, session } of suspects) session.isGone = key !== caller && gone.includes(key);
 }
+
+const hasMerged = ({ conduct }: Suspect): boolean =>
+  conduct?.commands.some((command) => /--squash|cherry-pick/.test(command)) === true;
 
 const keys = (suspects: Suspect[]): string[] => suspects.map(({ key }) => key);
 
@@ -88,7 +100,7 @@ function attributePlace(ledger: Ledger, place: Place, suspects: Suspect[]): void
   const here = (changes: Change[]): (Change & { root: string })[] => changes.map((change) => ({ ...change, root }));
   note(ledger, onlookers, awake.length > 0 ? 'brought' : 'elsewhere', here(place.brought));
 
-  for (const { isBorrowed, ...change } of place.edits) {
+  for (const { borrowed, ...change } of place.edits) {
     const ranks = suspects.map((suspect) => likelihood(suspect, root, change.path));
     const top = Math.max(NOT, ...ranks);
     const makers = suspects.filter((_, index) => top > NOT && ranks[index] === top);
@@ -96,8 +108,13 @@ function attributePlace(ledger: Ledger, place: Place, suspects: Suspect[]): void
     if (isFaint) note(ledger, onlookers, awake.length > 0 ? 'not_the_agent' : 'elsewhere', here([change]));
     if (makers.length === 0) continue;
 
-    if (isBorrowed && top < NAMED) note(ledger, keys(makers), 'brought', here([change]));
-    else if (new Set(makers.map(({ session }) => session.agent)).size > 1)
+    // An agent may well write a line that some branch has too, so only a merge explains a part of its edit.
+    if (borrowed !== undefined && ((borrowed === change.to && top < NAMED) || makers.some(hasMerged))) {
+      note(ledger, keys(makers), 'brought', here([{ ...change, to: borrowed }]));
+      if (borrowed === change.to) continue;
+      change.from = borrowed;
+    }
+    if (new Set(makers.map(({ session }) => session.agent)).size > 1)
       note(ledger, keys(makers), 'shared', here([change]));
     else {
       // Without a transcript nothing tells the person's edits in an interrupted turn from the agent's, unless git does.

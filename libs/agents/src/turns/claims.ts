@@ -2,7 +2,7 @@
 import { type Edit, editsOf, fileOf, isAlongside, isAtWork, isOwed, type Ledger, sessionOf } from './ledger';
 import { type Files, replay, type Trees, type Version } from './trees';
 
-/** A work tree, or a branch that an agent may have left. */
+/** A work tree and the branch that it has checked out, or else a branch that an agent may have left. */
 export interface Site {
   root?: string;
   branch?: string;
@@ -22,11 +22,15 @@ export interface Plan {
   claims: Claim[];
   /** Edits that cancel each other out. */
   undone: Edit[];
+  /** Work that has a task, and that is now only on a branch which the session did not touch in this turn. */
+  left: { branch: string; edits: Edit[] }[];
   /** Edits that are nowhere as the agent left them. */
   lost: Edit[];
 }
 
-export const isDue = ({ edits }: Claim): boolean => edits.some(({ standing }) => standing === 'fresh');
+/** Rejected edits that may be another session's are closed at the next stop, so that they follow no bystander about. */
+export const isDue = ({ edits }: Claim): boolean =>
+  edits.some(({ standing, isInherited }) => standing === 'fresh' || (standing === 'rejected' && isInherited));
 
 export const isStillRejected = ({ edits }: Claim): boolean => edits.every(({ standing }) => standing === 'rejected');
 
@@ -39,36 +43,60 @@ export async function planClaims(
   time: number,
 ): Promise<Plan> {
   const { roots, branches } = sessionOf(ledger, key);
-  let left = editsOf(ledger, key).filter(isOwed);
+  let sought = editsOf(ledger, key).filter(isOwed);
   const others = halfWay(ledger, key, time);
   const near = [
-    ...[...new Set([...roots, ...left.map(({ root }) => root)])].map((at) => sites.find(({ root }) => root === at)),
+    ...[...new Set([...roots, ...sought.map(({ root }) => root)])].map((at) => sites.find(({ root }) => root === at)),
     ...branches.map((name) => sites.find(({ root, branch }) => root === undefined && branch === name)),
   ];
   const claims: Claim[] = [];
   const undone = new Set<Edit>();
   for (const site of near) {
-    if (!site || left.length === 0) continue;
-    const versions = new Map((await trees.diff(undefined, site.files.tree)).map(({ path, to }) => [path, to]));
+    if (!site || sought.length === 0) continue;
+    const versions = await versionsAt(trees, site);
     const without = await undo(
       trees,
       versions,
       others.filter(({ root }) => root === site.root),
     );
-    const own = await undo(trees, new Map([...versions, ...without.versions]), left);
+    const own = await undo(trees, new Map([...versions, ...without.versions]), sought);
     for (const edit of own.found) if (!own.versions.has(edit.path)) undone.add(edit);
-    const edits = left.filter((edit) => own.found.has(edit) && own.versions.has(edit.path));
+    const edits = sought.filter((edit) => own.found.has(edit) && own.versions.has(edit.path));
     if (edits.length === 0) continue;
 
     const tree = await trees.put(site.files.tree, without.versions);
     const base = { tree: await trees.put(tree, own.versions), head: site.files.head };
     // An agent that copies its change to another place has not made a second one.
     const made = new Set(edits.map(changeOf));
-    claims.push({ site, edits: left.filter((edit) => made.has(changeOf(edit))), base, tree });
-    left = left.filter((edit) => !made.has(changeOf(edit)));
+    claims.push({ site, edits: sought.filter((edit) => made.has(changeOf(edit))), base, tree });
+    sought = sought.filter((edit) => !made.has(changeOf(edit)));
   }
-  return { claims, undone: left.filter((edit) => undone.has(edit)), lost: left.filter((edit) => !undone.has(edit)) };
+  const missing = sought.filter((edit) => !undone.has(edit));
+  return { claims, undone: sought.filter((edit) => undone.has(edit)), ...(await seekElsewhere(trees, sites, missing)) };
 }
+
+/** The branches that no work tree has checked out. */
+export function shelvedAmong(sites: Site[]): (Site & { branch: string })[] {
+  const inUse = new Set(sites.flatMap(({ root, branch }) => (root === undefined ? [] : branch)));
+  return sites.flatMap(({ branch, files }) => (branch === undefined || inUse.has(branch) ? [] : { branch, files }));
+}
+
+/** Reading every branch is slow, so it is done only where a task would otherwise be cancelled. */
+async function seekElsewhere(trees: Trees, sites: Site[], edits: Edit[]): Promise<Pick<Plan, 'left' | 'lost'>> {
+  const left: Plan['left'] = [];
+  let lost = edits;
+  for (const site of shelvedAmong(sites)) {
+    if (!lost.some(({ task }) => task)) break;
+    const { found } = await undo(trees, await versionsAt(trees, site), lost);
+    if (![...found].some(({ task }) => task)) continue;
+    left.push({ branch: site.branch, edits: lost.filter((edit) => found.has(edit)) });
+    lost = lost.filter((edit) => !found.has(edit));
+  }
+  return { left, lost };
+}
+
+const versionsAt = async (trees: Trees, { files }: Site): Promise<Map<string, Version>> =>
+  new Map((await trees.diff(undefined, files.tree)).map(({ path, to }) => [path, to]));
 
 const changeOf = ({ path, from, to }: Edit): string => [path, from, to].join('\0');
 

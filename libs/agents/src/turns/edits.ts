@@ -5,6 +5,8 @@ import { type Change, type Files, replay, type Trees, type Version } from './tre
 export interface Move {
   kind: 'commit' | 'reset' | 'other';
   to: string | undefined;
+  /** It made that commit, which is thus nobody else's. */
+  isMaking?: boolean;
   /** For the commit of a merge, the paths that the other side had changed. */
   merged?: string[];
 }

@@ -13,6 +13,8 @@ export interface Session {
   startedAt: number;
   /** When it last showed life. */
   activeAt: number;
+  /** Its process has ended since. */
+  isGone?: boolean;
   /** What the person has asked of it since it last owed nothing. */
   prompts: string[];
   /** The branches that have moved during its turn. */
@@ -40,6 +42,8 @@ export interface Edit extends Change {
   isInherited?: boolean;
   /** The person has heard that it is unverified. */
   isTold?: boolean;
+  /** The branch that has it, which nobody has checked out. It is not owed until someone goes back there. */
+  leftOn?: string;
   task?: string;
   /** The commit of the latest claim that had it. */
   claim?: string;
@@ -86,11 +90,12 @@ export interface Ledger {
 
 export const emptyLedger = (): Ledger => ({ sessions: {}, edits: [], notes: [], nextId: 1, lookedAt: 0 });
 
-/** An agent tells no hook of an interrupt or a crash, so a turn that shows no life for this long is taken to be over. */
+/** An agent tells no hook of an interrupt, so a turn that shows no life for this long is taken to be over. */
 const STALE_MS = 30 * 60_000;
 
 export const isOpen = ({ phase }: Session): boolean => phase === 'working' || phase === 'waiting';
-export const isStale = ({ activeAt }: Pick<Session, 'activeAt'>, time: number): boolean => time - activeAt > STALE_MS;
+export const isStale = ({ activeAt, isGone = false }: Pick<Session, 'activeAt' | 'isGone'>, time: number): boolean =>
+  isGone || time - activeAt > STALE_MS;
 export const isAtWork = (session: Session, time: number): boolean => isOpen(session) && !isStale(session, time);
 
 /** Whether `other` has shown life during the turn of `session`, and so can be left to answer for itself. */
@@ -102,7 +107,7 @@ export const sessionOf = (ledger: Ledger, key: string): Session => ledger.sessio
 /** The edits that a session answers for, alone or with others. */
 export const editsOf = ({ edits }: Ledger, key: string): Edit[] => edits.filter(({ by }) => by.includes(key));
 
-export const isOwed = ({ standing }: Edit): boolean => standing !== 'held';
+export const isOwed = ({ standing, leftOn }: Edit): boolean => standing !== 'held' && !leftOn;
 
 export const fileOf = ({ root, path }: Pick<Edit, 'root' | 'path'>): string => `${root}/${path}`;
 

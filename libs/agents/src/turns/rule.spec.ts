@@ -6,7 +6,20 @@ import { type Cast, type Stop, type Truth, World } from './testing/world';
 const RUNS = { seed: 16, numRuns: 200 };
 
 const AGENTS_MOVES = ['start', 'edit', 'edit', 'edit', 'stop', 'stop', 'commit', 'checkout', 'add', 'remove'] as const;
-const OTHER_MOVES = ['merge', 'wake', 'interrupt', 'end', 'pause', 'fetch', 'type', 'save', 'switch', 'pull'] as const;
+const OTHER_MOVES = [
+  'merge',
+  'wake',
+  'ask',
+  'interrupt',
+  'kill',
+  'end',
+  'pause',
+  'fetch',
+  'type',
+  'save',
+  'switch',
+  'pull',
+] as const;
 
 const anyStop = fc.record<Stop>({
   says: fc.constantFrom('done', 'done', 'nothing', 'not done', 'subagent'),
@@ -43,6 +56,8 @@ async function play(world: World, { name, who, path, line, byTool, pick, stop }:
   const others = {
     start: () => world.start(actor),
     wake: () => world.start(actor, true),
+    ask: () => world.start(actor, false, true),
+    kill: () => world.kill(actor),
     interrupt: () => world.interrupt(actor),
     end: () => world.end(actor),
     pause: () => world.pause(),
@@ -84,23 +99,43 @@ it('checks every edit of an agent’s once and charges it to that agent, or repo
     await world.stop(latecomer, { says: 'nothing', verdict: 'settled', hooks: 'one' });
 
     expect(world.passedInSilence.filter((edit) => !edit.during.some((turn) => names(turn, edit)))).toHaveLength(0);
+    expect([world.abandoned, world.waitedForTheDead]).toEqual([[], 0]);
     const surviving = world.surviving();
     for (const [id, edit] of world.truth) {
       const { by, claims, isReported } = edit;
       if (by && surviving.has(id)) expect(claims.length > 0 || isReported, `${id} is heard of`).toBe(true);
       expect(new Set(claims.map(({ files }) => files)).size, `${id} is in no claim twice`).toBe(claims.length);
-      for (const [index, { agent, session, verdict, wasSentBack, with: all }] of claims.entries()) {
+      for (const [index, { agent, session, verdict, wasSentBack, wasQuestion, with: all }] of claims.entries()) {
         expect(verdict === 'rejected' || index === claims.length - 1, `${id} passes once`).toBe(true);
         expect(by?.agent === agent || passesFor(agent, id, edit), `${id} is charged to its maker`).toBe(true);
         const paths = all.map((each) => world.truth.get(each)?.path);
         const hadAHand = [...world.truth].some(
           ([each, other]) => paths.includes(other.path) && (other.by?.key === session || passesFor(agent, each, other)),
         );
-        expect(hadAHand || !wasSentBack, `${id} sends back no bystander`).toBe(true);
+        expect(hadAHand || wasSentBack !== 'yes', `${id} blames no bystander`).toBe(true);
+        expect(wasQuestion && wasSentBack === 'if they are its own', `${id} spares a question`).toBe(false);
       }
     }
   });
   await fc.assert(rule, RUNS);
+});
+
+it('sends a session back for failing work that overlaps with another’s, in either order', async () => {
+  const fails: Stop = { says: 'done', verdict: 'rejected', hooks: 'one' };
+  const cast: Cast = { agent: 'claude', home: '/main', hasTranscript: false };
+  for (const other of ['asks', 'works', 'is killed'])
+    for (const stopsFirst of [true, false]) {
+      const world = new World([cast, cast]);
+      const [maker, second] = [world.actors[0]!, world.actors[1]!];
+      await world.start(maker);
+      await world.start(second, false, other === 'asks');
+      world.git.write('/main', 'a', 0, world.edit(maker, '/main', 'a'));
+      if (other === 'is killed') world.kill(second);
+      for (const actor of stopsFirst ? [second, maker] : [maker, second])
+        if (!actor.isKilled) await world.stop(actor, fails);
+      const { key: session } = other === 'works' && !stopsFirst ? second : maker;
+      expect(world.truth.get(1)!.claims).toMatchObject([{ session, wasSentBack: 'if they are its own' }]);
+    }
 });
 
 it('checks all of a lone agent’s edits, on whatever branch and in whatever work tree it leaves them', async () => {

@@ -1,5 +1,29 @@
 // What a stop does about edits that are not plainly one session's own.
-import { addPrompts, type Edit, editsOf, fileOf, isAtWork, isOwed, type Ledger, note, sessionOf } from './ledger';
+import {
+  addPrompts,
+  type Edit,
+  editsOf,
+  fileOf,
+  isAtWork,
+  isOwed,
+  type Ledger,
+  note,
+  type Session,
+  sessionOf,
+} from './ledger';
+
+/** A guess, so it decides only who waits and who is sent back, and never whether a change is checked. */
+function isOnlyAsked({ prompts }: Session): boolean {
+  const prompt = prompts.at(-1) ?? '';
+  return /[?？؟]\s*$/.test(prompt) && !/\b(?:(?:can|could|would|will) (?:you|we)|please)\b/i.test(prompt);
+}
+
+/** Whether a session is sent back for these edits. For some that may be another's it is only asked, and only once. */
+export function sendsBack(session: Session, edits: Edit[]): 'yes' | 'if they are its own' | 'no' {
+  const shared = edits.filter(({ isInherited }) => isInherited);
+  if (shared.length === 0) return 'yes';
+  return isOnlyAsked(session) || shared.some(({ standing }) => standing === 'rejected') ? 'no' : 'if they are its own';
+}
 
 /**
  * A change that may be another session's, which is still at work, can be neither left in nor left out of a claim
@@ -8,7 +32,9 @@ import { addPrompts, type Edit, editsOf, fileOf, isAtWork, isOwed, type Ledger, 
 export function mustWait(ledger: Ledger, key: string, time: number): boolean {
   const owed = editsOf(ledger, key).filter(isOwed);
   const isBusy = (other: string): boolean => other !== key && isAtWork(sessionOf(ledger, other), time);
-  const sharers = [...new Set(owed.flatMap(({ by }) => by))].filter(isBusy);
+  const isRival = (other: string): boolean =>
+    isBusy(other) && (!isOnlyAsked(sessionOf(ledger, other)) || isOnlyAsked(sessionOf(ledger, key)));
+  const sharers = [...new Set(owed.flatMap(({ by }) => by))].filter(isRival);
   const shared = ledger.notes.filter(({ why }) => why === 'shared');
   const ours = new Set(shared.filter(({ session }) => session === key).map(fileOf));
   if (sharers.length === 0 && !shared.some((each) => ours.has(fileOf(each)) && isBusy(each.session))) return false;
@@ -27,15 +53,16 @@ export function inherit(ledger: Ledger, key: string): void {
     for (const other of edit.by) {
       const { prompts, branches } = sessionOf(ledger, other);
       const own = session.prompts;
-      session.prompts = prompts;
+      if (!isInherited || !isOnlyAsked(sessionOf(ledger, other))) session.prompts = prompts;
       addPrompts(session, own);
       session.branches = [...new Set([...session.branches, ...branches])];
     }
     Object.assign(edit, { by: [key], isInherited });
   };
-  for (const edit of editsOf(ledger, key)) if (edit.by.length > 1) take(edit, !files.has(fileOf(edit)));
+  for (const edit of editsOf(ledger, key))
+    if (edit.by.length > 1 || edit.isInherited) take(edit, !files.has(fileOf(edit)));
   for (const [other, { agent, phase }] of Object.entries(ledger.sessions)) {
-    const left = editsOf(ledger, other).filter(({ by }) => by.length === 1);
+    const left = editsOf(ledger, other).filter(({ by, leftOn }) => by.length === 1 && !leftOn);
     const roots = new Set(left.filter((edit) => files.has(fileOf(edit))).map(({ root }) => root));
     if (agent === session.agent && phase === 'idle')
       for (const edit of left) if (roots.has(edit.root)) take(edit, edit.isInherited);

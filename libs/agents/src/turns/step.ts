@@ -18,7 +18,7 @@ import {
   type Session,
   sessionOf,
 } from './ledger';
-import { type Outcome, record } from './outcome';
+import { leave, type Outcome, record } from './outcome';
 import { forgetOld, report } from './report';
 import { inherit, mustWait } from './sharing';
 
@@ -46,6 +46,7 @@ export type Event =
   | ({ type: 'adopt'; edits: Adopted[] } & Caller)
   | { type: 'claim'; edits: number[]; task: string; commit: string }
   | { type: 'outcome'; edits: number[]; outcome: Outcome }
+  | { type: 'leave'; edits: number[]; branch: string }
   | { type: 'ask'; session: string; what: string }
   /** Taken before an agent is sent back, so that what changed during the check is not taken for its work. */
   | { type: 'look'; look: Look }
@@ -95,6 +96,9 @@ function apply(ledger: Ledger, event: Event): Next {
     case 'outcome':
       record(ledger, among(event.edits), event.outcome);
       break;
+    case 'leave':
+      leave(ledger, among(event.edits), event.branch);
+      break;
     case 'ask':
       sessionOf(ledger, event.session).asked.push(event.what);
       break;
@@ -115,8 +119,7 @@ function enter(ledger: Ledger, { session: key, agent, root, look: { time } }: Ca
     ...lists,
   });
   if (PROTOCOLS[agent].alsoRuns) session.agent = agent;
-  session.activeAt = time;
-  return session;
+  return Object.assign(session, { activeAt: time, isGone: false });
 }
 
 /** Whether another installation of the hook has fired for this very start or stop. */
@@ -133,6 +136,7 @@ function echo(ledger: Ledger, session: Session, call: Call, again: Next): Next {
 function start(ledger: Ledger, event: Event & { type: 'start' }): Next {
   const { session: key, agent, hook, firedAt, root, prompt, isWakeUp, look } = event;
   const activeAt = Math.max(ledger.sessions[key]?.activeAt ?? 0, look.conduct[key]?.grewAt ?? 0);
+  const wasOver = isStale({ activeAt, isGone: look.gone.includes(key) }, look.time);
   const session = enter(ledger, event);
   const advice = session.round?.reply?.context;
   const brief = (): Next => {
@@ -146,7 +150,7 @@ function start(ledger: Ledger, event: Event & { type: 'start' }): Next {
 
   // A work tree in which a session starts is that session's, whoever seemed to have made it.
   const places = look.places.map((place) => ({ ...place, isNew: place.isNew && place.root !== root }));
-  const goesOn = isWakeUp ? isOpen(session) : session.phase === 'waiting' && !isStale({ activeAt }, look.time);
+  const goesOn = isWakeUp ? isOpen(session) : session.phase === 'waiting' && !wasOver;
   if (goesOn || (!isOpen(session) && !isWakeUp)) attribute(ledger, { ...look, places }, key);
   else interrupt(ledger, key, { ...look, places });
   for (const other of Object.values(ledger.sessions))

@@ -13,6 +13,7 @@ const part = z
   .int()
   .nonnegative()
   .lt(limits.bundleBytes / limits.bundlePartBytes, `is past the ${limits.bundleBytes} bytes that a bundle holds`);
+const sender = Slug.optional();
 const job = z.union([z.strictObject({ task_id: Slug }), z.strictObject({ trial: Slug })]);
 
 const Bundle = z.object({
@@ -49,7 +50,10 @@ export const bundleOperations = {
     route: 'PUT /v1/repositories/{name}/bundles/{digest}',
     input: z.strictObject({
       ...bundle,
-      commits: commits.describe('The commits that it is to be looked up by.'),
+      commits: commits.describe(
+        'The commits that it is to be looked up by, or the SHA-256 of each LFS file that its commit has under that name.',
+      ),
+      sender: sender.describe('A name for the clone that sends it.'),
       standalone: Bundle.shape.standalone.optional(),
     }),
     output: Bundle,
@@ -59,7 +63,11 @@ export const bundleOperations = {
     kind: 'command',
     route: 'DELETE /v1/repositories/{name}/bundles',
     roles: ['admin'],
-    input: z.strictObject({ name: Name, digest: Digest.optional().describe('Only this one.') }),
+    input: z.strictObject({
+      name: Name,
+      digest: Digest.optional().describe('Only this one.'),
+      sender: sender.describe('Only those of this clone.'),
+    }),
     output: z.object({ removed: z.int() }),
   },
   list_bundles: {

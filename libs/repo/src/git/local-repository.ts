@@ -50,7 +50,7 @@ export async function findLocal(address: string): Promise<LocalRepository | unde
   return { gitFolder, isPartial: packs.some((name) => name.endsWith('.promisor')), shallow };
 }
 
-export async function settingsOf({ gitFolder }: LocalRepository): Promise<LocalSettings> {
+export async function settingsOf({ gitFolder }: Pick<LocalRepository, 'gitFolder'>): Promise<LocalSettings> {
   const config = await readConfig('--file', join(gitFolder, 'config'));
   const remotes = [...new Set(['origin', ...subsectionsWith(config, 'remote', 'url')])]
     .flatMap((name) => config.get(`remote.${name}.url`) ?? [])

@@ -24,9 +24,17 @@ export interface Check extends Turn {
 }
 
 export async function checkTurn(turn: Turn): Promise<HookAnswer> {
+  const putAside: HookAnswer[] = [];
   const check: Check = {
     ...turn,
-    plan: () => planOf(turn),
+    async plan() {
+      const plan = await planOf(turn);
+      for (const { branch, edits } of plan.left) {
+        await turn.file.tell({ type: 'leave', edits: edits.map(({ id }) => id), branch });
+        putAside.push(say.leftOn(branch, edits.find(({ task }) => task)?.task as string));
+      }
+      return plan;
+    },
     async record(edits, outcome) {
       if (edits.length > 0) await turn.file.tell({ type: 'outcome', edits: edits.map(({ id }) => id), outcome });
     },
@@ -44,7 +52,7 @@ export async function checkTurn(turn: Turn): Promise<HookAnswer> {
     if (task) answers.push(say.leftAsItWas(task));
     else await check.record(claim.edits, 'paused');
   }
-  return say.together(answers);
+  return say.together([...answers, ...putAside]);
 }
 
 async function planOf({ file, session, summary }: Turn): Promise<Plan> {
@@ -60,6 +68,6 @@ async function planOf({ file, session, summary }: Turn): Promise<Plan> {
   } catch (error) {
     // A version that git has pruned would otherwise fail every later stop too.
     if (!(error instanceof GitError)) throw error;
-    return { claims: [], undone: [], lost: editsOf(ledger, session).filter(isOwed) };
+    return { claims: [], undone: [], left: [], lost: editsOf(ledger, session).filter(isOwed) };
   }
 }

@@ -67,8 +67,7 @@ export async function chooseUrl(
 /** What the checks go without, if the verifier does not read the folder. */
 export function describeLoss({ url, reads }: Choice, hasHistory: boolean): string | undefined {
   if (reads === 'folder') return undefined;
-  const lost = 'lent files, nor submodule commits and LFS files that are not pushed';
   return reads === 'remote'
-    ? `The verifier fetches from ${url}, and the hook sends what is not pushed there. Checks have no ${lost}, and only the tags that are.`
-    : `The verifier can read neither this folder nor a remote, so the hook sends it all. Checks have no ${hasHistory ? '' : 'history, '}tags or ${lost}.`;
+    ? `The verifier fetches from ${url}, and the hook sends what is not pushed there. Checks have no lent files, and only the tags that are.`
+    : `The verifier can read neither this folder nor a remote, so the hook sends it all. Checks have no ${hasHistory ? '' : 'history, '}tags or lent files.`;
 }

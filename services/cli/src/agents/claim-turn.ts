@@ -1,6 +1,7 @@
 import { HOOK_SECONDS, type HookAnswer } from '@countersign/agents/hook-protocol';
 import { type Claim, isDue, type Plan } from '@countersign/agents/turns/claims';
 import { type Edit, editsOf, isOwed, type Session, sessionOf } from '@countersign/agents/turns/ledger';
+import { sendsBack } from '@countersign/agents/turns/sharing';
 import type { Client } from '@countersign/client/client';
 import { isSentBack } from '@countersign/client/send-back';
 import { Problem } from '@countersign/contracts/problem';
@@ -71,7 +72,7 @@ const isUndecided = (task: Task): boolean =>
 
 /** Brings the ledger in line with what has become of the session's tasks, and answers with those that are still open. */
 async function followUp(desk: Desk): Promise<{ open: Map<string, Task>; answers: HookAnswer[]; hasNews: boolean }> {
-  const all = editsOf(desk.file.read().ledger, desk.session);
+  const all = editsOf(desk.file.read().ledger, desk.session).filter(({ leftOn }) => !leftOn);
   const found = { open: new Map<string, Task>(), answers: [] as HookAnswer[], hasNews: false };
   for (const task_id of new Set(all.flatMap(({ task }) => task ?? []))) {
     const task = await desk.maker.call('get_task', { task_id }).then(
@@ -106,13 +107,13 @@ async function isAnswerTo({ file, state }: Desk, task: Task, { edits, tree }: Cl
 }
 
 async function claimOne(desk: Desk, claim: Claim, open: Task | undefined): Promise<HookAnswer> {
-  const { file, project, person, maker, summary, state } = desk;
+  const { file, maker, summary, state } = desk;
   if (open && (await isAnswerTo(desk, open, claim))) return conclude(desk, open, claim);
   const { task_id, base } = await (open ? rebase(desk, open, claim) : create(desk, claim));
   const commit = await file.snapshots.commit(claim.tree, [base], 'The agent’s changes');
   // This is written first, so that the stop after a killed hook takes up the claim and does not repeat it.
   await file.tell({ type: 'claim', edits: claim.edits.map(({ id }) => id), task: task_id, commit });
-  await file.snapshots.send(person, project.repository, commit);
+  await send(desk, claim, commit);
   try {
     const claimed = await maker.call('claim_done', { task_id, summary: summaryOf(summary), commit, ...state.fields });
     return await conclude(desk, await follow(desk, claimed), claim);
@@ -131,14 +132,18 @@ async function isFirstTime({ file, session, state }: Desk, what: string): Promis
   return true;
 }
 
+const send = ({ file, person, project, tree }: Desk, { site }: Claim, commit: string): Promise<boolean> =>
+  file.snapshots.send(person, project.repository, commit, site.root ?? tree.root);
+
 /** Where the agent has committed its work, the base is as a rule the commit from which it started. */
-async function sendBase({ file: { snapshots }, project, person }: Desk, claim: Claim): Promise<string> {
+async function sendBase(desk: Desk, claim: Claim): Promise<string> {
+  const { snapshots } = desk.file;
   const { tree, head } = claim.base;
   const list = ['rev-list', `--max-count=${BASES_SOUGHT}`, '--no-commit-header', '--format=%T %H'];
   const history = head && head.tree !== tree ? await snapshots.ask([...list, head.commit]) : undefined;
   const commit = RegExp(`^${tree} (.+)`, 'm').exec(history ?? '')?.[1];
   const base = await snapshots.commitOf(commit ? { tree, head: { commit, tree } } : claim.base);
-  await snapshots.send(person, project.repository, base);
+  await send(desk, claim, base);
   return base;
 }
 
@@ -164,8 +169,11 @@ async function rebase(desk: Desk, task: Task, claim: Claim): Promise<{ task_id: 
     await desk.person.call('cancel_task', { task_id, reason: 'The request has changed since the last claim.' });
     return create(desk, claim);
   }
-  if (repository?.base && (await desk.file.snapshots.treeOf(repository.base)) === claim.base.tree)
+  if (repository?.base && (await desk.file.snapshots.treeOf(repository.base)) === claim.base.tree) {
+    // The server may since have dropped a bundle with one of its submodules or LFS files.
+    await send(desk, claim, repository.base);
     return { task_id, base: repository.base };
+  }
   const reason = 'Someone else changed the files since the last claim.';
   if (status === 'awaiting_approval') {
     // A new base would have the held claim judged again, and struck for not descending from it.
@@ -180,10 +188,10 @@ async function rebase(desk: Desk, task: Task, claim: Claim): Promise<{ task_id: 
 
 async function conclude(desk: Desk, task: Task, { edits, site, tree }: Claim): Promise<HookAnswer> {
   const place = site.root === desk.tree.root ? '' : ` ${placeName(site.root ?? site.branch ?? '')}`;
-  // A session that may not have made the edits is not sent to mend them.
-  const isOwn = !edits.some(({ isInherited }) => isInherited);
-  if (isOwn && isSentBack(task) && (await isFirstTime(desk, `held ${task.id} ${task.claims.length}`)))
-    return say.sentBack(task, place);
+  const goesBack = sendsBack(desk.state, edits);
+  const isShared = goesBack !== 'yes';
+  if (goesBack !== 'no' && isSentBack(task) && (await isFirstTime(desk, `held ${task.id} ${task.claims.length}`)))
+    return say.sentBack(task, place, isShared);
   if (task.status === 'verified' || task.status === 'awaiting_approval') {
     await desk.record(edits, task.status === 'verified' ? 'settled' : 'held');
     return say.passed(task, tree === site.files.tree ? place : `${place} apart from another session’s unfinished work`);
@@ -192,9 +200,9 @@ async function conclude(desk: Desk, task: Task, { edits, site, tree }: Claim): P
   // The person resolves an escalation on the server, so each stop must ask it again.
   if (task.status === 'escalated') return say.escalated(task);
   const explained = await explainOutcome(desk.maker, task);
-  if (isOwn) {
+  if (goesBack !== 'no') {
     await desk.record(edits, 'rejected');
-    return say.rejected(explained, place);
+    return say.rejected(explained, place, isShared);
   }
   const reason = 'It is not known which session made the changes.';
   await desk.person.call('cancel_task', { task_id: task.id, reason });

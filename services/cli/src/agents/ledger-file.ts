@@ -3,12 +3,13 @@ import { join } from 'node:path';
 import { HOOK_SECONDS, type HookEvent } from '@countersign/agents/hook-protocol';
 import type { AgentName } from '@countersign/agents/names';
 import type { Look } from '@countersign/agents/turns/attribute';
-import type { Site } from '@countersign/agents/turns/claims';
+import { shelvedAmong, type Site } from '@countersign/agents/turns/claims';
 import { emptyLedger, isOpen, type Ledger } from '@countersign/agents/turns/ledger';
 import { type Event, type Next, step } from '@countersign/agents/turns/step';
 import { readPrivateJson, writePrivateJson } from '@countersign/local/private-file';
 import type { WorkTree } from '@countersign/repo/git/work-tree';
 import { lock } from 'proper-lockfile';
+import { type AgentProcess, findAgentProcess, hasEnded } from './agent-process';
 import { GitTrees } from './git-trees';
 import { dataFolder, type DataOptions, keyOf, projectFolder } from './project';
 import { conductOf, sizesOf, type Transcript } from './read-transcript';
@@ -19,7 +20,13 @@ import { type Seen, Survey } from './survey';
 interface Stored {
   ledger: Ledger;
   seen?: Seen;
-  transcripts: Record<string, Transcript>;
+  transcripts: Record<string, Transcript & { process?: AgentProcess }>;
+}
+
+interface Firing {
+  key: string;
+  agent: AgentName;
+  input: HookEvent;
 }
 
 const RETRY_MS = 50;
@@ -115,7 +122,7 @@ export class LedgerFile {
   }
 
   /** Looks at the repository for the session whose hook this is, and tells the ledger the event that is made of that. */
-  lookAndTell(key: string, input: HookEvent, eventOf: (look: Look) => Event, mayOwn: boolean): Promise<Next> {
+  lookAndTell({ key, agent, input }: Firing, eventOf: (look: Look) => Event, mayOwn: boolean): Promise<Next> {
     return locked(this.file, async () => {
       const stored = this.read();
       const { ledger, transcripts } = stored;
@@ -128,6 +135,10 @@ export class LedgerFile {
 
       const own = (transcripts[key] ??= { cwd: this.root, atStart: {}, atLastLook: {} });
       Object.assign(own, { path: input.transcript ?? own.path, cwd: input.cwd ?? own.cwd });
+      const gone = Object.entries(transcripts).flatMap(([each, { process }]) =>
+        process && hasEnded(process) ? each : [],
+      );
+      if (!mayOwn || gone.includes(key)) own.process = await findAgentProcess(agent);
       if (!input.isWakeUp) own.turnText = input.turnText;
       const conduct: Look['conduct'] = {};
       for (const each of new Set([...suspects, key])) {
@@ -137,7 +148,8 @@ export class LedgerFile {
         conduct[each] = conductOf(transcript, sizes, places.length > 0);
         transcript.atLastLook = sizes;
       }
-      const look = { time: survey.time, places, branches: survey.movedBranches, conduct };
+      const shelved = shelvedAmong(this.sites).map(({ branch }) => branch);
+      const look = { time: survey.time, places, branches: survey.movedBranches, shelved, gone, conduct };
       return this.save({ ...stored, seen: survey.seen }, eventOf(look));
     });
   }

@@ -1,8 +1,10 @@
+import { hash } from 'node:crypto';
 import { existsSync, lstatSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join, relative, sep } from 'node:path';
 import type { HookAnswer } from '@countersign/agents/hook-protocol';
+import { jsonOf } from '@countersign/agents/presets';
 import { UnusableClone } from '@countersign/repo/git/git';
-import { usersGit } from '@countersign/repo/git/work-tree';
+import type { Untracked } from '@countersign/repo/git/snapshot';
 import { isTestPath } from '@countersign/repo/paths/names';
 import { inMiB, largestOf, MiB } from './file-sizes';
 
@@ -26,6 +28,8 @@ interface File {
   stamp: string;
 }
 
+const FOLDER = 'dependencies or a cache';
+
 /** A test's made-up credentials are part of the work. */
 const holdsCredentials = (root: string, path: string): boolean =>
   CREDENTIALS.some(
@@ -44,45 +48,67 @@ function measure(root: string, path: string): (File & { bytes: number }) | undef
   return { path, bytes, why, stamp: `${bytes} ${mtimeMs}` };
 }
 
+function stampOf(root: string, paths: string[]): string {
+  const stats = paths.flatMap((path) => lstatSync(join(root, path), { throwIfNoEntry: false }) ?? []);
+  return hash('sha256', stats.map(({ size, mtimeMs }) => `${size} ${mtimeMs}`).join());
+}
+
+function describe(files: File[]): string | undefined {
+  if (files.length === 0) return undefined;
+  const named = files.slice(0, NAMED).map(({ path, why }) => `${path} (${why})`);
+  const more = files.length > NAMED ? ` and ${files.length - NAMED} more` : '';
+  return `Left out, and so unchecked: ${named.join(', ')}${more}. Ignore such a file, or \`git add\` it to have it sent.`;
+}
+
 /** The untracked files of one work tree that are neither stored nor sent, and what the person is told of them. */
 export class LeftOut {
   readonly files: File[] = [];
+  private readonly folders: File[] = [];
 
   constructor(private readonly top: string) {}
 
-  /** Picks among files that HEAD lacks, in the work tree or a repository inside it. One that git was told to add is taken. */
-  async choose(root: string, untracked: string[]): Promise<string[]> {
-    const found = untracked.flatMap((path) => measure(root, path) ?? []);
-    const added = found.some(({ why }) => why) ? (await usersGit(['ls-files', '-z'], root)).split('\0') : [];
-    const left = found.filter(({ path, why }) => why && !added.includes(path));
-    const taken = found.filter((file) => !left.includes(file));
+  /** Picks among the files of the work tree, or of a repository inside it. */
+  choose(root: string, { files, folders }: Untracked): string[] {
+    const found = files.flatMap((path) => measure(root, path) ?? []);
+    const left = found.filter(({ why }) => why);
+    const taken = found.filter(({ why }) => !why);
     if (taken.reduce((sum, { bytes }) => sum + bytes, 0) > TOTAL_BYTES) {
       throw new UnusableClone(
         `The untracked files are more than ${inMiB(TOTAL_BYTES)}. ${largestOf(taken)} Have git ignore what is no part of the work.`,
       );
     }
-    for (const { path, why, stamp } of left)
-      this.files.push({ path: relative(this.top, join(root, path)).replaceAll(sep, '/'), why, stamp });
+    const fromTop = (path: string): string => relative(this.top, join(root, path)).replaceAll(sep, '/');
+    for (const { path, why, stamp } of left) this.files.push({ path: fromTop(path), why, stamp });
+    for (const [path, inside] of folders)
+      this.folders.push({ path: `${fromTop(path)}/`, why: FOLDER, stamp: stampOf(root, inside) });
     return left.map(({ path }) => path);
   }
 
   describe(): string | undefined {
-    if (this.files.length === 0) return undefined;
-    const named = this.files.slice(0, NAMED).map(({ path, why }) => `${path} (${why})`);
-    const more = this.files.length > NAMED ? ` and ${this.files.length - NAMED} more` : '';
-    return `Left out, and so unchecked: ${named.join(', ')}${more}. Ignore such a file, or \`git add\` it to have it sent.`;
+    return describe(this.files);
   }
 
-  /** Adds them to any answer about the work, and to a silence if one has changed since `record` was last written. */
+  /**
+   * Adds the files to any answer about the work. A folder is added, and a silence broken, only for what has changed
+   * since `record` was last written.
+   */
   mention(answer: HookAnswer, moment: 'start' | 'stop', record: string): HookAnswer {
-    const sentence = this.describe();
-    if (!sentence) return answer;
-    const stamps = JSON.stringify(this.files);
-    const before = existsSync(record) ? readFileSync(record, 'utf8') : undefined;
-    if (moment === 'stop' || before === undefined) writeFileSync(record, stamps);
+    const all = [...this.files, ...this.folders];
+    // A second hook for the same moment may be writing it.
+    const before = (existsSync(record) ? jsonOf(readFileSync(record, 'utf8')) : undefined) as File[] | undefined;
+    if (moment === 'stop' || !before) writeFileSync(record, JSON.stringify(all));
     if (moment === 'start') return answer;
+    const isChanged = ({ path, stamp }: File): boolean =>
+      !before?.some((was) => was.path === path && was.stamp === stamp);
+    const isDeleted = ({ path }: File): boolean => !existsSync(join(this.top, path));
+    const others = [
+      ...this.folders.filter(isChanged),
+      ...(before ?? []).filter(isDeleted).map((file) => ({ ...file, why: 'deleted' })),
+    ];
+    const sentence = describe([...this.files, ...others]);
+    if (!sentence) return answer;
     if (answer.block) return { ...answer, block: `${answer.block}\n${sentence}` };
     if (answer.tell) return { ...answer, tell: `${answer.tell} ${sentence}` };
-    return before === stamps ? answer : { ...answer, tell: sentence };
+    return others.length > 0 || this.files.some(isChanged) ? { ...answer, tell: sentence } : answer;
   }
 }

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Input } from '@countersign/contracts/operations';
 import { findWorkTree, type WorkTree } from '@countersign/repo/git/work-tree';
@@ -35,6 +36,9 @@ export const keyOf = (path: string): string => hash('sha256', path).slice(0, 16)
 
 export const projectFolder = (options: DataOptions, { gitFolder }: WorkTree): string =>
   join(dataFolder(options), 'projects', keyOf(gitFolder));
+
+/** What a clone's bundles are known by, since a team's clones share a repository on the server. */
+export const senderOf = (projectFolder: string): string => keyOf(`${hostname()} ${projectFolder}`);
 
 export const projectFile = (options: DataOptions, tree: WorkTree): string =>
   join(projectFolder(options, tree), 'project.json');

@@ -6,6 +6,9 @@ const ENTRIES = 300;
 /** Entries of one second can be alike, so a place in the log is known by several in a row. */
 const MARK_ENTRIES = 3;
 
+/** The entries for a new commit, as against those that go to one which was there. */
+const MAKES = /^(?:commit|cherry-pick|am)\b|^[^:]*(?:\((?:pick|reword|edit|squash|fixup|continue)\):|: Merge made)/;
+
 interface Entry {
   line: string;
   commit: string;
@@ -62,9 +65,15 @@ export class Reflog {
   async moves(count: number): Promise<Move[]> {
     const moves = this.entries.slice(0, count).map(async ({ commit: to, other, message }): Promise<Move> => {
       const isCommit = /^(?:commit(?: \((?:initial|amend|merge)\))?|revert):/.test(message);
-      if (!isCommit) return { kind: message.startsWith('reset:') ? 'reset' : 'other', to };
+      if (!isCommit)
+        return { kind: message.startsWith('reset:') ? 'reset' : 'other', to, isMaking: MAKES.test(message) };
       const isMerge = other && message.startsWith('commit (merge)');
-      return { kind: 'commit', to, merged: isMerge ? await pathsMerged(this.snapshots, `${to}^`, other) : [] };
+      return {
+        kind: 'commit',
+        to,
+        isMaking: true,
+        merged: isMerge ? await pathsMerged(this.snapshots, `${to}^`, other) : [],
+      };
     });
     return (await Promise.all(moves)).reverse();
   }

@@ -56,7 +56,7 @@ export async function planRepository(
   const name = existing?.name ?? (isTaken ? `${plain}-${keyOf(url).slice(0, 6)}` : plain);
   const commit = await snapshots.commitOf(now);
   // The first bundle is the largest, so it is sent even without a trial, and not while an agent waits.
-  const send = (): Promise<boolean> => snapshots.send(client, name, commit);
+  const send = (): Promise<boolean> => snapshots.send(client, name, commit, root);
 
   const environment = environmentIn(options);
   const isAsked = options.try || options.test || options.setup !== undefined || Object.keys(environment).length > 0;

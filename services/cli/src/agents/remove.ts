@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type AgentName, AGENTS } from '@countersign/agents/names';
+import type { Client } from '@countersign/client/client';
 import { Problem } from '@countersign/contracts/problem';
 import { tokenId } from '@countersign/contracts/token';
 import { isForbidden, isServed, stopServer } from '@countersign/local/background';
@@ -11,7 +12,15 @@ import { UsageError } from '../errors';
 import { startInBackground } from '../local/start-in-background';
 import { type OutputOptions, print } from '../output';
 import { isConfigured } from './git-settings';
-import { dataFolder, type DataOptions, type Identity, type Project, projectFile, projectFolder } from './project';
+import {
+  dataFolder,
+  type DataOptions,
+  type Identity,
+  type Project,
+  projectFile,
+  projectFolder,
+  senderOf,
+} from './project';
 import { withServer } from './project-server';
 import { removeConfig } from './remove-config';
 import { setOwnReviewer } from './review';
@@ -41,7 +50,7 @@ export async function remove(tree: WorkTree, options: RemoveOptions): Promise<vo
   if (isWhole) rmSync(projectFolder(options, tree), { recursive: true, force: true });
   else if (project) writePrivateJson(projectFile(options, tree), { ...project, agents: Object.fromEntries(kept) });
   // A server that has gone for good must not keep the rest from being undone.
-  if (project) await revoke(project, leaving, options);
+  if (project) await withdraw(project, leaving, isWhole ? senderOf(projectFolder(options, tree)) : undefined, options);
 
   const isIdle = isWhole && others.length === 0 && project?.local && (await isServed(dataFolder(options)));
   const summary = { changed, revoked: leaving.map(({ name }) => name) };
@@ -49,6 +58,7 @@ export async function remove(tree: WorkTree, options: RemoveOptions): Promise<vo
     [
       changed.length > 0 ? `Took Countersign out of ${changed.join(', ')}.` : 'No file had anything of Countersign’s.',
       ...(leaving.length > 0 ? [`Revoked the tokens of ${summary.revoked.join(' and ')}. The record is kept.`] : []),
+      ...(project && isWhole ? ['Deleted the snapshots of your files, and the bundles that were sent of them.'] : []),
       ...(isIdle ? ['No other repository uses the local server. `countersign down` stops it.'] : []),
     ].join('\n'),
   );
@@ -62,23 +72,31 @@ function otherProjects(tree: WorkTree, options: DataOptions): Project[] {
     .flatMap((file) => readPrivateJson<Project>(file) ?? []);
 }
 
-/** A local server that the person had stopped runs just for this. */
-async function revoke(project: Project, identities: Identity[], options: DataOptions): Promise<void> {
+/** Deletes the bundles of `sender`, and revokes the tokens. A local server that the person had stopped runs just for this. */
+async function withdraw(
+  project: Project,
+  identities: Identity[],
+  sender: string | undefined,
+  options: DataOptions,
+): Promise<void> {
   const data = dataFolder(options);
   const wasStopped = project.local && isForbidden(data) && !(await isServed(data));
   try {
     const { url } = await (wasStopped ? startInBackground(data) : withServer(project, options));
-    for (const { token } of identities)
-      await withClient((client) => client.call('revoke_token', { token_id: tokenId(token) }), { url, token }).catch(
-        (error: unknown) => {
-          if (!(error instanceof Problem && error.code === 'E_UNAUTHENTICATED')) throw error;
-        },
-      );
+    const as = ({ token }: Identity, work: (client: Client) => Promise<unknown>): Promise<unknown> =>
+      withClient(work, { url, token }).catch((error: unknown) => {
+        if (!(error instanceof Problem && error.code === 'E_UNAUTHENTICATED')) throw error;
+      });
+    if (sender)
+      await as(project.person, (client) => client.call('remove_bundles', { name: project.repository, sender }));
+    for (const each of identities)
+      await as(each, (client) => client.call('revoke_token', { token_id: tokenId(each.token) }));
   } catch (cause) {
     const lines = [
       `Everything is undone here, but the tokens could not be revoked: ${(cause as Error).message}`,
       'An admin can do that with:',
       ...identities.map(({ token }) => `  countersign actor revoke ${tokenId(token)}`),
+      ...(sender ? ['The bundles that this clone sent are deleted after 30 days.'] : []),
     ];
     throw new UsageError(lines.join('\n'), { cause });
   } finally {

@@ -1,18 +1,13 @@
-import { hash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Client } from '@countersign/client/client';
-import { limits } from '@countersign/contracts/limits';
-import type { Output } from '@countersign/contracts/operations';
 import { orNothing } from '@countersign/repo/git/git';
+import type { BundlePost } from './bundle-post';
 import { type Contents, contentsOf, makeBundle, tooLarge } from './make-bundle';
 import type { SnapshotStore } from './snapshot-store';
-import { refsAt, type UrlRefs } from './url-refs';
+import type { UrlRefs } from './url-refs';
 
 /** From this size, it pays to build on the last such bundle, which has the same uncommitted files. */
 const LARGE_BYTES = 256 * 1024;
-/** Half a megabyte takes this long at 10 KB a second. */
-const PATIENT = { timeoutSeconds: 75 };
 
 interface Made extends Contents {
   bundle: Buffer;
@@ -25,22 +20,21 @@ export class CommitSender {
 
   constructor(
     private readonly store: SnapshotStore,
-    private readonly client: Client,
-    private readonly name: string,
-    /** The URL that the pool was seen to read. */
-    private reached: string | undefined,
+    private readonly post: BundlePost,
+    private readonly refsAt: (url: string | undefined) => Promise<UrlRefs>,
   ) {
     this.lastLarge = join(store.scratch, 'last-large');
   }
 
   /** Answers whether a verifier must take the commit from a bundle. */
   async send(commit: string): Promise<boolean> {
-    this.refs = await refsAt(this.store.gitFolder, this.reached);
+    const { post } = this;
+    this.refs = await this.refsAt(post.reached);
     const { commits } = await contentsOf(this.store, commit, this.refs.lasting);
-    const { url, held, needs } = await this.find([commit, ...commits.slice(1)]);
+    const { url, held, needs } = await post.find([commit, ...commits.slice(1)]);
     // An admin has since given the repository another URL, of which nothing is known.
-    if (this.reached && url && url !== this.reached) {
-      this.reached = undefined;
+    if (post.reached && url && url !== post.reached) {
+      post.reached = undefined;
       return this.send(commit);
     }
     if (commits.length === 0) return false;
@@ -52,10 +46,6 @@ export class CommitSender {
     return true;
   }
 
-  private find(commits: string[]): Promise<Output<'find_bundled'>> {
-    return this.client.call('find_bundled', { name: this.name, commits: commits.slice(0, limits.listItems) });
-  }
-
   /** Those of these commits that the URL has lost, as by a rebase. Undefined if one of them is lost here too. */
   private async lostOf(needs: string[]): Promise<string[] | undefined> {
     if (needs.length === 0) return [];
@@ -65,21 +55,10 @@ export class CommitSender {
   }
 
   private async upload(commit: string, held: string[]): Promise<void> {
-    const { client, name } = this;
     const made = await this.smallest(commit, held);
     if (!made) return;
     const { bundle, commits } = made;
-    const digest = hash('sha256', bundle);
-    for (let part = 0; part * limits.bundlePartBytes < bundle.length; part++) {
-      const content = bundle.toString('base64', part * limits.bundlePartBytes, (part + 1) * limits.bundlePartBytes);
-      await client.call('send_bundle_part', { name, digest, part, content }, PATIENT);
-    }
-    const standalone = this.reached === undefined;
-    await client.call(
-      'finish_bundle',
-      { name, digest, commits: commits.slice(0, limits.listItems), standalone },
-      PATIENT,
-    );
+    await this.post.upload(bundle, commits);
     if (bundle.length > LARGE_BYTES) writeFileSync(this.lastLarge, commit);
   }
 
@@ -103,7 +82,7 @@ export class CommitSender {
   private async onLastLarge({ commits, requires }: Contents): Promise<Made | undefined> {
     const last = existsSync(this.lastLarge) && readFileSync(this.lastLarge, 'utf8');
     if (!last || commits.includes(last) || requires.includes(last)) return undefined;
-    const { held, needs } = await this.find([last]);
+    const { held, needs } = await this.post.find([last]);
     if (held.length === 0 || (await this.lostOf(needs))?.length !== 0) return undefined;
     const contents = { commits, requires: [...requires, last] };
     const bundle = await makeBundle(this.store, contents).catch(() => undefined);

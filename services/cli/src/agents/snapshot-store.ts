@@ -1,9 +1,12 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import { type GitOptions, orNothing, PACK } from '@countersign/repo/git/git';
-import { usersGit, usersGitBytes } from '@countersign/repo/git/work-tree';
+import { join } from 'node:path';
+import { type GitOptions, orNothing, PACK, UnusableClone } from '@countersign/repo/git/git';
+import { findWorkTree, usersGit, usersGitBytes } from '@countersign/repo/git/work-tree';
+import { LfsFiles } from './lfs-files';
+import { keyOf } from './project';
 
+const FOLDER = 'snapshots';
 const HOUR_MS = 3600_000;
 const DAY_MS = 24 * HOUR_MS;
 /** How far back a history is copied, so that it outlives a rebase or a deleted branch. */
@@ -44,6 +47,8 @@ function filesIn(folder: string): { name: string; path: string; ageMs: number }[
 export class SnapshotStore {
   /** What makes git write here. */
   readonly env: Record<string, string>;
+  /** One for the whole project, since git reads a submodule's files along with the rest. */
+  readonly lfs: LfsFiles;
   /** For files that only spare work, and are deleted after a month without use. */
   readonly scratch: string;
   /** It has an empty file for each commit and tree that is kept, which no two hooks can fight over. */
@@ -51,19 +56,28 @@ export class SnapshotStore {
   private readonly objects: string;
 
   private constructor(
+    private readonly projectFolder: string,
     readonly folder: string,
     readonly gitFolder: string,
   ) {
     this.objects = join(folder, 'objects');
     this.kept = join(folder, 'kept');
     this.scratch = join(folder, 'scratch');
-    this.env = { GIT_OBJECT_DIRECTORY: this.objects };
+    this.lfs = new LfsFiles(join(projectFolder, FOLDER, 'lfs'));
+    this.env = { ...this.lfs.env, GIT_OBJECT_DIRECTORY: this.objects };
   }
 
-  static async open(projectFolder: string, gitFolder: string): Promise<SnapshotStore> {
-    const store = new SnapshotStore(join(projectFolder, 'snapshots'), gitFolder);
+  static async open(projectFolder: string, gitFolder: string, name = FOLDER): Promise<SnapshotStore> {
+    const store = new SnapshotStore(projectFolder, join(projectFolder, name), gitFolder);
     if (!existsSync(join(store.folder, 'HEAD'))) await store.create();
     return store;
+  }
+
+  /** The store of a submodule or another repository inside a work tree. */
+  async inner(root: string): Promise<SnapshotStore> {
+    const gitFolder = (await findWorkTree(root))?.gitFolder;
+    if (!gitFolder) throw new UnusableClone(`Git cannot read the repository in ${root}.`);
+    return SnapshotStore.open(this.projectFolder, gitFolder, join(FOLDER, 'inner', keyOf(gitFolder)));
   }
 
   git(args: string[], options: GitOptions = {}): Promise<string> {
@@ -86,6 +100,7 @@ export class SnapshotStore {
       );
     }
     this.mark(ids);
+    await this.lfs.clear(this.gitFolder);
   }
 
   /** For what was made here out of what is kept, and so needs no copy. */
@@ -141,10 +156,10 @@ export class SnapshotStore {
   }
 
   /** Every id in the project's own files, so that what a ledger remembers is kept however old it is. */
-  private named(folder = dirname(this.folder)): string[] {
+  private named(folder = this.projectFolder): string[] {
     return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
       const path = join(folder, entry.name);
-      if (entry.isDirectory()) return path === this.folder ? [] : this.named(path);
+      if (entry.isDirectory()) return entry.name === FOLDER ? [] : this.named(path);
       const isRecord = entry.name.endsWith('.json') && existsSync(path);
       return (isRecord && readFileSync(path, 'utf8').match(/\b(?:[0-9a-f]{40}|[0-9a-f]{64})\b/g)) || [];
     });

@@ -143,6 +143,27 @@ it('leaves out untracked credentials and large files, and says so whenever it ma
   await expect(snapshots.take(shop.root)).rejects.toThrow('more than 250 MiB. The largest are data/3.bin (20 MiB),');
 });
 
+it('names a folder of dependencies or a cache only when it has changed, and a left-out file that is gone', async () => {
+  const shop = await setUp();
+  const snapshots = await shop.open();
+  async function turn(work: () => void) {
+    await snapshots.take(shop.root);
+    snapshots.withLeftOut({}, 'start');
+    work();
+    await snapshots.take(shop.root);
+    return snapshots.withLeftOut({}, 'stop').tell;
+  }
+  shop.write('node_modules/a/index.js', 'one\n');
+  expect(await turn(() => ['lib/CACHEDIR.TAG', 'lib/a.js'].forEach((path) => shop.write(path, '')))).toContain(
+    'unchecked: lib/ (dependencies or a cache).',
+  );
+  expect(snapshots.withLeftOut({ tell: 'verified.' }, 'stop')).toEqual({ tell: 'verified.' });
+  shop.write('.env', 'A=1\n');
+  const told = await turn(() => shop.write('node_modules/a/index.js', 'longer\n'));
+  expect(told).toContain('unchecked: .env (credentials), node_modules/ (dependencies or a cache).');
+  expect(await turn(() => rmSync(join(shop.root, '.env')))).toContain('unchecked: .env (deleted).');
+});
+
 it.each([
   ['git@example.test:Team/shop.git', 'https://example.test/team/shop', true],
   ['ssh://git@example.test:22/team/shop.git/', 'https://example.test/team/shop.git', true],

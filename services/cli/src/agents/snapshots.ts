@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { copyFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { HookAnswer } from '@countersign/agents/hook-protocol';
 import type { Client } from '@countersign/client/client';
 import { limits } from '@countersign/contracts/limits';
@@ -9,9 +9,10 @@ import { readPrivateJson, writePrivateJson } from '@countersign/local/private-fi
 import { type GitOptions, orNothing, TIMELESS } from '@countersign/repo/git/git';
 import { type Snapshot, snapshot } from '@countersign/repo/git/snapshot';
 import { commitTree, replay, type WorkTree } from '@countersign/repo/git/work-tree';
+import { BundlePost } from './bundle-post';
 import { LeftOut } from './left-out';
-import { keyOf } from './project';
-import { CommitSender } from './send-commit';
+import { keyOf, senderOf } from './project';
+import { sendWhole } from './send-whole';
 import { SnapshotStore } from './snapshot-store';
 import { folderUrlOf } from './url-refs';
 
@@ -52,10 +53,10 @@ export class Snapshots {
     try {
       copyIndex(index, own);
       const taken = await snapshot(root, own, {
-        env: this.store.env,
+        env: this.store.lfs.env,
+        storeOf: async (at) => (at === root ? this.store : this.store.inner(at)),
         leaveOut: (...found) => leftOut.choose(...found),
       });
-      await this.store.keep([taken.tree, ...(taken.head ? [taken.head.commit] : [])]);
       this.leftOut.set(root, leftOut);
       // Windows refuses while another hook copies it, and that one's index will do as well.
       await rename(own, index).catch(() => {});
@@ -105,11 +106,13 @@ export class Snapshots {
   }
 
   /**
-   * Lets the server's verifiers have `commit` and its ancestors, and answers whether that took a bundle. Call it before a
-   * task, a base or a claim names one. The server takes bundles from the person, and not from an agent.
+   * Lets the server's verifiers check out `commit`, a commit of the work tree at `root`, and answers whether that takes a
+   * bundle. Call it before a task, a base or a claim names one.
+   * The server takes bundles from the person, and not from an agent.
    */
-  send(person: Client, repository: string, commit: string): Promise<boolean> {
-    return new CommitSender(this.store, person, repository, this.route().reached).send(commit);
+  send(person: Client, repository: string, commit: string, root: string): Promise<boolean> {
+    const post = new BundlePost(person, repository, senderOf(dirname(this.routeFile)), this.route().reached);
+    return sendWhole(this.store, post, commit, root);
   }
 
   /** Notes the URL that the pool can read, if there is one. Answers whether checks will have the history. */

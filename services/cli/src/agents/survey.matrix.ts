@@ -11,6 +11,8 @@ import { Snapshots } from './snapshots';
 import { type Seen, Survey } from './survey';
 
 const FIRST = `git init -qb main; seq 9 > a; save; git checkout -qb team; echo team >> a; save; git checkout -q main`;
+/** A teammate's clone, whose branch changes the last line of `a` twice. */
+const THEIRS = `${FIRST}; git clone -q . ../theirs; (cd ../theirs; git checkout -qb fix; echo one >> a; save; sed -i s/one/two/ a; save)`;
 const EXPIRE = 'git reflog expire --expire=now --all; git gc -q --prune=now';
 const SAVE = 'save() { git add -A; git commit -qm Change "$@"; }';
 
@@ -30,7 +32,7 @@ async function turn(before: string, during: string) {
   const snapshots = await Snapshots.open(join(folder, 'data'), { root, gitFolder: join(root, '.git') });
   const look = (last?: Seen) => Survey.take(snapshots, last, { root, watched: [], isSkipped: () => false });
   const call = { session: 'one', agent: 'claude', hook: '', firedAt: 1, root } as const;
-  const nothing = { time: 1, places: [], branches: [], conduct: {} };
+  const nothing = { time: 1, places: [], branches: [], shelved: [], gone: [], conduct: {} };
   const started = step(emptyLedger(), { type: 'start', ...call, isWakeUp: false, look: nothing }).ledger;
   const { seen } = await look();
   run(during);
@@ -60,6 +62,42 @@ it.each([
     [],
   ],
   ['rebases its commit', FIRST, 'sed -i 1s/1/new/ a; save; git rebase -q team', ['-1', '+new'], ['a']],
+  [
+    'squashes a branch that it fetches',
+    THEIRS,
+    'git fetch -q ../theirs fix:fix; git merge --squash fix; save',
+    [],
+    ['a'],
+  ],
+  [
+    'squashes what it fetches to no branch into a file that has changed, and goes on',
+    `${THEIRS}; sed -i 1s/1/old/ a; save`,
+    'git fetch -q ../theirs fix; git merge --squash FETCH_HEAD; save; sed -i 5s/5/new/ a',
+    ['-5', '+new'],
+    ['a'],
+  ],
+  [
+    'picks a commit without committing, and deletes its branch',
+    `${FIRST}; sed -i 1s/1/old/ a; save`,
+    'git cherry-pick -n team; git branch -D team',
+    [],
+    ['a'],
+  ],
+  [
+    'squashes its own branch after a rebase',
+    `${FIRST}; git branch own; echo old > c; save`,
+    'git checkout -q own; echo new > b; save; git rebase -q main; git checkout -q main; git merge --squash own',
+    ['+new'],
+    [],
+  ],
+  [
+    'edits tracked dependencies',
+    `${FIRST}; mkdir node_modules .venv; echo old > node_modules/b; echo old > .venv/c; save`,
+    'echo new >> node_modules/b; echo beside > node_modules/d; rm .venv/c',
+    ['-old', '+new', '+beside'],
+    [],
+  ],
+  ['adds an ignored file', `${FIRST}; echo b > .gitignore; save`, 'echo new > b; git add -f b', ['+new'], []],
   ['pulls under the person’s edit', `${FIRST}; sed -i 1s/1/old/ a`, 'git merge -q --autostash team', [], ['a']],
   ['stashes the person’s edit', `${FIRST}; echo old >> a`, 'git stash -q', [], ['a']],
   ['discards the person’s edit', `${FIRST}; echo old >> a`, 'git checkout -q a', ['-old'], []],

@@ -6,7 +6,8 @@ import type { Site } from '@countersign/agents/turns/claims';
 import { editsIn, type Interval } from '@countersign/agents/turns/edits';
 import type { Files } from '@countersign/agents/turns/trees';
 import { GitError } from '@countersign/repo/git/git';
-import { changesIn, GitTrees } from './git-trees';
+import { withBorrowed } from './borrowed';
+import { GitTrees } from './git-trees';
 import { pathsMerged, Reflog } from './reflog';
 import type { Snapshots } from './snapshots';
 
@@ -89,13 +90,13 @@ export class Survey {
       { files, branch, mark: reflog.mark() },
     ]);
     const tips = [...this.branches].map(([name, { head }]) => [name, head.commit.slice(0, TIP_LENGTH)]);
-    const made = [...(this.last?.made ?? []), ...this.made].slice(-BORROWED_COMMITS);
+    const made = [...new Set([...(this.last?.made ?? []), ...this.made])].slice(-BORROWED_COMMITS);
     return { time: this.time, workTrees: Object.fromEntries(workTrees), tips: Object.fromEntries(tips), made };
   }
 
   get sites(): Site[] {
     return [
-      ...this.workTrees.map(({ root, files }) => ({ root, files })),
+      ...this.workTrees.map(({ root, branch, files }) => ({ root, branch, files })),
       ...[...this.branches].map(([branch, files]) => ({ branch, files })),
     ];
   }
@@ -110,7 +111,10 @@ export class Survey {
     const live = await Promise.all(this.workTrees.map((workTree) => this.inWorkTree(workTree)));
     const known = new Set(live.flatMap(({ interval }) => interval.moves.map(({ to }) => to)));
     const gone = await Promise.all(this.movedBranches.map((name) => this.onBranch(name, known)));
-    const places = await Promise.all([...live, ...gone.flat()].map((found) => this.placeOf(found)));
+    const all = [...live, ...gone.flat()];
+    for (const { isMaking, to } of all.flatMap(({ interval }) => interval.moves))
+      if (isMaking && to) this.made.push(to.slice(0, TIP_LENGTH));
+    const places = await Promise.all(all.map((found) => this.placeOf(found)));
     return places.filter(
       ({ isNew, hasSwitched, edits, brought }) => isNew || hasSwitched || edits.length + brought.length > 0,
     );
@@ -164,15 +168,10 @@ export class Survey {
   }
 
   private async placeOf({ interval, ...place }: Found): Promise<Place> {
-    for (const { kind, to } of interval.moves) if (kind === 'commit' && to) this.made.push(to.slice(0, TIP_LENGTH));
     try {
       const { edits, brought } = await editsIn(new GitTrees(this.snapshots), interval);
-      const borrowed = edits.length > 0 ? await this.onOtherBranches(interval) : new Set();
-      return {
-        ...place,
-        edits: edits.map((edit) => ({ ...edit, isBorrowed: borrowed.has(`${edit.to} ${edit.path}`) })),
-        brought,
-      };
+      const others = edits.length > 0 ? await this.othersCommits(place.root, interval) : [];
+      return { ...place, edits: await withBorrowed(this.snapshots, edits, others), brought };
     } catch (error) {
       // A commit that was rewritten and pruned cannot be compared. The next survey starts afresh.
       if (!(error instanceof GitError)) throw error;
@@ -180,21 +179,17 @@ export class Survey {
     }
   }
 
-  /** The files that people committed on branches that neither moved nor were checked out here, as versions with paths. */
-  private async onOtherBranches({ before, after }: Interval): Promise<Set<string>> {
-    const own = [before.head?.commit ?? [], after.head?.commit ?? [], this.movedBranches, this.last?.made ?? []].flat();
-    const format = ['--no-show-signature', '--format=', '--raw', '-z', '--no-abbrev', '--no-renames'];
-    const commits = [
-      `--max-count=${BORROWED_COMMITS}`,
-      '--ignore-missing',
-      '--branches',
-      '--remotes',
-      '--not',
-      ...own,
-      '--',
-    ];
-    const changes = changesIn(await this.snapshots.run(['log', ...format, ...commits]));
-    return new Set(changes.filter(({ to }) => to).map(({ path, to }) => `${to} ${path}`));
+  /** The latest commits that were made in no turn, and are on other branches, also deleted ones, or were just fetched. */
+  private async othersCommits(root: string, { before, after }: Interval): Promise<string[]> {
+    const deleted = Object.entries(this.last?.tips ?? {}).flatMap(([name, tip]) =>
+      this.branches.has(name) ? [] : tip,
+    );
+    const own = [before.head?.commit ?? [], after.head?.commit ?? []].flat();
+    const revisions = ['--ignore-missing', '--branches', '--remotes', 'FETCH_HEAD', ...deleted, '--not', ...own, '--'];
+    const at = this.workTrees.find((each) => each.root === root)?.root;
+    const listing = await this.snapshots.ask(['rev-list', `--max-count=${BORROWED_COMMITS}`, ...revisions], at);
+    const made = new Set(this.seen.made);
+    return listing?.match(/\w+/g)?.filter((commit) => !made.has(commit.slice(0, TIP_LENGTH))) ?? [];
   }
 }
 

@@ -40,7 +40,7 @@ export async function takeTurn(moment: Moment, input: HookEvent, setting: Settin
     look,
   });
   const tell = (eventOf: (look: Look) => Event, mayOwn: boolean): Promise<Next> =>
-    file.lookAndTell(session, input, eventOf, mayOwn);
+    file.lookAndTell({ key: session, agent, input }, eventOf, mayOwn);
   function withLeftOut(answer: HookAnswer, at: 'start' | 'stop'): HookAnswer {
     const { leftOut } = file.snapshots;
     const roots = file.read().ledger.sessions[session]?.roots;

@@ -42,6 +42,10 @@ export const leftAsItWas = (task: string): HookAnswer => ({
   tell: `UNVERIFIED. The agent has changed nothing since its work was rejected. See: countersign show ${task}`,
 });
 
+export const leftOn = (branch: string, task: string): HookAnswer => ({
+  tell: `UNVERIFIED. The work of task ${task} was left ${placeName(branch)}. It is taken up again when that is checked out.`,
+});
+
 export const couldNotCheck = ({ message }: Error): HookAnswer => ({
   tell: `UNVERIFIED. The work could not be checked: ${message}`,
 });

@@ -1,4 +1,5 @@
-import { basename, dirname } from 'node:path';
+import { readFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { folderOf, hostOf } from '@countersign/repo/git/addresses';
 import { usersGit } from '@countersign/repo/git/work-tree';
@@ -31,6 +32,15 @@ export async function remotesOf(gitFolder: string): Promise<{ name: string; url:
   return [...lines]
     .map(([, name = '', url = '']) => ({ name, url: url.replace(/(?<=^https?:\/\/)[^/]*@/, '') }))
     .sort((a, b) => Number(b.name === 'origin') - Number(a.name === 'origin'));
+}
+
+/** A verifier that cannot read a submodule's folder asks its remote, so there are none for one that has no remote. */
+export async function refsOfSubmodule(gitFolder: string, readsFolder: boolean): Promise<UrlRefs | undefined> {
+  if (!readsFolder && (await remotesOf(gitFolder)).length === 0) return undefined;
+  // A shallow submodule was fetched by its commit's id, which leaves no ref.
+  const shallow = (await readFile(join(gitFolder, 'shallow'), 'utf8').catch(() => '')).match(/\w+/g) ?? [];
+  const all = readsFolder ? ['--all'] : ['--remotes', '--tags', ...shallow];
+  return { lasting: all, all };
 }
 
 export async function refsAt(gitFolder: string, url: string | undefined): Promise<UrlRefs> {

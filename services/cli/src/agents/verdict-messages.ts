@@ -12,10 +12,18 @@ const FINDINGS_BYTES = 8000;
 
 const outcome = (task: Task): string => excerpt(describeOutcome(task), FINDINGS_BYTES);
 
-export const rejected = (explained: string, place: string): HookAnswer => ({
+const ranOn = (place: string, isShared: boolean): string =>
+  isShared
+    ? `Countersign ran this repository’s checks on changes${place} of which it is not known whose they are`
+    : `Countersign ran this repository’s checks on your changes${place}`;
+
+const UNLESS_OTHERS = 'Another session was at work here too. If these changes are not yours, change nothing and stop.';
+
+export const rejected = (explained: string, place: string, isShared: boolean): HookAnswer => ({
   block: [
-    `Countersign ran this repository’s checks on your changes${place}, in a clean checkout, and they are not done.`,
+    `${ranOn(place, isShared)}, in a clean checkout, and they are not done.`,
     excerpt(explained, FINDINGS_BYTES),
+    ...(isShared ? [UNLESS_OTHERS] : []),
     'Fix the code, not the checks, and stop again: that is the next claim. If you cannot fix it, change nothing ' +
       'more and tell the user plainly what still fails.',
     HOW_TO_SAY,
@@ -25,7 +33,7 @@ export const rejected = (explained: string, place: string): HookAnswer => ({
 export const rejectedShared = (explained: string, place: string): HookAnswer => ({
   tell:
     `UNVERIFIED. Changes that were made${place} while several sessions were at work fail the checks. It is not known ` +
-    `whose they are, so no session was sent back.\n${excerpt(explained, FINDINGS_BYTES)}`,
+    `whose they are, and no session has mended them.\n${excerpt(explained, FINDINGS_BYTES)}`,
 });
 
 export const escalated = (task: Task): HookAnswer => ({
@@ -40,10 +48,11 @@ export const escalated = (task: Task): HookAnswer => ({
 const disclosed = ({ disclosures }: Task): string[] =>
   disclosures.map(({ code, detail }) => indent(`${code}: ${indent(detail).trimStart()}`));
 
-export const sentBack = (task: Task, place: string): HookAnswer => ({
+export const sentBack = (task: Task, place: string, isShared: boolean): HookAnswer => ({
   block: [
-    `Countersign ran this repository’s checks on your changes${place}, and cannot verify them yet:`,
+    `${ranOn(place, isShared)}, and cannot verify them yet:`,
     excerpt(disclosed(task).join('\n'), FINDINGS_BYTES),
+    ...(isShared ? [UNLESS_OTHERS] : []),
     describeSendBack(task, 'stop again: that is the next claim'),
   ].join('\n\n'),
 });
@@ -87,7 +96,7 @@ export function undecided(task: Task): HookAnswer {
 }
 
 export const withdrawn = ({ id }: Task): HookAnswer => ({
-  tell: `the changes that were not verified were taken back or left on another branch, so task ${id} is cancelled.`,
+  tell: `the changes that were not verified were taken back, stashed or written over, so task ${id} is cancelled.`,
 });
 
 const blocking = ({ details }: Problem): string => {

@@ -16,11 +16,12 @@ import type { Call } from '../log/submission';
 import { Writer } from '../log/writer';
 import {
   addPart,
+  bundledBytes,
   bundlesWith,
   discardParts,
   findBundled,
   finishBundle,
-  forgetOldBundles,
+  forgetBundles,
   partsOf,
   readPart,
   removeBundles,
@@ -33,7 +34,7 @@ const CLEAR_MS = 6 * 3600_000;
 /** Keeps git bundles for the verifiers. This service has no git, so it reads only their headers. */
 @Injectable()
 export class BundleHandlers implements OnApplicationBootstrap, OnModuleDestroy {
-  private readonly clearing = new Loop('clear-bundles', CLEAR_MS, () => forgetOldBundles(this.database));
+  private readonly clearing = new Loop('clear-bundles', CLEAR_MS, () => forgetBundles(this.database, '30 days'));
 
   constructor(
     private readonly database: Database,
@@ -61,21 +62,22 @@ export class BundleHandlers implements OnApplicationBootstrap, OnModuleDestroy {
     { caller }: Call,
   ): Promise<Output<'send_bundle_part'>> {
     await this.admit(caller, 'send_bundle_part', name);
-    const key = { repository: name, digest };
-    await addPart(this.database, key, part, Buffer.from(content, 'base64'));
+    const bytes = Buffer.from(content, 'base64');
+    await this.makeRoom(name, digest, bytes.length);
+    await addPart(this.database, { repository: name, digest }, part, bytes);
     return {};
   }
 
   @Handles('finish_bundle')
   async finish(
-    { name, digest, commits, standalone = false }: Parsed<'finish_bundle'>,
+    { name, digest, commits, standalone = false, sender }: Parsed<'finish_bundle'>,
     { caller }: Call,
   ): Promise<Bundle> {
     await this.admit(caller, 'finish_bundle', name);
     const key = { repository: name, digest };
     try {
       const bundle = { digest, standalone, ...(await inspect(partsOf(this.database, key), digest)) };
-      await finishBundle(this.database, key, bundle, commits);
+      await finishBundle(this.database, key, bundle, { commits, sender });
       return bundle;
     } catch (error) {
       if (error instanceof Problem) await discardParts(this.database, key);
@@ -84,9 +86,9 @@ export class BundleHandlers implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   @Handles('remove_bundles')
-  async remove({ name, digest }: Parsed<'remove_bundles'>, { caller }: Call): Promise<Output<'remove_bundles'>> {
-    await this.admit(caller, 'remove_bundles', name);
-    return { removed: await removeBundles(this.database, name, digest) };
+  async remove(input: Parsed<'remove_bundles'>, { caller }: Call): Promise<Output<'remove_bundles'>> {
+    await this.admit(caller, 'remove_bundles', input.name);
+    return { removed: await removeBundles(this.database, input) };
   }
 
   @Handles('list_bundles')
@@ -99,6 +101,21 @@ export class BundleHandlers implements OnApplicationBootstrap, OnModuleDestroy {
     const repository = await this.repositoryOf(job, poolOf(caller));
     const content = await readPart(this.database, { repository, digest }, part);
     return { content: content?.toString('base64') ?? notFound(`The bundle ${digest} has been removed.`) };
+  }
+
+  /** A hook sends again what it finds gone, so a full repository loses only what nothing has used lately. */
+  private async makeRoom(repository: string, digest: string, bytes: number): Promise<void> {
+    const fits = async (): Promise<boolean> =>
+      (await bundledBytes(this.database, repository)) + bytes <= limits.repositoryBundleBytes;
+    if (await fits()) return;
+    await forgetBundles(this.database, '1 hour', repository);
+    if (await fits()) return;
+    await discardParts(this.database, { repository, digest });
+    throw new Problem(
+      'E_TOO_LARGE',
+      `The bundles of ${repository} that are in use fill its ${limits.repositoryBundleBytes / 2 ** 20} MiB. Close its open ` +
+        `tasks and try again in an hour, or have an admin call DELETE /v1/repositories/${repository}/bundles.`,
+    );
   }
 
   /** No batch of the log checks these commands' tokens against the head. An admin may try a repository before registering it. */

@@ -1,4 +1,4 @@
-import type { Output } from '@countersign/contracts/operations';
+import type { Output, Parsed } from '@countersign/contracts/operations';
 import type { Bundle } from '@countersign/contracts/operations/bundles';
 import type { Connections } from './database';
 
@@ -16,10 +16,14 @@ const ADD_PART = `WITH bundle AS (
     ON CONFLICT (repository, digest) DO UPDATE SET used_at = now() RETURNING bytes
   ) INSERT INTO countersign.bundle_parts SELECT $1, $2, $3, $4 FROM bundle WHERE bytes IS NULL ON CONFLICT DO NOTHING`;
 const READ_PART = `SELECT content FROM countersign.bundle_parts WHERE ${KEY} AND part = $3`;
-const FINISH = `UPDATE countersign.bundles SET bytes = $3, commits = $4, requires = $5, standalone = $6
+const FINISH = `UPDATE countersign.bundles SET bytes = $3, commits = $4, requires = $5, standalone = $6, sender = $7
   WHERE ${KEY} AND bytes IS NULL`;
 const DISCARD = `DELETE FROM countersign.bundles WHERE ${KEY} AND bytes IS NULL`;
-const REMOVE = 'DELETE FROM countersign.bundles WHERE repository = $1 AND digest = coalesce($2, digest) RETURNING 1';
+const REMOVE = `DELETE FROM countersign.bundles
+  WHERE repository = $1 AND digest = coalesce($2, digest) AND ($3::text IS NULL OR sender = $3) RETURNING 1`;
+const STORED = `SELECT coalesce(sum(coalesce(bytes, (
+    SELECT sum(octet_length(content)) FROM countersign.bundle_parts WHERE repository = $1 AND digest = bundles.digest
+  ))), 0)::float8 AS bytes FROM countersign.bundles WHERE repository = $1`;
 
 const FIND = `WITH RECURSIVE
   own AS NOT MATERIALIZED (SELECT commits, requires FROM countersign.bundles WHERE repository = $1),
@@ -44,12 +48,13 @@ const FORGET = `WITH RECURSIVE wanted (repository, id) AS (
     FROM countersign.tasks
     WHERE repository IN (SELECT repository FROM countersign.bundles)
       AND (status NOT IN ('verified', 'rejected', 'cancelled') OR recheck_at IS NOT NULL)
-    UNION SELECT repository COLLATE "C", unnest(requires) FROM countersign.bundles WHERE used_at > now() - interval '30 days'
+    UNION SELECT repository COLLATE "C", unnest(requires) FROM countersign.bundles WHERE used_at > now() - $1::interval
     UNION SELECT wanted.repository, unnest(requires) FROM wanted
       JOIN countersign.bundles ON bundles.repository = wanted.repository AND commits @> ARRAY[id]
   )
   DELETE FROM countersign.bundles
-  WHERE used_at < now() - CASE WHEN bytes IS NULL THEN interval '1 day' ELSE interval '30 days' END
+  WHERE used_at < now() - CASE WHEN bytes IS NULL THEN least($1, interval '1 day') ELSE $1 END
+    AND repository = coalesce($2, repository)
     AND NOT EXISTS (SELECT FROM wanted WHERE wanted.repository = bundles.repository AND commits @> ARRAY[id])`;
 
 export async function addPart(database: Connections, key: BundleKey, part: number, content: Buffer): Promise<void> {
@@ -72,18 +77,24 @@ export async function finishBundle(
   database: Connections,
   key: BundleKey,
   bundle: Bundle,
-  commits: string[],
+  { commits, sender }: { commits: string[]; sender?: string },
 ): Promise<void> {
   const { bytes, requires, standalone } = bundle;
-  await database.query({ text: FINISH, values: [...keyOf(key), bytes, commits, requires, standalone] });
+  await database.query({ text: FINISH, values: [...keyOf(key), bytes, commits, requires, standalone, sender] });
 }
 
 export async function discardParts(database: Connections, key: BundleKey): Promise<void> {
   await database.query({ text: DISCARD, values: keyOf(key) });
 }
 
-export const removeBundles = async (database: Connections, repository: string, digest?: string): Promise<number> =>
-  (await database.query({ text: REMOVE, values: [repository, digest] })).length;
+export const removeBundles = async (
+  database: Connections,
+  { name, digest, sender }: Parsed<'remove_bundles'>,
+): Promise<number> => (await database.query({ text: REMOVE, values: [name, digest, sender] })).length;
+
+/** The parts of a bundle that is not finished count too. */
+export const bundledBytes = async (database: Connections, repository: string): Promise<number> =>
+  (await database.query<{ bytes: number }>({ text: STORED, values: [repository] }))[0]?.bytes ?? 0;
 
 export async function findBundled(
   database: Connections,
@@ -105,6 +116,6 @@ export const bundleOfClaim = async (
 ): Promise<string | undefined> =>
   (await database.query<Bundle>({ name: 'bundle-of-claim', text: OF_CLAIM, values: [taskId, commit] }))[0]?.digest;
 
-export async function forgetOldBundles(database: Connections): Promise<void> {
-  await database.query({ text: FORGET });
+export async function forgetBundles(database: Connections, unusedFor: string, repository?: string): Promise<void> {
+  await database.query({ text: FORGET, values: [unusedFor, repository] });
 }

@@ -8,6 +8,7 @@ import { type CommitContents, readCommit } from '@countersign/repo/git/read-comm
 import type { Tree } from '@countersign/repo/git/trees';
 import type { FolderCache } from '@countersign/sandbox/disk/folder-cache';
 import type { LRUCache } from 'lru-cache';
+import type { Bundles } from './bundles';
 import { counterpartOf, newAddresses } from './new-addresses';
 import { mountHistory } from './history-packs';
 import { fetchLargeFiles } from './large-files';
@@ -63,7 +64,7 @@ export class Assembly {
 
   constructor(
     private readonly stores: Stores,
-    private readonly top: { url: string; opened: OpenMirror; history: History },
+    private readonly top: { url: string; opened: OpenMirror; history: History; bundles?: Bundles },
     private readonly keep: (release: () => Promise<void>) => void,
     private readonly signal: AbortSignal,
   ) {}
@@ -121,6 +122,7 @@ export class Assembly {
       pointers: new Map(wanted.map(([path, pointer]) => [join(found.path, path), pointer])),
       whereabouts: await found.whereabouts(),
       url: config.get('lfs.url'),
+      bundles: this.top.bundles,
     });
     return new Map(
       wanted.map(([path, pointer]) => {
@@ -158,7 +160,8 @@ export class Assembly {
     const isOptional = isUninitialised && local !== undefined && (await hasWorkTree(local));
 
     const whereabouts = { copies, addresses: await addressesFor(above.addresses, trusted?.url) };
-    const fetched = await this.stores.submodules.fetch({ commit, whereabouts, isOptional }, this.keep, this.signal);
+    const wanted = { commit, whereabouts, isOptional, bundles: this.top.bundles };
+    const fetched = await this.stores.submodules.fetch(wanted, this.keep, this.signal);
     if (typeof fetched !== 'string') {
       const found = { path, commit, ...fetched, whereabouts: async () => whereabouts };
       return this.node(found, precedent?.submodules.get(trusted?.path ?? at));

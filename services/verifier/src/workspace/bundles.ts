@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { Readable } from 'node:stream';
 import type { Client } from '@countersign/client/client';
 import { limits } from '@countersign/contracts/limits';
 import type { Input } from '@countersign/contracts/operations';
@@ -6,7 +7,9 @@ import type { Bundle } from '@countersign/contracts/operations/bundles';
 import { Problem } from '@countersign/contracts/problem';
 import { Inconclusive } from '@countersign/proof/inconclusive';
 import { readBundleHeader } from '@countersign/repo/git/bundle-header';
-import { UnusableClone } from '@countersign/repo/git/git';
+import { gitBytes, orNothing, UnusableClone } from '@countersign/repo/git/git';
+import type { Pointer } from '@countersign/repo/git/lfs-pointers';
+import type { LfsStore } from '@countersign/repo/git/lfs-store';
 import { addPack } from '@countersign/repo/git/unbundle';
 import type { OpenMirror } from './mirror-cache';
 
@@ -14,9 +17,16 @@ const READ_SECONDS = 30;
 const ADVICE =
   'If the URL has lost a commit, run `git fetch --prune`. If the verifier can no longer read the URL, run `countersign init` again.';
 
+const keyOf = ({ mirror }: OpenMirror, { digest }: Bundle): string => `${mirror.directory} ${digest}`;
+
+function unread(cause: unknown): never {
+  throw cause instanceof Problem ? new Inconclusive(`A bundle could not be read: ${cause.message}`, { cause }) : cause;
+}
+
 /** The bundles that one run or trial may read. Whatever is wrong with them is no fault of the claim. */
 export class Bundles {
-  private readonly tried = new Set<string>();
+  /** By mirror and digest, with the bundle's commit once that is in the mirror. */
+  private readonly tried = new Map<string, string | undefined>();
 
   constructor(
     private readonly tasks: Client,
@@ -26,13 +36,27 @@ export class Bundles {
 
   /** Brings a commit that was sent into the mirror, with its history, and answers whether the URL is to be left alone. */
   async deliver(opened: OpenMirror, commit: string): Promise<{ standalone: boolean }> {
-    try {
-      const bundles = await this.holding(commit);
-      await this.bring(opened, commit, bundles);
-      return { standalone: bundles.some(({ standalone }) => standalone) };
-    } catch (cause) {
-      if (cause instanceof Problem) throw new Inconclusive(`A bundle could not be read: ${cause.message}`, { cause });
-      throw cause;
+    const bundles = await this.holding(commit);
+    await this.bring(opened, commit, bundles);
+    return { standalone: bundles.some(({ standalone }) => standalone) };
+  }
+
+  /** Brings a submodule's commit into its mirror, if that was sent. */
+  async deliverIfSent(opened: OpenMirror, commit: string): Promise<void> {
+    const bundles = opened.mirror.remembers(commit) ? [] : await this.holding(commit);
+    if (bundles.length > 0) await this.bring(opened, commit, bundles);
+  }
+
+  /** Adds to the store the content of each of these LFS files that was sent. */
+  async deliverLarge(opened: OpenMirror, store: LfsStore, pointers: Pointer[]): Promise<void> {
+    for (const pointer of pointers) {
+      const [bundle] = await this.holding(pointer.oid);
+      if (!bundle) continue;
+      await this.apply(opened, bundle);
+      const tip = this.tried.get(keyOf(opened, bundle));
+      const read = ['cat-file', 'blob', `${tip}:${pointer.oid}`];
+      const content = tip && (await orNothing(gitBytes(read, { env: { GIT_DIR: opened.mirror.directory } })));
+      if (content) await opened.inTurn(() => store.add(pointer, Readable.from(content)));
     }
   }
 
@@ -57,16 +81,18 @@ export class Bundles {
 
   /** Answers with what went wrong, if anything did. */
   private async apply(opened: OpenMirror, bundle: Bundle): Promise<string[]> {
-    if (this.tried.has(bundle.digest)) return [];
-    this.tried.add(bundle.digest);
+    const key = keyOf(opened, bundle);
+    if (this.tried.has(key)) return [];
+    this.tried.set(key, undefined);
     try {
       for (const commit of bundle.requires) await this.bring(opened, commit);
-      const pack = await this.download(bundle);
+      const { pack, tip } = await this.download(bundle);
       await opened.inTurn((limit) =>
         addPack(opened.mirror.directory, pack, limit).catch((cause: Error) => {
           throw new UnusableClone(`Git refuses the bundle ${bundle.digest}: ${cause.message}`, { cause });
         }),
       );
+      this.tried.set(key, tip);
       return [];
     } catch (error) {
       if (error instanceof Inconclusive) return [error.message];
@@ -75,24 +101,23 @@ export class Bundles {
   }
 
   private async holding(commit: string): Promise<Bundle[]> {
-    return (await this.tasks.call('list_bundles', { job: this.job, commit }, { signal: this.signal })).bundles;
+    const { job, signal } = this;
+    return (await this.tasks.call('list_bundles', { job, commit }, { signal }).catch(unread)).bundles;
   }
 
-  private async download({ digest, bytes }: Bundle): Promise<Buffer> {
+  private async download({ digest, bytes }: Bundle): Promise<{ pack: Buffer; tip: string }> {
     const { job, signal } = this;
     const parts: Buffer[] = [];
     for (let part = 0; part * limits.bundlePartBytes < bytes; part++) {
       signal.throwIfAborted();
-      const { content } = await this.tasks.call(
-        'read_bundle_part',
-        { job, digest, part },
-        { signal, timeoutSeconds: READ_SECONDS },
-      );
+      const { content } = await this.tasks
+        .call('read_bundle_part', { job, digest, part }, { signal, timeoutSeconds: READ_SECONDS })
+        .catch(unread);
       parts.push(Buffer.from(content, 'base64'));
     }
     const whole = Buffer.concat(parts);
     const header = hash('sha256', whole) === digest && readBundleHeader(whole);
     if (!header) throw new Inconclusive(`The bundle ${digest} was altered in the store.`);
-    return whole.subarray(header.length);
+    return { pack: whole.subarray(header.length), tip: header.tip };
   }
 }

@@ -5,6 +5,7 @@ import { folderOf, withoutPassword } from '@countersign/repo/git/addresses';
 import type { Pointer } from '@countersign/repo/git/lfs-pointers';
 import { LfsStore } from '@countersign/repo/git/lfs-store';
 import { findLocal, type LocalSettings, settingsOf } from '@countersign/repo/git/local-repository';
+import type { Bundles } from './bundles';
 import { downloadFrom, lfsEndpointOf } from './lfs-server';
 import type { OpenMirror } from './mirror-cache';
 import { addressesFor, type Whereabouts } from './whereabouts';
@@ -15,6 +16,7 @@ export interface LargeFiles {
   whereabouts: Whereabouts;
   /** The `lfs.url` of the base's `.lfsconfig`. */
   url?: string;
+  bundles?: Bundles;
 }
 
 async function settingsIn(folders: string[]): Promise<LocalSettings[]> {
@@ -34,9 +36,11 @@ async function placesOf({ whereabouts: { copies, addresses }, url }: LargeFiles)
 }
 
 /** Puts the content of each file into the mirror's store, or throws Inconclusive. */
-export async function fetchLargeFiles({ mirror, inTurn }: OpenMirror, wanted: LargeFiles): Promise<LfsStore> {
+export async function fetchLargeFiles(opened: OpenMirror, wanted: LargeFiles): Promise<LfsStore> {
+  const { mirror, inTurn } = opened;
   const store = new LfsStore(mirror);
   const lacking = (): Promise<Pointer[]> => store.lacking([...wanted.pointers.values()]);
+  await wanted.bundles?.deliverLarge(opened, store, await lacking());
   if ((await lacking()).length === 0) return store;
 
   const faults: string[] = [];

@@ -77,6 +77,7 @@ export class Mirrors {
       const top = {
         url: repository.url,
         opened,
+        bundles: claim.bundles,
         history: await opened.history(base, sent?.standalone ? 'none' : 'now'),
       };
       const assembly = new Assembly(this.stores, top, (each) => releases.push(each), signal);

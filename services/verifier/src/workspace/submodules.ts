@@ -3,6 +3,7 @@ import { withoutPassword } from '@countersign/repo/git/addresses';
 import type { History } from '@countersign/repo/git/history';
 import { objectFormatOf } from '@countersign/repo/git/mirror';
 import { LRUCache } from 'lru-cache';
+import type { Bundles } from './bundles';
 import type { MirrorCache, OpenMirror } from './mirror-cache';
 import type { Whereabouts } from './whereabouts';
 
@@ -11,6 +12,7 @@ interface Wanted {
   whereabouts: Whereabouts;
   /** A claim may be judged without it. */
   isOptional: boolean;
+  bundles?: Bundles;
 }
 
 /** An optional submodule's address is tried again after this many times as long as it hung, so it slows few claims. */
@@ -24,7 +26,7 @@ export class Submodules {
 
   /** Answers with why no place gave the commit, if none did. `keep` is given what releases each mirror. */
   async fetch(
-    { commit, whereabouts: { copies, addresses }, isOptional }: Wanted,
+    { commit, whereabouts: { copies, addresses }, isOptional, bundles }: Wanted,
     keep: (release: () => Promise<void>) => void,
     signal: AbortSignal,
   ): Promise<{ opened: OpenMirror; history: History } | string> {
@@ -40,6 +42,7 @@ export class Submodules {
       try {
         // Asking each submodule's remote for its tags would add a round trip for each to every claim.
         const tags = opened.mirror.remembers(commit) ? 'known' : 'now';
+        await bundles?.deliverIfSent(opened, commit);
         if ((await opened.obtain([commit])).length > 0) return { opened, history: await opened.history(commit, tags) };
         faults.push(`${name} does not have it`);
       } catch (error) {

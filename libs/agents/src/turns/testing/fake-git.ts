@@ -1,6 +1,6 @@
 // A repository in memory. A file is three lines, each the number of the edit that wrote it, so a diff says who did what.
-import type { Place } from '../attribute';
-import type { Site } from '../claims';
+import type { Look, Place } from '../attribute';
+import { shelvedAmong, type Site } from '../claims';
 import { editsIn, type Move } from '../edits';
 import type { Files, Trees } from '../trees';
 
@@ -111,12 +111,12 @@ export class FakeGit implements Trees {
   get sites(): Site[] {
     const live = [...this.workTrees].filter(([, { isGone }]) => !isGone);
     return [
-      ...live.map(([root]) => ({ root, files: this.filesIn(root) })),
+      ...live.map(([root, { branch }]) => ({ root, branch, files: this.filesIn(root) })),
       ...[...this.branches].map(([branch, commit]) => ({ branch, files: this.filesAt(commit) })),
     ];
   }
 
-  async look(): Promise<{ places: Place[]; branches: string[] }> {
+  async look(): Promise<Pick<Look, 'places' | 'branches' | 'shelved'>> {
     const places: Place[] = [];
     for (const [root, at] of this.workTrees) {
       const { before, moves, isNew } = at;
@@ -128,7 +128,7 @@ export class FakeGit implements Trees {
     }
     const branches = [...this.moved];
     this.moved = new Set();
-    return { places, branches };
+    return { places, branches, shelved: shelvedAmong(this.sites).map(({ branch }) => branch) };
   }
 
   private isOut = (branch: string) => [...this.workTrees.values()].some((at) => at.branch === branch);

@@ -2,9 +2,10 @@
 import type { HookAnswer } from '../../hook-protocol';
 import type { AgentName } from '../../names';
 import type { Look } from '../attribute';
-import { isDue, isStillRejected, planClaims } from '../claims';
-import { type Edit, emptyLedger, sessionOf } from '../ledger';
+import { isDue, isStillRejected, planClaims, shelvedAmong } from '../claims';
+import { type Edit, emptyLedger, type Note, sessionOf } from '../ledger';
 import type { Outcome } from '../outcome';
+import { sendsBack } from '../sharing';
 import { type Event, step } from '../step';
 import { editsHeld, FakeGit } from './fake-git';
 
@@ -21,6 +22,7 @@ interface Turn {
   edited: string[];
   commands: string[];
   isInterrupted?: boolean;
+  isQuestion: boolean;
   /** How many edits there had been at its latest stop. */
   stoppedAt?: number;
 }
@@ -31,6 +33,7 @@ interface Actor extends Cast {
   turn?: Turn;
   isWaiting?: boolean;
   grewAt?: number;
+  isKilled?: boolean;
 }
 
 export interface Truth {
@@ -46,7 +49,9 @@ export interface Truth {
     agent: AgentName;
     session: string;
     verdict: Verdict;
-    wasSentBack: boolean;
+    /** As its own, or only in case it is. */
+    wasSentBack: ReturnType<typeof sendsBack>;
+    wasQuestion: boolean;
     files: string;
     with: number[];
   }[];
@@ -66,6 +71,10 @@ export class World {
   readonly actors: Actor[];
   /** The edits that a session had made when it stopped, and that nobody had heard of when its hook said nothing. */
   readonly passedInSilence: Truth[] = [];
+  /** The edits whose task was cancelled though a branch that nobody has checked out still has them. */
+  readonly abandoned: Edit[] = [];
+  /** How often a stop was put off while every other session had been killed. */
+  waitedForTheDead = 0;
   private ledger = emptyLedger();
   private time = 0;
 
@@ -81,16 +90,18 @@ export class World {
     return new Set(held.filter((id) => id > 0 && !this.git.overwritten.has(id)));
   }
 
-  async start(actor: Actor, isWakeUp = false) {
+  async start(actor: Actor, isWakeUp = false, isQuestion = false) {
     if (isWakeUp && !actor.isWaiting) return;
     if (actor.turn && !actor.isWaiting) actor.turn.isInterrupted = true;
-    this.tell({ type: 'start', prompt: `prompt ${this.time}`, isWakeUp, ...(await this.call(actor)) });
+    const prompt = `prompt ${this.time}${isQuestion ? '?' : ''}`;
+    this.tell({ type: 'start', prompt, isWakeUp, ...(await this.call(actor)) });
     if (!actor.isWaiting) {
       // A session goes back to a work tree in which it has unverified work.
       const roots = [actor.home, ...sessionOf(this.ledger, actor.key).roots];
       Object.assign(actor, { root: actor.home, turn: { by: actor, roots, edited: [], commands: [] } });
     }
-    Object.assign(actor, { isWaiting: false, grewAt: ++this.time });
+    if (!isWakeUp) actor.turn!.isQuestion = isQuestion;
+    Object.assign(actor, { isWaiting: false, isKilled: false, grewAt: ++this.time });
   }
 
   async end(actor: Actor) {
@@ -103,6 +114,10 @@ export class World {
   pause() {
     for (const actor of this.actors) this.interrupt(Object.assign(actor, { isWaiting: false }));
     this.time += 3600_000;
+  }
+
+  kill(actor: Actor) {
+    this.interrupt(Object.assign(actor, { isWaiting: false, isKilled: true }));
   }
 
   interrupt(actor: Actor) {
@@ -141,6 +156,7 @@ export class World {
     if (says === 'subagent') this.run(actor, 'Agent');
     const said = { notDone: says === 'not done' ? 'More is to do.' : undefined, isDone: says === 'done', fields: {} };
     const fire = async (more: object, isKilled = false) => {
+      const { notes } = this.ledger;
       const next = this.tell({
         type: 'stop',
         said,
@@ -148,6 +164,9 @@ export class World {
         ...(await this.call(actor)),
         ...more,
       });
+      const isPutOff = ({ why, session }: Note) => why === 'contested' && session === actor.key;
+      const isAlone = this.actors.every((other) => other === actor || other.isKilled);
+      if (isAlone && this.ledger.notes.filter(isPutOff).length > notes.filter(isPutOff).length) this.waitedForTheDead++;
       if (next.do === 'reply' || isKilled) return undefined;
       const answer: HookAnswer = next.do === 'check' ? await this.check(actor, verdict) : {};
       if (answer.block) this.tell({ type: 'look', look: await this.look() });
@@ -169,27 +188,33 @@ export class World {
     if (!reply?.block && !actor.isWaiting) actor.turn = undefined;
   }
 
-  private async check({ key: session }: Actor, verdict: Verdict) {
-    const { agent } = sessionOf(this.ledger, session);
-    const { claims, undone, lost } = await planClaims(this.git, this.ledger, session, this.git.sites, this.time);
-    const record = (edits: Edit[], outcome: Outcome) =>
-      this.tell({ type: 'outcome', edits: edits.map(({ id }) => id), outcome });
+  private async check({ key: session, turn }: Actor, given: Verdict) {
+    const state = sessionOf(this.ledger, session);
+    const { claims, undone, left, lost } = await planClaims(this.git, this.ledger, session, this.git.sites, this.time);
+    const ids = (edits: Edit[]) => edits.map(({ id }) => id);
+    const record = (edits: Edit[], outcome: Outcome) => this.tell({ type: 'outcome', edits: ids(edits), outcome });
+    for (const { edits, branch } of left) this.tell({ type: 'leave', edits: ids(edits), branch });
     let block: string | undefined;
-    for (const { edits, base, tree } of claims.filter(isDue)) {
-      const wasSentBack = verdict === 'rejected' && !edits.some(({ isInherited }) => isInherited);
+    for (const claim of claims.filter(isDue)) {
+      const { edits, base, tree } = claim;
+      const isRepeated = !edits.some(({ standing }) => standing === 'fresh');
+      const verdict = isRepeated ? 'rejected' : given;
+      const wasSentBack = verdict === 'rejected' ? sendsBack(state, edits) : 'no';
       const inBase = editsHeld(this.git.read(base.tree));
       const claimed = editsHeld(this.git.read(tree)).filter((id) => !inBase.includes(id));
-      for (const id of claimed)
-        this.truth
-          .get(id)
-          ?.claims.push({ agent, session, verdict, wasSentBack, files: base.tree + tree, with: claimed });
-      record(edits, verdict === 'rejected' && !wasSentBack ? 'settled' : verdict);
-      if (wasSentBack) block = 'rejected';
+      const made = { agent: state.agent, session, verdict, wasSentBack, wasQuestion: turn!.isQuestion };
+      for (const id of isRepeated ? [] : claimed)
+        this.truth.get(id)?.claims.push({ ...made, files: base.tree + tree, with: claimed });
+      this.tell({ type: 'claim', edits: ids(edits), task: 'task', commit: tree });
+      record(edits, verdict === 'rejected' && wasSentBack === 'no' ? 'settled' : verdict);
+      if (wasSentBack !== 'no') block = 'rejected';
     }
     for (const claim of claims) if (!isDue(claim) && !isStillRejected(claim)) record(claim.edits, 'paused');
+    const shelved = shelvedAmong(this.git.sites).map(({ files }) => this.git.read(files.tree));
+    this.abandoned.push(...lost.filter(({ task, path, to }) => task && shelved.some((tree) => tree[path] === to)));
     record(undone, 'settled');
     record(lost, 'lost');
-    return { block, tell: claims.length > 0 ? 'a verdict, or that there is none' : undefined };
+    return { block, tell: claims.length + left.length > 0 ? 'a verdict, or that there is none' : undefined };
   }
 
   private tell(event: Event) {
@@ -210,6 +235,7 @@ export class World {
       if (actor.hasTranscript) conduct[actor.key] = { edited, commands, grewAt, logsCalls: true, isMidCall: false };
       actor.grewAt = undefined;
     }
-    return { time: ++this.time, conduct, ...(await this.git.look()) };
+    const gone = this.actors.filter(({ isKilled }) => isKilled).map(({ key }) => key);
+    return { time: ++this.time, conduct, gone, ...(await this.git.look()) };
   }
 }
