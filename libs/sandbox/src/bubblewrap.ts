@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { constants } from 'node:os';
+import { COPY_FILTER } from './copy-filter';
 import type { Mounted } from './layers';
 import type { Lifeline } from './lifeline';
 import type { Loopback } from './loopback';
@@ -39,7 +40,7 @@ export interface Launch {
   signal: AbortSignal;
 }
 
-const [NOTES_FD, USER_FD, NET_FD, MOUNT_FD] = [6, 7, 8, 9];
+const [NOTES_FD, USER_FD, NET_FD, MOUNT_FD, FILTER_FD] = [6, 7, 8, 9, 10];
 const MAX_NOTES_LENGTH = 4096;
 
 // Each command has a user namespace of its own, in which the kernel counts its processes apart from any other's.
@@ -72,7 +73,7 @@ const PRELUDE = [
 function commandLine({ bwrap, network, mounted, command, limits }: Launch): string[] {
   const join = `nsenter --preserve-credentials --user=/proc/self/fd/${USER_FD}`;
   const words = [
-    `${ISOLATE} ${CONFINE} --args ${FD.options}`,
+    `${ISOLATE} ${CONFINE} --args ${FD.options}${mounted ? ` --seccomp ${FILTER_FD}` : ''}`,
     SANDBOX_ID === undefined ? `${AS_WORKER} --` : `${AS_ROOT} -- ${LEAVE_ROOT}`,
     '/bin/bash --norc -o pipefail -c',
   ];
@@ -116,9 +117,10 @@ export async function bubblewrap(launch: Launch): Promise<CommandResult> {
     argv: commandLine(launch),
     options,
     stdio: [launch.input === undefined ? 'ignore' : 'pipe', ...pipes.writers],
-    more: ['pipe', loopback.user, loopback.net, mounted?.namespace ?? 'ignore'],
+    more: ['pipe', loopback.user, loopback.net, ...(mounted ? ([mounted.namespace, 'pipe'] as const) : [])],
     lifeline,
   });
+  if (mounted && child.pid) stream(FILTER_FD).end(COPY_FILTER);
   const output = pipes.collect();
   let notes = '';
   child.stdio.at(NOTES_FD)?.on('data', (chunk) => (notes = `${notes}${chunk}`.slice(0, MAX_NOTES_LENGTH)));

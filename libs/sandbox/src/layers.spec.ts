@@ -55,7 +55,7 @@ describe.each([
     await sandbox.write({ 'deps/new': 'new ' });
     await sandbox.remove('deps/a');
     utimesSync(own, 1, 2);
-    expect(await sandbox.output('cat deps/* src/own')).toBe('second new own ');
+    expect(await sandbox.output('cp src/own deps; cat deps/*')).toBe('second new own ');
     expect(statSync(own).atimeMs).toBeGreaterThan(2000);
     expect([await sandbox.read('deps/b'), await sandbox.read('link')]).toEqual(['second ', undefined]);
   });
