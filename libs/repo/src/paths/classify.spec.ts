@@ -156,6 +156,24 @@ describe('code in other languages', () =>
         { files: { 'src/lib.rs': 'fn a() {}\n#[cfg(test)]\nmod tests;', 'src/tests.rs': '' } },
       ],
       ['a C test', 'probes/run.c', 'doubt', { files: { 'probes/run.c': 'int main() {}', 'src/a.c': 'int a() {}' } }],
+      ...(
+        [
+          ['a test of CMake’s beside the product', 'xmltest', 'xmltest', 'test'],
+          ['the product’s program, which a test of CMake’s runs', 'xmlfmt', 'xmlfmt', 'doubt'],
+          ['a program whose name only ends as a test’s does', 'latest', 'other', 'doubt'],
+        ] as const
+      ).map(([what, name, command, role]): [string, string, Role, Scene] => [
+        what,
+        `${name}.cpp`,
+        role,
+        {
+          files: {
+            [`${name}.cpp`]: 'int main() {}',
+            'xml.cpp': 'int a() {}',
+            'CMakeLists.txt': `add_executable(${name} ${name}.cpp)\nadd_test(\n  NAME all\n  COMMAND ${command}\n)`,
+          },
+        },
+      ]),
       ['a C program', 'src/main.c', 'code', { files: { 'src/main.c': 'int main() {}', 'src/a.c': 'int a() {}' } }],
       ['a .NET test project', 'Shop.Tests/Want.cs', 'test', { files: { 'Shop.Tests/Want.cs': '' } }],
     ],

@@ -49,6 +49,15 @@ function isTestProgram(path: string, layout: Layout, hasRunner: boolean): boolea
   return libraries.length > 0 && !(isBesideOne && isTheProduct);
 }
 
+/** CMake's tests may run the product's own program too, so the name must also say that it is a test. */
+function isDeclaredTest(path: string, { texts }: Layout): boolean {
+  const { name } = posix.parse(path);
+  if (!/^test|tests?$/i.test(name)) return false;
+  const lists = [...texts].flatMap(([file, text]) => (file.endsWith('CMakeLists.txt') ? text : []));
+  const declarations = lists.join('\n').match(/^\s*add_test\s*\([^)]*/gim) ?? [];
+  return declarations.some((each) => each.split(/[^\w.-]+/).includes(name));
+}
+
 export function roleOfCode(path: string, signs: Signs): Role {
   const { usage, base, declaresTests, hasRunner } = signs;
   const { layout, product, reached, subjects } = usage;
@@ -56,6 +65,7 @@ export function roleOfCode(path: string, signs: Signs): Role {
   const isSetUpFile = !reached.has(path) && !subjects.has(path) && layout.namedBySettings.has(posix.basename(path));
   if (isSetUpFile) return 'doubt';
   const mayBeTest = isTestProgram(path, layout, hasRunner);
+  if (mayBeTest && isDeclaredTest(path, layout)) return 'test';
   if (product.has(path) && !mayBeTest) {
     const isAmongTests = isTestPath(path) || usage.isBesideTests(path);
     // A test may load a new file in its folder in place of the one that it means.
