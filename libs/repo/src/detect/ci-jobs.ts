@@ -19,10 +19,16 @@ export const readYaml = (text: string): Table =>
 
 export const isWorkflow = (path: string): boolean => /^\.(?:github|gitea|forgejo)\/workflows\/[^/]+\.ya?ml$/.test(path);
 
+/** In such a line, `&&` may not simply join one command to the next. */
+const NESTS = /['"`(){}[#;|]|(?:^|&&)\s*(?:cd|export|source|\.) /;
+
 /** A script that does more than run one command after another is taken whole. */
 function linesOf(script: unknown): string[] {
   const text = typeof script === 'string' ? script.replace(/\s*\\\r?\n\s*/g, ' ').trim() : '';
-  const lines = text.split('\n').map((line) => line.trim());
+  const lines = text
+    .split('\n')
+    .flatMap((line) => (NESTS.test(line) ? line : line.split('&&')))
+    .map((line) => line.trim());
   const isPlain = !lines.some((line) => /^(?:if|for|while|case|cd|export)\b|<</.test(line));
   return (isPlain ? lines : [text]).filter((line) => line && !line.startsWith('#'));
 }

@@ -55,6 +55,18 @@ it.each([
   expect(hints.linters).toEqual({ ruff: 'ruff check .' });
 });
 
+it('takes the main workflow before another, and what its line does before the tests', () => {
+  const workflow = (...runs: string[]) => JSON.stringify({ jobs: { a: { steps: runs.map((run) => ({ run })) } } });
+  const { checks, preparations } = hintsIn(
+    filesOf({
+      '.github/workflows/test-others.yml': workflow('./do test:others'),
+      '.github/workflows/test.yml': workflow('chmod o-w /opt/tools', '. env.sh && make', './do migrate && ./do test'),
+    }),
+  );
+  expect(checks.map(({ test }) => test)).toEqual(['./do test']);
+  expect(Object.values(preparations)).toEqual(['. env.sh && make', './do migrate']);
+});
+
 it('reads a GitLab pipeline', () => {
   const pipeline = `
 .base: &base { services: ['redis:7'] }
@@ -73,7 +85,7 @@ services:
   const hints = hintsIn(filesOf({ 'compose.yaml': compose, '.env.example': '' }));
   expect(hints.compose).toMatchObject({ servers: [{ name: 'mongodb' }] });
   expect(hints.compose?.env).toEqual({ MONGO_URL: 'mongodb://localhost/shop' });
-  expect(hints.preparations).toEqual({ env: 'cp .env.example .env' });
+  expect(hints.preparations).toEqual({ env: 'test -e .env || cp .env.example .env' });
 });
 
 it.each(['jobs: [', '- 1', 'jobs: { a: 1, b: { steps: [null, { run: 2 }], services: { c: null } } }', ''])(

@@ -19,18 +19,21 @@ export interface Hints {
 }
 
 const TESTS =
-  /(?:^|[\s/])(?:tests?(?:[:_-][\w:-]+)?|pytest|unittest|tox|jest|vitest|mocha|rspec|phpunit|ctest|nextest|verify|coverage)(?:\s|$)/;
+  /(?:^|[\s/])(?:tests?(?:[:_-][\w:-]+)?|pytest|unittest|tox|jest|vitest|mocha|rspec|phpunit|ctest|nextest|verify|coverage|rake$)(?:\s|$)/;
 const LINTS =
   /\b(?:\w*lint|type-?check|tsc(?= .*--noEmit)|mypy|pyright|flake8|ruff(?= check)|rubocop|phpstan|psalm|phpcs|clippy|vet|fmt(?= .*--check)|(?:black|prettier|format)(?= .*--check))\b/;
 /** A command that a sandbox cannot run, that the set-up stands for, or that prepares nothing. */
 const OF_NO_USE =
-  /\$|\n|--(?:fix|write)\b|:fix\b|\b(?:sudo|docker|apt|apt-get|brew|curl|wget|corepack|rustup|install|sync|download|fetch|restore)\b|--version\b|^\[|^(?:test|echo|ls|cat|env|set|sleep|git|yarn$|(?:npm|pnpm) (?:ci|i)\b)/;
+  /\$|\n|--(?:fix|write)\b|:fix\b|\b(?:sudo|docker|apt|apt-get|brew|curl|wget|corepack|rustup|install|sync|download|fetch|restore)\b|--version\b| \/(?:opt|usr|etc|var|home)\/|^\[|^(?:test|echo|ls|cat|env|set|sleep|git|yarn$|(?:npm|pnpm) (?:ci|i)\b)/;
 
 const COMPOSE = /^(?:\.devcontainer\/)?(?:docker-)?compose(?:[.-](?:test|ci|dev))?\.ya?ml$/;
 const TEMPLATE = /^(\.env(?:\.test)?)\.(?:example|sample|template|dist)$/;
+/** Workflows with other names often test something else, such as the projects that depend on this one. */
+const MAIN_WORKFLOW = /\/(?:ci|tests?|main|build)\.ya?ml$/i;
 const MOST_COMMANDS = 4;
 
 const isTest = ({ command }: { command: string }): boolean => TESTS.test(command) && !/\binstall\b/.test(command);
+const isMain = ({ file }: CiJob): number => Number(MAIN_WORKFLOW.test(file));
 const usable = (commands: CiJob['commands']): string[] =>
   commands.map(({ command }) => command).filter((command) => !OF_NO_USE.test(command));
 
@@ -63,17 +66,20 @@ function lintersIn(checks: Checks[], jobs: CiJob[]): Hints['linters'] {
 function preparationsIn(files: ProjectFiles, checks: Checks[], job?: CiJob): Hints['preparations'] {
   const copies = files.paths.flatMap((template) => {
     const target = TEMPLATE.exec(template)?.[1];
-    return target && !files.has(target) ? [[target.slice(1).replace('.', '-'), `cp ${template} ${target}`]] : [];
+    if (!target || files.has(target)) return [];
+    return { name: target.slice(1).replace('.', '-'), target, copy: `cp ${template} ${target}` };
   });
   const ofCi = usable(job?.commands.slice(0, job.commands.findIndex(isTest)) ?? []).filter(
-    (command) => !LINTS.test(command) && !copies.some(([, copy]) => copy === command),
+    (command) => !LINTS.test(command) && !copies.some(({ copy }) => copy === command),
   );
   const isInCi = (build: string): boolean => ofCi.some((command) => command.endsWith(build.replace(/.* /, ' ')));
   const builds = checks.flatMap(({ build }) => (build && !isInCi(build) ? build : []));
   const named = [...builds, ...ofCi]
     .slice(0, MOST_COMMANDS)
     .map((command, at) => [at === 0 ? 'build' : `build-${at + 1}`, command]);
-  return Object.fromEntries([...copies, ...named]);
+  // The person may lend their own file later, and the copy must not replace it.
+  const guarded = copies.map(({ name, target, copy }) => [name, `test -e ${target} || ${copy}`]);
+  return Object.fromEntries([...guarded, ...named]);
 }
 
 export function hintsIn(files: ProjectFiles): Hints {
@@ -82,7 +88,7 @@ export function hintsIn(files: ProjectFiles): Hints {
     .filter(({ commands }) => commands.some(isTest))
     .map((job) => ({ job, ...surroundingsOf(job.containers, { ...job.env, ...job.commands.find(isTest)?.env }) }))
     .map((each) => ({ ...each, rank: each.servers.filter(({ service }) => service).length }))
-    .sort((a, b) => b.rank - a.rank);
+    .sort((a, b) => b.rank - a.rank || isMain(b.job) - isMain(a.job));
   const detected = detectChecks(files);
   const ofCi = usable(tested?.job.commands.filter(isTest) ?? []);
   const [test, ...otherTests] = ofCi;

@@ -20,6 +20,8 @@ it.each<[Files, string[]]>([
   [{ 'pom.xml': '', ...NODE }, ['npm test']],
   [{ Gemfile: '', 'spec/rates_spec.rb': '' }, ['bundle exec rspec']],
   [{ Gemfile: '', Rakefile: 'Rake::TestTask.new', 'spec/rates_spec.rb': '' }, ['bundle exec rake test']],
+  [{ Gemfile: '', Rakefile: 'Rake::TestTask.new', 'test/tc_rates.rb': '' }, ['bundle exec rake test']],
+  [{ Gemfile: '', 'test/spec_rates.rb': '' }, [expect.stringContaining('spec_*')]],
   [{ Gemfile: '', 'bin/rails': '', 'test/models/rate_test.rb': '' }, ['bundle exec rails test']],
   [{ '.rspec': '', 'spec/rates_spec.rb': '', 'test/test_helper.rb': '' }, ['rspec']],
   [{ Gemfile: 'gem "jekyll"', ...NODE }, ['npm test']],

@@ -89,7 +89,7 @@ export function pipSetup(project: PythonProject, runner: string | undefined, isI
   const lists = [...requirementFiles.filter((path) => FOR_ALL.test(purposeOf(path))), ...wanted.files];
   const declared = [...lists.flatMap((path) => ['-r', path]), ...own, ...listedElsewhere(project, lists)];
   const install = (words: string[]): string => `${PIP} ${shellLine(words)}`;
-  const first = [...(runner ? [runner] : []), ...declared];
+  const first = [...(runner && !declared.includes(runner) ? [runner] : []), ...declared];
   const commands = first.length > 0 ? [install(first)] : [];
   if (wanted.groups.length > 0) {
     // pip reads groups since 25.1. Where no newer one is to be had, it gets them as they are today.

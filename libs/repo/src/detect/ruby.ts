@@ -2,12 +2,16 @@ import type { Checks } from './checks';
 import { configured } from './configured-linters';
 import type { ProjectFiles } from './project-files';
 
-const EVERY_TEST = `ruby -Ilib -Itest -e 'Dir["test/**/{test_*,*_test}.rb"].sort.each { |file| require "./#{file}" }'`;
+const EVERY_TEST = `ruby -Ilib -Itest -e 'Dir["test/**/{test_*,*_test,spec_*,*_spec}.rb"].sort.each { |file| require "./#{file}" }'`;
+const TEST_FILE = /^test\/(?:.*\/)?(?:(?:test|spec)_[^/]*|[^/]*_(?:test|spec))\.rb$/;
 
 function suitesOf({ has, read, paths }: ProjectFiles): [name: string, command: string][] {
   const hasSpecs = paths.some((path) => /^spec\/.*_spec\.rb$/.test(path));
-  const hasTests = paths.some((path) => /^test\/(?:.*\/)?(?:test_(?!helper)[^/]*|[^/]*_test)\.rb$/.test(path));
   const hasTask = /TestTask/.test(read('Rakefile'));
+  // A task finds its tests by whatever names it likes.
+  const hasTests = paths.some(
+    (path) => (hasTask ? /^test\/.*\.rb$/ : TEST_FILE).test(path) && !/\/(?:\w{4}_)?helper\.rb$/.test(path),
+  );
   // Minitest has specs too.
   const isRspec = hasSpecs && (has('.rspec') || !hasTask || hasTests);
   const minitest = has('bin/rails') ? 'rails test' : hasTask ? 'rake test' : EVERY_TEST;
