@@ -44,5 +44,6 @@ export async function withLinters(settings: Settings, hints: Hints, make: MakeAt
   const installs = hints.checks.flatMap((checks) => waysFrom(checks, settings)[0]?.lintersSetup ?? []);
   if (!plain.lacksTool || installs.length === 0) return plain;
   const installed = await lintAfter([settings.setup ?? [], installs].flat().join(' && '));
-  return installed.kept.length > plain.kept.length ? installed : plain;
+  if (installed.kept.length > plain.kept.length) return installed;
+  return installed.lacksTool ? plain : { ...plain, notes: installed.notes };
 }

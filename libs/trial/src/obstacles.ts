@@ -98,22 +98,31 @@ function ofIdleSteps({ runs }: Attempt): Obstacle[] {
     }));
 }
 
+/** That the tests need such a step is a guess, so it is said only where nothing passes. */
+function ofFailedPreparation({ attempt, faulty }: Mended): Obstacle[] {
+  if (failuresIn(attempt).length === 0 || showsAnything(attempt)) return [];
+  return [...faulty].slice(0, 1).map(([{ adds }, fault]) => ({
+    cause: 'build',
+    detail: `The tests may need ${adds}, but it fails: ${excerpt(fault.trim(), QUOTED_BYTES)}`,
+  }));
+}
+
 /** What is left that keeps tests from running as they do for the person. */
 export function obstaclesTo(mended: Mended, project: Project, ignored: string[]): Obstacle[] {
   const { attempt, faulty } = mended;
   const stopped = stoppedRunOf(attempt);
   if (stopped) return [{ cause: stopped.unable?.culprit ?? 'checkout', detail: stopped.summary.actual }];
 
-  const hasFailed = failuresIn(attempt).length > 0;
-  const ofRemedies = [...faulty].flatMap(([{ server, adds }, fault]): Obstacle[] => {
-    if (server) return [{ cause: 'service', detail: `The tests seem to need ${server.name}. ${fault}` }];
-    const detail = `The tests may need ${adds}, but it fails: ${excerpt(fault.trim(), QUOTED_BYTES)}`;
-    return hasFailed && !showsAnything(attempt) ? [{ cause: 'build', detail }] : [];
-  });
+  const ofServers = [...faulty].flatMap(([{ server }, fault]): Obstacle[] =>
+    server ? [{ cause: 'service', detail: `The tests seem to need ${server.name}. ${fault}` }] : [],
+  );
   const cutOff = attempt.runs.flatMap(({ step, run }): Obstacle[] => {
     const detail = `\`${step.command}\` did not end: ${run.summary.actual}. Its output ends:\n${run.log.slice(-QUOTED_BYTES)}`;
     return run.failure === 'cut off' ? [{ cause: 'no_tests', detail }] : [];
   });
-  const found = [...cutOff, ...ofRemedies, ...ofFailures(mended, project, ignored)];
-  return found.length > 0 ? found.slice(0, 8) : ofIdleSteps(attempt);
+  const found = [...cutOff, ...ofServers, ...ofFailures(mended, project, ignored)];
+  // A file or a package that is missing may be what the step would have made.
+  const isUnmade = found.every(({ cause }) => cause === 'build' || cause === 'setup');
+  const causes = found.length > 0 ? found.slice(0, 8) : ofIdleSteps(attempt);
+  return isUnmade ? [...causes, ...ofFailedPreparation(mended)] : causes;
 }

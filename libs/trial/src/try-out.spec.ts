@@ -142,7 +142,7 @@ it('finds a need that another one hid', async () => {
   const test = (settings: Settings) =>
     needs('env', 'API_URL is required')(settings) || needs('redis', 'connect ECONNREFUSED ::1:6379')(settings);
   const result = await tried({ files: { '.env.example': '' }, tests: { a: test } });
-  expect(result.commands).toEqual(['cp .env.example .env', 'npm test']);
+  expect(result.commands).toEqual(['test -e .env || cp .env.example .env', 'npm test']);
   expect(result.repository.services).toEqual([{ name: 'redis' }]);
 });
 
@@ -169,6 +169,16 @@ it('leaves out a build that fails, and keeps what helped beside it', async () =>
     commands: ['npm test'],
     repository: { services: [{ name: 'redis' }] },
   });
+});
+
+it.each([
+  ['node: .env: not found', ['ignored_file']],
+  ['no such task', ['no_tests', 'build']],
+])('lets no build that fails hide or crowd the cause, where the command says %j', async (log, causes) => {
+  const failing = { failure: 'exit' as const, report: toReport([]) };
+  const commands = { 'make assets': failing, 'npm test': { ...failing, log } };
+  const { obstacles } = await tried({ files: BUILT, tests: {}, commands }, { ignored: ['.env'] });
+  expect(obstacles.map(({ cause }) => cause)).toEqual(causes);
 });
 
 it('names a server that the worker lacks, and goes on with the tests that need none', async () => {
@@ -233,6 +243,16 @@ it('installs a linter that is seen to be missing', async () => {
   });
   expect(repository.setup).toMatch(/requirements.txt && .venv\/bin\/pip install ruff$/);
   expect(commands).toEqual(['python3 -m pytest', 'ruff check --no-fix .']);
+});
+
+it('says why a linter fails once it is installed, and not that it was missing', async () => {
+  const { notes } = await tried({
+    files: { ...PYTHON, 'ruff.toml': '' },
+    tests: { a: passes },
+    commands: { 'ruff check --no-fix .': { failure: 'exit' } },
+    stops: (settings) => has(settings, 'ruff') && !settings.setup?.includes('ruff') && 'The pool a has no ruff.',
+  });
+  expect(notes).toEqual(['Left out `ruff check --no-fix .`, which fails here already (exit code 1).']);
 });
 
 it('takes another of the project’s commands where the usual one fails before any test', async () => {
