@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { auditOperations } from './operations/audit';
+import { baseRunOperations } from './operations/base-runs';
 import { bundleOperations } from './operations/bundles';
 import { claimOperations } from './operations/claims';
 import { commitOperations } from './operations/commits';
@@ -19,6 +20,7 @@ export const operations = {
   ...registryOperations,
   ...trialOperations,
   ...bundleOperations,
+  ...baseRunOperations,
   ...commitOperations,
   ...eventOperations,
   ...auditOperations,

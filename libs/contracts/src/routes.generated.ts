@@ -41,6 +41,7 @@ export const routes: Record<string, [method: string, path: string] | undefined> 
   send_bundle_part: ['POST', '/v1/repositories/{name}/bundles/{digest}/parts'],
   finish_bundle: ['PUT', '/v1/repositories/{name}/bundles/{digest}'],
   remove_bundles: ['DELETE', '/v1/repositories/{name}/bundles'],
+  run_base_early: ['POST', '/v1/repositories/{name}/early-runs'],
   get_commit: ['GET', '/v1/repositories/{name}/commits/{sha}'],
   get_tree: ['GET', '/v1/repositories/{name}/trees/{tree}'],
   list_events: ['GET', '/v1/events'],

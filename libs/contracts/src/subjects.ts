@@ -22,6 +22,8 @@ export const subjects = {
   /** A message holds one run of each task that it names. */
   claim: (pool: string, lane: Lane | '*', ...taskIds: string[]): string =>
     `countersign.claims.${pool}.${lane}.${taskIds.join('+')}`,
+  /** Bases that one worker of the pool may run before their claims. No stream keeps these. */
+  early: (pool: string): string => `countersign.early.${pool}`,
   /** Calls from Countersign's own services. NATS's permissions on these subjects are their authentication. */
   pool: (pool: string): string => `countersign.services.verifier.${pool}`,
   reconciler: 'countersign.services.reconciler',

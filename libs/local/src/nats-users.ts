@@ -50,7 +50,7 @@ const eventReader = (call: string, ask: string, answers: string[] = []): Grants 
 const poolWorker = (pool: string): Grants => ({
   asks: ['$JS.API.INFO', ...lanes.flatMap((lane) => consumerApi(streams.claims, poolConsumer(pool, lane)))],
   calls: [subjects.pool(pool)],
-  hears: VOIDS_A_RUN.map((type) => subjects.event(type, '*')),
+  hears: [...VOIDS_A_RUN.map((type) => subjects.event(type, '*')), subjects.early(pool)],
   answers: [],
 });
 

@@ -33,6 +33,7 @@ export interface Launch {
   options: string[];
   command: string;
   input?: string;
+  niced?: boolean;
   /** The folders that count towards the disk limit. The first is ours, and output pipes are made in it. */
   folders: [string, ...string[]];
   limits: SandboxLimits;
@@ -70,7 +71,7 @@ const PRELUDE = [
   `command_not_found_handle() { echo "$1" >&${NOTES_FD}; echo "$1: command not found" >&2; return 127; }`,
 ].join('; ');
 
-function commandLine({ bwrap, network, mounted, command, limits }: Launch): string[] {
+function commandLine({ bwrap, network, niced, mounted, command, limits }: Launch): string[] {
   const join = `nsenter --preserve-credentials --user=/proc/self/fd/${USER_FD}`;
   const words = [
     `${ISOLATE} ${CONFINE} --args ${FD.options}${mounted ? ` --seccomp ${FILTER_FD}` : ''}`,
@@ -80,6 +81,7 @@ function commandLine({ bwrap, network, mounted, command, limits }: Launch): stri
   // The watchdog ends a command at its limits; these only bound what can happen between two of its looks.
   const bounds = `ulimit -u ${limits.processes * 2} -f ${Math.ceil(limits.diskBytes / 1024)} -c 0 || exit`;
   return [
+    ...(niced ? ['nice'] : []),
     ...(network ? join : `${join} --net=/proc/self/fd/${NET_FD}`).split(' '),
     ...(mounted ? [`--mount=/proc/self/fd/${MOUNT_FD}`] : []),
     ...(SANDBOX_ID === undefined ? [] : ['/bin/bash', '--norc', '-c', MAP_IDS, 'bash']),

@@ -49,6 +49,8 @@ export interface SandboxCommand {
   /** The host's network, instead of the sandbox's loopback. */
   network?: boolean;
   input?: string;
+  /** It runs at a low priority. */
+  niced?: boolean;
   timeoutSeconds: number;
   signal?: AbortSignal;
 }

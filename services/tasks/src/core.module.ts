@@ -8,6 +8,7 @@ import { TaskReader } from './log/task-reader';
 import { Watchers } from './log/watchers';
 import { Writer } from './log/writer';
 import { Dispatcher } from './relay/dispatcher';
+import { EarlyRuns } from './relay/early-runs';
 import { Topology } from './relay/topology';
 import { Settings } from './settings';
 import { Artifacts } from './store/artifacts';
@@ -19,6 +20,7 @@ const providers = [
   Artifacts,
   Watchers,
   Replica,
+  EarlyRuns,
   Dispatcher,
   Topology,
   Writer,

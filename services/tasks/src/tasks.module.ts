@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { AuditModule } from './audit/audit.module';
+import { BaseRunHandlers } from './base-runs/base-run-handlers';
 import { BundleHandlers } from './bundles/bundle-handlers';
 import { CoreModule } from './core.module';
 import { EventStream } from './doors/event-stream';
@@ -50,6 +51,7 @@ import { WorkGateModule } from './work-gate/work-gate.module';
     TrialQueue,
     TrialHandlers,
     BundleHandlers,
+    BaseRunHandlers,
     CommitQueries,
   ],
 })

@@ -38,6 +38,8 @@ export interface CleanContext {
   slot?: Slot;
   /** A job whose commit was sent in a bundle has these in its copy too. */
   bundles?: Bundles;
+  /** An early run has this in its copy, for as long as its steps are to leave the processor to others. */
+  niced?: boolean;
   close(): Promise<void>;
 }
 

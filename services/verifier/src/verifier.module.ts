@@ -1,3 +1,4 @@
+import { Client } from '@countersign/client/client';
 import { Health } from '@countersign/runtime/health';
 import { log } from '@countersign/runtime/log';
 import { Nats } from '@countersign/runtime/nats';
@@ -11,6 +12,8 @@ import {
 } from '@nestjs/common';
 import { ClaimsController } from './claims.controller';
 import { type CleanContext, openCleanContext } from './clean-context';
+import { EarlyRuns } from './early/early-runs';
+import { runsOfPool } from './runs/runs-of-pool';
 import type { PoolSettings } from './settings';
 import { Jobs, type WorkerSettings } from './worker/jobs';
 import { sandboxReady } from './worker/metrics';
@@ -31,6 +34,7 @@ export class VerifierModule implements OnModuleInit, OnModuleDestroy, OnApplicat
         { provide: VoidRuns, inject: [Nats], useFactory: (nats: Nats) => new VoidRuns(nats.connection) },
         Worker,
         Trials,
+        EarlyRuns,
       ],
     };
   }
@@ -39,10 +43,12 @@ export class VerifierModule implements OnModuleInit, OnModuleDestroy, OnApplicat
     @Inject(CLEAN_CONTEXT) private readonly context: CleanContext,
     private readonly jobs: Jobs,
     private readonly health: Health,
+    private readonly tasks: Client,
   ) {}
 
   onModuleInit(): void {
-    const { sandboxFault, settings } = this.context;
+    const { sandboxFault, settings, baseRuns } = this.context;
+    baseRuns.shareThrough(runsOfPool(this.tasks));
     if (sandboxFault) log.error({ reason: sandboxFault }, 'no sandbox: only HTTP steps can be checked');
     this.health.require('sandbox', () => !sandboxFault);
     sandboxReady.set({ pool: settings.pool }, Number(!sandboxFault));

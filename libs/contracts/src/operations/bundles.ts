@@ -14,7 +14,11 @@ const part = z
   .nonnegative()
   .lt(limits.bundleBytes / limits.bundlePartBytes, `is past the ${limits.bundleBytes} bytes that a bundle holds`);
 const sender = Slug.optional();
-const job = z.union([z.strictObject({ task_id: Slug }), z.strictObject({ trial: Slug })]);
+const job = z.union([
+  z.strictObject({ task_id: Slug }),
+  z.strictObject({ trial: Slug }),
+  z.strictObject({ early_run: Slug }),
+]);
 
 const Bundle = z.object({
   digest: Digest,

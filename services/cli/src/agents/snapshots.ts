@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { copyFileSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { HookAnswer } from '@countersign/agents/hook-protocol';
@@ -78,7 +78,13 @@ export class Snapshots {
   async commitOf({ tree, head }: Snapshot): Promise<string> {
     const parent = this.route().root ?? (head && (await this.hasHistory(head.commit)) ? head.commit : undefined);
     if (head && parent === head.commit && tree === head.tree) return parent;
-    return this.commit(tree, parent ? [parent] : [], 'The files before the agent’s changes');
+    // A run that reads the history serves only its own commit, so a turn's stop must name the one that its start did.
+    const record = join(this.store.scratch, `base-${tree}-${parent}`);
+    const last = existsSync(record) && readFileSync(record, 'utf8');
+    if (last && (await orNothing(this.treeOf(last))) === tree) return last;
+    const commit = await this.commit(tree, parent ? [parent] : [], 'The files before the agent’s changes');
+    writeFileSync(record, commit);
+    return commit;
   }
 
   /** Makes the change between the trees `from` and `to` on the tree `onto`, unless they conflict. */

@@ -7,6 +7,7 @@ import type { Look } from '@countersign/agents/turns/attribute';
 import { type Call, type Event, type Next, sessionKey } from '@countersign/agents/turns/step';
 import { readClaimLines } from '@countersign/client/claim-lines';
 import type { WorkTree } from '@countersign/repo/git/work-tree';
+import { startEarlyRun } from './early-run';
 import { LedgerFile } from './ledger-file';
 import type { DataOptions, Project } from './project';
 import { wakeServerOf } from './project-server';
@@ -57,6 +58,7 @@ export async function takeTurn(moment: Moment, input: HookEvent, setting: Settin
   if (moment === 'start') {
     const { prompt, isWakeUp } = input;
     const next = await tell((look) => ({ type: 'start', prompt, isWakeUp, ...call(look) }), isWakeUp);
+    if (next.do === 'brief') await startEarlyRun(options, tree, file).catch(() => {});
     return withLeftOut(next.do === 'brief' ? say.brief(next) : {}, moment);
   }
   return file.asOnlyHookOf(session, async () => {

@@ -38,6 +38,13 @@ export function addAgentCommands(program: Command): void {
     .action(async (moment: Moment, options: HookOptions) => (await import('../agents/hook')).hook(moment, options));
 
   program
+    .command('early-run <base> <folder>', { hidden: true })
+    .addOption(dataOption())
+    .action(async (base: string, folder: string, options: HookOptions) =>
+      (await import('../agents/early-run')).askForEarlyRun(base, folder, options),
+    );
+
+  program
     .command('mcp')
     .description('serve the MCP tools on standard input and output')
     .addOption(agentOption('act as this agent, as `init` set it up here (default: COUNTERSIGN_TOKEN)'))

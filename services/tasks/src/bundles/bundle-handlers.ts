@@ -27,6 +27,7 @@ import {
   removeBundles,
 } from '../store/bundles';
 import { Database } from '../store/database';
+import { repositoryOfEarlyRun } from '../store/early-runs';
 import { repositoryOfTrial } from '../store/trials';
 
 const CLEAR_MS = 6 * 3600_000;
@@ -128,13 +129,16 @@ export class BundleHandlers implements OnApplicationBootstrap, OnModuleDestroy {
 
   /** A pool reads a repository's bundles only while it has something of that repository to run. */
   private async repositoryOf(job: Parsed<'list_bundles'>['job'], pool: string): Promise<string> {
-    const task = 'task_id' in job ? await this.replica.task(job.task_id) : undefined;
-    const name =
-      'trial' in job
-        ? await repositoryOfTrial(this.database, { id: job.trial, pool })
-        : task?.pool === pool && openRun(task) && task.repository?.name;
+    const name = await this.repositoryOfOpen(job, pool);
     if (name) return name;
     throw new Problem('E_FORBIDDEN', `The pool ${pool} has no such run or trial open.`);
+  }
+
+  private async repositoryOfOpen(job: Parsed<'list_bundles'>['job'], pool: string): Promise<string | undefined> {
+    if ('trial' in job) return repositoryOfTrial(this.database, { id: job.trial, pool });
+    if ('early_run' in job) return repositoryOfEarlyRun(this.database, pool, job.early_run);
+    const task = await this.replica.task(job.task_id);
+    return task?.pool === pool && openRun(task) ? task.repository?.name : undefined;
   }
 }
 

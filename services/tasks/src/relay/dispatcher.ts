@@ -10,8 +10,10 @@ import { log } from '@countersign/runtime/log';
 import { Nats } from '@countersign/runtime/nats';
 import { Injectable } from '@nestjs/common';
 import { Artifacts } from '../store/artifacts';
+import { EarlyRuns } from './early-runs';
 
 const STARTS_A_RUN: EventType[] = ['claim.submitted', 'run.started', 'recheck.started'];
+const FORETELLS_A_CLAIM: EventType[] = ['task.created', 'task.assigned', 'base.moved'];
 
 interface Run {
   taskId: string;
@@ -28,10 +30,12 @@ export class Dispatcher {
   constructor(
     private readonly nats: Nats,
     private readonly artifacts: Artifacts,
+    private readonly early: EarlyRuns,
   ) {}
 
   dispatch(decision: Decision, traceparent?: string): void {
     for (const { type, subject } of decision.events) {
+      if (FORETELLS_A_CLAIM.includes(type)) this.early.expectClaimOn(decision.task(subject as string));
       if (!STARTS_A_RUN.includes(type)) continue;
       const task = decision.task(subject as string);
       const run = openRun(task);

@@ -74,6 +74,7 @@ export class CheckoutEnvironment {
             ...command,
             env: { ...env, ...command.env },
             path,
+            niced: context.niced,
             mounts: [...mounts, ...(command.mounts ?? [])],
             signal: AbortSignal.any([command.signal ?? signal, ...deaths]),
           }),

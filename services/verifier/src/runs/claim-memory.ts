@@ -9,7 +9,7 @@ import type { Source } from '../workspace/mirrors';
 import type { BaseRuns } from './base-runs';
 import { newFailuresIn } from './new-failures';
 
-type WholeRequest = RunRequest & { version: Version };
+export type WholeRequest = RunRequest & { version: Version };
 
 /** Where a run is kept: by its commit if it read git's history, and by its files otherwise. */
 interface Keys {
@@ -96,7 +96,7 @@ const ONLY_FOR_THE_JUDGEMENT = Object.fromEntries(
 
 export const mentionsCommit = ({ command, expect }: ReadyStep): boolean => `${command}${expect}`.includes('{{commit}}');
 
-const readsHistory = ({ footprint }: Run & { footprint?: { history: boolean } }): boolean => footprint?.history ?? true;
+const readsHistory = ({ footprint }: Run): boolean => footprint?.history ?? true;
 
 const isWhole = (request: RunRequest): request is WholeRequest =>
   request.version?.overlays.length === 0 && !request.attempt && !request.only && !request.patch;

@@ -1,4 +1,4 @@
-import type { Dispatch, DispatchedRepository } from '@countersign/contracts/run';
+import type { DispatchedRepository } from '@countersign/contracts/run';
 import type { NewTrial, TrialResult } from '@countersign/contracts/trial';
 import { absenceNote, missedPart, neededPart } from '@countersign/proof/absent-parts';
 import { type Change, needsCheckout } from '@countersign/proof/brief';
@@ -13,8 +13,10 @@ import { tryOut } from '@countersign/trial/try-out';
 import type { CleanContext } from '../clean-context';
 import type { Progress } from '../progress';
 import { readUnchanged, readySteps } from '../read-claim';
+import { dispatchOnBase } from '../runs/base-alone';
 import { Runs } from '../runs/runs';
 import type { Source } from '../workspace/mirrors';
+import { keepAsFirstBase, type Setting, type Tried } from './first-base';
 
 /** A step that reaches out of the sandbox may be about a deployment, and a hidden one must not have its tests named. */
 const canBeTried = (step: NamedStep): boolean =>
@@ -25,6 +27,18 @@ const toDispatched = ({ default_steps, ...settings }: NewTrial['repository']): D
   protect: [],
 });
 
+async function settingOf(
+  opened: Source,
+  change: Change,
+  settings: NewTrial['repository'],
+  steps: NamedStep[],
+): Promise<Setting> {
+  const source = { ...opened, repository: toDispatched(settings) };
+  const own = steps.map((step) => ({ ...step, by_maker: false, of_repository: true }));
+  const dispatch = dispatchOnBase(source, own);
+  return { source, brief: { dispatch, change, steps: await readySteps(dispatch, change) } };
+}
+
 /** Runs a repository's set-up and steps on one commit, as they would run on the base of a claim. */
 export async function tryRepository(
   trial: NewTrial,
@@ -32,20 +46,18 @@ export async function tryRepository(
   signal: AbortSignal,
   onProgress: Progress,
 ): Promise<TrialResult> {
+  const attempts: Tried[] = [];
   const attemptOn =
     (opened: Source, change: Change): MakeAttempt =>
     async (settings: Settings, why, seconds) => {
-      const source = { ...opened, repository: { ...toDispatched(settings), timeout: seconds } };
       const tried = settings.default_steps.filter(canBeTried);
-      const dispatch = dispatchOf(source, tried, trial.pool);
-      const steps = await readySteps(dispatch, change);
-      const brief = { dispatch, change, steps };
+      const { source, brief } = await settingOf(opened, change, { ...settings, timeout: seconds }, tried);
       const needed = neededPart(brief);
       if (needed) throw new Inconclusive(needed);
       const runs = new Runs(context, brief, source, signal);
       const made: Attempt['runs'] = [];
       try {
-        for (const [at, step] of steps.entries()) {
+        for (const [at, step] of brief.steps.entries()) {
           // A later attempt is never answered from memory, and the machine may have been mended since the last trial.
           const request = { key: step.name, step, version: whole(change, 'base'), attempt: 1 };
           const run = await runs.make(request, (_, detail) =>
@@ -59,11 +71,10 @@ export async function tryRepository(
       } finally {
         await runs.close();
       }
-      const missed = missedPart(
-        brief,
-        made.map(({ run }) => run),
-      );
+      const attempt = { source, brief, runs: made.map(({ run }) => run) };
+      const missed = missedPart(brief, attempt.runs);
       if (missed) throw new Inconclusive(missed);
+      attempts.push(attempt);
       return { settings, runs: made };
     };
 
@@ -84,6 +95,10 @@ export async function tryRepository(
       mentions: (pattern) => [...layout.files].some((path) => pattern.test(layout.textOf(path))),
     };
     const result = await tryOut(trial, project, attemptOn(source, change));
+    if (result.outcome === 'ready') {
+      const steps = (result.repository.default_steps as NamedStep[]).filter(({ hidden }) => !hidden);
+      await keepAsFirstBase(attempts, await settingOf(source, change, result.repository, steps), context, signal);
+    }
     const { absent } = source.checkout;
     return { ...result, notes: result.notes.concat(absent.length > 0 ? absenceNote(absent) : []), commit: source.head };
   } catch (error) {
@@ -93,15 +108,3 @@ export async function tryRepository(
     await source?.release();
   }
 }
-
-const dispatchOf = ({ repository, head }: Source, steps: NamedStep[], pool = 'default'): Dispatch => ({
-  task_id: 'trial',
-  claim: 1,
-  run: 1,
-  pool,
-  steps: steps.map((step) => ({ ...step, by_maker: false, of_repository: true })),
-  commit: head,
-  repository,
-  gates: { modes: {}, waivers: [], scopes: [] },
-  outward: false,
-});

@@ -84,3 +84,13 @@ it('lends the slots that are free, and takes back the last loan for a job that a
   loans[0]!();
   expect(borrow('again')).toBeDefined();
 });
+
+it('lends an idle slot only until a job wants it, even to borrow', async () => {
+  const slots = new Slots(2);
+  let takenBack = 0;
+  expect(slots.lendIdle(() => takenBack++)).toBeDefined();
+  const job = enter(slots);
+  await turn();
+  expect(takenBack).toBe(0);
+  expect([Boolean(job.slot!.borrow(() => {})), takenBack, slots.lendIdle(() => {})]).toEqual([true, 1, undefined]);
+});

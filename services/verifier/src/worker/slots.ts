@@ -21,6 +21,7 @@ interface Job {
 export class Slots {
   private readonly jobs = new Set<Job>();
   private readonly loans = new Set<{ takeBack(): void }>();
+  private takeBackIdle?: () => void;
 
   constructor(private readonly size: number) {}
 
@@ -58,9 +59,28 @@ export class Slots {
     }
   }
 
+  /** A free slot for work that nobody waits for. It is taken back as soon as a job wants it, even only to borrow. */
+  lendIdle(onTakenBack: () => void): (() => void) | undefined {
+    if (this.isFull) return undefined;
+    this.takeBackIdle = onTakenBack;
+    return () => (this.takeBackIdle = undefined);
+  }
+
+  private get isFull(): boolean {
+    return this.count('working') + this.loans.size >= this.size;
+  }
+
+  private endIdleIfFull(): void {
+    const { takeBackIdle } = this;
+    if (!this.isFull) return;
+    this.takeBackIdle = undefined;
+    takeBackIdle?.();
+  }
+
   private lend(loan: { takeBack(): void }): (() => void) | undefined {
-    if (this.count('working') + this.loans.size >= this.size) return undefined;
+    if (this.isFull) return undefined;
     this.loans.add(loan);
+    this.endIdleIfFull();
     return () => void this.loans.delete(loan);
   }
 
@@ -77,6 +97,7 @@ export class Slots {
       this.loans.delete(loan);
       loan.takeBack();
     }
+    this.endIdleIfFull();
     return job.state;
   }
 

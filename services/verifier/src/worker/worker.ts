@@ -8,6 +8,7 @@ import { log } from '@countersign/runtime/log';
 import { startSpan } from '@countersign/runtime/tracing';
 import { Injectable } from '@nestjs/common';
 import { checkClaim } from '../check-claim';
+import { EarlyRuns } from '../early/early-runs';
 import { cleanLog } from '../steps/log';
 import { Bundles } from '../workspace/bundles';
 import { Jobs, REPORT_BYTES } from './jobs';
@@ -43,6 +44,7 @@ export class Worker {
     private readonly jobs: Jobs,
     private readonly tasks: Client,
     private readonly voidRuns: VoidRuns,
+    private readonly earlyRuns: EarlyRuns,
   ) {}
 
   /** Returns once tasks has answered the report, so that the message is acknowledged no sooner. */
@@ -86,7 +88,9 @@ export class Worker {
       // An HTTP run holds no scarce slot, and a signal or progress of its own would cost it more than they could save.
       const result = await (lane.lane === 'http'
         ? checkClaim(dispatch, context, signal)
-        : this.voidRuns.watch(dispatch, signal, (own) => this.checkInSlot(dispatch, own)));
+        : this.voidRuns.watch(dispatch, signal, (own) =>
+            this.earlyRuns.beside(dispatch, () => this.checkInSlot(dispatch, own)),
+          ));
       if (signal.aborted) return inconclusive(STOPPED);
       const pausedMs = result.outcome === 'failed' ? this.pauses.longestSince(started) : 0;
       if (pausedMs === 0 || pausedMs < harmfulPauseMs(dispatch)) return result;

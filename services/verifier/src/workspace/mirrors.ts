@@ -112,12 +112,13 @@ export class Mirrors {
     );
   }
 
-  /** The commit that the repository's HEAD names, if it has one. Throws Inconclusive where the URL cannot be read. */
+  /** The commit that the followed branch, or else HEAD, names, if any. Throws Inconclusive where the URL cannot be read. */
   async headOf(repository: Repository, signal: AbortSignal): Promise<string | undefined> {
     const { mirror, inTurn, release } = await this.cache.open(repository, 'sha1', signal);
+    const ref = repository.follow === undefined ? 'HEAD' : `refs/heads/${repository.follow}`;
     const ask = (limit: AbortSignal): Promise<RemoteRef[]> =>
-      mirror.listRemote(['HEAD'], AbortSignal.any([limit, AbortSignal.timeout(ANSWER_MS)]));
-    return (await inTurn(ask).finally(release)).find(({ name }) => name === 'HEAD')?.id;
+      mirror.listRemote([ref], AbortSignal.any([limit, AbortSignal.timeout(ANSWER_MS)]));
+    return (await inTurn(ask).finally(release)).find(({ name }) => name === ref)?.id;
   }
 }
 
