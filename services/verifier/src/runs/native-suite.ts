@@ -32,6 +32,9 @@ interface Desk {
 /** Go would otherwise answer from its results of the last commit, and that is no run of the suite. */
 const FORGET_RESULTS = '! command -v go || go clean -testcache';
 
+/** Each command in a sandbox starts with an empty /tmp, where a developer's Jest, for one, finds its cache. */
+const KEEP_TEMPORARY_FILES = { prelude: 'export TMPDIR=~/tmp; mkdir -p ~/tmp\n' };
+
 function changesBetween(then: Tree, now: Tree): Changes {
   const paths = [...new Set([...then.keys(), ...now.keys()])];
   const differs = (path: string): boolean =>
@@ -114,7 +117,11 @@ export class NativeSuite {
       await environment.run(checkout, step, {}, async (place) => {
         await place.checkout.run({ command: FORGET_RESULTS, timeoutSeconds: 60, signal });
         const started = performance.now();
-        const execution = await context.steps.execute(step, { ...place, commit: source.head, signal });
+        const execution = await context.steps.execute(
+          step,
+          { ...place, commit: source.head, signal },
+          KEEP_TEMPORARY_FILES,
+        );
         ms += performance.now() - started;
         passed &&= execution.comparison.passed;
         return { execution };
