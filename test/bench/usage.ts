@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { sum } from '../../services/cli/src/prove/statistics';
 
 /** Process ids by name. */
@@ -8,9 +8,13 @@ export type Processes = Record<string, number>;
 const TICK_MICROSECONDS = 10_000;
 
 /** A process may end between two looks at it. */
-function read(pid: number | string, file: string): string {
+function read(
+  pid: number | string,
+  file: string,
+  how: (path: string, encoding: 'utf8') => string = readFileSync,
+): string {
   try {
-    return readFileSync(`/proc/${pid}/${file}`, 'utf8');
+    return how(`/proc/${pid}/${file}`, 'utf8');
   } catch {
     return '';
   }
@@ -29,14 +33,17 @@ const family = (pid: number): number[] => [
     .map(Number),
 ];
 
-/** The CPU time so far of a process and of all that it has started, however deep. */
-export function treeMicroseconds(root: number): number {
+/** A process and all that it has started, however deep: their CPU time so far, and the folders that they are in. */
+export function treeOf(root: number): { microseconds: number; folders: string[] } {
   const all = readdirSync('/proc').flatMap((name) =>
     /^\d+$/.test(name) ? { pid: Number(name), fields: stat(name) } : [],
   );
   const members = all.filter(({ pid }) => pid === root);
   for (const member of members) members.push(...all.filter(({ fields }) => fields[1] === member.pid));
-  return sum(members.flatMap(({ fields }) => fields.slice(11, 15))) * TICK_MICROSECONDS;
+  return {
+    microseconds: sum(members.flatMap(({ fields }) => fields.slice(11, 15))) * TICK_MICROSECONDS,
+    folders: members.map(({ pid }) => read(pid, 'cwd', readlinkSync)),
+  };
 }
 
 const byName = (processes: Processes, figure: (pid: number, name: string) => number): Record<string, number> =>

@@ -96,7 +96,7 @@ async function measure(folder: string): Promise<void> {
         const native = await timeSuite({ ...commands, base, head: commit }, shortId(commit));
         for (const { name, honest } of ways) report(name, 'honest', commit, Object.assign(honest.at(-1)!, { native }));
 
-        for (const { name, claim, honest, invented } of ways) {
+        for (const { name, claim, honest, invented } of ways.filter((way) => way.name !== 'reaching')) {
           const { has_witness, changed_files = [] } = honest.at(-1)!;
           const without = changed_files.filter(isProductCode);
           if (!has_witness || without.length === 0 || !changed_files.some(isTestPath)) continue;

@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { NewTrial } from '@countersign/contracts/trial';
 import { commitTree, usersGit } from '@countersign/repo/git/work-tree';
+import { WORKSPACE } from '@countersign/sandbox/sandbox';
 import { proofOf } from '../../../services/cli/src/prove/proof';
 import type { Timed } from '../../../services/cli/src/prove/speed';
 import { startCountersign } from '../countersign';
 import { milliseconds } from '../figures';
 import type { Scope } from '../scope';
-import { treeMicroseconds } from '../usage';
+import { treeOf } from '../usage';
 import type { Site, Way, Work } from './ways';
 
 export interface Claimed extends Timed {
@@ -27,20 +28,29 @@ export interface Claim extends Work {
 }
 
 const LOOK_MS = 200;
+const QUIET_MS = 400;
+/** A base is run two seconds after its task is made. */
+const EARLY_RUN_MS = 2600;
 /** An idle verifier uses less than this between two looks. */
 const IDLE_MICROSECONDS = 20_000;
 
-/** Waits until the verifier has had nothing to do for `quietMs`, and answers for how long it was busy. */
-async function untilIdle({ local }: Site, quietMs: number): Promise<number> {
+/** Waits for `leastMs` and until the verifier has nothing to do, and answers for how long it was busy. */
+async function untilIdle({ local }: Site, leastMs = 0): Promise<number> {
   const started = performance.now();
-  let [busyAt, used] = [started, treeMicroseconds(local.pid('verifier'))];
-  while (performance.now() - busyAt < quietMs) {
+  let [busyAt, busyMs, used] = [started, 0, treeOf(local.pid('verifier')).microseconds];
+  while (performance.now() < Math.max(busyAt + QUIET_MS, started + leastMs)) {
+    const lookedAt = performance.now();
     await sleep(LOOK_MS);
-    const before = used;
-    used = treeMicroseconds(local.pid('verifier'));
-    if (Math.abs(used - before) > IDLE_MICROSECONDS) busyAt = performance.now();
+    const { microseconds, folders } = treeOf(local.pid('verifier'));
+    // A test that sleeps uses no CPU.
+    const isRunning = folders.some((folder) => folder.startsWith(WORKSPACE));
+    if (isRunning || Math.abs(microseconds - used) > IDLE_MICROSECONDS) {
+      busyAt = performance.now();
+      busyMs += busyAt - lookedAt;
+    }
+    used = microseconds;
   }
-  return busyAt - started;
+  return busyMs;
 }
 
 /** Starts a server and a clone that share nothing with any other way's, and answers how to time a claim there. */
@@ -79,10 +89,11 @@ export async function openClaimant(
     const startedAt = performance.now();
     const turn = await begin({ ...work, commit });
     const start_ms = Math.round(performance.now() - startedAt);
-    const before = cold ? 0 : await untilIdle(site, 1000);
+    // A false claim follows the honest one on the same base.
+    const before = cold ? 0 : await untilIdle(site, without ? 0 : EARLY_RUN_MS);
     await turn.edit();
     const ms = await milliseconds(turn.claim);
-    const background_ms = Math.round(before + (await untilIdle(site, 400)));
+    const background_ms = Math.round(before + (await untilIdle(site)));
 
     const { result, inconclusive } = (await turn.end()).claims.at(-1) ?? {};
     const reason = inconclusive?.reason ?? 'The claim got no verdict.';
