@@ -58,7 +58,8 @@ export async function takeTurn(moment: Moment, input: HookEvent, setting: Settin
   if (moment === 'start') {
     const { prompt, isWakeUp } = input;
     const next = await tell((look) => ({ type: 'start', prompt, isWakeUp, ...call(look) }), isWakeUp);
-    if (next.do === 'brief') await startEarlyRun(options, tree, file).catch(() => {});
+    // Files that hold unverified edits are no claim's base.
+    if (next.do === 'brief' && next.owed.length === 0) await startEarlyRun(options, tree, file).catch(() => {});
     return withLeftOut(next.do === 'brief' ? say.brief(next) : {}, moment);
   }
   return file.asOnlyHookOf(session, async () => {

@@ -46,8 +46,12 @@ export async function runBase(
   }
 }
 
-function briefOf({ steps }: EarlyRun, source: Source, signal: AbortSignal): Promise<Brief & { change: Change }> {
-  const dispatch = dispatchOnBase(source, steps);
+function briefOf(
+  { steps, bundled }: EarlyRun,
+  source: Source,
+  signal: AbortSignal,
+): Promise<Brief & { change: Change }> {
+  const dispatch = dispatchOnBase(source, steps, bundled);
   const commits = listCommits(source, true);
   return withJudge(dispatch, signal, async (judge) => {
     const { edits, texts } = await judge('read', commits);

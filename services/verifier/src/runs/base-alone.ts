@@ -7,13 +7,14 @@ import { readEnvironment } from '../environment/claim-environment';
 import type { Source } from '../workspace/mirrors';
 import { ClaimMemory, type WholeRequest } from './claim-memory';
 
-export const dispatchOnBase = ({ repository, head }: Source, steps: DispatchedStep[]): Dispatch => ({
+export const dispatchOnBase = ({ repository, head }: Source, steps: DispatchedStep[], bundled?: boolean): Dispatch => ({
   task_id: 'base',
   claim: 1,
   run: 1,
   pool: 'default',
   steps,
   commit: head,
+  bundled,
   repository,
   gates: { modes: {}, waivers: [], scopes: [] },
   outward: false,

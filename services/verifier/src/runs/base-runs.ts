@@ -40,18 +40,30 @@ export class BaseRuns {
     this.stores.push(store);
   }
 
-  async recall(keys: string[], isPrivate: boolean): Promise<Run | undefined> {
-    const known = keys.map((key) => this.runs.get(key)).find((run) => run && isFresh(run));
-    if (known || isPrivate) return known;
-    for (const store of this.stores) {
-      const [key, run] = (await unpack(store.read(keys)).catch(onlyCostsTime)) ?? [];
-      if (key && run && keys.includes(key) && isFresh(run)) return this.hold(key, run);
+  /** `vet` gives a run back if the caller may rely on it. */
+  async recall(
+    keys: string[],
+    isPrivate: boolean,
+    vet: (run: Run) => Promise<Run | undefined>,
+  ): Promise<Run | undefined> {
+    const ifUsable = async (run?: DatedRun): Promise<Run | undefined> => (run && isFresh(run) ? vet(run) : undefined);
+    for (const key of keys) {
+      const usable = await ifUsable(this.runs.get(key));
+      if (usable) return usable;
+    }
+    for (const store of isPrivate ? [] : this.stores) {
+      const [key = '', run] = (await unpack(store.read(keys)).catch(onlyCostsTime)) ?? [];
+      const usable = keys.includes(key) && (await ifUsable(run));
+      if (!run || !usable) continue;
+      this.hold(key, run);
+      return usable;
     }
     return undefined;
   }
 
   remember(key: string, run: Run, isPrivate: boolean): void {
-    const held = this.hold(key, { ...run, remembered: true, madeAt: run.madeAt ?? Date.now() });
+    const held = { ...run, remembered: true, madeAt: run.madeAt ?? Date.now() };
+    this.hold(key, held);
     if (isPrivate) return;
     void this.writes.leave(async () => {
       const packed = await promisify(gzip)(serialize([key, held]));
@@ -64,9 +76,8 @@ export class BaseRuns {
     return this.writes.finish();
   }
 
-  private hold(key: string, run: DatedRun): DatedRun {
+  private hold(key: string, run: DatedRun): void {
     this.runs.set(key, run, { size: 100 + run.report.tests.size + Math.ceil(run.log.length / 200) });
-    return run;
   }
 }
 

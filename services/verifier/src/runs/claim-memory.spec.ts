@@ -45,15 +45,20 @@ interface Scene extends RunOptions {
   lent?: string[];
   known_failures?: string[];
   isClaim?: boolean;
+  /** The job's base. Only `main` has descendants, and every other base is one. */
+  base?: string;
+  bundled?: boolean;
 }
 
 function on(runs: BaseRuns, scene: Scene = {}) {
   const { commit = 'tree/first', steps = [suite], inputs = [], lent = [], known_failures, isClaim = false } = scene;
-  const parts = [{ path: '', tree: commit.split('/')[0], large: [] }];
-  const source = { whole: () => ({ parts, digest: commit }) } as unknown as Source;
+  const { base = 'main', bundled } = scene;
+  const mirror = { mergeBase: async () => 'main' };
+  const parts = [{ path: '', tree: commit.split('/')[0], large: [], mirror }];
+  const source = { base, whole: () => ({ parts, digest: commit }) } as unknown as Source;
   const environment = { inputs, lent: { files: new Map(lent.map((path) => [path, {}])) } } as ClaimEnvironment;
   const repository = { name: 'shop', url: '/shop', protect: [], known_failures };
-  const brief = { steps, dispatch: dispatchOf(steps, { commit: `claim on ${commit}`, repository }) };
+  const brief = { steps, dispatch: dispatchOf(steps, { commit: `claim on ${commit}`, repository, bundled }) };
   const memory = new ClaimMemory(runs, brief, source, environment, new AbortController().signal);
   const version = { key: commit, title: '', commit, overlays: [], isClaim };
   const request = { ...scene, key: '', step: steps.at(-1)!, version };
@@ -67,8 +72,8 @@ describe('a claim’s run', () => {
   it('serves another commit of its tree as the base, under any name of the step and after a restart', async () => {
     await on(await startWorker(), { isClaim: true }).remember();
     const renamed = { of_repository: true, must_pass: ['adds'], ...suite, name: 'suite' };
-    const found = await on(await startWorker(), { commit: 'tree/squashed', steps: [renamed] }).recall();
-    expect(found).toEqual({ ...runOf(), remembered: true, madeAt: expect.any(Number) });
+    const found = await on(await startWorker(), { commit: 'tree/squashed', base: 'merged', steps: [renamed] }).recall();
+    expect(found).toMatchObject({ ...runOf(), remembered: true, madeAt: expect.any(Number) });
   });
 
   it.each<[string, Scene]>([
@@ -86,6 +91,22 @@ describe('a claim’s run', () => {
     const runs = await startWorker();
     await on(runs, { isClaim: true }).remember();
     expect(await on(runs, scene).recall()).toBeUndefined();
+  });
+
+  it('does not serve a base that has not accepted the one that it was made on', async () => {
+    const runs = await startWorker();
+    await on(runs, { base: 'poisoned', isClaim: true }).remember();
+    expect([await on(runs).recall(), await on(runs, { bundled: true }).recall()]).toEqual([undefined, undefined]);
+  });
+
+  it('serves a hook’s next turn, and reaches no other task by way of that', async () => {
+    const runs = await startWorker();
+    await on(runs, { base: 'last turn', bundled: true, isClaim: true }).remember();
+    const found = await on(runs, { bundled: true }).recall();
+    expect([found?.log, await on(runs).recall()]).toEqual(['the original', undefined]);
+    await on(runs, { commit: 'docs/first', bundled: true, isClaim: true }).remember({ ...found! });
+    expect(await on(runs, { commit: 'docs/first', bundled: true }).recall()).toBeDefined();
+    expect(await on(runs, { commit: 'docs/first' }).recall()).toBeUndefined();
   });
 
   it('does not serve other toolchains', async () => {

@@ -8,6 +8,7 @@ import type { ClaimEnvironment } from '../environment/claim-environment';
 import type { Source } from '../workspace/mirrors';
 import type { BaseRuns } from './base-runs';
 import { newFailuresIn } from './new-failures';
+import { TrustedRuns } from './trusted-runs';
 
 export type WholeRequest = RunRequest & { version: Version };
 
@@ -21,18 +22,22 @@ interface Keys {
 const machines = new WeakMap<ClaimEnvironment, string>();
 
 /**
- * What one claim takes from the runs of earlier ones, and leaves to later ones. A run on a whole commit depends on
- * nothing of the claim that asked for it, so it may serve as the run of a later claim's base that has the same tree.
+ * What one claim takes from the runs of earlier ones, and leaves to later ones. A run on a whole commit may serve as the
+ * run of a later claim's base that has the same tree.
  */
 export class ClaimMemory {
+  private readonly runs: TrustedRuns;
+
   constructor(
-    private readonly runs: BaseRuns,
+    runs: BaseRuns,
     private readonly brief: Brief,
     private readonly source: Source,
     private readonly environment: ClaimEnvironment,
     private readonly signal: AbortSignal,
   ) {
     if (!machines.has(environment)) machines.set(environment, runs.machine());
+    const base = brief.change?.base.commit ?? source.base;
+    this.runs = new TrustedRuns(runs, source, { base, bundled: brief.dispatch.bundled });
   }
 
   /** Only a base is ever answered from memory. If it is being run early, that is waited for. */

@@ -32,10 +32,11 @@ async function settingOf(
   change: Change,
   settings: NewTrial['repository'],
   steps: NamedStep[],
+  bundled?: boolean,
 ): Promise<Setting> {
   const source = { ...opened, repository: toDispatched(settings) };
   const own = steps.map((step) => ({ ...step, by_maker: false, of_repository: true }));
-  const dispatch = dispatchOnBase(source, own);
+  const dispatch = dispatchOnBase(source, own, bundled);
   return { source, brief: { dispatch, change, steps: await readySteps(dispatch, change) } };
 }
 
@@ -97,7 +98,8 @@ export async function tryRepository(
     const result = await tryOut(trial, project, attemptOn(source, change));
     if (result.outcome === 'ready') {
       const steps = (result.repository.default_steps as NamedStep[]).filter(({ hidden }) => !hidden);
-      await keepAsFirstBase(attempts, await settingOf(source, change, result.repository, steps), context, signal);
+      const final = await settingOf(source, change, result.repository, steps, trial.bundled);
+      await keepAsFirstBase(attempts, final, context, signal);
     }
     const { absent } = source.checkout;
     return { ...result, notes: result.notes.concat(absent.length > 0 ? absenceNote(absent) : []), commit: source.head };
