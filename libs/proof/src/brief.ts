@@ -18,6 +18,8 @@ export interface Edit {
   /** The other path of a renamed file. */
   twin?: string;
   inSubmodule?: boolean;
+  /** It is a link, its mode changed, or only one side is empty, all of which shows without reading it. */
+  retyped?: boolean;
 }
 
 /** A submodule or an LFS file that the checkouts go without. */

@@ -4,6 +4,7 @@ import { keyOf } from '@countersign/gates/change';
 import { Source } from '@countersign/gates/source/source';
 import { namesOf, type TestCase, testCases } from '@countersign/gates/tests/test-cases';
 import type { ChangedFile } from '@countersign/repo/changed-file';
+import { isRetyped } from '@countersign/repo/paths/differences';
 import { isWorthReading, Layout } from '@countersign/repo/paths/layout';
 import { namedFiles } from '@countersign/repo/paths/named-files';
 import { isOnlyForTests } from '@countersign/repo/paths/names';
@@ -13,7 +14,7 @@ import { splitRustTests } from '@countersign/repo/syntax/rust-tests';
 import { type Change, type Edit, needsCheckout, type ReadyStep, stepsBefore } from './brief';
 
 /** Git's mode of each file, by path. Only a submodule's has a `repository`. */
-type Tree = ReadonlyMap<string, { mode: string; repository?: string }>;
+type Tree = ReadonlyMap<string, { mode: string; bytes?: number; repository?: string }>;
 
 interface Commit {
   commit: string;
@@ -40,6 +41,7 @@ export async function editsOf(files: ChangedFile[], base: Tree, head: Tree): Pro
     );
     // A link's target is not among the texts, and a file that moves is another module.
     const isLink = [base, head].some((tree) => tree.get(path)?.mode === '120000');
+    const [one, other] = [base.get(path), head.get(path)];
     edits.set(path, {
       before: base.has(path) ? before : undefined,
       after: head.has(path) ? after : undefined,
@@ -48,6 +50,7 @@ export async function editsOf(files: ChangedFile[], base: Tree, head: Tree): Pro
       writtenTests: writtenTests(new Source(path, before), new Source(path, after)),
       twin,
       inSubmodule: (head.get(path) ?? base.get(path))?.repository !== undefined,
+      retyped: isLink || (one && other && isRetyped(one, other)),
     });
   }
   for (const { path, old_path, before, after } of files) {

@@ -42,6 +42,8 @@ const Observation = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('canary'), unit, status: CanaryStatus }),
   /** The checkout's file `by` is the innermost on the stack that opened `path`. */
   z.object({ kind: z.literal('read'), path: z.string(), by: z.string() }),
+  /** The project's own code listed this folder of the checkout. */
+  z.object({ kind: z.literal('listed'), path: z.string() }),
   /** The checkout's file `by` ended a script that no runner runs, with exit code 0, perhaps while it was being loaded. */
   z.object({ kind: z.literal('exited'), script: z.string(), by: z.string(), loading: z.boolean() }),
   /** It would be seen if this spot ran. A file of coverage may name the function that it lies `within`. */
@@ -128,6 +130,7 @@ export function toReport(observations: Observation[]): TestReport {
 
   for (const seen of observations) {
     if (seen.kind === 'planted') report.planted = true;
+    else if (seen.kind === 'listed') continue;
     else if (seen.kind === 'found') report.found ??= seen.path;
     else if (seen.kind === 'read') report.reads.set(seen.path, (report.reads.get(seen.path) ?? new Set()).add(seen.by));
     else if (seen.kind === 'took') report.times.set(seen.unit, (report.times.get(seen.unit) ?? 0) + seen.ms);

@@ -13,6 +13,7 @@ import type { PoolSettings } from './settings';
 import { HttpClient } from './steps/http-client';
 import { Steps } from './steps/steps';
 import type { Slot } from './worker/slots';
+import { sightIn } from './workspace/access-watch';
 import type { Bundles } from './workspace/bundles';
 import { Checkouts } from './workspace/checkouts';
 import { Mirrors } from './workspace/mirrors';
@@ -51,11 +52,12 @@ export async function openCleanContext(settings: PoolSettings): Promise<CleanCon
     { ...settings, hidden: [settings.data, ...settings.hidden, ...settings.lends.files] },
     scratch,
   );
-  const [mirrors, histories, setups, caches, sandboxFault] = await Promise.all([
+  const [mirrors, histories, setups, caches, sight, sandboxFault] = await Promise.all([
     cache('mirrors'),
     cache('histories'),
     cache('setups'),
     cache('caches'),
+    sightIn(scratch),
     selfTest(sandbox, path),
   ]);
   if (sandboxFault) sandbox.disable(sandboxFault);
@@ -65,7 +67,7 @@ export async function openCleanContext(settings: PoolSettings): Promise<CleanCon
   const forMakers = new AddressGuard(settings.ownServers, allowedHosts(settings));
   // Each has its own connections, or a maker's step could use one that an assigner's left open.
   const http = { assigner: new HttpClient(new AddressGuard(settings.ownServers)), maker: new HttpClient(forMakers) };
-  const checkouts = new Checkouts(sandbox, new Setups(setups, sandbox, forMakers, settings), scratch);
+  const checkouts = new Checkouts(sandbox, new Setups(setups, sandbox, forMakers, settings, sight), scratch, sight);
   return {
     settings,
     mirrors: new Mirrors(mirrors, histories, settings),

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { splitRustTests } from '../syntax/rust-tests';
+import { foldersOf } from './differences';
 import { Modules } from './imports';
 import { isCode, isManifest, isVendored, type ToolRole, toolRoleOf } from './names';
 
@@ -14,13 +15,6 @@ const QUOTED_PATH = /(?<=["'`]|go:embed )[\p{L}\p{N}_.<>@~${}*/ -]{1,300}(?=["'`
 
 /** The names of files and folders that a text has in quotes. */
 const quotedNames = (text: string): string[] => (text.match(QUOTED_PATH) ?? []).flatMap((path) => path.split('/'));
-
-function foldersOf(paths: Iterable<string>): Set<string> {
-  const folders = new Set(['.']);
-  for (const path of paths)
-    for (let at = posix.dirname(path); !folders.has(at); at = posix.dirname(at)) folders.add(at);
-  return folders;
-}
 
 /** One that is absent or malformed says nothing, and is left for npm to complain of. */
 function readPackage(text: string): Record<string, unknown> {

@@ -12,7 +12,6 @@ import { compareEnding } from '../scans/threads';
 import { Expectations } from '../steps/expectations';
 import type { Execution } from '../steps/steps';
 import type { Checkout } from '../workspace/checkouts';
-import { findRewritten } from './rewritten-files';
 
 export interface WorkplaceOptions {
   /** What `{{commit}}` stands for. */
@@ -116,13 +115,14 @@ export class Workplace {
     if (!only && !patch) this.relaunches.set(step.name, relaunch);
     const { passed, ...summary } = execution.comparison;
     const failure = passed ? undefined : await failureOf(execution, step, commit);
-    const isWatched = tree && !only && !patch && failure !== 'cut off';
+    checkout.trail?.note(step, observations, isProbed && without !== 'probes');
+    const isWatched = !only && !patch && failure !== 'cut off';
     return {
       summary,
       failure,
       report: toReport(isProbed ? cleaned(observations, execution) : []),
       probed: probed && isProbed,
-      rewritten: isWatched ? await findRewritten(checkout, tree, step.files ?? {}) : [],
+      ...((isWatched && (await checkout.trail?.follow(step.files))) || { rewritten: [] }),
       ms: 0,
       commandMs,
       log: execution.log,

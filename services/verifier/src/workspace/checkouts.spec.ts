@@ -15,13 +15,11 @@ let context: TestContext;
 let tools: string;
 let shop: TestRepository;
 
-/** Stands in for the installer, so that no registry is needed. It records which run it was and what it could see. */
+/** Stands in for the installer, so that no registry is needed. It records which run it was. */
 const INSTALLER = `#!/bin/sh
 grep -q offline package.json && { echo 'npm error code EAI_AGAIN'; exit 1; }
 grep -q broken package.json && { echo 'npm error code EUSAGE'; exit 1; }
-seen=$(ls)
 mkdir -p node_modules/.bin ~/cache
-echo $seen > node_modules/seen
 truncate -s 9M node_modules/heavy ~/cache/heavy
 cat /proc/sys/kernel/random/uuid | tee node_modules/run > ~/cache/run
 printf '#!/bin/sh\\necho installed' > node_modules/.bin/dependency; chmod +x node_modules/.bin/dependency
@@ -99,12 +97,11 @@ describe('a checkout', () => {
 describe("a repository's setup", () => {
   const installed = async (files: Files, setup = 'npm ci') => {
     const checkout = await checkOut(files, { setup });
-    return { checkout, run: await checkout.read('node_modules/run'), seen: await checkout.read('node_modules/seen') };
+    return { checkout, run: await checkout.read('node_modules/run') };
   };
 
-  it('runs once for claims with the same manifests, sees only those, and gives each claim its own copy', async () => {
+  it('runs once for claims with the same manifests, and gives each claim its own copy', async () => {
     const first = await installed({ 'cart.js': 'one' });
-    expect(first.seen).toBe('package.json\n');
     await output(first.checkout, 'echo poisoned | tee node_modules/run ~/cache/run');
     await first.checkout.dispose();
     const plain = await installed({ 'cart.js': 'three' });
@@ -116,16 +113,6 @@ describe("a repository's setup", () => {
       `${first.run}${first.run}installed\n`,
     );
     expect((await installed({ 'package-lock.json': '{}' })).run).not.toBe(first.run);
-  });
-
-  it.each([
-    ['an install script', { 'package.json': '{"scripts": {"postinstall": "node cart.js"}}' }, 'npm ci'],
-    ['a command that is not known to be a plain install', {}, 'npm ci && npm run build'],
-  ])('is shared by no two different trees when there is %s', async (_name, files, setup) => {
-    const one = await installed({ ...files, 'cart.js': 'one' }, setup);
-    const two = await installed({ ...files, 'cart.js': 'two' }, setup);
-    expect(one.seen).toContain('cart.js');
-    expect(two.run).not.toBe(one.run);
   });
 
   it('that can read the commit is not shared with another commit of the same tree', async () => {

@@ -1,63 +1,109 @@
-import { commandsIn, plainCommandsIn } from '@countersign/repo/shell/commands';
+import { mkdir, readFile, rmdir, unlink, writeFile } from 'node:fs/promises';
+import { join, posix } from 'node:path';
+import type { SetupFootprint } from '@countersign/proof/footprint';
+import { isBlob } from '@countersign/repo/git/blob-id';
+import { foldersOf } from '@countersign/repo/paths/differences';
+import { isAmong, mentionInCommand, together } from '@countersign/repo/paths/mentions';
+import { readBytesInside, removeInside } from '@countersign/sandbox/disk/confined-files';
+import { AccessWatch, type Accesses, type Sight } from './access-watch';
+import { INSTALLED } from './apply-setup';
+import { mentionsOf } from './file-mentions';
+import type { Source } from './mirrors';
+import type { Entry } from './overlays';
+import { bumpableAmong } from './own-versions';
+import { gitFoldersOf, type WholeCommit } from './whole-commit';
 
-/** Commands that install dependencies and read nothing of a repository but the files that MANIFESTS matches. */
-const FLAGS = String.raw`( --?[a-zA-Z][\w-]*(=[\w,]+)?)*`;
-const VENV = String.raw`(\./)?\.?venv`;
-const INSTALLER = new RegExp(
-  `^(${[
-    `command -v [\\w-]+|python3 -m pytest --version|npm install -g --prefix ~/\\.local (pnpm|yarn|bun|@yarnpkg/cli-dist)@[\\w.-]+`,
-    `(npm (ci|install|i)|(pnpm|bun) (install|i)|yarn( install)?|go mod download|cargo (fetch|nextest --version))${FLAGS}`,
-    `python[\\d.]* -m venv${FLAGS} ${VENV}`,
-    `(\\.|source) ${VENV}/bin/activate`,
-    `(${VENV}/bin/)?(python[\\d.]* -m )?pip3? install( (-q|--quiet|-U|--upgrade|--user|--no-deps|--require-hashes|-[rc] [\\w./-]+\\.txt|[a-zA-Z][\\w-]*(==[\\w.]+)?))+`,
-  ].join('|')})$`,
-);
-
-const MANIFESTS =
-  /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|\.npmrc|pnpm-(lock|workspace)\.yaml|bun\.lockb?|bunfig\.toml|yarn\.lock|\.yarnrc(\.yml)?|\.pnpmfile\.[cm]js|binding\.gyp|(requirements|constraints)[^/]*(\/[^/]+)?\.txt|[^/]+[-_]requirements\.txt|\.(python|node)-version|\.tool-versions|go\.(mod|sum|work|work\.sum)|Cargo\.(toml|lock)|rust-toolchain(\.toml)?|\.cargo\/config(\.toml)?)$/;
-
-/** cargo reads no manifest whose crate has no root. */
-const CRATE_ROOT = /(^|\/)src\/(lib|main)\.rs$/;
-
-const PACKAGE = /package\.json$/;
-
-/** By file name, the signs that installing reads or runs other files of the repository. */
-const REACHES_FURTHER: [RegExp, RegExp][] = [
-  [PACKAGE, /"(file|link|portal|patch):|patchedDependencies|"injected"/],
-  [/(pnpm-workspace\.yaml|\.npmrc)$/, /(file|link):|(patched|config)Dependencies|inject|pnpmfile|install-links/i],
-  [/\.txt$/, /^\s*(-e|--editable|-f|--find-links|\.|[\w-]+\/)|file:/m],
-  [/\.yarnrc(\.yml)?$/, /yarn-?path|plugins|offline-mirror/i],
-  [/(binding\.gyp|\.pnpmfile\.[cm]js)$/, /^/],
-];
-
-/**
- * The files that a setup is given, when it is known to need only manifests and lock files. It then sees no others,
- * so claims that share these can share its result. Any other setup sees the whole tree and is cached by all of it.
- */
-export async function manifestsFor(setup: string, paths: Iterable<string>): Promise<string[] | undefined> {
-  const commands = await plainCommandsIn(setup);
-  if (!commands?.every((words) => INSTALLER.test(words.join(' ')))) return undefined;
-  const needsRoots = setup.includes('cargo');
-  return [...paths].filter((path) => MANIFESTS.test(path) || (needsRoots && CRATE_ROOT.test(path)));
+export interface SetupRequest {
+  source: Source;
+  /** The commit whose history the setup can read. */
+  whole: WholeCommit;
+  /** Every file of the checkout. */
+  files: Map<string, Entry>;
+  /** Writes all of those into an empty folder. */
+  writeAll(directory: string): Promise<void>;
+  signal?: AbortSignal;
 }
 
-const INSTALL_SCRIPT = /"((pre|post)?(install|prepare)|prepublish|dependencies)"\s*:\s*"/;
+/** What one run of a setup depended on. */
+export interface SetupInputs {
+  footprint: SetupFootprint;
+  /** The tracked files that it did not leave as they were. */
+  changed: string[];
+  /** The manifests whose own version did not get into its result, each with a digest of the rest of it. */
+  bumpable: Map<string, string>;
+}
 
-const runsScripts = async (setup: string): Promise<boolean> =>
-  (await commandsIn(setup)).some(
-    ({ words }) =>
-      /^(npm|pnpm|yarn|bun)$/.test(words[0] ?? '') && !words.some((word) => /^(--ignore-scripts|-g)$/.test(word)),
-  );
+/** What is committed under the names of installed folders is taken away first. */
+export const givenFiles = ({ files }: SetupRequest): Map<string, Entry> =>
+  new Map([...files].filter(([path]) => !INSTALLED.includes(path.split('/', 1)[0] as string)));
 
-/** Whether installing needs more than these manifests, which are given by their paths. */
-export async function reachesFurther(setup: string, manifests: [path: string, text: string][]): Promise<boolean> {
-  const has = (name: RegExp, sign: RegExp): boolean =>
-    manifests.some(([path, text]) => name.test(path) && sign.test(text));
-  // The packages of a workspace are links to the checkout's own, but a program is linked only if its file is there.
-  const isWorkspace = has(PACKAGE, /"workspaces"/) || has(/pnpm-workspace\.yaml$/, /^packages:/m);
-  return (
-    REACHES_FURTHER.some(([name, sign]) => has(name, sign)) ||
-    (isWorkspace && has(PACKAGE, /"bin"\s*:/)) ||
-    (has(PACKAGE, INSTALL_SCRIPT) && runsScripts(setup))
-  );
+const BRANCH = 'refs/heads/countersign';
+/** `HEAD` is not among these, since git reads it even to install a hook, as the `prepare` script of many packages does. */
+const HISTORY = [BRANCH, 'index', 'objects/info/alternates'];
+
+/** Moves the commit's id out of `HEAD`, so that whatever learns it has read the branch. */
+export async function putOnBranch({ whole }: SetupRequest, directory: string): Promise<void> {
+  for (const folder of gitFoldersOf(whole).map((path) => join(directory, path))) {
+    await mkdir(join(folder, posix.dirname(BRANCH)), { recursive: true });
+    await writeFile(join(folder, BRANCH), await readFile(join(folder, 'HEAD')));
+    await writeFile(join(folder, 'HEAD'), `ref: ${BRANCH}\n`);
+  }
+}
+
+/**
+ * Whether a tracked file stays in a setup's result. It then keeps its time, so that a build tool finds what was made
+ * from it up to date.
+ */
+export const isKept = ({ read, mentions }: SetupFootprint, path: string): boolean =>
+  read.has(path) || isAmong(mentions.names, posix.basename(path));
+
+function allowingFor(sight: Sight, seen: Accesses, paths: string[]): Accesses {
+  if (sight === 'all') return seen;
+  if (sight === 'none') return { ...seen, read: new Set(paths), changed: new Set(paths), altered: foldersOf(paths) };
+  // A folder is listed before it is copied.
+  const copied = paths.filter((path) => !path.includes('.git/') && seen.listed.has(posix.dirname(path)));
+  return { ...seen, read: new Set([...seen.read, ...copied]) };
+}
+
+/** Watches `run` set up `directory`, and then takes out of it what each checkout has for itself. */
+export async function watchSetup(
+  request: SetupRequest,
+  directory: string,
+  sight: Sight,
+  run: () => Promise<void>,
+): Promise<SetupInputs> {
+  const { source, whole } = request;
+  const files = givenFiles(request);
+  const history = gitFoldersOf(whole).flatMap((folder) => HISTORY.map((name) => `${folder}/${name}`));
+  const watched = [...files.keys(), ...history];
+  const watch = await AccessWatch.start(directory, watched);
+  await run();
+  const seen = allowingFor(sight, await watch.accesses(), watched);
+  for (const folder of gitFoldersOf(whole)) await removeInside(directory, folder);
+
+  const read = [...files].filter(([path]) => seen.read.has(path));
+  const changed: string[] = [];
+  for (const [path, entry] of read.filter(([each]) => seen.changed.has(each))) {
+    const bytes = await readBytesInside(directory, path);
+    if (!bytes || !isBlob(bytes, entry)) changed.push(path);
+  }
+  const { setup, env } = source.repository;
+  const commands = [setup ?? '', JSON.stringify(env ?? {})].map(mentionInCommand);
+  const footprint: SetupFootprint = {
+    history: history.some((path) => seen.read.has(path)),
+    read: new Set(read.map(([path]) => path)),
+    listed: seen.listed,
+    busy: new Set([...seen.altered, ...read.map(([path]) => posix.dirname(path))]),
+    mentions: together([...commands, ...(await mentionsOf(source.mirror, read))], false),
+  };
+
+  // These are as they were, and so are the folders around them, so no link is on the way.
+  for (const path of [...files.keys()].filter((each) => !isKept(footprint, each)))
+    await unlink(join(directory, path)).catch(() => footprint.read.add(path));
+  const untouched = [...foldersOf(files.keys())].filter((folder) => folder !== '.' && !seen.altered.has(folder));
+  for (const folder of untouched.sort().reverse()) await rmdir(join(directory, folder)).catch(() => {});
+
+  const rewritten = new Set(changed);
+  const isGiven = (path: string): boolean => files.has(path) && !rewritten.has(path);
+  return { footprint, changed, bumpable: await bumpableAmong(directory, [...footprint.read], isGiven) };
 }

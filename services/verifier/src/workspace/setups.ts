@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { excerpt } from '@countersign/contracts/excerpt';
@@ -7,7 +8,7 @@ import { Inconclusive, MissingTool } from '@countersign/proof/inconclusive';
 import type { Place } from '@countersign/sandbox/sandbox';
 import type { SandboxHost } from '@countersign/sandbox/sandbox-host';
 import { failingEarly } from '@countersign/repo/shell/failing-early';
-import { decodeText } from '@countersign/repo/text';
+import { LRUCache } from 'lru-cache';
 import type { AddressGuard } from '../network/address-guard';
 import { type MirrorSettings, mirrorSettings } from '../network/mirror-settings';
 import { setupVariables } from '../network/registries';
@@ -16,13 +17,12 @@ import type { PoolSettings } from '../settings';
 import { describeEnd, missingTool } from '../steps/command-outcome';
 import { cleanLog } from '../steps/log';
 import { QUIET_TOOLS } from '../steps/tool-settings';
+import type { Sight } from './access-watch';
 import { INSTALLED, OWN_PROGRAMS } from './apply-setup';
 import { setHeavyFoldersAside } from './heavy-folders';
-import type { Source } from './mirrors';
-import { applyChanges, type Entry, readContents } from './overlays';
+import { type Given, givenBy, isTrusted, type KnownSetup, KnownSetups } from './known-setups';
 import { forClaims } from './sandbox-faults';
-import { manifestsFor, reachesFurther } from './setup-inputs';
-import { gitFoldersOf, type WholeCommit } from './whole-commit';
+import { putOnBranch, type SetupRequest, watchSetup } from './setup-inputs';
 
 /** The setup ran and failed, and not for want of a tool, a registry or disk space. */
 export class SetupFailed extends Inconclusive {
@@ -34,17 +34,26 @@ class Unreachable extends Inconclusive {
   override readonly culprit = 'network';
 }
 
-export interface SetupRequest {
-  source: Source;
-  /** The commit whose history the setup can read, if it is given one. */
-  whole?: WholeCommit;
-  /** Every file of the checkout. */
-  files: Map<string, Entry>;
-  /** Writes all of those into an empty folder. */
-  writeAll(directory: string): Promise<void>;
-  signal?: AbortSignal;
+/** A result in the cache. */
+export interface SetupResult extends Lease {
+  known: KnownSetup;
 }
 
+/** A setup that is running. */
+interface Pending {
+  given: Given;
+  done: Promise<unknown>;
+}
+
+/** What is known of one repository's setup, as this host runs it. */
+interface Scope {
+  known: KnownSetups;
+  pending: Set<Pending>;
+  /** The digest of a base on which it failed. */
+  failedOn?: string;
+}
+
+const MOST_SCOPES = 32;
 const SETUP_SECONDS = 30 * 60;
 /** Dependencies are installed anew now and then, so that unpinned ones and upgraded toolchains are noticed. */
 export const FRESH_MS = 7 * 24 * 3600_000;
@@ -52,18 +61,20 @@ export const FRESH_MS = 7 * 24 * 3600_000;
 /** Download caches that the installed result makes needless are kept out of it. */
 const NO_DOWNLOAD_CACHES = { npm_config_cache: '/tmp/npm', PIP_NO_CACHE_DIR: '1', UV_CACHE_DIR: '/tmp/uv' };
 
-/** Runs each repository's `setup` once for each set of files that it can see, and keeps the result. */
+/** Runs each repository's `setup` once for each state of the files that it reads, and keeps the result. */
 export class Setups {
   private readonly env: Record<string, string>;
   private readonly secrets: string[];
   private readonly mirrors: MirrorSettings;
   private readonly network: SetupNetwork;
+  private readonly scopes = new LRUCache<string, Promise<Scope>>({ max: MOST_SCOPES });
 
   constructor(
     private readonly cache: FolderCache,
     private readonly sandbox: SandboxHost,
     private readonly guard: AddressGuard,
     settings: PoolSettings,
+    private readonly sight: Sight,
   ) {
     const passed = setupVariables(settings);
     this.env = { ...QUIET_TOOLS, ...NO_DOWNLOAD_CACHES, ...passed };
@@ -72,50 +83,69 @@ export class Setups {
     this.network = new SetupNetwork(sandbox, guard, passed, this.mirrors);
   }
 
-  /** Sets up from the manifests alone where that is known to be enough, and from the whole tree otherwise. */
-  async result(request: SetupRequest): Promise<Lease> {
-    const { source, files } = request;
-    const { setup = '' } = source.repository;
-    const paths = await manifestsFor(setup, files.keys());
-    if (paths) {
-      const wanted = new Set(paths);
-      const manifests = new Map([...files].filter(([path]) => wanted.has(path)));
-      const contents = [...(await readContents(source.mirror, manifests))];
-      const texts = contents.map(([path, { bytes }]): [string, string] => [path, decodeText(Buffer.from(bytes))]);
-      if (!(await reachesFurther(setup, texts))) {
-        try {
-          const writeAll = (directory: string): Promise<void> => applyChanges(source.mirror, manifests, directory);
-          return await this.lease({ ...request, whole: undefined, files: manifests, writeAll });
-        } catch (error) {
-          if (!(error instanceof SetupFailed)) throw error;
-        }
+  /** The result that `request` would get by itself. `base` makes the same request for the plain base. */
+  async result(request: SetupRequest, base: () => SetupRequest): Promise<SetupResult> {
+    const scope = await this.scopeOf(request);
+    const given = givenBy(request);
+    let ofBase: Given | undefined;
+    const givenBase = (): Given => (ofBase ??= givenBy(base()));
+    for (let hasAskedBase = given.isBase; ;) {
+      const count = scope.known.added;
+      const known = await scope.known.find(request, given, givenBase);
+      if (known && this.cache.has(known.key)) return { ...(await this.cache.lease(known.key, async () => {})), known };
+      if (count !== scope.known.added) continue;
+
+      const serves = (other: Given): boolean => isTrusted(other, given) && scope.known.mayServe(other, given);
+      const pending = [...scope.pending].find((each) => serves(each.given));
+      if (pending) await pending.done;
+      else if (hasAskedBase || scope.failedOn === givenBase().digest || !serves(givenBase())) break;
+      else {
+        // The base's result costs no more than this one, and any claim may use it.
+        hasAskedBase = true;
+        await this.result(base(), base).then(
+          ({ release }) => release(),
+          () => request.signal?.throwIfAborted(),
+        );
       }
     }
-    return this.lease(request);
+    const made = this.make(request, given, scope);
+    const pending: Pending = { given, done: made.catch(() => {}).finally(() => scope.pending.delete(pending)) };
+    scope.pending.add(pending);
+    return made;
   }
 
-  /** The key covers all that the setup can read, so its result is the one that this claim would get by itself. */
-  private lease(request: SetupRequest): Promise<Lease> {
-    const { whole } = request;
-    const { url, setup = '', env } = request.source.repository;
-    const files = [...request.files].map(([path, { mode, id }]) => `${path}\0${mode}${id}`).sort();
-    const host = [
-      this.sandbox.toolchains.env,
-      this.env,
-      this.guard.allowed,
-      this.mirrors,
-      process.version,
-      Math.floor(Date.now() / FRESH_MS),
-    ];
-    return this.cache.lease(JSON.stringify([url, setup, env, host, whole?.digest, files]), async (folder) => {
-      const place = { ...this.sandbox.makePlace(folder), env, mounts: whole?.mounts };
+  private scopeOf({ source }: SetupRequest): Promise<Scope> {
+    const { url, setup, env } = source.repository;
+    const host = [this.sandbox.toolchains.env, this.env, this.guard.allowed, this.mirrors, process.version];
+    const key = JSON.stringify([url, setup, env, host, Math.floor(Date.now() / FRESH_MS)]);
+    const open = async (): Promise<Scope> => ({ known: await KnownSetups.open(this.cache, key), pending: new Set() });
+    const scope = this.scopes.get(key) ?? open();
+    this.scopes.set(key, scope);
+    scope.catch(() => this.scopes.delete(key));
+    return scope;
+  }
+
+  private async make(request: SetupRequest, given: Given, scope: Scope): Promise<SetupResult> {
+    const { setup = '', env } = request.source.repository;
+    const key = randomUUID();
+    let known!: KnownSetup;
+    const build = async (folder: string): Promise<void> => {
+      const place = { ...this.sandbox.makePlace(folder), env, mounts: request.whole.mounts };
+      const startedAt = Date.now();
       await request.writeAll(place.directory);
       for (const name of INSTALLED) await removeInside(place.directory, name);
+      await putOnBranch(request, place.directory);
       await this.sandbox.handOver(place.directory);
-      await this.run(await failingEarly(setup), place, request.signal);
-      for (const path of whole ? gitFoldersOf(whole) : ['.git']) await removeInside(place.directory, path);
+      const run = async (): Promise<void> => this.run(await failingEarly(setup), place, request.signal);
+      known = { ...given, ...(await watchSetup(request, place.directory, this.sight, run)), key, startedAt };
       await setHeavyFoldersAside(folder, request.files.keys());
+    };
+    const lease = await this.cache.lease(key, build).catch((error: unknown) => {
+      if (given.isBase && error instanceof Inconclusive) scope.failedOn = given.digest;
+      throw error;
     });
+    await scope.known.add(known);
+    return { ...lease, known };
   }
 
   private async run(command: string, place: Place, signal?: AbortSignal): Promise<void> {

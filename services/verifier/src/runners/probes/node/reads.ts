@@ -21,7 +21,7 @@ export function noteRead(file: string, by: string): void {
   observe({ kind: 'read', path: file, by });
 }
 
-/** Reports which of the checkout's files opens which of its data. */
+/** Reports which of the checkout's files opens which of its data, and which folders any of them lists. */
 export function watchReads(): void {
   const looksByFile = new Map<string, number>();
   let looks = 0;
@@ -40,12 +40,22 @@ export function watchReads(): void {
     if (caller) noteRead(file, caller.file);
   }
 
+  const listed = new Set<string>();
+  function onList(target: unknown): void {
+    const name = String(target);
+    const folder = relative(name.startsWith('file:') ? name : path.resolve(name));
+    if (!isOwn(`${folder}/`) || listed.has(folder) || ownCallers('inline').length === 0) return;
+    listed.add(folder);
+    observe({ kind: 'listed', path: folder });
+  }
+
   function watch<Api extends object>(api: Api, names: (keyof Api & string)[]): void {
     for (const name of names) {
       api[name] = new Proxy(api[name] as Api[typeof name] & (() => unknown), {
         apply(original, self, args: unknown[]) {
           if (name.startsWith('readFile')) harmlessly(() => beforeReading(args[0]));
-          harmlessly(() => onOpen(args[0], name.startsWith('open') ? args[1] : 'r'));
+          if (/dir(?:Sync)?$/.test(name)) harmlessly(() => onList(args[0]));
+          else harmlessly(() => onOpen(args[0], name.startsWith('open') ? args[1] : 'r'));
           return Reflect.apply(original, self, args);
         },
       });
@@ -53,7 +63,8 @@ export function watchReads(): void {
   }
 
   watch(fs, ['readFileSync', 'readFile', 'openSync', 'open', 'createReadStream', 'copyFileSync', 'copyFile']);
-  watch(fs.promises, ['readFile', 'open', 'copyFile']);
+  watch(fs, ['readdirSync', 'readdir', 'opendirSync', 'opendir']);
+  watch(fs.promises, ['readFile', 'open', 'copyFile', 'readdir', 'opendir']);
 
   // Only the first file to require some JSON opens it. The others are served from the cache.
   process.on('exit', () =>

@@ -1,13 +1,15 @@
-"""Listens to Python's audit events: which of the checkout's files opens which of its data, and which script is run."""
+"""Listens to Python's audit events: which of the checkout's files opens which of its data or lists which folder, and which script is run."""
 import os
 import sys
 
 import countersign_run as run
 
 CODE = (".py", ".pyc", ".pyi", ".so", ".js", ".ts")
+FINDS_MODULES = ("importlib._bootstrap", "_frozen_importlib", "importlib.metadata", "importlib_metadata")
+INLINE = ("<string>", "<stdin>")
 # One file that is opened over and over must not use up the looks at the stack that the others need.
 MAX_LOOKS, MAX_LOOKS_PER_FILE = 50000, 5000
-reported = set()
+reported, listed = set(), set()
 looks, looks_by_file = 0, {}
 
 
@@ -28,10 +30,27 @@ def on_open(target, _mode, flags):
         run.observe(kind="read", path=path, by=by)
 
 
+def on_list(target):
+    name = os.readlink("/proc/self/fd/%d" % target) if isinstance(target, int) else os.fsdecode(target or ".")
+    path = "" if os.path.abspath(name) == run.ROOT else run.own(name)
+    frame = sys._getframe(2)
+    # Python lists folders to find modules and their metadata, and takes no notice of anything else in them.
+    if path is None or path in listed or frame.f_globals.get("__name__", "").startswith(FINDS_MODULES):
+        return
+    while frame and not (run.own(frame.f_code.co_filename) or frame.f_code.co_filename in INLINE):
+        frame = frame.f_back
+    if frame:
+        listed.add(path)
+        run.observe(kind="listed", path=path)
+
+
+HANDLERS = {"open": on_open, "os.listdir": on_list, "os.scandir": on_list}
+
+
 def hook(event, args):
-    if event == "open":
+    if event in HANDLERS:
         try:
-            on_open(*args)
+            HANDLERS[event](*args)
         except Exception:
             pass
     elif event == "exec" and run.watch:
