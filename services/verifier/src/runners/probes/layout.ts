@@ -13,11 +13,15 @@ export const REPORTS = `${OUT}/reports`;
 /** Or it lists here, one a line, the files and folders of the checkout in which its runner writes them anyway. */
 export const REPORT_PLACES = `${OUT}/report-places`;
 
+/** With these variables nyc instruments nothing, which is most of what it costs. */
+export const WITHOUT_NYC = { NYC_CONFIG_OVERRIDE: '{"hookRequire":false}' };
+
 export interface RunSettings {
   /** The checkout. */
   root: string;
   /** The name of this run's canary, if it has one. It is random, so that no code can be written to expect it. */
   canary?: string;
+  /** A unit of Go or Cargo may also be given as a file of its tests. */
   only?: { unit: string; name?: string }[];
   /** Of a unit in `only`, just the tests that are named there. Otherwise all run, since one may need those before it. */
   byName?: boolean;

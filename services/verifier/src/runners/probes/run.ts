@@ -4,7 +4,7 @@ import type { Observation } from '@countersign/proof/report';
 import { OUT, RUN, type RunSettings } from './layout';
 
 // These are taken now, since tests replace them with mocks.
-const { openSync, readFileSync, writeSync } = fs;
+const { openSync, readFileSync, statSync, writeSync } = fs;
 const { stringify } = JSON;
 
 /** The event on `process` by which a runner's set-up file says which unit is next. */
@@ -38,12 +38,23 @@ export function harmlessly<Result>(work: () => Result): Result | undefined {
   }
 }
 
-/** A path or a file URL, as a path from the top of the checkout. */
-export const relative = (file: string): string =>
-  path.relative(settings.root, file.startsWith('file:') ? decodeURIComponent(new URL(file).pathname) : file);
+const TOP = `${settings.root}/`;
+
+/** A path or a file URL, as a path from the top of the checkout. It is asked of every file that a process loads. */
+export function relative(file: string): string {
+  const absolute = file.startsWith('file:') ? decodeURIComponent(new URL(file).pathname) : file;
+  const isPlain = absolute.startsWith(TOP) && !/\/\.{0,2}(?:\/|$)/.test(absolute);
+  return isPlain ? absolute.slice(TOP.length) : path.relative(settings.root, absolute);
+}
 
 /** Whether a path from the top of the checkout is the project's, and not a dependency's. */
 export const isOwn = (file: string): boolean => !/^\.\.(?:\/|$)|(?:^|\/)(?:node_modules|\.git|\.yarn)\//.test(file);
+
+/** The chosen units that are files of this checkout, as absolute paths. */
+export const chosenFiles = (): string[] =>
+  [...new Set(settings.only?.map(({ unit }) => path.join(settings.root, unit)))].filter((file) =>
+    harmlessly(() => statSync(file).isFile()),
+  );
 
 /** Whole units are chosen, since a test may need the ones before it in its file. */
 export const isChosen = (unit: string): boolean => settings.only?.some((test) => test.unit === unit) ?? true;

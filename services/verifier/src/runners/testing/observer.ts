@@ -24,7 +24,13 @@ export function useObserver(toolchains: string[] = []) {
 
   return async (
     { files, command, setup, report: filed, coverage }: Project,
-    options: Pick<Observing, 'only' | 'without' | 'byName' | 'loadAll' | 'mayMiss' | 'bail' | 'watch'> = {},
+    {
+      runs = 1,
+      ...options
+    }: { runs?: number } & Pick<
+      Observing,
+      'only' | 'without' | 'byName' | 'loadAll' | 'mayMiss' | 'bail' | 'watch'
+    > = {},
   ) => {
     const checkout = await context.checkouts.empty();
     try {
@@ -34,11 +40,9 @@ export function useObserver(toolchains: string[] = []) {
         if (exitCode !== 0) throw new Error(`The setup failed: ${log}`);
       }
       const place = { checkout, files: Object.keys(files), ...options };
-      const { execution, observations } = await observe(
-        context,
-        step(command, { timeout: 120, report: filed, coverage }),
-        place,
-      );
+      const once = () => observe(context, step(command, { timeout: 120, report: filed, coverage }), place);
+      for (let earlier = 1; earlier < runs; earlier++) await once();
+      const { execution, observations } = await once();
       const report = toReport(observations);
       return {
         ...execution,

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import { OUT } from '../layout';
-import { enclosingRunner } from '../lineage';
 import { harmlessly, isChosen, settings } from '../run';
 
 // These are taken now, since tests replace them with mocks.
@@ -45,10 +44,4 @@ export const shouldRun = (unit: string): boolean => isChosen(unit) && !hasBailed
 /** A test that fails often leaves a server open, which would keep the process until the run times out. */
 export function exitSoonIfFailed(): void {
   if (failedHere) setTimeout(exit, GRACE_MS, 1).unref();
-}
-
-/** Nobody reads the coverage of a narrowed run, and instrumenting is most of what nyc costs. */
-export function spareNyc(): void {
-  if (!settings.only || !/\/nyc(?:\.js)?$/.test(process.argv[1] ?? '') || enclosingRunner()) return;
-  process.env.NYC_CONFIG_OVERRIDE = '{"hookRequire":false}';
 }

@@ -1,6 +1,6 @@
 import { PROBES } from '../layout';
 import { enclosingRunner, startRunner } from '../lineage';
-import { harmlessly, observe, PLAYWRIGHT_ENDED, settings } from '../run';
+import { chosenFiles, harmlessly, observe, PLAYWRIGHT_ENDED, settings } from '../run';
 import { type Expect, isDisarmed } from './falsehoods';
 import { afterLoading } from './loading';
 
@@ -18,12 +18,12 @@ function watchMain(): void {
   process.on('exit', (code) => code && process.listenerCount(PLAYWRIGHT_ENDED) > 0 && finish());
   const kept = args.filter((arg, at) => !/^(?:-x$|--max-failures)/.test(arg) && args[at - 1] !== '--max-failures');
   const hasFilter = args.some((arg) => !arg.startsWith('-'));
-  const chosen = hasFilter
-    ? []
-    : (settings.only ?? []).map(({ unit }) => `${settings.root}/${unit}`.replace(/[^\w/]/g, '\\$&'));
+  const patterns = chosenFiles().map((file) => file.replace(/[^\w/]/g, '\\$&'));
+  // Without any pattern, Playwright would run everything.
+  const chosen = settings.only && !hasFilter ? ['^$', ...patterns] : [];
   // The chosen files may all be another package's.
   if (chosen.length > 0) kept.push('--pass-with-no-tests');
-  process.argv.splice(3, args.length, ...new Set(chosen), ...kept, `--max-failures=${Number(!!settings.bail)}`);
+  process.argv.splice(3, args.length, ...chosen, ...kept, `--max-failures=${Number(!!settings.bail)}`);
 }
 
 /** The tests and the code under test run in workers, so it is there that assertions can be disabled. */

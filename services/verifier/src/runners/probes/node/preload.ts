@@ -4,11 +4,11 @@ import { harmlessly } from '../run';
 import { watchCoverage } from './coverage/start';
 import { watchJest } from './jest';
 import { watchMocha } from './mocha';
-import { spareNyc } from './narrowing';
 import { watchNodeTest } from './node-test';
 import { watchPlaywright } from './playwright';
 import { watchReads } from './reads';
 import { watchScript } from './script';
+import { spareTools } from './sparing';
 import { watchTape } from './tape';
 import { keepTasksGoing } from './task-runners';
 import { watchVitest } from './vitest';
@@ -23,5 +23,5 @@ function restoreShim(): void {
 // This file runs first in every Node process and thread that a step starts.
 const inEveryThread = [watchReads, watchCoverage, watchJest];
 const runners = [watchNodeTest, watchVitest, watchMocha, watchTape, watchPlaywright];
-const inMainThread = [restoreShim, spareNyc, keepTasksGoing, ...runners, watchScript];
+const inMainThread = [restoreShim, spareTools, keepTasksGoing, ...runners, watchScript];
 for (const watch of [...inEveryThread, ...(isMainThread ? inMainThread : [])]) harmlessly(watch);

@@ -39,8 +39,9 @@
     }
 
     $classes = preg_filter('~^(?:.*/)?(\w+)\.php$~', '$1', $units = file("$run/units", FILE_IGNORE_NEW_LINES));
-    if ($units && count($classes) === count($units) && !$has('/^--filter/')) {
-        array_push($added, '--filter', '/(' . implode('|', $classes) . ')::/');
+    // A unit that is no path is a class whose file was not found.
+    if ($units && !preg_grep('~/|^\w+\.php$~', $units, PREG_GREP_INVERT) && !$has('/^--filter/')) {
+        array_push($added, '--filter', '/(' . (implode('|', $classes) ?: '^') . ')::/');
     }
     $rest = preg_grep('/^--stop-on-(failure|error|defect)$/', array_slice($args, 1), PREG_GREP_INVERT);
     $_SERVER['argv'] = array_merge([$args[0]], $added, $rest);

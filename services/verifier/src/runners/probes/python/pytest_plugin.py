@@ -13,11 +13,16 @@ RUNNER = "pytest"
 INTERRUPTED, NO_TESTS = 2, 5
 MOST_UNITS_WITHOUT_WORKERS = 2
 wrapper = pytest.hookimpl(hookwrapper=True, tryfirst=True)
+# Working out a path is most of what the plugin would cost a quick test.
+units = {}
 
 
 def split(config, nodeid):
     path, _, name = nodeid.partition("::")
-    return os.path.relpath(os.path.join(str(config.rootdir), path), run.ROOT), name
+    key = config, path
+    if key not in units:
+        units[key] = os.path.relpath(os.path.join(str(config.rootdir), path), run.ROOT)
+    return units[key], name
 
 
 def is_file(collector):

@@ -13,7 +13,7 @@ countersign_attach() {
   if [[ ! -e $folder/init.d/countersign.gradle && (-d $folder || $0 = */gradle) ]]; then
     install -Dm 644 "$probes/jvm/init.gradle" "$folder/init.d/countersign.gradle"
   fi
-  # A log that is replayed from a cache shows nothing about this run.
+  # tool-settings.ts sets these for every step, probed or not. They are here for a command that drops its variables.
   export TURBO_FORCE=true NX_SKIP_NX_CACHE=true
   # One package's failure must not hide the tests of the others. task-runners.ts sees to older versions of pnpm.
   export NX_BAIL=false pnpm_config_bail=false

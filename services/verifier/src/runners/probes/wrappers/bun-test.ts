@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { type JunitCase, junitCases } from '../../junit';
 import { OUT } from '../layout';
 import { startRunner } from '../lineage';
-import { harmlessly, observe, relative, settings, took } from '../run';
+import { chosenFiles, harmlessly, observe, relative, settings, took } from '../run';
 import { operandsAt, runByLine, runPlainly, type Wrapper } from './program';
 
 const TAKES_VALUE = /^(?:-t|--(?:test-name-pattern|timeout|preload|reporter(?:-outfile)?|coverage-\w+|rerun-each))$/;
@@ -38,11 +38,10 @@ export const bunTest =
       [];
     const file = asked ?? `${OUT}/bun-${process.pid}.xml`;
     harmlessly(() => rmSync(file));
-    const wanted = filters.length > 0 ? [] : (settings.only ?? []).map(({ unit }) => `${settings.root}/${unit}`);
     // Bun would also run a file of another package, for which a Bun of its own is started.
-    const chosen = wanted.filter((path) => path.startsWith(`${process.cwd()}/`));
-    if (wanted.length > 0 && chosen.length === 0) return 0;
-    const flags = [...args.filter((arg) => !/^--bail(?:=|$)/.test(arg)), ...new Set(chosen)];
+    const chosen = (filters.length > 0 ? [] : chosenFiles()).filter((path) => path.startsWith(`${process.cwd()}/`));
+    if (settings.only && filters.length === 0 && chosen.length === 0) return 0;
+    const flags = [...args.filter((arg) => !/^--bail(?:=|$)/.test(arg)), ...chosen];
 
     const finish = startRunner('bun test');
     const exitCode = await run(program, asked ? flags : [...flags, '--reporter=junit', `--reporter-outfile=${file}`]);

@@ -2,13 +2,13 @@ import { appendFileSync, existsSync, readFileSync, statSync, truncateSync } from
 import { dirname } from 'node:path';
 import { startRunner } from '../lineage';
 import { harmlessly, observe, settings } from '../run';
+import { withChosenTargets } from './cargo-targets';
 import { asWithoutProbes, TestBinary } from './libtest';
 import { operandsAt, runByLine, runPlainly, sourceFiles, type Wrapper } from './program';
 import { startRustCoverage } from './rust-coverage';
 
 const TAKES_VALUE =
   /^(?:-[pjFZC]|--(?:package|exclude|test|bin|example|bench|features|target|target-dir|manifest-path|profile|jobs|color|config|message-format|test-threads|format))$/;
-const NAMES_TARGETS = /^--(?:lib|doc|all-targets|(?:bin|test|example|bench)(?:e?s|=.*)?)$/;
 const QUIET = /^(?:-q|--quiet)$/;
 const STATUS_LINE = /^ +[A-Z][\w-]+ /;
 
@@ -47,17 +47,6 @@ function unitStartedBy(line: string): string | undefined {
   return path ? `${path} (${crate})` : documented ? `doc-tests (${documented})` : program;
 }
 
-function chosenTargets(): string[] {
-  const targets = settings.only?.map(({ unit }) => {
-    const [, test] = /^tests\/([\w-]+)(?:\/main)?\.rs /.exec(unit) ?? [];
-    if (test) return `--test=${test}`;
-    return unit.startsWith('doc-tests') ? '--doc' : unit.startsWith('src/lib.rs ') ? '--lib' : '--tests';
-  });
-  const distinct = [...new Set(targets)];
-  // Cargo runs documentation tests only alone or with everything.
-  return distinct.includes('--doc') && distinct.length > 1 ? [] : distinct;
-}
-
 /** The name of a documentation test has spaces, at which rustdoc would split it. */
 function chosenNames(): string[] {
   const names = settings.only?.map(({ name }) => name ?? '') ?? [];
@@ -70,14 +59,13 @@ export const cargoTest: Wrapper = async (program, args) => {
   if (!/^t(?:est)?$/.test(args[command] ?? '') || has(/^(?:--no-run|--list|--help|-h)$/))
     return runPlainly(program, args);
 
+  const narrowed = withChosenTargets(program, args, command + 1);
+  if (!narrowed) return 0;
   const canary = filters.length > 0 || has(/^--(?:ignored|skip)/) ? undefined : settings.canary;
   const restore = canary ? plant(canary) : (): void => {};
-  const added = [
-    ...(settings.bail || has(/^--no-fail-fast$/) ? [] : ['--no-fail-fast']),
-    ...(has(NAMES_TARGETS) ? [] : chosenTargets()),
-  ];
+  const added = settings.bail || has(/^--no-fail-fast$/) ? [] : ['--no-fail-fast'];
   // A quiet run would hide the names of tests and of their binaries.
-  const flags = args.toSpliced(command + 1, 0, ...added).filter((arg) => !QUIET.test(arg));
+  const flags = narrowed.toSpliced(command + 1, 0, ...added).filter((arg) => !QUIET.test(arg));
   const names = filters.length > 0 || has(/^--exact$/) ? [] : chosenNames();
   if (names.length > 0) flags.push(...(has(/^--$/) ? [] : ['--']), '--exact', ...names);
   const reportCoverage = startRustCoverage(args);

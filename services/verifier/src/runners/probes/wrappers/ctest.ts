@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { junitCases } from '../../junit';
 import { OUT } from '../layout';
 import { markRunner } from '../lineage';
-import { harmlessly, observe, settings, took } from '../run';
+import { harmlessly, isChosen, observe, settings, took } from '../run';
 import { runPlainly, type Wrapper } from './program';
 
 const RUNNER = 'ctest';
@@ -22,6 +22,7 @@ function choice(): string[] {
 
 export const ctest: Wrapper = async (program, args) => {
   if (args.some((arg) => RUNS_NO_TEST.test(arg))) return runPlainly(program, args);
+  if (!isChosen('')) return 0;
   const valueOf = (flag: string): string | undefined => args.find((_arg, at) => args[at - 1] === flag);
   const asked = valueOf('--output-junit');
   const report = asked ? resolve(valueOf('--test-dir') ?? '', asked) : `${OUT}/ctest-${process.pid}.xml`;

@@ -1,42 +1,31 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { relative } from 'node:path';
+import { writeFileSync } from 'node:fs';
+import { dirname, relative } from 'node:path';
 import { PROBES } from '../layout';
 import { startRunner } from '../lineage';
-import { harmlessly, isChosen, observe, settings, took } from '../run';
+import { chosenFiles, harmlessly, isChosen, observe, settings, took } from '../run';
+import { CANARY_TEST, withCanary } from './go-canary';
 import { markedFiles } from './go-marks';
 import { type GoEvent, GoPrinter, UNBUILT } from './go-output';
-import { OVERLAY, overlayFlag, withImport } from './go-overlay';
-import { operandsAt, runByLine, runPlainly, sourceFiles, type Wrapper } from './program';
+import { OVERLAY, overlayFlag } from './go-overlay';
+import { operandsAt, runByLine, runPlainly, type Wrapper } from './program';
 
 const TAKES_VALUE =
   /^--?(?:C|o|p|run|skip|count|cpu|parallel|timeout|shuffle|tags|vet|exec|mod|modfile|overlay|pgo|pkgdir|toolexec|compiler|buildmode|installsuffix|outputdir|trace|bench|benchtime|cover(?:mode|pkg)|\w+flags|\w+profile(?:rate|fraction)?)$/;
-
-/**
- * The test files, each with one more test. Go's failures cannot be disarmed, so this canary passes. It shows that the
- * results come from a run of the tests, since nothing else knows its name.
- */
-function withCanary(canary: string): Record<string, string> {
-  const texts: Record<string, string> = {};
-  sourceFiles('_test.go').forEach((file, index) => {
-    const text = harmlessly(() => withImport(readFileSync(file, 'utf8'), `${canary}_`, 'testing'));
-    if (text) texts[file] = `${text}\nfunc ${canary}_${index}(*${canary}_.T) {}\n`;
-  });
-  observe({ kind: 'planted' });
-  return texts;
-}
 
 /** Turns the events of `go test -json` into observations. */
 class Results {
   private readonly running = new Map<string, Map<string, string>>();
   private readonly failing = new Set<string>();
   private readonly vouched = new Set<string>();
+  private readonly answered = new Set<string>();
   private buildOutput = '';
 
-  constructor(private readonly expectsCanary: boolean) {}
+  constructor(private readonly canary: string | undefined) {}
 
-  hearCanary({ Action: action, Package: unit = '' }: GoEvent): void {
-    if (action === 'pass') this.vouched.add(unit);
+  hearCanary({ Action: action, Package: unit = '', Output: output = '' }: GoEvent): void {
+    if (this.canary && output.includes(this.canary)) this.answered.add(unit);
+    if (action === 'pass' && this.answered.has(unit)) this.vouched.add(unit);
   }
 
   hear({ Action: action = '', Package: unit, Test: name = '', Output: output = '', Elapsed = 0 }: GoEvent): void {
@@ -75,7 +64,7 @@ class Results {
     const ended = /(?:PASS|FAIL)$/m.test(own);
     if (cutShort.length > 0 || (action === 'fail' && !(ended && this.failing.has(unit)))) {
       this.broken(unit, [...outputs.values()].join(''));
-    } else if (this.expectsCanary && action !== 'skip' && /^(?:ok|FAIL)\s/m.test(own)) {
+    } else if (this.canary && action !== 'skip' && /^(?:ok|FAIL)\s/m.test(own)) {
       observe({ kind: 'canary', unit, status: ended && this.vouched.has(unit) ? 'failed' : 'missing' });
     }
   }
@@ -86,6 +75,21 @@ function listPackages([program = '', ...folder]: string[], flags: string[], patt
   const tags = flags.filter((flag, at) => /^--?tags/.test(flag) || /^--?tags$/.test(flags[at - 1] ?? ''));
   const list = ['list', '-e', '-find', '-f', '{{.ImportPath}}\t{{.Dir}}', ...tags, ...patterns];
   return spawnSync(program, [...folder, ...list], { encoding: 'utf8' }).stdout;
+}
+
+/** A package is chosen by its name, or by a file of its tests. */
+function chosenPackages(listing: string): string[] {
+  const folders = new Set(chosenFiles().flatMap((file) => (file.endsWith('_test.go') ? dirname(file) : [])));
+  return [...listing.matchAll(/^(.+)\t(.*)$/gm)].flatMap(([, unit = '', folder = '']) =>
+    isChosen(unit) || folders.has(folder) ? unit : [],
+  );
+}
+
+/** Nobody reads the coverage of a narrowed run, and one that may `bail` is asked only what tests notice. */
+function withoutExtras(options: string[]): string[] {
+  const isOfCoverage = (option: string, at: number): boolean =>
+    /^--?(?:test\.)?cover/.test(option) || /^--?cover(?:mode|pkg|profile)$/.test(options[at - 1] ?? '');
+  return [...options.filter((option, at) => !isOfCoverage(option, at)), ...(settings.bail ? ['-vet=off'] : [])];
 }
 
 /** A subtest is found only by running the test around it. */
@@ -117,19 +121,19 @@ export const goTest: Wrapper = async (program, all) => {
   const patterns = args.filter((_arg, at) => operands.includes(at));
   const go = [program, ...all.slice(0, start - 1)];
   const listing = listPackages(go, options, patterns);
-  const packages = (listing.match(/^[^\t\n]+/gm) ?? []).filter(isChosen);
+  const packages = chosenPackages(listing);
   if (settings.only && packages.length === 0) return 0;
-  if (settings.only) args = ['-count=1', ...(has('run') ? [] : namesFilter()), ...packages, ...options];
+  if (settings.only) args = ['-count=1', ...(has('run') ? [] : namesFilter()), ...packages, ...withoutExtras(options)];
   const mode = { json: has('json'), verbose: has('v'), streams: patterns.length === 0 || has('bench') };
   const printer = new GoPrinter(mode, packages);
-  const canary = settings.canary && !has('overlay') ? `Test${settings.canary.toUpperCase()}` : undefined;
+  const canary = has('overlay') ? undefined : settings.canary;
   const isFilter = (at: number): boolean => /^--?run$/.test(args[at - 1] ?? '') || /^--?run=./.test(args[at] ?? '');
   const flags = args
-    .map((arg, at) => (canary && arg && isFilter(at) ? `${arg}|${canary}` : arg))
+    .map((arg, at) => (canary && arg && isFilter(at) ? `${arg}|${CANARY_TEST}` : arg))
     .filter((arg) => !/^--?failfast/.test(arg));
   flags.unshift(...(settings.bail ? ['-failfast'] : []), ...probingFlags(canary, markedFiles(go, options), listing));
 
-  const results = new Results(canary !== undefined);
+  const results = new Results(canary);
   const overlayPaths = new RegExp(`[./]*${OVERLAY}(/[^:\\s]+)`, 'g');
   const unmasked = (line: string): string =>
     line.replace(overlayPaths, (_path, file: string) => relative('', file).replace(/^[^/]+$/, './$&'));
@@ -138,7 +142,7 @@ export const goTest: Wrapper = async (program, all) => {
     const line = unmasked(raw);
     const parsed = line.startsWith('{') ? harmlessly(() => JSON.parse(line) as GoEvent) : undefined;
     const event = parsed ?? { Output: `${line}\n` };
-    if (canary && event.Test?.startsWith(canary)) return results.hearCanary(event);
+    if (canary && event.Test?.startsWith(CANARY_TEST)) return results.hearCanary(event);
     results.hear(event);
     printer.print(event, line);
   }

@@ -26,8 +26,10 @@ async function reports(): Promise<Map<string, string>> {
 function choice(args: string[]): string[] {
   const units = [...new Set(settings.only?.map(({ unit }) => unit))];
   const isFree = !args.some((arg) => AFTER_TESTS.test(arg) || arg.startsWith('-Dtest='));
-  if (!isFree || units.length === 0 || !units.every((unit) => CLASS_FILE.test(unit))) return [];
-  const classes = units.map((unit) => basename(unit).replace(CLASS_FILE, '*'));
+  // A unit that is no path is a class whose file was not found.
+  if (!settings.only || !isFree || !units.every((unit) => CLASS_FILE.test(unit) || unit.includes('/'))) return [];
+  const classes = units.flatMap((unit) => (CLASS_FILE.test(unit) ? basename(unit).replace(CLASS_FILE, '*') : []));
+  if (classes.length === 0) return ['-DskipTests'];
   return [`-Dtest=${classes.join()}`, '-DfailIfNoTests=false', '-Dsurefire.failIfNoSpecifiedTests=false'];
 }
 

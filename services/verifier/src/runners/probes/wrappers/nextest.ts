@@ -4,6 +4,7 @@ import { writtenFiles } from '../../reports/written-files';
 import { OUT } from '../layout';
 import { startRunner } from '../lineage';
 import { observe, settings, took } from '../run';
+import { withChosenTargets } from './cargo-targets';
 import { runPlainly, type Wrapper } from './program';
 
 const ENDED_EARLY = 'Its process ended with exit code 0 before the test did.';
@@ -22,12 +23,14 @@ export const nextest: Wrapper = async (program, args) => {
   const command = args.indexOf('nextest') + 1;
   if (!/^r(?:un)?$/.test(args[command] ?? '') || args.some((arg) => /^(?:--no-run|--help|-h)$/.test(arg)))
     return runPlainly(program, args);
+  const narrowed = withChosenTargets(program, args, command + 1);
+  if (!narrowed) return 0;
   const own = `nextest-${process.pid}`;
   const config = `${OUT}/${own}.toml`;
   writeFileSync(config, `[profile.default.junit]\npath = "${OUT}/${own}.xml"\nstore-success-output = true\n`);
   const goesOn = settings.bail || args.some((arg) => /^--(?:no-fail-fast|nff|max-fail)/.test(arg));
   const added = ['--tool-config-file', `countersign:${config}`, ...(goesOn ? [] : ['--no-fail-fast']), ...choice(args)];
-  const flags = args.toSpliced(command + 1, 0, ...added).filter((arg) => !/^--(?:fail-fast|ff)$/.test(arg));
+  const flags = narrowed.toSpliced(command + 1, 0, ...added).filter((arg) => !/^--(?:fail-fast|ff)$/.test(arg));
 
   const finish = startRunner('cargo nextest', { isolated: true });
   const exitCode = await runPlainly(program, flags);

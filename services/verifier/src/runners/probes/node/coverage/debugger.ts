@@ -27,6 +27,9 @@ export function ask<Answer>(method: string, params: object = {}): Answer | undef
   return answer;
 }
 
+export const textOf = ({ scriptId }: Script): string =>
+  ask<Debugger.GetScriptSourceReturnType>('Debugger.getScriptSource', { scriptId })?.scriptSource ?? '';
+
 function notify(key: string, stack: Debugger.CallFrame[] = []): void {
   for (const listener of [...(breakpoints.get(key)?.listeners ?? [])]) harmlessly(() => listener(stack));
 }

@@ -13,16 +13,17 @@ export interface Places {
   isSure: boolean;
   /** Where the function around it returns, if that is asked. */
   exits: Debugger.BreakLocation[];
-  /** How the function that starts at a place gives its result. */
-  kindAt(start: Debugger.Location): 'async' | 'generator' | 'plain';
 }
+
+/** How a function gives its result. */
+export type Kind = 'async' | 'generator' | 'plain';
 
 /** Unless it is at a statement's very start, the first place need not be reached first: a loop's variable comes before its list. */
 const MAX_ENTRIES = 4;
 /** Compilers for old engines turn an `async` function into a state machine, whose returns are not the function's. */
 const STATE_MACHINE = /(?:\bcase 0:|__generator\(this, function \(\w+\) \{)\s*$/;
 
-/** Returns what finds the places of a spot, given where it lies in this script. */
+/** Returns what finds the places of a spot, given where it lies in this script, and the kind of a function there. */
 export function placesIn({ scriptId, url, startLine, startColumn }: Script, text: string) {
   const starts = lineStarts(text).map((start, line) => (line === 0 ? -startColumn : start));
   const offsetOf = ({ lineNumber, columnNumber = 0 }: Debugger.Location): number =>
@@ -56,14 +57,14 @@ export function placesIn({ scriptId, url, startLine, startColumn }: Script, text
   }
 
   /** Compilers turn an `async` function into a nameless generator that they pass to a helper. */
-  function kindAt(start: Debugger.Location): ReturnType<Places['kindAt']> {
+  function kindAt(start: Debugger.Location): Kind {
     const [head, rest] = [before(offsetOf(start)), text.slice(offsetOf(start), offsetOf(start) + 6)];
     if (/[(,]\s*function\s*\*\s*$/.test(head)) return 'async';
     if (/(?:function|async|static|[{},;/])\s*\*\s*[\w$#]*\s*$/.test(head)) return 'generator';
     return /^async\b/.test(rest) || /\basync\s+(?:function\b\s*)?[\w$#]*\s*$/.test(head) ? 'async' : 'plain';
   }
 
-  return ({ gives }: Spot, { start, last, end }: Image): Places => {
+  function placesOf({ gives }: Spot, { start, last, end }: Image): Places {
     // A spot may start with a function of its own. The character before it lies in the one that it belongs to.
     const following = placesFrom(start - 1, gives ? undefined : end + 1).filter((place) => offsetOf(place) >= start);
     const isAtStart = !!following[0] && offsetOf(following[0]) === start;
@@ -76,6 +77,8 @@ export function placesIn({ scriptId, url, startLine, startColumn }: Script, text
       .filter((place, at) => offsetOf(place) < (at === 0 ? Math.max(end, ownReturn + 1) : last));
     noteCompiled(url, { start, end: Math.max(start, ...entries.map(offsetOf)) });
     const exits = gives && !STATE_MACHINE.test(before(start)) ? following.filter(({ type }) => type === 'return') : [];
-    return { entries, isSure, exits, kindAt };
-  };
+    return { entries, isSure, exits };
+  }
+
+  return { placesOf, kindAt };
 }
