@@ -2,8 +2,6 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { Problem } from '@countersign/contracts/problem';
 
-const IDLE_MS = 30_000;
-
 /** A thread that answers jobs in turn, so that they never hold up the event loop. It gives its memory back when idle. */
 export class JobThread<Job, Answer> {
   private thread?: Worker;
@@ -15,6 +13,7 @@ export class JobThread<Job, Answer> {
     /** The name of an `x.thread.ts` that answers each message with one. */
     private readonly name: string,
     private readonly deadlineSeconds: number,
+    private readonly idleSeconds = 30,
   ) {}
 
   /** A job that fails, or whose `signal` fires, ends the thread, and the next job starts another. */
@@ -59,7 +58,7 @@ export class JobThread<Job, Answer> {
   }
 
   private stopWhenIdle(): void {
-    if (this.keepers === 0) this.idle = setTimeout(() => this.stop(), IDLE_MS);
+    if (this.keepers === 0) this.idle = setTimeout(() => this.stop(), this.idleSeconds * 1000);
   }
 
   private stop(): void {

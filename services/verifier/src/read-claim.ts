@@ -6,16 +6,21 @@ import type { ChangedFile } from '@countersign/repo/changed-file';
 import { UnreadableChange } from '@countersign/repo/git/blobs';
 import { readChanges } from '@countersign/repo/git/changes';
 import { withInnerChanges } from '@countersign/repo/git/inner-changes';
-import { readEntries, type Tree } from '@countersign/repo/git/trees';
+import { readEntries, type Tree, type TreeEntry } from '@countersign/repo/git/trees';
 import { isWorthReading } from '@countersign/repo/paths/layout';
 import { decodeText } from '@countersign/repo/text';
 import { MiB } from '@countersign/sandbox/settings';
+import { LRUCache } from 'lru-cache';
 import { resolveTestPaths } from './runners/test-path';
 import type { Source } from './workspace/mirrors';
 
 /** A larger file is generated. */
 const LARGEST_FILE_BYTES = MiB;
 const MOST_CODE_BYTES = 128 * MiB;
+
+/** By the id of its blob, or the digest of an LFS file. A base shares nearly all of its texts with the one before. */
+const knownTexts = new LRUCache<string, string>({ maxSize: 32 * MiB, sizeCalculation: ({ length }) => length + 100 });
+const keyOf = ({ id, large }: TreeEntry): string => large?.digest ?? id;
 
 function blameClaim(error: unknown): never {
   throw error instanceof UnreadableChange ? new ClaimFailed(error.message, { cause: error }) : error;
@@ -28,11 +33,14 @@ async function readTexts(mirror: string, tree: Tree): Promise<Map<string, string
     .filter(([path, { mode, bytes }]) => mode.startsWith('100') && bytes <= LARGEST_FILE_BYTES && isWorthReading(path))
     .sort(([, a], [, b]) => a.bytes - b.bytes)
     .filter(([, { bytes }]) => (room -= bytes) >= 0);
-  const contents = await readEntries(
-    mirror,
-    files.map(([, entry]) => entry),
-  );
-  return new Map(files.map(([path], at) => [path, decodeText(contents[at] as Buffer)]));
+  const texts = new Map(files.map(([, entry]) => [keyOf(entry), knownTexts.get(keyOf(entry))]));
+  const unknown = files.map(([, entry]) => entry).filter((entry) => texts.get(keyOf(entry)) === undefined);
+  const contents = await readEntries(mirror, unknown);
+  for (const [at, key] of unknown.map(keyOf).entries()) {
+    texts.set(key, decodeText(contents[at] as Buffer));
+    knownTexts.set(key, texts.get(key));
+  }
+  return new Map(files.map(([path, entry]) => [path, texts.get(keyOf(entry)) as string]));
 }
 
 /** The two commits that are compared, as plain data. */

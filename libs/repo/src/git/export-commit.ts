@@ -18,6 +18,9 @@ export interface ExportedCommit {
 /** No checkout outlives a crash, so none is worth waiting for the disk. */
 const UNSYNCED = ['-c', 'core.fsync=none'];
 
+/** Most of the time goes into the kernel's making of files, which all cores can share. */
+const IN_PARALLEL = ['-c', 'checkout.workers=0', '-c', 'checkout.thresholdForParallelism=1000'];
+
 const linesOf = (lines: string[]): string => lines.map((line) => `${line}\n`).join('');
 
 /**
@@ -39,7 +42,7 @@ export async function exportCommit(exported: ExportedCommit, directory: string):
   };
   const env = { GIT_DIR: mirror.directory, GIT_WORK_TREE: directory, GIT_INDEX_FILE: join(dotGit, 'index') };
   async function checkOut(): Promise<void> {
-    await git(['read-tree', '--reset', '-u', '--end-of-options', commit], { cwd: directory, env });
+    await git([...IN_PARALLEL, 'read-tree', '--reset', '-u', '--end-of-options', commit], { cwd: directory, env });
     const input = large.map((path) => `${path}\0`).join('');
     if (input) await git(['update-index', '--assume-unchanged', '-z', '--stdin'], { cwd: directory, env, input });
   }

@@ -19,7 +19,7 @@ const tagsFile = ({ directory }: Mirror): string => join(directory, 'tags.json')
 export const knownTags = (mirror: Mirror): Promise<RemoteRef[] | undefined> =>
   readFile(tagsFile(mirror), 'utf8').then(JSON.parse, () => undefined);
 
-/** It writes in the mirror, so it counts as a fetch. */
+/** It writes in the mirror, so ask one at a time. */
 export async function askForTags(mirror: Mirror, signal: AbortSignal): Promise<RemoteRef[]> {
   const tags = await mirror.listRemote(['refs/tags/*'], signal);
   await writeFile(`${tagsFile(mirror)}.new`, JSON.stringify(tags));

@@ -66,19 +66,27 @@ export class FolderCache {
       throw error;
     }
     let measured: Promise<unknown> | undefined;
+    const measure = (): void => {
+      measured = Promise.resolve(measured).then(async () => (entry.bytes = await usedBytes([path])));
+    };
     const remeasure = (): void => {
       if (Date.now() - (entry.remeasuredAt ?? 0) < REMEASURE_MS) return;
       entry.remeasuredAt = Date.now();
-      measured = usedBytes([path]).then((bytes) => (entry.bytes = bytes));
+      measure();
     };
     if (known) await utimes(path, new Date(), new Date());
-    else entry.bytes = await usedBytes([path]);
+    else measure();
     const release = async (): Promise<void> => {
       await measured;
       entry.users--;
       await this.trim();
     };
     return { path, remeasure, release };
+  }
+
+  /** Where the folder is while it is leased. */
+  pathOf(key: string): string {
+    return join(this.root, hash('sha256', key));
   }
 
   has(key: string): boolean {

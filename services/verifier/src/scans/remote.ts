@@ -18,8 +18,11 @@ type Answer = { value: unknown } | { error: Error; name: string };
 export type ScanThread = JobThread<Call, Answer>;
 
 const DEADLINE_SECONDS = 1800;
+/** An agent's claims come minutes apart, and a new judge must load its grammars and read every text again. */
+const IDLE_SECONDS = { judge: 900, parse: 30 };
 
-export const newThread = (name: 'judge' | 'parse'): ScanThread => new JobThread(name, DEADLINE_SECONDS);
+export const newThread = (name: 'judge' | 'parse'): ScanThread =>
+  new JobThread(name, DEADLINE_SECONDS, IDLE_SECONDS[name]);
 
 export const inline =
   <Target extends Methods<Target>>(target: Target): Remote<Target> =>

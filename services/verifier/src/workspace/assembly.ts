@@ -10,7 +10,7 @@ import type { FolderCache } from '@countersign/sandbox/disk/folder-cache';
 import type { LRUCache } from 'lru-cache';
 import type { Bundles } from './bundles';
 import { counterpartOf, newAddresses } from './new-addresses';
-import { mountHistory } from './history-packs';
+import { showHistory } from './history-packs';
 import { fetchLargeFiles } from './large-files';
 import type { OpenMirror } from './mirror-cache';
 import type { Submodules } from './submodules';
@@ -21,6 +21,7 @@ import { type Part, TOO_LARGE, UnfitCommit, type WholeCommit, wholeOf } from './
 export interface Stores {
   submodules: Submodules;
   histories: FolderCache;
+  /** By tree. */
   contents: LRUCache<string, CommitContents>;
   diskBytes: number;
 }
@@ -82,8 +83,9 @@ export class Assembly {
   private async node(found: Found, onBase: Precedent): Promise<Node> {
     const { path, commit, history } = found;
     const { mirror } = found.opened;
-    const contents = this.stores.contents.get(commit) ?? (await readCommit(mirror.directory, commit));
-    this.stores.contents.set(commit, contents);
+    const tree = await mirror.treeOf(commit);
+    const contents = this.stores.contents.get(tree) ?? (await readCommit(mirror.directory, commit));
+    this.stores.contents.set(tree, contents);
     if (Math.max(contents.gitlinks.size, contents.declarations.length) > MOST_SUBMODULES)
       throw new UnfitCommit(`has over ${MOST_SUBMODULES} submodules`);
     const precedent = this.base ? onBase : { contents, submodules: new Map<string, Node>() };
@@ -94,10 +96,9 @@ export class Assembly {
     const files: Tree = path
       ? new Map([...own].map(([file, entry]) => [`${path}/${file}`, { ...entry, repository: mirror.directory }]))
       : own;
-    const mounts = await mountHistory(this.stores.histories, mirror, history, this.keep);
+    const shown = showHistory(this.stores.histories, mirror, history, this.keep);
     const shallow = await shallowEnds(mirror, commit);
-    const tree = await mirror.treeOf(commit);
-    const part = { path, commit, tree, mirror, history, shallow, mounts, files, large: [...large.keys()] };
+    const part = { path, commit, tree, mirror, history, shallow, ...shown, files, large: [...large.keys()] };
 
     const submodules = new Map<string, Node>();
     for (const [at, id] of contents.gitlinks) {

@@ -18,8 +18,9 @@ export interface OpenMirror {
   inTurn<T>(work: (limit: AbortSignal) => Promise<T>): Promise<T>;
   /** Fetches what it lacks of these commits, and answers those that it then has. */
   obtain(ids: string[]): Promise<string[]>;
-  /** With the tags that the remote has now, those that it had when it was last asked, or none. */
-  history(base: string, tags: 'now' | 'known' | 'none'): Promise<History>;
+  /** The tags that the remote has now, or those that it had when it was last asked. It does not wait for a fetch. */
+  tags(which: 'now' | 'known'): Promise<History['tags']>;
+  history(base: string, tags: History['tags']): Promise<History>;
   release(): Promise<void>;
 }
 
@@ -54,14 +55,13 @@ export class MirrorCache {
     };
     this.known.set(plan.key, { mirror, histories });
 
-    const inTurn: OpenMirror['inTurn'] = (work) =>
-      this.queue(lease.path, () => withTimeLimit(FETCH_TIMEOUT_MS, signal, work).finally(lease.remeasure)).catch(
-        (cause: Error) => {
-          signal.throwIfAborted();
-          const lead = cause instanceof UnusableClone ? '' : `Could not fetch from ${name}: `;
-          throw new Inconclusive(lead + redact(cause.message), { cause });
-        },
-      );
+    const inQueue = <T>(queue: string, work: (limit: AbortSignal) => Promise<T>): Promise<T> =>
+      this.queue(queue, () => withTimeLimit(FETCH_TIMEOUT_MS, signal, work)).catch((cause: Error) => {
+        signal.throwIfAborted();
+        const lead = cause instanceof UnusableClone ? '' : `Could not fetch from ${name}: `;
+        throw new Inconclusive(lead + redact(cause.message), { cause });
+      });
+    const inTurn: OpenMirror['inTurn'] = (work) => inQueue(lease.path, work).finally(lease.remeasure);
 
     async function obtain(ids: string[]): Promise<string[]> {
       const wanted = ids.filter((id) => !mirror.remembers(id));
@@ -70,22 +70,24 @@ export class MirrorCache {
       return mirror.held(ids);
     }
 
-    async function history(base: string, which: 'now' | 'known' | 'none'): Promise<History> {
-      const known = which === 'none' ? [] : await knownTags(mirror);
-      const ask = (): Promise<History['tags']> =>
-        inTurn((limit) => askForTags(mirror, limit)).catch((error: unknown) => {
-          // What has been fetched can be judged while the remote is away.
-          if (known && error instanceof Inconclusive) return known;
-          throw error;
-        });
-      const tags = known && which !== 'now' ? known : await ask();
-      const key = hash('sha256', JSON.stringify([base, tags]));
-      const found = histories.get(key) ?? (await inTurn((limit) => fetchHistory(mirror, base, tags, limit)));
+    async function tags(which: 'now' | 'known'): Promise<History['tags']> {
+      const known = await knownTags(mirror);
+      if (known && which === 'known') return known;
+      return inQueue(`tags of ${lease.path}`, (limit) => askForTags(mirror, limit)).catch((error: unknown) => {
+        // What has been fetched can be judged while the remote is away.
+        if (known && error instanceof Inconclusive) return known;
+        throw error;
+      });
+    }
+
+    async function history(base: string, offered: History['tags']): Promise<History> {
+      const key = hash('sha256', JSON.stringify([base, offered]));
+      const found = histories.get(key) ?? (await inTurn((limit) => fetchHistory(mirror, base, offered, limit)));
       histories.set(key, found);
       return found;
     }
 
-    return { mirror, local: plan.local, inTurn, obtain, history, release: lease.release };
+    return { mirror, local: plan.local, inTurn, obtain, tags, history, release: lease.release };
   }
 
   private async queue<T>(folder: string, work: () => Promise<T>): Promise<T> {

@@ -72,13 +72,16 @@ export class Mirrors {
     const release = async (): Promise<void> => void (await Promise.all(releases.splice(0).map((each) => each())));
     try {
       const sent = await claim.bundles?.deliver(opened, commit);
-      const base = await fetchBase(opened, repository, pinned, commit);
+      // Each is a round trip to the remote. A failure of the fetch is the one to report.
+      const tags = sent?.standalone ? Promise.resolve([]) : opened.tags('now');
+      const asked = tags.catch(() => {});
+      const base = await fetchBase(opened, repository, pinned, commit).finally(() => asked);
       const head = await (claim.recheck ? headToRecheck : headToJudge)(opened, repository, base, commit);
       const top = {
         url: repository.url,
         opened,
         bundles: claim.bundles,
-        history: await opened.history(base, sent?.standalone ? 'none' : 'now'),
+        history: await opened.history(base, await tags),
       };
       const assembly = new Assembly(this.stores, top, (each) => releases.push(each), signal);
       const wholes = new Map<string, WholeCommit>();

@@ -43,7 +43,8 @@ export class Submodules {
         // Asking each submodule's remote for its tags would add a round trip for each to every claim.
         const tags = opened.mirror.remembers(commit) ? 'known' : 'now';
         await bundles?.deliverIfSent(opened, commit);
-        if ((await opened.obtain([commit])).length > 0) return { opened, history: await opened.history(commit, tags) };
+        if ((await opened.obtain([commit])).length > 0)
+          return { opened, history: await opened.history(commit, await opened.tags(tags)) };
         faults.push(`${name} does not have it`);
       } catch (error) {
         if (!(error instanceof Inconclusive)) throw error;

@@ -7,16 +7,15 @@ import { GitError } from '@countersign/repo/git/git';
 import { folderInside } from '@countersign/repo/git/local-repository';
 import type { Tree } from '@countersign/repo/git/trees';
 import type { Mount } from '@countersign/sandbox/sandbox';
+import type { ShownHistory } from './history-packs';
 
 /** One repository of a checkout: the registered one, whose path is empty, or a submodule. */
-export interface Part extends Omit<ExportedCommit, 'alternates'> {
+export interface Part extends Omit<ExportedCommit, 'alternates'>, ShownHistory {
   path: string;
   /** The id of its commit's tree. */
   tree: string;
   /** Its own files, by their paths in the checkout. */
   files: Tree;
-  /** What shows its history to a step. */
-  mounts: Mount[];
 }
 
 /** A commit with its submodules, LFS files and history. */
@@ -62,10 +61,14 @@ export function blame(error: unknown, commit: string, base: string): unknown {
 
 /** Writes each part into the empty `directory`. LFS files are still pointers after it. */
 export async function exportParts({ parts }: WholeCommit, directory: string): Promise<void> {
+  // A failure to pack comes to light below, when nothing writes in `directory` any more.
+  const packed = Promise.all(parts.map((part) => part.packHistory()));
+  packed.catch(() => {});
   for (const part of parts) {
     // A tree can have a link and a folder of one name.
     const folder = part.path ? await folderInside(directory, part.path) : directory;
     if (!folder) throw new UnfitCommit(`has a link in the place of its submodule ${part.path}`);
     await exportCommit({ ...part, alternates: part.mounts.map(({ target }) => target) }, folder);
   }
+  await packed;
 }
