@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
+import { inert } from '@countersign/client/inert';
 import type { WrongTests } from '@countersign/contracts/kind';
 import type { Dispatch, RunResult } from '@countersign/contracts/run';
 import { findBubblewrap } from '@countersign/local/programs';
@@ -67,8 +68,12 @@ export async function withProver<Result>(
   const timeSuite: TimeSuite = async (change, label) => {
     await context.chores.finish();
     status.show(`${label}: timing the suite by itself`);
-    // A commit that cannot be set up, say, has a verdict that tells why.
-    return suite.time(dispatchOf(gitFolder, terms, change, [])).catch(() => undefined);
+    try {
+      return await suite.time(dispatchOf(gitFolder, terms, change, [])).finally(() => status.show(''));
+    } catch (error) {
+      if (!signal.aborted) console.error(inert(`${label}: the suite could not be timed. ${(error as Error).message}`));
+      return undefined;
+    }
   };
 
   try {

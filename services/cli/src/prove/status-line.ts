@@ -16,6 +16,7 @@ export class StatusLine {
   show(text: string, detail = ''): void {
     const line = inert(oneLine(text));
     if (!this.timer && this.options.piped === 'lines' && line !== this.text) process.stderr.write(`${line}\n`);
+    if (this.timer && !line) process.stderr.write('\r\x1b[K');
     this.text = line;
     this.detail = detail;
     this.draw();
