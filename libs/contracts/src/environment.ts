@@ -2,11 +2,12 @@ import { z } from 'zod';
 import { limits } from './limits';
 import { list, RelativePath, seconds, Slug, Text, VariableName } from './scalars';
 
-const PRESET_SERVICES = ['postgres', 'redis'] as const;
+const PRESET_SERVICES = ['postgres', 'mysql', 'redis'] as const;
+export type PresetService = (typeof PRESET_SERVICES)[number];
 
 export const Service = z
   .strictObject({
-    name: Slug.describe('`postgres` and `redis` need no more than their names.'),
+    name: Slug.describe('`postgres`, `mysql` and `redis` need no more than their names.'),
     command: Text.optional().describe('Starts the server in the checkout, and stays in the foreground.'),
     ready: Text.optional().describe('A command that is tried until it passes.'),
   })
@@ -15,7 +16,7 @@ export const Service = z
       context.addIssue({ code: 'custom', path: [field], message });
     if (command !== undefined && ready === undefined) mistake('ready', 'is required with a command');
     if (command === undefined && !PRESET_SERVICES.some((preset) => preset === name))
-      mistake('command', `is required for any service but ${PRESET_SERVICES.join(' and ')}`);
+      mistake('command', `is required for any service but ${PRESET_SERVICES.join(', ')}`);
   });
 export type Service = z.infer<typeof Service>;
 

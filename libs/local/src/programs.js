@@ -35,6 +35,15 @@ const keyValueStore = (name) => ({
 export const [redisServer, valkeyServer] = [keyValueStore('redis'), keyValueStore('valkey')];
 
 /**
+ * Either serves a repository that asks for MySQL.
+ * @type {[import('./provide.js').Program, import('./provide.js').Program]}
+ */
+export const [mariadbServer, mysqlServer] = [
+  { name: 'mariadb', commands: ['mariadbd'], source: 'Debian', packages: ['mariadb-server-core'] },
+  { name: 'mysql', commands: ['mysqld'], source: 'conda-forge', packages: ['mysql-server', 'mysql-client'] },
+];
+
+/**
  * The folder that holds `postgres` and `initdb`.
  * @param {number} [major] The version to prefer, since only the one that made a data folder can open it.
  */

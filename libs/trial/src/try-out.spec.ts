@@ -199,7 +199,7 @@ it.each([
   ["Cannot find module './local settings'", 'ignored_file', ['--lend', 'local settings.json']],
   ["KeyError: 'API_KEY'", 'ignored_file', ['--lend', '.env']],
   ['undefined !== 3', 'ignored_file', ['--lend', '.env']],
-  ['connect ECONNREFUSED 127.0.0.1:3306', 'service', expect.arrayContaining(['mysql=COMMAND'])],
+  ['connect ECONNREFUSED 127.0.0.1:5672', 'service', expect.arrayContaining(['rabbitmq=COMMAND'])],
   ['getaddrinfo EAI_AGAIN example.com', 'network', undefined],
   ['spawnSync ffmpeg ENOENT', 'tool', undefined],
   ["No module named 'yaml'", 'setup', undefined],

@@ -28,7 +28,7 @@ export interface Surroundings {
 }
 
 /** What the images of servers read. Their other variables configure the container alone. */
-const NAMES_A_DATABASE = /^POSTGRES_(?:USER|PASSWORD|DB)$/;
+const NAMES_A_DATABASE = /^(?:POSTGRES|MYSQL|MARIADB)_(?:USER|(?:ROOT_)?PASSWORD|DB|DATABASE)$/;
 /** `${NAME:-value}` and `${{ job.services.db.ports[5432] }}` have a value here. Any other expression has none. */
 const WITH_DEFAULT = /\$\{\w+:?-([^}]*)\}/g;
 const MAPPED_PORT = /\$\{\{\s*job\.services\.[\w-]+\.ports\[['"]?(\d+)['"]?\]\s*\}\}/g;

@@ -33,7 +33,13 @@ export const SERVERS: Server[] = [
     variable: /\bMONGO\w+/,
   },
   { ...listening('memcached', 11211, 'memcached -l 127.0.0.1'), image: /memcached/, variable: /\bMEMCACHE\w+/ },
-  { name: 'mysql', port: 3306, image: /mysql|mariadb/, variable: /\bMYSQL_\w+/ },
+  {
+    name: 'mysql',
+    port: 3306,
+    image: /mysql|mariadb/,
+    variable: /\b(?:MYSQL|MARIADB)_\w+/,
+    service: { name: 'mysql' },
+  },
   { name: 'rabbitmq', port: 5672, image: /rabbitmq/, variable: /\b(?:AMQP|RABBITMQ)_\w+/ },
   { name: 'elasticsearch', port: 9200, image: /elasticsearch|opensearch/, variable: /\bELASTIC\w+/ },
 ];

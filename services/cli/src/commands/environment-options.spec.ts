@@ -46,7 +46,7 @@ it.each([
   ['--env PATH=/bin', 'PATH is the sandbox’s own'],
   ['--env COUNTERSIGN_UNIT=a', 'is the sandbox’s own'],
   ['--ready ping', 'after the --service'],
-  ['--service mysql', '/command: is required'],
+  ['--service rabbitmq', '/command: is required'],
   ['--service api=serve', '/ready: is required'],
   ['--service redis --service redis', 'another name'],
   ['--lend ../.env', 'stays inside'],

@@ -40,7 +40,7 @@ export function withEnvironmentOptions(command: Command): Command {
     .option('--env <name=value>', 'a variable for set-up, services and steps (repeatable; "" for none)', variable)
     .option('--timeout <seconds>', `how long a step may take (default: ${limits.usualStepSeconds})`, timeout)
     .option('--lend <path>', 'an ignored file or folder that steps need, such as .env (repeatable; "" for none)', path)
-    .option('--service <service>', 'postgres, redis, or NAME=COMMAND (repeatable; "" for none)', service)
+    .option('--service <service>', 'postgres, mysql, redis, or NAME=COMMAND (repeatable; "" for none)', service)
     .option('--ready <command>', 'for the service before: passes once that is up', ready)
     .option('--cache <path>', 'a build cache, such as target or "~/.ccache" (repeatable; "" for none)', path)
     .option('--only-reaching-tests', 'run only the tests that reach a change; the others keep the base’s results')

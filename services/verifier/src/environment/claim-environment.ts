@@ -1,3 +1,4 @@
+import type { PresetService } from '@countersign/contracts/environment';
 import type { DispatchedRepository } from '@countersign/contracts/run';
 import { type Brief, type Change, needsCheckout, sharesCheckout } from '@countersign/proof/brief';
 import { failingEarly } from '@countersign/repo/shell/failing-early';
@@ -6,6 +7,7 @@ import type { Source } from '../workspace/mirrors';
 import { BuildCaches } from './build-caches';
 import { Declared } from './declared';
 import { type LentFiles, readLentFiles, refuseRivals, secretsOf } from './lent-files';
+import { mysql } from './mysql';
 import { postgres } from './postgres';
 import { redis } from './redis';
 import type { Launch } from './server';
@@ -21,6 +23,8 @@ export interface ClaimEnvironment {
   launches: Launch[];
   caches: BuildCaches;
 }
+
+const PRESETS = { postgres, mysql, redis } satisfies Record<PresetService, unknown>;
 
 /** A claim's counter-tests have runs of their own, and get the very files that its steps got. */
 const lentByClaim = new WeakMap<DispatchedRepository, Promise<LentFiles>>();
@@ -47,7 +51,7 @@ export async function readEnvironment(
     const own = await failingEarly(ready);
     if (command) commands.push({ name, command: await failingEarly(command), ready: own, seconds: timeout });
     else {
-      const preset = name === 'postgres' ? postgres(context, declared, signal) : redis(context, declared);
+      const preset = PRESETS[name as PresetService](context, declared, signal);
       presets.push(
         own
           ? { ...preset, env: { ...preset.offers, ...preset.env }, ready: `${preset.ready} || exit; ${own}` }

@@ -1,13 +1,9 @@
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { programs } from '@countersign/local/programs';
 import { shellQuote } from '@countersign/local/run';
-import { Inconclusive } from '@countersign/proof/inconclusive';
-import { copyTree } from '@countersign/sandbox/disk/folders';
 import type { CleanContext } from '../clean-context';
-import { cleanLog } from '../steps/log';
-import { forClaims } from '../workspace/sandbox-faults';
 import type { Declared } from './declared';
+import { copyFreshData } from './fresh-data';
 import { findInstalled, type Installed } from './installed';
 import { type Launch, OWN } from './server';
 
@@ -17,7 +13,6 @@ const [USER, PASSWORD, DATABASE] = [named('USER|USERNAME'), named('PASSWORD'), n
 
 /** Each database takes 8 MB, which are copied at every start. */
 const MOST_NAMES = 10;
-const INITDB_SECONDS = 120;
 /** Postgres reads these itself, and refuses a locale that the machine lacks. */
 const PLAIN = { LC_ALL: 'C', TZ: 'UTC' };
 /** The data is thrown away, so nothing need survive a crash. */
@@ -51,37 +46,23 @@ export function planPostgres(declared: Declared): { port: number; sql: string; o
   return { port, sql, offers: { DATABASE_URL, ...parts, PGSSLMODE: 'disable' } };
 }
 
-/** A Postgres that takes any password. Its cluster is a copy, since initdb takes ten times as long. */
+/** A Postgres that takes any password. */
 export function postgres(context: CleanContext, declared: Declared, signal: AbortSignal): Launch {
   const installed = findInstalled(context, 'postgres', programs.postgres);
   const { port, sql, offers } = planPostgres(declared);
   const program = join(installed.folder, 'postgres');
+  const making = { command: initdb(installed), input: sql, env: PLAIN, mounts: installed.mounts };
   return {
     ...{ name: 'postgres', offers, env: PLAIN, path: installed.path, mounts: installed.mounts },
     command: `${shellQuote(program)} -D ${OWN}/data --port=${port} ${SETTINGS.split(' ').map(shellQuote).join(' ')}`,
     ready: `[[ $(<${OWN}/data/postmaster.pid) = *$'\\n'ready* ]]`,
-    async prepare(folder) {
-      const key = JSON.stringify([program, statSync(program).mtimeMs, sql]);
-      const lease = await context.caches.lease(key, (into) => makeCluster(context, installed, sql, into, signal));
-      await copyTree(join(lease.path, 'workspace/data'), join(folder, 'data')).finally(lease.release);
-    },
+    prepare: (folder) => copyFreshData(context, { ...making, service: 'postgres', program, signal }, folder),
   };
 }
 
-async function makeCluster(
-  { sandbox }: CleanContext,
-  { folder, mounts }: Installed,
-  sql: string,
-  into: string,
-  signal: AbortSignal,
-): Promise<void> {
+function initdb({ folder }: Installed): string {
   const bin = shellQuote(folder);
   // CI's images sort text as English does.
   const locale = `"$(locale -a | grep -ix 'en_US\\.utf-\\?8' || echo C.UTF-8)"`;
-  const command = `${bin}/initdb -D data -U postgres -A trust -E UTF8 --locale=${locale} --no-sync --wal-segsize=1 >/dev/null && ${bin}/postgres --single -F -D data postgres >/dev/null`;
-  const opened = forClaims(sandbox.openAt(sandbox.makePlace(into)));
-  const request = { command, input: sql, env: PLAIN, mounts, timeoutSeconds: INITDB_SECONDS, signal };
-  const { exitCode, stderr } = await opened.run(request).finally(opened.dispose);
-  if (exitCode !== 0)
-    throw new Inconclusive(`The service postgres did not start. Its log:\n${cleanLog(stderr, [], 2000)}`);
+  return `${bin}/initdb -D data -U postgres -A trust -E UTF8 --locale=${locale} --no-sync --wal-segsize=1 >/dev/null && ${bin}/postgres --single -F -D data postgres >/dev/null`;
 }
