@@ -285,3 +285,12 @@ it('adds the linters that pass and change nothing', async () => {
     'Left out `stylelint css`, which rewrites css/a.css.',
   ]);
 });
+
+it('builds with Maven where a project has both, and its Gradle cannot be had', async () => {
+  const { outcome, commands } = await tried({
+    files: { 'package.json': '{}', 'pom.xml': '', 'build.gradle': '', gradlew: '', 'src/test/java/ATest.java': '' },
+    tests: { a: passes },
+    stops: ({ setup = '' }) => setup.includes('gradle') && 'The setup failed: no Gradle',
+  });
+  expect([outcome, commands]).toEqual(['ready', ['mvn -B -o test']]);
+});

@@ -18,14 +18,14 @@ const withGradle = (gradle: string): Way => ({
 
 const TEST = /(?:^|\/)(?:src\/\w*[tT]est|tests?)\/.*\.(?:java|kt|groovy|scala)$/;
 
-/** A project that has the files of both Maven and Gradle has one suite, and its wrapper tells which is in use. */
+/** A project that has the files of both Maven and Gradle has one suite, and its wrapper tells which to try first. */
 export function jvm({ has, paths }: ProjectFiles): Checks | undefined {
   if (!paths.some((path) => TEST.test(path))) return undefined;
   const hasGradle = ['build', 'settings'].some((name) => has(`${name}.gradle`) || has(`${name}.gradle.kts`));
-  const isMaven = has('pom.xml') && (!hasGradle || has('mvnw') || !has('gradlew'));
-  if (!isMaven && !hasGradle) return undefined;
-  const [name, program, wayWith] = isMaven ? ['maven', 'mvn', withMaven] : ['gradle', 'gradle', withGradle];
-  return has(`${program}w`)
-    ? { name, ...wayWith(`./${program}w`), otherwise: [wayWith(program)] }
-    : { name, ...wayWith(program) };
+  const waysOf = (name: string, program: string, wayWith: (program: string) => Way): Checks[] =>
+    [...(has(`${program}w`) ? [`./${program}w`] : []), program].map((each) => ({ name, ...wayWith(each) }));
+  const maven = has('pom.xml') ? waysOf('maven', 'mvn', withMaven) : [];
+  const gradle = hasGradle ? waysOf('gradle', 'gradle', withGradle) : [];
+  const [first, ...otherwise] = has('gradlew') && !has('mvnw') ? [...gradle, ...maven] : [...maven, ...gradle];
+  return first && { ...first, otherwise };
 }
