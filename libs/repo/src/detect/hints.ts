@@ -98,7 +98,7 @@ export function hintsIn(files: ProjectFiles): Hints {
       : detected.map((each) => ({
           ...each,
           otherTests: [...new Set([...(detected.length === 1 ? ofCi : []), ...(each.otherTests ?? [])])].filter(
-            (other) => other !== each.test,
+            (other) => other.replace(/ run test$/, ' test') !== each.test,
           ),
         }));
   return {

@@ -39,6 +39,8 @@ it.each<[Files, string[]]>([
   [{ ...CMAKE, ...NODE }, ['npm test']],
   [{ ...CMAKE, ...NODE, 'tests/rates.cpp': '' }, ['npm test', ctest()]],
   [{ 'CMakeLists.txt': '# enable_testing()', ...MAKE }, ['make test']],
+  [{ 'meson.build': '', 't/meson.build': "  test('a', a)", ...MAKE }, [expect.stringContaining('meson test -C build')]],
+  [{ 'meson.build': "# test('a', a)", ...MAKE }, ['make test']],
   [{ 'go.mod': '', ...MAKE }, ['go test ./...']],
   [{ Makefile: 'test := 1\n.PHONY: test\nunit-test:\ncheck:\n' }, ['make check']],
   [{ 'configure.ac': '', 'Makefile.am': '' }, ['./configure && make check']],

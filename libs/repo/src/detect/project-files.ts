@@ -14,7 +14,7 @@ export interface ProjectFiles {
 }
 
 const SETTINGS =
-  /^(?:[^/]+|\.github\/workflows\/[^/]+|\.devcontainer\/[^/]+\.ya?ml|(?:[^/]+\/){1,3}(?:package\.json|CMakeLists\.txt|[^/]+\.[cf]sproj))$/;
+  /^(?:[^/]+|\.github\/workflows\/[^/]+|\.devcontainer\/[^/]+\.ya?ml|(?:[^/]+\/){1,3}(?:package\.json|CMakeLists\.txt|meson\.build|[^/]+\.[cf]sproj))$/;
 /** Python's tests show which runner they are written for. */
 const OF_PYTHON = /^(?:requirements|tests?)\/[^/]+\.txt$|(?:^|\/)test[^/]*\.py$/;
 const LARGEST_FILE_BYTES = 2 * 1024 * 1024;
