@@ -93,6 +93,7 @@ describe('what a command sees', () => {
     vi.stubEnv('WORKER_ONLY', 'private');
     const { stdout } = await run(`env; cat /proc/*/environ; ls ${import.meta.dirname} /etc/shadow /var/log /var/tmp`);
     expect(stdout).toContain('HOME=/home/sandbox');
+    expect(stdout).toContain('SHELL=/bin/bash');
     expect(stdout).not.toMatch(/private|sandbox\.spec|shadow|\/var/);
   });
 

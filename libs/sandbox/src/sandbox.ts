@@ -210,7 +210,16 @@ async function runCommand(
 function optionsFor({ view, toolchains }: Machine, place: Place, request: SandboxCommand, own: string): string[] {
   const { before = [], after = [] } = place.path ?? {};
   const PATH = [...before, ...(request.path ?? []), toolchains.env.PATH, ...after].join(':');
-  const env = { LANG: 'C.UTF-8', ...toolchains.env, PATH, HOME, USER: 'sandbox', CI: 'true', NO_COLOR: '1' };
+  const env = {
+    LANG: 'C.UTF-8',
+    ...toolchains.env,
+    PATH,
+    HOME,
+    USER: 'sandbox',
+    SHELL: '/bin/bash',
+    CI: 'true',
+    NO_COLOR: '1',
+  };
   const given = Object.entries({ ...place.env, ...request.env }).map(
     ([name, value]) => [DEFERRED + name, value] as const,
   );
