@@ -95,3 +95,11 @@ it.each(['jobs: [', '- 1', 'jobs: { a: 1, b: { steps: [null, { run: 2 }], servic
     expect(hintsIn(files)).toEqual({ checks: [], preparations: {}, linters: {} });
   },
 );
+
+it('offers no other command for the tests that only spells the usual one anew', () => {
+  const files = {
+    'package.json': '{"scripts":{"test":"mocha"}}',
+    '.github/workflows/ci.yml': 'jobs: { a: { steps: [{ run: npm run test }] } }',
+  };
+  expect(hintsIn(filesOf(files)).checks).toMatchObject([{ test: 'npm test', otherTests: [] }]);
+});

@@ -6,7 +6,8 @@ import type { ProjectFiles } from './project-files';
 const TESTS_OFF =
   /^\s*option\s*\(\s*((?:\w+_)?(?:BUILD|ENABLE|WITH)_(?:UNIT_?)?TEST(?:S|ING)?)\s+"[^"]*"\s*(?:OFF\s*)?\)/gim;
 
-const buildFolder = (paths: string[]): string => (paths.some((path) => /^build(?:\/|$)/.test(path)) ? '_build' : 'build');
+const buildFolder = (paths: string[]): string =>
+  paths.some((path) => /^build(?:\/|$)/.test(path)) ? '_build' : 'build';
 
 /** Beside another toolchain, CMake is there to build an extension, unless the project has tests in C or C++ too. */
 export function cmake({ paths, read }: ProjectFiles, isAlone: boolean): Checks | undefined {
@@ -27,7 +28,8 @@ export function cmake({ paths, read }: ProjectFiles, isAlone: boolean): Checks |
 
 /** Meson leaves a JUnit report among its logs, which is found like any other. */
 export function meson({ has, paths, read }: ProjectFiles): Checks | undefined {
-  const declaresTests = (path: string): boolean => /(?:^|\/)meson\.build$/.test(path) && /^\s*test\s*\(/m.test(read(path));
+  const declaresTests = (path: string): boolean =>
+    /(?:^|\/)meson\.build$/.test(path) && /^\s*test\s*\(/m.test(read(path));
   if (!has('meson.build') || !paths.some(declaresTests)) return undefined;
   const folder = buildFolder(paths);
   return {
