@@ -64,7 +64,13 @@ export interface Brief {
   change?: Change;
   /** The least time for finding the gaps that are only reported. */
   gapSeconds?: number;
+  /** A step that takes this long is spared the runs of tests that could tell nothing new. */
+  slowSeconds?: number;
 }
+
+/** Whether a step is compared with its base, and nothing but its checkout decides how it ends. */
+export const isSelfContained = ({ named, soft, network, env, within }: ReadyStep): boolean =>
+  named !== undefined && !soft && !network && !env?.length && !within;
 
 /** Whether later steps may find what this one leaves in its checkout. */
 export const sharesCheckout = (step: DispatchedStep): boolean => !step.hidden && !step.files;

@@ -4,7 +4,8 @@ import type { NamedFiles } from '@countersign/repo/paths/named-files';
 import { isProse, toolRoleOf } from '@countersign/repo/paths/names';
 import type { Brief, Change, ReadyStep } from './brief';
 import { failingIn, testsWith } from './report';
-import { hasFailures, hasResults, hasTests, type Run, type StepRuns } from './runs';
+import { hasFailures, hasResults, hasTests, type Run, type RunOptions, type StepRuns } from './runs';
+import { guardedOuting } from './shortcuts/guarded-run';
 import { type Version, whole } from './versions/version';
 import { Versions } from './versions/versions';
 
@@ -12,6 +13,8 @@ import { Versions } from './versions/versions';
 export interface Outing {
   version?: Version;
   run: Run;
+  /** How its tests are tried again, and for how long, where that is not as usual. */
+  retries?: { options: RunOptions; ms: number };
 }
 
 /** The three runs from which a step is judged. Where there is nothing to compare with, they are one. */
@@ -46,24 +49,16 @@ export function compare(brief: Brief, given: StepRuns): Comparison {
   const versions = versionsFor(brief, change, step.named, runs.on(base), claimed.run);
 
   const lent = testsToLend(runs, versions, claimed.run);
-  return {
-    brief,
-    step,
-    runs,
-    versions,
-    claimed,
-    lent,
-    base: outing(versions.base(lent)),
-    guarded: outing(versions.guarded(lent)),
-  };
+  const sides = { brief, step, runs, versions, claimed, lent, base: outing(versions.base(lent)) };
+  return { ...sides, guarded: lent.length > 0 ? outing(versions.guarded(lent)) : guardedOuting(sides) };
 }
 
 /** The claim's new tests, if the step runs none without them and has no other lack, as when it names one by its path. */
 function testsToLend(runs: StepRuns, versions: Versions, claimed: Run): string[] {
   const { addedTests } = versions;
+  if (addedTests.length === 0 || hasTests(runs.on(versions.base()))) return [];
   const guarded = runs.on(versions.guarded());
-  if (addedTests.length === 0 || hasTests(runs.on(versions.base())) || hasTests(guarded)) return [];
-  if (!hasTests(claimed) && !guarded.failure) return [];
+  if (hasTests(guarded) || (!hasTests(claimed) && !guarded.failure)) return [];
   const withThem = runs.on(versions.guarded(addedTests));
   return hasTests(withThem) || !withThem.failure ? addedTests : [];
 }

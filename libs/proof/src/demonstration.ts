@@ -1,9 +1,11 @@
 import { expectationsOf } from '@countersign/contracts/step';
 import { needsCheckout } from './brief';
+import { runsCode } from './evidence/checks';
 import { criteriaHolds, tiedTo, tiesTests } from './evidence/criteria';
 import { type Findings, Inquiry, type Passed } from './evidence/inquiry';
 import type { JudgedStep } from './judge-step';
 import { type Hold, idOfCommand } from './remarks';
+import { hasResults } from './runs';
 import { newWitnesses, oldWitnesses, type Witness } from './witnesses';
 
 const WITNESSES_NAMED = 5;
@@ -24,6 +26,9 @@ function namesOf(witnesses: Witness[]): string[] {
   );
   return [...new Set(names)].slice(0, WITNESSES_NAMED);
 }
+
+const runsTestsOrCode = ({ comparison: { step, claimed } }: JudgedStep): boolean =>
+  step.type === 'test' || hasResults(claimed.run) || runsCode(claimed.run);
 
 /** What shows a change, looked for among the assigner's checks before the maker's. */
 export function demonstrationOf(passed: Passed): Demonstration {
@@ -60,7 +65,9 @@ export function demonstrationOf(passed: Passed): Demonstration {
     return { isShown: true, witnesses: [], holds, not_shown };
   }
 
-  const turned = [...writtenBy(true).flatMap(ofBase), ...steps.flatMap(newWitnesses)];
+  const turned = [...writtenBy(true).flatMap(ofBase), ...steps.filter(runsTestsOrCode).flatMap(newWitnesses)];
+  // A linter or a type check is run on the base's code only if nothing else shows the change.
+  if (turned.length === 0) turned.push(...steps.filter((step) => !runsTestsOrCode(step)).flatMap(newWitnesses));
   const inquiry = new Inquiry(passed, 'claimed', 'change', turned);
   if (turned.length === 0) {
     inquiry.onlyReport();

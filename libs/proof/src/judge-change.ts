@@ -6,6 +6,7 @@ import { type Demonstration, demonstrationOf } from './demonstration';
 import { Inquiry, type Passed } from './evidence/inquiry';
 import { describeSkipped } from './evidence/skipped-tests';
 import { placeOf } from './evidence/subjects';
+import { readAmong } from './footprint';
 import type { JudgedStep } from './judge-step';
 import { kindOf, sortChange, weightiest } from './kinds';
 import type { Hold } from './remarks';
@@ -34,7 +35,7 @@ export function judgeChange(brief: Brief, change: Change, steps: JudgedStep[]): 
   const shown: Shown = {
     ...kindOf(brief.dispatch, weightiest([...sorted.values()])),
     witnesses: [],
-    not_shown: [...notRun(steps), ...describeSkipped(steps)],
+    not_shown: [...carried(steps), ...notRun(steps), ...describeSkipped(steps)],
   };
   const judged = JUDGES[shown.kind]?.(passed, shown) ?? { shown, holds: [] };
   return { ...judged, holds: [...settingsHolds(passed), ...awarenessHolds(passed), ...judged.holds] };
@@ -122,17 +123,21 @@ const withDemonstration = (
 });
 
 /** Whether some step ends otherwise with the changed code taken out. Code that is only deleted has been taken out. */
-function isNeeded({ change, steps, code }: Passed): boolean {
+function isNeeded({ brief, change, steps, code }: Passed): boolean {
   const present = code.filter((path) => change.claim.layout.files.has(path));
   if (present.length === 0) return steps.length > 0;
-  return steps.some(({ comparison: { runs, versions, guarded } }) => {
+  return steps.some(({ comparison: { step, runs, versions, guarded } }) => {
     // Tests that do not even load have been remarked on, and show nothing either way.
     if (guarded.run.failure && testsWith(guarded.run.report, 'passed').length === 0) return true;
+    if (readAmong(brief, step, guarded.run, present).length === 0) return false;
     const run = runs.on(versions?.emptied(present));
     const [now, before] = [run, guarded.run].map(({ report }) => testsWith(report, 'passed').length);
     return now !== before || failsBeyondTests(run) !== failsBeyondTests(guarded.run);
   });
 }
+
+const carried = (steps: JudgedStep[]): string[] =>
+  steps.flatMap(({ comparison: { step, claimed } }) => (step.hidden ? [] : (claimed.run.carried ?? [])));
 
 /** A failing test ends a command such as `npm test && npm run lint` early. */
 const notRun = (steps: JudgedStep[]): string[] =>

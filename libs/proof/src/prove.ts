@@ -2,29 +2,60 @@ import type { Finding } from '@countersign/contracts/finding';
 import type { RunResult, StepResult } from '@countersign/contracts/run';
 import { awaitsRun } from '@countersign/gates/policy';
 import { checkoutHolds, neededPart, withAbsentParts } from './absent-parts';
-import type { Brief } from './brief';
+import type { Brief, Change } from './brief';
 import { excuseUnasserting } from './unasserting-tests';
 import { judgeChange } from './judge-change';
 import { type JudgedStep, judgeStep } from './judge-step';
 import { toDisclosures } from './remarks';
-import { type Results, type RunRequest, RunsNeeded, StepRuns, Unable } from './runs';
+import { type Results, type Run, type RunRequest, RunsNeeded, StepRuns, tentatively, Unable } from './runs';
+import { carriedRuns } from './shortcuts/carried-runs';
+import { lookAhead } from './shortcuts/look-ahead';
 import { holdsOf, leftUnfixed, struckForOldFailures, toResult } from './step-result';
 import { counted, some } from './wording';
 
 type Stop = Pick<RunResult, 'outcome' | 'reason'>;
 
-export type Next = { runs: RunRequest[] } | { verdict: RunResult };
+/** `runs` come in the order in which to start them. `carried` may serve as the base's runs of later claims. */
+export type Next = { runs: RunRequest[] } | { verdict: RunResult; carried?: [RunRequest, Run][] };
+
+const isCompared = (brief: Brief): brief is Brief & { change: Change } => Boolean(brief.change?.edits.size);
 
 /** Given a claim, the gates' findings on it and the runs so far: the runs to make next, or the verdict. */
 export function prove(brief: Brief, findings: Finding[], results: Results): Next {
-  const told = (verdict: RunResult): Next => ({ verdict: withAbsentParts(brief, results, verdict) });
-  try {
-    return told(heldToFindings(judgeClaim(brief, findings, results)));
-  } catch (thrown) {
-    if (thrown instanceof RunsNeeded) return { runs: thrown.requests };
-    if (thrown instanceof Unable) return told(unchecked(brief, discreetly(thrown), findings));
-    throw thrown;
+  const told = (verdict: RunResult): RunResult => withAbsentParts(brief, results, heldToFindings(verdict));
+  const stop = stopBeforeRuns(brief, findings);
+  if (stop) return { verdict: told(unchecked(brief, stop, findings)) };
+
+  const judge = (known: Results): Required<Exclude<Next, { runs: unknown }>> | RunsNeeded | Unable =>
+    tentatively(() => {
+      const carried = isCompared(brief) ? carriedRuns(brief, known) : [];
+      const all = new Map([...known, ...carried.map(([{ key }, run]) => [key, run] as const)]);
+      return { verdict: judgeClaim(brief, findings, all), carried };
+    });
+  const judged = judge(results);
+  if (judged instanceof Unable)
+    return { verdict: withAbsentParts(brief, results, unchecked(brief, discreetly(judged), findings)) };
+  if (!(judged instanceof RunsNeeded)) return { ...judged, verdict: told(judged.verdict) };
+  if (!isCompared(brief)) return { runs: judged.requests };
+
+  const { first, ahead, struck } = lookAhead(brief, results, (assumed) => {
+    const guessed = judge(assumed);
+    return guessed instanceof RunsNeeded ? guessed.requests : [];
+  });
+  if (struck) {
+    const { steps, ...rest } = unchecked(brief, { outcome: 'failed' }, findings);
+    const result = toResult(struck);
+    return { verdict: told({ ...rest, steps: steps.map((step) => (step.name === result.name ? result : step)) }) };
   }
+  const all = [...first, ...judged.requests, ...ahead.map((request) => ({ ...request, ahead: true }))];
+  return { runs: all.filter(({ key }, at) => all.findIndex((other) => other.key === key) === at) };
+}
+
+function stopBeforeRuns(brief: Brief, findings: Finding[]): Stop | undefined {
+  if (findings.some((finding) => finding.blocking && !awaitsRun(finding, brief.dispatch.gates)))
+    return { outcome: 'failed' };
+  const reason = neededPart(brief);
+  return reason ? { outcome: 'inconclusive', reason } : undefined;
 }
 
 /** Why a hidden step could not run may quote it. A set-up that the claim broke comes before its files are laid in. */
@@ -48,11 +79,6 @@ export const unchecked = (
 
 function judgeClaim(brief: Brief, findings: Finding[], results: Results): RunResult {
   const { dispatch, change } = brief;
-  if (findings.some((finding) => finding.blocking && !awaitsRun(finding, dispatch.gates)))
-    return unchecked(brief, { outcome: 'failed' }, findings);
-  const reason = neededPart(brief);
-  if (reason) return unchecked(brief, { outcome: 'inconclusive', reason }, findings);
-
   const { steps, stop } = judgeInOrder(brief, results);
   const hard = steps.filter((step): step is JudgedStep => 'remarks' in step && !step.comparison.step.soft);
   const flaky = hard.flatMap(({ comparison, remarks }) => (comparison.step.hidden ? [] : remarks.flakyOnBase));

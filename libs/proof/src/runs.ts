@@ -29,6 +29,8 @@ export interface Run {
   remembered?: boolean;
   /** When a remembered run was really made, in Unix milliseconds. One that is put together from it must keep this. */
   madeAt?: number;
+  /** Says which of its results are those of the base's run, and why. */
+  carried?: string;
   /** The time of all that it took, such as a checkout and a set-up, and of the step's command alone. */
   ms: number;
   commandMs: number;
@@ -47,6 +49,8 @@ export interface RunOptions {
   loadAll?: boolean;
   /** What is chosen may be no unit of this version. Otherwise the whole step runs after a chosen unit gave no result. */
   mayMiss?: boolean;
+  /** Its results will stand in a whole run, so it gets a canary and is searched for rewritten files as that is. */
+  vouched?: boolean;
   /** It may stop at its first failure. */
   bail?: boolean;
   /** Its runners are started as they were before, without the rest of the command or the steps before it. */
@@ -67,6 +71,8 @@ export interface RunRequest extends RunOptions {
   step: ReadyStep;
   /** Absent for a step that has no checkout. */
   version?: Version;
+  /** It is not needed yet, and is worth making only beside one that is. */
+  ahead?: boolean;
 }
 
 /** The runs so far, by the key of their request. */
@@ -86,6 +92,16 @@ export class Unable {
   ) {}
 }
 
+/** What `judge` gives, or what ended it. */
+export function tentatively<Result>(judge: () => Result): Result | RunsNeeded | Unable {
+  try {
+    return judge();
+  } catch (thrown) {
+    if (thrown instanceof RunsNeeded || thrown instanceof Unable) return thrown;
+    throw thrown;
+  }
+}
+
 /** The runs of one step. The rules read them as if all had been made, and asking for one that has not throws RunsNeeded. */
 export class StepRuns {
   constructor(
@@ -99,9 +115,18 @@ export class StepRuns {
     return new StepRuns(this.step, this.results, { without });
   }
 
+  of(step: ReadyStep): StepRuns {
+    return new StepRuns(step, this.results);
+  }
+
+  /** The first run of a version, if it has been made. */
+  peek(version: Version): Run | undefined {
+    return this.results.get(this.request(version).key);
+  }
+
   /** Asks for the first run of each version at once. */
   need(...versions: Version[]): void {
-    const requests = new Map(versions.map((version) => this.request(version, {})).map((each) => [each.key, each]));
+    const requests = new Map(versions.map((version) => this.request(version)).map((each) => [each.key, each]));
     const missing = [...requests.values()].filter(({ key }) => !this.results.has(key));
     if (missing.length > 0) throw new RunsNeeded(missing);
   }
@@ -117,9 +142,22 @@ export class StepRuns {
     return run;
   }
 
-  private request(version: Version | undefined, given: RunOptions): RunRequest {
+  request(version: Version | undefined, given: RunOptions = {}): RunRequest {
     const options = { ...this.usual, ...given };
-    const { attempt = 0, only, byName, loadAll, mayMiss, bail, direct, watch, fresh, without, patch } = options;
+    const {
+      attempt = 0,
+      only,
+      byName,
+      loadAll,
+      mayMiss,
+      vouched,
+      bail,
+      direct,
+      watch,
+      fresh,
+      without,
+      patch,
+    } = options;
     const key = JSON.stringify([
       this.step.name,
       version?.key,
@@ -128,6 +166,7 @@ export class StepRuns {
       byName,
       loadAll,
       mayMiss,
+      vouched,
       bail,
       direct,
       watch,

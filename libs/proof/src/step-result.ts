@@ -84,6 +84,7 @@ export function toResult(step: JudgedStep): StepResult {
     : run.summary;
   const notes = [
     ...run.notes,
+    ...(run.carried ? [run.carried] : []),
     ...remarks.notes,
     ...(tolerated.length > 0 ? [`Failing on the base too, and tolerated: ${some(tolerated)}.`] : []),
     ...(hidden ? ownHolds(step).map(({ reason }) => reason) : []),

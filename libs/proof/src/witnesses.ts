@@ -1,7 +1,8 @@
 import type { ReadyStep } from './brief';
-import type { Comparison, Outing } from './comparison';
+import type { Comparison } from './comparison';
 import type { JudgedStep } from './judge-step';
 import { failsBeyondTests, hasFailures, hasResults, hasTests } from './runs';
+import { type Reversed, reversedRuns } from './shortcuts/reversed-runs';
 import { isBuildError, wantsName } from './tests/causes';
 import { isKnownToWaver } from './tests/flakiness';
 import { isNamed } from './tests/identity';
@@ -20,12 +21,6 @@ export interface Witness {
   isBystander?: boolean;
 }
 
-/** The base's code under the claim's other files, unless the claim changes no code. */
-function reversedOf({ runs, versions }: Comparison): Outing | undefined {
-  const version = versions?.reversed();
-  return version && !version.isClaim ? { version, run: runs.on(version) } : undefined;
-}
-
 export const isSteady = (comparison: Comparison, test: JudgedTest): boolean =>
   test.name !== undefined && test.claimed.status === 'passed' && !test.flaky && !isKnownToWaver(comparison, test);
 
@@ -36,20 +31,20 @@ export function oldWitnesses({ comparison, tests }: JudgedStep): Witness[] | 'fl
   // Having no test at all is not a red that the claim turned green.
   const wasRed = failsBeyondTests(base.run) && (hasTests(base.run) || base.run.report.runners === 0);
   const turned = wasRed && lent.length === 0 && !failsBeyondTests(guarded.run) && !failsBeyondTests(claimed.run);
-  const reversed = mended.length > 0 || turned ? reversedOf(comparison) : undefined;
-  // A version that cannot be set up shows nothing, unless the base cannot either.
-  if (!reversed || (reversed.run.unable && !base.run.unable)) return [];
-
-  const stillRed = mended.filter((test) => cellIn(reversed.run, test, claimed.run).status !== 'passed');
-  const failed = stillRed.filter((test) => test.base.result);
-  if (stillRed.length > 0)
-    return (failed.length > 0 ? failed : stillRed).map((test) => ({
-      step,
-      test,
-      isForWantOfName: wantsName(test.base),
-    }));
-  if (!turned || !failsBeyondTests(reversed.run)) return [];
-  return commandRecovers(runs, base) ? 'flaky' : [{ step }];
+  for (const { outing, tests: asked } of mended.length > 0 || turned ? reversedRuns(comparison, mended) : []) {
+    // A version that cannot be set up shows nothing, unless the base cannot either.
+    if (outing.run.unable && !base.run.unable) return [];
+    const stillRed = asked.filter((test) => cellIn(outing.run, test, claimed.run).status !== 'passed');
+    const failed = stillRed.filter((test) => test.base.result);
+    if (stillRed.length > 0)
+      return (failed.length > 0 ? failed : stillRed).map((test) => ({
+        step,
+        test,
+        isForWantOfName: wantsName(test.base),
+      }));
+    if (turned && failsBeyondTests(outing.run)) return commandRecovers(runs, base) ? 'flaky' : [{ step }];
+  }
+  return [];
 }
 
 /** What the claim added or changed, that is green with its code and red with the base's. */
@@ -66,23 +61,32 @@ function absentWithoutTheCode({ comparison, tests }: JudgedStep): Witness[] {
   const { step, versions, claimed } = comparison;
   const added = tests.filter((test) => test.fate === 'added' && isSteady(comparison, test));
   const functions = [...(versions?.change.edits.values() ?? [])].flatMap(({ code }) => code?.functions ?? []);
-  const reversed = added.length > 0 && functions.some(({ isNew, entry }) => isNew && entry) && reversedOf(comparison);
-  if (!reversed || reversed.run.unable) return [];
+  if (added.length === 0 || !functions.some(({ isNew, entry }) => isNew && entry)) return [];
+  const run = [...reversedRuns(comparison, added)].at(-1)?.outing.run;
+  if (!run || run.unable) return [];
   return added
-    .filter((test) => cellIn(reversed.run, test, claimed.run).status === 'absent')
+    .filter((test) => cellIn(run, test, claimed.run).status === 'absent')
     .map((test) => ({ step, test, isForWantOfName: true }));
 }
 
 function redWithoutTheCode({ comparison, tests }: JudgedStep): Witness[] {
-  const { step, runs, versions, base, guarded, claimed, lent } = comparison;
+  const { guarded, claimed, lent } = comparison;
   const changesTests = guarded.run !== claimed.run || lent.length > 0;
-  const reversed = changesTests ? reversedOf(comparison) : undefined;
-  if (!reversed || !(reversed.run.failure || hasFailures(reversed.run))) return [];
+  const steady = tests.filter((test) => isSteady(comparison, test) && !isRed(test.base));
+  for (const reversed of changesTests ? reversedRuns(comparison, steady) : []) {
+    const found = redIn(comparison, reversed);
+    if (found.length > 0) return found;
+  }
+  return [];
+}
+
+function redIn(comparison: Comparison, { outing: reversed, tests }: Reversed): Witness[] {
+  const { step, runs, versions, base, claimed, lent } = comparison;
+  if (!reversed.run.failure && !hasFailures(reversed.run)) return [];
   // A set-up that compiles the tests fails on the base's code as a step would. Any other failure of it shows nothing.
   if (reversed.run.unable && !isBuildError(reversed.run.summary.actual)) return [];
 
   const suspects = tests
-    .filter((test) => isSteady(comparison, test) && !isRed(test.base))
     .map((test) => ({ row: test, cell: cellIn(reversed.run, test, claimed.run) }))
     .filter(({ cell }) => isRed(cell));
   // Where the base's code does not even build with the claim's tests, those that the claim left alone are not why.

@@ -1,4 +1,5 @@
 import type { Comparison } from '../comparison';
+import { readAmong } from '../footprint';
 import type { Version } from '../versions/version';
 import type { Budget } from './budget';
 import { type Check, type Checks, isTest, runsCode, type Suite } from './checks';
@@ -41,6 +42,7 @@ export class StepMutants {
 
   /** The checks are all likely ones, or none is. */
   noticing(mutant: Mutant, given: Check[], each: boolean): Check[] | undefined {
+    if (this.isBlindTo(Object.keys(mutant.patch))) return [];
     const checks = given.filter((check) => !this.misled.has(check));
     const found = checks.length > 0 ? this.from(this.first, mutant, checks, each) : [];
     if (found?.length !== 0 || checks.length === 0 || this.first >= WITH_BUILD) return found;
@@ -61,13 +63,19 @@ export class StepMutants {
   /** Whether the checks may mind that these files are empty when the set-up runs. */
   mayNeed(paths: string[], checks: Check[]): boolean {
     const { comparison, column } = this.suite;
-    if (!comparison.brief.dispatch.repository?.setup) return false;
+    if (!comparison.brief.dispatch.repository?.setup || this.isBlindTo(paths)) return false;
     const over = comparison.versions?.emptied(paths, comparison[column].version);
     return this.runs.minds({ patch: {}, over, way: {}, bail: true }, checks) ?? true;
   }
 
+  private isBlindTo(paths: string[]): boolean {
+    const { comparison, run } = this.suite;
+    return paths.length > 0 && readAmong(comparison.brief, comparison.step, run, paths).length === 0;
+  }
+
   private minds(paths: string[], checks: Check[], at: number): boolean {
     if (this.hasSeen(paths)) return true;
+    if (this.isBlindTo(paths)) return false;
     const patch = Object.fromEntries(paths.map((path) => [path, '']));
     const isSeen = this.runs.minds({ patch, way: this.wayAt(at, checks), bail: true }, checks) ?? false;
     if (isSeen && paths.length === 1 && at === this.first) this.seen.add(paths[0] as string);

@@ -82,7 +82,7 @@ export async function play(world: World): Promise<RunResult & { requests: RunReq
   for (;;) {
     const next = prove({ dispatch, steps, change, gapSeconds: 2.5 }, world.findings ?? [], results);
     if ('verdict' in next) return { ...next.verdict, requests };
-    for (const request of next.runs) {
+    for (const request of next.runs.filter(({ ahead }) => !ahead)) {
       const files = { ...commits[request.version?.commit ?? 'claim'] };
       for (const overlay of request.version?.overlays ?? []) {
         const text = 'text' in overlay ? overlay.text : commits[overlay.from]![overlay.path];

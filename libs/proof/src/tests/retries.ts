@@ -17,16 +17,16 @@ const MOST_RETRIES = 8;
 /** Where a retry takes long, as when the runner cannot choose among its tests, there are fewer. */
 const FEWEST_RETRIES = 2;
 /** More tests than this are chosen by their units. */
-const MOST_CHOSEN = 100;
+export const MOST_CHOSEN = 100;
 
 /** The further runs that a failure is worth, made one at a time for as long as the caller asks for more. */
-function* retriesOf(runs: StepRuns, { version, run }: Outing, options: () => RunOptions): Generator<Run> {
+function* retriesOf(runs: StepRuns, { version, run, retries }: Outing, options: () => RunOptions): Generator<Run> {
   const { network, env, within } = runs.step;
   // A run that hangs takes its whole timeout each time, and one that reaches out may leave its mark each time.
   const most = run.failure === 'cut off' || run.unable || network || env?.length || within ? 1 : MOST_RETRIES;
-  let left = budgetAfter(run.ms);
+  let left = retries?.ms ?? budgetAfter(run.ms);
   for (let attempt = 1; attempt <= most && (left > 0 || attempt <= FEWEST_RETRIES); attempt++) {
-    const retry = runs.on(version, { ...options(), attempt });
+    const retry = runs.on(version, { ...options(), ...retries?.options, attempt });
     left -= retry.ms;
     yield retry;
   }

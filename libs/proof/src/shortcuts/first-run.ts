@@ -1,0 +1,97 @@
+import { type Brief, type Change, stepsBefore } from '../brief';
+import type { Comparison } from '../comparison';
+import { readAmong } from '../footprint';
+import type { JudgedStep } from '../judge-step';
+import { lacksIn } from '../lacks';
+import { together } from '../remarks';
+import type { Run, StepRuns } from '../runs';
+import { failuresOf, strikeFor } from '../tests/explain';
+import { isKnownToWaver } from '../tests/flakiness';
+import { isNamed } from '../tests/identity';
+import { type JudgedTest, judgeTest } from '../tests/judge-test';
+import { tryAgain } from '../tests/retries';
+import { rowsOf } from '../tests/rows';
+import { whole } from '../versions/version';
+import { some } from '../wording';
+import { asClaimed, unknownFailures } from './carried-runs';
+import { isFinished, passAloneOnBase, pieced } from './pieces';
+import { costsOf, isWorthNarrowing, unitsIn, unitsOfFile, wholeUnits } from './units';
+
+/** Changed units that take more of a run than this are not run first, since a failure would come no sooner for it. */
+const LARGEST_SHARE = 0.4;
+/** The quickest of the other units run with them for this share of a run, in case a test needs what one of those leaves. */
+const COMPANY_SHARE = 0.08;
+
+/** The units that the claim changed or should mend, as they ran on the claim ahead of the others. */
+export interface FirstRun {
+  part: Run;
+  /** The base's run, with those units as they ran here. */
+  run: Run;
+}
+
+/** Undefined where there are no such units, or they are not worth a run of their own. */
+export function firstRun(brief: Brief & { change: Change }, runs: StepRuns, base: Run): FirstRun | undefined {
+  const { change } = brief;
+  if (!isWorthNarrowing(brief, runs.step, base) || runs.step.files) return undefined;
+  const costs = costsOf(base);
+  const present = [...change.edits].filter(([, edit]) => edit.after && edit.declaresTests).map(([path]) => path);
+  const known = new Set(costs.keys());
+  const units = new Set([
+    ...readAmong(brief, runs.step, base, present).flatMap((path) => unitsOfFile(change, known, path)),
+    ...unknownFailures(brief, base).map((id) => base.report.tests.get(id)?.unit ?? id),
+  ]);
+  const cost = [...units].reduce((sum, unit) => sum + (costs.get(unit) ?? 0), 0);
+  if (units.size === 0 || units.has('') || cost > LARGEST_SHARE * base.commandMs) return undefined;
+
+  let room = COMPANY_SHARE * base.commandMs;
+  const company = [...costs]
+    .filter(([unit]) => !units.has(unit))
+    .sort(([, a], [, b]) => a - b)
+    .filter(([, ms]) => (room -= ms) >= 0)
+    .map(([unit]) => unit);
+  const only = wholeUnits([...units, ...company]);
+  const part = runs.on(whole(change, 'claim'), { only, loadAll: true, mayMiss: true });
+  const ran = [...unitsIn(part.report)].filter((unit) => units.has(unit) || company.includes(unit));
+  return isFinished(part) ? { part, run: pieced(brief, 'first', asClaimed(brief, base), part, ran) } : undefined;
+}
+
+/**
+ * The step, struck for a test that failed in its first run, unless that could be for want of the tests that were left
+ * out. Those may fill a service or leave a file, and an old test that needs them fails alone on the base too.
+ */
+export function earlyStrike(
+  brief: Brief & { change: Change },
+  runs: StepRuns,
+  onBase: Run,
+  { part, run }: FirstRun,
+): JudgedStep | undefined {
+  const { change, dispatch } = brief;
+  const { step } = runs;
+  const [base, version] = [{ version: whole(change, 'base'), run: onBase }, whole(change, 'claim')];
+  if (dispatch.repository?.services?.length) return undefined;
+  // A test that fails as the claim has it is a strike however it ends in the base's wording.
+  const comparison: Comparison = { brief, step, runs, base, guarded: base, claimed: { version, run }, lent: [] };
+  const failing = rowsOf(comparison)
+    .map((row) => judgeTest(comparison, row))
+    .filter((test) => test.fate === 'added failing' || test.fate === 'broken');
+  const [added = [], old = []] = [true, false].map((is) => failing.filter(({ fate }) => (fate !== 'broken') === is));
+  const isInDoubt = (test: JudgedTest): boolean =>
+    lacksIn(test.claimed.message).length > 0 || isKnownToWaver(comparison, test);
+  if (failing.length === 0 || failing.some(isInDoubt)) return undefined;
+  if (stepsBefore(step, brief.steps).some((earlier) => runs.of(earlier).on(version).failure)) return undefined;
+  const ids = old.map((test) => test.claimed.result?.id ?? test.unit);
+  if (!passAloneOnBase(runs, base, part, ids)) return undefined;
+
+  const written = [...change.edits.values()].flatMap(({ writtenTests }) => writtenTests);
+  const isOwn = old.every((test) => written.some(({ name }) => isNamed(test, name)));
+  const retries = isOwn ? { options: {}, ms: 0 } : undefined;
+  const suspects = added.length > 0 ? [] : old.map((row) => ({ row, cell: row.claimed }));
+  if (tryAgain(runs, { version, run: part, retries }, suspects, 'passed').size > 0) return undefined;
+
+  const note = `Only ${some([...unitsIn(part.report)])} ran, since the changed tests go first. A test must set up what it needs of any other file of tests.`;
+  return {
+    comparison: { ...comparison, guarded: { version, run: part }, claimed: { version, run: part } },
+    tests: failing,
+    remarks: together([strikeFor(comparison, failuresOf(failing)), { notes: [note] }]),
+  };
+}

@@ -1,0 +1,88 @@
+import type { Change, Edit } from '../brief';
+import type { Comparison, Outing } from '../comparison';
+import { failingIn, keyOfSpot } from '../report';
+import type { Run } from '../runs';
+import { counterparts } from '../tests/identity';
+import type { Version } from '../versions/version';
+import type { Versions } from '../versions/versions';
+import { isFinished, passAloneOnBase, pieced } from './pieces';
+import { readDifferences } from './read-differences';
+import { isWorthNarrowing, unitsIn, unitsReaching, wholeUnits } from './units';
+
+type Sides = Pick<Comparison, 'brief' | 'step' | 'runs' | 'base' | 'claimed'> & { versions: Versions };
+
+/**
+ * The claim's code under the base's other files. Most tests have those just as the claim has them, and have run on the
+ * claim's code already. So where it can be told which do not, only they are run.
+ */
+export function guardedOuting(sides: Sides): Outing {
+  const { runs, versions, base, claimed } = sides;
+  const version = versions.guarded();
+  if (version.key === base.version?.key) return base;
+  const differing = readDifferences(sides, version, 'claim');
+  if (differing.length === 0) return claimed;
+  return { version, run: fromPieces(sides, version, differing) ?? runs.on(version) };
+}
+
+function fromPieces(sides: Sides, version: Version, differing: string[]): Run | undefined {
+  const { brief, step, runs, versions, base, claimed } = sides;
+  const { change } = versions;
+  if (![base, claimed].every(({ run }) => isWorthNarrowing(brief, step, run))) return undefined;
+  const onBase = unitsIn(base.run.report);
+  const known = new Set([...onBase, ...unitsIn(claimed.run.report)]);
+  const reworded = unitsReaching(change, known, differing);
+  const { isolated } = claimed.run.report;
+  const mayPatch = !isolated && differing.some((path) => mayReplaceCode(change.edits.get(path)));
+  const wroteOver = claimed.run.rewritten.some((path) => !base.run.rewritten.includes(path));
+  if (!reworded || mayPatch || wroteOver) return undefined;
+
+  const failing = failingIn(claimed.run.report);
+  function withUnits(whole: Run, units: string[]): Run | undefined {
+    const old = units.filter((unit) => onBase.has(unit));
+    if (old.length === 0) return units.length > 0 ? pieced(brief, version.key, whole, undefined, units) : whole;
+    const part = runs.on(version, { only: wholeUnits(old), vouched: true, watch: true, mayMiss: true });
+    const ran = unitsIn(part.report);
+    const fresh = [...failingIn(part.report)].filter((id) => !failing.has(id));
+    const isSound = isFinished(part) && old.every((unit) => ran.has(unit)) && passAloneOnBase(runs, base, part, fresh);
+    return isSound ? pieced(brief, version.key, whole, part, units) : undefined;
+  }
+  // The first of the two can be made before the claim's whole run has ended.
+  const first = withUnits(claimed.run, reworded);
+  const swayed = [...turnedUnits(base.run, claimed.run), ...(isolated ? [] : exposedUnits(sides, known))];
+  return first && withUnits(first, [...new Set(swayed)].filter((unit) => !reworded.includes(unit)).sort());
+}
+
+/** The units in which a test of the base ends otherwise on the claim. The claim's tests may be why, and not its code. */
+function turnedUnits({ report: before }: Run, { report: after }: Run): string[] {
+  const now = counterparts(before, after);
+  const turned = [...before.tests.values()].filter(({ id, status }) => now.get(id)?.status !== status);
+  const added = [...after.tests.values()].filter(({ id, status }) => !before.tests.has(id) && status !== 'passed');
+  return [...[...turned, ...added].map(({ unit }) => unit), ...before.broken.keys(), ...after.broken.keys()];
+}
+
+/** The units that the change could break, and that state left by the claim's tests could keep passing. */
+function exposedUnits({ versions, claimed }: Sides, known: Set<string>): string[] {
+  const { change } = versions;
+  return versions
+    .changed('code', 'inspected', 'dependencies')
+    .filter((path) => change.edits.get(path)?.behaviour === 'different')
+    .flatMap((path) => unitsEntering(change, claimed.run, path) ?? unitsReaching(change, known, [path]) ?? [...known]);
+}
+
+/** Undefined where more changes than functions, or it was not seen for which units each of those ran. */
+function unitsEntering({ edits }: Change, { report }: Run, path: string): string[] | undefined {
+  const code = edits.get(path)?.code;
+  if (!code || code.outside.length + code.removed.length > 0) return undefined;
+  const seen = code.functions.map(({ entry }) => entry && report.coverage.get(keyOfSpot(path, entry))?.units);
+  const units = seen.flatMap((each) => (each ? [...each] : ['']));
+  return units.includes('') ? undefined : units;
+}
+
+/** Coverage cannot show which tests would have run a function that was replaced. This errs towards a whole run. */
+const REPLACES =
+  /(?<![\w.])(?!(?:self|this)\.\w+ ?=)[\w$]+(?:\([^()\n]*\))?(?:\.[\w$]+|\[[^\n\]]+\])+\s*(?:\|\||\?\?|[-+|])?=(?![=>])|(?<!monkeypatch\.)\b(?:setattr|delattr|setitem)\(|\b(?:assign|definePropert\w+|setPrototypeOf|stub|replace|method|doMock|mock|start|reload|exec|eval|globals|vars)\(|\b(?:__dict__|modules|Reflect|del|delete)\b/;
+
+function mayReplaceCode({ before = '', after = '' }: Partial<Edit> = {}): boolean {
+  const old = new Set(before.split('\n'));
+  return after.split('\n').some((line) => !old.has(line) && REPLACES.test(line.slice(0, 1000)));
+}

@@ -1,0 +1,82 @@
+import type { Brief } from '../brief';
+import type { Comparison, Outing } from '../comparison';
+import { tiesTests } from '../evidence/criteria';
+import { type TestResult, testsWith } from '../report';
+import type { Run, RunOptions } from '../runs';
+import { isNamed } from '../tests/identity';
+import type { JudgedTest } from '../tests/judge-test';
+import { MOST_CHOSEN } from '../tests/retries';
+import { cellIn, isRed } from '../tests/rows';
+import { readDifferences } from './read-differences';
+import { isWorthNarrowing, unitsIn, unitsReaching, wholeUnits } from './units';
+
+/** A run of the base's code under the claim's other files, and the tests for which it speaks. */
+export interface Reversed {
+  outing: Outing;
+  tests: JudgedTest[];
+}
+
+/** Trying a red test again gets this share of one run, where it can be tried by itself. */
+const RETRY_SHARE = 0.1;
+/** The base's code may hang in the test that was written for that. */
+const PATIENCE = { factor: 3, leastMs: 30_000 };
+
+/** The tests that pass on the claim, and that it wrote or turned. */
+function likelyTests({ change }: Brief, base: Run, claimed: Run): TestResult[] {
+  const written = [...(change?.edits.values() ?? [])].flatMap(({ writtenTests }) => writtenTests);
+  return testsWith(claimed.report, 'passed').filter(
+    (test) => base.report.tests.get(test.id)?.status !== 'passed' || written.some(({ name }) => isNamed(test, name)),
+  );
+}
+
+/** Runs those tests by themselves on the claim. What they do alone on other code counts only if they pass here. */
+export function controlOf(brief: Brief, base: Run, claimed: Run): RunOptions | undefined {
+  const only = likelyTests(brief, base, claimed)
+    .sort((a, b) => (a.id < b.id ? -1 : 1))
+    .map(({ unit, name }) => ({ unit, name }));
+  const isFit = only.length > 0 && only.length <= MOST_CHOSEN && only.every(({ unit }) => unit);
+  return isFit ? { only, byName: true, direct: true, watch: true, mayMiss: true } : undefined;
+}
+
+/**
+ * The runs of the base's code under the claim's other files, from the quickest to the one that speaks for all of
+ * `tests`. Each is made only if the caller asks for more. There is none if the claim changes no code.
+ */
+export function* reversedRuns(comparison: Comparison, tests: JudgedTest[]): Generator<Reversed> {
+  const { brief, step, runs, versions, base, claimed, lent } = comparison;
+  const version = versions?.reversed();
+  if (!versions || !version || version.isClaim) return;
+  const differing = readDifferences(comparison, version, 'base');
+  if (differing.length === 0 && lent.length === 0) return yield { outing: base, tests };
+
+  const known = new Set([base, claimed].flatMap(({ run }) => [...unitsIn(run.report)]));
+  const isWorthIt = [base, claimed].every(({ run }) => isWorthNarrowing(brief, step, run));
+  const units = isWorthIt ? unitsReaching(versions.change, known, differing) : undefined;
+  const seconds = Math.ceil(Math.max(PATIENCE.leastMs, PATIENCE.factor * claimed.run.commandMs) / 1000);
+  const resultOf = (test: JudgedTest): Pick<TestResult, 'unit'> & { name?: string } => test.claimed.result ?? test;
+  const passIn = (control: RunOptions, among: JudgedTest[]): boolean =>
+    among.every((test) => cellIn(runs.on(claimed.version, control), test, claimed.run).status === 'passed');
+
+  const control = units && !tiesTests(brief) ? controlOf(brief, base.run, claimed.run) : undefined;
+  const named = tests.filter((test) =>
+    control?.only?.some(({ unit, name }) => unit === resultOf(test).unit && name === resultOf(test).name),
+  );
+  if (control && named.length > 0 && passIn(control, named)) {
+    const run = runs.on(version, { only: control.only, byName: true, mayMiss: true, seconds });
+    const retries = {
+      options: { byName: true, direct: true, loadAll: undefined, mayMiss: true, seconds },
+      ms: RETRY_SHARE * base.run.commandMs,
+    };
+    yield { outing: { version, run, retries }, tests: named };
+  }
+
+  if (units) {
+    const chosen = tests.filter((test) => test.fate !== 'kept' || units.includes(resultOf(test).unit));
+    if (chosen.length === 0) return;
+    const options = { only: wholeUnits(chosen.map((test) => resultOf(test).unit)), loadAll: true, mayMiss: true };
+    const run = runs.on(version, { ...options, seconds });
+    const red = chosen.filter((test) => isRed(cellIn(run, test, claimed.run)));
+    if (passIn(options, red)) return yield { outing: { version, run }, tests: chosen };
+  }
+  yield { outing: { version, run: runs.on(version) }, tests };
+}

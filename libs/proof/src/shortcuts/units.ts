@@ -1,0 +1,79 @@
+import { posix } from 'node:path';
+import { reach } from '@countersign/repo/paths/imports';
+import type { Layout } from '@countersign/repo/paths/layout';
+import { type Brief, type Change, isSelfContained, type ReadyStep } from '../brief';
+import type { TestReport } from '../report';
+import { failsBeyondTests, type Run, type RunOptions } from '../runs';
+import { livingUnits } from '../tests/rows';
+
+/**
+ * Whether a step, of which this is a whole run, takes long enough that some of its runs should have only some tests.
+ * The runners that take a canary are those that can choose among their tests.
+ */
+export const isWorthNarrowing = ({ slowSeconds = Infinity }: Brief, step: ReadyStep, run: Run): boolean =>
+  isSelfContained(step) &&
+  run.commandMs >= slowSeconds * 1000 &&
+  run.report.canaries.size > 0 &&
+  !failsBeyondTests(run);
+
+export const unitsIn = (report: TestReport): Set<string> => new Set([...livingUnits(report), ...report.broken.keys()]);
+
+/** The same units make the same request, in whatever order they were found. */
+export const wholeUnits = (units: Iterable<string>): RunOptions['only'] =>
+  [...new Set(units)].sort().map((unit) => ({ unit }));
+
+function goPackageOf(layout: Layout, path: string): string {
+  const root = layout.packageOf(path);
+  const module = /^module\s+"?([^\s"]+)/m.exec(layout.textOf(posix.join(root, 'go.mod')))?.[1] ?? '';
+  return posix.join(module, posix.relative(root, posix.dirname(path)));
+}
+
+/** The units that a file is, or is compiled into. A file of tests that the claim adds is taken to be a new one. */
+export function unitsOfFile({ base, claim, edits }: Change, known: ReadonlySet<string>, path: string): string[] {
+  const unit = path.endsWith('.go') ? goPackageOf(claim.layout, path) : path;
+  const isNew = !base.layout.files.has(path) && edits.get(path)?.declaresTests;
+  // Cargo's units are named for a crate's first file and its binary.
+  if (path.endsWith('.rs')) return [...known].filter((each) => each.startsWith(`${path} `));
+  return known.has(unit) || isNew ? [unit] : [];
+}
+
+const importers = new WeakMap<Layout, Map<string, string[]>>();
+
+function importersIn(layout: Layout): Map<string, string[]> {
+  const found = importers.get(layout) ?? new Map<string, string[]>();
+  if (!importers.has(layout)) {
+    for (const file of [...layout.files].filter((path) => layout.isCode(path)))
+      for (const path of layout.importsOf(file)) if (!found.get(path)?.push(file)) found.set(path, [file]);
+  }
+  importers.set(layout, found);
+  return found;
+}
+
+const ownerOfSnapshot = (path: string): string => path.replace(/__snapshots__\/([^/]+)\.snap$/, '$1');
+
+/**
+ * The units that are among `paths` or import one of them, on either side. Undefined when one of those gets into the
+ * run in another way: as data, through a runner's settings, or by no import that can be read.
+ */
+export function unitsReaching(change: Change, known: ReadonlySet<string>, paths: string[]): string[] | undefined {
+  const layouts = [change.base.layout, change.claim.layout];
+  const isForAll = (path: string): boolean =>
+    layouts.some((layout) => layout.toolRoleOf(path) === 'harness' || layout.namedBySettings.has(posix.basename(path)));
+  const units = new Set<string>();
+  for (const path of paths.map(ownerOfSnapshot)) {
+    const files = [...reach([path], (file) => layouts.flatMap((layout) => importersIn(layout).get(file) ?? []))];
+    const own = files.flatMap((file) => unitsOfFile(change, known, file));
+    if (own.length === 0 || change.claim.layout.toolRoleOf(path) || files.some(isForAll)) return undefined;
+    for (const unit of own) units.add(unit);
+  }
+  return [...units];
+}
+
+/** What each unit adds to a run. Time that no unit accounts for, such as that of starting processes, is shared out. */
+export function costsOf({ report, commandMs }: Run): Map<string, number> {
+  const units = [...unitsIn(report)];
+  const known = units.reduce((sum, unit) => sum + (report.times.get(unit) ?? 0), 0);
+  // Units that run at the same time add up to more than their run.
+  const [scale, rest] = [Math.min(1, commandMs / known), Math.max(0, commandMs - known) / units.length];
+  return new Map(units.map((unit) => [unit, (report.times.get(unit) ?? 0) * scale + rest]));
+}
