@@ -78,9 +78,12 @@ export const sharesCheckout = (step: DispatchedStep): boolean => !step.hidden &&
 export const needsCheckout = (step: Pick<DispatchedStep, 'type' | 'checkout'>): boolean =>
   step.type !== 'http' && step.checkout !== false;
 
-/** The earlier commands, such as a build, whose results a step may rely on. A maker's never feed an assigner's. */
-export const stepsBefore = <Step extends DispatchedStep>(step: Step, steps: Step[]): Step[] =>
+/** The earlier steps that may have left something in this one's checkout. A maker's never feed an assigner's. */
+export const stepsSharing = <Step extends DispatchedStep>(step: Step, steps: Step[]): Step[] =>
   steps
     .slice(0, steps.indexOf(step))
-    .filter((each) => each.type === 'command' && needsCheckout(each) && sharesCheckout(each))
-    .filter((each) => (step.by_maker || !each.by_maker) && !each.network && !each.env?.length);
+    .filter((each) => needsCheckout(each) && sharesCheckout(each) && (step.by_maker || !each.by_maker));
+
+/** The earlier commands, such as a build, whose results a step may rely on. */
+export const stepsBefore = <Step extends DispatchedStep>(step: Step, steps: Step[]): Step[] =>
+  stepsSharing(step, steps).filter((each) => each.type === 'command' && !each.network && !each.env?.length);

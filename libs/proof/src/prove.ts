@@ -15,8 +15,14 @@ import { counted, some } from './wording';
 
 type Stop = Pick<RunResult, 'outcome' | 'reason'>;
 
-/** `runs` come in the order in which to start them. `carried` may serve as the base's runs of later claims. */
-export type Next = { runs: RunRequest[] } | { verdict: RunResult; carried?: [RunRequest, Run][] };
+export interface Judged {
+  verdict: RunResult;
+  /** What stood for the claim's whole runs, and may serve as the base's runs of later claims. */
+  carried?: [RunRequest, Run][];
+}
+
+/** `runs` come in the order in which to start them. */
+export type Next = { runs: RunRequest[] } | Judged;
 
 const isCompared = (brief: Brief): brief is Brief & { change: Change } => Boolean(brief.change?.edits.size);
 
@@ -26,7 +32,7 @@ export function prove(brief: Brief, findings: Finding[], results: Results): Next
   const stop = stopBeforeRuns(brief, findings);
   if (stop) return { verdict: told(unchecked(brief, stop, findings)) };
 
-  const judge = (known: Results): Required<Exclude<Next, { runs: unknown }>> | RunsNeeded | Unable =>
+  const judge = (known: Results): Judged | RunsNeeded | Unable =>
     tentatively(() => {
       const carried = isCompared(brief) ? carriedRuns(brief, known) : [];
       const all = new Map([...known, ...carried.map(([{ key }, run]) => [key, run] as const)]);

@@ -47,7 +47,10 @@ async function check(checking: Checking): Promise<RunResult> {
 
 async function judgeSteps(checking: Checking, claimed?: Claimed): Promise<RunResult> {
   const { dispatch, context, signal, onProgress, judge } = checking;
-  const steps = await judge('begin', dispatch, context.settings.gapSeconds);
+  const { gapSeconds, slowSeconds } = context.settings;
+  const steps = await judge('begin', dispatch, { gapSeconds, slowSeconds });
   const runs = new Runs(context, { dispatch, steps, change: claimed?.change }, claimed?.source, signal);
-  return (await runs.until((made) => judge('prove', made), onProgress)).verdict;
+  const { verdict, carried = [] } = await runs.until((made) => judge('prove', made), onProgress);
+  await runs.remember(carried);
+  return verdict;
 }

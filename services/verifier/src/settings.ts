@@ -25,6 +25,8 @@ export interface PoolSettings extends SandboxSettings {
   cacheBytes: number;
   /** The least time that a claim gets for finding the gaps that are only reported. */
   gapSeconds: number;
+  /** A step that takes this long is spared the runs of tests that could tell nothing new. */
+  slowSeconds: number;
   reviewer?: Reviewer;
   /** Names, for some repositories, the person's own CLI as the reviewer where the pool has none. */
   reviewersFile?: string;

@@ -22,6 +22,8 @@ export interface Observing extends StepPlace, Pick<RunSettings, 'byName' | 'load
   only?: { unit: string; name?: string }[];
   /** Some of `only` may be no units here, so a unit without a result is no reason to run everything. */
   mayMiss?: boolean;
+  /** The chosen units get a canary. */
+  vouched?: boolean;
   /** What is left out for a suite that it disturbs: the canary in its files, or the probes altogether. */
   without?: 'canary' | 'probes';
   /** The `relaunch` of an earlier run in this checkout, to run in place of the command. */
@@ -46,11 +48,12 @@ const randomName = (): string => `t${crypto.randomUUID().replaceAll('-', '').sli
 
 /** Runs a step's command under the probes, with a canary of its own unless `only` some tests are wanted. */
 export async function observe(context: CleanContext, step: DispatchedStep, place: Observing): Promise<Observed> {
-  const { only, without, byName, loadAll, mayMiss, bail, watch } = place;
+  const { only, without, byName, loadAll, mayMiss, vouched, bail, watch } = place;
   if (!only?.length || without === 'probes') {
     return runOnce(context, step, place, { canary: without || only ? undefined : randomName(), bail, watch });
   }
-  const narrowed = await runOnce(context, step, place, { only, byName, loadAll, bail, watch });
+  const canary = vouched && !without ? randomName() : undefined;
+  const narrowed = await runOnce(context, step, place, { canary, only, byName, loadAll, bail, watch });
   const { timedOut, exceeded } = narrowed.execution;
   const ran = new Set(narrowed.observations.flatMap((each) => (isResult(each) && 'unit' in each ? each.unit : [])));
   // Leaving tests out can end a command early, as a threshold of coverage before a second runner does.

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { canonicalJson } from '@countersign/contracts/canonical-json';
-import { type Brief, needsCheckout, type ReadyStep, sharesCheckout, stepsBefore } from '@countersign/proof/brief';
+import { type Brief, type ReadyStep, stepsBefore, stepsSharing } from '@countersign/proof/brief';
 import { lacksIn } from '@countersign/proof/lacks';
 import { failsBeyondTests, type Run, type RunRequest } from '@countersign/proof/runs';
 import type { Version } from '@countersign/proof/versions/version';
@@ -40,14 +40,21 @@ export class ClaimMemory {
     this.runs = new TrustedRuns(runs, source, { base, bundled: brief.dispatch.bundled });
   }
 
-  /** Only a base is ever answered from memory. If it is being run early, that is waited for. */
-  async recall(request: RunRequest): Promise<Run | undefined> {
+  /** Only a base is ever answered from memory. */
+  async known(request: RunRequest): Promise<Run | undefined> {
     if (!isWhole(request) || request.version.isClaim) return undefined;
     const { byCommit, byTree } = this.keysOf(request);
-    const look = (): Promise<Run | undefined> => this.runs.recall([byCommit, byTree], this.isPrivate(request.step));
+    return this.runs.recall([byCommit, byTree], this.isPrivate(request.step));
+  }
+
+  /** A base that is being run early is waited for. */
+  async recall(request: RunRequest, cancelled?: AbortSignal): Promise<Run | undefined> {
+    if (!isWhole(request) || request.version.isClaim) return undefined;
     // The early run may end during the first look.
     const { underWay } = this.runs;
-    return (await look()) ?? underWay?.(byTree, this.signal).then(look);
+    const signal = cancelled ? AbortSignal.any([this.signal, cancelled]) : this.signal;
+    const { byTree } = this.keysOf(request);
+    return (await this.known(request)) ?? underWay?.(byTree, signal).then(() => this.known(request));
   }
 
   remember(request: RunRequest, run: Run): void {
@@ -63,7 +70,7 @@ export class ClaimMemory {
     const { brief, source, environment } = this;
     const { parts, digest } = source.whole(version.commit);
     const namesCommit = [...stepsBefore(step, brief.steps), step].some(mentionsCommit);
-    const steps = [...this.earlier(step), step].map((each) => ({ ...each, ...ONLY_FOR_THE_JUDGEMENT }));
+    const steps = [...stepsSharing(step, brief.steps), step].map((each) => ({ ...each, ...ONLY_FOR_THE_JUDGEMENT }));
     const inputs = [
       machines.get(environment),
       environment.inputs,
@@ -75,17 +82,9 @@ export class ClaimMemory {
     return { byCommit: keyOf(digest), byTree: keyOf(parts.map(({ path, tree, large }) => [path, tree, large])) };
   }
 
-  /** The steps that may have left something in the checkout, whether or not this one may rely on it. */
-  private earlier(step: ReadyStep): ReadyStep[] {
-    const { steps } = this.brief;
-    return steps
-      .slice(0, steps.indexOf(step))
-      .filter((each) => needsCheckout(each) && sharesCheckout(each) && (step.by_maker || !each.by_maker));
-  }
-
   /** Whether a run may name a hidden step's tests, or quote what was lent. */
   private isPrivate(step: ReadyStep): boolean {
-    const borrows = [...this.earlier(step), step].some(({ env, network }) => env?.length || network);
+    const borrows = [...stepsSharing(step, this.brief.steps), step].some(({ env, network }) => env?.length || network);
     return Boolean(step.hidden) || borrows || this.environment.lent.files.size > 0;
   }
 

@@ -21,6 +21,8 @@ export interface WorkplaceOptions {
   /** What the checkout holds. Absent for a step outside a repository. */
   files?(): Promise<Tree>;
   environment?: CheckoutEnvironment;
+  /** Ends what may still be going on in the checkout, such as its set-up. */
+  onDispose?(): void;
 }
 
 export type Wishes = RunOptions & Pick<Observing, 'onStart'> & { spots?: Record<string, Spot[]> };
@@ -38,7 +40,7 @@ export class Workplace {
   /** Runs that were made only to prepare for a later step, and that nobody has asked for yet. */
   private readonly spare = new Map<string, Run>();
   private readonly done = new Set<string>();
-  /** The files that mutants have replaced. Mutants are the last runs of a claim, so each only undoes the one before. */
+  /** The files that mutants have replaced. Only mutants follow a mutant, so each only undoes the one before. */
   private readonly originals = new Map<string, string>();
   private stamp = 0;
   /** By step, what starts its runners without the rest of its command. */
@@ -48,6 +50,15 @@ export class Workplace {
     private readonly context: CleanContext,
     private readonly options: WorkplaceOptions,
   ) {}
+
+  get hasMutants(): boolean {
+    return this.originals.size > 0;
+  }
+
+  /** Whether a run of the step has ended here. */
+  hasRun({ name }: ReadyStep): boolean {
+    return this.relaunches.has(name);
+  }
 
   async run(step: ReadyStep, before: ReadyStep[], wishes: Wishes): Promise<Run> {
     if (wishes.patch) return this.runPatched(step, before, wishes, wishes.patch);
@@ -62,10 +73,11 @@ export class Workplace {
     }
     const spare = this.spare.get(step.name);
     this.spare.delete(step.name);
-    return spare ?? this.runOnce(step, wishes);
+    return spare ?? this.runOnce(withinSeconds(step, wishes), wishes);
   }
 
   async dispose(): Promise<void> {
+    this.options.onDispose?.();
     await (await this.checkout?.catch(() => undefined))?.dispose();
   }
 
@@ -85,12 +97,12 @@ export class Workplace {
     await Promise.all([...this.originals.keys()].map((path) => touchInside(checkout.directory, path, this.stamp)));
     const isDirect = wishes.direct && this.relaunches.get(step.name);
     for (const earlier of isDirect ? [] : before) await this.runOnce(earlier, { ...wishes, only: [], direct: false });
-    return this.runOnce({ ...step, timeout: Math.min(step.timeout ?? Infinity, wishes.seconds ?? Infinity) }, wishes);
+    return this.runOnce(withinSeconds(step, wishes), wishes);
   }
 
   private async runOnce(
     step: ReadyStep,
-    { only, byName, loadAll, mayMiss, bail, spots, direct, without, patch, onStart }: Wishes,
+    { only, byName, loadAll, mayMiss, vouched, bail, spots, direct, without, patch, onStart }: Wishes,
   ): Promise<Run> {
     const { commit, signal, open, files, environment } = this.options;
     const checkout = await (this.checkout ??= open());
@@ -102,7 +114,7 @@ export class Workplace {
     const started = performance.now();
     const observeIn = (place: Furnished): Promise<Observed> =>
       observe(this.context, tree ? step : { ...step, checkout: false }, {
-        ...{ ...place, commit, signal, only, byName, loadAll, mayMiss, bail, watch: spots, onStart },
+        ...{ ...place, commit, signal, only, byName, loadAll, mayMiss, vouched, bail, watch: spots, onStart },
         relaunch: direct ? this.relaunches.get(step.name) : undefined,
         files: [...(tree?.keys() ?? [])],
         tree,
@@ -112,11 +124,11 @@ export class Workplace {
       ? environment.run(checkout, step, { only, patch }, observeIn)
       : observeIn({ checkout }));
     const commandMs = performance.now() - started;
-    if (!only && !patch) this.relaunches.set(step.name, relaunch);
+    if (!patch && (!only || !this.relaunches.get(step.name))) this.relaunches.set(step.name, relaunch);
     const { passed, ...summary } = execution.comparison;
     const failure = passed ? undefined : await failureOf(execution, step, commit);
     checkout.trail?.note(step, observations, isProbed && without !== 'probes');
-    const isWatched = !only && !patch && failure !== 'cut off';
+    const isWatched = (!only || vouched) && !patch && failure !== 'cut off';
     return {
       summary,
       failure,
@@ -130,6 +142,9 @@ export class Workplace {
     };
   }
 }
+
+const withinSeconds = (step: ReadyStep, { seconds }: RunOptions): ReadyStep =>
+  seconds ? { ...step, timeout: Math.min(step.timeout ?? Infinity, seconds) } : step;
 
 async function failureOf(
   { timedOut, exceeded, stdout, stderr }: Execution,

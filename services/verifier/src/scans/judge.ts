@@ -1,11 +1,11 @@
 import type { Finding, GateSettings } from '@countersign/contracts/finding';
-import type { Dispatch, RunResult } from '@countersign/contracts/run';
+import type { Dispatch } from '@countersign/contracts/run';
 import { scanChanges } from '@countersign/gates/scan-changes';
 import type { Brief, Change, ReadyStep } from '@countersign/proof/brief';
 import { changeOf } from '@countersign/proof/describe-change';
 import { spotsToWatch } from '@countersign/proof/evidence/watch';
 import { type CounterOutcome, judgeCounterTest } from '@countersign/proof/judge-counter-test';
-import { prove } from '@countersign/proof/prove';
+import { type Judged, prove } from '@countersign/proof/prove';
 import type { Results, Run, RunRequest } from '@countersign/proof/runs';
 import { type Commits, type Contents, readContents, readySteps } from '../read-claim';
 import type { WatchedRequest } from '../runs/workplace';
@@ -29,16 +29,16 @@ export class Judge {
   }
 
   /** Starts a judgement of the dispatch's steps, with no runs. */
-  async begin(dispatch: Dispatch, gapSeconds?: number): Promise<ReadyStep[]> {
+  async begin(dispatch: Dispatch, times: Pick<Brief, 'gapSeconds' | 'slowSeconds'> = {}): Promise<ReadyStep[]> {
     const { change } = this;
     // Judged as if it had no repository, a claim would pass on its steps alone.
     if (dispatch.repository && !change) throw new Error('The change has not been read.');
-    this.brief = { dispatch, change, gapSeconds, steps: await readySteps(dispatch, change) };
+    this.brief = { dispatch, change, ...times, steps: await readySteps(dispatch, change) };
     this.results = new Map();
     return this.brief.steps;
   }
 
-  prove(made: Results): { runs: WatchedRequest[] } | { verdict: RunResult } {
+  prove(made: Results): { runs: WatchedRequest[] } | Judged {
     const next = prove(this.brief as Brief, this.findings, this.with(made));
     if ('verdict' in next) return next;
     return { runs: next.runs.map((request) => ({ ...request, spots: spotsToWatch(this.change, request) })) };

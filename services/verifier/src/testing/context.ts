@@ -35,6 +35,7 @@ export async function testContext(settings: Partial<PoolSettings> = {}): Promise
     limits: DEFAULT_LIMITS,
     cacheBytes: DEFAULT_CACHE_BYTES,
     gapSeconds: 0,
+    slowSeconds: Number(process.env.COUNTERSIGN_SLOW_SECONDS ?? Infinity),
     ...settings,
   });
   return {

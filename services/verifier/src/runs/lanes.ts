@@ -1,0 +1,94 @@
+import { isSelfContained } from '@countersign/proof/brief';
+import type { Results, Run, RunRequest } from '@countersign/proof/runs';
+import type { Slot } from '../worker/slots';
+
+export interface Maker<Request> {
+  /** Names its checkout, in which only one run is made at a time. */
+  placeOf(request: Request): string | undefined;
+  make(request: Request, signal: AbortSignal): Promise<Run>;
+}
+
+interface Lane {
+  request: RunRequest;
+  place?: string;
+  stop: AbortController;
+  ended: Promise<void>;
+}
+
+/** Makes one run at a time in a job's own slot, and more beside it for as long as it can borrow slots. */
+export class Lanes<Request extends RunRequest> {
+  private readonly lanes = new Set<Lane>();
+  private readonly loans = new Set<() => void>();
+  private made = new Map<string, Run>();
+  private failure: { error: unknown } | undefined;
+
+  constructor(
+    private readonly slot: Slot | undefined,
+    private readonly maker: Maker<Request>,
+  ) {}
+
+  /** Starts as many of the requests as it can, in order, and answers with the runs that have ended once there is one. */
+  async advance(wanted: Request[]): Promise<Results> {
+    while (this.made.size === 0 && !this.failure) {
+      this.startSome(wanted);
+      await Promise.race([...this.lanes].map(({ ended }) => ended));
+    }
+    if (this.failure) throw this.failure.error;
+    const { made } = this;
+    this.made = new Map();
+    return made;
+  }
+
+  has(key: string): boolean {
+    return this.made.has(key) || [...this.lanes].some(({ request }) => request.key === key);
+  }
+
+  /** Ends the runs that are left, which nobody needs any more. */
+  async stop(): Promise<void> {
+    for (const { stop } of this.lanes) stop.abort();
+    await Promise.all([...this.lanes].map(({ ended }) => ended));
+  }
+
+  private startSome(wanted: Request[]): void {
+    for (const request of wanted.filter(({ key }) => !this.has(key))) {
+      const place = this.maker.placeOf(request);
+      if ([...this.lanes].some((lane) => lane.place === place)) continue;
+      // A step that reaches out of its sandbox may meet another run there, and one that waits gives up the slot.
+      const areApart = [request, ...[...this.lanes].map((lane) => lane.request)].every(({ step }) =>
+        isSelfContained(step),
+      );
+      if (this.lanes.size > 0 && !(areApart && this.borrow())) return;
+      this.start(request, place);
+    }
+  }
+
+  private borrow(): boolean {
+    const giveBack = this.slot?.borrow(() => {
+      this.loans.delete(giveBack as () => void);
+      // The youngest run has the least to lose. It is started again when its turn comes.
+      [...this.lanes].findLast(({ stop }) => !stop.signal.aborted)?.stop.abort();
+    });
+    if (giveBack) this.loans.add(giveBack);
+    return giveBack !== undefined;
+  }
+
+  private start(request: Request, place?: string): void {
+    const stop = new AbortController();
+    const ended = this.maker
+      .make(request, stop.signal)
+      .then(
+        (run) => void (stop.signal.aborted || this.made.set(request.key, run)),
+        (error: unknown) => void (stop.signal.aborted || (this.failure ??= { error })),
+      )
+      .finally(() => {
+        this.lanes.delete(lane);
+        const left = [...this.lanes].filter((other) => !other.stop.signal.aborted).length;
+        for (const giveBack of [...this.loans].slice(Math.max(0, left - 1))) {
+          this.loans.delete(giveBack);
+          giveBack();
+        }
+      });
+    const lane = { request, place, stop, ended };
+    this.lanes.add(lane);
+  }
+}
