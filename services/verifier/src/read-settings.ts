@@ -45,7 +45,6 @@ function homeFolder(): string | undefined {
 export function readVerifierSettings(): PoolSettings & WorkerSettings {
   const given = readSettings({
     NATS_URL: commaList.pipe(z.array(z.url()).min(1)),
-    COUNTERSIGN_CONCURRENCY: count(Math.max(2, availableParallelism())),
     COUNTERSIGN_HTTP_CONCURRENCY: count(512),
     COUNTERSIGN_DRAIN_SECONDS: z.coerce.number().min(0).max(86_400).default(5),
   });
@@ -56,11 +55,14 @@ export function readVerifierSettings(): PoolSettings & WorkerSettings {
   return {
     ...pool,
     ownServers: [...pool.ownServers, ...natsServers],
-    concurrency: given.COUNTERSIGN_CONCURRENCY,
+    concurrency: readConcurrency(),
     httpConcurrency: given.COUNTERSIGN_HTTP_CONCURRENCY,
     drainSeconds: given.COUNTERSIGN_DRAIN_SECONDS,
   };
 }
+
+export const readConcurrency = (): number =>
+  readSettings({ COUNTERSIGN_CONCURRENCY: count(Math.max(2, availableParallelism())) }).COUNTERSIGN_CONCURRENCY;
 
 /** Those settings that checking a claim takes, with or without a server. */
 export function readPoolSettings(): PoolSettings {

@@ -27,6 +27,9 @@ export interface World {
   repository?: Partial<DispatchedRepository>;
   dispatch?: Partial<Dispatch>;
   findings?: Finding[];
+  slowSeconds?: number;
+  /** Which of the runs that are asked for end next. Without it, all that are needed do. */
+  pick?(runs: RunRequest[]): RunRequest[];
   behave(files: Files, request: RunRequest & { spots?: Record<string, Spot[]> }): Behaviour;
 }
 
@@ -79,10 +82,11 @@ export async function play(world: World): Promise<RunResult & { requests: RunReq
   };
 
   const [results, requests] = [new Map<string, Run>(), [] as RunRequest[]];
+  const brief = { dispatch, steps, change, gapSeconds: 2.5, slowSeconds: world.slowSeconds };
   for (;;) {
-    const next = prove({ dispatch, steps, change, gapSeconds: 2.5 }, world.findings ?? [], results);
+    const next = prove(brief, world.findings ?? [], results);
     if ('verdict' in next) return { ...next.verdict, requests };
-    for (const request of next.runs.filter(({ ahead }) => !ahead)) {
+    for (const request of world.pick?.(next.runs) ?? next.runs.filter(({ ahead }) => !ahead)) {
       const files = { ...commits[request.version?.commit ?? 'claim'] };
       for (const overlay of request.version?.overlays ?? []) {
         const text = 'text' in overlay ? overlay.text : commits[overlay.from]![overlay.path];

@@ -52,28 +52,44 @@ export interface Suspect {
 
 /** Tries tests again alone, and answers those that then came out as `wanted` at least once. */
 export function tryAgain(runs: StepRuns, outing: Outing, suspects: Suspect[], wanted: 'passed' | 'failed'): Set<Row> {
-  return repeat(runs, outing, suspects, wanted, true).found;
+  return repeat(runs, outing, suspects, wanted, (open) => ({ only: choose(open), loadAll: true })).found;
 }
 
-/** Those of the tests that fail at every further run of the whole step, if there was time for enough runs to tell. */
-export function alwaysFailingTogether(runs: StepRuns, outing: Outing, suspects: Suspect[]): Set<Row> {
-  const { found, tries } = repeat(runs, outing, suspects, 'passed', false);
-  return new Set(tries < MOST_RETRIES ? [] : suspects.map(({ row }) => row).filter((row) => !found.has(row)));
+/**
+ * Those of the tests that fail at every further run beside the `likely` units, or else of the whole step, if there was
+ * time for enough runs to tell.
+ */
+export function alwaysFailingTogether(runs: StepRuns, outing: Outing, suspects: Suspect[], likely: string[]): Set<Row> {
+  function steady(among: Suspect[], choice: Choice): Suspect[] {
+    const { found, tries } = repeat(runs, outing, among, 'passed', choice);
+    return tries < MOST_RETRIES ? [] : among.filter(({ row }) => !found.has(row));
+  }
+  const withLikely: Choice = (open) => ({
+    only: choose(open, true)?.concat(likely.map((unit) => ({ unit }))),
+    loadAll: true,
+  });
+  const spoilt = likely.length > 0 ? steady(suspects, withLikely) : [];
+  const others = steady(
+    suspects.filter((suspect) => !spoilt.includes(suspect)),
+    () => ({}),
+  );
+  return new Set([...spoilt, ...others].map(({ row }) => row));
 }
+
+type Choice = (open: Suspect[]) => RunOptions;
 
 function repeat(
   runs: StepRuns,
   outing: Outing,
   suspects: Suspect[],
   wanted: Cell['status'],
-  alone: boolean,
+  choice: Choice,
 ): { found: Set<Row>; tries: number } {
   const found = new Set<Row>();
   let [open, fresh, tries] = [suspects, false, 0];
   if (open.length === 0) return { found, tries };
   for (const retry of retriesOf(runs, outing, () => ({
-    only: alone ? choose(open) : undefined,
-    loadAll: alone || undefined,
+    ...choice(open),
     fresh: fresh || undefined,
   }))) {
     tries++;

@@ -1,8 +1,10 @@
 import type { Comparison } from '../comparison';
 import { hasResults } from '../runs';
+import { passAloneOnBase } from '../shortcuts/pieces';
+import { isWorthNarrowing } from '../shortcuts/units';
 import { counterparts } from './identity';
 import { alwaysFailingTogether, type Suspect, tryAgain } from './retries';
-import { type Cell, isRed, type Row } from './rows';
+import { type Cell, isRed, livingUnits, type Row } from './rows';
 import { isTolerated } from './standing';
 
 /** A row whose failures have been tried again. A test that passed at some try has passed. */
@@ -32,7 +34,7 @@ export function settle(comparison: Comparison, given: Row[]): Settled[] {
     const alone = tryAgain(runs, comparison[column], suspects, 'passed');
     // One that passes alone and never among the others is not flaky: it shows state that tests share.
     const luckless = suspects.filter(({ row, cell }) => alone.has(row) && cell.status === 'failed');
-    const steady = alwaysFailingTogether(runs, comparison[column], luckless);
+    const steady = alwaysFailingTogether(runs, comparison[column], luckless, changedUnits(comparison, column));
     for (const { row } of suspects.filter((each) => alone.has(each.row) && !steady.has(each.row))) {
       const columns = columnsOf(column);
       // A test that a breakdown kept from running has not failed, and the row of its unit answers for the breakdown.
@@ -56,10 +58,20 @@ export function settle(comparison: Comparison, given: Row[]): Settled[] {
   return rows;
 }
 
-/** A test may have come to fail since the base's run was remembered. It is run among the others, as it was then. */
-function confirmGreen({ runs, base }: Comparison, rows: Settled[]): void {
+/** The likeliest to spoil another test, in a suite that is too slow to be run whole time after time. */
+function changedUnits(comparison: Comparison, column: Column): string[] {
+  const { brief, step } = comparison;
+  const { run } = comparison[column];
+  const isWorthIt = column === 'claimed' && isWorthNarrowing(brief, step, run);
+  return isWorthIt ? [...livingUnits(run.report)].filter((unit) => brief.change?.edits.has(unit)) : [];
+}
+
+/** A test may have come to fail since the base's run was remembered. Unless it passes alone, it is run among the others, as it was then. */
+function confirmGreen({ brief, step, runs, base }: Comparison, rows: Settled[]): void {
   const regressed = rows.filter((row) => row.base.result?.status === 'passed' && row.claimed.status === 'failed');
   if (!base.run.remembered || regressed.length === 0) return;
+  const ids = regressed.flatMap(({ base: { result } }) => result?.id ?? []);
+  if (isWorthNarrowing(brief, step, base.run) && passAloneOnBase(runs, base, base.run, ids)) return;
   const now = counterparts(base.run.report, runs.on(base.version, { attempt: 1, fresh: true }).report);
   for (const row of regressed) {
     const result = now.get(row.id);

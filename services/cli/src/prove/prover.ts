@@ -7,8 +7,9 @@ import { findBubblewrap } from '@countersign/local/programs';
 import { testSteps } from '@countersign/trial/settings';
 import { checkClaim } from '@countersign/verifier/check-claim';
 import { type CleanContext, openCleanContext } from '@countersign/verifier/clean-context';
-import { readPoolSettings } from '@countersign/verifier/read-settings';
 import { type NativeRun, NativeSuite } from '@countersign/verifier/runs/native-suite';
+import { readConcurrency, readPoolSettings } from '@countersign/verifier/read-settings';
+import { withSlots } from '@countersign/verifier/worker/slots';
 import { environmentIn } from '../commands/environment-options';
 import { UsageError } from '../errors';
 import { type Proof, proofOf } from './proof';
@@ -37,7 +38,7 @@ export async function withProver<Result>(
   terms: Terms & { data: string },
   work: (prove: Prove, timeSuite: TimeSuite) => Promise<Result>,
 ): Promise<Result> {
-  const context = await openContext(resolve(terms.data));
+  const { context, concurrency } = await openContext(resolve(terms.data));
   const status = new StatusLine();
   const interruption = new AbortController();
   const { signal } = interruption;
@@ -58,7 +59,9 @@ export async function withProver<Result>(
     const dispatch = dispatchOf(gitFolder, terms, change, [...flaky]);
     status.show(label);
     const onProgress = (doing: string): void => status.show(`${label}: ${doing}`);
-    const result = await checkClaim(dispatch, context, signal, onProgress).catch(ownFault);
+    const result = await withSlots(concurrency, signal, (slot) =>
+      checkClaim(dispatch, { ...context, slot }, signal, onProgress),
+    ).catch(ownFault);
     if (signal.aborted) return undefined;
     for (const test of result.flaky_on_base ?? []) flaky.add(test);
     return proofOf(change, result, performance.now() - started);
@@ -89,10 +92,11 @@ export async function withProver<Result>(
   }
 }
 
-async function openContext(data: string): Promise<CleanContext> {
+async function openContext(data: string): Promise<{ context: CleanContext; concurrency: number }> {
   if (process.platform !== 'linux') throw new UsageError('Tests run in a sandbox, which needs Linux.');
-  let context: CleanContext;
+  let [context, concurrency]: [CleanContext?, number?] = [];
   try {
+    concurrency = readConcurrency();
     const settings = readPoolSettings();
     const bwrap = process.env.COUNTERSIGN_BWRAP || (await findBubblewrap());
     const hidden = [...settings.hidden, data];
@@ -100,7 +104,7 @@ async function openContext(data: string): Promise<CleanContext> {
   } catch (cause) {
     throw new UsageError((cause as Error).message, { cause });
   }
-  if (!context.sandboxFault) return context;
+  if (!context.sandboxFault) return { context, concurrency };
   await context.close();
   throw new UsageError(`No test can run without the sandbox, and it does not work here. ${context.sandboxFault}`);
 }

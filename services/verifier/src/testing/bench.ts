@@ -3,6 +3,7 @@ import type { Dispatch, DispatchedRepository, DispatchedStep } from '@countersig
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { checkClaim } from '../check-claim';
 import type { PoolSettings } from '../settings';
+import { withSlots } from '../worker/slots';
 import { type TestContext, testContext } from './context';
 import type { Files, TestRepository } from './repository';
 import { dispatchOf } from './dispatch';
@@ -38,7 +39,9 @@ export function useBench(settings: Partial<PoolSettings> = {}) {
   beforeAll(async () => void (context = await testContext({ toolchains: [NODE_MODULES], ...settings })));
   afterAll(() => context.close());
 
-  async function check({ project, before, change, steps = [{}], repository: settings, dispatch }: Claim) {
+  async function check(
+    { project, before, change, steps = [{}], repository: settings, dispatch }: Claim
+  ) {
     const files = { ...project.files, ...before };
     const key = JSON.stringify(files);
     if (!repositories.has(key)) repositories.set(key, context.repository(files));
@@ -51,7 +54,8 @@ export function useBench(settings: Partial<PoolSettings> = {}) {
       ...repository.claim(await repository.commit(change), { setup: project.setup, ...settings }),
       ...dispatch,
     });
-    return checkClaim(whole, context, new AbortController().signal);
+    const { signal } = new AbortController();
+    return withSlots(2, signal, (slot) => checkClaim(whole, { ...context, slot }, signal));
   }
 
   function decides(cases: Case[]) {

@@ -105,3 +105,10 @@ export class Slots {
     return [...this.jobs].filter((job) => job.state === state).length;
   }
 }
+
+/** Runs a job that has this many slots to itself. */
+export const withSlots = <Result>(
+  size: number,
+  signal: AbortSignal,
+  work: (slot: Slot) => Promise<Result>,
+): Promise<Result> => new Slots(size).use(signal, () => {}, work);

@@ -1,0 +1,115 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import type { RunRequest } from '../runs';
+import { code, CODE, depot, SLOW, tests } from '../testing/depot';
+import { outcomeOf, play, type World } from '../testing/world';
+
+const [EARLY, FEES, LATE] = ['test/a.test.js', 'test/fees.test.js', 'test/z.test.js'];
+const base = { [FEES]: tests({ positive: 'depot.fee() > 0' }), [LATE]: tests({ size: 'depot.size() === 3' }) };
+const withTest = (holds: string) => ({ [FEES]: tests({ positive: 'depot.fee() > 0', raised: holds }) });
+const honest = { [CODE]: code(2), ...withTest('depot.fee() === 2') };
+
+/** One run at a time, as in a worker with no slot to spare. */
+const inTurn: Partial<World> = { pick: (runs) => runs.slice(0, 1) };
+/** The claim's whole run ends last, as it does beside a second slot. */
+const sideBySide: Partial<World> = {
+  pick: (runs) => [runs.find(({ version, only }) => only || !version?.isClaim) ?? runs[0]!],
+};
+
+const runsSlowTest = ({ only }: RunRequest) => !only || only.some(({ unit }) => unit === SLOW);
+const slowRuns = (requests: RunRequest[]) => requests.filter(runsSlowTest).map(({ version }) => version?.title);
+
+describe.each([true, false])('with units isolated: %s', (isolated) => {
+  it('runs the whole suite once for an honest fix, and needs no run after that one', async () => {
+    const result = await play(depot(base, honest, isolated, sideBySide));
+    expect([outcomeOf(result), result.shown?.witnesses]).toEqual(['verified', [`${FEES}::raised`]]);
+    expect(slowRuns(result.requests)).toEqual(['the base', 'the claim']);
+    expect(result.requests.findIndex(({ version, only }) => version?.isClaim && !only)).toBe(
+      result.requests.length - 1,
+    );
+  });
+
+  it.each([
+    ['a new test', { [CODE]: code(3), ...withTest('depot.fee() === 2') }],
+    ['a new file of tests', { [CODE]: code(3), [EARLY]: tests({ raised: 'depot.fee() === 2' }) }],
+    ['a changed test', { [CODE]: code(3), [FEES]: tests({ positive: 'depot.fee() === 2' }) }],
+  ])('strikes for %s that fails, without running the suite', async (_, change) => {
+    const result = await play(depot(base, change, isolated, inTurn));
+    expect([outcomeOf(result), slowRuns(result.requests)]).toEqual(['rejected', ['the base']]);
+    expect(result.steps[0]).toMatchObject({ tests: { failed: 1 }, notes: [expect.stringContaining('go first')] });
+  });
+
+  it('holds a rewritten test after running its file alone in the old wording', async () => {
+    const [before, after] = [1, 2].map((fee) => ({ [FEES]: tests({ exact: `depot.fee() === ${fee}` }) }));
+    const result = await play(depot({ ...base, ...before }, { [CODE]: code(2), ...after }, isolated, inTurn));
+    expect([outcomeOf(result), slowRuns(result.requests)]).toEqual(['tests_changed', ['the base', 'the claim']]);
+  });
+
+  it('runs only the tests that import the change where the repository asks for that, and says so', async () => {
+    const repository = { only_reaching_tests: true };
+    const result = await play(depot(base, honest, isolated, { ...inTurn, repository }));
+    expect([outcomeOf(result), slowRuns(result.requests)]).toEqual(['verified', ['the base']]);
+    expect(result.shown?.not_shown).toEqual([expect.stringContaining("For 1 test, the base's result stands.")]);
+    const breaking = await play(depot(base, { ...honest, [CODE]: code(2, 4) }, isolated, { ...inTurn, repository }));
+    expect(outcomeOf(breaking)).toBe('rejected');
+  });
+});
+
+describe('where tests share a process', () => {
+  const old = { ...base, [LATE]: tests({ cheap: 'depot.fee() === 1' }) };
+
+  it.each([
+    ['switches the code back', 'depot.fee() === 2 && depot.legacy()'],
+    ['replaces the function', 'depot.fee() === 2 && (depot.fee = () => 1)'],
+  ])('sees the old test that a change breaks, though a new test %s for it', async (_, holds) => {
+    const result = await play(depot(old, { [CODE]: code(2), ...withTest(holds) }, false, sideBySide));
+    expect(result.disclosures).toMatchObject([{ code: 'tests_changed', tests: [`${LATE}::cheap`] }]);
+  });
+
+  it('verifies a new test that needs what an earlier file leaves', async () => {
+    const setsUp = { ...base, [EARLY]: tests({ opens: '(depot.open = true)' }) };
+    const change = { [CODE]: code(2), ...withTest('depot.open && depot.fee() === 2') };
+    expect(outcomeOf(await play(depot(setsUp, change, false, inTurn)))).toBe('verified');
+  });
+
+  it('takes no test for a witness that fails on the base only when it is alone', async () => {
+    const setsUp = { ...base, [EARLY]: tests({ opens: '(depot.open = true)' }) };
+    const change = { [CODE]: code(2), ...withTest('depot.open && depot.fee() > 0') };
+    expect(outcomeOf(await play(depot(setsUp, change, false, inTurn)))).toBe('change_not_demonstrated');
+  });
+
+  it('strikes a new test that spoils a later one', async () => {
+    const spoilt = { ...base, [LATE]: tests({ untouched: '!depot.open' }) };
+    const change = { [CODE]: code(2), ...withTest('(depot.open = true) && depot.fee() === 2') };
+    expect(outcomeOf(await play(depot(spoilt, change, false, sideBySide)))).toBe('rejected');
+  });
+});
+
+it('comes to the outcome that whole runs come to, in whatever order its runs end', { timeout: 60_000 }, async () => {
+  const holds = fc.constantFrom(
+    ...['depot.fee() > 0', 'depot.fee() === 1', 'depot.fee() === 2', 'depot.size() === 3', 'depot.legacy()'],
+    ...['(depot.open = true)', 'depot.open', '!depot.open', 'depot.open && depot.fee() === 2', '(depot.fee = () => 1)'],
+  );
+  const file = fc.dictionary(fc.constantFrom('one', 'two', 'three'), holds, { minKeys: 1, maxKeys: 2 });
+  const suite = fc.dictionary(fc.constantFrom(EARLY, FEES, LATE), file, { minKeys: 1 });
+  const texts = (files: Record<string, Record<string, string>>) =>
+    Object.fromEntries(Object.entries(files).map(([path, cases]) => [path, tests(cases)]));
+  const claims = fc.record({
+    before: suite,
+    edits: suite,
+    fee: fc.constantFrom(2, 2, 0),
+    isolated: fc.boolean(),
+    order: fc.infiniteStream(fc.nat()),
+  });
+  const agrees = fc.asyncProperty(claims, async ({ before, edits, fee, isolated, order }) => {
+    const after = Object.entries(edits).map(([path, cases]) => [path, { ...before[path], ...cases }]);
+    const changed = Object.entries(texts(Object.fromEntries(after))).filter(
+      ([path, text]) => text !== texts(before)[path],
+    );
+    const world = depot(texts(before), { [CODE]: code(fee), ...Object.fromEntries(changed) }, isolated);
+    const pick: World['pick'] = (runs) => [runs[order.next().value % runs.length]!];
+    const [plain, quick] = [await play({ ...world, slowSeconds: undefined }), await play({ ...world, pick })];
+    expect(outcomeOf(quick)).toBe(outcomeOf(plain));
+  });
+  await fc.assert(agrees, { seed: 17, numRuns: 60 });
+});
