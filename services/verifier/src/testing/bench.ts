@@ -39,9 +39,7 @@ export function useBench(settings: Partial<PoolSettings> = {}) {
   beforeAll(async () => void (context = await testContext({ toolchains: [NODE_MODULES], ...settings })));
   afterAll(() => context.close());
 
-  async function check(
-    { project, before, change, steps = [{}], repository: settings, dispatch }: Claim
-  ) {
+  async function check({ project, before, change, steps = [{}], repository: settings, dispatch }: Claim, slots = 2) {
     const files = { ...project.files, ...before };
     const key = JSON.stringify(files);
     if (!repositories.has(key)) repositories.set(key, context.repository(files));
@@ -55,7 +53,7 @@ export function useBench(settings: Partial<PoolSettings> = {}) {
       ...dispatch,
     });
     const { signal } = new AbortController();
-    return withSlots(2, signal, (slot) => checkClaim(whole, { ...context, slot }, signal));
+    return withSlots(slots, signal, (slot) => checkClaim(whole, { ...context, slot }, signal));
   }
 
   function decides(cases: Case[]) {
