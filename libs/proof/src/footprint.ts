@@ -29,6 +29,23 @@ export interface Footprint extends Use {
   setup?: SetupFootprint;
 }
 
+const both = (one: Set<string>, other: Set<string>): Set<string> => new Set([...one, ...other]);
+
+/** What a run used whose results are partly an earlier run's. */
+export const joinFootprints = (earlier: Footprint, later: Footprint): Footprint => ({
+  history: earlier.history || later.history,
+  read: both(earlier.read, later.read),
+  listed: both(earlier.listed, later.listed),
+  browsed: both(earlier.browsed, later.browsed),
+  mentions: {
+    names: both(earlier.mentions.names, later.mentions.names),
+    inspected: both(earlier.mentions.inspected, later.mentions.inspected),
+    lists: earlier.mentions.lists || later.mentions.lists,
+    measures: earlier.mentions.measures || later.mentions.measures,
+  },
+  setup: later.setup,
+});
+
 /** Git applies these as it writes a checkout, before anything is watched. */
 const OF_GIT = /(?:^|\/)\.(?:gitattributes|gitmodules|lfsconfig)$/;
 

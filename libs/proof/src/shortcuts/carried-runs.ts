@@ -1,16 +1,12 @@
 import { type Brief, type Change, isSelfContained, type ReadyStep } from '../brief';
 import { readAmong } from '../footprint';
+import { newFailuresIn } from '../new-failures';
 import { failingIn } from '../report';
 import { failsBeyondTests, type Results, type Run, type RunRequest, StepRuns } from '../runs';
-import { isNamed } from '../tests/identity';
 import { whole } from '../versions/version';
 import { counted } from '../wording';
 import { deriveOnce, isFinished, passAloneOnBase, pieced } from './pieces';
 import { isWorthNarrowing, unitsIn, unitsReaching, wholeUnits } from './units';
-
-/** The tests and units that fail in a run, and that the repository does not know to. */
-export const unknownFailures = ({ dispatch }: Brief, { report }: Run): string[] =>
-  [...failingIn(report)].filter((id) => !dispatch.repository?.known_failures?.some((name) => isNamed({ id }, name)));
 
 /** The base's run, as if it had been made on the claim. Its coverage was of another change. */
 export const asClaimed = (brief: Brief, base: Run): Run =>
@@ -39,7 +35,7 @@ export function carriedRun(brief: Brief & { change: Change }, runs: StepRuns): R
   const { change, dispatch } = brief;
   const { step } = runs;
   const base = isSelfContained(step) ? runs.peek(whole(change, 'base')) : undefined;
-  if (!base || failsBeyondTests(base) || unknownFailures(brief, base).length > 0) return undefined;
+  if (!base || failsBeyondTests(base) || newFailuresIn(base, brief).length > 0) return undefined;
   const read = readAmong(brief, step, base, [...change.edits.keys()]);
   if (read.length === 0) {
     const carried = `Step ${step.name} was not run again, since nothing that it reads has changed.`;

@@ -3,6 +3,7 @@ import type { Comparison } from '../comparison';
 import { readAmong } from '../footprint';
 import type { JudgedStep } from '../judge-step';
 import { lacksIn } from '../lacks';
+import { newFailuresIn } from '../new-failures';
 import { together } from '../remarks';
 import type { Run, StepRuns } from '../runs';
 import { failuresOf, strikeFor } from '../tests/explain';
@@ -13,7 +14,7 @@ import { tryAgain } from '../tests/retries';
 import { rowsOf } from '../tests/rows';
 import { whole } from '../versions/version';
 import { some } from '../wording';
-import { asClaimed, unknownFailures } from './carried-runs';
+import { asClaimed } from './carried-runs';
 import { isFinished, passAloneOnBase, pieced } from './pieces';
 import { costsOf, isWorthNarrowing, unitsIn, unitsOfFile, wholeUnits } from './units';
 
@@ -38,7 +39,7 @@ export function firstRun(brief: Brief & { change: Change }, runs: StepRuns, base
   const known = new Set(costs.keys());
   const units = new Set([
     ...readAmong(brief, runs.step, base, present).flatMap((path) => unitsOfFile(change, known, path)),
-    ...unknownFailures(brief, base).map((id) => base.report.tests.get(id)?.unit ?? id),
+    ...newFailuresIn(base, brief).map(({ unit }) => unit),
   ]);
   const cost = [...units].reduce((sum, unit) => sum + (costs.get(unit) ?? 0), 0);
   if (units.size === 0 || units.has('') || cost > LARGEST_SHARE * base.commandMs) return undefined;

@@ -1,9 +1,10 @@
 import { type Brief, type Change, isSelfContained } from '../brief';
 import type { JudgedStep } from '../judge-step';
+import { newFailuresIn } from '../new-failures';
 import { type Covered, keyOfSpot } from '../report';
 import { type Results, type Run, type RunRequest, RunsNeeded, StepRuns, tentatively, Unable } from '../runs';
 import { whole } from '../versions/version';
-import { asClaimed, carriedRun, unknownFailures } from './carried-runs';
+import { asClaimed, carriedRun } from './carried-runs';
 import { earlyStrike, type FirstRun, firstRun } from './first-run';
 import { deriveOnce } from './pieces';
 import { controlOf } from './reversed-runs';
@@ -46,7 +47,7 @@ export function lookAhead(
     const struck = first && 'part' in first ? tentatively(() => earlyStrike(brief, runs, onBase, first)) : first;
     if (struck instanceof RunsNeeded) outlook.first.push(...struck.requests);
     else if (struck && !(struck instanceof Unable)) return { ...outlook, struck };
-    const passed = first && 'part' in first && unknownFailures(brief, first.part).length === 0 ? first : undefined;
+    const passed = first && 'part' in first && newFailuresIn(first.part, brief).length === 0 ? first : undefined;
     const guess = tentatively(() => guessAt(brief, runs, onBase, passed));
     if (guess instanceof RunsNeeded) outlook.ahead.push(...guess.requests);
     else if (!(guess instanceof Unable)) assumed.set(runs.request(claim).key, guess);

@@ -1,5 +1,6 @@
 import type { Brief } from '../brief';
 import type { Outing } from '../comparison';
+import { joinFootprints } from '../footprint';
 import { type Covered, failingIn, type TestReport } from '../report';
 import { failsBeyondTests, hasFailures, type Run, type StepRuns } from '../runs';
 import { counterparts } from '../tests/identity';
@@ -68,7 +69,10 @@ function join(whole: Run, part: Run | undefined, units: Set<string>): Run {
   const failure = failsBeyondTests(whole) ? whole.failure : failingIn(report).size > 0 ? 'exit' : undefined;
   const { summary, log } = part && (hasFailures(part) || !failure) ? part : whole;
   const rewritten = [...new Set([...whole.rewritten, ...(part?.rewritten ?? [])])];
-  return { ...whole, summary, log, failure, report, rewritten };
+  const footprint = part
+    ? whole.footprint && part.footprint && joinFootprints(whole.footprint, part.footprint)
+    : whole.footprint;
+  return { ...whole, summary, log, failure, report, rewritten, footprint };
 }
 
 const derived = new WeakMap<Brief, WeakMap<Run, Map<string, Run>>>();

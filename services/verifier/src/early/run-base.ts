@@ -7,7 +7,7 @@ import type { CleanContext } from '../clean-context';
 import { listCommits } from '../read-claim';
 import { baseRequest, dispatchOnBase, memoryOfBase } from '../runs/base-alone';
 import { mentionsCommit } from '../runs/claim-memory';
-import { newFailuresIn } from '../runs/new-failures';
+import { newFailuresIn } from '@countersign/proof/new-failures';
 import { Runs } from '../runs/runs';
 import { withJudge } from '../scans/threads';
 import type { Source } from '../workspace/mirrors';

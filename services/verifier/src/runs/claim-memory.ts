@@ -7,7 +7,7 @@ import type { Version } from '@countersign/proof/versions/version';
 import type { ClaimEnvironment } from '../environment/claim-environment';
 import type { Source } from '../workspace/mirrors';
 import type { BaseRuns } from './base-runs';
-import { newFailuresIn } from './new-failures';
+import { newFailuresIn } from '@countersign/proof/new-failures';
 import { TrustedRuns } from './trusted-runs';
 
 export type WholeRequest = RunRequest & { version: Version };

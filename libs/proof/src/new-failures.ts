@@ -1,7 +1,7 @@
-import type { Brief } from '@countersign/proof/brief';
-import { type TestResult, testsWith } from '@countersign/proof/report';
-import type { Run } from '@countersign/proof/runs';
-import { isNamed } from '@countersign/proof/tests/identity';
+import type { Brief } from './brief';
+import { type TestResult, testsWith } from './report';
+import type { Run } from './runs';
+import { isNamed } from './tests/identity';
 
 type Failure = Pick<TestResult, 'id' | 'unit' | 'message'> & { name?: string };
 
