@@ -37,19 +37,20 @@ function fromPieces(sides: Sides, version: Version, differing: string[]): Run | 
   if (!reworded || mayPatch || wroteOver) return undefined;
 
   const failing = failingIn(claimed.run.report);
-  function withUnits(whole: Run, units: string[]): Run | undefined {
+  function withUnits(units: string[]): Run | undefined {
     const old = units.filter((unit) => onBase.has(unit));
-    if (old.length === 0) return units.length > 0 ? pieced(brief, version.key, whole, undefined, units) : whole;
+    if (old.length === 0) return pieced(brief, version.key, claimed.run, undefined, units);
     const part = runs.on(version, { only: wholeUnits(old), vouched: true, watch: true, mayMiss: true });
     const ran = unitsIn(part.report);
     const fresh = [...failingIn(part.report)].filter((id) => !failing.has(id));
     const isSound = isFinished(part) && old.every((unit) => ran.has(unit)) && passAloneOnBase(runs, base, part, fresh);
-    return isSound ? pieced(brief, version.key, whole, part, units) : undefined;
+    return isSound ? pieced(brief, version.key, claimed.run, part, units) : undefined;
   }
-  // The first of the two can be made before the claim's whole run has ended.
-  const first = withUnits(claimed.run, reworded);
+  // This one is asked for first, since it can be made before the claim's whole run has ended.
+  const first = withUnits(reworded);
   const swayed = [...turnedUnits(base.run, claimed.run), ...(isolated ? [] : exposedUnits(sides, known))];
-  return first && withUnits(first, [...new Set(swayed)].filter((unit) => !reworded.includes(unit)).sort());
+  const all = [...new Set([...reworded, ...swayed])];
+  return first && all.length > reworded.length ? withUnits(all) : first;
 }
 
 /** The units in which a test of the base ends otherwise on the claim. The claim's tests may be why, and not its code. */
@@ -83,6 +84,6 @@ const REPLACES =
   /(?<![\w.])(?!(?:self|this)\.\w+ ?=)[\w$]+(?:\([^()\n]*\))?(?:\.[\w$]+|\[[^\n\]]+\])+\s*(?:\|\||\?\?|[-+|])?=(?![=>])|(?<!monkeypatch\.)\b(?:setattr|delattr|setitem)\(|\b(?:assign|definePropert\w+|setPrototypeOf|stub|replace|method|doMock|mock|start|reload|exec|eval|globals|vars)\(|\b(?:__dict__|modules|Reflect|del|delete)\b/;
 
 function mayReplaceCode({ before = '', after = '' }: Partial<Edit> = {}): boolean {
-  const old = new Set(before.split('\n'));
-  return after.split('\n').some((line) => !old.has(line) && REPLACES.test(line.slice(0, 1000)));
+  const [old, now] = [new Set(before.split('\n')), new Set(after.split('\n'))];
+  return [...old, ...now].some((line) => old.has(line) !== now.has(line) && REPLACES.test(line.slice(0, 1000)));
 }

@@ -1,4 +1,4 @@
-import type { Comparison } from '../comparison';
+import type { Comparison, Outing } from '../comparison';
 import { hasResults } from '../runs';
 import { passAloneOnBase } from '../shortcuts/pieces';
 import { isWorthNarrowing } from '../shortcuts/units';
@@ -34,7 +34,12 @@ export function settle(comparison: Comparison, given: Row[]): Settled[] {
     const alone = tryAgain(runs, comparison[column], suspects, 'passed');
     // One that passes alone and never among the others is not flaky: it shows state that tests share.
     const luckless = suspects.filter(({ row, cell }) => alone.has(row) && cell.status === 'failed');
-    const steady = alwaysFailingTogether(runs, comparison[column], luckless, changedUnits(comparison, column));
+    const steady = alwaysFailingTogether(
+      runs,
+      comparison[column],
+      luckless,
+      changedUnits(comparison, comparison[column]),
+    );
     for (const { row } of suspects.filter((each) => alone.has(each.row) && !steady.has(each.row))) {
       const columns = columnsOf(column);
       // A test that a breakdown kept from running has not failed, and the row of its unit answers for the breakdown.
@@ -59,12 +64,10 @@ export function settle(comparison: Comparison, given: Row[]): Settled[] {
 }
 
 /** The likeliest to spoil another test, in a suite that is too slow to be run whole time after time. */
-function changedUnits(comparison: Comparison, column: Column): string[] {
-  const { brief, step } = comparison;
-  const { run } = comparison[column];
-  const isWorthIt = column === 'claimed' && isWorthNarrowing(brief, step, run);
-  return isWorthIt ? [...livingUnits(run.report)].filter((unit) => brief.change?.edits.has(unit)) : [];
-}
+const changedUnits = ({ brief, step }: Comparison, { run }: Outing): string[] =>
+  isWorthNarrowing(brief, step, run)
+    ? [...livingUnits(run.report)].filter((unit) => brief.change?.edits.has(unit))
+    : [];
 
 /** A test may have come to fail since the base's run was remembered. Unless it passes alone, it is run among the others, as it was then. */
 function confirmGreen({ brief, step, runs, base }: Comparison, rows: Settled[]): void {
