@@ -107,9 +107,8 @@ it('comes to the outcome that whole runs come to, in whatever order its runs end
       ([path, text]) => text !== texts(before)[path],
     );
     const world = depot(texts(before), { [CODE]: code(fee), ...Object.fromEntries(changed) }, isolated);
-    const instantly: World['behave'] = (...given) => ({ ...world.behave(...given), ms: 1 });
     const pick: World['pick'] = (runs) => [runs[order.next().value % runs.length]!];
-    const [plain, quick] = [await play({ ...world, behave: instantly }), await play({ ...world, pick })];
+    const [plain, quick] = [await play({ ...world, slowSeconds: undefined }), await play({ ...world, pick })];
     expect(outcomeOf(quick)).toBe(outcomeOf(plain));
   });
   await fc.assert(agrees, { seed: 17, numRuns: 60 });

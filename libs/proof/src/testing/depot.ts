@@ -55,7 +55,7 @@ function execute(files: Files, request: RunRequest & { spots?: Record<string, Sp
         results[`${unit}::${name}`] = `failed: ${error}`;
       }
     }
-    const took = unit === SLOW ? 9000 : 100;
+    const took = unit === SLOW ? 900 : 10;
     ms += took;
     seen.push({ kind: 'took', unit, ms: took });
     if (!only || vouched) seen.push({ kind: 'canary', unit, status: 'failed' });
@@ -63,11 +63,11 @@ function execute(files: Files, request: RunRequest & { spots?: Record<string, Sp
   return { tests: results, seen: [...seen, { kind: 'finished', runner: 'played' }], ms };
 }
 
-/** A repository whose suite takes about ten seconds. */
+/** A repository whose suite counts as slow, and still has time for every retry. */
 export const depot = (base: Files, change: World['change'], isolated: boolean, rest: Partial<World> = {}): World => ({
   base: { [CODE]: code(1), [SLOW]: "test('waits', () => assert(true));", ...base },
   change,
-  slowSeconds: 3,
+  slowSeconds: 0.5,
   behave: (files, request) => execute(files, request, isolated),
   ...rest,
 });
