@@ -168,25 +168,6 @@ it('lends ignored files to steps alone, as they are at each claim, and never the
   ]);
 });
 
-it('keeps caches from bases alone, and lets none decide a verdict', async () => {
-  const Makefile = 'out/rate: out/a.o\n\tcp $< $@\nout/%.o: %.txt\n\tcp $< $@\n';
-  const shop = await context().repository({ Makefile, 'a.txt': 'old\n', ...OLD });
-  // A set-up that is cached by the whole commit hands back sources as old as itself.
-  const settings = { caches: ['out', '~/.notes'], setup: 'touch -d "2 days ago" *' };
-  const note = 'mkdir -p out ~/.notes; cat rate.txt >>~/.notes/all; echo $(cat ~/.notes/all)';
-  const steps = [
-    step(`${note}; make -s && cmp out/rate a.txt`),
-    step('echo hidden >~/.notes/all', { name: 'secret', hidden: true }),
-  ];
-  const claim = (change: Files | string, base = shop.base) => check(shop, change, { ...settings, base }, ...steps);
-
-  const first = await shop.commit({ ...NEW, 'a.txt': 'new\n' });
-  expect((await claim(first)).steps[0]).toMatchObject({ status: 'passed', log: 'old new\n' });
-  expect((await claim({ 'rate.txt': 'newer\n' })).steps[0]?.log).toBe('old newer\n');
-  expect((await claim(await shop.commit({ 'rate.txt': 'newest\n' }, first), first)).steps[0]?.log).toBe('old newest\n');
-  expect((await claim({ ...NEW, 'a.txt': null })).steps[0]?.log).toContain('No rule to make target');
-});
-
 describe('a test that skips without its database', () => {
   const store = (table: string) => ({
     'src/store.js': `export function save(query, cents) {\n  return query(\`insert into ${table} values (\${cents})\`);\n}\n`,

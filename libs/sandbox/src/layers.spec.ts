@@ -1,4 +1,5 @@
-import { mkdtempSync, readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { writeInside } from './disk/confined-files';
@@ -59,6 +60,15 @@ describe.each([
     expect(statSync(own).atimeMs).toBeGreaterThan(2000);
     expect([await sandbox.read('deps/b'), await sandbox.read('link')]).toEqual(['second ', undefined]);
   });
+});
+
+it('mounts layers wherever the kernel lets a user do so', async () => {
+  const cwd = await folderOf({});
+  for (const name of ['lower', 'upper', 'work']) mkdirSync(join(cwd, name));
+  const mount =
+    '-Urm mount -n -t overlay -o userxattr,volatile,lowerdir=lower,upperdir=upper,workdir=work overlay upper';
+  const isAllowed = spawnSync('unshare', mount.split(' '), { cwd }).status === 0;
+  expect((await open(false)).isMounted).toBe(isAllowed);
 });
 
 it('copies layers where they cannot be mounted', async () => {

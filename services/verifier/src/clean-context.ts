@@ -79,10 +79,10 @@ export async function openCleanContext(settings: PoolSettings): Promise<CleanCon
     caches,
     chores,
     async close() {
+      // A chore may still be copying a build cache out of its sandbox.
+      await chores.finish();
       sandbox.close();
-      await Promise.all([http.assigner.close(), http.maker.close(), chores.finish(), baseRuns.flush()]).finally(
-        release,
-      );
+      await Promise.all([http.assigner.close(), http.maker.close(), baseRuns.flush()]).finally(release);
     },
   };
 }

@@ -42,17 +42,5 @@ it('evicts the least recently used folder that is not in use', async () => {
   };
   const paths = [(await cache.lease('held', oneMiB)).path, await use('old'), await use('new')];
   expect(paths.map((path) => existsSync(path))).toEqual([true, false, true]);
-});
-
-it('replaces a folder, unless it is in use', async () => {
-  const cache = await open();
-  const holding = (name: string) => (folder: string) => writeFile(join(folder, name), '');
-  await cache.replace('key', holding('first'));
-  const { path, release } = await cache.lease('key', oneMiB);
-  await cache.replace('key', holding('second'));
-  expect(readdirSync(path)).toEqual(['first']);
-  await release();
-  await cache.replace('key', holding('third'));
-  expect([readdirSync(path), readdirSync(join(root, 'scratch'))]).toEqual([['third'], []]);
-  expect([cache.has('key'), cache.has('other')]).toEqual([true, false]);
+  expect([cache.has('new'), cache.has('old')]).toEqual([true, false]);
 });

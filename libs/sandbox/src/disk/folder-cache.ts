@@ -93,21 +93,6 @@ export class FolderCache {
     return this.entries.has(hash('sha256', key));
   }
 
-  /** Builds the folder anew. While the old one is leased, that stays and the new one is dropped. */
-  async replace(key: string, build: (folder: string) => Promise<void>): Promise<void> {
-    const name = hash('sha256', key);
-    const [built, doomed] = [join(this.scratch, randomUUID()), join(this.scratch, randomUUID())];
-    await this.fill(built, build);
-    const bytes = await usedBytes([built]);
-    const known = this.entries.get(name);
-    if (known?.users) return removeTree(built);
-    if (known) renameSync(join(this.root, name), doomed);
-    renameSync(built, join(this.root, name));
-    this.entries.delete(name);
-    this.entries.set(name, { ready: Promise.resolve(), bytes, users: 0 });
-    await Promise.all([removeTree(doomed), this.trim()]);
-  }
-
   private async fill(path: string, build: (folder: string) => Promise<void>): Promise<void> {
     const folder = join(this.scratch, randomUUID());
     await mkdir(folder);

@@ -1,125 +1,110 @@
+import { hash } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { shellQuote } from '@countersign/local/run';
-import { Inconclusive } from '@countersign/proof/inconclusive';
 import { git } from '@countersign/repo/git/git';
-import type { Tree } from '@countersign/repo/git/trees';
-import { isWithin } from '@countersign/repo/paths/is-within';
-import { toolRoleOf } from '@countersign/repo/paths/names';
-import { partsOf } from '@countersign/sandbox/disk/confined-files';
-import { HOME, type Sandbox, WORKSPACE } from '@countersign/sandbox/sandbox';
+import type { Lease } from '@countersign/sandbox/disk/folder-cache';
 import { makeOwned } from '@countersign/sandbox/user';
 import type { CleanContext } from '../clean-context';
-import { cleanLog } from '../steps/log';
 import type { Source } from '../workspace/mirrors';
 import { FRESH_MS } from '../workspace/setups';
+import type { CacheKind } from './cache-kinds';
 
-/** Go finds what it has built by the hash of all that went in, so no entry of its cache is ever stale. */
-const GO_CACHE = '~/.cache/go-build';
-const KEPT = '/countersign/cache';
-/** The files of the base that wrote a cache. */
-const LISTING = 'base.json';
-const COPY_SECONDS = 600;
-const MOST_ANCESTORS = 200;
-/** Older than any file of a checkout, even one that a cached set-up gave. */
-const AGE_SECONDS = (2 * FRESH_MS) / 1000;
-
-const insideOf = (path: string): string =>
-  path.startsWith('~/') ? `${HOME}/${partsOf(path.slice(2)).join('/')}` : `${WORKSPACE}/${partsOf(path).join('/')}`;
-
-/**
- * Whether what was built from `then` can do no harm among the files of `now`. A build tool makes anew what is older
- * than its sources, but it does not remove what it made from a file that is gone, or by a rule that has changed.
- */
-export function fits(then: Tree, now: Tree, caches: string[]): boolean {
-  const mustStay = (path: string): boolean =>
-    (toolRoleOf(path) ?? 'ci') !== 'ci' || caches.some((cache) => isWithin(`${WORKSPACE}/${path}`, insideOf(cache)));
-  const changed = [...now].filter(([path, { id }]) => then.get(path)?.id !== id);
-  return [...then.keys()].every((path) => now.has(path)) && !changed.some(([path]) => mustStay(path));
+/** How a cache came to be. */
+export interface Origin {
+  /** The kinds for which it has a layer. */
+  kinds: string[];
+  /** The trees whose code had a hand in it. */
+  writers: string[];
+  /** The last writer's files with their ids, the result of its set-up, and when its checkout had been made. */
+  files: [path: string, id: string][];
+  setup?: string;
+  openedAt: number;
+  /** By a step's command, the files that had been read after it. It is kept only beside named caches. */
+  reads: [command: string, paths: string[]][];
 }
 
-/** The build caches of one claim's checkouts. Folders are copied in the sandbox, where no link leads anywhere else. */
-export class BuildCaches {
-  private readonly paths: string[];
-  private readonly savedAfter = new Set<string>();
+export interface Cache extends Origin, Pick<Lease, 'release'> {
+  layerOf(kind: string): string;
+}
 
-  /** Only claims whose `inputs` are the same share caches, and one base's serve none but its descendants. */
+const [ORIGIN, LAYERS] = ['origin.json', 'layers'];
+const MOST_ANCESTORS = 200;
+/** A cache that is in use cannot change, so each that a tree writes has a number of its own. */
+const NEWEST_FIRST = [7, 6, 5, 4, 3, 2, 1, 0];
+
+class NothingKept extends Error {}
+
+/** The build caches that one claim may use and write. Only claims whose `inputs` are the same share any. */
+export class BuildCaches {
+  readonly week = Math.floor(Date.now() / FRESH_MS);
+  /** A named cache has kept a run of this claim from reading its files. */
+  distrustsNamed = false;
+  private readonly scope: string;
+  private readonly added = new Set<string>();
+  private ancestors?: Promise<string[]>;
+
   constructor(
     private readonly context: CleanContext,
     private readonly source: Source,
-    private readonly base: { commit: string; files: Tree },
-    private readonly inputs: unknown,
-    private readonly signal: AbortSignal,
+    private readonly base: string,
+    readonly kinds: CacheKind[],
+    inputs: unknown,
   ) {
-    const hasGo = [...base.files.keys()].some((path) => /(^|\/)go\.mod$/.test(path));
-    this.paths = [...new Set([...(source.repository.caches ?? []), ...(hasGo ? [GO_CACHE] : [])])];
+    const { caches } = source.repository;
+    this.scope = hash('sha256', JSON.stringify([inputs, caches, context.sandbox.toolchains.env, this.week]));
   }
 
-  async restore(checkout: Sandbox, files: Tree): Promise<void> {
-    if (this.paths.length === 0) return;
-    const { context, source } = this;
-    const args = ['rev-list', '--first-parent', `--max-count=${MOST_ANCESTORS}`, this.base.commit];
-    const commit = (await git(args, { cwd: source.mirror }))
-      .split('\n')
-      .find((id) => context.caches.has(this.keyOf(id)));
-    if (!commit) return;
-    const lease = await context.caches.lease(this.keyOf(commit), async () => {});
-    try {
-      const then: Tree = new Map(JSON.parse(await readFile(join(lease.path, LISTING), 'utf8')));
-      const isFit = fits(then, files, this.paths);
-      const script = this.eachPath((path, inside, kept) => {
-        const copy = `if [[ -d ${kept} ]] && mkdir -p ${inside}; then cp -au --reflink=auto ${kept}/. ${inside}; fi`;
-        // Go keeps the results of tests there too. This is how `go clean -testcache` voids them.
-        if (path === GO_CACHE) return `${copy}; [[ ! -d ${inside} ]] || date +%s%N >${inside}/testexpire.txt`;
-        return isFit ? copy : '';
-      });
-      await this.run(checkout, script, join(lease.path, 'files'), false);
-    } finally {
-      await lease.release();
+  /** The newest cache in which nothing but the base and its ancestors had a hand. It waits for one that is being written. */
+  async find(): Promise<Cache | undefined> {
+    if (this.kinds.length === 0) return undefined;
+    const args = ['rev-list', '--first-parent', '--no-commit-header', '--format=%T', `--max-count=${MOST_ANCESTORS}`];
+    this.ancestors ??= git([...args, this.base], { cwd: this.source.mirror }).then((text) => text.split('\n'));
+    const trees = new Set(await this.ancestors);
+    for (const tree of trees) {
+      for (const key of this.keysOf(tree).filter((each) => this.context.caches.has(each))) {
+        const cache = await this.lease(key, () => Promise.reject(new NothingKept()));
+        // A claim can arrive at an honest tree from a base that nobody has accepted.
+        if (cache?.writers.every((writer) => trees.has(writer))) return cache;
+        await cache?.release();
+      }
     }
+    return undefined;
   }
 
-  /** Keeps the caches of a checkout of the base, once after each step. A cache that cannot be kept only costs time. */
-  async save(checkout: Sandbox, step: string, openedAt: number): Promise<void> {
-    if (this.paths.length === 0 || this.savedAfter.has(step)) return;
-    this.savedAfter.add(step);
-    const aged = Math.floor(Date.now() / 1000 - AGE_SECONDS);
-    const script = this.eachPath((path, inside, kept) => {
-      const age = path === GO_CACHE ? '' : `find ${kept} -exec touch -h -d @${aged} {} +;`;
-      return `if [[ -d ${inside} ]]; then cp -a --reflink=auto ${inside}/. ${kept}; ${age} fi`;
+  /** Adds a cache of `tree`, once for each `command`, unless `fill` finds nothing to put in the folder of its layers. */
+  async add(
+    tree: string,
+    command: string,
+    fill: (folder: string) => Promise<Origin | undefined>,
+  ): Promise<Cache | undefined> {
+    if (this.kinds.length === 0 || this.added.has(tree + command)) return undefined;
+    this.added.add(tree + command);
+    const keys = this.keysOf(tree);
+    const newest = keys.findIndex((key) => this.context.caches.has(key));
+    const key = keys[(newest < 0 ? keys.length : newest) - 1];
+    if (key === undefined) return undefined;
+    return this.lease(key, async (folder) => {
+      const origin = await fill(makeOwned(folder, LAYERS));
+      if (!origin) throw new NothingKept();
+      await writeFile(join(folder, ORIGIN), JSON.stringify(origin));
     });
-    // Python and mypy take a file for unchanged while it has the same size and the same second of change.
-    if (this.source.repository.caches?.length) await sleep(Math.max(0, openedAt + 1000 - Date.now()));
-    await this.context.caches
-      .replace(this.keyOf(this.base.commit), async (folder) => {
-        await writeFile(join(folder, LISTING), JSON.stringify([...this.base.files]));
-        await this.run(checkout, script, makeOwned(folder, 'files'), true);
-      })
-      .catch(() => this.signal.throwIfAborted());
   }
 
-  private keyOf(commit: string): string {
-    const host = [this.context.sandbox.toolchains.env, Math.floor(Date.now() / FRESH_MS)];
-    return JSON.stringify([this.inputs, this.paths, host, commit]);
+  private keysOf(tree: string): string[] {
+    return NEWEST_FIRST.map((number) => `${this.scope} ${tree} ${number}`);
   }
 
-  private eachPath(line: (path: string, inside: string, kept: string) => string): string {
-    const lines = this.paths.map((path, at) => line(path, shellQuote(insideOf(path)), `${KEPT}/${at}`));
-    return ['set -e; PATH=/usr/bin:/bin', ...lines].join('\n');
-  }
-
-  private async run(checkout: Sandbox, command: string, source: string, writable: boolean): Promise<void> {
-    const mounts = [{ source, target: KEPT, writable }];
-    const { exitCode, stderr } = await checkout.run({
-      command,
-      mounts,
-      timeoutSeconds: COPY_SECONDS,
-      signal: this.signal,
-    });
-    if (exitCode !== 0)
-      throw new Inconclusive(
-        `The repository's caches could not be copied (exit code ${exitCode}). ${cleanLog(stderr, [], 1000)}`,
-      );
+  private async lease(key: string, build: (folder: string) => Promise<void>): Promise<Cache | undefined> {
+    let lease: Lease | undefined;
+    try {
+      const { path, release } = (lease = await this.context.caches.lease(key, build));
+      const origin = JSON.parse(await readFile(join(path, ORIGIN), 'utf8')) as Origin;
+      return { ...origin, release, layerOf: (kind) => join(path, LAYERS, kind) };
+    } catch (error) {
+      await lease?.release();
+      // A crash of the machine may have cut the file short.
+      if (error instanceof NothingKept || error instanceof SyntaxError) return undefined;
+      throw error;
+    }
   }
 }

@@ -2,12 +2,13 @@ import { type Brief, type ReadyStep, sharesCheckout, stepsBefore } from '@counte
 import { Inconclusive } from '@countersign/proof/inconclusive';
 import type { RunOptions } from '@countersign/proof/runs';
 import type { Version } from '@countersign/proof/versions/version';
-import type { Tree } from '@countersign/repo/git/trees';
 import { writeInside } from '@countersign/sandbox/disk/confined-files';
 import { SANDBOX_ID } from '@countersign/sandbox/user';
 import type { CleanContext } from '../clean-context';
 import type { Execution, StepPlace } from '../steps/steps';
 import type { Checkout } from '../workspace/checkouts';
+import type { Source } from '../workspace/mirrors';
+import { CheckoutCaches } from './checkout-caches';
 import type { ClaimEnvironment } from './claim-environment';
 import type { Launch } from './server';
 import { Services } from './services';
@@ -20,34 +21,51 @@ export type Furnished = Pick<StepPlace, 'secrets'> & { checkout: Checkout };
 
 const OUT_OF_REACH = "This step has the host's network, from which the repository's services cannot be reached.";
 
+/** How programs report the error with which overlayfs refuses to rename a folder of a layer. */
+const ACROSS_DEVICES = /\bEXDEV\b|cross-device link/i;
+
 /** Gives one checkout its repository's variables, lent files, caches and services. */
 export class CheckoutEnvironment {
   private services: Services<ReadyStep> | undefined;
-  private openedAt = 0;
-  /** Nothing has run here but the base's code, under steps that any claimant may see and that borrow nothing. */
-  private isPlainBase: boolean;
+  private caches: CheckoutCaches | undefined;
+  /** The checkout's tree, while nothing has run here but its code, under steps that any claimant may see and that borrow nothing. */
+  private plainTree: string | undefined;
+  private url = '';
+  /** What lies beneath this checkout has made a run go wrong. It goes without that when it is opened again. */
+  isUnfit = false;
 
   constructor(
     private readonly context: CleanContext,
     private readonly brief: Brief,
     private readonly claim: ClaimEnvironment,
-    { commit, overlays }: Version,
+    private readonly version: Version,
     private readonly signal: AbortSignal,
-  ) {
-    this.isPlainBase = commit === brief.change?.base.commit && overlays.length === 0;
-  }
+  ) {}
 
-  /** Comes after the set-up, which has the network and so must not see what is lent. */
-  async furnish(checkout: Checkout, files: Tree): Promise<Checkout> {
-    const { lent, caches, launches, secrets } = this.claim;
-    this.openedAt = Date.now();
+  /** Makes the checkout. What is lent comes after the set-up, which has the network and so must not see it. */
+  async open(source: Source): Promise<Checkout> {
+    const { context, claim, signal } = this;
+    const { commit, overlays } = this.version;
+    [this.url, this.isUnfit] = [source.repository.url, false];
+    this.plainTree = overlays.length === 0 ? source.whole(commit).parts[0]?.tree : undefined;
+    const files = await context.checkouts.files(source, commit, overlays);
+    const caches = (this.caches = await CheckoutCaches.find(claim.caches, files));
+    let checkout: Checkout | undefined;
+    const dispose = (): Promise<void> => caches.keeping.then(checkout?.dispose).finally(() => caches.release());
     try {
-      for (const [path, file] of lent.files) await writeInside(checkout.directory, path, file, SANDBOX_ID);
-      await caches.restore(checkout, files);
+      const layersFor = (setup?: string): string[] => caches.layersFor(setup);
+      checkout = await context.checkouts.create(source, commit, { overlays, layersFor, signal });
+      for (const [path, file] of claim.lent.files) await writeInside(checkout.directory, path, file, SANDBOX_ID);
     } catch (error) {
-      await checkout.dispose();
+      await dispose();
       throw error;
     }
+    caches.start();
+    return this.withServices({ ...checkout, dispose });
+  }
+
+  private withServices(checkout: Checkout): Checkout {
+    const { launches, secrets } = this.claim;
     if (launches.length === 0) return checkout;
     const all = launches.map((launch) => (launch.offers ? launch : { ...launch, ...this.additions(true) }));
     const options = { launches: all, secrets, signal: this.signal };
@@ -62,8 +80,9 @@ export class CheckoutEnvironment {
     { only, patch }: RunOptions,
     work: (place: Furnished) => Promise<Result>,
   ): Promise<Result> {
-    const { context, brief, claim, services, signal } = this;
-    this.isPlainBase &&= sharesCheckout(step) && !step.by_maker && !step.network && !step.env?.length && !patch;
+    const { context, brief, claim, caches, services, signal } = this;
+    await caches?.keeping;
+    if (!sharesCheckout(step) || step.by_maker || step.network || step.env?.length || patch) this.plainTree = undefined;
     const { env, path, mounts } = this.additions(!step.network);
     const placeUntil = (deaths: AbortSignal[] = []): Furnished => ({
       secrets: claim.secrets,
@@ -89,20 +108,30 @@ export class CheckoutEnvironment {
       ? services.during({ step, before, patch, runAgain }, (deaths) => work(placeUntil(deaths)))
       : work(placeUntil()));
     if (services && step.network) this.explainNetwork(result.execution);
-    const { timedOut, exceeded } = result.execution;
-    if (this.isPlainBase && !only && !timedOut && !exceeded)
-      await claim.caches.save(checkout, step.name, this.openedAt);
+    if (patch || result.execution.timedOut || result.execution.exceeded) return result;
+    await this.checkFit(checkout, step, result.execution, !only);
+    if (this.plainTree && !only && !this.isUnfit) caches?.keep(checkout, this.plainTree, step.command);
     return result;
+  }
+
+  private async checkFit(checkout: Checkout, step: ReadyStep, execution: Execution, isWhole: boolean): Promise<void> {
+    const { comparison, stdout, stderr } = execution;
+    if (checkout.isMounted && !comparison.passed && [stdout, stderr].some((text) => ACROSS_DEVICES.test(text))) {
+      this.context.checkouts.needCopies.add(this.url);
+      this.isUnfit = true;
+    }
+    if (await this.caches?.hidesFiles(checkout, step.command, isWhole))
+      this.isUnfit = this.claim.caches.distrustsNamed = true;
   }
 
   /** With the host's network, an address on localhost would be that of the worker's own database. */
   private additions(isServed: boolean): Required<Pick<Launch, 'env' | 'path' | 'mounts'>> {
-    const { launches, env } = this.claim;
+    const { launches, env, standIns } = this.claim;
     const offers = launches.flatMap((launch) => (isServed ? Object.entries(launch.offers ?? {}) : []));
     return {
       env: { ...Object.fromEntries(offers), ...env },
-      path: launches.flatMap(({ path = [] }) => path),
-      mounts: launches.flatMap(({ mounts = [] }) => mounts),
+      path: [...standIns.map(({ target }) => target), ...launches.flatMap(({ path = [] }) => path)],
+      mounts: [...standIns, ...launches.flatMap(({ mounts = [] }) => mounts)],
     };
   }
 

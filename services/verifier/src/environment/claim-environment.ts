@@ -2,9 +2,12 @@ import type { PresetService } from '@countersign/contracts/environment';
 import type { DispatchedRepository } from '@countersign/contracts/run';
 import { type Brief, type Change, needsCheckout, sharesCheckout } from '@countersign/proof/brief';
 import { failingEarly } from '@countersign/repo/shell/failing-early';
+import type { Mount } from '@countersign/sandbox/sandbox';
 import type { CleanContext } from '../clean-context';
 import type { Source } from '../workspace/mirrors';
 import { BuildCaches } from './build-caches';
+import { CCACHE, kindsFor } from './cache-kinds';
+import { ccacheFolder } from './ccache';
 import { Declared } from './declared';
 import { type LentFiles, readLentFiles, refuseRivals, secretsOf } from './lent-files';
 import { mysql } from './mysql';
@@ -22,6 +25,8 @@ export interface ClaimEnvironment {
   /** The presets come first, since a server that is given as a command may need them. */
   launches: Launch[];
   caches: BuildCaches;
+  /** Folders of programs that come before the worker's own. */
+  standIns: Mount[];
 }
 
 const PRESETS = { postgres, mysql, redis } satisfies Record<PresetService, unknown>;
@@ -63,16 +68,13 @@ export async function readEnvironment(
   const inputs = [url, setup, env, lent.digest, services];
   // Whoever writes a step could fill a cache with anything, so only tasks with the same steps share one.
   const writers = steps.filter((step) => needsCheckout(step) && sharesCheckout(step) && !step.by_maker);
+  const ccache = await ccacheFolder(context.sandbox);
+  const kinds = kindsFor([...base.keys()], { caches: repository.caches, setup, hasCcache: ccache !== undefined });
   return {
     ...{ inputs, env, lent },
     secrets: secretsOf(lent, layout.texts),
     launches: [...presets, ...commands],
-    caches: new BuildCaches(
-      context,
-      source,
-      { commit, files: base },
-      [inputs, writers.map((step) => step.command)],
-      signal,
-    ),
+    caches: new BuildCaches(context, source, commit, kinds, [inputs, writers.map((step) => step.command)]),
+    standIns: ccache && kinds.includes(CCACHE) ? [ccache] : [],
   };
 }

@@ -110,10 +110,9 @@ export class CheckoutRuns {
       commit: this.brief.dispatch.commit,
       signal,
       onDispose: () => disposed.abort(),
-      open: async () => {
+      open: () => {
         announce?.settingUp();
-        const tree = await files();
-        return environment.furnish(await context.checkouts.create(source, commit, { overlays, signal }), tree);
+        return environment.open(source);
       },
       files,
       environment,

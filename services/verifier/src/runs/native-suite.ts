@@ -99,7 +99,7 @@ export class NativeSuite {
       const declared = await readEnvironment(context, brief, source, signal);
       const environment = new CheckoutEnvironment(context, brief, declared, whole(change, 'base'), signal);
       const { files } = source.whole(commit);
-      const checkout = await environment.furnish(await context.checkouts.create(source, commit, { signal }), files);
+      const checkout = await environment.open(source);
       this.desk = { terms, source, files, checkout, environment, steps: brief.steps };
     } catch (error) {
       await source.release();

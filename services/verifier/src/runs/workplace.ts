@@ -62,6 +62,14 @@ export class Workplace {
 
   async run(step: ReadyStep, before: ReadyStep[], wishes: Wishes): Promise<Run> {
     if (wishes.patch) return this.runPatched(step, before, wishes, wishes.patch);
+    const run = await this.runAfter(step, before, wishes);
+    if (!this.options.environment?.isUnfit) return run;
+    this.checkout = this.checkout?.then((checkout) => checkout.dispose()).then(this.options.open);
+    for (const known of [this.spare, this.done, this.relaunches]) known.clear();
+    return this.run(step, before, wishes);
+  }
+
+  private async runAfter(step: ReadyStep, before: ReadyStep[], wishes: Wishes): Promise<Run> {
     for (const earlier of before.filter(({ name }) => !this.done.has(name))) {
       await this.runOnce(earlier, { without: wishes.without, spots: wishes.spots, onStart: wishes.onStart }).then(
         (run) => this.spare.set(earlier.name, run),

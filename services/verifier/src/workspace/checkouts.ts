@@ -23,6 +23,8 @@ export interface CheckoutOptions {
   overlays?: Overlay[];
   /** False leaves the repository's setup out. */
   setup?: boolean;
+  /** More layers to lie beneath the setup's, given a name for its result. */
+  layersFor?(setup: string | undefined): string[];
   signal?: AbortSignal;
 }
 
@@ -33,6 +35,9 @@ export interface Checkout extends Sandbox {
 }
 
 export class Checkouts {
+  /** The addresses of repositories whose commands rename a folder of a layer, which only a copy allows. */
+  readonly needCopies = new Set<string>();
+
   constructor(
     private readonly sandbox: SandboxHost,
     private readonly setups: Setups,
@@ -51,7 +56,7 @@ export class Checkouts {
    * works on the plain base, and Inconclusive otherwise.
    */
   async create(source: Source, commit: string, options: CheckoutOptions = {}): Promise<Checkout> {
-    const { overlays = [], setup = true, signal } = options;
+    const { overlays = [], setup = true, layersFor, signal } = options;
     signal?.throwIfAborted();
     const changes = resolveOverlays(commit, overlays, (from) => source.whole(from).files);
     const request = this.describe(source, commit, changes, signal);
@@ -66,7 +71,9 @@ export class Checkouts {
       await this.sandbox.handOver(place.directory);
       result = setup && source.repository.setup ? await this.setups.result(request, base) : undefined;
       const { path, layers = [] } = (result && (await applySetup(result.path, place, join(folder, 'setup-')))) ?? {};
-      checkout = await this.sandbox.openOn({ ...place, path }, layers, { afterwards }).catch(rethrowAsInconclusive);
+      const all = [...layers, ...(layersFor?.(result?.known.key) ?? [])];
+      const copy = this.needCopies.has(source.repository.url);
+      checkout = await this.sandbox.openOn({ ...place, path }, all, { copy, afterwards }).catch(rethrowAsInconclusive);
       if (result) await layAgain(result, request, changes, checkout.directory);
       return {
         ...forClaims(checkout),

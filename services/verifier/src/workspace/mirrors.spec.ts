@@ -115,13 +115,14 @@ describe('fetching a claim', () => {
   });
 });
 
-it('opens one commit with nothing to compare: the one that is given, or HEAD', async () => {
+it('opens one commit with nothing to compare: the one that is given, the followed tip, or HEAD', async () => {
   const [loose, head] = [await shop.commit({ a: 'loose' }), await shop.commit({ a: 'head' })];
-  const { repository } = shop.claim(head, { follow: 'main' });
-  for (const [given, commit] of [
-    [loose, loose],
-    [undefined, head],
+  for (const [given, follow, commit] of [
+    [loose, 'main', loose],
+    [undefined, 'main', await shop.git('rev-parse', 'main')],
+    [undefined, undefined, head],
   ]) {
+    const { repository } = shop.claim(head, { follow });
     const source = await context.mirrors.openAt(repository, given, new AbortController().signal);
     expect(source).toMatchObject({ base: commit, head: commit });
   }

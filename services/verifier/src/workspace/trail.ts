@@ -48,6 +48,11 @@ export class Trail {
     this.isProbed &&= isProbed;
   }
 
+  /** The tracked files that commands have read, where the disk shows that. */
+  async readSoFar(): Promise<Set<string> | undefined> {
+    return this.sight === 'none' ? undefined : (await this.watch.accesses()).read;
+  }
+
   /** `laid` are the files that the last step brought along. */
   async follow(laid: Record<string, string> = {}): Promise<Pick<Run, 'rewritten' | 'footprint'>> {
     const { read, changed, listed } = await this.watch.accesses();

@@ -16,6 +16,9 @@ export const REPORT_PLACES = `${OUT}/report-places`;
 /** With these variables nyc instruments nothing, which is most of what it costs. */
 export const WITHOUT_NYC = { NYC_CONFIG_OVERRIDE: '{"hookRequire":false}' };
 
+/** Where in the home folder Jest keeps its cache, and the file there which says that it may hold what goes stale. */
+export const [JEST_CACHE, UNFIT_TO_KEEP] = ['.cache/countersign/jest', 'unfit'];
+
 export interface RunSettings {
   /** The checkout. */
   root: string;

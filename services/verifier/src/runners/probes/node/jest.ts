@@ -2,6 +2,7 @@ import type { TestStatus } from '@countersign/proof/report';
 import { startRunner } from '../lineage';
 import { harmlessly, isOwn, observe, relative, settings, took } from '../run';
 import { startCoverage } from './coverage/watch';
+import { keepJestCache, noteTransformInput } from './jest-cache';
 import { withProbe } from './jest-file';
 import { afterLoading } from './loading';
 import { exitSoonIfFailed, hasBailed, noteFailure, shouldRun } from './narrowing';
@@ -23,9 +24,13 @@ interface FileResult {
   perfStats: { start: number; end: number; loadTestEnvironmentStart?: number };
 }
 
+interface Context {
+  config: { transform?: [pattern: string, transformer: string][] };
+}
+
 interface Scheduler {
   addReporter(reporter: object): void;
-  scheduleTests(tests: { path: string }[], ...rest: unknown[]): Promise<unknown>;
+  scheduleTests(tests: { path: string; context: Context }[], ...rest: unknown[]): Promise<unknown>;
   _bailIfNeeded(contexts: unknown, results: unknown, watcher: { setState(state: object): unknown }): Promise<void>;
   _globalConfig: object;
   _dispatcher: { _reporters: object[] };
@@ -65,6 +70,10 @@ function dropCoverage(scheduler: Scheduler): void {
 function watchScheduler(prototype: Scheduler): void {
   const { scheduleTests } = prototype;
   prototype.scheduleTests = function (tests, ...rest) {
+    harmlessly(() => {
+      for (const { config } of new Set(tests.map(({ context }) => context)))
+        for (const [, transformer] of config.transform ?? []) noteTransformInput(transformer);
+    });
     const finish = startRunner('Jest', { isolated: true });
     if (!finish) return scheduleTests.call(this, tests, ...rest);
     this.addReporter({ onTestResult });
@@ -92,6 +101,7 @@ function watchRequires(prototype: Resolver): void {
 
 /** Attaches to Jest's own modules as they load, so that it matters neither what starts Jest nor how it is configured. */
 export function watchJest(): void {
+  keepJestCache();
   afterLoading(/\/@jest\/core\/build\/(?:index|jest)\.js$/, ({ exports }) => {
     // The scheduler's class is not exported, but an idle instance leads to it.
     const idle = exports.createTestScheduler({ reporters: [] }, {}) as Promise<Scheduler>;
