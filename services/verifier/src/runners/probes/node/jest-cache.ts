@@ -10,10 +10,12 @@ const { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync }
 const KEPT = `/home/sandbox/${JEST_CACHE}`;
 const TRANSFORMING = /transformSource|loadTransformers/;
 
-/** Jest's keys cover a file's own text and its settings, so a transform that rests on another file could go stale. */
-export function noteTransformInput(file: string): void {
+const isTransforming = (): boolean => callSites().some((site) => TRANSFORMING.test(site.getFunctionName() ?? ''));
+
+/** A kept transform is found by its file's text and dropped with the settings, so one that rests on more could go stale. */
+export function noteTransformInput(file: string, isInput = (): boolean => true): void {
   const own = relative(path.resolve(file));
-  if (isOwn(own) && !toolRoleOf(own)) harmlessly(() => writeFileSync(`${KEPT}/${UNFIT_TO_KEEP}`, ''));
+  if (isOwn(own) && !toolRoleOf(own) && isInput()) writeFileSync(`${KEPT}/${UNFIT_TO_KEEP}`, '');
 }
 
 /** Jest's cache is in /tmp, which a command has to itself. The link fails if another Jest of this command came first. */
@@ -33,11 +35,9 @@ export function keepJestCache(): void {
       apply(original, self, args: unknown[]) {
         const [file] = args;
         if (typeof file === 'string' && !file.includes('/node_modules/'))
-          harmlessly(() => callSites().some(isTransforming) && noteTransformInput(file));
+          harmlessly(() => noteTransformInput(file, isTransforming));
         return Reflect.apply(original, self, args);
       },
     });
   });
 }
-
-const isTransforming = (site: NodeJS.CallSite): boolean => TRANSFORMING.test(site.getFunctionName() ?? '');
