@@ -52,6 +52,23 @@ it.each(['claude', 'codex', 'gemini', 'copilot', 'qwen', 'opencode', 'goose'] as
   },
 );
 
+// Copilot wants a person to approve this command, and Claude has its own file.
+it.each(['codex', 'gemini', 'qwen', 'opencode', 'goose'] as const)(
+  '%s is checked in a work tree that it makes',
+  async (name) => {
+    const desk = await makeDesk(stack, name);
+    await desk.init();
+    const commit = 'git -c user.name=Agent -c user.email=agent@example.com commit -qam Fix';
+    const work = `git worktree add --quiet -b side .side && cd .side && ${writeTotal('a + b')} && ${commit}`;
+    desk.follow(inTurn(CLIS[name].shell(work), { say: 'It adds.' }, passOn));
+    await desk.prompt('Fix the total');
+    expect(await desk.task()).toMatchObject({
+      status: 'verified',
+      claims: [{ result: { changed_files: ['total.js'] } }],
+    });
+  },
+);
+
 it('copilot makes one claim for a stop, though it also runs Claude’s hooks', async () => {
   const desk = await deskWithFalseStart('copilot');
   await desk.init('claude');
