@@ -234,6 +234,8 @@ it.concurrent.for([
     expect(objectsIn(join(tokens, '../snapshots/lfs'))).toHaveLength(1);
     await me.countersign('init', '--remove');
     expect(await storedBytes(repository.name)).toBe(0);
+    const { tasks } = await stack.admin.call('list_tasks', { repository: repository.name });
+    expect(tasks).toMatchObject([{ status: 'cancelled' }]);
   },
 );
 

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { existsSync, readdirSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Input } from '@countersign/contracts/operations';
@@ -42,6 +43,15 @@ export const senderOf = (projectFolder: string): string => keyOf(`${hostname()} 
 
 export const projectFile = (options: DataOptions, tree: WorkTree): string =>
   join(projectFolder(options, tree), 'project.json');
+
+/** Every repository that is set up with this data folder, but for the work tree's. */
+export function projectsIn(options: DataOptions, except?: WorkTree): Project[] {
+  const folder = join(dataFolder(options), 'projects');
+  return (existsSync(folder) ? readdirSync(folder) : [])
+    .map((name) => join(folder, name, 'project.json'))
+    .filter((file) => !except || file !== projectFile(options, except))
+    .flatMap((file) => readPrivateJson<Project>(file) ?? []);
+}
 
 /** An agent may have left the repository by the time it stops, but says in these where it started. */
 const STARTED_IN = ['CLAUDE_PROJECT_DIR', 'GEMINI_PROJECT_DIR', 'QWEN_PROJECT_DIR', 'COPILOT_PROJECT_DIR'];

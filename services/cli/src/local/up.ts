@@ -12,6 +12,7 @@ import { type Connection, connectionFile } from '@countersign/local/connection';
 import { defaultDataFolder } from '@countersign/local/folders';
 import { shellQuote } from '@countersign/local/run';
 import { startLocal } from '@countersign/local/start-local';
+import { projectsIn } from '../agents/project';
 import { serverEnvironment } from './server-environment';
 import { requireLinux, startInBackground } from './start-in-background';
 
@@ -97,8 +98,9 @@ export async function up({ port, background, detached, ...options }: UpOptions):
 export async function down({ data }: Pick<UpOptions, 'data'>): Promise<void> {
   requireLinux();
   const wasRunning = await stopServer(resolve(data));
-  console.log(
-    `${wasRunning ? 'Countersign has stopped, and its data is kept' : 'No server was running'}. ` +
+  console.log(wasRunning ? 'Countersign has stopped, and its data is kept.' : 'No server was running.');
+  if (projectsIn({ data }).some(({ local }) => local))
+    console.log(
       'Agents’ work is reported as unverified until you run `countersign up --background` or `countersign init`.',
-  );
+    );
 }
