@@ -1,4 +1,5 @@
 import type { Run } from '@countersign/proof/runs';
+import { descendsFrom } from '../workspace/descent';
 import type { Source } from '../workspace/mirrors';
 import type { BaseRuns } from './base-runs';
 
@@ -31,7 +32,7 @@ export class TrustedRuns {
   recall(keys: string[], isPrivate: boolean): Promise<Run | undefined> {
     return this.runs.recall(keys, isPrivate, async (run: Traced): Promise<Traced | undefined> => {
       const { base, bundled } = run.origin ?? {};
-      if (base && (await this.descendsFrom(base))) return run;
+      if (base && (await descendsFrom(this.source, this.own.base, base))) return run;
       return bundled && this.own.bundled ? { ...run, origin: { bundled } } : undefined;
     });
   }
@@ -39,12 +40,5 @@ export class TrustedRuns {
   remember(key: string, run: Traced, isPrivate: boolean): void {
     const traced: Traced = { ...run, origin: run.origin && !run.origin.base ? run.origin : this.own };
     this.runs.remember(key, traced, isPrivate);
-  }
-
-  /** Git fails for a commit that the mirror lacks, and no ancestor is one. */
-  private async descendsFrom(commit: string): Promise<boolean> {
-    const { base } = this.own;
-    const mirror = this.source.whole(base).parts[0]?.mirror;
-    return commit === base || (await mirror?.mergeBase(commit, base).catch(() => undefined)) === commit;
   }
 }

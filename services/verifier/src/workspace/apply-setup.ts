@@ -9,7 +9,7 @@ import { HEAVY, LAYER } from './heavy-folders';
 
 /** Where a setup puts a tool that the worker lacks. */
 export const OWN_PROGRAMS = `${HOME}/.local/bin`;
-const VENVS = ['.venv', 'venv'];
+export const VENVS = ['.venv', 'venv'];
 /** What a claim commits under these names gives way to the setup's, so that all in them was installed. */
 export const INSTALLED = ['node_modules', ...VENVS];
 

@@ -6,39 +6,58 @@ import { type Difference, differences } from '@countersign/repo/paths/difference
 import { toolRoleOf } from '@countersign/repo/paths/names';
 import { decodeText } from '@countersign/repo/text';
 import type { FolderCache } from '@countersign/sandbox/disk/folder-cache';
+import { descendsFrom } from './descent';
+import type { Source } from './mirrors';
 import { type Entry, readContents } from './overlays';
 import { splitVersions } from './own-versions';
 import { givenFiles, type SetupInputs, type SetupRequest } from './setup-inputs';
+import { keepsPackages } from './setup-seeds';
 
 /** What a setup was given, or would be. */
 export interface Given {
   files: Map<string, Pick<Entry, 'mode' | 'id' | 'bytes'>>;
   /** That of the commit. */
   digest: string;
+  /** Absent if there were overlays. */
+  commit?: string;
   /** The claim for which it was asked. */
-  head: string;
-  /** No claim that is still to be judged had a hand in it. */
-  isBase: boolean;
+  claim: Pick<Source, 'base' | 'head' | 'bundled'>;
 }
 
 /** A result that is, or was, in the cache under `key`. */
 export interface KnownSetup extends Given, SetupInputs {
   key: string;
   startedAt: number;
+  /** It started from what a result that its claim's base answers for had fetched. */
+  isSeeded: boolean;
+}
+
+/** A request, with what it and its plain base give the setup. */
+export interface Asked {
+  request: SetupRequest;
+  given: Given;
+  base(): Given;
 }
 
 const MOST_KNOWN = 16;
 
 export function givenBy(request: SetupRequest): Given {
   const { source, whole, files } = request;
-  const isBase = whole.digest === source.whole(source.base).digest && differences(whole.files, files).length === 0;
+  const { base, head, bundled } = source;
+  const commit = differences(whole.files, files).length === 0 ? whole.parts[0]?.commit : undefined;
   const entries = [...givenFiles(request)].map(([path, { mode, id, bytes }]) => [path, { mode, id, bytes }] as const);
-  return { files: new Map(entries), digest: whole.digest, head: source.head, isBase };
+  return { files: new Map(entries), digest: whole.digest, commit, claim: { base, head, bundled } };
 }
 
-/** Whether `user` has nothing to fear from whoever chose the files of `made`. A base's runs serve other claims too. */
-export const isTrusted = (made: Given, user: Given): boolean =>
-  made.isBase || (made.head === user.head && !user.isBase);
+export const isBase = ({ commit, claim }: Given): boolean => commit === claim.base;
+
+/** Whether `made` is the base of `user`, or a version of its claim. A base's runs serve other claims too. */
+export const isOwn = (made: Given, user: Given): boolean =>
+  made.claim.base === user.claim.base && (isBase(made) || (made.claim.head === user.claim.head && !isBase(user)));
+
+/** Whether a claim has nothing to fear from the base of another. The snapshots of a hook do not descend from each other. */
+const acceptsBaseOf = async ({ claim }: Given, { source }: SetupRequest): Promise<boolean> =>
+  (claim.bundled && source.bundled) || descendsFrom(source, source.base, claim.base);
 
 /** Whether a setup could have noticed this difference without leaving a trace. */
 const isUntraceable = ({ files, footprint }: KnownSetup, other: Given, { path, kind, folder }: Difference): boolean =>
@@ -46,6 +65,9 @@ const isUntraceable = ({ files, footprint }: KnownSetup, other: Given, { path, k
   (footprint.listed.has(folder) &&
     !footprint.read.has(path) &&
     files.get(path)?.bytes !== other.files.get(path)?.bytes);
+
+const affectsMost = ({ path, kind, folder }: Difference): boolean =>
+  toolRoleOf(path) === 'dependencies' || (kind !== 'text' && folder === '.');
 
 /** The results of one setup on one host, newest first. Their list outlives the worker, in a folder of the same cache. */
 export class KnownSetups {
@@ -76,7 +98,7 @@ export class KnownSetups {
   async add(made: KnownSetup): Promise<void> {
     const kept = [made, ...this.all.filter(({ key }) => this.cache.has(key))];
     // A setup that builds has a result for each version of each claim, which must not push out the base's.
-    const base = kept.find(({ isBase }) => isBase);
+    const base = kept.find(isBase);
     const before = this.all;
     this.all = kept.filter((each, at) => at < MOST_KNOWN || each === base);
     this.added++;
@@ -84,18 +106,30 @@ export class KnownSetups {
     await this.save(made, dropped);
   }
 
-  /** The result that `request` would get by itself, if it is still in the cache. */
-  async find(request: SetupRequest, given: Given, base: () => Given): Promise<KnownSetup | undefined> {
+  /** The result that the request would get by itself, if it is still in the cache. */
+  async find(asked: Asked): Promise<KnownSetup | undefined> {
+    const { request, given, base } = asked;
     for (const known of this.all.filter(({ key }) => this.cache.has(key))) {
       const found = differences(known.files, given.files);
-      if (!(await fits(known, request, found))) continue;
-      if (known.isBase) return known;
-      // The result of a claim that has since been built upon is as good as a base's.
-      const foreign = differences(known.files, base().files).filter((each) => isUntraceable(known, base(), each));
-      if (foreign.length === 0) await this.save(Object.assign(known, { isBase: true }));
-      const paths = new Set(foreign.map(({ path }) => path));
-      const isSwayed = found.some((each) => paths.has(each.path) && isUntraceable(known, given, each));
-      if (!isSwayed || isTrusted(known, given)) return known;
+      if (!(await fits(known, request, found)) || (known.isSeeded && !(await acceptsBaseOf(known, request)))) continue;
+      if (isOwn(known, given) || (await this.isAccepted(known, asked))) return known;
+      const foreign = new Set(differences(known.files, base().files).map(({ path }) => path));
+      if (!found.some((each) => foreign.has(each.path) && isUntraceable(known, given, each))) return known;
+    }
+    return undefined;
+  }
+
+  /** An accepted result for the same dependencies, from whose downloads the request may start. */
+  async seedFor(asked: Asked): Promise<{ known: KnownSetup; withVenvs: boolean } | undefined> {
+    const { request, given } = asked;
+    for (const known of this.all.filter(({ key }) => this.cache.has(key))) {
+      const found = differences(known.files, given.files).filter((each) => affectsSetup(known.footprint, each));
+      // What was made from a file that is gone would stay.
+      if (found.some(({ path }) => known.footprint.read.has(path) && !given.files.has(path))) continue;
+      const ofTools = found.filter(({ path }) => ['build', 'dependencies'].includes(toolRoleOf(path) ?? ''));
+      if (!(await differInVersions(known, request, ofTools))) continue;
+      if ((!known.isSeeded || (await acceptsBaseOf(known, request))) && (await this.isAccepted(known, asked)))
+        return { known, withVenvs: keepsPackages(known, found) };
     }
     return undefined;
   }
@@ -105,8 +139,18 @@ export class KnownSetups {
     const [last] = this.all;
     if (last?.footprint.history && one.digest !== other.digest) return false;
     return !differences(one.files, other.files).some((each) =>
-      last ? affectsSetup(last.footprint, each) : toolRoleOf(each.path) === 'dependencies',
+      last ? affectsSetup(last.footprint, each) : affectsMost(each),
     );
+  }
+
+  /** Whether it was made of the request's base or of a commit before that. A claim's becomes so once it is built upon. */
+  private async isAccepted(known: KnownSetup, { request, base }: Asked): Promise<boolean> {
+    const { source } = request;
+    if (isBase(known)) return acceptsBaseOf(known, request);
+    if (differences(known.files, base().files).length > 0)
+      return known.commit !== undefined && descendsFrom(source, source.base, known.commit);
+    await this.save(Object.assign(known, { commit: source.base, claim: base().claim }));
+    return true;
   }
 
   /** One that cannot be written down only costs time after a restart. */
@@ -123,13 +167,22 @@ export class KnownSetups {
   }
 }
 
-async function fits(known: KnownSetup, { source, whole, files }: SetupRequest, found: Difference[]): Promise<boolean> {
+async function fits(known: KnownSetup, request: SetupRequest, found: Difference[]): Promise<boolean> {
   const { footprint, bumpable } = known;
-  if (footprint.history) return known.digest === whole.digest && found.length === 0;
+  if (footprint.history) return known.digest === request.whole.digest && found.length === 0;
   const affecting = found.filter((each) => affectsSetup(footprint, each));
-  if (!affecting.every(({ path, kind }) => kind === 'text' && bumpable.has(path))) return false;
-  const contents = await readContents(source.mirror, new Map(affecting.map(({ path }) => [path, files.get(path)])));
+  return affecting.every(({ path }) => bumpable.has(path)) && differInVersions(known, request, affecting);
+}
+
+/** Whether these are all manifests in which nothing differs but the project's own version. */
+async function differInVersions(
+  { digests }: KnownSetup,
+  { source, files }: SetupRequest,
+  found: Difference[],
+): Promise<boolean> {
+  if (!found.every(({ path, kind }) => kind === 'text' && digests.has(path))) return false;
+  const contents = await readContents(source.mirror, new Map(found.map(({ path }) => [path, files.get(path)])));
   return [...contents].every(
-    ([path, { bytes }]) => splitVersions(path, decodeText(Buffer.from(bytes)))?.digest === bumpable.get(path),
+    ([path, { bytes }]) => splitVersions(path, decodeText(Buffer.from(bytes)))?.digest === digests.get(path),
   );
 }

@@ -36,6 +36,8 @@ export interface Source {
   /** All that a checkout of `base` or `head` holds. */
   whole(commit: string): WholeCommit;
   checkout: CheckoutFacts;
+  /** The commit came in a bundle, which only those who assign work can send. */
+  bundled?: boolean;
   release(): Promise<void>;
 }
 
@@ -90,6 +92,7 @@ export class Mirrors {
       }
       const submodules = [...wholes.values()].flatMap(({ parts }) => parts.slice(1).map(({ path }) => path));
       return {
+        bundled: claim.bundles !== undefined,
         ...{ repository, mirror: opened.mirror.directory, base, head, tree: await opened.mirror.treeOf(head), release },
         whole: (id) => wholes.get(id) as WholeCommit,
         checkout: { submodules: [...new Set(submodules)], absent: assembly.absent, holds: assembly.holds },

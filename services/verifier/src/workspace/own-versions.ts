@@ -13,6 +13,8 @@ interface Versioned {
   like: string;
   /** The tables in it whose `version` is the project's own. */
   own(table: Table): unknown[];
+  /** Its installers write the version into what they install. */
+  isInstalled?: boolean;
 }
 
 const npmLock: Versioned = {
@@ -23,12 +25,20 @@ const npmLock: Versioned = {
   ],
 };
 
+const isOfWorkspace = (locked: unknown): unknown =>
+  valueAt(locked, 'source.editable') ?? valueAt(locked, 'source.virtual');
+
 const VERSIONED = new Map<string, Versioned>([
   ['package.json', { like: 'package.json', own: (manifest) => [manifest] }],
   ['package-lock.json', npmLock],
   ['npm-shrinkwrap.json', npmLock],
   ['Cargo.toml', { like: 'Cargo.toml', own: (it) => [it.package, valueAt(it, 'workspace.package')] }],
   ['Cargo.lock', { like: 'Cargo.toml', own: (it) => [it.package].flat().filter((each) => !valueAt(each, 'source')) }],
+  [
+    'pyproject.toml',
+    { like: 'pyproject.toml', own: (it) => [it.project, valueAt(it, 'tool.poetry')], isInstalled: true },
+  ],
+  ['uv.lock', { like: 'pyproject.toml', own: (it) => [it.package].flat().filter(isOfWorkspace), isInstalled: true }],
 ]);
 
 /** A version of another shape may be one that the installer refuses. */
@@ -85,28 +95,34 @@ const rangedIn = (path: string, manifest: Table): string[] =>
     .flatMap((key) => Object.entries(manifest[key] ?? {}))
     .flatMap(([name, range]) => (ANY_VERSION.test(String(range)) ? [] : [name]));
 
-/**
- * The manifests that a setup `read` in `directory` and whose versions cannot have shaped its result, with the digest
- * of the rest of each. It ran no code, nothing that it made holds the version, and no package asks for a range of it.
- */
-export async function bumpableAmong(
+export interface OwnVersions {
+  /** For each manifest that a setup read and left as it was, the digest of all but its own versions. */
+  digests: Map<string, string>;
+  /** Those of them whose versions cannot have shaped its result. */
+  bumpable: Set<string>;
+}
+
+/** A version is taken to be unused if the setup ran no code, made nothing that holds it, and no package asks for a range of it. */
+export async function ownVersionsIn(
   directory: string,
   read: string[],
   isGiven: (path: string) => boolean,
-): Promise<Map<string, string>> {
+): Promise<OwnVersions> {
   const splits: [path: string, split: Split][] = [];
   for (const path of read.filter((each) => VERSIONED.has(posix.basename(each)))) {
     const split = splitVersions(path, await readInside(directory, path));
     if (split) splits.push([path, split]);
   }
   const programs = new Set(splits.flatMap(([path, { rest }]) => programsOf(path, rest)));
-  if (splits.length === 0 || read.some((path) => isCode(path) && !programs.has(path))) return new Map();
-  const made = await madeIn(directory, isGiven).catch(() => undefined);
+  const ranCode = read.some((path) => isCode(path) && !programs.has(path));
+  const made = splits.length === 0 || ranCode ? undefined : await madeIn(directory, isGiven).catch(() => undefined);
   const ranged = new Set<unknown>(splits.flatMap(([path, { rest }]) => rangedIn(path, rest)));
-  return new Map(
-    splits
-      .filter(([path, { rest }]) => isGiven(path) && !ranged.has(rest.name))
-      .filter(([, { versions }]) => made && !versions.some((version) => made.includes(version)))
-      .map(([path, { digest }]) => [path, digest]),
-  );
+  const given = splits.filter(([path]) => isGiven(path));
+  const unused = given
+    .filter(([path, { rest }]) => !VERSIONED.get(posix.basename(path))?.isInstalled && !ranged.has(rest.name))
+    .filter(([, { versions }]) => made && !versions.some((version) => made.includes(version)));
+  return {
+    digests: new Map(given.map(([path, { digest }]) => [path, digest])),
+    bumpable: new Set(unused.map(([path]) => path)),
+  };
 }

@@ -10,7 +10,7 @@ import { INSTALLED } from './apply-setup';
 import { mentionsOf } from './file-mentions';
 import type { Source } from './mirrors';
 import type { Entry } from './overlays';
-import { bumpableAmong } from './own-versions';
+import { type OwnVersions, ownVersionsIn } from './own-versions';
 import { gitFoldersOf, type WholeCommit } from './whole-commit';
 
 export interface SetupRequest {
@@ -25,12 +25,10 @@ export interface SetupRequest {
 }
 
 /** What one run of a setup depended on. */
-export interface SetupInputs {
+export interface SetupInputs extends OwnVersions {
   footprint: SetupFootprint;
   /** The tracked files that it did not leave as they were. */
   changed: string[];
-  /** The manifests whose own version did not get into its result, each with a digest of the rest of it. */
-  bumpable: Map<string, string>;
 }
 
 /** What is committed under the names of installed folders is taken away first. */
@@ -105,5 +103,5 @@ export async function watchSetup(
 
   const rewritten = new Set(changed);
   const isGiven = (path: string): boolean => files.has(path) && !rewritten.has(path);
-  return { footprint, changed, bumpable: await bumpableAmong(directory, [...footprint.read], isGiven) };
+  return { footprint, changed, ...(await ownVersionsIn(directory, [...footprint.read], isGiven)) };
 }

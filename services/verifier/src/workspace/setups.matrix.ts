@@ -94,6 +94,36 @@ describe('a set-up runs again', () => {
   });
 });
 
+describe('a set-up that runs again', () => {
+  const project = (version: string, more = '') => ({ 'pyproject.toml': `[project]\nversion = "${version}"\n${more}` });
+  const fetch = 'mkdir -p .venv ~/.m2/repository $npm_config_cache';
+  const count =
+    'cat README src | tee -a .venv/runs ~/.m2/repository/runs >> $npm_config_cache/runs; cp $npm_config_cache/runs out';
+  let shop: TestRepository;
+  beforeAll(
+    async () => void (shop = await context.repository({ ...project('1.0.0'), README: '', src: 'a', other: 'a' })),
+  );
+
+  it("starts from its base's downloads while the dependencies are the same, and never from another claim's", async () => {
+    const runs = async (change: Files) =>
+      (await setUp(shop, `cat pyproject.toml; ${fetch}; ${count}`, change, 'cat out .venv/runs ~/.m2/*/runs')).output;
+    expect(await runs({ other: 'b' })).toBe('aaa');
+    expect(await runs({ README: 'b' })).toBe('aba'.repeat(3));
+    expect(await runs({ README: 'c', ...project('1.1.0') })).toBe('aca'.repeat(3));
+    // Any other file that it reads may be a list of packages.
+    expect(await runs({ src: 'e' })).toBe('aeeae');
+    expect(await runs({ src: 'd', ...project('1.0.0', 'dependencies = []') })).toBe('ddd');
+  });
+
+  it.each([
+    ['passes over its work', '[ -d .venv ] || { mkdir .venv; cp README .venv; }'],
+    ['fails', 'mkdir .venv; cp README .venv'],
+  ])('starts from nothing if it %s for what it finds', async (_title, setup) => {
+    await setUp(shop, setup, { other: 'b' });
+    expect((await setUp(shop, setup, { README: 'b' }, 'cat .venv/README')).output).toBe('b');
+  });
+});
+
 it('knows its results after a restart', async () => {
   const shop = await makeRepository(await mkdtemp(join(data, 'shop')), { a: 'old', b: 'old' });
   const first = await setUp(shop, 'cat a', { b: 'new' });

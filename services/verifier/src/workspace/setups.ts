@@ -4,8 +4,9 @@ import { isAbsolute } from 'node:path';
 import { excerpt } from '@countersign/contracts/excerpt';
 import { removeInside } from '@countersign/sandbox/disk/confined-files';
 import type { FolderCache, Lease } from '@countersign/sandbox/disk/folder-cache';
+import type { SetupFootprint } from '@countersign/proof/footprint';
 import { Inconclusive, MissingTool } from '@countersign/proof/inconclusive';
-import type { Place } from '@countersign/sandbox/sandbox';
+import type { Mount, Place } from '@countersign/sandbox/sandbox';
 import type { SandboxHost } from '@countersign/sandbox/sandbox-host';
 import { failingEarly } from '@countersign/repo/shell/failing-early';
 import { LRUCache } from 'lru-cache';
@@ -20,9 +21,10 @@ import { QUIET_TOOLS } from '../steps/tool-settings';
 import type { Sight } from './access-watch';
 import { INSTALLED, OWN_PROGRAMS } from './apply-setup';
 import { setHeavyFoldersAside } from './heavy-folders';
-import { type Given, givenBy, isTrusted, type KnownSetup, KnownSetups } from './known-setups';
+import { type Asked, type Given, givenBy, isBase, isOwn, type KnownSetup, KnownSetups } from './known-setups';
 import { forClaims } from './sandbox-faults';
 import { putOnBranch, type SetupRequest, watchSetup } from './setup-inputs';
+import { DOWNLOAD_CACHES, downloadsOf, sow } from './setup-seeds';
 
 /** The setup ran and failed, and not for want of a tool, a registry or disk space. */
 export class SetupFailed extends Inconclusive {
@@ -58,8 +60,11 @@ const SETUP_SECONDS = 30 * 60;
 /** Dependencies are installed anew now and then, so that unpinned ones and upgraded toolchains are noticed. */
 export const FRESH_MS = 7 * 24 * 3600_000;
 
-/** Download caches that the installed result makes needless are kept out of it. */
-const NO_DOWNLOAD_CACHES = { npm_config_cache: '/tmp/npm', PIP_NO_CACHE_DIR: '1', UV_CACHE_DIR: '/tmp/uv' };
+/** A run that started from a seed did not read all that the seed's had, so something may have been left as it was. */
+class CutShort extends Error {}
+
+const usedAsMuch = (now: SetupFootprint, then: SetupFootprint): boolean =>
+  (now.history || !then.history) && [...then.read].every((path) => now.read.has(path));
 
 /** Runs each repository's `setup` once for each state of the files that it reads, and keeps the result. */
 export class Setups {
@@ -77,7 +82,7 @@ export class Setups {
     private readonly sight: Sight,
   ) {
     const passed = setupVariables(settings);
-    this.env = { ...QUIET_TOOLS, ...NO_DOWNLOAD_CACHES, ...passed };
+    this.env = { ...QUIET_TOOLS, ...DOWNLOAD_CACHES, ...passed };
     this.secrets = settings.setupEnv.flatMap((name) => passed[name] ?? []);
     this.mirrors = mirrorSettings({ ...settings.environment, MAVEN_MIRROR_URL: passed.MAVEN_MIRROR_URL });
     this.network = new SetupNetwork(sandbox, guard, passed, this.mirrors);
@@ -89,13 +94,15 @@ export class Setups {
     const given = givenBy(request);
     let ofBase: Given | undefined;
     const givenBase = (): Given => (ofBase ??= givenBy(base()));
-    for (let hasAskedBase = given.isBase; ;) {
+    const asked = { request, given, base: givenBase };
+    for (let hasAskedBase = isBase(given); ;) {
       const count = scope.known.added;
-      const known = await scope.known.find(request, given, givenBase);
-      if (known && this.cache.has(known.key)) return { ...(await this.cache.lease(known.key, async () => {})), known };
+      const known = await scope.known.find(asked);
+      const lease = known && this.leaseOf(known);
+      if (lease) return lease;
       if (count !== scope.known.added) continue;
 
-      const serves = (other: Given): boolean => isTrusted(other, given) && scope.known.mayServe(other, given);
+      const serves = (other: Given): boolean => isOwn(other, given) && scope.known.mayServe(other, given);
       const pending = [...scope.pending].find((each) => serves(each.given));
       if (pending) await pending.done;
       else if (hasAskedBase || scope.failedOn === givenBase().digest || !serves(givenBase())) break;
@@ -108,7 +115,7 @@ export class Setups {
         );
       }
     }
-    const made = this.make(request, given, scope);
+    const made = this.make(asked, scope);
     const pending: Pending = { given, done: made.catch(() => {}).finally(() => scope.pending.delete(pending)) };
     scope.pending.add(pending);
     return made;
@@ -125,34 +132,56 @@ export class Setups {
     return scope;
   }
 
-  private async make(request: SetupRequest, given: Given, scope: Scope): Promise<SetupResult> {
+  private leaseOf(known: KnownSetup): Promise<SetupResult> | undefined {
+    if (!this.cache.has(known.key)) return undefined;
+    return this.cache.lease(known.key, async () => {}).then((lease) => ({ ...lease, known }));
+  }
+
+  private async make(asked: Asked, scope: Scope): Promise<SetupResult> {
+    const found = await scope.known.seedFor(asked);
+    const seed = await (found && this.leaseOf(found.known));
+    try {
+      const result = await this.build(asked, seed, found?.withVenvs).catch((error: unknown) => {
+        // A setup may not expect to find its own work.
+        if (seed && (error instanceof SetupFailed || error instanceof CutShort)) return this.build(asked);
+        throw error;
+      });
+      await scope.known.add(result.known);
+      return result;
+    } catch (error) {
+      if (isBase(asked.given) && error instanceof Inconclusive) scope.failedOn = asked.given.digest;
+      throw error;
+    } finally {
+      await seed?.release();
+    }
+  }
+
+  private async build({ request, given }: Asked, seed?: SetupResult, withVenvs = false): Promise<SetupResult> {
     const { setup = '', env } = request.source.repository;
-    const key = randomUUID();
+    const [key, startedAt] = [randomUUID(), Date.now()];
     let known!: KnownSetup;
-    const build = async (folder: string): Promise<void> => {
+    const lease = await this.cache.lease(key, async (folder) => {
       const place = { ...this.sandbox.makePlace(folder), env, mounts: request.whole.mounts };
-      const startedAt = Date.now();
+      const downloads = downloadsOf(folder);
       await request.writeAll(place.directory);
       for (const name of INSTALLED) await removeInside(place.directory, name);
       await putOnBranch(request, place.directory);
       await this.sandbox.handOver(place.directory);
-      const run = async (): Promise<void> => this.run(await failingEarly(setup), place, request.signal);
-      known = { ...given, ...(await watchSetup(request, place.directory, this.sight, run)), key, startedAt };
+      if (seed) await sow(seed.path, folder, withVenvs && this.sight !== 'none');
+      const run = async (): Promise<void> => this.run(await failingEarly(setup), place, downloads, request.signal);
+      const inputs = await watchSetup(request, place.directory, this.sight, run);
+      if (seed && !usedAsMuch(inputs.footprint, seed.known.footprint)) throw new CutShort();
+      known = { ...given, ...inputs, key, startedAt, isSeeded: seed !== undefined };
       await setHeavyFoldersAside(folder, request.files.keys());
-    };
-    const lease = await this.cache.lease(key, build).catch((error: unknown) => {
-      if (given.isBase && error instanceof Inconclusive) scope.failedOn = given.digest;
-      throw error;
     });
-    await scope.known.add(known);
     return { ...lease, known };
   }
 
-  private async run(command: string, place: Place, signal?: AbortSignal): Promise<void> {
+  private async run(command: string, place: Place, downloads: Mount, signal?: AbortSignal): Promise<void> {
     const wheels = `${this.env.PIP_FIND_LINKS} ${this.env.UV_FIND_LINKS}`
       .split(/[ ,]/)
       .filter((path) => isAbsolute(path) && existsSync(path));
-    const mounts = wheels.map((path) => ({ source: path, target: path }));
+    const mounts = [downloads, ...wheels.map((path) => ({ source: path, target: path }))];
     const request = { command, env: this.env, mounts, timeoutSeconds: SETUP_SECONDS, signal };
     const opened = forClaims(this.sandbox.openAt({ ...place, path: { before: [OWN_PROGRAMS], after: [] } }));
     const result = await this.network.run(opened, request).finally(opened.dispose);
