@@ -18,9 +18,13 @@ vi.mock('node:dns/promises', () => ({
 }));
 vi.setConfig({ testTimeout: 120_000 });
 
-/** Node's fetch heeds no proxy variable, and curl does. Each prints the body, or why there was none. */
+/**
+ * Node's fetch heeds no proxy variable, and curl does. Each prints the body, or that there was none. In Node 20, a fetch
+ * whose connection is closed at once may never settle.
+ */
 const fetching = (url: string) =>
-  `node -e 'fetch("${url}").then((answer) => answer.text(), () => "none").then(console.log)'`;
+  `node -e 'let body = "none"; process.on("exit", () => console.log(body));
+    fetch("${url}").then(async (answer) => (body = await answer.text()), () => {})'`;
 const curling = (url: string, options = '') => `{ curl -sfL ${options} '${url}' || printf none; echo; }`;
 
 async function pool(variables: Record<string, string>, settings: Partial<PoolSettings> = {}) {
