@@ -41,7 +41,7 @@ const VERSIONED = new Map<string, Versioned>([
   ['uv.lock', { like: 'pyproject.toml', own: (it) => [it.package].flat().filter(isOfWorkspace), isInstalled: true }],
 ]);
 
-/** A version of another shape may be one that the installer refuses. */
+/** A version of another shape may be one that the installer refuses, which only running it shows. */
 const VERSION = /^\d+\.\d+\.\d+(?:[-+][\w.+-]+)?$/;
 const ANY_VERSION = /^(?:\*|workspace:[*^~])$/;
 const SEARCHED_BYTES = 4 * MiB;
@@ -62,7 +62,7 @@ export function splitVersions(path: string, text = ''): Split | undefined {
   if (!rest) return undefined;
   const versions: string[] = [];
   for (const own of kind.own(rest).filter(isTable)) {
-    if (typeof own.version !== 'string' || !VERSION.test(own.version)) continue;
+    if (typeof own.version !== 'string' || !(kind.isInstalled || VERSION.test(own.version))) continue;
     versions.push(own.version);
     own.version = '0.0.0';
   }

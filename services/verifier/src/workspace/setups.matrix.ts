@@ -109,7 +109,7 @@ describe('a set-up that runs again', () => {
       (await setUp(shop, `cat pyproject.toml; ${fetch}; ${count}`, change, 'cat out .venv/runs ~/.m2/*/runs')).output;
     expect(await runs({ other: 'b' })).toBe('aaa');
     expect(await runs({ README: 'b' })).toBe('aba'.repeat(3));
-    expect(await runs({ README: 'c', ...project('1.1.0') })).toBe('aca'.repeat(3));
+    expect(await runs({ README: 'c', ...project('1.1.dev0') })).toBe('aca'.repeat(3));
     // Any other file that it reads may be a list of packages.
     expect(await runs({ src: 'e' })).toBe('aeeae');
     expect(await runs({ src: 'd', ...project('1.0.0', 'dependencies = []') })).toBe('ddd');
