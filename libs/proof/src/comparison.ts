@@ -6,6 +6,8 @@ import type { Brief, Change, ReadyStep } from './brief';
 import { failingIn, testsWith } from './report';
 import { hasFailures, hasResults, hasTests, type Run, type RunOptions, type StepRuns } from './runs';
 import { guardedOuting } from './shortcuts/guarded-run';
+import { isWorthNarrowing } from './shortcuts/units';
+import { MOST_CHOSEN } from './tests/retries';
 import { type Version, whole } from './versions/version';
 import { Versions } from './versions/versions';
 
@@ -43,7 +45,9 @@ export function compare(brief: Brief, given: StepRuns): Comparison {
   }
   const [base, claim] = [whole(change, 'base'), whole(change, 'claim')];
   given.need(base, claim);
-  const runs = isUpsetByCoverage(given, base, claim) ? given.without('coverage') : undisturbed(given, base, claim);
+  const runs = isUpsetByCoverage(brief, given, base, claim)
+    ? given.without('coverage')
+    : undisturbed(given, base, claim);
   const outing = (version: Version): Outing => ({ version, run: runs.on(version) });
   const claimed = outing(claim);
   const versions = versionsFor(brief, change, step.named, runs.on(base), claimed.run);
@@ -64,17 +68,20 @@ function testsToLend(runs: StepRuns, versions: Versions, claimed: Run): string[]
 }
 
 /** Coverage is watched only on the claim, where a test that minds it would look like one that the claim broke. */
-function isUpsetByCoverage(runs: StepRuns, base: Version, claim: Version): boolean {
+function isUpsetByCoverage(brief: Brief, runs: StepRuns, base: Version, claim: Version): boolean {
   const [{ report }, old] = [runs.on(claim), failingIn(runs.on(base).report)];
   const failed = testsWith(report, 'failed').filter(({ id }) => !old.has(id));
   const broken = [...report.broken.keys()].filter((unit) => !old.has(unit));
   const only = [...new Set([...failed.map(({ unit }) => unit), ...broken])].map((unit) => ({ unit }));
   if (report.coverage.size === 0 || only.length === 0 || only.some(({ unit }) => !unit)) return false;
-  const failsAgain = (watch: boolean): boolean => {
-    const again = runs.on(claim, { only, watch, loadAll: true });
+  const failsAgain = (options: RunOptions): boolean => {
+    const again = runs.on(claim, { only, loadAll: true, ...options });
     return !hasResults(again) || [...failingIn(again.report)].some((id) => !old.has(id));
   };
-  return !failsAgain(false) && failsAgain(true);
+  const named = failed.slice(0, MOST_CHOSEN).map(({ unit, name }) => ({ unit, name }));
+  const isQuickerByName = broken.length === 0 && isWorthNarrowing(brief, runs.step, runs.on(claim));
+  if (isQuickerByName && failsAgain({ only: named, byName: true, watch: false })) return false;
+  return !failsAgain({ watch: false }) && failsAgain({ watch: true });
 }
 
 /** Leaves out what of ours makes the step fail on the base and on the claim alike. */

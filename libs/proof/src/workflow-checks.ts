@@ -55,6 +55,11 @@ export function checksOfWorkflow(text: string, layout: Layout): Map<string, stri
   const feedsCheck = (id: string): boolean => jobs.some(([, job]) => needsOf(job).includes(id) && hasCheck(job));
   const checking = new Map(jobs.filter((each) => checks(each) || feedsCheck(each[0])));
 
+  const readByAll = Object.keys(tableOf(env)).filter(
+    (variable) =>
+      READ_BY_TOOLS.test(variable) ||
+      [...layout.texts].some(([path, code]) => !path.startsWith('.github/workflows/') && code.includes(variable)),
+  );
   const checksBefore = (job: Table): unknown[] => needsOf(job).filter((other) => checking.has(`${other}`));
 
   return new Map(
@@ -64,11 +69,7 @@ export function checksOfWorkflow(text: string, layout: Layout): Map<string, stri
       if (!checking.has(id)) return needs.length > 0 ? [[id, stringify({ needs })]] : [];
       const own = { ...job, needs, steps: swayingSteps(job) };
       const isRead = (variable: string): boolean =>
-        READ_BY_TOOLS.test(variable) ||
-        JSON.stringify(job).includes(variable) ||
-        [...layout.files].some(
-          (path) => !path.startsWith('.github/workflows/') && layout.textOf(path).includes(variable),
-        );
+        readByAll.includes(variable) || JSON.stringify(job).includes(variable);
       const variables = Object.fromEntries(Object.entries(tableOf(env)).filter(([variable]) => isRead(variable)));
       const all = { on, defaults, permissions, variables, ...own };
       return [[id, stringify(all, { lineWidth: 0, aliasDuplicateObjects: false })]];

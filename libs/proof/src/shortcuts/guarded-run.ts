@@ -1,6 +1,6 @@
 import type { Change, Edit } from '../brief';
 import type { Comparison, Outing } from '../comparison';
-import { failingIn, keyOfSpot } from '../report';
+import { failingIn, keyOfSpot, testsWith } from '../report';
 import type { Run } from '../runs';
 import { counterparts } from '../tests/identity';
 import type { Version } from '../versions/version';
@@ -20,8 +20,16 @@ export function guardedOuting(sides: Sides): Outing {
   const version = versions.guarded();
   if (version.key === base.version?.key) return base;
   const differing = readDifferences(sides, version, 'claim');
-  if (differing.length === 0) return claimed;
+  if (differing.length === 0 || isLost(sides)) return claimed;
   return { version, run: fromPieces(sides, version, differing) ?? runs.on(version) };
+}
+
+/** A new test that fails is a strike whatever the base's tests do, and a slow step is not run again to add to it. */
+function isLost({ brief, step, base, claimed }: Sides): boolean {
+  if (base.run.failure || !isWorthNarrowing(brief, step, claimed.run)) return false;
+  const old = new Set(counterparts(base.run.report, claimed.run.report).values());
+  const flaky = brief.dispatch.repository?.flaky_tests ?? [];
+  return testsWith(claimed.run.report, 'failed').some((test) => !old.has(test) && !flaky.includes(test.id));
 }
 
 function fromPieces(sides: Sides, version: Version, differing: string[]): Run | undefined {
