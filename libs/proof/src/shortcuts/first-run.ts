@@ -1,4 +1,4 @@
-import { type Brief, type Change, stepsBefore } from '../brief';
+import { type Brief, type Change, type ReadyStep, stepsBefore } from '../brief';
 import type { Comparison } from '../comparison';
 import { readAmong } from '../footprint';
 import type { JudgedStep } from '../judge-step';
@@ -15,12 +15,13 @@ import { rowsOf } from '../tests/rows';
 import { whole } from '../versions/version';
 import { some } from '../wording';
 import { asClaimed } from './carried-runs';
+import { companyFor } from './company';
 import { isFinished, passAloneOnBase, pieced } from './pieces';
 import { costsOf, isWorthNarrowing, unitsIn, unitsOfFile, wholeUnits } from './units';
 
 /** Changed units that take more of a run than this are not run first, since a failure would come no sooner for it. */
 const LARGEST_SHARE = 0.4;
-/** The quickest of the other units run with them for this share of a run, in case a test needs what one of those leaves. */
+/** Other units run with them for this share of a run. */
 const COMPANY_SHARE = 0.08;
 
 /** The units that the claim changed or should mend, as they ran on the claim ahead of the others. */
@@ -30,29 +31,34 @@ export interface FirstRun {
   run: Run;
 }
 
-/** Undefined where there are no such units, or they are not worth a run of their own. */
-export function firstRun(brief: Brief & { change: Change }, runs: StepRuns, base: Run): FirstRun | undefined {
+/** A judgement starts again after each run, and choosing reads every file of tests. */
+const chosen = new WeakMap<ReadyStep, string[]>();
+
+function unitsToGoFirst(brief: Brief & { change: Change }, step: ReadyStep, base: Run): string[] {
   const { change } = brief;
-  if (!isWorthNarrowing(brief, runs.step, base) || runs.step.files) return undefined;
   const costs = costsOf(base);
-  const present = [...change.edits].filter(([, edit]) => edit.after && edit.declaresTests).map(([path]) => path);
   const known = new Set(costs.keys());
+  const present = [...change.edits].filter(([, edit]) => edit.after && edit.declaresTests).map(([path]) => path);
+  const paths = readAmong(brief, step, base, present);
   const units = new Set([
-    ...readAmong(brief, runs.step, base, present).flatMap((path) => unitsOfFile(change, known, path)),
+    ...paths.flatMap((path) => unitsOfFile(change, known, path)),
     ...newFailuresIn(base, brief).map(({ unit }) => unit),
   ]);
-  const cost = [...units].reduce((sum, unit) => sum + (costs.get(unit) ?? 0), 0);
-  if (units.size === 0 || units.has('') || cost > LARGEST_SHARE * base.commandMs) return undefined;
+  if (units.size === 0 || units.has('')) return [];
+  const others = new Map([...costs].filter(([unit]) => !units.has(unit)));
+  const all = [...units, ...companyFor(change, paths, others, COMPANY_SHARE * base.commandMs)];
+  return all.reduce((sum, unit) => sum + (costs.get(unit) ?? 0), 0) > LARGEST_SHARE * base.commandMs ? [] : all;
+}
 
-  let room = COMPANY_SHARE * base.commandMs;
-  const company = [...costs]
-    .filter(([unit]) => !units.has(unit))
-    .sort(([, a], [, b]) => a - b)
-    .filter(([, ms]) => (room -= ms) >= 0)
-    .map(([unit]) => unit);
-  const only = wholeUnits([...units, ...company]);
-  const part = runs.on(whole(change, 'claim'), { only, loadAll: true, mayMiss: true });
-  const ran = [...unitsIn(part.report)].filter((unit) => units.has(unit) || company.includes(unit));
+/** Undefined where there are no such units, or they are not worth a run of their own. */
+export function firstRun(brief: Brief & { change: Change }, runs: StepRuns, base: Run): FirstRun | undefined {
+  const { step } = runs;
+  if (!isWorthNarrowing(brief, step, base) || step.files) return undefined;
+  const units = chosen.get(step) ?? unitsToGoFirst(brief, step, base);
+  chosen.set(step, units);
+  if (units.length === 0) return undefined;
+  const part = runs.on(whole(brief.change, 'claim'), { only: wholeUnits(units), loadAll: true, mayMiss: true });
+  const ran = [...unitsIn(part.report)].filter((unit) => units.includes(unit));
   return isFinished(part) ? { part, run: pieced(brief, 'first', asClaimed(brief, base), part, ran) } : undefined;
 }
 

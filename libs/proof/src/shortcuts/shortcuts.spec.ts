@@ -72,6 +72,12 @@ describe('where tests share a process', () => {
     expect(outcomeOf(await play(depot(setsUp, change, false, inTurn)))).toBe('verified');
   });
 
+  it('verifies one that needs what the slowest file leaves', async () => {
+    const setsUp = { ...base, [SLOW]: tests({ fills: '(depot.stock = true)' }) };
+    const change = { [CODE]: code(2), 'test/y.test.js': tests({ raised: 'depot.stock && depot.fee() === 2' }) };
+    expect(outcomeOf(await play(depot(setsUp, change, false, inTurn)))).toBe('verified');
+  });
+
   it('takes no test for a witness that fails on the base only when it is alone', async () => {
     const setsUp = { ...base, [EARLY]: tests({ opens: '(depot.open = true)' }) };
     const change = { [CODE]: code(2), ...withTest('depot.open && depot.fee() > 0') };
