@@ -44,9 +44,9 @@ export function prove(brief: Brief, findings: Finding[], results: Results): Next
   if (!(judged instanceof RunsNeeded)) return { ...judged, verdict: told(judged.verdict) };
   if (!isCompared(brief)) return { runs: judged.requests };
 
-  const { first, ahead, struck } = lookAhead(brief, results, (assumed) => {
+  const { first, ahead, struck } = lookAhead(brief, results, judged, (assumed) => {
     const guessed = judge(assumed);
-    return guessed instanceof RunsNeeded ? guessed.requests : [];
+    return guessed instanceof RunsNeeded ? guessed : undefined;
   });
   if (struck) {
     const { steps, ...rest } = unchecked(brief, { outcome: 'failed' }, findings);

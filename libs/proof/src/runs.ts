@@ -80,7 +80,11 @@ export type Results = ReadonlyMap<string, Run>;
 
 /** Ends a judgement that cannot go on. It is no Error, since a stack trace would cost more than most judgements. */
 export class RunsNeeded {
-  constructor(readonly requests: RunRequest[]) {}
+  /** `guess` is a run that is like the one asked for, if all goes as it usually does. */
+  constructor(
+    readonly requests: RunRequest[],
+    readonly guess?: Run,
+  ) {}
 }
 
 /** Ends the judgement of a step that could not be run. */
@@ -132,10 +136,10 @@ export class StepRuns {
   }
 
   /** A version that is unfit counts as one that fails, since the claim need only make its own work. So does any mutant. */
-  on(version: Version | undefined, options: RunOptions = {}): Run {
+  on(version: Version | undefined, options: RunOptions = {}, guess?: Run): Run {
     const request = this.request(version, options);
     const run = this.results.get(request.key);
-    if (!run) throw new RunsNeeded([request]);
+    if (!run) throw new RunsNeeded([request], guess);
     const mustWork = version?.isClaim ?? true;
     if (run.unable && !options.patch && (mustWork || !run.unable.unfit))
       throw new Unable(this.step, run.unable.outcome, run.summary.actual);

@@ -99,7 +99,9 @@ function redIn(comparison: Comparison, { outing: reversed, tests }: Reversed): W
     row.fate !== 'kept' || written.some(({ name }) => isNamed(row, name));
   const likeliest = [suspects.filter(isLikely), suspects.filter((suspect) => !isLikely(suspect))];
   for (const chosen of likeliest) {
-    const recovered = tryAgain(runs, reversed, chosen, 'passed');
+    // Luck has no part in a name that is missing, which is reason enough to spare a slow step the retries.
+    const doubtful = chosen.filter(({ cell }) => !reversed.retries || !wantsName(cell));
+    const recovered = tryAgain(runs, reversed, doubtful, 'passed');
     const found = chosen.filter(({ row }) => !recovered.has(row));
     if (found.length > 0)
       return found.map(({ row, cell }) => ({

@@ -82,7 +82,7 @@ function withReachingTests(
     passAloneOnBase(runs, { version: whole(change, 'base'), run: base }, part, fresh);
   if (!isSound) return undefined;
   return deriveOnce(brief, part, 'reaching', () => {
-    const run = pieced(brief, 'reaching', asClaimed(brief, base), part, units);
+    const run = pieced(brief, asClaimed(brief, base), part, units);
     const kept = counted([...run.report.tests.values()].filter(({ unit }) => !units.includes(unit)).length, 'test');
     const carried = `Step ${runs.step.name} ran only the tests that import the change. For ${kept}, the base's result stands.`;
     return { ...run, ms: part.ms, carried };

@@ -59,7 +59,7 @@ export function firstRun(brief: Brief & { change: Change }, runs: StepRuns, base
   if (units.length === 0) return undefined;
   const part = runs.on(whole(brief.change, 'claim'), { only: wholeUnits(units), loadAll: true, mayMiss: true });
   const ran = [...unitsIn(part.report)].filter((unit) => units.includes(unit));
-  return isFinished(part) ? { part, run: pieced(brief, 'first', asClaimed(brief, base), part, ran) } : undefined;
+  return isFinished(part) ? { part, run: pieced(brief, asClaimed(brief, base), part, ran) } : undefined;
 }
 
 /**

@@ -47,12 +47,12 @@ function fromPieces(sides: Sides, version: Version, differing: string[]): Run | 
   const failing = failingIn(claimed.run.report);
   function withUnits(units: string[]): Run | undefined {
     const old = units.filter((unit) => onBase.has(unit));
-    if (old.length === 0) return pieced(brief, version.key, claimed.run, undefined, units);
-    const part = runs.on(version, { only: wholeUnits(old), vouched: true, watch: true, mayMiss: true });
+    if (old.length === 0) return pieced(brief, claimed.run, undefined, units);
+    const part = runs.on(version, { only: wholeUnits(old), vouched: true, watch: true, mayMiss: true }, base.run);
     const ran = unitsIn(part.report);
     const fresh = [...failingIn(part.report)].filter((id) => !failing.has(id));
     const isSound = isFinished(part) && old.every((unit) => ran.has(unit)) && passAloneOnBase(runs, base, part, fresh);
-    return isSound ? pieced(brief, version.key, claimed.run, part, units) : undefined;
+    return isSound ? pieced(brief, claimed.run, part, units) : undefined;
   }
   // This one is asked for first, since it can be made before the claim's whole run has ended.
   const first = withUnits(reworded);

@@ -10,6 +10,9 @@ import { deriveOnce } from './pieces';
 import { controlOf } from './reversed-runs';
 import { isWorthNarrowing, unitsIn } from './units';
 
+/** Each guess costs a judgement. */
+const MOST_GUESSES = 5;
+
 /** What can be done while the claim's whole runs are still to come. */
 export interface Outlook {
   /** Runs that may make those needless. */
@@ -21,12 +24,13 @@ export interface Outlook {
 
 /**
  * Has the changed tests run first. If they pass, it takes every other test to end as it did on the base, and asks
- * `runsFor` what the judgement would then need. Nothing but a request comes of that guess.
+ * what the judgement would then need, besides what it `needs` now. Nothing but a request comes of a guess.
  */
 export function lookAhead(
   brief: Brief & { change: Change },
   results: Results,
-  runsFor: (assumed: Results) => RunRequest[],
+  needs: RunsNeeded,
+  neededAfter: (assumed: Results) => RunsNeeded | undefined,
 ): Outlook {
   const [base, claim] = [whole(brief.change, 'base'), whole(brief.change, 'claim')];
   const outlook: Outlook = { first: [], ahead: [] };
@@ -54,15 +58,24 @@ export function lookAhead(
     if (passed) firstUnits.set(step.name, unitsIn(passed.part.report));
     isPromising &&= first === passed && 'report' in guess;
   }
-  if (!isSlow || !isPromising || assumed.size === results.size) return outlook;
+  if (!isSlow || !isPromising) return outlook;
 
-  // The guess knows the coverage of a few tests alone, so it would have all the others run on mutants for nothing.
+  // A guess at a whole run has the coverage of a few tests alone, so it would have all others run on mutants for nothing.
+  const isGuessing = assumed.size > results.size;
   function isLikely({ step, version, only, vouched, patch, attempt }: RunRequest): boolean {
-    if (!isSelfContained(step) || (version?.isClaim && attempt)) return false;
+    if (!isSelfContained(step)) return false;
+    if (!isGuessing) return true;
+    if (version?.isClaim && attempt) return false;
     if (!only) return !patch && !version?.isClaim;
     return Boolean(vouched) || only.every(({ unit }) => firstUnits.get(step.name)?.has(unit));
   }
-  return { ...outlook, ahead: [...outlook.ahead, ...runsFor(assumed).filter(isLikely)] };
+  for (let depth = 0, needed = isGuessing ? neededAfter(assumed) : needs; needed && depth < MOST_GUESSES; depth++) {
+    const [request] = needed.requests;
+    if (!request || !isLikely(request)) break;
+    outlook.ahead.push(request);
+    needed = needed.guess && neededAfter(assumed.set(request.key, needed.guess));
+  }
+  return outlook;
 }
 
 /** The claim's whole run, if it goes as the base's did but for the first run. Only the claim's own tests run its change. */

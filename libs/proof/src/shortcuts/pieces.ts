@@ -76,6 +76,9 @@ function join(whole: Run, part: Run | undefined, units: Set<string>): Run {
 }
 
 const derived = new WeakMap<Brief, WeakMap<Run, Map<string, Run>>>();
+const numbers = new WeakMap<Run, number>();
+let counted = 0;
+const numberOf = (run: Run): number => numbers.get(run) ?? (numbers.set(run, ++counted), counted);
 
 /** A judgement starts again after each run, and what it keeps of a run it finds by the very object. */
 export function deriveOnce(brief: Brief, from: Run, name: string, make: () => Run): Run {
@@ -87,5 +90,5 @@ export function deriveOnce(brief: Brief, from: Run, name: string, make: () => Ru
 }
 
 /** A whole run, with what `part` says of these units in place of its own. Without a part, they are only taken out. */
-export const pieced = (brief: Brief, name: string, whole: Run, part: Run | undefined, units: string[]): Run =>
-  deriveOnce(brief, whole, JSON.stringify([name, units]), () => join(whole, part, new Set(units)));
+export const pieced = (brief: Brief, whole: Run, part: Run | undefined, units: string[]): Run =>
+  deriveOnce(brief, whole, JSON.stringify([part && numberOf(part), units]), () => join(whole, part, new Set(units)));

@@ -16,7 +16,7 @@ export interface Reversed {
   tests: JudgedTest[];
 }
 
-/** Trying a red test again gets this share of one run, where it can be tried by itself. */
+/** Trying the red tests of a slow step again gets this share of one run. */
 const RETRY_SHARE = 0.1;
 /** The base's code may hang in the test that was written for that. */
 const PATIENCE = { factor: 3, leastMs: 30_000 };
@@ -54,8 +54,15 @@ export function* reversedRuns(comparison: Comparison, tests: JudgedTest[]): Gene
   const units = isWorthIt ? unitsReaching(versions.change, known, differing) : undefined;
   const seconds = Math.ceil(Math.max(PATIENCE.leastMs, PATIENCE.factor * claimed.run.commandMs) / 1000);
   const resultOf = (test: JudgedTest): Pick<TestResult, 'unit'> & { name?: string } => test.claimed.result ?? test;
+  const outingOf = (run: Run, options: RunOptions = {}): Outing => ({
+    version,
+    run,
+    retries: isWorthIt ? { options, ms: RETRY_SHARE * base.run.commandMs } : undefined,
+  });
   const passIn = (control: RunOptions, among: JudgedTest[]): boolean =>
-    among.every((test) => cellIn(runs.on(claimed.version, control), test, claimed.run).status === 'passed');
+    among.every(
+      (test) => cellIn(runs.on(claimed.version, control, claimed.run), test, claimed.run).status === 'passed',
+    );
 
   const control = units && !tiesTests(brief) ? controlOf(brief, base.run, claimed.run) : undefined;
   const named = tests.filter((test) =>
@@ -63,11 +70,8 @@ export function* reversedRuns(comparison: Comparison, tests: JudgedTest[]): Gene
   );
   if (control && named.length > 0 && passIn(control, named)) {
     const run = runs.on(version, { only: control.only, byName: true, mayMiss: true, seconds });
-    const retries = {
-      options: { byName: true, direct: true, loadAll: undefined, mayMiss: true, seconds },
-      ms: RETRY_SHARE * base.run.commandMs,
-    };
-    yield { outing: { version, run, retries }, tests: named };
+    const options = { byName: true, direct: true, loadAll: undefined, mayMiss: true, seconds };
+    yield { outing: outingOf(run, options), tests: named };
   }
 
   if (units) {
@@ -76,7 +80,7 @@ export function* reversedRuns(comparison: Comparison, tests: JudgedTest[]): Gene
     const options = { only: wholeUnits(chosen.map((test) => resultOf(test).unit)), loadAll: true, mayMiss: true };
     const run = runs.on(version, { ...options, seconds });
     const red = chosen.filter((test) => isRed(cellIn(run, test, claimed.run)));
-    if (passIn(options, red)) return yield { outing: { version, run }, tests: chosen };
+    if (passIn(options, red)) return yield { outing: outingOf(run), tests: chosen };
   }
-  yield { outing: { version, run: runs.on(version) }, tests };
+  yield { outing: outingOf(runs.on(version)), tests };
 }

@@ -26,7 +26,7 @@ function* retriesOf(runs: StepRuns, { version, run, retries }: Outing, options: 
   const most = run.failure === 'cut off' || run.unable || network || env?.length || within ? 1 : MOST_RETRIES;
   let left = retries?.ms ?? budgetAfter(run.ms);
   for (let attempt = 1; attempt <= most && (left > 0 || attempt <= FEWEST_RETRIES); attempt++) {
-    const retry = runs.on(version, { ...options(), ...retries?.options, attempt });
+    const retry = runs.on(version, { ...options(), ...retries?.options, attempt }, run);
     left -= retry.ms;
     yield retry;
   }

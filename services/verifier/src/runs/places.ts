@@ -60,7 +60,7 @@ export class Places {
       JSON.stringify([version?.key, groupOf(step), without, fresh && step.name, which]),
     );
     const hasRun = (name: string): boolean => this.places.get(name)?.hasRun(step) ?? false;
-    const isAside = ahead || !hasRun(main) || (patch && hasRun(second));
+    const isAside = !hasRun(main) || (hasRun(second) && (patch || ahead));
     return (only || patch) && !fresh && isAside ? second : main;
   }
 }
