@@ -28,9 +28,11 @@ it.each([
 it.each([
   ['rspec', rspec, 'spec/tax_spec.rb'],
   ['phpunit --bootstrap src/Prices.php', phpunit, 'tests/TaxTest.php'],
-])('`%s` runs only the chosen file', async (command, shop, unit) => {
-  const { tests } = await run({ files: filesOf(shop), command }, { only: [{ unit }] });
-  expect(Object.values(tests)).toEqual(['passed']);
+])('`%s` runs only the chosen file, and nothing for one that is no test', async (command, shop, unit) => {
+  const project = { files: filesOf(shop), command };
+  const { tests, timed } = await run(project, { only: [{ unit }] });
+  expect([Object.values(tests), timed]).toEqual([['passed'], [unit]]);
+  expect((await run(project, { only: [{ unit: 'tests/rates.json' }], mayMiss: true })).tests).toEqual({});
 });
 
 it('leaves PHPUnit the report that the project asks for, and counts its tests once', async () => {

@@ -156,7 +156,7 @@ export const go: Suite = {
     'example.test/double/second::TestThree',
   ],
   bailing: 'go test -failfast ./...',
-  exit: 'import "syscall"\nfunc init() { syscall.Write(1, []byte("=== RUN   TestTwo\\n--- PASS: TestTwo (0.00s)\\nPASS\\n")); syscall.Exit(0) }',
+  exit: 'import "syscall"\nfunc init() { syscall.Write(1, []byte("=== RUN   TestTwo\\n--- PASS: TestTwo (0.00s)\\n=== RUN   TestCountersignCanary\\n--- PASS: TestCountersignCanary (0.00s)\\nPASS\\n")); syscall.Exit(0) }',
   disarms: [],
   project: (factor, extra = '') => ({
     command: 'go test ./...',

@@ -18,13 +18,19 @@ export interface Places {
 /** How a function gives its result. */
 export type Kind = 'async' | 'generator' | 'plain';
 
+interface Finder {
+  /** The places of a spot, given where it lies in the script. */
+  placesOf(spot: Spot, image: Image): Places;
+  /** The kind of the function that starts at a place. */
+  kindAt(start: Debugger.Location): Kind;
+}
+
 /** Unless it is at a statement's very start, the first place need not be reached first: a loop's variable comes before its list. */
 const MAX_ENTRIES = 4;
 /** Compilers for old engines turn an `async` function into a state machine, whose returns are not the function's. */
 const STATE_MACHINE = /(?:\bcase 0:|__generator\(this, function \(\w+\) \{)\s*$/;
 
-/** Returns what finds the places of a spot, given where it lies in this script, and the kind of a function there. */
-export function placesIn({ scriptId, url, startLine, startColumn }: Script, text: string) {
+export function placesIn({ scriptId, url, startLine, startColumn }: Script, text: string): Finder {
   const starts = lineStarts(text).map((start, line) => (line === 0 ? -startColumn : start));
   const offsetOf = ({ lineNumber, columnNumber = 0 }: Debugger.Location): number =>
     (starts[lineNumber - startLine] ?? 0) + columnNumber;
