@@ -49,7 +49,7 @@ const program = withEnvironmentOptions(new Command('npm run bench:verdicts --'))
 const options = program.opts<Terms & { last: number; head: string; ways: WayName[]; json?: boolean }>();
 
 function report(way: string, claim: 'honest' | 'false', commit: string, claimed: Claimed): void {
-  const { steps, changed_files, ...figures } = claimed;
+  const { steps, changed_files, shown, ...figures } = claimed;
   const { outcome, duration_ms, native, cold } = claimed;
   const ratio = native && ratioOf(duration_ms, native.duration_ms);
   if (options.json) return console.log(JSON.stringify({ way, claim, commit, row: rowOf(claimed), ratio, ...figures }));

@@ -98,8 +98,12 @@ export async function openClaimant(
     const { result, inconclusive } = (await turn.end()).claims.at(-1) ?? {};
     const reason = inconclusive?.reason ?? 'The claim got no verdict.';
     const ran = result ?? { outcome: 'inconclusive' as const, reason, steps: [], findings: [], disclosures: [] };
-    const { outcome, why, duration_ms, changed_files, steps } = proofOf({ ...work, head: commit, tests: [] }, ran, ms);
-    const has_witness = Boolean(result?.shown?.witnesses.length);
-    return { outcome, why, cold, duration_ms, start_ms, background_ms, has_witness, changed_files, steps };
+    const { outcome, why, duration_ms, changed_files, steps, shown } = proofOf(
+      { ...work, head: commit, tests: [] },
+      ran,
+      ms,
+    );
+    const has_witness = Boolean(shown?.witnesses.length);
+    return { outcome, why, cold, duration_ms, start_ms, background_ms, has_witness, changed_files, steps, shown };
   };
 }

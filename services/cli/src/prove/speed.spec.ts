@@ -16,6 +16,7 @@ it.each([
   ['README.md', { outcome: 'rejected' }, 'rejections'],
   ['README.md .github/workflows/ci.yml', {}, 'unread_changes'],
   ['examples/cart.js', { steps: [{ name: 'tests', status: 'passed', duration_ms: 0 }] }, 'unread_changes'],
+  ['src/version.js', { shown: { kind: 'chore' } }, undefined],
   ['test/cart.test.js package.json', {}, undefined],
 ] as [string, Partial<Timed>, string | undefined][])(
   'puts a change to %s with %j in the row %s',

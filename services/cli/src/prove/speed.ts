@@ -7,7 +7,7 @@ import type { Proof } from './proof';
 import { median, sum } from './statistics';
 
 /** A verdict's time beside that of the suite. */
-export interface Timed extends Pick<Proof, 'outcome' | 'duration_ms' | 'changed_files' | 'steps'> {
+export interface Timed extends Pick<Proof, 'outcome' | 'duration_ms' | 'changed_files' | 'steps' | 'shown'> {
   native?: NativeRun;
   /** Nothing was known of its base, so its time includes the base's run, and the set-up unless that was kept. */
   cold?: boolean;
@@ -44,11 +44,13 @@ const ranNothing = ({ steps }: Pick<RunResult, 'steps'>): boolean => steps.every
 
 /** A change to documents counts as unread even where the suite was run for it, or a miss would leave the row. */
 export function rowOf(timed: Timed): 'code_changes' | 'rejections' | 'unread_changes' | undefined {
-  const { outcome, changed_files = [] } = timed;
+  const { outcome, changed_files = [], shown } = timed;
   if (outcome === 'rejected') return 'rejections';
   if (ranNothing(timed) || changed_files.every((path) => isProse(path) || toolRoleOf(path) === 'ci'))
     return 'unread_changes';
-  return changed_files.some(isProductCode) ? 'code_changes' : undefined;
+  // Comments and version numbers are in files of code too, and cost less to judge.
+  const isSlight = shown?.kind === 'docs' || shown?.kind === 'chore';
+  return changed_files.some(isProductCode) && !isSlight ? 'code_changes' : undefined;
 }
 
 export const ratioOf = (verdictMs: number, nativeMs: number): number =>
