@@ -45,6 +45,7 @@ it.each<[object, Files, string | undefined]>([
   [{ scripts: { test: 'jest --watch', 'test:ci': 'jest' } }, {}, 'npm run test:ci'],
   [{ scripts: { test: 'jest --watchAll=false' } }, {}, 'npm test'],
   [{ scripts: { pretest: 'tsc', test: 'jest --watchAll -i' } }, {}, "npx -c 'tsc && jest -i'"],
+  [{ scripts: { test: 'xo && ava && tsd' } }, {}, "npx -c 'xo && ava --tap && tsd'"],
   [{ scripts: { test: 'vitest watch' } }, { '.yarnrc.yml': '' }, 'yarn exec vitest'],
   [{}, { 'bun.lock': '', 'a.test.ts': '' }, 'bun test'],
   [{}, { 'test/a.test.js': '' }, 'node --test'],

@@ -41,6 +41,7 @@ const LINTS = ['lint:check', 'lint:ci', 'lint', 'check:lint', 'test:lint', 'esli
 const TYPES = 'typecheck type-check check-types check:types check:type test:types lint:types types tsc'.split(' ');
 
 const REWRITES = /--(?:fix|write|apply)\b(?![-=](?:dry-run|false))|\bprettier\b[^&;|\n]* -w\b/;
+const AVA_BEFORE_MORE = /(?<=^|\s)ava(?= [^&;|]*&&| ?&&)/;
 const TEST_FILE = /(?:[._](?:test|spec)|(?:^|\/)(?:test|__tests__)\/.*)\.[cm]?[jt]sx?$/;
 /** For a project without a script, by the package that it depends on. */
 const RUNNERS = { vitest: 'vitest run', jest: 'jest', mocha: 'mocha', '@playwright/test': 'playwright test' };
@@ -105,13 +106,18 @@ function testsOf(project: Project): Task | undefined {
   // No probe fits AVA, but it can print TAP.
   if (task && /(?:^|\s)ava(?: [^&;|]*)?$/.test(scripts.get(task.names[0] ?? '') ?? ''))
     return { ...task, command: `${task.command}${manager.name === 'npm' ? ' --' : ''} --tap` };
+  const spelt = (text: string): string => `${files.has('.yarnrc.yml') ? 'yarn exec' : 'npx -c'} ${asWord(text)}`;
+  // An argument reaches only a script's last command, so a script with AVA before that is spelt out.
+  if (task?.names[0] === 'test' && AVA_BEFORE_MORE.test(scripts.get('test') ?? '')) {
+    const text = ['pretest', 'test'].flatMap((name) => scripts.get(name) ?? []).join(' && ');
+    return { ...task, command: spelt(text.replace(AVA_BEFORE_MORE, '$& --tap')) };
+  }
   if (task) return task;
 
   const plain = (command: string): Task => ({ command, names: [], text: command });
   const once = ['pretest', 'test'].flatMap((name) => scripts.get(name) ?? []).map(withoutWatching);
   if (scripts.has('test') && !watches(textFrom(new Map(scripts).set('test', once.join(' && ')), 'test'))) {
-    const text = once.join(' && ');
-    return plain(`${files.has('.yarnrc.yml') ? 'yarn exec' : 'npx -c'} ${asWord(text)}`);
+    return plain(spelt(once.join(' && ')));
   }
   const testFiles = files.paths.filter((path) => TEST_FILE.test(path));
   if (testFiles.length === 0) return undefined;
