@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { type Difference, sharedFolder } from '@countersign/repo/paths/differences';
 import { isAmong, isPiecedFrom, type Mentions } from '@countersign/repo/paths/mentions';
-import { isFrontPage, isProse, isTestPath, toolRoleOf } from '@countersign/repo/paths/names';
-import { type Brief, type Change, type ReadyStep, stepsBefore } from './brief';
+import { isFrontPage, isOfC, isProse, isTestPath, toolRoleOf } from '@countersign/repo/paths/names';
+import { type Brief, type Change, isSelfContained, type ReadyStep, stepsBefore } from './brief';
 import type { Run } from './runs';
 
 /** What some commands were seen to use of a checkout. It is plain data. */
@@ -81,6 +81,8 @@ function affectsSteps(footprint: Footprint, difference: Difference, change: Chan
   const { read, listed, browsed, mentions } = footprint;
   const { path, kind, folder } = difference;
   if (read.has(path) || kind === 'type' || OF_GIT.test(path)) return true;
+  // With a warm cache, Go does not read the C files outside a package that went into it.
+  if (isOfC(path) && [...read].some((other) => other.endsWith('.go'))) return true;
   const folders = folder.split('/');
   const around = ['.', ...folders.map((_, at) => folders.slice(0, at + 1).join('/'))];
   const isBrowsed = listed.has(folder) && (mentions.lists || around.some((each) => browsed.has(each)));
@@ -117,13 +119,8 @@ export function readAmong(
   { footprint, report }: Run,
   paths: string[],
 ): string[] {
-  // Such a step is about more than its checkout.
-  const looksOutside =
-    step.network ||
-    step.within ||
-    step.env?.length ||
-    JSON.stringify([...stepsBefore(step, steps), step]).includes('{{commit}}');
-  if (!change || !footprint || footprint.history || looksOutside) return paths;
+  const namesCommit = JSON.stringify([...stepsBefore(step, steps), step]).includes('{{commit}}');
+  if (!change || !footprint || footprint.history || namesCommit || !isSelfContained(step)) return paths;
   const isAllRunners = report.runners > 0 && !step.named?.isCompound;
   return paths.filter((path) => {
     const difference = differenceAt(change, path);

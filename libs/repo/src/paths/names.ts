@@ -11,6 +11,8 @@ const FRONT_PAGE =
   /(?:^|\/)(?:README|CHANGE(?:S|LOG)|HISTORY|NEWS|LICEN[CS]E|AUTHORS|CONTRIBUTING)(?:\.(?:txt|md|rst))?$/i;
 
 export const isCode = (path: string): boolean => CODE.test(path);
+/** Sources and headers of C and C++, and what is compiled from them. */
+export const isOfC = (path: string): boolean => /\.(?:[ch](?:pp|xx)?|cc|hh|inc|[ao]|so)$/.test(path);
 export const isMarkup = (path: string): boolean => MARKUP.test(path);
 export const isFrontPage = (path: string): boolean => FRONT_PAGE.test(path);
 export const isProse = (path: string): boolean => /\.(?:mdx?|markdown|rst|adoc)$/i.test(path) || isFrontPage(path);

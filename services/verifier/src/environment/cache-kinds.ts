@@ -1,6 +1,6 @@
 import { shellQuote } from '@countersign/local/run';
 import { isWithin } from '@countersign/repo/paths/is-within';
-import { toolRoleOf } from '@countersign/repo/paths/names';
+import { isOfC, toolRoleOf } from '@countersign/repo/paths/names';
 import { partsOf } from '@countersign/sandbox/disk/confined-files';
 import { JEST_CACHE, UNFIT_TO_KEEP } from '../runners/probes/layout';
 
@@ -29,7 +29,6 @@ export interface CacheKind {
 
 const isSetting = (path: string): boolean => (toolRoleOf(path) ?? 'ci') !== 'ci';
 const HEADER = /\.(?:h(?:h|pp|xx)?|inc|inl)$/;
-const OF_C = /\.(?:[ch](?:pp|xx)?|cc|hh|inc|[ao]|so)$/;
 
 /** Go finds what it has built by the hash of all that went in, save the C files outside a package. */
 const GO: CacheKind = {
@@ -39,7 +38,7 @@ const GO: CacheKind = {
   afterwards: 'mkdir -p home/.cache/go-build; date +%s%N >home/.cache/go-build/testexpire.txt',
   // Go touches each file over an hour old that it uses, and the kernel would copy it for that.
   isDatedAhead: true,
-  isSpoiledBy: ({ path }) => OF_C.test(path),
+  isSpoiledBy: ({ path }) => isOfC(path),
 };
 
 /** ccache goes by hashes too, but does not notice a new header that hides another. */

@@ -159,7 +159,7 @@ it('counts what Go embeds', () =>
       'texts.go': 'package postage\nimport "embed"\n//go:embed texts\nvar Texts embed.FS\n',
     },
     commands: [go.command],
-    counts: { 'texts/second.txt': EDITED, 'texts/new.txt': ADDED, 'new.go': ADDED },
+    counts: { 'texts/second.txt': EDITED, 'texts/new.txt': ADDED, 'new.go': ADDED, 'include/rates.h': EDITED },
     passedOver: edited('README.md', 'docs/guide.md', 'scripts/release.sh'),
   }));
 

@@ -1,9 +1,11 @@
-import { mkdtemp } from 'node:fs/promises';
+import { mkdtemp, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { removeTree } from '@countersign/sandbox/disk/folders';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { tempFolder, type TestContext, testContext } from '../testing/context';
 import { type Files, makeRepository, type TestRepository } from '../testing/repository';
+import { watchSetup } from './setup-inputs';
+import { exportParts } from './whole-commit';
 
 let data: string;
 let context: TestContext;
@@ -122,6 +124,25 @@ describe('a set-up that runs again', () => {
     await setUp(shop, setup, { other: 'b' });
     expect((await setUp(shop, setup, { README: 'b' }, 'cat .venv/README')).output).toBe('b');
   });
+});
+
+it.each([
+  ['all but clones', ['flags/on']],
+  ['none', ['flags/on', 'src/a.c']],
+] as const)('takes more for read on a disk that shows %s', async (sight, read) => {
+  const shop = await context.repository({ 'flags/on': 'old', 'src/a.c': 'old' });
+  const source = await context.mirrors.open(shop.claim(await shop.commit({ new: '' })), new AbortController().signal);
+  const whole = source.whole(source.base);
+  const directory = await mkdtemp(join(data, 'unseen'));
+  await exportParts(whole, directory).finally(source.release);
+  const request = { source, whole, files: whole.files, writeAll: async () => {} };
+  const { footprint } = await watchSetup(
+    request,
+    directory,
+    sight,
+    async () => void (await readdir(join(directory, 'flags'))),
+  );
+  expect([...footprint.read]).toEqual(read);
 });
 
 it('knows its results after a restart', async () => {
