@@ -37,16 +37,6 @@ export async function commandsIn(script: string): Promise<ShellCommand[]> {
     });
 }
 
-const plainSyntax =
-  /^(program|list|comment|command|command_name|word|number|concatenation|(raw_)?string|string_content|"|;|&&|\|\||subshell|[()])$/;
-
-/** The words of each command, if the script does nothing but run commands with fixed arguments. */
-export async function plainCommandsIn(script: string): Promise<string[][] | undefined> {
-  const nodes = descendants((await parseScript(script)).root);
-  if (!nodes.every(({ type }) => plainSyntax.test(type))) return undefined;
-  return nodes.filter(({ type }) => type === 'command').map(wordsOfCommand);
-}
-
 /** The words of one simple command in a tree. */
 export function wordsOfCommand(node: SyntaxNode): string[] {
   if (!simpleCommand.test(node.type)) return [];
