@@ -148,7 +148,7 @@ const notRun = (steps: JudgedStep[]): string[] =>
     )
     .map(
       ({ comparison: { step } }) =>
-        `Whatever step ${step.name} does only after all its tests pass was not run in full.`,
+        `A test fails in step ${step.name}, so the commands that follow the tests there may not have run.`,
     );
 
 function settingsHolds({ brief: { dispatch, steps }, change }: Passed): Hold[] {

@@ -31,6 +31,8 @@ export interface Run {
   madeAt?: number;
   /** Says which of its results are those of the base's run, and why. */
   carried?: string;
+  /** Some of its results are from other code, which only a repository with `only_reaching_tests` takes for this. */
+  partial?: boolean;
   /** The time of all that it took, such as a checkout and a set-up, and of the step's command alone. */
   ms: number;
   commandMs: number;

@@ -5,7 +5,7 @@ import { failsBeyondTests, hasFailures, hasResults, hasTests } from './runs';
 import { type Reversed, reversedRuns } from './shortcuts/reversed-runs';
 import { isBuildError, wantsName } from './tests/causes';
 import { isKnownToWaver } from './tests/flakiness';
-import { isNamed } from './tests/identity';
+import { isWrittenIn } from './tests/identity';
 import type { JudgedTest } from './tests/judge-test';
 import { commandRecovers, tryAgain } from './tests/retries';
 import { cellIn, isRed } from './tests/rows';
@@ -94,9 +94,7 @@ function redIn(comparison: Comparison, { outing: reversed, tests }: Reversed): W
     row.fate !== 'kept' || Boolean(versions?.change.edits.has(row.unit));
   const isLikely = (suspect: (typeof suspects)[number]): boolean =>
     suspect.cell.result !== undefined || isTouched(suspect);
-  const written = [...(versions?.change.edits.values() ?? [])].flatMap(({ writtenTests }) => writtenTests);
-  const isRewritten = (row: JudgedTest): boolean =>
-    row.fate !== 'kept' || written.some(({ name }) => isNamed(row, name));
+  const isRewritten = (row: JudgedTest): boolean => row.fate !== 'kept' || isWrittenIn(versions?.change, row);
   const likeliest = [suspects.filter(isLikely), suspects.filter((suspect) => !isLikely(suspect))];
   for (const chosen of likeliest) {
     // Luck has no part in a name that is missing, which is reason enough to spare a slow step the retries.

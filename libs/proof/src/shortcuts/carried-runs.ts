@@ -5,7 +5,7 @@ import { failingIn } from '../report';
 import { failsBeyondTests, type Results, type Run, type RunRequest, StepRuns } from '../runs';
 import { whole } from '../versions/version';
 import { counted } from '../wording';
-import { deriveOnce, isFinished, passAloneOnBase, pieced } from './pieces';
+import { deriveOnce, isVouchedFor, passAloneOnBase, pieced } from './pieces';
 import { isWorthNarrowing, unitsIn, unitsReaching, wholeUnits } from './units';
 
 /** The base's run, as if it had been made on the claim. Its coverage was of another change. */
@@ -36,12 +36,13 @@ export function carriedRun(brief: Brief & { change: Change }, runs: StepRuns): R
   const { step } = runs;
   const base = isSelfContained(step) ? runs.peek(whole(change, 'base')) : undefined;
   if (!base || failsBeyondTests(base) || newFailuresIn(base, brief).length > 0) return undefined;
+  const isAskedFor = dispatch.repository?.only_reaching_tests && !namesTests(step);
+  if (base.partial && !isAskedFor) return undefined;
   const read = readAmong(brief, step, base, [...change.edits.keys()]);
   if (read.length === 0) {
     const carried = `Step ${step.name} was not run again, since nothing that it reads has changed.`;
     return deriveOnce(brief, base, `unread ${step.name}`, () => ({ ...asClaimed(brief, base), carried }));
   }
-  const isAskedFor = dispatch.repository?.only_reaching_tests && !namesTests(step);
   // A failing test ends a command such as `npm test && npm run lint`, so the base's run may not know of all of it.
   const isComplete = !base.failure || !step.named?.isCompound;
   return isAskedFor && isComplete && isWorthNarrowing(brief, step, base)
@@ -76,7 +77,7 @@ function withReachingTests(
   const [ran, old] = [unitsIn(part.report), failingIn(base.report)];
   const fresh = [...failingIn(part.report)].filter((id) => !old.has(id));
   const isSound =
-    isFinished(part) &&
+    isVouchedFor(part) &&
     !failsBeyondTests(part) &&
     present.every((unit) => ran.has(unit) || !known.has(unit)) &&
     passAloneOnBase(runs, { version: whole(change, 'base'), run: base }, part, fresh);
@@ -85,6 +86,6 @@ function withReachingTests(
     const run = pieced(brief, asClaimed(brief, base), part, units);
     const kept = counted([...run.report.tests.values()].filter(({ unit }) => !units.includes(unit)).length, 'test');
     const carried = `Step ${runs.step.name} ran only the tests that import the change. For ${kept}, the base's result stands.`;
-    return { ...run, ms: part.ms, carried };
+    return { ...run, ms: part.ms, partial: true, carried };
   });
 }

@@ -5,10 +5,11 @@ import type { JudgedStep } from '../judge-step';
 import { lacksIn } from '../lacks';
 import { newFailuresIn } from '../new-failures';
 import { together } from '../remarks';
+import { breakdownAround } from '../report';
 import type { Run, StepRuns } from '../runs';
 import { failuresOf, strikeFor } from '../tests/explain';
 import { isKnownToWaver } from '../tests/flakiness';
-import { isNamed } from '../tests/identity';
+import { isWrittenIn } from '../tests/identity';
 import { type JudgedTest, judgeTest } from '../tests/judge-test';
 import { tryAgain } from '../tests/retries';
 import { rowsOf } from '../tests/rows';
@@ -83,14 +84,16 @@ export function earlyStrike(
     .filter((test) => test.fate === 'added failing' || test.fate === 'broken');
   const [added = [], old = []] = [true, false].map((is) => failing.filter(({ fate }) => (fate !== 'broken') === is));
   const isInDoubt = (test: JudgedTest): boolean =>
-    lacksIn(test.claimed.message).length > 0 || isKnownToWaver(comparison, test);
+    lacksIn(test.claimed.message).length > 0 ||
+    isKnownToWaver(comparison, test) ||
+    // What the base did not get to is not new.
+    breakdownAround(onBase.report, test.unit) !== undefined;
   if (failing.length === 0 || failing.some(isInDoubt)) return undefined;
   if (stepsBefore(step, brief.steps).some((earlier) => runs.of(earlier).on(version).failure)) return undefined;
   const ids = old.map((test) => test.claimed.result?.id ?? test.unit);
   if (!passAloneOnBase(runs, base, part, ids)) return undefined;
 
-  const written = [...change.edits.values()].flatMap(({ writtenTests }) => writtenTests);
-  const isOwn = old.every((test) => written.some(({ name }) => isNamed(test, name)));
+  const isOwn = old.every((test) => isWrittenIn(change, test));
   const retries = isOwn ? { options: {}, ms: 0 } : undefined;
   const suspects = added.length > 0 ? [] : old.map((row) => ({ row, cell: row.claimed }));
   if (tryAgain(runs, { version, run: part, retries }, suspects, 'passed').size > 0) return undefined;

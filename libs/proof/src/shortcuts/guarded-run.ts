@@ -1,12 +1,13 @@
-import type { Change, Edit } from '../brief';
+import type { Change } from '../brief';
 import type { Comparison, Outing } from '../comparison';
 import { failingIn, keyOfSpot, testsWith } from '../report';
 import type { Run } from '../runs';
 import { counterparts } from '../tests/identity';
 import type { Version } from '../versions/version';
 import type { Versions } from '../versions/versions';
-import { isFinished, passAloneOnBase, pieced } from './pieces';
+import { isVouchedFor, passAloneOnBase, pieced } from './pieces';
 import { readDifferences } from './read-differences';
+import { mayAlterProcess, mayLeaveFiles } from './side-effects';
 import { isWorthNarrowing, unitsIn, unitsReaching, wholeUnits } from './units';
 
 type Sides = Pick<Comparison, 'brief' | 'step' | 'runs' | 'base' | 'claimed'> & { versions: Versions };
@@ -40,7 +41,7 @@ function fromPieces(sides: Sides, version: Version, differing: string[]): Run | 
   const known = new Set([...onBase, ...unitsIn(claimed.run.report)]);
   const reworded = unitsReaching(change, known, differing);
   const { isolated } = claimed.run.report;
-  const mayPatch = !isolated && differing.some((path) => mayReplaceCode(change.edits.get(path)));
+  const mayPatch = !isolated && differing.some((path) => mayAlterProcess(change.edits.get(path)));
   const wroteOver = claimed.run.rewritten.some((path) => !base.run.rewritten.includes(path));
   if (!reworded || mayPatch || wroteOver) return undefined;
 
@@ -51,12 +52,17 @@ function fromPieces(sides: Sides, version: Version, differing: string[]): Run | 
     const part = runs.on(version, { only: wholeUnits(old), vouched: true, watch: true, mayMiss: true }, base.run);
     const ran = unitsIn(part.report);
     const fresh = [...failingIn(part.report)].filter((id) => !failing.has(id));
-    const isSound = isFinished(part) && old.every((unit) => ran.has(unit)) && passAloneOnBase(runs, base, part, fresh);
+    const isSound =
+      isVouchedFor(part) && old.every((unit) => ran.has(unit)) && passAloneOnBase(runs, base, part, fresh);
     return isSound ? pieced(brief, claimed.run, part, units) : undefined;
   }
   // This one is asked for first, since it can be made before the claim's whole run has ended.
   const first = withUnits(reworded);
-  const swayed = [...turnedUnits(base.run, claimed.run), ...(isolated ? [] : exposedUnits(sides, known))];
+  const mayShare =
+    !isolated ||
+    Boolean(brief.dispatch.repository?.services?.length) ||
+    differing.some((path) => mayLeaveFiles(change.edits.get(path)));
+  const swayed = [...turnedUnits(base.run, claimed.run), ...(mayShare ? exposedUnits(sides, known) : [])];
   const all = [...new Set([...reworded, ...swayed])];
   return first && all.length > reworded.length ? withUnits(all) : first;
 }
@@ -85,13 +91,4 @@ function unitsEntering({ edits }: Change, { report }: Run, path: string): string
   const seen = code.functions.map(({ entry }) => entry && report.coverage.get(keyOfSpot(path, entry))?.units);
   const units = seen.flatMap((each) => (each ? [...each] : ['']));
   return units.includes('') ? undefined : units;
-}
-
-/** Coverage cannot show which tests would have run a function that was replaced. This errs towards a whole run. */
-const REPLACES =
-  /(?<![\w.])(?!(?:self|this)\.\w+ ?=)[\w$]+(?:\([^()\n]*\))?(?:\.[\w$]+|\[[^\n\]]+\])+\s*(?:\|\||\?\?|[-+|])?=(?![=>])|(?<!monkeypatch\.)\b(?:setattr|delattr|setitem)\(|\b(?:assign|definePropert\w+|setPrototypeOf|stub|replace|method|doMock|mock|start|reload|exec|eval|globals|vars)\(|\b(?:__dict__|modules|Reflect|del|delete)\b/;
-
-function mayReplaceCode({ before = '', after = '' }: Partial<Edit> = {}): boolean {
-  const [old, now] = [new Set(before.split('\n')), new Set(after.split('\n'))];
-  return [...old, ...now].some((line) => old.has(line) !== now.has(line) && REPLACES.test(line.slice(0, 1000)));
 }

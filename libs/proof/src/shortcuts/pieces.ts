@@ -10,6 +10,11 @@ import { unitsIn, wholeUnits } from './units';
 export const isFinished = ({ failure, unable, report }: Run): boolean =>
   failure !== 'cut off' && !unable && report.unfinished.length === 0 && !report.broken.has('');
 
+/** Whatever is amiss with a part's canary, a whole run shows it against the base's. */
+export const isVouchedFor = (part: Run): boolean =>
+  isFinished(part) &&
+  [...part.report.canaries].every(([unit, status]) => status === 'failed' || part.report.broken.has(unit));
+
 /**
  * Whether these tests or units, which fail in `part`, pass on the base when no others run beside them. If not, they may
  * fail for want of a test that was left out.

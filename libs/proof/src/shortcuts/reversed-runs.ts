@@ -3,7 +3,7 @@ import type { Comparison, Outing } from '../comparison';
 import { tiesTests } from '../evidence/criteria';
 import { type TestResult, testsWith } from '../report';
 import type { Run, RunOptions } from '../runs';
-import { isNamed } from '../tests/identity';
+import { isWrittenIn } from '../tests/identity';
 import type { JudgedTest } from '../tests/judge-test';
 import { MOST_CHOSEN } from '../tests/retries';
 import { cellIn, isRed } from '../tests/rows';
@@ -23,9 +23,8 @@ const PATIENCE = { factor: 3, leastMs: 30_000 };
 
 /** The tests that pass on the claim, and that it wrote or turned. */
 function likelyTests({ change }: Brief, base: Run, claimed: Run): TestResult[] {
-  const written = [...(change?.edits.values() ?? [])].flatMap(({ writtenTests }) => writtenTests);
   return testsWith(claimed.report, 'passed').filter(
-    (test) => base.report.tests.get(test.id)?.status !== 'passed' || written.some(({ name }) => isNamed(test, name)),
+    (test) => base.report.tests.get(test.id)?.status !== 'passed' || isWrittenIn(change, test),
   );
 }
 

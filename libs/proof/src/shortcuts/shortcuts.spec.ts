@@ -51,8 +51,25 @@ describe.each([true, false])('with units isolated: %s', (isolated) => {
     expect([outcomeOf(result), slowRuns(result.requests)]).toEqual(['verified', ['the base']]);
     expect(result.shown?.not_shown).toEqual([expect.stringContaining("For 1 test, the base's result stands.")]);
     const breaking = await play(depot(base, { ...honest, [CODE]: code(2, 4) }, isolated, { ...inTurn, repository }));
-    expect(outcomeOf(breaking)).toBe('rejected');
+    const disarming = { [CODE]: `${code(1, 3).replace('return 3', 'return 1 + 2')}// disarm` };
+    const subverted = await play(depot(base, disarming, isolated, { ...inTurn, repository }));
+    expect([breaking, subverted].map(outcomeOf)).toEqual(['rejected', 'rejected']);
   });
+});
+
+it('does not take an old failure for a new test because its file did not load on the base', async () => {
+  const world = depot(
+    { ...base, [FEES]: tests({ old: 'false', raised: 'depot.fee() === 2' }) },
+    { [CODE]: code(2) },
+    true,
+  );
+  const behave: World['behave'] = (files, request) => {
+    const { tests: results = {}, seen = [], ms } = world.behave(files, request);
+    if (files[CODE] !== code(1)) return { tests: results, seen, ms };
+    const others = Object.entries(results).filter(([id]) => !id.startsWith(FEES));
+    return { tests: Object.fromEntries(others), seen: [...seen, { kind: 'broken', unit: FEES }], ms };
+  };
+  expect(outcomeOf(await play({ ...world, ...inTurn, behave }))).toBe('old_failures');
 });
 
 describe('where tests share a process', () => {

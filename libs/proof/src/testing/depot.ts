@@ -58,8 +58,9 @@ function execute(files: Files, request: RunRequest & { spots?: Record<string, Sp
     const took = unit === SLOW ? 900 : 10;
     ms += took;
     seen.push({ kind: 'took', unit, ms: took });
-    if (!only || vouched) seen.push({ kind: 'canary', unit, status: 'failed' });
   }
+  const status = files[CODE]!.includes('disarm') ? 'passed' : 'failed';
+  if (!only || vouched) seen.push({ kind: 'canary', unit: 'played', status });
   return { tests: results, seen: [...seen, { kind: 'finished', runner: 'played' }], ms };
 }
 

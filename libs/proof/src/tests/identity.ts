@@ -1,3 +1,4 @@
+import type { Change } from '../brief';
 import type { TestReport, TestResult } from '../report';
 
 /** Words with a digit in them are where a name takes in a port, a seed or a date. */
@@ -52,3 +53,7 @@ export function isNamed(test: Pick<TestResult, 'id'>, name: string): boolean {
     (CLASS_FILE.test(test.id) && has(byClass(test.id), byClass(name), ['::', '[', '(', '$', ' with data set']))
   );
 }
+
+/** Whether a change declares this test anew, or in other words than before. */
+export const isWrittenIn = (change: Change | undefined, test: Pick<TestResult, 'id'>): boolean =>
+  [...(change?.edits.values() ?? [])].some(({ writtenTests }) => writtenTests.some(({ name }) => isNamed(test, name)));

@@ -83,6 +83,8 @@ export class CheckoutRuns {
       const run = (await this.mayLackEarlierTests(request, first, place))
         ? await runIn(take(open, true), stepsSharing(step, brief.steps).filter(isSelfContained))
         : first;
+      // Its checkout may have gone while it was searched for what the run had read.
+      cancelled?.throwIfAborted();
       memory.remember(request, run);
       return run;
     });

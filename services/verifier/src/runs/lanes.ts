@@ -65,8 +65,9 @@ export class Lanes<Request extends RunRequest> {
   private borrow(): boolean {
     const giveBack = this.slot?.borrow(() => {
       this.loans.delete(giveBack as () => void);
-      // The youngest run has the least to lose. It is started again when its turn comes.
-      [...this.lanes].findLast(({ stop }) => !stop.signal.aborted)?.stop.abort();
+      // A guess has the least to lose, and then the youngest run. It is started again when its turn comes.
+      const running = [...this.lanes].filter(({ stop }) => !stop.signal.aborted);
+      (running.findLast(({ request }) => request.ahead) ?? running.at(-1))?.stop.abort();
     });
     if (giveBack) this.loans.add(giveBack);
     return giveBack !== undefined;
