@@ -94,7 +94,8 @@ export async function withProver<Result>(
 
 async function openContext(data: string): Promise<{ context: CleanContext; concurrency: number }> {
   if (process.platform !== 'linux') throw new UsageError('Tests run in a sandbox, which needs Linux.');
-  let [context, concurrency]: [CleanContext?, number?] = [];
+  let context: CleanContext;
+  let concurrency: number;
   try {
     concurrency = readConcurrency();
     const settings = readPoolSettings();
