@@ -20,19 +20,21 @@ describe.each([
   ['Jest', jest, 'test/part.test.js'],
   ['pytest', { ...pytest, command: 'python3 -m pytest' }, 'tests/test_part.py'],
 ])('a slow suite under %s', (_, project, path) => {
-  const claim = (formula: 'ceil' | 'dearer', cents: number): Claim => ({
+  // The changed tests go first only where they are a small part of the suite.
+  const others = ['letters', 'parcels', 'freight'].map((name) => project.tests([WHOLE], path.replace('part', name)));
+  const claim = (cents: number): Claim => ({
     project,
-    before: project.tests([WHOLE]),
-    change: { ...project.source(formula), ...project.tests([[PART[0], PART[1], cents]], path) },
+    before: Object.assign(project.tests([WHOLE]), ...others),
+    change: { ...project.source('ceil'), ...project.tests([[PART[0], PART[1], cents]], path) },
   });
 
   it('runs whole on the base and on an honest claim, and nowhere else', async () => {
-    const { result, wholeRuns } = await watch(claim('ceil', PART[2]));
+    const { result, wholeRuns } = await watch(claim(PART[2]));
     expect([outcomeOf(result), wholeRuns]).toEqual(['verified', 2]);
   });
 
   it('does not run on a claim whose new test fails', async () => {
-    const { result, wholeRuns } = await watch(claim('ceil', 999), 1);
+    const { result, wholeRuns } = await watch(claim(999), 1);
     expect(wholeRuns).toBe(0);
     expect([outcomeOf(result), result.steps[0]?.notes]).toEqual(['rejected', [expect.stringContaining('go first')]]);
   });
