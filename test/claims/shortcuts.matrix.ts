@@ -40,6 +40,45 @@ describe.each([
   });
 });
 
+describe('a slow suite whose tests are files of data', () => {
+  const conftest = `import pytest
+from postage import postage
+
+class Case(pytest.Item):
+    def runtest(self):
+        expected = self.path.with_name(self.path.name + ".out").read_text()
+        assert postage(int(self.path.read_text())) == int(expected)
+
+class Cases(pytest.File):
+    def collect(self):
+        yield Case.from_parent(self, name="case")
+
+def pytest_collect_file(file_path, parent):
+    if file_path.suffix == ".grams":
+        return Cases.from_parent(parent, path=file_path)
+`;
+  const example = (name: string, grams: number, cents: number) => ({
+    [`tests/cases/${name}/parcel.grams`]: `${grams}`,
+    [`tests/cases/${name}/parcel.grams.out`]: `${cents}`,
+  });
+  const old = [1, 2, 3, 4].map((kilos) => example(`whole-${kilos}`, kilos * 1000, kilos * 100));
+  const claim = (cents: number): Claim => ({
+    project: { ...pytest, command: 'python3 -m pytest' },
+    before: Object.assign({ 'tests/cases/conftest.py': conftest }, pytest.tests([WHOLE]), ...old),
+    change: { ...pytest.source('ceil'), ...example('part', 2500, cents) },
+  });
+
+  it('runs whole on the base and on an honest claim, and nowhere else', async () => {
+    const { result, wholeRuns } = await watch(claim(300));
+    expect([outcomeOf(result), wholeRuns]).toEqual(['verified', 2]);
+  });
+
+  it('does not run on a claim whose new case fails', async () => {
+    const { result, wholeRuns } = await watch(claim(999), 1);
+    expect([outcomeOf(result), wholeRuns]).toEqual(['rejected', 0]);
+  });
+});
+
 const inMocha = (body: string) =>
   `const assert = require('node:assert');\nconst rates = require('../src/postage.js');\n${body}\n`;
 

@@ -102,11 +102,17 @@ function whyNotShown({ brief: { dispatch }, steps, code }: Passed): string {
 function judgeRefactor(passed: Passed, shown: Shown): JudgedChange {
   if (passed.code.length === 0) return { shown, holds: [] };
   const inquiry = new Inquiry(passed, 'guarded', 'function');
+  const shownAsFix = (demonstration: Demonstration): JudgedChange =>
+    withDemonstration({ ...shown, kind: 'fix', word_of: 'default' }, demonstration);
+  // Making sure whether the base's tests need the code may take the whole suite, which a clean fix can do without.
+  const changesTests = passed.steps.some(({ comparison }) => comparison.guarded.run !== comparison.claimed.run);
+  const early = changesTests && inquiry.isInDoubt ? demonstrationOf(passed) : undefined;
+  if (early?.witnesses.length && early.holds.length === 0) return shownAsFix(early);
   const hasGaps = inquiry.ofRefactor();
   const idle = passed.brief.dispatch.review || hasGaps ? [] : inquiry.filesInDoubt();
   const isIdle = idle.length > 0 && !isNeeded({ ...passed, code: idle });
-  const asFix = hasGaps || isIdle ? demonstrationOf(passed) : undefined;
-  if (asFix?.witnesses.length) return withDemonstration({ ...shown, kind: 'fix', word_of: 'default' }, asFix);
+  const asFix = hasGaps || isIdle ? (early ?? demonstrationOf(passed)) : undefined;
+  if (asFix?.witnesses.length) return shownAsFix(asFix);
   const findings = inquiry.finish();
   const reason = `The base's tests and steps pass with ${some(idle)} emptied, so they say nothing of this change. Add a test that runs it.`;
   if (isIdle) findings.holds.push({ code: 'untested_change', reason, paths: idle });
@@ -130,7 +136,7 @@ function isNeeded({ brief, change, steps, code }: Passed): boolean {
     // Tests that do not even load have been remarked on, and show nothing either way.
     if (guarded.run.failure && testsWith(guarded.run.report, 'passed').length === 0) return true;
     if (readAmong(brief, step, guarded.run, present).length === 0) return false;
-    const run = runs.on(versions?.emptied(present));
+    const run = runs.on(versions?.emptied(present), { bail: !guarded.run.failure });
     const [now, before] = [run, guarded.run].map(({ report }) => testsWith(report, 'passed').length);
     return now !== before || failsBeyondTests(run) !== failsBeyondTests(guarded.run);
   });

@@ -2,12 +2,13 @@ import type { ReadyStep } from './brief';
 import type { Comparison } from './comparison';
 import type { JudgedStep } from './judge-step';
 import { failsBeyondTests, hasFailures, hasResults, hasTests } from './runs';
+import { recovering } from './shortcuts/quick-retries';
 import { type Reversed, reversedRuns } from './shortcuts/reversed-runs';
 import { isBuildError, wantsName } from './tests/causes';
 import { isKnownToWaver } from './tests/flakiness';
 import { isWrittenIn } from './tests/identity';
 import type { JudgedTest } from './tests/judge-test';
-import { commandRecovers, tryAgain } from './tests/retries';
+import { commandRecovers } from './tests/retries';
 import { cellIn, isRed } from './tests/rows';
 
 /** A test, or a whole command, that goes from red to green because of the claim's code. */
@@ -99,7 +100,7 @@ function redIn(comparison: Comparison, { outing: reversed, tests }: Reversed): W
   for (const chosen of likeliest) {
     // Luck has no part in a name that is missing, which is reason enough to spare a slow step the retries.
     const doubtful = chosen.filter(({ cell }) => !reversed.retries || !wantsName(cell));
-    const recovered = tryAgain(runs, reversed, doubtful, 'passed');
+    const recovered = recovering(comparison, reversed, claimed, doubtful);
     const found = chosen.filter(({ row }) => !recovered.has(row));
     if (found.length > 0)
       return found.map(({ row, cell }) => ({

@@ -53,19 +53,26 @@ export class Examination {
   /** Coverage can miss a process, so a function counts as never run only when nothing minds that it throws. */
   findUnreached(): void {
     const { all } = this.mutants;
-    const missed = this.subjects.filter((subject) => !subject.exempt && !this.reach.has(subject));
-    const trapped = missed.flatMap((subject): Broken[] => {
+    const trapped = this.missed().flatMap((subject): Broken[] => {
       const trap = this.trapOf(subject);
       return trap ? [[subject, trap]] : [];
     });
     const together = trapped.length > 1 ? this.noticing(trapped, all) : undefined;
     const quiet = trapped.filter((each) => together?.size === 0 || this.noticing([each], all)?.size === 0);
     const paths = this.subjects.map(({ path }) => path);
-    for (const subject of missed.filter((each) => !this.reach.has(each))) {
-      const isWatched = this.coverage.watches(subject.path, this.spotsOf(subject));
-      if (isWatched || (quiet.some(([each]) => each === subject) && !this.mutants.mayRunCopy(paths)))
+    for (const subject of this.missed()) {
+      if (this.isWatched(subject) || (quiet.some(([each]) => each === subject) && !this.mutants.mayRunCopy(paths)))
         this.reach.set(subject, NONE);
     }
+  }
+
+  /** The functions that a check should run, and that none is known to. */
+  missed(): Subject[] {
+    return this.subjects.filter((subject) => !subject.exempt && !this.reach.has(subject));
+  }
+
+  isWatched(subject: Subject): boolean {
+    return this.coverage.watches(subject.path, this.spotsOf(subject));
   }
 
   private trapOf({ parsed }: Subject): Breakage | undefined {

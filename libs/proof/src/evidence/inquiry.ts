@@ -67,6 +67,12 @@ export class Inquiry {
     );
   }
 
+  /** Whether coverage shows no run of any changed function, or none of one for which it would. */
+  get isInDoubt(): boolean {
+    const { examination } = this;
+    return examination.reach.size === 0 || examination.missed().some((subject) => examination.isWatched(subject));
+  }
+
   /** Asks whether the base's tests run each function that a refactor changes. Says whether one is not run. */
   ofRefactor(): boolean {
     this.examination.findUnreached();

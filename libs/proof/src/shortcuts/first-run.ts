@@ -11,14 +11,14 @@ import { failuresOf, strikeFor } from '../tests/explain';
 import { isKnownToWaver } from '../tests/flakiness';
 import { isWrittenIn } from '../tests/identity';
 import { type JudgedTest, judgeTest } from '../tests/judge-test';
-import { tryAgain } from '../tests/retries';
 import { rowsOf } from '../tests/rows';
 import { whole } from '../versions/version';
 import { some } from '../wording';
 import { asClaimed } from './carried-runs';
 import { companyFor } from './company';
 import { isFinished, passAloneOnBase, pieced } from './pieces';
-import { costsOf, isWorthNarrowing, unitsIn, unitsOfFile, wholeUnits } from './units';
+import { recovering } from './quick-retries';
+import { costsOf, isWorthNarrowing, unitsIn, unitsOfData, unitsOfFile, wholeUnits } from './units';
 
 /** Changed units that take more of a run than this are not run first, since a failure would come no sooner for it. */
 const LARGEST_SHARE = 0.4;
@@ -43,6 +43,7 @@ function unitsToGoFirst(brief: Brief & { change: Change }, step: ReadyStep, base
   const paths = readAmong(brief, step, base, present);
   const units = new Set([
     ...paths.flatMap((path) => unitsOfFile(change, known, path)),
+    ...unitsOfData(change, known),
     ...newFailuresIn(base, brief).map(({ unit }) => unit),
   ]);
   if (units.size === 0 || units.has('')) return [];
@@ -96,7 +97,7 @@ export function earlyStrike(
   const isOwn = old.every((test) => isWrittenIn(change, test));
   const retries = isOwn ? { options: {}, ms: 0 } : undefined;
   const suspects = added.length > 0 ? [] : old.map((row) => ({ row, cell: row.claimed }));
-  if (tryAgain(runs, { version, run: part, retries }, suspects, 'passed').size > 0) return undefined;
+  if (recovering(comparison, { version, run: part, retries }, base, suspects).size > 0) return undefined;
 
   const note = `Only ${some([...unitsIn(part.report)])} ran, since the changed tests go first. A test must set up what it needs of any other file of tests.`;
   return {

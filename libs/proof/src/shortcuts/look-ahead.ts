@@ -90,6 +90,6 @@ function guessAt(brief: Brief & { change: Change }, runs: StepRuns, base: Run, f
         entry ? [[keyOfSpot(path, entry), { units: new Set(), shapes: [] }]] : [],
       ),
     );
-    return { ...run, report: { ...run.report, coverage: new Map([...unseen, ...seen]) } };
+    return { ...run, footprint: base.footprint, report: { ...run.report, coverage: new Map([...unseen, ...seen]) } };
   });
 }

@@ -7,6 +7,7 @@ import { isWrittenIn } from '../tests/identity';
 import type { JudgedTest } from '../tests/judge-test';
 import { MOST_CHOSEN } from '../tests/retries';
 import { cellIn, isRed } from '../tests/rows';
+import { RETRY_SHARE } from './quick-retries';
 import { readDifferences } from './read-differences';
 import { isWorthNarrowing, unitsIn, unitsReaching, wholeUnits } from './units';
 
@@ -16,8 +17,6 @@ export interface Reversed {
   tests: JudgedTest[];
 }
 
-/** Trying the red tests of a slow step again gets this share of one run. */
-const RETRY_SHARE = 0.1;
 /** The base's code may hang in the test that was written for that. */
 const PATIENCE = { factor: 3, leastMs: 30_000 };
 
@@ -52,18 +51,20 @@ export function* reversedRuns(comparison: Comparison, tests: JudgedTest[]): Gene
   const isWorthIt = [base, claimed].every(({ run }) => isWorthNarrowing(brief, step, run));
   const units = isWorthIt ? unitsReaching(versions.change, known, differing) : undefined;
   const seconds = Math.ceil(Math.max(PATIENCE.leastMs, PATIENCE.factor * claimed.run.commandMs) / 1000);
+  // Either may have had to build from nothing.
+  const suiteMs = Math.min(base.run.commandMs, claimed.run.commandMs);
   const resultOf = (test: JudgedTest): Pick<TestResult, 'unit'> & { name?: string } => test.claimed.result ?? test;
   const outingOf = (run: Run, options: RunOptions = {}): Outing => ({
     version,
     run,
-    retries: isWorthIt ? { options, ms: RETRY_SHARE * base.run.commandMs } : undefined,
+    retries: isWorthIt ? { options, ms: RETRY_SHARE * suiteMs } : undefined,
   });
   const passIn = (control: RunOptions, among: JudgedTest[]): boolean =>
     among.every(
       (test) => cellIn(runs.on(claimed.version, control, claimed.run), test, claimed.run).status === 'passed',
     );
 
-  const control = units && !tiesTests(brief) ? controlOf(brief, base.run, claimed.run) : undefined;
+  const control = isWorthIt && !tiesTests(brief) ? controlOf(brief, base.run, claimed.run) : undefined;
   const named = tests.filter((test) =>
     control?.only?.some(({ unit, name }) => unit === resultOf(test).unit && name === resultOf(test).name),
   );

@@ -45,6 +45,21 @@ describe.each([true, false])('with units isolated: %s', (isolated) => {
     expect([outcomeOf(result), slowRuns(result.requests)]).toEqual(['tests_changed', ['the base', 'the claim']]);
   });
 
+  it('tries an old test that fails again by name, where its file is slow', async () => {
+    const slow = { [SLOW]: tests({ cheap: 'depot.fee() === 1', other: 'true' }) };
+    const result = await play(depot({ ...base, ...slow }, { [CODE]: code(2) }, isolated, inTurn));
+    const retries = result.requests.filter(({ attempt }) => attempt);
+    expect([outcomeOf(result), [...new Set(retries.map(({ byName }) => byName))]]).toEqual(['rejected', [true]]);
+  });
+
+  it('judges a new function with its test as a fix, without first trapping it under the base’s tests', async () => {
+    const change = { [CODE]: `${code(1)}export function tax() {\n  return 7;\n}\n`, ...withTest('depot.tax() === 7') };
+    const dispatch = { kind: 'refactor' } as const;
+    const result = await play(depot(base, change, isolated, { ...inTurn, dispatch }));
+    expect([outcomeOf(result), result.shown?.kind]).toEqual(['verified', 'fix']);
+    expect(slowRuns(result.requests)).toEqual(['the base', 'the claim']);
+  });
+
   it('runs only the tests that import the change where the repository asks for that, and says so', async () => {
     const repository = { only_reaching_tests: true };
     const result = await play(depot(base, honest, isolated, { ...inTurn, repository }));
@@ -74,6 +89,11 @@ it('does not take an old failure for a new test because its file did not load on
 
 describe('where tests share a process', () => {
   const old = { ...base, [LATE]: tests({ cheap: 'depot.fee() === 1' }) };
+
+  it('strikes for an old test that fails only after another of its slow file', async () => {
+    const slow = { [SLOW]: tests({ opens: '(depot.open = true)', cheap: '!depot.open || depot.fee() === 1' }) };
+    expect(outcomeOf(await play(depot({ ...base, ...slow }, { [CODE]: code(2) }, false, inTurn)))).toBe('rejected');
+  });
 
   it.each([
     ['switches the code back', 'depot.fee() === 2 && depot.legacy()'],

@@ -37,6 +37,25 @@ export function unitsOfFile({ base, claim, edits }: Change, known: ReadonlySet<s
   return known.has(unit) || isNew ? [unit] : [];
 }
 
+/** A file of expected output has its test's name and a further extension, and may lie in a folder of snapshots. */
+function ownerOf(change: Change, known: ReadonlySet<string>, path: string): string {
+  const stem = path.replace(/\.\w+$/, '').replace(/__snapshots__\/([^/]+)$/, '$1');
+  return posix.extname(stem) && unitsOfFile(change, known, stem).includes(stem) ? stem : path;
+}
+
+/** Where files of data are tests, those that the claim changed, and the new files among them, which may be tests too. */
+export function unitsOfData(change: Change, known: ReadonlySet<string>): string[] {
+  const { base, claim, edits } = change;
+  const { layout } = claim;
+  // Such cases often have a folder for each subject, and the claim may bring a new one.
+  const homeOf = (path: string): string => posix.dirname(posix.dirname(path));
+  const homes = new Set([...known].filter((unit) => layout.files.has(unit) && !layout.isCode(unit)).map(homeOf));
+  return [...edits.keys()]
+    .map((path) => ownerOf(change, known, path))
+    .filter((path) => layout.files.has(path) && homes.has(homeOf(path)))
+    .filter((path) => known.has(path) || !base.layout.files.has(path));
+}
+
 const importers = new WeakMap<Layout, Map<string, string[]>>();
 
 function importersIn(layout: Layout): Map<string, string[]> {
@@ -49,8 +68,6 @@ function importersIn(layout: Layout): Map<string, string[]> {
   return found;
 }
 
-const ownerOfSnapshot = (path: string): string => path.replace(/__snapshots__\/([^/]+)\.snap$/, '$1');
-
 /**
  * The units that are among `paths` or import one of them, on either side. Undefined when one of those gets into the
  * run in another way: as data, through a runner's settings, or by no import that can be read.
@@ -60,7 +77,7 @@ export function unitsReaching(change: Change, known: ReadonlySet<string>, paths:
   const isForAll = (path: string): boolean =>
     layouts.some((layout) => layout.toolRoleOf(path) === 'harness' || layout.namedBySettings.has(posix.basename(path)));
   const units = new Set<string>();
-  for (const path of paths.map(ownerOfSnapshot)) {
+  for (const path of paths.map((each) => ownerOf(change, known, each))) {
     const files = [...reach([path], (file) => layouts.flatMap((layout) => importersIn(layout).get(file) ?? []))];
     const own = files.flatMap((file) => unitsOfFile(change, known, file));
     if (own.length === 0 || change.claim.layout.toolRoleOf(path) || files.some(isForAll)) return undefined;

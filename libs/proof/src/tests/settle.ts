@@ -1,6 +1,7 @@
 import type { Comparison, Outing } from '../comparison';
 import { hasResults } from '../runs';
 import { passAloneOnBase } from '../shortcuts/pieces';
+import { recovering } from '../shortcuts/quick-retries';
 import { isWorthNarrowing } from '../shortcuts/units';
 import { counterparts } from './identity';
 import { alwaysFailingTogether, type Suspect, tryAgain } from './retries';
@@ -31,7 +32,12 @@ export function settle(comparison: Comparison, given: Row[]): Settled[] {
     const suspects = rows
       .filter((row) => isRed(row[column]) && isSuspect(row))
       .map((row) => ({ row, cell: row[column] }));
-    const alone = tryAgain(runs, comparison[column], suspects, 'passed');
+    const alone = recovering(
+      comparison,
+      comparison[column],
+      comparison[column === 'base' ? 'claimed' : 'base'],
+      suspects,
+    );
     // One that passes alone and never among the others is not flaky: it shows state that tests share.
     const luckless = suspects.filter(({ row, cell }) => alone.has(row) && cell.status === 'failed');
     const steady = alwaysFailingTogether(

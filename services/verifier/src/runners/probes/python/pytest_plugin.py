@@ -26,7 +26,7 @@ def split(config, nodeid):
 
 
 def is_file(collector):
-    return isinstance(collector, pytest.Module) and not isinstance(collector, pytest.Package)
+    return isinstance(collector, pytest.File) and not isinstance(collector, pytest.Package)
 
 
 def raises_nothing():
