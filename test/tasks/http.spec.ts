@@ -179,6 +179,11 @@ describe('bad input', () => {
     expect((await http('POST', '/v1/tasks', body)).status).toBe(status);
   });
 
+  it('is told its size and the limit of its route', async () =>
+    expect((await http('POST', '/session', 'x'.repeat(5000))).body.detail).toBe(
+      'A request body may hold at most 4096 bytes, and this one has 5000.',
+    ));
+
   it('is a problem at the door too', async () => {
     const answers = await Promise.all([
       http('GET', '/v1/tasks', undefined, { token: 'wrong' }),

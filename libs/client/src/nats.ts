@@ -60,7 +60,10 @@ class NatsTransport implements Transport {
       const json = JSON.stringify({ id, operation, input, traceparent } satisfies Call);
       const bytes = Buffer.byteLength(json);
       if (bytes > ITEM_BYTES) {
-        throw new Problem('E_TOO_LARGE', `A NATS message holds ${limits.natsMessageBytes} bytes. Send this over HTTP.`);
+        throw new Problem(
+          'E_TOO_LARGE',
+          `A NATS message may hold at most ${limits.natsMessageBytes} bytes. Send this over HTTP.`,
+        );
       }
       let timeouts = 0;
       const timer = setTimeout(() => {

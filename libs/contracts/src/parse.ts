@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { Problem } from './problem';
+import { wordIssue } from './word-issue';
 
 const REPORTED_ERRORS = 20;
 
@@ -13,7 +14,7 @@ function errorsOf(issue: z.core.$ZodIssue): { detail: string; pointer: string }[
 
 /** Checks input against a schema, or refuses with a JSON pointer to each mistake. */
 export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
-  const result = schema.safeParse(input);
+  const result = schema.safeParse(input, { error: wordIssue });
   if (result.success) return result.data;
   throw invalid(result.error.issues.flatMap(errorsOf));
 }

@@ -74,5 +74,5 @@ export function requireWorker({ registry }: Decision, name: string): void {
 
 export function requireRoom(items: unknown[] | undefined, what: string): void {
   if ((items?.length ?? 0) >= limits.listItems)
-    throw new Problem('E_TOO_LARGE', `A task holds ${limits.listItems} ${what}.`);
+    throw new Problem('E_TOO_LARGE', `A task may hold at most ${limits.listItems} ${what}.`);
 }

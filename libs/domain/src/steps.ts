@@ -34,14 +34,14 @@ export function refuseHiddenSteps(steps: NewStep[]): void {
 /** Gives new steps their author, and a name where they have none. Results refer to steps by name. */
 export function signSteps(steps: NewStep[], author: string, existing: ContractStep[] = []): ContractStep[] {
   if (existing.length + steps.length > limits.steps)
-    throw new Problem('E_TOO_LARGE', `A task holds ${limits.steps} steps.`);
+    throw new Problem('E_TOO_LARGE', `A task may hold at most ${limits.steps} steps.`);
   // A run's steps travel to the worker in one message.
   const bytes = [...existing, ...steps].reduce(
     (sum, step) => sum + ('digest' in step ? step.bytes : Buffer.byteLength(JSON.stringify(step))),
     0,
   );
   if (bytes > limits.stepsBytes)
-    throw new Problem('E_TOO_LARGE', `A task’s steps, with their files, hold ${limits.stepsBytes} bytes.`);
+    throw new Problem('E_TOO_LARGE', `A task’s steps, with their files, may hold at most ${limits.stepsBytes} bytes.`);
   const names = new Set(existing.map((step) => step.name));
   return steps.map((step, index) => {
     const name = nameOfStep(step, existing.length + index);

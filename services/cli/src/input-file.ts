@@ -26,7 +26,7 @@ export async function withInputFile<Result>(
   } catch (error) {
     if (!(error instanceof Problem) || !error.details.errors) throw error;
     const lines = error.details.errors.map(({ pointer, detail }) => {
-      const advice = /expected string, received (?:object|number|boolean)$/.test(detail) ? `. ${QUOTE_IT}` : '';
+      const advice = /must be a string, not an? (?:object|number|boolean)$/.test(detail) ? `. ${QUOTE_IT}` : '';
       return `${at(offsetOf(document, pointer))}: ${pointer.slice(1)}: ${detail}${advice}`;
     });
     throw Problem.from({ ...error.details, detail: lines.join('\n') });

@@ -15,7 +15,7 @@ export function applyPlan(decision: Decision, { name, tasks }: NewPlan): Output<
   if (tasks.reduce((sum, task) => sum + (task.depends_on?.length ?? 0), 0) > limits.edgesPerPlan) {
     throw new Problem(
       'E_TOO_LARGE',
-      `A plan holds ${limits.edgesPerPlan} dependencies. Leave out those that others imply.`,
+      `A plan may hold at most ${limits.edgesPerPlan} dependencies. Leave out those that others imply.`,
     );
   }
   const ids = new Map<string, string>();

@@ -77,7 +77,7 @@ export function setPrecedents(decision: Decision, task: Task, stand: Allowances)
   if (jsonBytes(registered(decision, name).precedents ?? []) > limits.precedentsBytes) {
     throw new Problem(
       'E_TOO_LARGE',
-      `A repository holds ${limits.precedentsBytes} bytes of precedents. Name files or globs, or have ${name} forget some.`,
+      `A repository may hold at most ${limits.precedentsBytes} bytes of precedents. Name files or globs, or have ${name} forget some.`,
     );
   }
 }

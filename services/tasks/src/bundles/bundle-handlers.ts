@@ -157,7 +157,7 @@ async function inspect(parts: AsyncIterable<Buffer>, digest: string): Promise<Pi
   if (!header) return invalid('', 'what was sent is not a git bundle, or was made with --filter');
   if (header.objects > limits.bundleObjects || header.requires.length > limits.listItems) {
     const most = `${limits.bundleObjects} objects and ${limits.listItems} prerequisites`;
-    throw new Problem('E_TOO_LARGE', `A bundle holds ${most}.`);
+    throw new Problem('E_TOO_LARGE', `A bundle may hold at most ${most}.`);
   }
   return { bytes, requires: header.requires };
 }

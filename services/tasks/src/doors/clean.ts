@@ -7,7 +7,7 @@ function mapStrings<Value>(root: Value, change: (text: string) => string, change
   let values = 0;
   const visit = (value: unknown, depth: number): unknown => {
     if (++values > limits.valuesPerCall)
-      throw new Problem('E_TOO_LARGE', `A call holds ${limits.valuesPerCall} values.`);
+      throw new Problem('E_TOO_LARGE', `A call may hold at most ${limits.valuesPerCall} values.`);
     if (typeof value === 'string') return change(value);
     if (typeof value !== 'object' || value === null) return value;
     if (depth > limits.nesting)

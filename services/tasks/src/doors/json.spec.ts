@@ -16,5 +16,5 @@ it('counts nothing inside a text as a value, however it is escaped', () => {
 
 it('takes as many empty objects as a call may hold, and refuses a flood of them', () => {
   expect(parsed(Array(limits.valuesPerCall - 1).fill({}))).toHaveLength(limits.valuesPerCall - 1);
-  expect(() => parsed(Array(limits.valuesPerCall + 1).fill({}))).toThrow('A call holds');
+  expect(() => parsed(Array(limits.valuesPerCall + 1).fill({}))).toThrow('A call may hold at most');
 });

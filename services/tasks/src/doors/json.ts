@@ -22,7 +22,7 @@ function hasTooManyValues(bytes: Uint8Array): boolean {
 
 export function parseJson(bytes: Uint8Array): unknown {
   if (bytes.length > MOST_MARKS && hasTooManyValues(bytes))
-    throw new Problem('E_TOO_LARGE', `A call holds ${limits.valuesPerCall} values.`);
+    throw new Problem('E_TOO_LARGE', `A call may hold at most ${limits.valuesPerCall} values.`);
   try {
     return JSON.parse(decoder.decode(bytes));
   } catch (error) {

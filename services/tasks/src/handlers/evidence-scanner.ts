@@ -24,7 +24,7 @@ export class EvidenceScanner {
     if (bytes > limits.evidenceBytes) {
       throw new Problem(
         'E_TOO_LARGE',
-        `A claim’s evidence holds ${limits.evidenceBytes} bytes. Attach the end of the log.`,
+        `A claim’s evidence may hold at most ${limits.evidenceBytes} bytes. Attach the end of the log.`,
       );
     }
     const lane = bytes <= SMALL_BYTES ? this.small : this.large;

@@ -56,7 +56,10 @@ export class TrialHandlers implements OnApplicationBootstrap, OnModuleDestroy {
     const id = hashOf(`${caller.name} ${idempotency?.key ?? randomUUID()}`).slice(0, 32);
     const message = JSON.stringify([{ id, trial: input }] satisfies TrialDispatch[]);
     if (Buffer.byteLength(message) > limits.trialBytes)
-      throw new Problem('E_TOO_LARGE', `A trial holds ${limits.trialBytes} bytes. Give fewer steps or ignored paths.`);
+      throw new Problem(
+        'E_TOO_LARGE',
+        `A trial may hold at most ${limits.trialBytes} bytes. Give fewer steps or ignored paths.`,
+      );
 
     const repository = input.bundled ? input.repository.name : undefined;
     const trial = { id, pool: input.pool ?? 'default', fingerprint: idempotency?.fingerprint, repository };

@@ -30,7 +30,7 @@ export class CiRuns {
     if (ids.length > RUNS_PER_REVIEW) {
       throw new Problem(
         'E_TOO_LARGE',
-        `A review looks up ${RUNS_PER_REVIEW} CI runs. Give only the latest of each check.`,
+        `A review looks up at most ${RUNS_PER_REVIEW} CI runs. Give only the latest of each check.`,
       );
     }
     const {
