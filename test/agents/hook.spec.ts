@@ -86,10 +86,12 @@ describe.concurrent('the stop hook', { timeout: 180_000 }, () => {
     expect(await shop.stop()).toEqual({ systemMessage: expect.stringMatching(/UNVERIFIED[^]*countersign resolve/) });
 
     shop.write({ 'total.js': total('a + b'), 'total.test.js': testOf(5) });
-    expect((await shop.stop()).systemMessage).toContain('escalated');
+    const { systemMessage } = await shop.stop();
+    expect(systemMessage).toContain('escalated');
     const { id, claims } = await shop.task();
     expect(claims).toHaveLength(3);
-    await stack.admin.call('resolve_escalation', { task_id: id, action: 'resume', guidance: 'Add them.' });
+    const notice_id = /resume --notice (\S+)/.exec(systemMessage!)![1];
+    await stack.admin.call('resolve_escalation', { task_id: id, action: 'resume', guidance: 'Add them.', notice_id });
     expect((await shop.stop()).systemMessage).toContain(`verified, as task ${id}`);
   });
 
@@ -108,7 +110,7 @@ describe.concurrent('the stop hook', { timeout: 180_000 }, () => {
     shop.write({ 'total.js': total('b + a'), 'total.test.js': testOf(5) });
     expect((await shop.stop()).reason).toContain('change_not_demonstrated');
     expect((await shop.stop()).systemMessage).toContain(
-      `approve ${id} --acknowledge change_not_demonstrated --claim 2`,
+      `approve ${id} --acknowledge change_not_demonstrated --claim 2 --run 1`,
     );
   });
 

@@ -1,7 +1,10 @@
+import { describeOutcome } from '@countersign/client/describe';
+import { describeInbox } from '@countersign/client/describe-inbox';
+import { natsClient } from '@countersign/client/nats';
 import { Inbox } from '@countersign/contracts/inbox';
 import { emptyRegistry } from '@countersign/domain/registry';
 import { approvalsFor, noticesFor, reviewsFor } from '@countersign/tasks/escalation/inbox-statements';
-import { beforeAll, expect, it } from 'vitest';
+import { beforeAll, expect, it, onTestFinished } from 'vitest';
 import { cli } from '../support/cli';
 import { type TestActor, useStack } from '../support/stack';
 import { copyTask } from './copy-task';
@@ -137,6 +140,61 @@ it('prints commands that run as they stand', async () => {
     expect(await run(actor, ...line.split(' '))).toMatchObject({ code: 0, stderr: '' });
   }
   expect(await planner.call('get_task', { task_id })).toMatchObject({ status: 'verified' });
+});
+
+it('prints commands that are refused once their claim or escalation has moved on', async () => {
+  const task_id = await assign(planner, builder);
+  const printed = async (pattern: string) =>
+    new RegExp(`countersign (${pattern}.*)`)
+      .exec((await run(planner, 'inbox', '--task', task_id)).stdout)![1]!
+      .split(' ');
+  await claim(builder, task_id);
+  const verify = await printed('verify');
+  await planner.call('grant_waiver', { task_id, code: 'warnings_found', reason: 'Known.' });
+  expect((await run(planner, ...verify)).stderr).toContain('Run 1 is not the latest check of claim 1');
+
+  await auditor.call('verify', { task_id, verdict: 'rejected', notes: 'No header.' });
+  await strike(builder, auditor, task_id, 2);
+  const resume = await printed('resolve');
+  expect(await run(planner, ...resume)).toMatchObject({ code: 0 });
+  await strike(builder, auditor, task_id);
+  expect((await run(planner, ...resume)).stderr).toContain('is not the open escalation');
+  const nats = await natsClient({ url: stack.nats.urls.orchestrator, token: planner.token });
+  onTestFinished(() => nats.close());
+  const notice_id = resume[resume.indexOf('--notice') + 1];
+  await expect(nats.call('resolve_escalation', { task_id, action: 'cancel', notice_id })).rejects.toThrow(
+    'is not the open',
+  );
+
+  // The guidance outlasts a second escalation and a reassignment that gives none, also when the log is replayed.
+  expect((await inbox(lead, task_id)).notice?.guidance).toBe('TEXT');
+  const reassigned = await planner.call('resolve_escalation', { task_id, action: 'reassign', assignee: 'teammate' });
+  expect(describeOutcome(reassigned)).toContain('The manager’s guidance: TEXT');
+  await planner.call('cancel_task', { task_id, reason: 'Retired.' });
+  expect(describeOutcome(await lead.call('get_task', { task_id }))).toContain('It is cancelled, by planner: Retired.');
+  expect(await stack.admin.call('verify_audit', {})).toMatchObject({ ok: true });
+});
+
+it('pages through every list, and gives each item once', async () => {
+  const service = await asService(stack, 'escalation');
+  for (let count = 0; count < 3; count++) {
+    const task_id = await assign(stack.admin, builder, { stage: 'publish' });
+    await service.call('open_notice', { kind: 'deadline', task_id, occasion: '', detail: 'Late.' });
+    await claim(builder, task_id);
+    await auditor.call('verify', { task_id, verdict: 'verified' });
+  }
+  const whole = await stack.admin.call('get_inbox', { all: true });
+  const pages = [await stack.admin.call('get_inbox', { all: true, limit: 2 })];
+  for (let cursor; (cursor = pages.at(-1)!.next_cursor);)
+    pages.push(await stack.admin.call('get_inbox', { all: true, limit: 2, cursor }));
+  for (const list of ['notices', 'approvals', 'reviews'] as const) {
+    expect(whole[list].length).toBeGreaterThan(2);
+    expect(pages.flatMap((page): unknown[] => page[list])).toEqual(whole[list]);
+  }
+  const noticed = await stack.admin.call('get_inbox', { notice_id: whole.notices.at(-1)!.id });
+  for (const inbox of [noticed, whole])
+    expect(describeInbox(inbox).split(`To approve: ${noticed.notices[0]!.task_id},`)).toHaveLength(2);
+  await expect(stack.admin.call('get_inbox', { cursor: '7' })).rejects.toThrow('next_cursor of an earlier page');
 });
 
 it('finds an inbox by index, however many claims wait for their pool', async () => {

@@ -33,10 +33,10 @@ export async function strike(worker: TestActor, judge: TestActor, task_id: strin
 }
 
 /** Calls tasks as one of its own services does, for the length of a test. */
-export async function asService(stack: Pick<Stack, 'nats'>, user: 'reconciler' | 'verifier-default') {
+export async function asService(stack: Pick<Stack, 'nats'>, user: 'reconciler' | 'escalation' | 'verifier-default') {
   const connection = await connectNats(stack.nats.urls[user], { name: user });
   onTestFinished(() => connection.close());
-  const client = serviceClient(connection, user === 'reconciler' ? subjects.reconciler : subjects.pool('default'));
+  const client = serviceClient(connection, user === 'verifier-default' ? subjects.pool('default') : subjects[user]);
   const report = (task_id: string, claim: number, result: Partial<RunResult>) =>
     client.call('report_run', {
       ...{ task_id, claim, run: 1, worker: 'test', outcome: 'failed', steps: [], findings: [], disclosures: [] },

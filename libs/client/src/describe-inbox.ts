@@ -30,8 +30,8 @@ export const rejectionHeading = (rejection: Rejection): string =>
 /** Words an action for its reader: a command line, say, or a tool's name. */
 export type WordAction = (
   action: Action,
-  about: { task: Dossier['task']; notice_id?: string } & Partial<
-    Pick<WaitingClaim, 'claim' | 'disclosures' | 'may_stand'>
+  about: { task: Dossier['task']; notice_id?: string; escalation?: string } & Partial<
+    Pick<WaitingClaim, 'claim' | 'run' | 'disclosures' | 'may_stand'>
   >,
 ) => string;
 
@@ -39,12 +39,16 @@ const block = (heading: string, lines: (string | false | undefined)[]): string =
   `${heading}\n${indent(lines.filter(Boolean).join('\n'))}`;
 
 function describeNotice(notice: Inbox['notices'][number], word: WordAction): string {
-  const { id, task, claim, acknowledged, closed_at, refusal } = notice;
+  const { id, task, waiting, escalation, guidance, acknowledged, closed_at, refusal } = notice;
   return block(headline(notice), [
     `Cause: ${indent(notice.detail).trimStart()}`,
     closed_at ? `Closed at ${closed_at}.` : `To do: ${notice.advice}`,
-    ...notice.actions.map((action) => indent(word(action, { task, notice_id: id, claim }))),
+    ...notice.actions
+      .filter((action) => !waiting?.actions.includes(action))
+      .map((action) => indent(word(action, { task, notice_id: id, escalation }))),
     acknowledged && `${acknowledged.by} acknowledged it at ${acknowledged.time}.`,
+    waiting && `Claim ${waiting.claim} is shown below, with the ways to decide it.`,
+    guidance && block('The guidance when it was last resumed', [guidance]),
     refusal && block('The last refusal', [refusal]),
     ...notice.rejections.map((rejection) => block(rejectionHeading(rejection), [rejection.output])),
   ]);
@@ -66,12 +70,18 @@ const describeClaim = (what: string, waiting: WaitingClaim, word: WordAction): s
     ),
   ]);
 
-export function describeInbox({ notices, approvals, reviews, more }: Inbox, word: WordAction = String): string {
+/** Every claim that waits, once: those of the two lists, and any that only a notice carries. */
+function waitingClaims({ notices, approvals, reviews }: Inbox): WaitingClaim[] {
+  const all = [...approvals, ...reviews, ...notices.flatMap(({ waiting }) => waiting ?? [])];
+  return all.filter(({ task }, index) => all.findIndex((first) => first.task.id === task.id) === index);
+}
+
+export function describeInbox(inbox: Inbox, word: WordAction = String): string {
   const items = [
-    ...notices.map((notice) => describeNotice(notice, word)),
-    ...approvals.map((waiting) => describeClaim('To approve', waiting, word)),
-    ...reviews.map((waiting) => describeClaim('To review', waiting, word)),
-    ...(more ? ['There is more. Deal with these, or raise the limit.'] : []),
+    ...inbox.notices.map((notice) => describeNotice(notice, word)),
+    ...waitingClaims(inbox).map((waiting) =>
+      describeClaim(waiting.actions.includes('approve') ? 'To approve' : 'To review', waiting, word),
+    ),
   ];
   return items.join('\n\n') || 'Nothing waits for you.';
 }

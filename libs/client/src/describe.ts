@@ -5,13 +5,15 @@ import { describeClaimed } from '@countersign/contracts/criteria';
 import { describeShownBy } from '@countersign/contracts/describe-shown';
 import type { Finding } from '@countersign/contracts/finding';
 import type { ClaimedCriteria, WrongTests } from '@countersign/contracts/kind';
-import type { Task } from '@countersign/contracts/task';
+import type { Status, Task } from '@countersign/contracts/task';
 import { describeProgress } from './describe-progress';
 import { oneLine } from './inert';
 
 // Plain text for people and agents alike. It quotes agents' words, so make it inert before it reaches a terminal.
 
 const FAILURES_SHOWN = 10;
+/** In these the worker has nothing to do, so guidance would only be noise. */
+const PAST_GUIDANCE: Status[] = ['claimed', 'awaiting_approval', 'verified', 'rejected', 'cancelled'];
 
 export const indent = (text: string, by = '  '): string => text.replace(/^(?=.)/gm, by);
 
@@ -133,7 +135,9 @@ function standing(task: Task): string {
     case 'rejected':
       return 'It is rejected and closed. To try again, create a task that supersedes it.';
     case 'cancelled':
-      return 'It is cancelled.';
+      return task.cancellation?.reason
+        ? oneLine(`It is cancelled, by ${task.cancellation.by}: ${task.cancellation.reason}`)
+        : 'It is cancelled.';
     default:
       if (claim?.status !== 'rejected') return `It is ${task.status.replace('_', ' ')}.`;
       return `It is not done: strike ${task.strikes} of ${task.strike_limit}. Fix what failed, and claim again.`;
@@ -149,7 +153,7 @@ export function describeOutcome(task: Task): string {
     // A disclosure quotes what was called unmet.
     ...describeClaimedCriteria(claim?.criteria?.filter((each) => 'tests' in each || task.disclosures.length === 0)),
     ...task.disclosures.map(({ code, detail }) => `Disclosed, ${code}: ${indent(detail).trimStart()}`),
-    task.guidance && task.status === 'in_progress' && `The manager’s guidance: ${task.guidance}`,
+    task.guidance && !PAST_GUIDANCE.includes(task.status) && `The manager’s guidance: ${task.guidance}`,
     task.progress && oneLine(`The verifier has been ${describeProgress(task.progress)}.`),
     `Task ${task.id}: ${standing(task)}`,
   ]

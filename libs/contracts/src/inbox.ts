@@ -28,6 +28,7 @@ export const Dossier = Notice.extend({
   reason: Escalation.shape.reason.optional(),
   advice: z.string().describe('What to do about the cause, which is `detail`.'),
   rejections: z.array(Rejection).describe('For an escalation: those of the whole supersedes chain, oldest first.'),
+  guidance: z.string().optional().describe('For an escalation: what a manager said on resuming the task before.'),
   refusal: z.string().optional().describe('For an escalation over gate refusals: the findings of the last.'),
 });
 export type Dossier = z.infer<typeof Dossier>;
@@ -35,6 +36,7 @@ export type Dossier = z.infer<typeof Dossier>;
 export const WaitingClaim = z.object({
   task: TaskSummary,
   claim: z.int(),
+  run: z.int().describe('Goes with `claim` in a verdict or an approval.'),
   claimant: z.string(),
   commit: z.string().optional(),
   summary: z.string().describe('The claimant’s own account, which nobody has checked.'),
@@ -53,6 +55,8 @@ export const Inbox = z.object({
     .array(
       Dossier.extend({
         claim: z.int().optional().describe('The claim that a verdict or an approval would be about.'),
+        waiting: WaitingClaim.optional().describe('That claim, with what its judge needs.'),
+        escalation: z.string().optional().describe('The `notice_id` that a resolution would name.'),
         actions: z.array(Action),
       }),
     )
@@ -60,5 +64,6 @@ export const Inbox = z.object({
   approvals: z.array(WaitingClaim),
   reviews: z.array(WaitingClaim),
   more: z.boolean().describe('A list was cut at `limit`.'),
+  next_cursor: z.string().optional().describe('Absent on the last page.'),
 });
 export type Inbox = z.infer<typeof Inbox>;

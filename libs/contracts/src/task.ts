@@ -63,6 +63,10 @@ export const Task = z.object({
   blocker: z.string().optional(),
   escalation: Escalation.optional(),
   guidance: z.string().optional().describe('What the manager said on resuming the task.'),
+  cancellation: z
+    .object({ by: z.string(), reason: z.string().optional() })
+    .optional()
+    .describe('Who cancelled the task, and why. Only `get_task` gives it.'),
   plan: z.object({ name: z.string(), digest: z.string() }).optional(),
   supersedes: z.string().optional(),
   superseded_by: z.string().optional(),

@@ -27,6 +27,21 @@ it('does not take for a regression what failed when the claim was approved', () 
   expect(board.dispatch()).toMatchObject({ recheck: true, repository: { known_failures: ['accents'] } });
 });
 
+it.each(['approved', 'rejected'] as const)(
+  'a claim that was checked again is not %s on its earlier run',
+  (decision) => {
+    const board = held();
+    board.run('owner', 'grant_waiver', { task_id, code: 'warnings_found', reason: 'Known' });
+    board.report('passed', { tree: 'one', disclosures: [{ ...FLAKY, tests: ['adds', 'divides'] }] });
+    const decide = (run: number) =>
+      board.run('owner', 'approve', { task_id, decision, claim: 1, run, notes: 'Read', acknowledge: ['flaky'] });
+    expect([decide(1), decide(2)]).toEqual([
+      'E_INVALID_STATE',
+      decision === 'approved' ? 'claim.approved' : 'claim.declined',
+    ]);
+  },
+);
+
 describe('a claim from a hold', () => {
   it('costs no strike, and voids the held claim', () => {
     const board = held();

@@ -13,11 +13,21 @@ const NOTES_LENGTH = 4000;
 
 type Judged = Pick<NonNullable<Claim['verdict']>, 'by' | 'notes' | 'criteria'>;
 
-/** The claim that is being judged. `expected` guards a judge against passing a later claim than the one they read. */
-export function currentClaim(task: Task, expected?: number): Claim {
+/** The claim that is being judged. `seen` guards a judge against deciding on a later claim or result than they read. */
+export function currentClaim(task: Task, seen: { claim?: number; run?: number } = {}): Claim {
   const claim = task.claims.at(-1);
-  if (claim && (expected ?? claim.number) === claim.number) return claim;
-  throw new Problem('E_INVALID_STATE', `Claim ${expected} is not the open claim on ${task.id}. Read the task again.`);
+  if (!claim || (seen.claim ?? claim.number) !== claim.number)
+    throw new Problem(
+      'E_INVALID_STATE',
+      `Claim ${seen.claim} is not the open claim on ${task.id}. Read the task again.`,
+    );
+  if ((seen.run ?? claim.run) !== claim.run) {
+    throw new Problem(
+      'E_INVALID_STATE',
+      `Run ${seen.run} is not the latest check of claim ${claim.number} on ${task.id}. Read the task again.`,
+    );
+  }
+  return claim;
 }
 
 /** Every verdict in a claim's favour goes through here. */

@@ -1,3 +1,4 @@
+import { openEscalation } from '@countersign/contracts/open-notices';
 import { describeShownBy } from '@countersign/contracts/describe-shown';
 import { describe, expect, it } from 'vitest';
 import { gateSettingsOf, openRun } from './dispatch';
@@ -322,6 +323,27 @@ describe('rule 7: three strikes escalate', () => {
     expect(resume('director')).toBe('task.resumed notice.closed');
     expect(board.strike(2).task().status).toBe('in_progress');
     expect(board.strike().task()).toMatchObject({ status: 'escalated', strikes: 6 });
+  });
+
+  it.each([
+    { action: 'resume', guidance: 'Go on' },
+    { action: 'reassign', assignee: 'teammate' },
+    { action: 'cancel' },
+  ] as const)('but cannot $action on an escalation that is over', (resolution) => {
+    const board = given().strike(3);
+    const first = openEscalation(board.task());
+    board.run('lead', 'resolve_escalation', { task_id, action: 'resume', guidance: 'Read', notice_id: first });
+    const second = openEscalation(board.strike(3).task());
+    const resolve = (notice_id?: string) =>
+      board.run('lead', 'resolve_escalation', { task_id, ...resolution, notice_id });
+    expect(resolve(first)).toBe('E_INVALID_STATE');
+    expect(resolve(second)).toMatch(/^task\.(resumed|cancelled)/);
+  });
+
+  it('or resumes with another assignee', () => {
+    const board = given().strike(3);
+    board.run('lead', 'resolve_escalation', { task_id, action: 'resume', guidance: 'Go on', assignee: 'teammate' });
+    expect(board.task()).toMatchObject({ status: 'assigned', assignee: 'teammate', guidance: 'Go on' });
   });
 
   it('or reassigns, or cancels', () => {

@@ -2,6 +2,7 @@ import { describeFinding, describeOutcome } from '@countersign/client/describe';
 import { describeContract } from '@countersign/client/describe-contract';
 import { describeInbox, type WordAction } from '@countersign/client/describe-inbox';
 import { describeSendBack, isSentBack } from '@countersign/client/send-back';
+import { openEscalation } from '@countersign/contracts/open-notices';
 import type { Output } from '@countersign/contracts/operations';
 import type { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
@@ -36,21 +37,25 @@ function describeList({ tasks, next_cursor }: Output<'list_tasks'>): string {
   return lines.join('\n') || 'No task matches.';
 }
 
-const callFor: WordAction = (action, { task, notice_id, claim, may_stand }) =>
+const callFor: WordAction = (action, { task, notice_id, escalation, claim, run, may_stand }) =>
   ({
-    resume: 'resolve_escalation with action "resume" and guidance',
-    reassign: 'resolve_escalation with action "reassign" and assignee',
-    cancel: 'resolve_escalation with action "cancel"',
+    resume: `resolve_escalation with action "resume", notice_id "${escalation}" and guidance`,
+    reassign: `resolve_escalation with action "reassign", notice_id "${escalation}" and assignee`,
+    cancel: `resolve_escalation with action "cancel" and notice_id "${escalation}"`,
     acknowledge: `acknowledge_notice with notice_id ${JSON.stringify(notice_id)}`,
-    verify: 'verify with verdict "verified"',
-    approve: `approve with decision "approved", claim ${claim} and each code in acknowledge${may_stand ? '; give stand only if it should count for later claims too' : ''}`,
-    reject: `${task?.status === 'claimed' ? 'verify with verdict' : 'approve with decision'} "rejected", claim ${claim} and notes`,
+    verify: `verify with verdict "verified", claim ${claim} and run ${run}`,
+    approve: `approve with decision "approved", claim ${claim}, run ${run} and each code in acknowledge${may_stand ? '; give stand only if it should count for later claims too' : ''}`,
+    reject: `${task?.status === 'claimed' ? 'verify with verdict' : 'approve with decision'} "rejected", claim ${claim}, run ${run} and notes`,
   })[action];
+
+const describeInboxPage = (inbox: Output<'get_inbox'>): string =>
+  describeInbox(inbox, callFor) +
+  (inbox.next_cursor ? `\n\nThere are more: call again with cursor "${inbox.next_cursor}".` : '');
 
 /** Some clients show a model only the text, and others only the structured content, so each says what to do next. */
 export function answerOf(tool: string, value: object): CallToolResult {
   if (tool === 'list_tasks') return result(describeList(value as Output<'list_tasks'>), value);
-  if (tool === 'get_inbox') return result(describeInbox(value as Output<'get_inbox'>, callFor), value);
+  if (tool === 'get_inbox') return result(describeInboxPage(value as Output<'get_inbox'>), value);
   if (tool === 'get_artifact') return result((value as Output<'get_artifact'>).text, value);
   if (!isTask(value)) return result(JSON.stringify(value), value);
 
@@ -60,7 +65,11 @@ export function answerOf(tool: string, value: object): CallToolResult {
   if (tool === 'get_task' && claim) {
     const at = claim.commit ? ` at commit ${claim.commit}` : '';
     parts.push(`Claim ${claim.number} by ${claim.claimant}${at}, in their words: ${JSON.stringify(claim.summary)}`);
+    if (value.status === 'claimed' || value.status === 'awaiting_approval')
+      parts.push(`A decision on it names claim ${claim.number} and run ${claim.run}.`);
   }
+  if (tool === 'get_task' && value.status === 'escalated')
+    parts.push(`A resolution names notice_id "${openEscalation(value)}".`);
   const logs = (claim?.result?.steps ?? [])
     .filter(({ status, hidden, log_digest }) => status === 'failed' && !hidden && log_digest)
     .map(({ name, log_digest }) => `The full log of ${name}: get_artifact with digest ${log_digest}`);

@@ -42,7 +42,8 @@ const taskTools: Partial<Record<OperationName, Entry>> = {
     destructive: true,
     description:
       'Give the verdict on someone else’s claim. Read the task with get_task, then check each criterion against the ' +
-      'real system: the claimant’s summary is not evidence. A rejection must name the gap in notes. You cannot judge ' +
+      'real system: the claimant’s summary is not evidence. Give the claim and run that you read. ' +
+      'A rejection must name the gap in notes. You cannot judge ' +
       'a task that you worked on (E_SELF_VERIFY), nor pass one whose steps have not passed. Takes the verifier role, or ' +
       'the task’s assigner.',
   },
@@ -100,7 +101,7 @@ const taskTools: Partial<Record<OperationName, Entry>> = {
     destructive: true,
     description:
       'Decide on a task that is awaiting_approval: its claim passed, with disclosures such as changed tests. Read ' +
-      'each one. Give the number of the claim that you read. To approve, name every code in acknowledge. To reject, name the gap in notes, which costs a strike. ' +
+      'each one. Give the claim and run that you read. To approve, name every code in acknowledge. To reject, name the gap in notes, which costs a strike. ' +
       'Only the assigner or a manager can, and never someone who worked on the task.',
   },
   resolve_escalation: {
@@ -108,7 +109,8 @@ const taskTools: Partial<Record<OperationName, Entry>> = {
     destructive: true,
     description:
       'Move an escalated task on: resume it with guidance or reassign it, which gives three more attempts, or cancel ' +
-      'it. Nothing here marks it verified. Only the assigner or a manager can, and never someone who worked on it.',
+      'it. Give the notice_id of the escalation that you read. Nothing here marks it verified. ' +
+      'Only the assigner or a manager can, and never someone who worked on it.',
   },
 };
 

@@ -15,6 +15,11 @@ const claim = z
   .positive()
   .optional()
   .describe('The claim that you looked at. If another is open, nothing happens.');
+const run = z
+  .int()
+  .positive()
+  .optional()
+  .describe('The claim’s `run` when you looked. If it has been checked again since, nothing happens.');
 const judge = { kind: 'command', status: 201, roles: ACTORS, output: Task } as const;
 
 export const claimOperations = {
@@ -50,6 +55,7 @@ export const claimOperations = {
       notes: z.string().max(limits.textLength).optional().describe('What you checked. A rejection must name the gap.'),
       criteria: list(CriterionReview, limits.criteria).optional(),
       claim,
+      run,
     }),
   },
   approve: {
@@ -61,6 +67,7 @@ export const claimOperations = {
       acknowledge: list(DisclosureCode).optional(),
       notes: Text.optional(),
       claim: claim.describe('The claim that you looked at. Required once a maker has claimed again from a hold.'),
+      run,
       stand: Allowances.optional().describe('For an admin: what also counts for the repository’s later claims.'),
     }),
   },

@@ -2,10 +2,9 @@ import { z } from 'zod';
 import { Dossier, Inbox } from '../inbox';
 import { Delivery, Notice, NoticeKind } from '../notice';
 import { ACTORS, type Operations } from '../operation';
-import { list, Name, nonBlank, Slug, Text } from '../scalars';
-import { next_cursor, paging } from './fields';
+import { list, Name, Slug, Text } from '../scalars';
+import { next_cursor, notice_id, paging } from './fields';
 
-const notice_id = nonBlank(200);
 /** Each is fenced by what the service saw, so that two replicas do nothing twice. */
 const act = { kind: 'command', roles: ['service:escalation'], output: z.object({ acted: z.boolean() }) } as const;
 const look = { kind: 'query', roles: ['service:escalation'] } as const;
@@ -27,7 +26,13 @@ export const escalationOperations = {
     input: z.strictObject({
       all: z.boolean().optional().describe('Also the notices that you could act on, and that went to someone else.'),
       notice_id: notice_id.optional().describe('Only this notice, even if it is closed or went to someone else.'),
+      task_id: Slug.optional().describe('Only what you can act on about this task, whomever its notices went to.'),
       limit: paging.limit.describe('For each list. Default: 50.'),
+      cursor: z
+        .string()
+        .regex(/^\d{1,15}(-\d{1,15}){3}$/, 'must be the next_cursor of an earlier page')
+        .optional()
+        .describe('The `next_cursor` of the page before.'),
     }),
     output: Inbox,
   },

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { limits } from '../limits';
-import { Slug } from '../scalars';
+import { nonBlank, Slug } from '../scalars';
 
 export const aboutTask = <Shape extends z.ZodRawShape>(
   shape: Shape,
@@ -12,5 +12,7 @@ export const paging = {
 };
 
 export const next_cursor = z.int().optional().describe('Absent on the last page.');
+
+export const notice_id = nonBlank(200);
 
 export const wait = z.number().min(0).max(limits.waitSeconds).optional();

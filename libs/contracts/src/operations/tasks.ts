@@ -6,7 +6,7 @@ import { ACTORS, type Operations, READERS } from '../operation';
 import { Commit, Digest, list, Name, Slug, Text } from '../scalars';
 import { Step } from '../step';
 import { Status, Task, TaskSummary } from '../task';
-import { aboutTask, next_cursor, paging, wait } from './fields';
+import { aboutTask, next_cursor, notice_id, paging, wait } from './fields';
 
 const work = { kind: 'command', roles: ['worker'], output: Task } as const;
 /** Open to every actor, since a manager may have any role and a maker should hear why they are refused. */
@@ -158,7 +158,10 @@ export const taskOperations = {
     input: aboutTask({
       action: z.enum(['resume', 'reassign', 'cancel']),
       guidance: Text.optional().describe('What the worker should do differently. Required to resume.'),
-      assignee: Name.optional().describe('Required to reassign.'),
+      assignee: Name.optional().describe('Who takes the task over. Required to reassign.'),
+      notice_id: notice_id
+        .optional()
+        .describe('The notice of the escalation that you looked at. If that one is over, nothing happens.'),
     }),
   },
 } as const satisfies Operations;

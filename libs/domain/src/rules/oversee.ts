@@ -1,4 +1,6 @@
+import { openNotices } from '@countersign/contracts/open-notices';
 import type { Parsed } from '@countersign/contracts/operations';
+import { Problem } from '@countersign/contracts/problem';
 import type { Status, Task } from '@countersign/contracts/task';
 import { type Decision, invalid } from '../decision';
 import { deadEndOf, escalateWaiters } from '../edges';
@@ -18,15 +20,18 @@ export function cancelTask(decision: Decision, { task_id, reason }: Parsed<'canc
 /** Rule 7. There is no action that verifies. */
 export function resolveEscalation(
   decision: Decision,
-  { task_id, action, guidance, assignee }: Parsed<'resolve_escalation'>,
+  { task_id, action, guidance, assignee, notice_id }: Parsed<'resolve_escalation'>,
 ): Task {
   const task = decision.task(task_id);
   requireOverseer(decision, task, 'resolve its escalation');
   requireStatus(task, ['escalated'], 'resolve');
-  if (action !== 'reassign' && assignee !== undefined) invalid('/assignee', 'goes only with the action reassign');
+  if (notice_id !== undefined && !openNotices(task, 'escalation').includes(notice_id))
+    throw new Problem('E_INVALID_STATE', `${notice_id} is not the open escalation of ${task_id}. Read the task again.`);
+  if (action === 'cancel' && assignee !== undefined) invalid('/assignee', 'goes only with resume or reassign');
   if (action === 'cancel') return cancelTask(decision, { task_id, reason: guidance });
   if (action === 'resume' && !guidance) invalid('/guidance', 'is required to resume: say what to do differently');
-  if (action === 'reassign') requireWorker(decision, assignee ?? invalid('/assignee', 'is required to reassign'));
+  if (action === 'reassign' && assignee === undefined) invalid('/assignee', 'is required to reassign');
+  if (assignee !== undefined) requireWorker(decision, assignee);
   const deadEnd = deadEndOf(decision, task);
   if (deadEnd)
     invalid(
@@ -36,7 +41,7 @@ export function resolveEscalation(
 
   decision.emit('task.resumed', task_id, {
     status: resumedStatus(task),
-    guidance,
+    guidance: guidance ?? task.guidance,
     strike_limit: task.strikes + STRIKES,
   });
   if (assignee !== undefined) assignTo(decision, task_id, assignee);

@@ -14,17 +14,14 @@ import { setPrecedents } from './repositories';
 const requireGap = (notes = ''): string =>
   isBlank(notes) ? invalid('/notes', 'a rejection must name the gap') : notes;
 
-export function verify(
-  decision: Decision,
-  { task_id, verdict, notes, criteria, claim: number }: Parsed<'verify'>,
-): Task {
+export function verify(decision: Decision, { task_id, verdict, notes, criteria, ...seen }: Parsed<'verify'>): Task {
   const task = decision.task(task_id);
   const { caller } = decision;
   refuseSelfVerification(decision, task);
   if (!mayJudge(task, caller))
     throw new Problem('E_FORBIDDEN', `${caller.name} lacks the verifier role, and did not assign ${task_id}.`);
   requireStatus(task, ['claimed'], 'give a verdict on');
-  const claim = currentClaim(task, number);
+  const claim = currentClaim(task, seen);
   applyTeamRule(decision, task);
 
   if (verdict === 'rejected') {
@@ -58,7 +55,7 @@ export function approve(decision: Decision, input: Parsed<'approve'>): Task {
   refuseSelfVerification(decision, task);
   requireOverseer(decision, task, 'approve it');
   requireStatus(task, ['awaiting_approval'], 'approve');
-  const claim = currentClaim(task, input.claim);
+  const claim = currentClaim(task, input);
   if (input.claim === undefined && task.claims.some(({ replaced }) => replaced))
     invalid(
       '/claim',

@@ -4,6 +4,7 @@ import { describeFinding, describeOutcome, indent } from '@countersign/client/de
 import { describeSendBack } from '@countersign/client/send-back';
 import { describeGaps, describeShownBy } from '@countersign/contracts/describe-shown';
 import { excerpt } from '@countersign/contracts/excerpt';
+import { openEscalation } from '@countersign/contracts/open-notices';
 import type { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 
@@ -40,8 +41,8 @@ export const escalated = (task: Task): HookAnswer => ({
   tell: [
     `UNVERIFIED. ${outcome(task)}`,
     'This work is not checked again until you run one of these:',
-    `  countersign resolve ${task.id} resume --guidance "what to do differently"`,
-    `  countersign resolve ${task.id} cancel`,
+    `  countersign resolve ${task.id} resume --notice ${openEscalation(task)} --guidance "what to do differently"`,
+    `  countersign resolve ${task.id} cancel --notice ${openEscalation(task)}`,
   ].join('\n'),
 });
 
@@ -81,7 +82,7 @@ export function passed(task: Task, place = ''): HookAnswer {
     tell: [
       `the checks pass${place}, but it is not verified until you have looked at this:`,
       details,
-      `To approve: countersign approve ${id} --acknowledge ${codes} --claim ${claims.length}`,
+      `To approve: countersign approve ${id} --acknowledge ${codes} --claim ${claims.length} --run ${claim?.run}`,
       ...(disclosures.some(({ paths, tests }) => paths ?? tests)
         ? ['To have that count for later work too, see: countersign inbox']
         : []),

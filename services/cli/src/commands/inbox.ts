@@ -5,6 +5,8 @@ import { type OutputOptions, print, table } from '../output';
 import { command, number } from './options';
 
 type Resolution = Input<'resolve_escalation'>;
+type InboxOptions = OutputOptions & Pick<Input<'get_inbox'>, 'all' | 'limit' | 'cursor'> & { task?: string };
+type ResolveOptions = OutputOptions & Pick<Resolution, 'guidance' | 'assignee'> & { notice?: string };
 
 const OTHERS = '\nWith --all, notices that went to someone else show too.';
 
@@ -26,31 +28,36 @@ export function addInboxCommands(program: Command): void {
   command(program, 'inbox', 'show what waits for you: escalations and other notices, approvals and reviews')
     .argument('[notice]', 'show only this notice')
     .option('--all', 'also the notices that you could act on, and that went to someone else')
+    .option('--task <task>', 'only what you can act on about this task')
     .option('--limit <number>', 'the most items of each sort (default: 50)', number)
-    .action(async (notice_id: string | undefined, { json, ...filter }: OutputOptions & Input<'get_inbox'>) => {
+    .option('--cursor <cursor>', 'go on from an earlier page')
+    .action(async (notice_id: string | undefined, { json, task: task_id, ...filter }: InboxOptions) => {
       const [{ describeInbox }, { commandFor }] = await Promise.all([
         import('@countersign/client/describe-inbox'),
         import('../render/inbox-commands'),
       ]);
+      const isOwnFirstPage = !(filter.all ?? filter.cursor ?? notice_id ?? task_id);
       print(
         { json },
-        await call('get_inbox', { ...filter, notice_id }),
+        await call('get_inbox', { ...filter, notice_id, task_id }),
         (inbox) =>
-          describeInbox(inbox, commandFor) + (filter.all || notice_id || inbox.notices.length > 0 ? '' : OTHERS),
+          describeInbox(inbox, commandFor) +
+          (inbox.next_cursor ? `\n\nThere are more: add --cursor ${inbox.next_cursor}` : '') +
+          (isOwnFirstPage && inbox.notices.length === 0 ? OTHERS : ''),
       );
     });
 
   command(program, 'resolve <task>', 'resume or reassign an escalated task, with three more attempts, or cancel it')
     .addArgument(new Argument('<action>').choices(['resume', 'reassign', 'cancel']))
-    .option('--guidance <text>', 'what to do differently; required to resume')
+    .option('--guidance <text>', 'what to do differently, or why you cancel; required to resume')
     .option('--assignee <name>', 'who takes over; required to reassign')
-    .action(
-      async (task_id: string, action: Resolution['action'], { json, ...rest }: OutputOptions & Partial<Resolution>) =>
-        print({ json }, await call('resolve_escalation', { ...rest, task_id, action }), (task) =>
-          task.status === 'cancelled'
-            ? `${task.id} is cancelled.`
-            : `${task.id} goes on${task.assignee ? ` with ${task.assignee}` : ''}, and escalates again at strike ${task.strike_limit}.`,
-        ),
+    .option('--notice <id>', 'only if this is still the notice of the open escalation')
+    .action(async (task_id: string, action: Resolution['action'], { json, notice, ...rest }: ResolveOptions) =>
+      print({ json }, await call('resolve_escalation', { ...rest, task_id, action, notice_id: notice }), (task) =>
+        task.status === 'cancelled'
+          ? `${task.id} is cancelled.`
+          : `${task.id} goes on${task.assignee ? ` with ${task.assignee}` : ''}, and escalates again at strike ${task.strike_limit}.`,
+      ),
     );
 
   command(

@@ -19,11 +19,14 @@ function approve(task_id: string, { reject, knownFailure, source, accept, ...opt
 export function addJudgeCommands(program: Command): void {
   const whichClaim = (): Option =>
     new Option('--claim <number>', 'only if this is still the open claim').argParser(number);
+  const whichRun = (): Option =>
+    new Option('--run <number>', 'only if this is still the latest check of the claim').argParser(number);
 
   command(program, 'verify <task>', 'give the verdict on someone else’s claim')
     .addArgument(new Argument('<verdict>').choices(['verified', 'rejected']))
     .option('-m, --notes <text>', 'what you checked; a rejection must name the gap')
     .addOption(whichClaim())
+    .addOption(whichRun())
     .action((task_id: string, verdict: 'verified' | 'rejected', options: Fields<'verify', 'verdict'>) =>
       change('verify', { task_id, verdict, ...options }, describeOutcome),
     );
@@ -32,6 +35,7 @@ export function addJudgeCommands(program: Command): void {
     .option('--reject', 'reject it instead, with a strike')
     .option('-m, --notes <text>', 'required with --reject')
     .addOption(whichClaim())
+    .addOption(whichRun())
     .option('--known-failure <test>', 'admins: let this test go on failing in later claims (repeatable)', repeated)
     .option('--source <glob>', 'admins: take these files for the product from now on (repeatable)', repeated)
     .option('--accept <code=path>', 'admins: hold no later claim for this disclosure there (repeatable)', acceptedPath)

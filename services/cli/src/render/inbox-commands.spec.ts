@@ -4,9 +4,15 @@ import { expect, it } from 'vitest';
 import { commandFor } from './inbox-commands';
 
 function suggested(disclosure: Omit<Disclosure, 'detail'>, may_stand = true) {
-  const about = { task: { id: 't' } as TaskSummary, claim: 2, disclosures: [{ ...disclosure, detail: '' }], may_stand };
+  const about = {
+    task: { id: 't' } as TaskSummary,
+    claim: 2,
+    run: 3,
+    disclosures: [{ ...disclosure, detail: '' }],
+    may_stand,
+  };
   const [plain = '', ...others] = commandFor('approve', about).match(/countersign .*/g) ?? [];
-  expect(plain).toBe(`countersign approve t --claim 2 --acknowledge ${disclosure.code}`);
+  expect(plain).toBe(`countersign approve t --claim 2 --run 3 --acknowledge ${disclosure.code}`);
   return others.map((line) => line.slice(plain.length + 1));
 }
 

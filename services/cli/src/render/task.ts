@@ -56,6 +56,8 @@ function facts(task: Task): string[] {
       `${repository.name} ${repository.follow ? `following ${repository.follow}` : `from ${repository.base?.slice(0, 12)}`}`,
     deadline: task.deadline,
     blocker: task.blocker,
+    // A task that has a claim gives these two with the claim's outcome.
+    ...(task.claims.length === 0 && { guidance: task.guidance, reason: task.cancellation?.reason }),
     'waits on': task.waiting_on.join(', '),
     parent: task.parent,
     supersedes: task.supersedes,

@@ -66,6 +66,7 @@ export class Dossiers {
       reason,
       advice: ADVICE[reason ?? notice.kind],
       rejections: escalated ? rejectionsIn(await this.tasks.lineage(escalated.id)) : [],
+      guidance: reason && escalated?.guidance,
       refusal: reason === 'refusals' ? await this.lastRefusal(notice) : undefined,
     };
   }

@@ -9,6 +9,7 @@ import type { Call } from '../log/submission';
 import { TaskReader } from '../log/task-reader';
 import { Artifacts } from '../store/artifacts';
 import { Database } from '../store/database';
+import { readCancellation } from '../store/events';
 import { listTasksStatement } from '../store/list-tasks';
 
 /** A superseded task is counted through its successor. */
@@ -43,8 +44,9 @@ export class TaskQueries {
   ) {}
 
   @Handles('get_task')
-  get({ task_id, wait = 0, claim }: Parsed<'get_task'>): Promise<Task> {
-    return this.tasks.verdict(task_id, wait, claim);
+  async get({ task_id, wait = 0, claim }: Parsed<'get_task'>): Promise<Task> {
+    const task = await this.tasks.verdict(task_id, wait, claim);
+    return task.status === 'cancelled' ? { ...task, cancellation: await readCancellation(this.database, task) } : task;
   }
 
   @Handles('list_tasks')

@@ -47,6 +47,13 @@ export async function replayTask(database: Connections, task_id: string, upTo: n
   return rows.reduce<Task | undefined>((task, { event }) => evolve(task, unseal(event)), undefined);
 }
 
+/** Only the log has the reason: a task's stored state leaves it out. */
+export async function readCancellation(database: Connections, { id, position }: Task): Promise<Task['cancellation']> {
+  const [row] = await readEvents(database, { after: position, task_id: id, type: 'task.cancelled' });
+  const event = row && unseal(row.event);
+  return event?.type === 'task.cancelled' ? { by: event.actor, reason: event.data.reason } : undefined;
+}
+
 export async function readRegistryEvents(database: Connections, upTo: number): Promise<DomainEvent[]> {
   const text = 'SELECT event FROM countersign.events WHERE type = ANY($1) AND position <= $2 ORDER BY position';
   const rows = await database.query<{ event: string }>({ text, values: [registryEventTypes, upTo] });
