@@ -176,7 +176,7 @@ it('takes a manager on a phone from a webhook’s link through the sign-in to re
   }
   await stack.admin.call('revoke_token', { token_id: tokenId(token!) });
   await phone.goto('/#/tasks');
-  await see('Sign in to Countersign', phone);
+  await see('The token behind this session was revoked', phone);
 });
 
 it('says when the server cannot be reached, and recovers', async () => {

@@ -1,16 +1,36 @@
 import { type HttpRequest, httpRequestFor } from '@countersign/client/http-request';
 import type { Input, OperationName, Output } from '@countersign/contracts/operations';
 import { Problem, type ProblemDetails } from '@countersign/contracts/problem';
+import { dropDrafts } from './drafts';
+import { spaced } from './format';
 
 const SESSION = 'countersign.session';
+const ENDED = 'countersign.session-ended';
 
 export const currentSession = (): string | null => localStorage.getItem(SESSION);
 
+/** What the server said when it last refused this browser's session. */
+export const whySessionEnded = (): string | undefined => localStorage.getItem(ENDED) ?? undefined;
+
 /** Other tabs hear of it through the same event. */
-function keepSession(secret?: string): void {
-  if (secret) localStorage.setItem(SESSION, secret);
-  else localStorage.removeItem(SESSION);
+function keepSession({ secret, ended }: { secret?: string; ended?: string }): void {
+  for (const [key, value] of [
+    [ENDED, ended],
+    [SESSION, secret],
+  ] as const) {
+    if (value) localStorage.setItem(key, value);
+    else localStorage.removeItem(key);
+  }
   dispatchEvent(new Event('storage'));
+}
+
+/** A program is given a JSON pointer to each mistake. A person reads a sentence. */
+function inSentences(details: ProblemDetails): ProblemDetails {
+  const sentences = details.errors?.map(({ pointer, detail }) => {
+    const field = spaced(pointer.split('/').findLast((part) => /\D/.test(part)) ?? 'input');
+    return `The ${field}${/^(must|is|may|cannot) /.test(detail) ? '' : ' is not accepted:'} ${detail}.`;
+  });
+  return sentences ? { ...details, detail: sentences.join(' ') } : details;
 }
 
 async function send<Answer>({ method, path, body }: HttpRequest, signal?: AbortSignal): Promise<Answer> {
@@ -20,7 +40,7 @@ async function send<Answer>({ method, path, body }: HttpRequest, signal?: AbortS
   const answer: unknown = await response?.json().catch(() => undefined);
   if (response?.ok && answer) return answer as Answer;
   if (answer && response?.headers.get('content-type')?.includes('problem'))
-    throw Problem.from(answer as ProblemDetails);
+    throw Problem.from(inSentences(answer as ProblemDetails));
   throw new Problem('E_UNAVAILABLE', 'Countersign does not answer. Check that it is running, and your connection.');
 }
 
@@ -33,18 +53,20 @@ export async function call<Name extends OperationName>(
   try {
     return await send(httpRequestFor(operation, input), signal);
   } catch (error) {
-    if ((error as Problem).code === 'E_UNAUTHENTICATED' && session === currentSession()) keepSession();
+    const { code, message } = error as Problem;
+    if (code === 'E_UNAUTHENTICATED' && session && session === currentSession()) keepSession({ ended: message });
     throw error;
   }
 }
 
 export async function signIn(proof: { link: string } | { token: string }): Promise<void> {
   const { secret } = await send<{ secret: string }>({ method: 'POST', path: '/session', body: JSON.stringify(proof) });
-  keepSession(secret);
+  keepSession({ secret });
 }
 
 /** This browser forgets the session even when the server cannot be told. */
 export async function signOut(): Promise<void> {
   await Promise.allSettled([send({ method: 'DELETE', path: '/session' })]);
-  keepSession();
+  dropDrafts();
+  keepSession({});
 }

@@ -28,6 +28,10 @@ export function localTime(time: string | number): string {
   return shifted.toISOString().slice(0, 19).replace('T', ' ');
 }
 
+/** A notice's cause starts with the server's words, which give a time in UTC. Any later one is someone else's text. */
+export const withLocalTime = (text: string): string =>
+  text.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/, (time) => (Number.isNaN(Date.parse(time)) ? time : localTime(time)));
+
 export const number = (value: number): string => value.toLocaleString('en-US');
 
 export const counted = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;

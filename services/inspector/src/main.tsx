@@ -3,6 +3,7 @@ import { useRef } from 'preact/hooks';
 import { currentSession } from './api';
 import { useWindow } from './hooks';
 import { routeOf } from './route';
+import { keepScrollPositions } from './scroll';
 import { Shell } from './shell';
 import { SignIn } from './sign-in';
 import { applyTheme } from './theme';
@@ -19,4 +20,5 @@ function App(): VNode {
 }
 
 applyTheme();
+keepScrollPositions();
 render(<App />, document.body.appendChild(document.createElement('div')));

@@ -3,6 +3,7 @@ import { useEffect } from 'preact/hooks';
 import { signOut } from './api';
 import { Events } from './events/events';
 import { useQuery } from './hooks';
+import { cardsOf } from './inbox/cards-of';
 import { Inbox } from './inbox/inbox';
 import { Overview } from './overview/overview';
 import { Empty } from './parts/panel';
@@ -29,13 +30,12 @@ function View({ path, params }: Route): VNode {
 export function Shell({ route }: { route: Route }): VNode {
   const me = useQuery('whoami', {}).data;
   const inbox = useQuery('get_inbox', {}, { refreshSeconds: 30 }).data;
-  const waiting = inbox ? inbox.notices.length + inbox.approvals.length + inbox.reviews.length : 0;
+  const waiting = inbox ? cardsOf(inbox).length : 0;
   const [, top = '', id] = route.path.split('/');
   const section = SECTIONS.find(({ path }) => path === `/${top}`);
   useShortcuts();
   useEffect(() => {
     document.title = `${id ?? section?.label ?? 'Not found'} · Countersign`;
-    scrollTo(0, 0);
   }, [route.path]);
 
   return (

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { currentSession, signIn } from './api';
+import { currentSession, signIn, whySessionEnded } from './api';
 
 export function SignIn({ link, next }: { link: string | null; next: string }): VNode {
   const [error, setError] = useState<string>();
@@ -21,6 +21,7 @@ export function SignIn({ link, next }: { link: string | null; next: string }): V
   }
 
   if (link && !error) return <p class="empty">Signing in…</p>;
+  const trouble = error ?? whySessionEnded();
   return (
     <main class="sign-in">
       <form class="panel" onSubmit={submit}>
@@ -33,9 +34,9 @@ export function SignIn({ link, next }: { link: string | null; next: string }): V
           Token or link
           <input name="token" type="password" autocomplete="current-password" required autofocus />
         </label>
-        {error && (
+        {trouble && (
           <p class="callout bad" role="alert">
-            {error}
+            {trouble}
           </p>
         )}
         <button class="primary">Sign in</button>

@@ -5,14 +5,14 @@ import { Ago, Badge, Words } from '../parts/text';
 interface Props {
   kind: string;
   task?: TaskSummary;
-  /** For what is about no task. */
+  /** Shown when there is no task to name. */
   title?: string;
   time: string;
 }
 
 export function CardHeading({ kind, task, title, time }: Props): VNode {
   return (
-    <div class="row">
+    <div class="row card-heading">
       <Badge of={kind} />
       <h3>
         {task ? (

@@ -1,66 +1,63 @@
+import type { Inbox as Page } from '@countersign/contracts/inbox';
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import { refreshAll, useQuery } from '../hooks';
+import { useRef } from 'preact/hooks';
+import { useQuery } from '../hooks';
 import { Empty, Loaded } from '../parts/panel';
-import { changeParams } from '../route';
-import { ClaimCard } from './claim-card';
-import { NoticeCard } from './notice-card';
+import { changeParams, href } from '../route';
+import { Cards } from './cards';
+import { cardsOf } from './cards-of';
+
+function Pages({ page, params }: { page: Page; params: URLSearchParams }): VNode | null {
+  if (!page.next_cursor && !params.has('cursor')) return null;
+  return (
+    <div class="row more">
+      {params.has('cursor') && <a href={href('/inbox', { cursor: undefined }, params)}>First page</a>}
+      {page.next_cursor && <a href={href('/inbox', { cursor: page.next_cursor }, params)}>Next page</a>}
+    </div>
+  );
+}
+
+function List({ params }: { params: URLSearchParams }): VNode {
+  const [notice_id, cursor] = [params.get('notice') ?? undefined, params.get('cursor') ?? undefined];
+  const query = useQuery('get_inbox', { notice_id, cursor, all: params.has('all') }, { refreshSeconds: 5 });
+  // An empty inbox has nothing to keep in place, so its first cards show unasked.
+  const hadCards = useRef(false);
+  hadCards.current ||= query.data !== undefined && cardsOf(query.data).length > 0;
+  return (
+    <Loaded query={hadCards.current ? { ...query, error: undefined } : query}>
+      {(latest) => (
+        <div class="stack">
+          {hadCards.current ? (
+            <Cards latest={latest} error={query.error} after={(page) => <Pages page={page} params={params} />} />
+          ) : (
+            <div class="panel">
+              <Empty title={cursor ? 'Nothing more waits for you' : 'Nothing waits for you'}>
+                Escalations, approvals and reviews that you can act on appear here.
+              </Empty>
+              <Pages page={latest} params={params} />
+            </div>
+          )}
+        </div>
+      )}
+    </Loaded>
+  );
+}
 
 export function Inbox({ params }: { params: URLSearchParams }): VNode {
-  const [notice_id, all] = [params.get('notice') ?? undefined, params.has('all')];
-  const inbox = useQuery('get_inbox', { notice_id, all }, { refreshSeconds: 5 });
-  const [outcome, setOutcome] = useState<string>();
-
-  function onDone(message: string): void {
-    setOutcome(message);
-    refreshAll();
-  }
-
+  const [isOneNotice, all] = [params.has('notice'), params.has('all')];
   return (
     <div class="stack narrow">
       <div class="spread">
-        <h1>{notice_id ? 'Notice' : 'Inbox'}</h1>
-        {notice_id ? (
+        <h1>{isOneNotice ? 'Notice' : 'Inbox'}</h1>
+        {isOneNotice ? (
           <a href="#/inbox">See your whole inbox</a>
         ) : (
-          <button aria-pressed={all} onClick={() => changeParams({ all: all ? undefined : '1' })}>
+          <button aria-pressed={all} onClick={() => changeParams({ all: all ? undefined : '1', cursor: undefined })}>
             Also notices sent to others
           </button>
         )}
       </div>
-      {outcome && (
-        <p class="callout good tail" role="status">
-          {outcome}
-        </p>
-      )}
-      <Loaded query={inbox}>
-        {({ notices, approvals, reviews, more }) => (
-          <div class="stack">
-            {notices.map((notice) => (
-              <NoticeCard key={notice.id} notice={notice} onDone={onDone} />
-            ))}
-            {approvals.map((each) => (
-              <ClaimCard
-                key={`approval ${each.task.id} ${each.claim}`}
-                kind="approval"
-                waiting={each}
-                onDone={onDone}
-              />
-            ))}
-            {reviews.map((each) => (
-              <ClaimCard key={`review ${each.task.id} ${each.claim}`} kind="review" waiting={each} onDone={onDone} />
-            ))}
-            {more && <p class="empty">More are waiting, and appear as you deal with these.</p>}
-            {notices.length + approvals.length + reviews.length === 0 && (
-              <div class="panel">
-                <Empty title="Nothing waits for you">
-                  Escalations, approvals and reviews that you can act on appear here.
-                </Empty>
-              </div>
-            )}
-          </div>
-        )}
-      </Loaded>
+      <List key={String(params)} params={params} />
     </div>
   );
 }

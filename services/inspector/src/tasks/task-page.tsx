@@ -1,7 +1,10 @@
+import type { Inbox } from '@countersign/contracts/inbox';
+import { openEscalation } from '@countersign/contracts/open-notices';
 import type { Task } from '@countersign/contracts/task';
 import type { ComponentChildren, VNode } from 'preact';
 import { duration, localTime, spaced } from '../format';
 import { useQuery } from '../hooks';
+import { Cards } from '../inbox/cards';
 import { Facts, Loaded, Panel } from '../parts/panel';
 import { Ago, Badge, Commit, Copy, Strikes, Words } from '../parts/text';
 import { href } from '../route';
@@ -13,9 +16,16 @@ import { Disclosures, Result } from './result';
 
 const HISTORY_SHOWN = 12;
 
-function Standing({ task }: { task: Task }): VNode {
-  const { status, escalation, blocker, guidance, open_notices } = task;
-  const toInbox = <a href={href('/inbox', { notice: open_notices?.at(-1) })}>Open in the inbox</a>;
+interface Props {
+  task: Task;
+  /** What the reader may decide about it. */
+  inbox?: Inbox;
+}
+
+function Standing({ task, inbox }: Props): VNode {
+  const { status, escalation, blocker, guidance, cancellation } = task;
+  const notice = inbox?.notices.find(({ id }) => id === openEscalation(task));
+  const toInbox = notice && <a href={href('/inbox', { notice: notice.id })}>Open in the inbox</a>;
   const callout = (tone: Tone, lead: string, text?: string, action?: ComponentChildren): VNode => (
     <p class={`callout spread ${tone}`}>
       <span>
@@ -26,16 +36,14 @@ function Standing({ task }: { task: Task }): VNode {
   );
   return (
     <>
-      {status === 'escalated' && callout('urgent', 'Only a manager moves this on.', escalation?.detail, toInbox)}
+      {status === 'escalated' &&
+        callout('urgent', 'Only a manager moves this on.', notice ? undefined : escalation?.detail, toInbox)}
       {status === 'awaiting_approval' &&
-        callout(
-          'warn',
-          'Not verified yet.',
-          'Its disclosures must be acknowledged.',
-          <a href="#/inbox">Open the inbox</a>,
-        )}
+        !inbox?.approvals.length &&
+        callout('warn', 'Not verified yet.', 'Its assigner or a manager must acknowledge each disclosure.')}
       {status === 'blocked' && callout('warn', 'Blocked.', blocker)}
-      {status === 'in_progress' && guidance && callout('busy', 'The manager’s guidance:', guidance)}
+      {cancellation && callout('plain', `Cancelled by ${cancellation.by}.`, cancellation.reason)}
+      {guidance && callout('busy', 'The manager’s guidance:', guidance)}
     </>
   );
 }
@@ -114,7 +122,7 @@ function Checks({ checks }: { checks: NonNullable<Task['checks']> }): VNode {
   );
 }
 
-function Page({ task }: { task: Task }): VNode {
+function Page({ task, inbox }: Props): VNode {
   const { id, title, status, regression, disclosures, checks } = task;
   return (
     <div class="stack">
@@ -123,7 +131,7 @@ function Page({ task }: { task: Task }): VNode {
           <h1>
             <Words text={title} />
           </h1>
-          <div class="row">
+          <div class="row one-line">
             <Badge of={status} />
             {regression && <Badge of="regression" />}
             <Strikes count={task.strikes} limit={task.strike_limit} />
@@ -135,7 +143,8 @@ function Page({ task }: { task: Task }): VNode {
         </div>
         <Copy label="Copy JSON" text={JSON.stringify(task, null, 2)} />
       </div>
-      <Standing task={task} />
+      {inbox && <Cards latest={inbox} brief />}
+      <Standing task={task} inbox={inbox} />
       <div class="with-side">
         <div class="stack">
           <Contract task={task} />
@@ -168,9 +177,12 @@ function Page({ task }: { task: Task }): VNode {
 }
 
 export function TaskPage({ id }: { id: string }): VNode {
+  const task = useQuery('get_task', { task_id: id }, { refreshSeconds: 3 });
+  const inbox = useQuery('get_inbox', { task_id: id }, { refreshSeconds: 3 });
+  // The two are drawn together, so that buttons do not arrive where the reader was about to click on something else.
   return (
-    <Loaded query={useQuery('get_task', { task_id: id }, { refreshSeconds: 3 })}>
-      {(task) => <Page task={task} />}
+    <Loaded query={inbox.loading ? { loading: true } : task}>
+      {(shown) => <Page task={shown} inbox={inbox.data} />}
     </Loaded>
   );
 }

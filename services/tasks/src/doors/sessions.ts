@@ -14,7 +14,11 @@ const KINDS = {
     lifetime: '15 minutes',
     gone: 'This link was used already or has expired. Ask for a new one.',
   },
-  session: { prefix: 'css_', lifetime: '7 days', gone: 'The session has ended. Sign in again.' },
+  session: {
+    prefix: 'css_',
+    lifetime: '7 days',
+    gone: 'The session has ended: it was signed out, or its seven days are over. Sign in again.',
+  },
 };
 type Kind = keyof typeof KINDS;
 
@@ -57,10 +61,12 @@ export class Sessions {
 
   private async holder(kind: Kind, secret: string, text: string): Promise<Caller> {
     const [row] = await this.database.query<{ token_id: string }>({ text, values: [tokenDigest(secret), kind] });
+    if (!row) throw new Problem('E_UNAUTHENTICATED', KINDS[kind].gone);
     // Another replica may have issued or revoked the token a moment ago.
-    if (row) await this.writer.sync();
-    const caller = row && callerWithToken(this.replica.registry, row.token_id);
-    if (!caller) throw new Problem('E_UNAUTHENTICATED', KINDS[kind].gone);
+    await this.writer.sync();
+    const caller = callerWithToken(this.replica.registry, row.token_id);
+    if (!caller)
+      throw new Problem('E_UNAUTHENTICATED', `The token behind this ${kind} was revoked. Sign in with another.`);
     return caller;
   }
 }

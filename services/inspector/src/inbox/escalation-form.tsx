@@ -1,0 +1,70 @@
+import type { TaskSummary } from '@countersign/contracts/task';
+import type { VNode } from 'preact';
+import { call } from '../api';
+import { useQuery } from '../hooks';
+import { type Action, ActionForm, Notes, textIn } from './action-form';
+
+/** Each call names the escalation in view, so that it can never land on a later one. */
+function actionsOf(task_id: string, notice_id: string): Action[] {
+  const resolve = (action: 'resume' | 'reassign' | 'cancel') => async (form: FormData) => {
+    const assignee = action === 'cancel' ? undefined : textIn(form, 'assignee');
+    await call('resolve_escalation', { task_id, notice_id, action, guidance: textIn(form, 'notes'), assignee });
+    if (action === 'cancel') return `${task_id} is cancelled.`;
+    return `${task_id} is ${assignee ? `reassigned to ${assignee}` : 'resumed'}, with three more attempts.`;
+  };
+  return [
+    {
+      label: 'Resume',
+      style: 'primary',
+      lacks: (form) => !textIn(form, 'notes') && 'To resume, say what the worker should do differently.',
+      run: resolve('resume'),
+    },
+    {
+      label: 'Reassign',
+      lacks: (form) => !textIn(form, 'assignee') && 'Choose who takes the task over.',
+      run: resolve('reassign'),
+    },
+    {
+      label: 'Cancel the task',
+      style: 'danger',
+      lacks: (form) => !textIn(form, 'notes') && 'A cancelled task cannot be reopened. Write the reason first.',
+      run: resolve('cancel'),
+    },
+  ];
+}
+
+function WorkerChoice({ current }: { current?: string }): VNode {
+  const actors = useQuery('list_actors', {}).data?.actors ?? [];
+  return (
+    <label>
+      New assignee
+      <select name="assignee">
+        <option value="">{current ? `Keep ${current}` : 'Nobody'}</option>
+        {actors
+          .filter(({ name, roles }) => roles.includes('worker') && name !== current)
+          .map(({ name }) => (
+            <option key={name}>{name}</option>
+          ))}
+      </select>
+    </label>
+  );
+}
+
+interface Props {
+  task: TaskSummary;
+  escalation: string;
+  movedOn: boolean;
+  /** Further buttons, as a notice has. */
+  also: Action[];
+}
+
+export function EscalationForm({ task, escalation, movedOn, also }: Props): VNode {
+  return (
+    <ActionForm actions={[...actionsOf(task.id, escalation), ...also]} movedOn={movedOn}>
+      <div class="fields">
+        <Notes label="Guidance, or the reason to cancel" draft={`guidance ${task.id}`} />
+        <WorkerChoice current={task.assignee} />
+      </div>
+    </ActionForm>
+  );
+}
