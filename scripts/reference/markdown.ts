@@ -39,6 +39,7 @@ const LIMITS: Record<keyof typeof limits, string> = {
   usualStepSeconds: 'Seconds for a command, unless it or its repository gives a timeout',
   stepSeconds: 'Seconds of a step’s `timeout` or `within`',
   stepLogBytes: 'The log that is kept of a step (its start and its end)',
+  diffBytes: 'The diff that is kept of a claim (it says what it leaves out)',
   queuedCommands: 'Commands waiting in a replica; then 503',
   callsPerActor: 'An actor’s calls in flight on a replica; then 429',
   heldPerActorBytes: 'The input of those calls together; then 429',

@@ -16,6 +16,7 @@ export type RecordedStep = z.infer<typeof RecordedStep>;
 export const RecordedResult = RunResult.extend({
   worker: z.string(),
   steps: z.array(RecordedStep),
+  diff_digest: Digest.optional().describe('The claim’s diff, with the tests that it is held for, as JSON.'),
   report_digest: Digest.optional().describe('Present when this result was shortened to fit an event: the whole.'),
 });
 export type RecordedResult = z.infer<typeof RecordedResult>;

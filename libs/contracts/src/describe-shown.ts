@@ -10,7 +10,7 @@ const NAMES_SHOWN = 3;
 
 const GAPS_SHOWN = 5;
 
-const LINES: Record<Examined, string> = {
+export const LINE_STATUSES: Record<Examined, string> = {
   witnessed: 'witnessed',
   ran: 'only run',
   unnoticed: 'broken unnoticed',
@@ -63,7 +63,7 @@ function tests({ steps }: Passed): string | undefined {
 }
 
 function lines({ evidence }: Passed): string[] {
-  const counts = Object.entries(LINES).flatMap(([status, words]) => {
+  const counts = Object.entries(LINE_STATUSES).flatMap(([status, words]) => {
     const count = evidence?.totals[status as Examined];
     return count ? `${count} ${words}` : [];
   });

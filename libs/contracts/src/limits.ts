@@ -38,6 +38,7 @@ export const limits = {
   usualStepSeconds: 600,
   stepSeconds: 6 * 3600,
   stepLogBytes: 64 * KiB,
+  diffBytes: 768 * KiB,
   queuedCommands: 20_000,
   callsPerActor: 5000,
   heldPerActorBytes: 64 * MiB,

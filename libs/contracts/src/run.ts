@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type CounterTest, CounterTestResult } from './counter-test';
+import { Diff } from './diff';
 import { Disclosure } from './disclosure';
 import type { Environment } from './environment';
 import { Evidence } from './evidence';
@@ -113,5 +114,9 @@ export const RunResult = z.object({
 });
 export type RunResult = z.infer<typeof RunResult>;
 
-export const RunReport = RunResult.extend({ task_id: Slug, claim: z.int(), run: z.int(), worker: z.string() });
+/** A result as a worker reports it. The diff is stored apart. */
+export const ReportedResult = RunResult.extend({ diff: Diff.optional() });
+export type ReportedResult = z.infer<typeof ReportedResult>;
+
+export const RunReport = ReportedResult.extend({ task_id: Slug, claim: z.int(), run: z.int(), worker: z.string() });
 export type RunReport = z.infer<typeof RunReport>;

@@ -11,6 +11,7 @@ import { type Results, type Run, type RunRequest, RunsNeeded, StepRuns, tentativ
 import { carriedRuns } from './shortcuts/carried-runs';
 import { lookAhead } from './shortcuts/look-ahead';
 import { holdsOf, leftUnfixed, struckForOldFailures, toResult } from './step-result';
+import { type HeldOutcome, heldTests } from './tests/held-tests';
 import { counted, some } from './wording';
 
 type Stop = Pick<RunResult, 'outcome' | 'reason'>;
@@ -19,6 +20,8 @@ export interface Judged {
   verdict: RunResult;
   /** What stood for the claim's whole runs, and may serve as the base's runs of later claims. */
   carried?: [RunRequest, Run][];
+  /** For whoever must decide on `tests_changed`. */
+  held?: HeldOutcome[];
 }
 
 /** `runs` come in the order in which to start them. */
@@ -36,7 +39,8 @@ export function prove(brief: Brief, findings: Finding[], results: Results): Next
     tentatively(() => {
       const carried = isCompared(brief) ? carriedRuns(brief, known) : [];
       const all = new Map([...known, ...carried.map(([{ key }, run]) => [key, run] as const)]);
-      return { verdict: judgeClaim(brief, findings, all), carried };
+      const { held, ...verdict } = judgeClaim(brief, findings, all);
+      return { verdict, carried, held };
     });
   const judged = judge(results);
   if (judged instanceof Unable)
@@ -83,7 +87,7 @@ export const unchecked = (
   disclosures: [],
 });
 
-function judgeClaim(brief: Brief, findings: Finding[], results: Results): RunResult {
+function judgeClaim(brief: Brief, findings: Finding[], results: Results): RunResult & Pick<Judged, 'held'> {
   const { dispatch, change } = brief;
   const { steps, stop } = judgeInOrder(brief, results);
   const hard = steps.filter((step): step is JudgedStep => 'remarks' in step && !step.comparison.step.soft);
@@ -112,6 +116,7 @@ function judgeClaim(brief: Brief, findings: Finding[], results: Results): RunRes
     disclosures,
     shown,
     evidence,
+    held: heldTests(compared),
   };
 }
 

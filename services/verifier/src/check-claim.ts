@@ -1,8 +1,9 @@
-import type { Dispatch, RunResult } from '@countersign/contracts/run';
+import type { Dispatch, ReportedResult, RunResult } from '@countersign/contracts/run';
 import { changeOf } from '@countersign/proof/describe-change';
 import { outcomeOf } from '@countersign/proof/inconclusive';
 import { unchecked } from '@countersign/proof/prove';
 import type { CleanContext } from './clean-context';
+import { withDiff } from './diff/with-diff';
 import type { Progress } from './progress';
 import { listCommits } from './read-claim';
 import type { Checking, Claimed } from './review/counter-test-runs';
@@ -20,8 +21,11 @@ export const checkClaim = (
   context: CleanContext,
   signal: AbortSignal,
   onProgress?: Progress,
-): Promise<RunResult> =>
-  withJudge(dispatch, signal, (judge) => check({ dispatch, context, signal, onProgress, judge }));
+): Promise<ReportedResult> =>
+  withJudge(dispatch, signal, async (judge) => {
+    const result = await check({ dispatch, context, signal, onProgress, judge });
+    return context.keepsDiff && dispatch.repository && !dispatch.recheck ? withDiff(result, judge) : result;
+  });
 
 async function check(checking: Checking): Promise<RunResult> {
   const { dispatch, context, signal, onProgress, judge } = checking;

@@ -39,6 +39,8 @@ export interface CleanContext {
   slot?: Slot;
   /** A job whose commit was sent in a bundle has these in its copy too. */
   bundles?: Bundles;
+  /** A claim whose result is reported has this in its copy, so that the result comes with its diff. */
+  keepsDiff?: boolean;
   /** An early run has this in its copy, for as long as its steps are to leave the processor to others. */
   niced?: boolean;
   close(): Promise<void>;

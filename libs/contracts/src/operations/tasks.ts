@@ -80,7 +80,7 @@ export const taskOperations = {
     output: z.object({ total: z.int(), verified: z.int(), by_status: z.record(z.string(), z.int()) }),
   },
   get_artifact: {
-    summary: 'Read a log, a piece of evidence or a hidden step that a task refers to by digest.',
+    summary: 'Read a log, a diff, a piece of evidence or a hidden step that a task refers to by digest.',
     kind: 'query',
     route: 'GET /v1/tasks/{task_id}/artifacts/{digest}',
     roles: READERS,

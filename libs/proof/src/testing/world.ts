@@ -6,7 +6,7 @@ import type { Spot } from '@countersign/repo/syntax/functions/spot';
 import type { ReadyStep } from '../brief';
 import { changeOf, editsOf, withNamedFiles } from '../describe-change';
 import { spotsToWatch } from '../evidence/watch';
-import { prove } from '../prove';
+import { type Judged, prove } from '../prove';
 import { type Observation, type TestStatus, toReport } from '../report';
 import type { Run, RunRequest } from '../runs';
 
@@ -52,7 +52,7 @@ function toRun({ tests = {}, seen = [], ...rest }: Behaviour, { only, without }:
   return { ...usual, commandMs: rest.ms ?? 1, summary, ...rest, failure, report: toReport(observed) };
 }
 
-export async function play(world: World): Promise<RunResult & { requests: RunRequest[] }> {
+export async function play(world: World): Promise<RunResult & Pick<Judged, 'held'> & { requests: RunRequest[] }> {
   const { base, change: edits, steps: given = [{}] } = world;
   const claim = Object.fromEntries(Object.entries({ ...base, ...edits }).filter(([, text]) => text !== null)) as Files;
   const commits: Record<string, Files> = { base, claim };
@@ -85,7 +85,7 @@ export async function play(world: World): Promise<RunResult & { requests: RunReq
   const brief = { dispatch, steps, change, gapSeconds: 2.5, slowSeconds: world.slowSeconds };
   for (;;) {
     const next = prove(brief, world.findings ?? [], results);
-    if ('verdict' in next) return { ...next.verdict, requests };
+    if ('verdict' in next) return { ...next.verdict, held: next.held, requests };
     for (const request of world.pick?.(next.runs) ?? next.runs.filter(({ ahead }) => !ahead)) {
       const files = { ...commits[request.version?.commit ?? 'claim'] };
       for (const overlay of request.version?.overlays ?? []) {

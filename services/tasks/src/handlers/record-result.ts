@@ -1,6 +1,6 @@
 import type { RecordedResult, RecordedStep } from '@countersign/contracts/claim';
 import { limits } from '@countersign/contracts/limits';
-import type { RunResult, StepResult } from '@countersign/contracts/run';
+import type { ReportedResult, StepResult } from '@countersign/contracts/run';
 import { shortenResult } from '@countersign/contracts/shorten-result';
 import type { ContractStep } from '@countersign/contracts/step';
 import { type Artifact, artifactOf, hiddenArtifactOf } from '../store/artifacts';
@@ -10,7 +10,7 @@ const RESULT_BYTES = limits.eventBytes - 4096;
 
 /** Splits a worker's result into what goes in the log and what is stored apart. */
 export function recordResult(
-  reported: RunResult & { worker: string },
+  { diff, ...reported }: ReportedResult & { worker: string },
   contract: ContractStep[],
 ): { result: RecordedResult; artifacts: Artifact[] } {
   const artifacts: Artifact[] = [];
@@ -29,7 +29,7 @@ export function recordResult(
     return found ? record(found, step) : [];
   });
 
-  const whole = { ...reported, steps };
+  const whole = { ...reported, steps, diff_digest: diff && apart(artifactOf(JSON.stringify(diff))) };
   const result = shortenResult(whole, RESULT_BYTES);
   if (result !== whole)
     return { result: { ...result, report_digest: apart(artifactOf(JSON.stringify(whole))) }, artifacts };

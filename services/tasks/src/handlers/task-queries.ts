@@ -30,7 +30,7 @@ function artifactsOf({ verification_steps, claims, regression }: Task): { digest
   return [
     ...verification_steps.filter((step) => 'digest' in step),
     ...claims.flatMap(({ evidence = [] }) => evidence),
-    ...results.map(({ report_digest }) => ({ digest: report_digest })),
+    ...results.flatMap(({ report_digest, diff_digest }) => [{ digest: report_digest }, { digest: diff_digest }]),
     ...results.flatMap(({ steps }) => steps.map(({ log_digest, hidden }) => ({ digest: log_digest, hidden }))),
   ];
 }

@@ -1,3 +1,4 @@
+import type { Diff } from '@countersign/contracts/diff';
 import type { Finding, GateSettings } from '@countersign/contracts/finding';
 import type { Dispatch } from '@countersign/contracts/run';
 import { scanChanges } from '@countersign/gates/scan-changes';
@@ -7,6 +8,7 @@ import { spotsToWatch } from '@countersign/proof/evidence/watch';
 import { type CounterOutcome, judgeCounterTest } from '@countersign/proof/judge-counter-test';
 import { type Judged, prove } from '@countersign/proof/prove';
 import type { Results, Run, RunRequest } from '@countersign/proof/runs';
+import { captureDiff, type Captured, type Remarked } from '../diff/capture-diff';
 import { type Commits, type Contents, readContents, readySteps } from '../read-claim';
 import type { WatchedRequest } from '../runs/workplace';
 
@@ -16,6 +18,7 @@ import type { WatchedRequest } from '../runs/workplace';
  */
 export class Judge {
   private change?: Change;
+  private captured?: Captured;
   private findings: Finding[] = [];
   private brief?: Brief;
   private results = new Map<string, Run>();
@@ -24,6 +27,7 @@ export class Judge {
   async read(commits: Commits, gates?: GateSettings): Promise<Contents> {
     const { files, edits, texts } = await readContents(commits);
     this.change = changeOf(edits, commits, texts);
+    this.captured = { files, base: commits.base.tree, claim: commits.claim.tree, heldTests: [] };
     this.findings = gates ? await scanChanges(files, gates) : [];
     return { edits: new Map([...edits].map(([path, edit]) => [path, { ...edit, code: undefined }])), texts };
   }
@@ -40,7 +44,11 @@ export class Judge {
 
   prove(made: Results): { runs: WatchedRequest[] } | Judged {
     const next = prove(this.brief as Brief, this.findings, this.with(made));
-    if ('verdict' in next) return next;
+    if ('verdict' in next) {
+      const { held = [], ...judged } = next;
+      if (this.captured && judged.verdict.outcome === 'passed') this.captured.heldTests = held;
+      return judged;
+    }
     return { runs: next.runs.map((request) => ({ ...request, spots: spotsToWatch(this.change, request) })) };
   }
 
@@ -48,9 +56,15 @@ export class Judge {
     return judgeCounterTest(this.brief as Brief & { change: Change }, this.with(made));
   }
 
+  /** The diff of the change that was read, once it has been judged. */
+  diff(result: Remarked, bytes: number): Diff | undefined {
+    return this.captured && captureDiff(this.captured, result, bytes);
+  }
+
   /** Makes it fit for another claim. */
   forget(): void {
     [this.change, this.brief, this.findings, this.results] = [undefined, undefined, [], new Map()];
+    this.captured = undefined;
   }
 
   private with(made: Results): Results {

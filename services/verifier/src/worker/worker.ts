@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { Client } from '@countersign/client/client';
 import { Problem } from '@countersign/contracts/problem';
-import { type Dispatch, laneOf, type RunResult } from '@countersign/contracts/run';
+import { type Dispatch, laneOf, type ReportedResult, type RunResult } from '@countersign/contracts/run';
 import { shortenResult } from '@countersign/contracts/shorten-result';
 import { LEASE_MS } from '@countersign/messaging/jetstream-server';
 import { log } from '@countersign/runtime/log';
@@ -79,7 +79,7 @@ export class Worker {
     }
   }
 
-  private async check(dispatch: Dispatch): Promise<RunResult> {
+  private async check(dispatch: Dispatch): Promise<ReportedResult> {
     const { stopping: signal, settings, context } = this.jobs;
     const started = performance.now();
     const lane = { pool: settings.pool, lane: laneOf(dispatch) };
@@ -109,16 +109,16 @@ export class Worker {
     }
   }
 
-  private checkInSlot(dispatch: Dispatch, signal: AbortSignal): Promise<RunResult> {
+  private checkInSlot(dispatch: Dispatch, signal: AbortSignal): Promise<ReportedResult> {
     const { task_id, claim, run } = dispatch;
     const progress = new ProgressReports(this.tasks, { task_id, claim, run });
     const bundles = dispatch.bundled ? new Bundles(this.tasks, { task_id }, signal) : undefined;
     return this.jobs.inSlot(progress, signal, (context) =>
-      checkClaim(dispatch, { ...context, bundles }, signal, progress.note),
+      checkClaim(dispatch, { ...context, bundles, keepsDiff: true }, signal, progress.note),
     );
   }
 
-  private report({ task_id, claim, run }: Dispatch, result: RunResult, traceparent?: string): Promise<unknown> {
+  private report({ task_id, claim, run }: Dispatch, result: ReportedResult, traceparent?: string): Promise<unknown> {
     const report = shortenResult({ ...result, task_id, claim, run, worker: this.name }, REPORT_BYTES);
     return this.tasks.call('report_run', report, { ...this.jobs.reporting, traceparent });
   }
