@@ -7,6 +7,7 @@ import { CloudEvent, eventData } from '@countersign/contracts/event';
 import { migrate } from '@countersign/tasks/migrate';
 import pg from 'pg';
 import { expect, it, onTestFinished } from 'vitest';
+import { cli } from '../support/cli';
 import { createDatabase } from '../support/servers';
 import { startStack } from '../support/stack';
 
@@ -29,7 +30,7 @@ async function load(schema: string, data: string) {
 it.each(readdirSync(FIXTURES))('opens the log that version %s stored, and goes on with it', async (name) => {
   const read = (file: string) => readFileSync(join(FIXTURES, name, file), 'utf8');
   const { schema, public_key, checkpoint, statuses } = JSON.parse(read('facts.json'));
-  const { admin, stop } = await startStack({ env: { DATABASE_URL: await load(schema, read('data.sql')) } });
+  const { admin, url, stop } = await startStack({ env: { DATABASE_URL: await load(schema, read('data.sql')) } });
   onTestFinished(stop);
 
   const { position } = JSON.parse(Buffer.from(checkpoint.payload, 'base64').toString());
@@ -43,6 +44,8 @@ it.each(readdirSync(FIXTURES))('opens the log that version %s stored, and goes o
   expect(Object.fromEntries(tasks.map(({ id, status }) => [id, status]))).toEqual(statuses);
   const { digest } = (await admin.call('get_task', { task_id: 'approved' })).claims[0]!.evidence![0]!;
   expect(JSON.stringify(await admin.call('get_artifact', { task_id: 'approved', digest }))).toContain('Built 3 files.');
+  const { stdout } = await cli(['show', 'approved', '--diff'], { url, token: admin.token });
+  expect(stdout).toContain('No diff was stored with this claim. Countersign 0.1.0 stored none.');
   expect(await admin.call('cancel_task', { task_id: 'struck' })).toMatchObject({ status: 'cancelled', strikes: 3 });
   expect(await admin.call('verify_audit', {})).toMatchObject({ ok: true });
 });

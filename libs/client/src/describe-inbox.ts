@@ -54,9 +54,10 @@ function describeNotice(notice: Inbox['notices'][number], word: WordAction): str
   ]);
 }
 
-const describeClaim = (what: string, waiting: WaitingClaim, word: WordAction): string =>
+const describeClaim = (what: string, waiting: WaitingClaim, word: WordAction, change?: string): string =>
   block(`${what}: ${named(waiting.task)}`, [
     ...waiting.disclosures.map(({ code, detail }) => block(`Disclosed, ${code}`, [detail])),
+    change,
     block('Criteria', numberCriteria(waiting.acceptance_criteria)),
     waiting.output && block('Checked so far', [waiting.output]),
     block(`Claim ${waiting.claim} ${by(waiting)}, in their own words`, [
@@ -71,16 +72,17 @@ const describeClaim = (what: string, waiting: WaitingClaim, word: WordAction): s
   ]);
 
 /** Every claim that waits, once: those of the two lists, and any that only a notice carries. */
-function waitingClaims({ notices, approvals, reviews }: Inbox): WaitingClaim[] {
+export function waitingClaims({ notices, approvals, reviews }: Inbox): WaitingClaim[] {
   const all = [...approvals, ...reviews, ...notices.flatMap(({ waiting }) => waiting ?? [])];
   return all.filter(({ task }, index) => all.findIndex((first) => first.task.id === task.id) === index);
 }
 
-export function describeInbox(inbox: Inbox, word: WordAction = String): string {
+/** `changes` holds what to show of each claim's change. */
+export function describeInbox(inbox: Inbox, word: WordAction = String, changes?: Map<WaitingClaim, string>): string {
   const items = [
     ...inbox.notices.map((notice) => describeNotice(notice, word)),
     ...waitingClaims(inbox).map((waiting) =>
-      describeClaim(waiting.actions.includes('approve') ? 'To approve' : 'To review', waiting, word),
+      describeClaim(waiting.actions.includes('approve') ? 'To approve' : 'To review', waiting, word, changes?.get(waiting)),
     ),
   ];
   return items.join('\n\n') || 'Nothing waits for you.';

@@ -37,11 +37,13 @@ export function addInboxCommands(program: Command): void {
         import('../render/inbox-commands'),
       ]);
       const isOwnFirstPage = !(filter.all ?? filter.cursor ?? notice_id ?? task_id);
+      const found = await call('get_inbox', { ...filter, notice_id, task_id });
+      const changes = json ? undefined : await (await import('../show-change')).changesIn(found);
       print(
         { json },
-        await call('get_inbox', { ...filter, notice_id, task_id }),
+        found,
         (inbox) =>
-          describeInbox(inbox, commandFor) +
+          describeInbox(inbox, commandFor, changes) +
           (inbox.next_cursor ? `\n\nThere are more: add --cursor ${inbox.next_cursor}` : '') +
           (isOwnFirstPage && inbox.notices.length === 0 ? OTHERS : ''),
       );

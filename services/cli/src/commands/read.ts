@@ -67,8 +67,16 @@ const renderRollup = ({ total, verified, by_status }: Output<'get_rollup'>): str
 export function addReadCommands(program: Command): void {
   command(program, 'show <task>', 'show a task’s contract, claims and verdicts')
     .option('--wait <seconds>', 'wait while the task is claimed', number)
-    .action(async (task_id: string, options: OutputOptions & { wait?: number }) =>
-      print(options, await call('get_task', { task_id, wait: options.wait }), renderTask),
+    .option('--diff', 'also the claim’s change, with what the tests show of each line')
+    .addOption(
+      new Option('--claim <number>', 'the claim for --diff (default: the latest)')
+        .argParser(number)
+        .implies({ diff: true }),
+    )
+    .action(async (task_id: string, options: OutputOptions & { wait?: number; diff?: boolean; claim?: number }) =>
+      options.diff
+        ? (await import('../show-change')).showChange(task_id, options)
+        : print(options, await call('get_task', { task_id, wait: options.wait }), renderTask),
     );
 
   command(program, 'list', 'list tasks, newest first')
