@@ -34,7 +34,7 @@ export const withLocalTime = (text: string): string =>
 
 export const number = (value: number): string => value.toLocaleString('en-US');
 
-export const counted = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
+export { counted } from '@countersign/client/counted';
 
 export const percent = (share: number): string =>
   `${Number((share * 100).toFixed(share < 0.1 || share > 0.99 ? 1 : 0))}%`;

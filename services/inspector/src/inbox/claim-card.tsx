@@ -1,5 +1,6 @@
 import type { WaitingClaim } from '@countersign/contracts/inbox';
 import type { VNode } from 'preact';
+import { WaitingChange } from '../change/waiting-change';
 import { Code, Commit, Words } from '../parts/text';
 import { Criteria } from '../tasks/contract';
 import { ClaimedCriteriaList, WrongTestList } from '../tasks/result';
@@ -14,6 +15,7 @@ export function ClaimEvidence({ waiting }: { waiting: WaitingClaim }): VNode {
   return (
     <>
       <Criteria criteria={acceptance_criteria} />
+      <WaitingChange waiting={waiting} />
       {output && <Code text={output} />}
       <blockquote>
         <h4>

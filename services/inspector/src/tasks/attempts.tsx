@@ -3,6 +3,8 @@ import type { Claim } from '@countersign/contracts/claim';
 import { describeShownBy } from '@countersign/contracts/describe-shown';
 import type { Task } from '@countersign/contracts/task';
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { Change } from '../change/change';
 import { duration } from '../format';
 import { useQuery } from '../hooks';
 import { Empty, Panel } from '../parts/panel';
@@ -10,7 +12,7 @@ import { Ago, Badge, Commit, Words } from '../parts/text';
 import { toneOf } from '../tones';
 import { Artifact } from './artifact';
 import { CounterTests } from './counter-tests';
-import { ClaimedCriteriaList, Findings, Result, WrongTestList } from './result';
+import { ClaimedCriteriaList, Disclosures, Findings, Result, WrongTestList } from './result';
 
 function Said({ who, text }: { who: string; text?: string }): VNode {
   return (
@@ -21,11 +23,50 @@ function Said({ who, text }: { who: string; text?: string }): VNode {
   );
 }
 
+/** What was found and said about a claim. */
+function Judgement({ task_id, claim }: { task_id: string; claim: Claim }): VNode {
+  const { claimant, result, verdict, approval, dispute } = claim;
+  const shown = describeShownBy(claim);
+  return (
+    <>
+      {shown && <Said who="What this verdict shows" text={shown} />}
+      <CounterTests tests={result?.counter_tests} />
+      {result && <Result task_id={task_id} result={result} />}
+      {(verdict?.criteria ?? result?.review?.criteria)?.map(({ criterion, status, notes }) => (
+        <div class="row">
+          <Badge of={status} /> <Words text={notes ? `${criterion}: ${notes}` : criterion} />
+        </div>
+      ))}
+      {/* The notes on a failed run only repeat its result. */}
+      {verdict?.notes && result?.outcome !== 'failed' && <Said who={`Verdict of ${verdict.by}`} text={verdict.notes} />}
+      {approval && <Said who={`${approval.decision} by ${approval.by}`} text={approval.notes} />}
+      {dispute && <Said who={`${dispute.by} found this rejection wrong`} text={dispute.notes} />}
+      <Said who={claim.found ? 'Filed by the reconciler' : `What ${claimant} claimed`} text={claim.summary} />
+      <ClaimedCriteriaList criteria={claim.criteria} />
+      <WrongTestList tests={claim.wrong_tests} />
+      <Findings findings={claim.findings ?? []} />
+      {claim.evidence?.map(({ kind, digest }) => (
+        <Artifact label={`Attached ${kind}`} task_id={task_id} digest={digest} />
+      ))}
+    </>
+  );
+}
+
+function EarlierChange({ task, claim }: { task: Task; claim: Claim }): VNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <details class="earlier-change" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>The change of attempt {claim.number}</summary>
+      <div class="stack">{open && <Change task={task} claim={claim} />}</div>
+    </details>
+  );
+}
+
 function Attempt({ task, claim }: { task: Task; claim: Claim }): VNode {
   const { id: task_id, progress } = task;
-  const { number, status, claimant, submitted_at, commit, result, verdict, approval, inconclusive, dispute } = claim;
+  const { number, status, claimant, submitted_at, commit, result, verdict, inconclusive } = claim;
+  const isLatest = number === task.claims.length;
   const took = verdict && duration((Date.parse(verdict.time) - Date.parse(submitted_at)) / 1000);
-  const shown = describeShownBy(claim);
   return (
     <li class={toneOf(status)}>
       <div class="row">
@@ -48,25 +89,20 @@ function Attempt({ task, claim }: { task: Task; claim: Claim }): VNode {
         </p>
       )}
       {claim.replaced && <span class="muted">It was held, and its maker claimed again. That cost no strike.</span>}
-      {shown && <Said who="What this verdict shows" text={shown} />}
-      <CounterTests tests={result?.counter_tests} />
-      {result && <Result task_id={task_id} result={result} />}
-      {(verdict?.criteria ?? result?.review?.criteria)?.map(({ criterion, status, notes }) => (
-        <div class="row">
-          <Badge of={status} /> <Words text={notes ? `${criterion}: ${notes}` : criterion} />
-        </div>
-      ))}
-      {/* The notes on a failed run only repeat its result. */}
-      {verdict?.notes && result?.outcome !== 'failed' && <Said who={`Verdict of ${verdict.by}`} text={verdict.notes} />}
-      {approval && <Said who={`${approval.decision} by ${approval.by}`} text={approval.notes} />}
-      {dispute && <Said who={`${dispute.by} found this rejection wrong`} text={dispute.notes} />}
-      <Said who={claim.found ? 'Filed by the reconciler' : `What ${claimant} claimed`} text={claim.summary} />
-      <ClaimedCriteriaList criteria={claim.criteria} />
-      <WrongTestList tests={claim.wrong_tests} />
-      <Findings findings={claim.findings ?? []} />
-      {claim.evidence?.map(({ kind, digest }) => (
-        <Artifact label={`Attached ${kind}`} task_id={task_id} digest={digest} />
-      ))}
+      {/* The page shows those of the claim that waits, or was approved, above its attempts. */}
+      {!(isLatest && task.disclosures.length > 0) && <Disclosures disclosures={result?.disclosures ?? []} />}
+      {!task.repository ? (
+        <Judgement task_id={task_id} claim={claim} />
+      ) : isLatest ? (
+        <Change task={task} claim={claim}>
+          <Judgement task_id={task_id} claim={claim} />
+        </Change>
+      ) : (
+        <>
+          <Judgement task_id={task_id} claim={claim} />
+          <EarlierChange task={task} claim={claim} />
+        </>
+      )}
     </li>
   );
 }

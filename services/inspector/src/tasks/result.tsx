@@ -111,7 +111,7 @@ function Step({ task_id, step }: { task_id: string; step: RecordedStep }): VNode
 
 /** What the verifier found, with what failed first. */
 export function Result({ task_id, result }: { task_id: string; result: RecordedResult }): VNode {
-  const { reason, steps, findings, disclosures, changed_files = [], report_digest } = result;
+  const { reason, steps, findings, changed_files = [], diff_digest, report_digest } = result;
   const stepsThat = (failed: boolean): VNode[] =>
     steps
       .filter(({ status }) => (status === 'failed') === failed)
@@ -126,8 +126,7 @@ export function Result({ task_id, result }: { task_id: string; result: RecordedR
       {stepsThat(true)}
       <Findings findings={findings} />
       {stepsThat(false)}
-      <Disclosures disclosures={disclosures} />
-      {changed_files.length > 0 && (
+      {!diff_digest && changed_files.length > 0 && (
         <details>
           <summary>{counted(changed_files.length, 'changed file')}</summary>
           <Code text={changed_files.join('\n')} />
