@@ -82,7 +82,12 @@ export function describeInbox(inbox: Inbox, word: WordAction = String, changes?:
   const items = [
     ...inbox.notices.map((notice) => describeNotice(notice, word)),
     ...waitingClaims(inbox).map((waiting) =>
-      describeClaim(waiting.actions.includes('approve') ? 'To approve' : 'To review', waiting, word, changes?.get(waiting)),
+      describeClaim(
+        waiting.actions.includes('approve') ? 'To approve' : 'To review',
+        waiting,
+        word,
+        changes?.get(waiting),
+      ),
     ),
   ];
   return items.join('\n\n') || 'Nothing waits for you.';

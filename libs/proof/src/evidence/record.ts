@@ -1,4 +1,5 @@
 import { type Evidence, Examined } from '@countersign/contracts/evidence';
+import { examinedLines } from '@countersign/contracts/examined-lines';
 import type { Examination } from './examination';
 import { describeMutant } from './gaps';
 import type { ExaminedStatement } from './statements';
@@ -34,11 +35,7 @@ export function recordOf(
     }))
     .sort((a, b) => byPlace(a, a.lines[0], b, b.lines[0]));
 
-  // A line that holds several statements counts for a gap in any, and else for the one of which most is shown.
-  const ofLines = new Map<string, Examined>();
-  for (const status of ['not_examined', 'ran', 'witnessed', 'unnoticed', 'never_ran'] as const)
-    for (const { path, lines } of statements.filter((each) => each.status === status))
-      for (const line of lines) ofLines.set(`${path}:${line}`, status);
+  const ofLines = examinedLines(statements);
   const count = (status: Examined): number => [...ofLines.values()].filter((each) => each === status).length;
   const totals = Object.fromEntries(Examined.options.map((status) => [status, count(status)])) as Evidence['totals'];
   return { totals, functions, statements };
