@@ -37,7 +37,7 @@ it('opens on the overview, with the link gone from the address', async () => {
   await see(/anchored to [1-9]/);
   await page.getByRole('row', { name: /gpu no worker 1 0 0/ }).waitFor();
   await page.getByRole('row', { name: /default 0 0 1/ }).waitFor();
-  await page.getByRole('row', { name: /release-bot \d+%/ }).waitFor();
+  await page.getByRole('row', { name: /release-bot [\d.]+%/ }).waitFor();
 });
 
 it('searches and filters by keyboard, keeps it in the URL, and pages to older events', async () => {

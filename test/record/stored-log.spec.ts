@@ -42,6 +42,10 @@ it.each(readdirSync(FIXTURES))('opens the log that version %s stored, and goes o
 
   const { tasks } = await admin.call('list_tasks', {});
   expect(Object.fromEntries(tasks.map(({ id, status }) => [id, status]))).toEqual(statuses);
+  const rejections = await admin.call('search_events', { type: ['claim.rejected'] });
+  const [claimant] = Object.values(rejections.claimants) as [string];
+  const byClaimant = await admin.call('search_events', { type: ['claim.rejected'], claimant: [claimant] });
+  expect(byClaimant.events).toContainEqual(rejections.events.at(-1));
   const { digest } = (await admin.call('get_task', { task_id: 'approved' })).claims[0]!.evidence![0]!;
   expect(JSON.stringify(await admin.call('get_artifact', { task_id: 'approved', digest }))).toContain('Built 3 files.');
   const { stdout } = await cli(['show', 'approved', '--diff'], { url, token: admin.token });

@@ -69,7 +69,7 @@ it('gives exact figures for a known history', async () => {
   await pool.report('undecided', 1, { outcome: 'passed', review: { agent: 'reviewer', criteria, notes: '' } });
 
   await stack.sql.query(
-    `UPDATE countersign.claims SET decided_at = submitted_at + number * interval '10 s' WHERE decided_at IS NOT NULL`,
+    `UPDATE countersign.claims SET submitted_at = decided_at - number * interval '10 s' WHERE decided_at IS NOT NULL`,
   );
   const byBuilder = { claims: 6, refused: 1, rejected: 2, disputed: 1 };
   const byLoner = { claims: 5, refused: 0, rejected: 4, disputed: 0 };
@@ -117,8 +117,8 @@ it('gives exact figures for a known history', async () => {
   });
 
   expect((await stack.admin.call('count_verdicts', {})).claimants).toEqual([
-    { name: 'builder', claims: 5, rejected: 2, first_claims: 3, first_verified: 2 },
-    { name: 'loner', claims: 4, rejected: 4, first_claims: 2, first_verified: 0 },
+    { name: 'builder', claims: 5, rejected: 2, refused: 1, unsettled: 0, first_claims: 3, first_verified: 2 },
+    { name: 'loner', claims: 4, rejected: 4, refused: 0, unsettled: 1, first_claims: 2, first_verified: 0 },
   ]);
 
   const [text, markdown, json] = await Promise.all([run('--days', '7'), run('--markdown'), run('--json')]);

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { settledClaims } from '@countersign/tasks/inspector/settled-claims';
+import { reportedEvents } from '@countersign/tasks/inspector/claim-events';
 import { migrate } from '@countersign/tasks/migrate';
 import { boardStatements } from '@countersign/tasks/reconciler/board-queries';
 import { listTasksStatement } from '@countersign/tasks/store/list-tasks';
@@ -47,7 +47,7 @@ it.each([
   ['a page of a large plan', listTasksStatement({ plan: 'move' }, 100), 100],
   ['a page of many children', listTasksStatement({ parent: 'epic' }, 100), 100],
   ['a page of watched tasks', { text: boardStatements.watched, values: [0] }, 250],
-  ['the claims that a stretch of the log settled', { text: settledClaims('position <= 100'), values: [] }, 100],
+  ['the claims that a stretch of the log settled', { text: reportedEvents('position <= 100'), values: [] }, 100],
 ])('reads little more than it returns for %s', async (_, { text, values }, returned) => {
   const { rows } = await client.query(`EXPLAIN (ANALYZE, FORMAT JSON) ${text}`, values);
   const [{ Plan }] = rows[0]['QUERY PLAN'];

@@ -60,7 +60,7 @@ export const eventData = {
   'dependency.dropped': other.extend({ reason: text }),
   'dependent.added': other,
   'claim.submitted': SubmittedClaim.extend({ claim }),
-  'claim.refused': z.object({ findings: z.array(Finding) }),
+  'claim.refused': z.object({ findings: z.array(Finding), commit: text.optional() }),
   'claim.verified': z.object({ ...verdict, disclosures: z.array(Disclosure) }),
   'claim.held': z.object({
     ...verdict,

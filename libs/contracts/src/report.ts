@@ -50,7 +50,7 @@ export const Report = z.object({
         max: z.number(),
       }),
     )
-    .describe('In seconds.'),
+    .describe('In seconds, to two significant digits.'),
   regressions: z.int().describe('Verified tasks whose steps later failed.'),
   reconciler: z.object({ claims: z.int(), missed: z.int() }).describe('Its claims count against no agent.'),
 });

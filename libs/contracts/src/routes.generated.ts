@@ -74,4 +74,7 @@ export const routes: Record<string, [method: string, path: string] | undefined> 
   count_events: ['GET', '/v1/events/counts'],
   count_verdicts: ['GET', '/v1/verdicts/counts'],
   list_pools: ['GET', '/v1/pools'],
+  list_plans: ['GET', '/v1/plans'],
+  get_plan_graph: ['GET', '/v1/plans/{plan}/graph'],
+  check_filters: ['GET', '/v1/filters/unknown'],
 };

@@ -35,6 +35,10 @@ export const Commit = z
   .regex(/^([0-9a-fA-F]{40}|[0-9a-fA-F]{64})$/, 'must be a full commit id, as `git rev-parse HEAD` prints it')
   .toLowerCase();
 
+export const CommitStart = z
+  .string()
+  .regex(/^[0-9a-fA-F]{4,64}$/, 'must be a commit id, or at least its first four digits');
+
 export const VariableName = z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of a variable');
 
 export const Digest = z.string().regex(/^[0-9a-f]{64}$/, 'must be a SHA-256 digest in hex');

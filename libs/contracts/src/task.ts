@@ -109,3 +109,6 @@ export const TaskSummary = Task.pick({
   superseded_by: true,
 });
 export type TaskSummary = z.infer<typeof TaskSummary>;
+
+export const Rollup = z.object({ total: z.int(), verified: z.int(), by_status: z.record(z.string(), z.int()) });
+export type Rollup = z.infer<typeof Rollup>;

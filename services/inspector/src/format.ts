@@ -36,9 +36,6 @@ export const number = (value: number): string => value.toLocaleString('en-US');
 
 export { counted } from '@countersign/client/counted';
 
-export const percent = (share: number): string =>
-  `${Number((share * 100).toFixed(share < 0.1 || share > 0.99 ? 1 : 0))}%`;
-
 export const spaced = (code: string): string => code.replaceAll('_', ' ');
 
 export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);

@@ -6,7 +6,11 @@ import { useQuery } from './hooks';
 import { cardsOf } from './inbox/cards-of';
 import { Inbox } from './inbox/inbox';
 import { Overview } from './overview/overview';
+import { Alarm } from './parts/alarm';
 import { Empty } from './parts/panel';
+import { PulseContext, usePulse } from './parts/pulse';
+import { PlanList } from './plans/plan-list';
+import { PlanPage } from './plans/plan-page';
 import type { Route } from './route';
 import { SECTIONS, useShortcuts } from './shortcuts';
 import { TaskList } from './tasks/task-list';
@@ -19,6 +23,9 @@ function View({ path, params }: Route): VNode {
   if (path === '/') return <Overview params={params} />;
   if (path === '/events') return <Events params={params} />;
   if (path === '/tasks') return <TaskList params={params} />;
+  const plan = /^\/plans\/([^/]+)$/.exec(path)?.[1];
+  if (plan) return <PlanPage key={plan} name={plan} params={params} />;
+  if (path === '/plans') return <PlanList params={params} />;
   if (path === '/inbox') return <Inbox params={params} />;
   return (
     <Empty title="There is no such page">
@@ -39,7 +46,7 @@ export function Shell({ route }: { route: Route }): VNode {
   }, [route.path]);
 
   return (
-    <>
+    <PulseContext.Provider value={usePulse()}>
       <header class="top">
         <a class="brand" href="#/">
           <img src="inspector/icon.svg" alt="" width="22" height="22" />
@@ -53,6 +60,7 @@ export function Shell({ route }: { route: Route }): VNode {
             </a>
           ))}
         </nav>
+        <Alarm />
         <span class="me" title={me?.roles.join(', ')}>
           {me?.name}
         </span>
@@ -66,6 +74,6 @@ export function Shell({ route }: { route: Route }): VNode {
       <main>
         <View {...route} />
       </main>
-    </>
+    </PulseContext.Provider>
   );
 }

@@ -4,6 +4,7 @@ export const SECTIONS = [
   { key: 'o', label: 'Overview', path: '/' },
   { key: 'e', label: 'Events', path: '/events' },
   { key: 't', label: 'Tasks', path: '/tasks' },
+  { key: 'p', label: 'Plans', path: '/plans' },
   { key: 'i', label: 'Inbox', path: '/inbox' },
 ];
 

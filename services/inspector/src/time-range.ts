@@ -21,13 +21,19 @@ export interface TimeRange {
 
 const iso = (time: number): string => new Date(time).toISOString();
 
+/** Counts are kept by the second, so only such a range gives a list and its total the same events. */
+const wholeSecond = (time: number): number => Math.floor(time / 1000) * 1000;
+
 export const between = (from: number, to: number): ParamChanges => ({ last: undefined, from: iso(from), to: iso(to) });
 
 export const lasting = (last?: string): ParamChanges => ({ last, from: undefined, to: undefined });
 
 /** What a URL gets wrong counts as left out, and the label shows what is in force. */
 export function timeRangeOf(params: URLSearchParams): TimeRange {
-  const [from, to] = [Date.parse(params.get('from') ?? ''), Date.parse(params.get('to') ?? '')];
+  const [from, to] = [
+    wholeSecond(Date.parse(params.get('from') ?? '')),
+    wholeSecond(Date.parse(params.get('to') ?? '')),
+  ];
   if (from >= 0 && from < to && to < Date.UTC(9999, 0)) {
     const [start, end] = [localTime(from), localTime(to)];
     return {
@@ -37,5 +43,9 @@ export function timeRangeOf(params: URLSearchParams): TimeRange {
     };
   }
   const [key, label = 'All time', minutes] = PRESETS.find(([key]) => key === params.get('last')) ?? [];
-  return { label, params: lasting(key), resolve: () => (minutes ? { from: iso(Date.now() - minutes * 60_000) } : {}) };
+  return {
+    label,
+    params: lasting(key),
+    resolve: () => (minutes ? { from: iso(wholeSecond(Date.now()) - minutes * 60_000) } : {}),
+  };
 }

@@ -29,8 +29,13 @@ function create(log: LogFiller, index: number, terms: Partial<NewTask> = {}): Ta
 }
 
 function claim(log: LogFiller, { id: task_id, assignee, pool, position }: Task, outcome?: 'passed' | 'failed') {
-  const summary = `Deployed ${commitOf(position)}.`;
-  const { claims } = log.run(assignee!, 'claim_done', { task_id, summary, findings: [] });
+  const commit = commitOf(position);
+  const { claims } = log.run(assignee!, 'claim_done', {
+    task_id,
+    summary: `Deployed ${commit}.`,
+    commit,
+    findings: [],
+  });
   if (!outcome) return;
   const steps = [{ name: 'health', status: outcome }];
   const result: RecordedResult = { outcome, worker: 'worker', steps, findings: [], disclosures: [] };
@@ -64,12 +69,17 @@ export const started =
 
 /**
  * Assigned and not started, but for one in a thousand that waits for a reviewer. The oldest tenth are one plan. In the
- * newest tenth, all but one in a hundred wait on another, so the ready tasks lie behind them.
+ * newest tenth, all but one in a hundred wait on another, so the ready tasks lie behind them, and each
+ * hundred is a plan.
  */
 export const waiting: Life = (log, index, count) => {
   const first = index - (index % 100);
   const id = `wait-${index}`;
   if (index % 1001 === 1000) claim(log, create(log, index, { id, verification_steps: [] }));
   else if (index < count / 10) create(log, index, { id, plan: { name: 'migration', digest: commitOf(index) } });
-  else create(log, index, { id, depends_on: index > count * 0.9 && index > first ? [`wait-${first}`] : [] });
+  else if (index <= count * 0.9) create(log, index, { id });
+  else {
+    const plan = { name: `release-${first}`, digest: commitOf(index) };
+    create(log, index, { id, plan, depends_on: index > first ? [`wait-${first}`] : [] });
+  }
 };

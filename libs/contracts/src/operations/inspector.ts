@@ -1,10 +1,14 @@
 import { z } from 'zod';
 import { CloudEvent } from '../event';
 import { ACTORS, type Operations } from '../operation';
-import { list, nonBlank, Time } from '../scalars';
+import { RunProgress } from '../progress';
+import { Report } from '../report';
+import { CommitStart, list, nonBlank, Slug, Time } from '../scalars';
+import { Rollup, TaskSummary } from '../task';
 import { next_cursor, paging } from './fields';
 
 const values = list(nonBlank(300), 50).optional();
+const commits = list(CommitStart, 50).optional();
 const read = { kind: 'query', roles: ACTORS } as const;
 
 const EventSearch = z.strictObject({
@@ -16,26 +20,68 @@ const EventSearch = z.strictObject({
   not_actor: values,
   task_id: values.describe('Any of these tasks.'),
   not_task_id: values,
+  claimant: values.describe('Events about a claim of any of these actors: it, its runs, its verdict and refusals.'),
+  not_claimant: values,
+  commit: commits.describe('Events about a claim of any of these commits. Their first digits will do.'),
+  not_commit: commits,
+  reported: z
+    .boolean()
+    .optional()
+    .describe('Only the claims, verdicts and refusals that the report counts, each at the time of its claim.'),
   text: z
     .string()
     .max(300)
     .optional()
-    .describe('Words and "quoted phrases" that must all occur, in either case, in the data, actor, task id or type.'),
+    .describe(
+      'Words and "quoted phrases" that must all occur, in either case, in the data, actor, task id or type. A commit or an actor’s name also finds the events about those claims.',
+    ),
 });
 export type EventSearch = z.infer<typeof EventSearch>;
 
 const Pool = z.object({
   pool: z.string(),
-  queued: z.int().describe('Claims that no worker has taken yet.'),
+  queued: z.int().describe('Claims that no live worker holds.'),
   running: z.int(),
   workers: z.int().describe('Workers that are asking for claims.'),
+  alive: z
+    .boolean()
+    .describe('A worker is asking for claims, has just taken one, or has lately said what it is doing.'),
 });
 export type Pool = z.infer<typeof Pool>;
 
+const RunningClaim = z.object({
+  task_id: z.string(),
+  title: z.string(),
+  pool: z.string(),
+  claim: z.int(),
+  started_at: z.string().describe('When the run was queued.'),
+  progress: RunProgress,
+});
+export type RunningClaim = z.infer<typeof RunningClaim>;
+
+const PlanTask = TaskSummary.pick({ id: true, title: true, status: true, assignee: true, strikes: true }).extend({
+  needs: z.array(z.string()).describe('Its dependencies and its children.'),
+  waits: z.boolean().describe('One of those is not verified.'),
+});
+export type PlanTask = z.infer<typeof PlanTask>;
+
+const FilterValues = z.strictObject({
+  type: values,
+  status: values,
+  actor: values,
+  task: values,
+  repository: values,
+  plan: values,
+  pool: values,
+  commit: values,
+});
+
 const Claimant = z.object({
   name: z.string(),
-  claims: z.int(),
+  claims: z.int().describe('Those that are settled: verified or rejected.'),
   rejected: z.int(),
+  refused: z.int().describe('By a gate, as they arrived. These are not among `claims`.'),
+  unsettled: z.int().describe('Open, held or void. These are not among `claims`.'),
   first_claims: z.int().describe('Those with no strike before them in their lineage.'),
   first_verified: z.int(),
 });
@@ -60,13 +106,15 @@ export const inspectorOperations = {
     }),
     output: z.object({
       events: z.array(CloudEvent as z.ZodType<CloudEvent>),
+      claimants: z.record(z.string(), z.string()).describe('By position: whose claim the event is about.'),
       next_cursor,
       head: z.int().describe('Where the log ended. Give it as `after` to hear only of what is new.'),
     }),
   },
   count_events: {
     ...read,
-    summary: 'Count the events that a search finds, by type, in at most 120 equal spans of time.',
+    summary:
+      'Count the events that a search finds, by type, in at most 120 equal spans of time. The range is in whole seconds.',
     route: 'GET /v1/events/counts',
     input: EventSearch,
     output: z.object({
@@ -74,12 +122,13 @@ export const inspectorOperations = {
       seconds: z.int().describe('The length of a span.'),
       spans: z.int(),
       counts: z.record(z.string(), z.array(z.int())).describe('For each type, a count for each span.'),
-      counted_from: z.string().optional().describe('A search for text took long, so older events are not counted.'),
+      counted_from: z.string().optional().describe('The search took long, so older events are not counted.'),
     }),
   },
   count_verdicts: {
     ...read,
-    summary: 'Count each claimant’s settled claims, in the spans of `count_events`, and say how long verdicts took.',
+    summary:
+      'Count the claims that each claimant made in a time range, as the report does, and say how long verdicts took.',
     route: 'GET /v1/verdicts/counts',
     input: EventSearch.pick({ from: true, to: true }),
     output: z.object({
@@ -87,7 +136,8 @@ export const inspectorOperations = {
       seconds_to_verdict: z
         .object({ p50: z.number(), p90: z.number(), p99: z.number() })
         .optional()
-        .describe('To within 10%.'),
+        .describe('To two significant digits.'),
+      time_to_verdict: Report.shape.time_to_verdict,
     }),
   },
   list_pools: {
@@ -95,6 +145,37 @@ export const inspectorOperations = {
     summary: 'List the verifier pools with their queues and workers.',
     route: 'GET /v1/pools',
     input: z.strictObject({}),
-    output: z.object({ pools: z.array(Pool) }),
+    output: z.object({
+      pools: z.array(Pool),
+      runs: z.array(RunningClaim).describe('The 200 oldest runs whose workers have said what they are doing.'),
+    }),
+  },
+  list_plans: {
+    ...read,
+    summary: 'List the plans by name, 50 at a time, each with its rollup.',
+    route: 'GET /v1/plans',
+    input: z.strictObject({
+      from: z.string().max(300).optional().describe('Start at this name, or the next after it.'),
+    }),
+    output: z.object({
+      plans: z.array(Rollup.extend({ name: z.string() })),
+      next: z.string().optional().describe('Give it as `from` for the next page.'),
+    }),
+  },
+  get_plan_graph: {
+    ...read,
+    summary: 'List a plan’s newest tasks with the edges between them. A superseded task is given as its successor.',
+    route: 'GET /v1/plans/{plan}/graph',
+    input: z.strictObject({ plan: Slug, ...paging, limit: paging.limit.describe('Default: 200.') }),
+    output: z.object({ tasks: z.array(PlanTask), next_cursor }),
+  },
+  check_filters: {
+    ...read,
+    summary: 'Say which values of a search’s filters name nothing, and what may have been meant.',
+    route: 'GET /v1/filters/unknown',
+    input: FilterValues,
+    output: z.object({
+      unknown: z.array(z.object({ field: FilterValues.keyof(), value: z.string(), nearest: z.string().optional() })),
+    }),
   },
 } as const satisfies Operations;

@@ -3,9 +3,9 @@ import { NewTask, Plan } from '../contract';
 import { Waiver } from '../finding';
 import { limits } from '../limits';
 import { ACTORS, type Operations, READERS } from '../operation';
-import { Commit, Digest, list, Name, Slug, Text } from '../scalars';
+import { Commit, CommitStart, Digest, list, Name, Slug, Text } from '../scalars';
 import { Step } from '../step';
-import { Status, Task, TaskSummary } from '../task';
+import { Rollup, Status, Task, TaskSummary } from '../task';
 import { aboutTask, next_cursor, notice_id, paging, wait } from './fields';
 
 const work = { kind: 'command', roles: ['worker'], output: Task } as const;
@@ -58,6 +58,13 @@ export const taskOperations = {
       repository: Name.optional(),
       parent: Slug.optional(),
       plan: Slug.optional(),
+      text: z
+        .string()
+        .max(300)
+        .optional()
+        .describe('Words that the title or id must hold. A long search answers early: go on from `next_cursor`.'),
+      commit: CommitStart.optional().describe('Only tasks that this commit was claimed for. Its first digits will do.'),
+      related_to: Slug.optional().describe('Only the dependencies, dependents, parent and children of this task.'),
       ready: z.boolean().optional().describe('Only tasks that are not started and wait on nothing.'),
       ...paging,
     }),
@@ -77,7 +84,7 @@ export const taskOperations = {
     route: 'GET /v1/rollup',
     roles: READERS,
     input: z.strictObject({ parent: Slug.optional(), plan: Slug.optional() }),
-    output: z.object({ total: z.int(), verified: z.int(), by_status: z.record(z.string(), z.int()) }),
+    output: Rollup,
   },
   get_artifact: {
     summary: 'Read a log, a diff, a piece of evidence or a hidden step that a task refers to by digest.',

@@ -32,7 +32,7 @@ export function claimDone(decision: Decision, { task_id, findings, ...contents }
   if (task.status === 'awaiting_approval') requireRoomToReplace(task);
   requireClaimable(decision, task, contents);
   if (contents.criteria) checkClaimedCriteria(contents.criteria, task.acceptance_criteria);
-  if (findings.some((finding) => finding.blocking)) return refuse(decision, task, findings);
+  if (findings.some((finding) => finding.blocking)) return refuse(decision, task, findings, contents.commit);
   submit(decision, task, decision.caller.name, {
     ...contents,
     late: (contents.kind === 'refactor' && wasSentBack(decision, task)) || undefined,
@@ -96,9 +96,9 @@ export function submit(
 }
 
 /** Rule 9. A held claim already waits for a person, and an escalation would void it. */
-function refuse(decision: Decision, task: Task, findings: Finding[]): Problem {
+function refuse(decision: Decision, task: Task, findings: Finding[], commit?: string): Problem {
   const blocking = findings.filter((finding) => finding.blocking);
-  decision.emit('claim.refused', task.id, { findings: blocking.slice(0, FINDINGS_RECORDED) });
+  decision.emit('claim.refused', task.id, { findings: blocking.slice(0, FINDINGS_RECORDED), commit });
   const codes = [...new Set(blocking.map(({ code }) => code))].join(', ');
   const escalates = task.status !== 'awaiting_approval' && (task.refusals ?? 0) + 1 >= REFUSALS;
   if (escalates)

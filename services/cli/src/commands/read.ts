@@ -81,6 +81,8 @@ export function addReadCommands(program: Command): void {
 
   command(program, 'list', 'list tasks, newest first')
     .option('--status <status>', 'such as claimed, escalated or verified')
+    .option('--text <words>', 'only those whose title or id holds these words')
+    .option('--commit <id>', 'only those that this commit was claimed for')
     .option('--ready', 'only tasks that are not started and wait on nothing')
     .option('--assignee <actor>', 'only this worker’s')
     .option('--assigner <actor>', 'only this assigner’s')

@@ -1,3 +1,4 @@
+import { percent, verdictTime } from '@countersign/contracts/figures';
 import type { ByClaimant, Report } from '@countersign/contracts/report';
 import { table } from '../output';
 
@@ -8,14 +9,6 @@ interface Section {
   title: string;
   heading: string[];
   rows: Cell[][];
-}
-
-const percent = (part: number, whole: number): string => (whole > 0 ? `${((100 * part) / whole).toFixed(1)}%` : '-');
-
-function duration(seconds: number): Cell {
-  if (seconds < 1) return { figure: `${Math.round(seconds * 1000)} ms` };
-  const [size, unit] = seconds < 120 ? [1, 's'] : seconds < 7200 ? [60, 'min'] : [3600, 'h'];
-  return { figure: `${(seconds / size).toFixed(1)} ${unit}` };
 }
 
 function summary({ claims, false_completions: caught, first_pass, regressions, reconciler }: Report): string[] {
@@ -84,7 +77,7 @@ function sections({ false_completions: caught, thrashed, disputed, unverifiable,
       rows: report.time_to_verdict.map((row) => [
         row.judge,
         row.verdicts,
-        ...[row.p50, row.p90, row.p99, row.max].map(duration),
+        ...[row.p50, row.p90, row.p99, row.max].map((seconds) => ({ figure: verdictTime(seconds) })),
       ]),
     },
   ];

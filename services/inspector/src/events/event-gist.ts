@@ -1,43 +1,52 @@
 import type { CloudEvent } from '@countersign/contracts/event';
-import { counted, spaced } from '../format';
 
-/** The one line that says most about an event. */
-export function eventGist({ type, data }: CloudEvent): string {
+/** Each name, and then its value, down to the leaves. */
+const flattened = (value: unknown): string =>
+  value !== null && typeof value === 'object'
+    ? Object.entries(value)
+        .map(([name, inner]) => (Array.isArray(value) ? flattened(inner) : `${name} ${flattened(inner)}`))
+        .join(' ')
+    : String(value);
+
+function partsOf({ type, data }: CloudEvent): (string | undefined)[] {
   switch (type) {
     case 'task.created':
-      return data.contract.title;
+      return [data.contract.title];
     case 'task.assigned':
-      return `to ${data.assignee}`;
+      return [data.assignee];
     case 'claim.submitted':
-      return data.summary;
+      return [data.summary];
     case 'claim.refused':
-      return data.findings.map(({ code, path, line }) => `${code} at ${path}:${line}`).join(', ');
+      return data.findings.map(({ code, path = '' }) => `${code} ${path}`);
     case 'claim.held':
-      return `Discloses ${data.disclosures.map(({ code }) => spaced(code)).join(', ')}`;
+      return data.disclosures.map(({ code }) => code);
     case 'claim.verified':
-      return data.notes ?? `Claim ${data.claim} holds`;
+      return [data.notes ?? `claim ${data.claim}`];
     case 'run.finished':
     case 'task.regressed': {
       const { outcome, reason, steps } = data.result;
-      const failed = steps.filter(({ status }) => status === 'failed').map(({ name }) => name);
-      return `${outcome}: ${reason ?? (failed.join(', ') || counted(steps.length, 'step'))}`;
+      const failed = steps.filter(({ status }) => status === 'failed');
+      return [outcome, reason, ...(failed.length > 0 ? failed : steps).map(({ name }) => name)];
     }
     case 'counter_test.kept':
-      return `${data.name}, of criterion ${data.criterion}: ${data.command}`;
+      return [data.name, `criterion ${data.criterion}`, data.command];
     case 'precedent.set':
-      return `In ${data.repository}, ${spaced(data.type)}${data.code ? ` ${spaced(data.code)}` : ''}: ${data.value}`;
+      return [data.repository, data.type, data.code, data.value];
     case 'flakiness.seen':
-      return `In ${data.repository}: ${data.tests.join(', ')}`;
+      return [data.repository, ...data.tests];
     case 'actor.saved':
-      return `${data.name}: ${data.roles.join(', ')}`;
+      return [data.name, data.roles.join(' ')];
     case 'token.issued':
-      return `for ${data.actor}`;
+      return [data.actor];
     case 'notice.routed':
-      return `to ${data.recipients.join(', ') || 'nobody'}`;
+      return data.recipients;
     default: {
       const { detail, notes, reason, guidance, ...rest } = data as Record<string, unknown>;
-      const pairs = Object.entries(rest).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
-      return String(detail ?? notes ?? reason ?? guidance ?? pairs.join(' '));
+      const said = detail ?? notes ?? reason ?? guidance;
+      return said ? [String(said)] : Object.entries(rest).map(([name, value]) => flattened({ [name]: value }));
     }
   }
 }
+
+/** What says most about an event, in the event's own words alone, so that a search finds whatever a row shows. */
+export const eventGist = (event: CloudEvent): string[] => partsOf(event).flatMap((part) => part || []);

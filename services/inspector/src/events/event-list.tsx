@@ -1,11 +1,13 @@
 import type { EventSearch } from '@countersign/contracts/operations/inspector';
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useContext, useState } from 'preact/hooks';
 import { counted, number } from '../format';
 import { useWindow } from '../hooks';
-import { Empty, Failure, Panel } from '../parts/panel';
+import { Failure, Panel } from '../parts/panel';
+import { PulseContext } from '../parts/pulse';
 import { EventRow } from './event-row';
-import { positionOf, useEventList } from './use-event-list';
+import { NoEvents } from './no-events';
+import { positionOf, TAIL_ROWS, useEventList } from './use-event-list';
 
 const SCROLLED_PX = 300;
 
@@ -16,13 +18,12 @@ interface Props {
   live: boolean;
 }
 
-export function EventList({ search: initial, at, live }: Props): VNode {
-  // "The last hour" stays the same hour while its pages are read.
-  const [search] = useState(initial);
+export function EventList({ search, at, live }: Props): VNode {
   const [open, setOpen] = useState<number[]>(at ? [at] : []);
   const scrolled = useWindow('scroll', () => scrollY > SCROLLED_PX);
   const pausedBy = open.length > 0 ? 'a row is open' : scrolled && 'you are scrolled down';
-  const { events, cursor, searching, error, older } = useEventList(search, at, live && !pausedBy);
+  const { events, cursor, searching, error, overrun, older } = useEventList(search, at, live && !pausedBy);
+  const interrupted = useContext(PulseContext).silentSince ?? error;
 
   const toggle = (position: number): void =>
     setOpen(open.includes(position) ? open.filter((each) => each !== position) : [...open, position]);
@@ -35,20 +36,27 @@ export function EventList({ search: initial, at, live }: Props): VNode {
   return (
     <Panel title="Events" aside={`${counted(events.length, 'event')} shown, newest first`}>
       {live && (
-        <div class={`callout tail spread ${pausedBy || error ? 'warn' : 'good'}`} role="status">
+        <div class={`callout tail spread ${pausedBy || interrupted ? 'warn' : 'good'}`} role="status">
           {pausedBy
             ? `Paused while ${pausedBy}.`
-            : error
+            : interrupted
               ? 'Interrupted. Trying again…'
               : 'Live: new events appear at the top.'}
           {pausedBy && <button onClick={resume}>Resume</button>}
         </div>
       )}
+      {overrun && (
+        <p class="callout warn">
+          More than {TAIL_ROWS} events arrived at once, so the list starts again with the newest. “Older events” goes on
+          from them.
+        </p>
+      )}
       <ol class="events">
-        {events.map((event) => (
+        {events.map(({ event, claimant }) => (
           <EventRow
             key={event.id}
             event={event}
+            claimant={claimant}
             open={open.includes(positionOf(event))}
             toggle={() => toggle(positionOf(event))}
           />
@@ -56,11 +64,7 @@ export function EventList({ search: initial, at, live }: Props): VNode {
       </ol>
       {error && !live && <Failure error={error} retry={older} />}
       {searching && <p class="empty">Searching{cursor && `, with ${number(cursor)} events to go`}…</p>}
-      {!searching && !error && events.length === 0 && (
-        <Empty title="No events match">
-          Widen the time range, remove a filter, or <a href="#/events">see every event</a>.
-        </Empty>
-      )}
+      {!searching && !error && events.length === 0 && <NoEvents search={search} />}
       {!searching && cursor !== undefined && (
         <button class="more" onClick={older}>
           Older events

@@ -1,14 +1,12 @@
-import type { CloudEvent } from '@countersign/contracts/event';
 import type { VNode } from 'preact';
 import { legible, localTime } from '../format';
 import { Facts } from '../parts/panel';
-import { Copy, TaskLink } from '../parts/text';
+import { Commit, Copy, TaskLink } from '../parts/text';
 import { href } from '../route';
 import { toneOf } from '../tones';
-import { eventGist } from './event-gist';
 import { FilterButtons } from './filter-bar';
-
-const GIST_LENGTH = 300;
+import { Gist } from './gist';
+import type { Listed } from './use-event-list';
 
 function Json({ text }: { text: string }): VNode {
   const lines = text.split('\n').map((line) => {
@@ -18,8 +16,9 @@ function Json({ text }: { text: string }): VNode {
   return <pre>{lines}</pre>;
 }
 
-function Detail({ event }: { event: CloudEvent }): VNode {
+function Detail({ event, claimant }: Listed): VNode {
   const { type, actor, subject, sequence, traceparent } = event;
+  const commit = 'commit' in event.data && event.data.commit;
   const position = String(Number(sequence));
   const [json, link] = [JSON.stringify(event, null, 2), href('/events', { at: position })];
   return (
@@ -29,6 +28,8 @@ function Detail({ event }: { event: CloudEvent }): VNode {
           of={{
             Type: [<FilterButtons field="type" value={type} />, type],
             Actor: [<FilterButtons field="actor" value={actor} />, actor],
+            Claimant: claimant && [<FilterButtons field="claimant" value={claimant} />, claimant],
+            Commit: commit && [<FilterButtons field="commit" value={commit} />, <Commit id={commit} />],
             Task: subject && [<FilterButtons field="task" value={subject} />, <TaskLink id={subject} />],
             Position: <a href={link}>{position}</a>,
             Trace: traceparent && <code>{traceparent.split('-')[1]}</code>,
@@ -45,7 +46,7 @@ function Detail({ event }: { event: CloudEvent }): VNode {
   );
 }
 
-export function EventRow({ event, open, toggle }: { event: CloudEvent; open: boolean; toggle: () => void }): VNode {
+export function EventRow({ event, claimant, open, toggle }: Listed & { open: boolean; toggle: () => void }): VNode {
   return (
     <li class={`event ${toneOf(event.type)}`}>
       <button data-row aria-expanded={open} onClick={toggle}>
@@ -53,9 +54,12 @@ export function EventRow({ event, open, toggle }: { event: CloudEvent; open: boo
         <span class="type">{event.type}</span>
         <span class="subject">{event.subject}</span>
         <span class="actor">{event.actor}</span>
-        <bdi class="gist">{legible(eventGist(event).slice(0, GIST_LENGTH))}</bdi>
+        <span class="claimant" title={claimant && 'Whose claim it is'}>
+          {claimant !== event.actor && claimant}
+        </span>
+        <Gist event={event} />
       </button>
-      {open && <Detail event={event} />}
+      {open && <Detail event={event} claimant={claimant} />}
     </li>
   );
 }

@@ -1,16 +1,18 @@
 import type { Output } from '@countersign/contracts/operations';
 import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
 import { counted, localTime, number, sum } from '../format';
 import { useQuery, useRefreshes } from '../hooks';
 import { Histogram, type Series } from '../parts/histogram';
 import { Loaded, Panel } from '../parts/panel';
 import { TimePicker } from '../parts/time-picker';
+import { UnknownFilters } from '../parts/unknown-filters';
 import { changeParams } from '../route';
 import { lasting, timeRangeOf } from '../time-range';
 import { EVENT_GROUPS, toneOf } from '../tones';
 import { EventList } from './event-list';
 import { Chips, FilterButtons, SearchBox } from './filter-bar';
-import { searchOf } from './filters';
+import { NAMED_BY_PARAM, searchOf } from './filters';
 
 type Counts = Output<'count_events'>;
 
@@ -59,15 +61,12 @@ export function Events({ params }: { params: URLSearchParams }): VNode {
   const at = Number(/^\d{1,16}$/.exec(params.get('at') ?? '')) || undefined;
   const ended = Boolean(range.params.to);
   const live = params.has('live') && !ended && !at;
-  const key = JSON.stringify(range.params);
-  const counts = useQuery('count_events', search, {
-    resolve: range.resolve,
-    key,
-    refreshSeconds: live ? 3 : undefined,
-  });
+  const key = JSON.stringify([search, range.params, at, useRefreshes()]);
+  // The list and its total share one "last hour", which stays the same while pages are read.
+  const fixed = useMemo(() => ({ ...search, ...range.resolve() }), [key]);
+  const counts = useQuery('count_events', fixed, { refreshSeconds: live ? 3 : undefined });
   const totals = counts.data ? totalsOf(counts.data) : [];
   const total = `${counts.data?.counted_from ? 'at least ' : ''}${counted(sum(totals.map(([, each]) => each)), 'event')}`;
-  const refreshed = useRefreshes();
 
   return (
     <div class="stack">
@@ -82,6 +81,7 @@ export function Events({ params }: { params: URLSearchParams }): VNode {
         <TimePicker range={range} />
       </div>
       <Chips params={params} />
+      <UnknownFilters params={params} fields={NAMED_BY_PARAM} />
       <Panel title="Volume" aside={counts.data && total}>
         <Loaded query={counts}>{(data) => <Volume counts={data} />}</Loaded>
       </Panel>
@@ -91,12 +91,7 @@ export function Events({ params }: { params: URLSearchParams }): VNode {
         </p>
       )}
       <div class="explore">
-        <EventList
-          key={JSON.stringify([search, key, at, refreshed])}
-          search={{ ...search, ...range.resolve() }}
-          at={at}
-          live={live}
-        />
+        <EventList key={key} search={fixed} at={at} live={live} />
         <Types totals={totals} />
       </div>
     </div>

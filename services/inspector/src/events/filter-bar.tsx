@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { parseSearch } from '../parts/typed-filters';
 import { changeParams, routeOf } from '../route';
 import { FAILURE_TYPES } from '../tones';
-import { type Filter, filtersOf, paramsOf, parseSearch, withFilter, without } from './filters';
+import { FIELD_NAMES, type Filter, filtersOf, paramsOf, withFilter, without } from './filters';
 
 const setFilters = (filters: Filter[]): void => changeParams({ ...paramsOf(filters), at: undefined });
 
@@ -30,7 +31,7 @@ export function SearchBox({ params }: { params: URLSearchParams }): VNode {
 
   function search(event: SubmitEvent): void {
     event.preventDefault();
-    const parsed = parseSearch(typed);
+    const parsed = parseSearch(typed, FIELD_NAMES);
     setTyped(parsed.text);
     const filters = parsed.filters.reduce(withFilter, filtersOf(params));
     changeParams({ ...paramsOf(filters), text: parsed.text, at: undefined });
@@ -42,7 +43,7 @@ export function SearchBox({ params }: { params: URLSearchParams }): VNode {
         <input
           type="search"
           aria-label="Search events"
-          placeholder='Search: words, "a phrase", task:ID, actor:NAME, -type:task.created'
+          placeholder='Search: words, "a phrase", a commit, claimant:NAME, task:ID, actor:NAME, -type:task.created'
           maxLength={300}
           value={typed}
           onInput={({ currentTarget }) => setTyped(currentTarget.value)}
@@ -61,7 +62,8 @@ export function SearchBox({ params }: { params: URLSearchParams }): VNode {
 export function Chips({ params }: { params: URLSearchParams }): VNode | null {
   const filters = filtersOf(params);
   const shown = filters.filter(({ field, exclude }) => exclude || field !== 'type' || !onlyFailures(params));
-  if (shown.length === 0) return null;
+  const reported = params.has('reported');
+  if (shown.length === 0 && !reported) return null;
   return (
     <div class="chips">
       {shown.map((filter) => (
@@ -73,7 +75,16 @@ export function Chips({ params }: { params: URLSearchParams }): VNode | null {
           {filter.field} {filter.exclude ? '≠' : '='} <b>{filter.value}</b> ×
         </button>
       ))}
-      <button class="quiet" onClick={() => setFilters([])}>
+      {reported && (
+        <button
+          class="chip busy"
+          title="Only the agents’ own claims, each at the time when it was made. Remove this filter"
+          onClick={() => changeParams({ reported: undefined })}
+        >
+          as the report counts ×
+        </button>
+      )}
+      <button class="quiet" onClick={() => changeParams({ ...paramsOf([]), reported: undefined, at: undefined })}>
         Clear filters
       </button>
     </div>

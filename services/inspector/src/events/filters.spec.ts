@@ -1,11 +1,12 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { parseSearch } from '../parts/typed-filters';
 import { href, routeOf } from '../route';
 import { timeRangeOf } from '../time-range';
-import { filtersOf, paramsOf, parseSearch } from './filters';
+import { FIELD_NAMES, filtersOf, paramsOf } from './filters';
 
 it('takes filters out of a search, and leaves quoted ones as text', () => {
-  expect(parseSearch('-actor:verifier:default slow "task:a b" task:a')).toEqual({
+  expect(parseSearch('-actor:verifier:default slow "task:a b" task:a', FIELD_NAMES)).toEqual({
     filters: [
       { field: 'actor', value: 'verifier:default', exclude: true },
       { field: 'task', value: 'a', exclude: false },
@@ -16,7 +17,7 @@ it('takes filters out of a search, and leaves quoted ones as text', () => {
 
 it('gets any filter back from the URL that it was put in', () => {
   const filters = fc.record({
-    field: fc.constantFrom('type', 'actor', 'task'),
+    field: fc.constantFrom(...FIELD_NAMES),
     value: fc.string({ unit: 'grapheme', minLength: 1 }),
     exclude: fc.boolean(),
   });

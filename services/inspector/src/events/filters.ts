@@ -1,18 +1,25 @@
 import type { EventSearch } from '@countersign/contracts/operations/inspector';
+import type { Filter as TypedFilter } from '../parts/typed-filters';
 import type { ParamChanges } from '../route';
 
-/** By the word that the search box and the chips use. */
-const FIELDS = { type: 'type', actor: 'actor', task: 'task_id' } as const;
+/** By the word that the search box and the chips use: the API's parameter, and what its values name. */
+const FIELDS = {
+  type: ['type', 'type'],
+  actor: ['actor', 'actor'],
+  claimant: ['claimant', 'actor'],
+  commit: ['commit', 'commit'],
+  task: ['task_id', 'task'],
+} as const;
 
-export interface Filter {
-  field: keyof typeof FIELDS;
-  value: string;
-  exclude: boolean;
-}
+export type Filter = TypedFilter<keyof typeof FIELDS>;
 
-const KINDS = (Object.keys(FIELDS) as Filter['field'][]).flatMap((field) =>
-  [false, true].map((exclude) => ({ field, exclude, param: `${exclude ? 'not_' : ''}${FIELDS[field]}` })),
+export const FIELD_NAMES = Object.keys(FIELDS) as Filter['field'][];
+
+const KINDS = FIELD_NAMES.flatMap((field) =>
+  [false, true].map((exclude) => ({ field, exclude, param: `${exclude ? 'not_' : ''}${FIELDS[field][0]}` })),
 );
+
+export const NAMED_BY_PARAM = Object.fromEntries(KINDS.map(({ param, field }) => [param, FIELDS[field][1]]));
 
 export const filtersOf = (params: URLSearchParams): Filter[] =>
   KINDS.flatMap(({ param, ...kind }) => params.getAll(param).map((value) => ({ ...kind, value })));
@@ -29,6 +36,7 @@ export const paramsOf = (filters: Filter[]): ParamChanges =>
 export const searchOf = (params: URLSearchParams): EventSearch => ({
   ...paramsOf(filtersOf(params)),
   text: params.get('text') ?? undefined,
+  reported: params.has('reported') || undefined,
 });
 
 export const without = (filters: Filter[], { field, value }: Filter): Filter[] =>
@@ -36,14 +44,3 @@ export const without = (filters: Filter[], { field, value }: Filter): Filter[] =
 
 /** A value is included or excluded, never both. */
 export const withFilter = (filters: Filter[], filter: Filter): Filter[] => [...without(filters, filter), filter];
-
-/** Takes `actor:NAME`, `-type:TYPE` and the like out of what was typed. Quotes keep them as text. */
-export function parseSearch(typed: string): { filters: Filter[]; text: string } {
-  const filters: Filter[] = [];
-  const words = (typed.match(/"[^"]*"|\S+/g) ?? []).filter((word) => {
-    const [, minus, field, value] = /^(-?)(type|actor|task):(.+)$/.exec(word) ?? [];
-    if (value) filters.push({ field: field as Filter['field'], value, exclude: Boolean(minus) });
-    return !value;
-  });
-  return { filters, text: words.join(' ') };
-}

@@ -1,23 +1,27 @@
 import type { VNode } from 'preact';
+import { useContext } from 'preact/hooks';
+import { Gist } from '../events/gist';
+import { counted } from '../format';
 import { useQuery } from '../hooks';
 import { Histogram, type Series } from '../parts/histogram';
 import { Empty, Loaded, Panel } from '../parts/panel';
-import { Ago, Badge, Words } from '../parts/text';
+import { PulseContext } from '../parts/pulse';
+import { Ago, Badge } from '../parts/text';
 import { TimePicker } from '../parts/time-picker';
-import { eventGist } from '../events/event-gist';
 import { href } from '../route';
 import { type TimeRange, timeRangeOf } from '../time-range';
 import { FAILURE_TYPES, toneOf } from '../tones';
-import { OUTCOMES, Stats } from './stats';
-import { Agents, Pools } from './tables';
+import { Agents } from './agents';
+import { OUTCOMES } from './outcomes';
+import { Pools, PoolsWithoutWorkers, RunningClaims } from './pools';
+import { Stats } from './stats';
 
 const SERIES: Series[] = [
   { label: 'Verified', tone: 'good', types: OUTCOMES.verified },
   { label: 'Rejected', tone: 'bad', types: OUTCOMES.rejected },
   { label: 'Refused at the gate', tone: 'warn', types: OUTCOMES.refused },
-  { label: 'Claims submitted', tone: 'busy', types: OUTCOMES.claimed, line: true },
+  { label: 'Claims', tone: 'busy', types: OUTCOMES.claimed, line: true },
 ];
-const COUNTED = [...Object.values(OUTCOMES).flat(), 'task.escalated'];
 
 const over = ({
   resolve,
@@ -46,7 +50,7 @@ function LatestFailures({ range }: { range: TimeRange }): VNode {
                   class="plain-link"
                   href={event.subject ? `#/tasks/${event.subject}` : href('/events', { at: event.sequence })}
                 >
-                  <span class="mono muted">{event.subject}</span> <Words text={eventGist(event).slice(0, 200)} />
+                  <span class="mono muted">{event.subject}</span> <Gist event={event} />
                 </a>
                 <span class="muted">
                   <Ago time={event.time} />
@@ -63,17 +67,20 @@ function LatestFailures({ range }: { range: TimeRange }): VNode {
 
 export function Overview({ params }: { params: URLSearchParams }): VNode {
   const range = timeRangeOf(params);
-  const counts = useQuery('count_events', { type: COUNTED }, over(range));
+  const counts = useQuery('count_events', { reported: true }, over(range));
+  const escalations = useQuery('count_events', { type: ['task.escalated'] }, over(range));
   const verdicts = useQuery('count_verdicts', {}, over(range));
-  const pools = useQuery('list_pools', {}, { refreshSeconds: 3 });
+  const { pools } = useContext(PulseContext);
+  const { pools: queues = [], runs = [] } = pools.data ?? {};
   return (
     <div class="stack tall">
       <div class="toolbar">
         <h1>Overview</h1>
         <TimePicker range={range} />
       </div>
-      <Stats counts={counts.data} verdicts={verdicts.data} range={range} />
-      <Panel title="Claims and verdicts" aside={<a href={href('/events', range.params)}>Explore events</a>}>
+      <PoolsWithoutWorkers pools={queues} />
+      <Stats escalations={escalations.data} verdicts={verdicts.data} range={range} />
+      <Panel title="Claims, by when they were made" aside={<a href={href('/events', range.params)}>Explore events</a>}>
         <Loaded query={counts}>
           {(data) =>
             Object.keys(data.counts).length > 0 ? (
@@ -87,13 +94,16 @@ export function Overview({ params }: { params: URLSearchParams }): VNode {
         </Loaded>
       </Panel>
       <div class="halves">
-        <Panel title="Agents" aside="by first-pass rate">
-          <Loaded query={verdicts}>{({ claimants }) => <Agents claimants={claimants} />}</Loaded>
+        <Panel title="Agents" aside={verdicts.data && counted(verdicts.data.claimants.length, 'agent')}>
+          <Loaded query={verdicts}>
+            {({ claimants }) => <Agents claimants={claimants} range={range} params={params} />}
+          </Loaded>
         </Panel>
         <div class="stack">
           <Panel title="Verifier pools" aside="now">
-            <Loaded query={pools}>{(data) => <Pools pools={data.pools} />}</Loaded>
+            <Loaded query={pools}>{(data) => <Pools pools={data.pools} params={params} />}</Loaded>
           </Panel>
+          {runs.length > 0 && <RunningClaims runs={runs} />}
           <LatestFailures range={range} />
         </div>
       </div>

@@ -1,18 +1,16 @@
+import { caught, percent, saidDone, sumOfClaimants, verdictTime } from '@countersign/contracts/figures';
 import type { Output } from '@countersign/contracts/operations';
 import type { VNode } from 'preact';
-import { counted, duration, number, percent, sum } from '../format';
+import { useContext } from 'preact/hooks';
+import { counted, number, sum } from '../format';
 import { useQuery } from '../hooks';
-import { countsOf } from '../parts/histogram';
+import { PulseContext } from '../parts/pulse';
 import { href } from '../route';
 import type { TimeRange } from '../time-range';
 import type { Tone } from '../tones';
+import { rowsOf } from './outcomes';
 
-export const OUTCOMES = {
-  verified: ['claim.verified', 'claim.approved'],
-  rejected: ['claim.rejected', 'claim.declined'],
-  refused: ['claim.refused'],
-  claimed: ['claim.submitted'],
-};
+type Verdicts = Output<'count_verdicts'>;
 
 interface StatProps {
   label: string;
@@ -40,6 +38,8 @@ function Stat({ label, value, note, tone, link }: StatProps): VNode {
 
 function Chain(): VNode {
   const { data, error } = useQuery('get_audit_status', {}, { refreshSeconds: 5 });
+  if (useContext(PulseContext).silentSince)
+    return <Stat label="Record" value="Unknown" tone="warn" note="the server is silent" />;
   if (!data || error) return <Stat label="Record" note={error?.message} />;
   const { sound, fault, missing, anchored, head } = data;
   if (sound === null)
@@ -56,42 +56,52 @@ function Chain(): VNode {
   );
 }
 
+function TimeToVerdict({ times: [first, second] = [] }: { times?: Verdicts['time_to_verdict'] }): VNode {
+  const others = second ? `; ${second.judge}s ${verdictTime(second.p50)}` : '';
+  return (
+    <Stat
+      label="Median time to verdict"
+      value={first && verdictTime(first.p50)}
+      note={first && `by ${first.judge}s, p90 ${verdictTime(first.p90)}${others}`}
+    />
+  );
+}
+
 interface Props {
-  counts?: Output<'count_events'>;
-  verdicts?: Output<'count_verdicts'>;
+  escalations?: Output<'count_events'>;
+  verdicts?: Verdicts;
   range: TimeRange;
 }
 
-export function Stats({ counts, verdicts, range }: Props): VNode {
-  const total = (types: string[]): number => (counts ? sum(countsOf(counts, types)) : 0);
-  const events = (type: string[]): string => href('/events', { ...range.params, type });
-  const [verified, rejected, refused] = [total(OUTCOMES.verified), total(OUTCOMES.rejected), total(OUTCOMES.refused)];
-  const [caught, times] = [rejected + refused, verdicts?.seconds_to_verdict];
+/** The figures of claims are sums of the agents' rows. */
+export function Stats({ escalations, verdicts, range }: Props): VNode {
+  const all = verdicts && sumOfClaimants(verdicts.claimants);
   return (
     <div class="stats">
       <Stat
         label="Verified"
-        value={counts && number(verified)}
-        note={counts && `of ${counted(verified + caught, 'settled claim')}`}
-        link={events(OUTCOMES.verified)}
+        value={all && number(all.claims - all.rejected)}
+        note={all && `of ${counted(saidDone(all), 'claim')}`}
+        link={rowsOf(range, 'verified')}
       />
       <Stat
         label="False “done”"
-        value={verified + caught > 0 && percent(caught / (verified + caught))}
-        note={counts && `${number(rejected)} rejected, ${number(refused)} refused`}
-        tone={caught > 0 ? 'bad' : undefined}
-        link={events([...OUTCOMES.rejected, ...OUTCOMES.refused])}
+        value={all && percent(caught(all), saidDone(all))}
+        note={all && `${number(all.rejected)} rejected, ${number(all.refused)} refused`}
+        tone={all && caught(all) > 0 ? 'bad' : undefined}
+        link={rowsOf(range, 'caught')}
       />
       <Stat
-        label="Median time to verdict"
-        value={times && duration(times.p50)}
-        note={times && `p90 ${duration(times.p90)}, p99 ${duration(times.p99)}`}
+        label="First-pass rate"
+        value={all && percent(all.first_verified, all.first_claims)}
+        note={all && `${number(all.first_verified)} of ${counted(all.first_claims, 'first claim')}`}
       />
+      <TimeToVerdict times={verdicts?.time_to_verdict} />
       <Stat
         label="Escalations"
-        value={counts && number(total(['task.escalated']))}
+        value={escalations && number(sum(Object.values(escalations.counts).flat()))}
         note="handed to a manager"
-        link={events(['task.escalated'])}
+        link={href('/events', { ...range.params, type: 'task.escalated' })}
       />
       <Chain />
     </div>

@@ -1,8 +1,12 @@
-import type { Task } from '@countersign/contracts/task';
+import type { Task, TaskSummary } from '@countersign/contracts/task';
 import type { VNode } from 'preact';
+import { counted } from '../format';
 import { useQuery } from '../hooks';
-import { Facts, Loaded, Panel } from '../parts/panel';
-import { Badge, TaskLink } from '../parts/text';
+import { Loaded, Panel } from '../parts/panel';
+import { Badge, TaskLink, Words } from '../parts/text';
+import { href } from '../route';
+
+const RELATIVES_SHOWN = 100;
 
 export function Lineage({ task }: { task: Task }): VNode {
   return (
@@ -22,26 +26,63 @@ export function Lineage({ task }: { task: Task }): VNode {
   );
 }
 
-export function Dependencies({ task }: { task: Task }): VNode | null {
-  const { depends_on, dependents, parent, children, waiting_on } = task;
-  if (!parent && depends_on.length + dependents.length + children.length === 0) return null;
-  const links = (ids: string[]): VNode[] | false =>
-    ids.length > 0 &&
-    ids.map((id) => (
-      <div class="row">
-        <TaskLink id={id} /> {waiting_on.includes(id) && <Badge of="not verified" tone="warn" />}
-      </div>
-    ));
+const relationsOf = ({ depends_on, dependents, parent, children }: Task): Record<string, string[]> => ({
+  'Depends on': depends_on,
+  'Needed by': dependents,
+  Parent: parent ? [parent] : [],
+  Children: children,
+});
+
+function Relative({ task: { id, title, status }, awaited }: { task: TaskSummary; awaited: boolean }): VNode {
   return (
-    <Panel title="Dependencies">
-      <Facts
-        of={{
-          'Depends on': links(depends_on),
-          'Needed by': links(dependents),
-          Parent: parent && <TaskLink id={parent} />,
-          Children: links(children),
-        }}
-      />
+    <div class="spread relative">
+      <a href={`#/tasks/${id}`}>
+        <Words text={title} />
+        <span class="mono muted">
+          {id}
+          {awaited && ' · not verified'}
+        </span>
+      </a>
+      <Badge of={status} />
+    </div>
+  );
+}
+
+function Relatives({ task }: { task: Task }): VNode {
+  const relatives = useQuery('list_tasks', { related_to: task.id, limit: RELATIVES_SHOWN }, { refreshSeconds: 5 });
+  return (
+    <Loaded query={relatives}>
+      {({ tasks }) => (
+        <>
+          {Object.entries(relationsOf(task)).map(([relation, ids]) => {
+            const shown = tasks.filter(({ id }) => ids.includes(id)).reverse();
+            return (
+              ids.length > 0 && (
+                <div class="stack tight">
+                  <h4>{relation}</h4>
+                  {shown.map((other) => (
+                    <Relative key={other.id} task={other} awaited={task.waiting_on.includes(other.id)} />
+                  ))}
+                  {shown.length < ids.length && (
+                    <a href={href('/tasks', { related_to: task.id })}>
+                      {counted(ids.length - shown.length, 'older task')}
+                    </a>
+                  )}
+                </div>
+              )
+            );
+          })}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+export function Dependencies({ task }: { task: Task }): VNode | null {
+  if (Object.values(relationsOf(task)).flat().length === 0) return null;
+  return (
+    <Panel title="Dependencies" aside={task.plan && <a href={`#/plans/${task.plan.name}`}>The plan’s graph</a>}>
+      <Relatives task={task} />
     </Panel>
   );
 }

@@ -1,38 +1,17 @@
 import type { Input } from '@countersign/contracts/operations';
-import type { Status, TaskSummary } from '@countersign/contracts/task';
+import type { TaskSummary } from '@countersign/contracts/task';
 import type { VNode } from 'preact';
-import { call } from '../api';
-import { spaced } from '../format';
 import { useQuery } from '../hooks';
 import { Empty, Loaded } from '../parts/panel';
+import { Running } from '../parts/running';
 import { Ago, Badge, Strikes, Words } from '../parts/text';
-import { changeParams, href } from '../route';
+import { explainUnknownField } from '../parts/typed-filters';
+import { UnknownFilters } from '../parts/unknown-filters';
+import { href } from '../route';
+import { STATUSES } from './statuses';
+import { type Choices, TASK_FIELDS, TASK_FILTERS, TaskFilters, useChoices } from './task-filters';
 
-const STATUSES = Object.keys({
-  escalated: 0,
-  awaiting_approval: 0,
-  claimed: 0,
-  blocked: 0,
-  in_progress: 0,
-  accepted: 0,
-  assigned: 0,
-  pending: 0,
-  verified: 0,
-  rejected: 0,
-  cancelled: 0,
-} satisfies Record<Status, 0>);
-
-const NAMED = ['assignee', 'assigner', 'pool', 'repository', 'parent', 'plan'];
-
-/** Opens the task with this id, or else searches the contracts for these words. */
-async function find(event: SubmitEvent): Promise<void> {
-  event.preventDefault();
-  const text = String(new FormData(event.target as HTMLFormElement).get('text')).trim();
-  location.hash = await call('get_task', { task_id: text }).then(
-    ({ id }) => `/tasks/${id}`,
-    () => href('/events', { type: 'task.created', text }),
-  );
-}
+const PAGE = 50;
 
 function Row({ task, params }: { task: TaskSummary; params: URLSearchParams }): VNode {
   const only = (field: 'assignee' | 'pool'): VNode => (
@@ -47,6 +26,7 @@ function Row({ task, params }: { task: TaskSummary; params: URLSearchParams }): 
           <Words text={task.title} />
         </a>
         <span class="mono muted">{task.id}</span>
+        {task.status === 'claimed' && <Running task_id={task.id} />}
       </td>
       <td>
         <Badge of={task.status} />
@@ -61,88 +41,107 @@ function Row({ task, params }: { task: TaskSummary; params: URLSearchParams }): 
   );
 }
 
-export function TaskList({ params }: { params: URLSearchParams }): VNode {
-  const filter = Object.fromEntries([...params].filter(([name]) => [...NAMED, 'status', 'cursor'].includes(name)));
-  const page = useQuery('list_tasks', { ...(filter as Input<'list_tasks'>), limit: 50 }, { refreshSeconds: 5 });
+interface RowsProps {
+  filter: Input<'list_tasks'>;
+  params: URLSearchParams;
+  /** The rows above these. */
+  above: number;
+}
+
+/** The server answers early when matches are scarce, so a short answer is followed by the rows after it. */
+function Rows({ filter, params, above }: RowsProps): VNode {
+  const limit = PAGE - above;
+  // A search that goes far back is too much work to repeat by itself.
+  const page = useQuery('list_tasks', { ...filter, limit }, { refreshSeconds: filter.text ? undefined : 5 });
+  const { tasks = [], next_cursor: cursor } = page.data ?? {};
+  const goesOn = cursor !== undefined && tasks.length < limit;
+  const last = (): VNode =>
+    cursor === undefined ? (
+      <>{above + tasks.length === 0 && <NoTasks params={params} />}</>
+    ) : (
+      <a class="more" href={href('/tasks', { cursor: String(cursor) }, params)} onClick={() => scrollTo(0, 0)}>
+        Older tasks
+      </a>
+    );
   return (
-    <div class="stack">
-      <div class="toolbar">
-        <form role="search" onSubmit={find}>
-          <input
-            type="search"
-            name="text"
-            aria-label="Find a task"
-            placeholder="Find a task by its id, or by words of its contract"
-            maxLength={300}
-            required
-          />
-        </form>
-      </div>
-      <div class="chips">
-        {[undefined, ...STATUSES].map((status) => (
-          <button aria-pressed={status === filter.status} onClick={() => changeParams({ status, cursor: undefined })}>
-            {spaced(status ?? 'all')}
-          </button>
-        ))}
-        {NAMED.filter((name) => filter[name]).map((name) => (
-          <button
-            class="chip busy"
-            title="Remove this filter"
-            onClick={() => changeParams({ [name]: undefined, cursor: undefined })}
-          >
-            {name} = <b>{filter[name]}</b> ×
-          </button>
-        ))}
-      </div>
-      <section class="panel">
-        <Loaded query={page}>
-          {({ tasks, next_cursor }) =>
-            tasks.length === 0 ? (
-              <NoTasks filtered={params.size > 0} />
-            ) : (
-              <>
-                <table>
-                  <thead>
-                    <tr>
-                      <th>Task</th>
-                      <th>Status</th>
-                      {['Strikes', 'Assignee', 'Pool', 'Since'].map((name) => (
-                        <th class="wide">{name}</th>
-                      ))}
-                    </tr>
-                  </thead>
-                  <tbody>
-                    {tasks.map((task) => (
-                      <Row key={task.id} task={task} params={params} />
-                    ))}
-                  </tbody>
-                </table>
-                {next_cursor !== undefined && (
-                  <a
-                    class="more"
-                    href={href('/tasks', { cursor: String(next_cursor) }, params)}
-                    onClick={() => scrollTo(0, 0)}
-                  >
-                    Older tasks
-                  </a>
-                )}
-              </>
-            )
-          }
-        </Loaded>
-      </section>
-    </div>
+    <>
+      {tasks.map((task) => (
+        <Row key={task.id} task={task} params={params} />
+      ))}
+      {goesOn && !page.error ? (
+        <Rows key={cursor} filter={{ ...filter, cursor }} params={params} above={above + tasks.length} />
+      ) : (
+        <tr class="end">
+          <td colSpan={6}>
+            <Loaded query={page}>{last}</Loaded>
+          </td>
+        </tr>
+      )}
+    </>
   );
 }
 
-function NoTasks({ filtered }: { filtered: boolean }): VNode {
-  return filtered ? (
+function NoTasks({ params }: { params: URLSearchParams }): VNode {
+  return params.size > 0 ? (
     <Empty title="No tasks match">
+      {explainUnknownField(params.get('text') ?? '', TASK_FIELDS)}
       <a href="#/tasks">See every task</a>
     </Empty>
   ) : (
     <Empty title="No tasks yet">
       Give an agent one, or run <code>countersign demo --keep</code> for a fleet to look at.
     </Empty>
+  );
+}
+
+/** A search reads titles and ids. What else a row shows is a filter, and other words of a contract are in the log. */
+function OtherReadings({ text, params, choices }: { text: string; params: URLSearchParams; choices: Choices }): VNode {
+  const { data, loading } = useQuery('check_filters', { task: [text], pool: [text] });
+  const exists = (wanted: string): boolean =>
+    !loading && data !== undefined && !data.unknown.some(({ field }) => field === wanted);
+  const value = text.replace(' ', '_');
+  const fields = Object.entries({ ...choices, status: STATUSES, pool: exists('pool') ? [value] : [] })
+    .filter(([, values]) => values.includes(value))
+    .map(([field]) => field);
+  return (
+    <p class="readings muted">
+      Or see:
+      {exists('task') && <a href={`#/tasks/${text}`}>the task {text}</a>}
+      {fields.map((field) => (
+        <a href={href('/tasks', { [field]: value, text: undefined, cursor: undefined }, params)}>
+          tasks whose {field} is {text}
+        </a>
+      ))}
+      <a href={href('/events', { text })}>events with these words</a>
+    </p>
+  );
+}
+
+export function TaskList({ params }: { params: URLSearchParams }): VNode {
+  const known = [...TASK_FIELDS, 'text', 'cursor'];
+  const filter: Input<'list_tasks'> = Object.fromEntries([...params].filter(([name]) => known.includes(name)));
+  const choices = useChoices();
+  return (
+    <div class="stack">
+      <TaskFilters params={params} choices={choices} />
+      <UnknownFilters params={params} fields={TASK_FILTERS} />
+      {filter.text && <OtherReadings text={filter.text} params={params} choices={choices} />}
+      <section class="panel">
+        <table class="tasks">
+          <thead>
+            <tr>
+              <th>Task</th>
+              <th>Status</th>
+              {['Strikes', 'Assignee', 'Pool', 'Since'].map((name) => (
+                <th class="wide">{name}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            <Rows key={JSON.stringify(filter)} filter={filter} params={params} above={0} />
+          </tbody>
+        </table>
+      </section>
+    </div>
   );
 }

@@ -5,24 +5,18 @@ import { invalid, notFound } from '@countersign/domain/decision';
 import { ownsContract } from '@countersign/domain/standing';
 import { Injectable } from '@nestjs/common';
 import { Handles } from '../doors/handles';
+import { findTasks } from '../inspector/task-search';
 import type { Call } from '../log/submission';
 import { TaskReader } from '../log/task-reader';
 import { Artifacts } from '../store/artifacts';
 import { Database } from '../store/database';
 import { readCancellation } from '../store/events';
-import { listTasksStatement } from '../store/list-tasks';
-
-/** A superseded task is counted through its successor. */
-const countOf = (members: string): string =>
-  `${members} SELECT status, count(*) FROM members WHERE state::json ->> 'superseded_by' IS NULL GROUP BY status`;
-const ROLL_UP_PARENT = countOf(`WITH RECURSIVE members AS (
-  SELECT id, status, state FROM countersign.tasks WHERE parent = $1
-  UNION ALL SELECT tasks.id, tasks.status, tasks.state FROM countersign.tasks JOIN members ON tasks.parent = members.id)`);
-const ROLL_UP_PLAN = countOf(`WITH RECURSIVE members AS (
-  SELECT id, status, state FROM countersign.tasks WHERE plan = $1
-  UNION SELECT tasks.id, tasks.status, tasks.state FROM countersign.tasks JOIN members ON tasks.id = members.state::json ->> 'superseded_by')`);
+import { COUNT_DESCENDANTS, countPlan, rollupOf, type StatusCount } from '../store/rollups';
 
 const summaryOf = (task: Task): TaskSummary => TaskSummary.parse(task);
+
+const relativesOf = ({ depends_on, dependents, parent, children }: Task): string[] =>
+  [...depends_on, ...dependents, ...children].concat(parent ?? []);
 
 /** Every artifact that a task names, and whether it is hidden from the makers. */
 function artifactsOf({ verification_steps, claims, regression }: Task): { digest?: string; hidden?: boolean }[] {
@@ -51,10 +45,11 @@ export class TaskQueries {
 
   @Handles('list_tasks')
   async list(filter: Parsed<'list_tasks'>): Promise<Output<'list_tasks'>> {
-    const { limit = 100 } = filter;
-    const rows = await this.database.query<{ state: string }>(listTasksStatement(filter, limit + 1));
+    const { limit = 100, related_to } = filter;
+    const among = related_to === undefined ? undefined : relativesOf(await this.tasks.read(related_to));
+    const { rows, stoppedAt } = await findTasks(this.database, filter, limit + 1, among);
     const tasks = rows.slice(0, limit).map(({ state }) => JSON.parse(state) as Task);
-    return { tasks: tasks.map(summaryOf), next_cursor: rows.length > limit ? tasks.at(-1)?.position : undefined };
+    return { tasks: tasks.map(summaryOf), next_cursor: rows.length > limit ? tasks.at(-1)?.position : stoppedAt };
   }
 
   @Handles('get_lineage')
@@ -66,11 +61,10 @@ export class TaskQueries {
   async rollup({ parent, plan }: Parsed<'get_rollup'>): Promise<Output<'get_rollup'>> {
     if ((parent === undefined) === (plan === undefined)) invalid('/parent', 'give either parent or plan');
     if (parent !== undefined) await this.tasks.read(parent);
-    const text = parent === undefined ? ROLL_UP_PLAN : ROLL_UP_PARENT;
-    const rows = await this.database.query<{ status: string; count: number }>({ text, values: [parent ?? plan] });
+    const text = parent === undefined ? countPlan('$1') : COUNT_DESCENDANTS;
+    const rows = await this.database.query<StatusCount>({ text, values: [parent ?? plan] });
     if (plan !== undefined && rows.length === 0) notFound(`There is no plan ${plan}.`);
-    const by_status = Object.fromEntries(rows.map(({ status, count }) => [status, count]));
-    return { total: rows.reduce((sum, { count }) => sum + count, 0), verified: by_status.verified ?? 0, by_status };
+    return rollupOf(rows);
   }
 
   @Handles('get_artifact')

@@ -3,18 +3,11 @@ import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@
 import { Database } from '../store/database';
 import { readHead } from '../store/events';
 import { Lease } from '../store/lease';
-import { SEARCHED, wordsOf } from './search-text';
-import { settledClaims, VERDICT_SUMS } from './settled-claims';
+import { BLOCK, BLOCK_EVENTS, CLAIMS_COUNTED, IN_BLOCK, ROLLED_UP } from './blocks';
+import { CLAIMANT, reportedEvents, ROUNDED_TOOK } from './claim-events';
+import { SEARCHED, TITLES, wordsOf } from './search-text';
 import { KEPT_SECONDS } from './spans';
 
-export const BLOCK_EVENTS = 1000;
-/** The position up to which events are in blocks, and counted. */
-export const ROLLED_UP = '(SELECT coalesce(max(last), 0) FROM countersign.event_blocks)';
-
-/** The events after that. The upper bound tells the planner that they are a short stretch of the primary key. */
-export const NOT_ROLLED_UP = `position > ${ROLLED_UP} AND position <= (SELECT max(position) FROM countersign.events)`;
-
-const BLOCK = `(position + ${BLOCK_EVENTS - 1}) / ${BLOCK_EVENTS} * ${BLOCK_EVENTS}`;
 const BLOCKS_AT_ONCE = 20;
 
 /** Only the statement that inserts a block counts its events, so two replicas count nothing twice. */
@@ -26,23 +19,42 @@ const ROLL_UP = `WITH seconds AS (
     INSERT INTO countersign.event_blocks
     SELECT last, min(earliest), max(latest), array_agg(DISTINCT type), array_agg(DISTINCT actor)
     FROM seconds GROUP BY last ORDER BY last ON CONFLICT DO NOTHING RETURNING last
-  ), verdicts AS (
-    INSERT INTO countersign.verdict_counts
-    SELECT kept, date_bin(kept * interval '1 second', time, 'epoch'), claimant, took,
-      sum(claims), sum(rejected), sum(first_claims), sum(first_verified)
-    FROM (${settledClaims('position > $1 AND position <= $2')}) AS settled
-    JOIN blocks ON last = ${BLOCK}, unnest($3::int[]) AS kept GROUP BY 1, 2, 3, 4
-    ON CONFLICT (seconds, time, claimant, took) DO UPDATE SET
-      ${VERDICT_SUMS.map((column) => `${column} = verdict_counts.${column} + excluded.${column}`).join(', ')}
   )
   INSERT INTO countersign.event_counts
   SELECT kept, date_bin(kept * interval '1 second', second, 'epoch'), type, actor, sum(count)
   FROM seconds JOIN blocks USING (last), unnest($3::int[]) AS kept GROUP BY 1, 2, 3, 4
   ON CONFLICT (seconds, time, type, actor) DO UPDATE SET count = event_counts.count + excluded.count`;
 
-const NEXT_TEXT = `SELECT last, (SELECT string_agg(${SEARCHED}, ' ') FROM countersign.events
-    WHERE position > last - ${BLOCK_EVENTS} AND position <= last) AS text
+/** Likewise, only the statement that marks a block counts its claims. */
+const COUNT_CLAIMS = `WITH reported AS MATERIALIZED (
+    SELECT ${BLOCK} AS last, date_bin('1 second', time, 'epoch') AS second, type, claimant, team, judge,
+      CASE WHEN judge IS NOT NULL THEN ${ROUNDED_TOOK} END AS took, count(*), sum(first::int) AS firsts
+    FROM (${reportedEvents('position > $1 AND position <= $2')}) AS events GROUP BY 1, 2, 3, 4, 5, 6, 7
+  ), blocks AS (
+    UPDATE countersign.event_blocks AS block
+    SET claimed_from = (SELECT coalesce(min(second), 'infinity') FROM reported WHERE last = block.last)
+    WHERE last > $1 AND last <= $2 AND claimed_from IS NULL RETURNING last
+  ), spans AS (
+    SELECT kept, date_bin(kept * interval '1 second', second, 'epoch') AS time, reported.*
+    FROM reported, unnest($3::int[]) AS kept WHERE last = ANY(ARRAY(TABLE blocks))
+  ), times AS (
+    INSERT INTO countersign.verdict_times
+    SELECT kept, time, judge, took, sum(count) FROM spans WHERE judge IS NOT NULL GROUP BY 1, 2, 3, 4
+    ON CONFLICT (seconds, time, judge, took) DO UPDATE SET count = verdict_times.count + excluded.count
+  )
+  INSERT INTO countersign.claim_counts
+  SELECT kept, time, type, claimant, team, sum(count), sum(firsts) FROM spans GROUP BY 1, 2, 3, 4, 5
+  ON CONFLICT (seconds, time, type, claimant, team) DO UPDATE
+  SET count = claim_counts.count + excluded.count, firsts = claim_counts.firsts + excluded.firsts`;
+
+const NEXT_TEXT = `SELECT last, (SELECT string_agg(${SEARCHED}, ' ') FROM countersign.events WHERE ${IN_BLOCK}) AS text
   FROM (SELECT last FROM countersign.event_blocks WHERE words IS NULL ORDER BY last DESC LIMIT 1) AS block`;
+
+const INDEX_NAMES = `UPDATE countersign.event_blocks SET titles = ${TITLES}, claimants = (
+    SELECT coalesce(jsonb_object_agg(claimant, positions), '{}') FROM (
+      SELECT ${CLAIMANT} AS claimant, jsonb_agg(position) AS positions FROM countersign.events WHERE ${IN_BLOCK} GROUP BY 1 OFFSET 0
+    ) AS about WHERE claimant IS NOT NULL)
+  WHERE last = (SELECT max(last) FROM countersign.event_blocks WHERE titles IS NULL) RETURNING last`;
 
 /** Keeps the blocks and the counts up with the log. Queries read what it has not reached from the log itself. */
 @Injectable()
@@ -70,18 +82,26 @@ export class EventIndex implements OnApplicationBootstrap, OnModuleDestroy {
     const { position } = await readHead(this.database);
     const quiet = position === this.seen;
     this.seen = position;
-    if (await this.rollUp(position)) this.loop.nudge();
-    // Words cost the most, so while events are arriving they get one block a second.
-    else if ((await this.indexWords()) && quiet) this.loop.nudge();
+    const whole = position - (position % BLOCK_EVENTS);
+    if ((await this.advance(ROLL_UP, ROLLED_UP, whole)) || (await this.advance(COUNT_CLAIMS, CLAIMS_COUNTED, whole)))
+      return this.loop.nudge();
+    // What serves only searches costs the most, so while events are arriving it gets one block a second.
+    const indexed = [await this.indexWords(), await this.indexNames()];
+    if (indexed.includes(true) && quiet) this.loop.nudge();
   }
 
-  /** Answers whether more blocks are waiting. */
-  private async rollUp(head: number): Promise<boolean> {
-    const [row] = await this.database.query<{ done: number }>({ text: `SELECT ${ROLLED_UP} AS done` });
-    const [done, whole] = [row?.done ?? 0, head - (head % BLOCK_EVENTS)];
+  /** Runs a statement on the next blocks after those that it has `reached`. Answers whether more are waiting. */
+  private async advance(text: string, reached: string, whole: number): Promise<boolean> {
+    const [row] = await this.database.query<{ done: number }>({ text: `SELECT ${reached} AS done` });
+    const done = row?.done ?? 0;
     const upTo = Math.min(whole, done + BLOCKS_AT_ONCE * BLOCK_EVENTS);
-    if (upTo > done) await this.database.query({ text: ROLL_UP, values: [done, upTo, KEPT_SECONDS] });
+    if (upTo > done) await this.database.query({ text, values: [done, upTo, KEPT_SECONDS] });
     return upTo < whole;
+  }
+
+  /** Answers whether there was a block to index. */
+  private async indexNames(): Promise<boolean> {
+    return (await this.database.query({ text: INDEX_NAMES })).length > 0;
   }
 
   /** Answers whether there was a block to index. */

@@ -1,6 +1,7 @@
 import type { Output } from '@countersign/contracts/operations';
 import type { Pool } from '@countersign/contracts/operations/inspector';
 import { Problem } from '@countersign/contracts/problem';
+import { PROGRESS_MS } from '@countersign/contracts/progress';
 import { lanes, poolConsumer, queuedOn, streams, subjects } from '@countersign/contracts/subjects';
 import { Nats } from '@countersign/runtime/nats';
 import type { JetStreamManager } from '@nats-io/jetstream';
@@ -8,10 +9,18 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Gauge } from 'prom-client';
 import { Handles } from '../doors/handles';
 import { Topology } from '../relay/topology';
+import { Database } from '../store/database';
+import { readFreshProgress } from '../store/progress';
+
+type Reading = Output<'list_pools'>;
+
+const RUNS_LISTED = 200;
+/** A worker that took a claim this recently has not had to say what it is doing yet. */
+const JUST_TAKEN_MS = 2 * PROGRESS_MS;
 
 const GAUGES = [
-  ['queued', 'countersign_pool_queued_claims', 'Claims that no worker has taken yet.'],
-  ['running', 'countersign_pool_running_claims', 'Claims that a worker has taken and not finished.'],
+  ['queued', 'countersign_pool_queued_claims', 'Claims that no live worker holds.'],
+  ['running', 'countersign_pool_running_claims', 'Claims that a live worker has taken and not finished.'],
   ['workers', 'countersign_pool_workers', 'Workers that are asking for claims.'],
 ] as const;
 
@@ -27,19 +36,28 @@ async function claimsByQueue(manager: JetStreamManager): Promise<Map<string, { p
   return queues;
 }
 
-/** Each pool's queues, as JetStream sees them. */
+/** JetStream takes a claim from a dead worker only when another asks for it, so until then it would seem to run. */
+const withoutTheDead = (pool: Pool): Pool =>
+  pool.alive ? pool : { ...pool, queued: pool.queued + pool.running, running: 0 };
+
+/** Each pool's queues, as JetStream sees them, and what its workers are doing. */
 @Injectable()
 export class Pools implements OnModuleInit {
-  private reading?: Promise<Pool[]>;
+  private reading?: Promise<Reading>;
 
   constructor(
     private readonly topology: Topology,
     private readonly nats: Nats,
+    private readonly database: Database,
   ) {}
 
   onModuleInit(): void {
-    // Without NATS the gauges are absent, and the rest of the scrape still arrives.
-    const pools = (): Promise<Pool[]> => this.current().catch(() => []);
+    // Without NATS or Postgres the gauges are absent, and the rest of the scrape still arrives.
+    const pools = (): Promise<Pool[]> =>
+      this.current().then(
+        (reading) => reading.pools,
+        () => [],
+      );
     for (const [field, name, help] of GAUGES) {
       new Gauge({
         name,
@@ -55,44 +73,49 @@ export class Pools implements OnModuleInit {
   }
 
   @Handles('list_pools')
-  async list(): Promise<Output<'list_pools'>> {
-    try {
-      return { pools: await this.current() };
-    } catch (error) {
-      throw new Problem('E_UNAVAILABLE', `The queues cannot be read from NATS: ${(error as Error).message}.`);
-    }
-  }
-
-  private current(): Promise<Pool[]> {
+  current(): Promise<Reading> {
     return (this.reading ??= this.read().finally(() => (this.reading = undefined)));
   }
 
-  private async read(): Promise<Pool[]> {
+  private async read(): Promise<Reading> {
+    const heard = await readFreshProgress(this.database);
+    const pools = await this.readQueues(heard.pools).catch(({ message }: Error) => {
+      throw new Problem('E_UNAVAILABLE', `The queues cannot be read from NATS: ${message}.`);
+    });
+    const runs = heard.runs.sort((a, b) => a.started_at.localeCompare(b.started_at)).slice(0, RUNS_LISTED);
+    return { pools: pools.map(withoutTheDead).sort((a, b) => a.pool.localeCompare(b.pool)), runs };
+  }
+
+  private async readQueues(heardFrom: Set<string>): Promise<Pool[]> {
     if (!this.nats.connected) throw new Error('the connection is down');
     const manager = await this.topology.manager();
     const queues = await claimsByQueue(manager);
     const pools = new Map<string, Pool>();
-    const add = (pool: string, claims: number, taken = 0, pulls = 0): void => {
-      const { queued = 0, running = 0, workers = 0 } = pools.get(pool) ?? {};
+    const add = (pool: string, claims: number, taken = 0, pulls = 0, justTook = false): void => {
+      const { queued = 0, running = 0, workers = 0, alive = heardFrom.has(pool) } = pools.get(pool) ?? {};
       // A worker keeps one pull open on each lane that it has room in.
       pools.set(pool, {
         pool,
         queued: queued + claims - taken,
         running: running + taken,
         workers: Math.max(workers, pulls),
+        alive: alive || pulls > 0 || justTook,
       });
     };
     const prefixes = lanes.map((lane) => poolConsumer('', lane));
-    for await (const { name, num_pending, num_ack_pending, num_waiting } of manager.consumers.list(streams.claims)) {
+    for await (const consumer of manager.consumers.list(streams.claims)) {
+      const { name, num_pending, num_ack_pending, num_waiting, delivered } = consumer;
       const prefix = prefixes.find((each) => name.startsWith(each));
       if (!prefix) continue;
       const claims = queues.get(name)?.claims ?? 0;
       queues.delete(name);
       // JetStream counts messages, and one may hold several claims.
       const taken = Math.round((claims * num_ack_pending) / Math.max(1, num_ack_pending + num_pending));
-      add(name.slice(prefix.length), claims, taken, num_waiting);
+      // The client's types call `last_active` a number, and the server sends a date.
+      const justTook = Date.now() - new Date(delivered.last_active).getTime() < JUST_TAKEN_MS;
+      add(name.slice(prefix.length), claims, taken, num_waiting, justTook);
     }
     for (const { pool, claims } of queues.values()) add(pool, claims);
-    return [...pools.values()].sort((a, b) => a.pool.localeCompare(b.pool));
+    return [...pools.values()];
   }
 }

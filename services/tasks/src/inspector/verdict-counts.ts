@@ -1,24 +1,14 @@
+import { sumOfClaimants } from '@countersign/contracts/figures';
 import type { Output, Parsed } from '@countersign/contracts/operations';
 import type { Claimant } from '@countersign/contracts/operations/inspector';
 import { Injectable } from '@nestjs/common';
 import { Handles } from '../doors/handles';
 import { Database } from '../store/database';
-import { NOT_ROLLED_UP } from './event-index';
-import { byTimeTypeAndActor } from './event-ranges';
-import { settledClaims, STEPS_PER_DOUBLING, VERDICT_SUMS } from './settled-claims';
-import { inWholeSpans } from './whole-spans';
+import { type ClaimFigures, claimFiguresSql, percentilesOf, timeToVerdict } from './claim-figures';
+import { inWholeSeconds } from './whole-seconds';
 
-interface Took {
-  took: number;
-  claims: number;
-}
-
-/** `steps` are in ascending order. */
-function quantileSeconds(steps: Took[], share: number): number {
-  let left = share * steps.reduce((total, { claims }) => total + claims, 0);
-  const { took = 0 } = steps.find(({ claims }) => (left -= claims) <= 0) ?? {};
-  return Number((2 ** ((took + 0.5) / STEPS_PER_DOUBLING) / 1000).toPrecision(3));
-}
+const firstPass = ({ first_verified, first_claims }: Claimant): number =>
+  first_claims > 0 ? first_verified / first_claims : -1;
 
 @Injectable()
 export class VerdictCounts {
@@ -26,21 +16,17 @@ export class VerdictCounts {
 
   @Handles('count_verdicts')
   async count(asked: Parsed<'count_verdicts'>): Promise<Output<'count_verdicts'>> {
-    const { spans, search } = await inWholeSpans(this.database, asked);
-    const where = byTimeTypeAndActor(search);
-    const columns = `claimant, took, ${VERDICT_SUMS.join(', ')}`;
-    const text = `SELECT claimant AS name, took, ${VERDICT_SUMS.map((column) => `sum(${column}) AS ${column}`).join(', ')}
-      FROM (
-        SELECT ${columns} FROM countersign.verdict_counts WHERE seconds = ${spans.kept} AND ${where}
-        UNION ALL SELECT ${columns} FROM (${settledClaims(NOT_ROLLED_UP)}) AS newest WHERE ${where}
-      ) AS settled GROUP BY GROUPING SETS (claimant, took)
-      ORDER BY took, sum(first_verified)::float / nullif(sum(first_claims), 0) DESC NULLS LAST, sum(claims) DESC, name`;
-    const rows = await this.database.query<Claimant & Took>({ text, values: where.values });
-    const times = rows.filter(({ name }) => name === null);
-    const at = (share: number): number => quantileSeconds(times, share);
+    const [figures] = await this.database.query<ClaimFigures>({ text: claimFiguresSql(inWholeSeconds(asked)) });
+    const { claimants, times } = figures as ClaimFigures;
+    const byName = new Map<string, Claimant[]>();
+    for (const row of claimants) byName.set(row.name, [...(byName.get(row.name) ?? []), row]);
+    const { p50, p90, p99 } = percentilesOf(times);
     return {
-      claimants: rows.filter(({ name }) => name !== null).map(({ took, ...claimant }) => claimant),
-      seconds_to_verdict: times.length > 0 ? { p50: at(0.5), p90: at(0.9), p99: at(0.99) } : undefined,
+      claimants: [...byName]
+        .map(([name, rows]) => ({ name, ...sumOfClaimants(rows) }))
+        .sort((a, b) => firstPass(b) - firstPass(a) || b.claims - a.claims || a.name.localeCompare(b.name)),
+      seconds_to_verdict: times.length > 0 ? { p50, p90, p99 } : undefined,
+      time_to_verdict: timeToVerdict(times),
     };
   }
 }

@@ -1,34 +1,44 @@
+import { caught, type ClaimCounts, leastReliableFirst, saidDone, sumOfClaimants } from '@countersign/contracts/figures';
 import type { Parsed } from '@countersign/contracts/operations';
 import { type ByClaimant, type Report, REPORT_ROWS } from '@countersign/contracts/report';
 import { Injectable } from '@nestjs/common';
 import type pg from 'pg';
 import { Handles } from '../doors/handles';
+import { type ClaimFigures, claimFiguresSql, timeToVerdict } from '../inspector/claim-figures';
+import { FOR_EVER } from '../inspector/whole-seconds';
 import { Replica } from '../log/replica';
 import { Database, DatabaseUnavailable, isRefusal } from '../store/database';
 import { type Figures, reportSql } from './report-sql';
 
-type Counts = Omit<ByClaimant, 'name'>;
-type Row = Counts & { agent: string; team?: string };
+type Row = ClaimCounts & { name: string; team?: string; disputed: number };
 
-const DAY_MS = 86_400_000;
+const DAY_SECONDS = 86_400;
+/** Every figure is then of the same moment. */
+const ONE_SNAPSHOT = 'SET TRANSACTION ISOLATION LEVEL REPEATABLE READ';
 /**
  * The statement is too large to be worth compiling, and its hashes outgrow the default memory. The planner takes a rare
  * type of event for a single row, and would join thousands of them by a nested loop.
  */
 const TUNING = `SET LOCAL jit = off; SET LOCAL work_mem = '128MB'; SET LOCAL enable_nestloop = off`;
 
-const sum = (rows: Counts[]): Counts => {
-  const of = (field: keyof Counts): number => rows.reduce((total, row) => total + row[field], 0);
-  return { claims: of('claims'), refused: of('refused'), rejected: of('rejected'), disputed: of('disputed') };
-};
+const NO_CLAIMS = sumOfClaimants([]);
 
-function worstBy(field: 'agent' | 'team', rows: Row[]): ByClaimant[] {
+const disputedIn = (rows: Row[]): number => rows.reduce((total, { disputed }) => total + disputed, 0);
+
+function worstBy(field: 'name' | 'team', rows: Row[]): ByClaimant[] {
   const groups = new Map<string | undefined, Row[]>(rows.map((row) => [row[field], []]));
   for (const row of rows) groups.get(row[field])?.push(row);
   return [...groups]
-    .map(([name, group]) => ({ name, ...sum(group) }))
-    .sort((a, b) => b.refused + b.rejected - a.refused - a.rejected || (a.name ?? '').localeCompare(b.name ?? ''))
-    .slice(0, REPORT_ROWS);
+    .map(([name, group]) => ({ name, ...sumOfClaimants(group), disputed: disputedIn(group) }))
+    .sort((a, b) => leastReliableFirst(a, b) || (a.name ?? '').localeCompare(b.name ?? ''))
+    .slice(0, REPORT_ROWS)
+    .map((row) => ({
+      name: row.name,
+      claims: saidDone(row),
+      refused: row.refused,
+      rejected: row.rejected,
+      disputed: row.disputed,
+    }));
 }
 
 @Injectable()
@@ -43,44 +53,57 @@ export class ReportQueries {
 
   @Handles('get_report')
   async report({ days = 30 }: Parsed<'get_report'>): Promise<Report> {
-    const until = new Date();
-    const since = new Date(until.getTime() - days * DAY_MS);
+    // Counts are kept by the second.
+    const until = Math.floor(Date.now() / 1000);
+    const since = Math.floor(until - days * DAY_SECONDS);
     const read = this.turn.then(() => this.figures(since));
     this.turn = read.catch(() => {});
-    const { claimants, refusers, by_gate, by_step, first_pass, ...rest } = await read;
+    const { claimants, times, disputers, by_gate, by_step, ...rest } = await read;
 
-    // A refusal does not record its agent's team, so it counts for the present one.
-    const teamOf = (agent: string): string | undefined => this.replica.registry.actors.get(agent)?.team;
     const rows: Row[] = [
-      ...claimants.map((row) => ({ ...row, refused: 0 })),
-      ...refusers.map((row) => ({ ...row, team: teamOf(row.agent), claims: row.refused, rejected: 0, disputed: 0 })),
+      ...claimants.flatMap((row) => this.byTeam(row)),
+      ...disputers.map(({ team, ...row }) => ({ ...NO_CLAIMS, ...row, team: team || undefined })),
     ];
-    const { claims, ...caught } = sum(rows);
+    const all = sumOfClaimants(rows);
     return {
-      since: since.toISOString(),
-      until: until.toISOString(),
-      claims,
+      since: new Date(since * 1000).toISOString(),
+      until: new Date(until * 1000).toISOString(),
+      claims: saidDone(all),
       false_completions: {
-        total: caught.refused + caught.rejected,
-        ...caught,
+        total: caught(all),
+        refused: all.refused,
+        rejected: all.rejected,
+        disputed: disputedIn(rows),
         by_gate,
         by_step,
-        by_agent: worstBy('agent', rows),
+        by_agent: worstBy('name', rows),
         by_team: worstBy('team', rows),
       },
       first_pass: {
-        ...first_pass,
-        rate: first_pass.decided > 0 ? first_pass.verified / first_pass.decided : undefined,
+        decided: all.first_claims,
+        verified: all.first_verified,
+        rate: all.first_claims > 0 ? all.first_verified / all.first_claims : undefined,
       },
+      time_to_verdict: timeToVerdict(times),
       ...rest,
     };
   }
 
-  /** Statements sent as one text share a transaction, which is as long as the tuning lasts. */
-  private async figures(since: Date): Promise<Figures> {
-    const results: unknown = await this.database.pool.query(`${TUNING}; ${reportSql(since)}`).catch((cause: Error) => {
+  /** A refusal does not record its agent's team, so it counts for the present one. */
+  private byTeam({ name, team, refused, ...counts }: ClaimFigures['claimants'][number]): Row[] {
+    return [
+      { ...counts, name, team: team || undefined, refused: 0, disputed: 0 },
+      { ...NO_CLAIMS, name, team: this.replica.registry.actors.get(name)?.team, refused, disputed: 0 },
+    ].filter((row) => saidDone(row) > 0);
+  }
+
+  /** Statements sent as one text share a transaction, which is as long as the snapshot and the tuning last. */
+  private async figures(since: number): Promise<ClaimFigures & Figures> {
+    const shared = claimFiguresSql({ from: since, to: FOR_EVER });
+    const text = [ONE_SNAPSHOT, shared, TUNING, reportSql(new Date(since * 1000))].join('; ');
+    const results = (await this.database.pool.query(text).catch((cause: Error) => {
       throw isRefusal(cause) ? cause : new DatabaseUnavailable(cause.message, { cause });
-    });
-    return (results as pg.QueryResult[]).at(-1)?.rows[0].figures as Figures;
+    })) as unknown as pg.QueryResult[];
+    return { ...results[1]?.rows[0], ...results.at(-1)?.rows[0].figures } as ClaimFigures & Figures;
   }
 }

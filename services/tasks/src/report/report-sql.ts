@@ -1,14 +1,12 @@
-import { type Caught, type Report, REPORT_ROWS } from '@countersign/contracts/report';
+import { type Report, REPORT_ROWS } from '@countersign/contracts/report';
 import { STRIKES } from '@countersign/domain/judgement';
 
 export type Figures = Pick<
   Report,
-  'lineage_lengths' | 'thrashed' | 'disputed' | 'unverifiable' | 'time_to_verdict' | 'regressions' | 'reconciler'
+  'lineage_lengths' | 'thrashed' | 'disputed' | 'unverifiable' | 'regressions' | 'reconciler'
 > &
   Pick<Report['false_completions'], 'by_gate' | 'by_step'> & {
-    claimants: (Omit<Caught, 'refused'> & { agent: string; team?: string; claims: number })[];
-    refusers: { agent: string; refused: number }[];
-    first_pass: { decided: number; verified: number };
+    disputers: { name: string; team: string; disputed: number }[];
   };
 
 const THRASHING_TASKS = 3;
@@ -20,7 +18,7 @@ const sources = (since: string): string => `
   recent AS NOT MATERIALIZED (
     SELECT * FROM countersign_views.own_claims WHERE submitted_at >= ${since}
   ), refusals AS (
-    SELECT actor, (${DATA} -> 'findings')::jsonb AS findings FROM countersign.events WHERE type = 'claim.refused' AND time >= ${since}
+    SELECT (${DATA} -> 'findings')::jsonb AS findings FROM countersign.events WHERE type = 'claim.refused' AND time >= ${since}
   ), rejections AS MATERIALIZED (
     SELECT task_id, number, claimant, team, submitted_at,
       (SELECT state::json #> ARRAY['claims', (number - 1)::text] FROM countersign.tasks WHERE id = task_id)::jsonb AS claim
@@ -81,13 +79,8 @@ const figures = (since: string): Record<keyof Figures, string> => ({
   by_gate: tally(`${rejectedFor('$.result.findings[*] ? (@.blocking == true).code')}
     UNION ALL SELECT name, 1, 0, 0 FROM refusals, ${namesIn('findings', '$[*].code')}`),
   by_step: tally(rejectedFor('$.result.steps[*] ? (@.status == "failed" && !(@.soft == true)).name')),
-  claimants:
-    all(`SELECT claimant AS agent, team, count(*) AS claims, count(*) FILTER (WHERE status = 'rejected') AS rejected, 0 AS disputed
-    FROM recent GROUP BY claimant, team
-    UNION ALL SELECT claimant, team, 0, 0, count(*) FROM disputes GROUP BY claimant, team`),
-  refusers: all('SELECT actor AS agent, count(*) AS refused FROM refusals GROUP BY actor'),
-  first_pass: one(
-    `SELECT count(*) AS decided, count(*) FILTER (WHERE status = 'verified') AS verified FROM recent WHERE first_claim`,
+  disputers: all(
+    `SELECT claimant AS name, coalesce(team, '') AS team, count(*) AS disputed FROM disputes GROUP BY 1, 2`,
   ),
   lineage_lengths: all(`SELECT 1 AS tasks, count(DISTINCT task_id) AS lineages FROM recent
     WHERE NOT EXISTS (SELECT FROM chained WHERE task_id = recent.task_id) HAVING count(*) > 0
@@ -107,17 +100,12 @@ const figures = (since: string): Record<keyof Figures, string> => ({
     'unverifiable',
     'SELECT task_id, claim, by, criterion, notes FROM unverifiable ORDER BY position DESC, criterion',
   ),
-  time_to_verdict: all(`SELECT judge, verdicts, at[1] AS p50, at[2] AS p90, at[3] AS p99, at[4] AS max FROM (
-      SELECT CASE WHEN verifier LIKE 'verifier:%' THEN 'pool' ELSE 'reviewer' END AS judge, count(*) AS verdicts,
-        percentile_disc(ARRAY[0.5, 0.9, 0.99, 1]) WITHIN GROUP (ORDER BY seconds_to_verdict) AS at
-      FROM recent WHERE decided_at IS NOT NULL GROUP BY judge
-    ) AS judged ORDER BY judge`),
   regressions: `(SELECT count(*) FROM countersign.events WHERE type = 'task.regressed' AND time >= ${since})`,
   reconciler: one(`SELECT count(*) AS claims, count(*) FILTER (WHERE status = 'rejected') AS missed
     FROM countersign_views.filed_claims JOIN countersign.claims USING (task_id, number) WHERE time >= ${since}`),
 });
 
-/** One statement, so that every figure is of the same moment. */
+/** The figures that the report alone has. */
 export function reportSql(from: Date): string {
   const since = `'${from.toISOString()}'::timestamptz`;
   const fields = Object.entries(figures(since)).map(([name, sql]) => `'${name}', ${sql}`);

@@ -9,6 +9,12 @@ export class Conditions {
     return this;
   }
 
+  /** For a condition that has its parameters already. */
+  require(sql: string): this {
+    this.parts.push(sql);
+    return this;
+  }
+
   parameter(value: unknown): string {
     return `$${this.values.push(value)}`;
   }

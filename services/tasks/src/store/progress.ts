@@ -1,5 +1,8 @@
 import type { Parsed } from '@countersign/contracts/operations';
+import type { RunningClaim } from '@countersign/contracts/operations/inspector';
 import { PROGRESS_MS, type RunProgress } from '@countersign/contracts/progress';
+import type { Task } from '@countersign/contracts/task';
+import { openRun } from '@countersign/domain/dispatch';
 import { LEASE_MS } from '@countersign/messaging/jetstream-server';
 import type { Connections } from './database';
 
@@ -13,6 +16,12 @@ const SAVE = `INSERT INTO countersign.progress VALUES ($1, $2, now(), $3)
 
 const READ = `SELECT progress, time > now() - interval '${SILENCE_MS} ms' AS fresh
   FROM countersign.progress WHERE pool = $1 AND job = $2`;
+
+/** A trial's key has no slash, and names no task. */
+const READ_FRESH = `SELECT progress.pool, job, progress, state FROM countersign.progress
+  LEFT JOIN LATERAL (
+    SELECT state FROM countersign.tasks WHERE id = split_part(job, '/', 1) AND pool = progress.pool OFFSET 0) AS task ON true
+  WHERE time > now() - interval '${LEASE_MS} ms'`;
 
 const keyOf = (job: Job): string => ('trial' in job ? job.trial : `${job.task_id}/${job.claim}/${job.run}`);
 
@@ -28,6 +37,20 @@ interface Heard {
 /** What the job's worker last said, if one has said anything. */
 export const readProgress = async (database: Connections, pool: string, job: Job): Promise<Heard | undefined> =>
   (await database.query<Heard>({ text: READ, values: [pool, keyOf(job)] }))[0];
+
+/** The pools whose workers have spoken within a lease, and what they said of each run that a task still waits for. */
+export async function readFreshProgress(database: Connections): Promise<{ pools: Set<string>; runs: RunningClaim[] }> {
+  const rows = await database.query<{ pool: string; job: string; progress: RunProgress; state: string | null }>({
+    text: READ_FRESH,
+  });
+  const runs = rows.flatMap(({ pool, job, progress, state }) => {
+    const task = state === null ? undefined : (JSON.parse(state) as Task);
+    const run = task && openRun(task);
+    if (!run || keyOf({ task_id: task.id, ...run }) !== job) return [];
+    return { task_id: task.id, title: task.title, pool, claim: run.claim, started_at: run.started_at, progress };
+  });
+  return { pools: new Set(rows.map(({ pool }) => pool)), runs };
+}
 
 export async function forgetOldProgress(database: Connections): Promise<void> {
   await database.query({ text: `DELETE FROM countersign.progress WHERE time < now() - interval '1 hour'` });

@@ -1,5 +1,6 @@
 import { deepEqual, equal } from 'node:assert/strict';
-import type { Input } from '@countersign/contracts/operations';
+import type { CloudEvent } from '@countersign/contracts/event';
+import type { Input, OperationName } from '@countersign/contracts/operations';
 import { launchBrowser, newTab } from '../../../inspector/browser';
 import type { Countersign } from '../../countersign';
 import { milliseconds, show } from '../../figures';
@@ -7,10 +8,21 @@ import type { Scope } from '../../scope';
 import { type Figure, type Measure, medianOf, timed } from '../measure';
 
 const RUNS = 3;
+const CALL_MS = 250;
+const VIEW_MS = 300;
+const CAUGHT = ['claim.rejected', 'claim.declined', 'claim.refused'];
+
+/** The oldest claim's task and commit, and a plan with dependencies. */
+interface Subjects {
+  task: string;
+  commit: string;
+  plan: string;
+  needed: string;
+}
 
 const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000).toISOString();
 
-const searches = (task: string, commit: string): Record<string, Input<'count_events'>> => ({
+const searches = ({ task, commit }: Subjects): Record<string, Input<'count_events'>> => ({
   'all time': {},
   'the last 7 days': { from: daysAgo(7) },
   'an old day': { from: daysAgo(21), to: daysAgo(20) },
@@ -20,25 +32,50 @@ const searches = (task: string, commit: string): Record<string, Input<'count_eve
   'a type and an actor, never together': { type: ['task.created'], actor: ['builder-0'] },
   'one task': { task_id: [task] },
   'an old commit': { text: commit },
+  'an old commit, as a filter': { commit: [commit] },
+  'a common claimant': { claimant: ['builder-0'] },
+  'a rare claimant’s rejections': { claimant: ['builder-199'], type: ['claim.rejected'] },
+  'a claimant’s name, as a word': { text: 'builder-199' },
+  'as reported': { reported: true },
+  'as reported, an old day': { reported: true, from: daysAgo(21), to: daysAgo(20) },
+  'as reported, one agent’s false': { reported: true, claimant: ['builder-0'], type: CAUGHT },
   'a word that is nowhere': { text: 'zeppelin' },
   'a common word in another script': { text: 'ЗАКАЗЫ' },
   'common words, never together': { text: 'invoices checkout' },
 });
 
-async function* calls(countersign: Countersign, task: string, commit: string): AsyncGenerator<Figure> {
-  const { admin } = countersign;
-  for (const [name, search] of Object.entries(searches(task, commit))) {
-    for (const operation of ['search_events', 'count_events'] as const) {
-      const taken = await timed(countersign, RUNS, () => admin.call(operation, search));
-      yield { what: `${operation}: ${name}`, ...taken, atMost: 250 };
-    }
+const taskSearches = ({ task, commit, needed }: Subjects): Record<string, Input<'list_tasks'>> => ({
+  'a common word': { text: 'invoices' },
+  'a common word in another script': { text: 'ЗАКАЗЫ' },
+  'a word that is nowhere': { text: 'zeppelin' },
+  'common words, never together': { text: 'invoices checkout' },
+  'an old task’s id': { text: task },
+  'a word and a rare assignee': { text: 'invoices', assignee: 'builder-199' },
+  'a word and a status of old tasks': { text: 'invoices', status: 'verified' },
+  'an old commit': { commit },
+  'a task’s relatives': { related_to: needed },
+});
+
+async function* calls(countersign: Countersign, subjects: Subjects): AsyncGenerator<Figure> {
+  async function time<Name extends OperationName>(operation: Name, name: string, input: Input<Name>): Promise<Figure> {
+    const taken = await timed(countersign, RUNS, () => countersign.admin.call(operation, input));
+    return { what: `${operation}: ${name}`, ...taken, atMost: CALL_MS };
   }
-  const taken = await timed(countersign, RUNS, () => admin.call('count_verdicts', {}));
-  yield { what: 'count_verdicts: all time', ...taken, atMost: 250 };
+  for (const [name, search] of Object.entries(searches(subjects))) {
+    yield await time('search_events', name, search);
+    yield await time('count_events', name, search);
+  }
+  for (const [name, filter] of Object.entries(taskSearches(subjects))) yield await time('list_tasks', name, filter);
+  yield await time('count_verdicts', 'all time', {});
+  yield await time('count_verdicts', 'the last 7 days', { from: daysAgo(7) });
+  yield await time('list_plans', 'the first page', {});
+  yield await time('get_rollup', 'the largest plan', { plan: 'migration' });
+  yield await time('get_plan_graph', 'the largest plan', { plan: 'migration' });
+  yield await time('check_filters', 'three misspelt', { actor: ['bulder-1'], plan: ['migraton'], pool: ['gpus'] });
 }
 
 /** From a blank tab until the view has drawn what it is for, and none of its parts is still loading. */
-async function* views(scope: Scope, { admin, local }: Countersign, task: string, commit: string) {
+async function* views(scope: Scope, { admin, local }: Countersign, { task, commit, plan, needed }: Subjects) {
   const browser = await launchBrowser();
   scope.defer(() => browser.close());
   const { page, complaints } = await newTab(browser, local.connection.url);
@@ -48,7 +85,17 @@ async function* views(scope: Scope, { admin, local }: Countersign, task: string,
     ['the overview', '/', 'canvas', 'table [data-row]', '.failures [data-row]'],
     ['events', '/events', 'canvas', '[data-row]'],
     ['a search for an old commit', `/events?text=${commit}`, '[data-row]'],
+    ['a claimant’s rejections', '/events?claimant=builder-199&type=claim.rejected', 'canvas', '[data-row]'],
+    ['the rows of a tile', `/events?reported=1&type=${CAUGHT.join('&type=')}`, 'canvas', '[data-row]'],
     ['tasks', '/tasks', '[data-row]'],
+    ['tasks by a word', '/tasks?text=invoices', '[data-row]'],
+    ['tasks by a word that is nowhere', '/tasks?text=zeppelin', '.empty strong'],
+    ['tasks by a word and an assignee', '/tasks?text=invoices&assignee=builder-199', '[data-row]'],
+    ['tasks by an old commit', `/tasks?commit=${commit}`, '[data-row]'],
+    ['a task that many wait on', `/tasks/${needed}`, '.relative'],
+    ['plans', '/plans', '[data-row]'],
+    ['a plan’s graph', `/plans/${plan}`, '.progress', '.graph [data-row]'],
+    ['the largest plan', '/plans/migration', '.progress', '[data-row]'],
     ['one task', `/tasks/${task}`, 'section.panel'],
     ['the inbox', '/inbox', '[data-row]'],
   ]) {
@@ -65,7 +112,7 @@ async function* views(scope: Scope, { admin, local }: Countersign, task: string,
       });
     });
     equal(await page.getByRole('alert').count(), 0, `${view} shows an error.`);
-    yield { what: `in Chromium: ${view}`, value, unit: 'ms', atMost: 1000 };
+    yield { what: `in Chromium: ${view}`, value, unit: 'ms', atMost: VIEW_MS };
   }
   deepEqual(complaints, []);
 }
@@ -73,12 +120,15 @@ async function* views(scope: Scope, { admin, local }: Countersign, task: string,
 export const inspector: Measure = async function* ({ scope, stored }) {
   const countersign = await stored.start(scope, 'board');
   const { events } = await countersign.admin.call('list_events', { type: 'claim.submitted', limit: 1 });
-  const [task, commit] = [events[0]!.subject!, /[\da-f]{12}/.exec(JSON.stringify(events[0]!.data))![0]];
-  yield* calls(countersign, task, commit);
-  yield* views(scope, countersign, task, commit);
+  const [{ subject, data }] = events as [CloudEvent & { type: 'claim.submitted' }];
+  const [newest] = (await countersign.admin.call('list_tasks', { status: 'assigned', limit: 1 })).tasks;
+  const { plan, depends_on } = await countersign.admin.call('get_task', { task_id: newest!.id });
+  const subjects = { task: subject!, commit: data.commit!.slice(0, 12), plan: plan!.name, needed: depends_on[0]! };
+  yield* calls(countersign, subjects);
+  yield* views(scope, countersign, subjects);
 
   const { rows } = await countersign.sql.query(`SELECT sum(pg_total_relation_size('countersign.' || name)) AS bytes
-    FROM unnest(ARRAY['event_blocks', 'event_counts', 'verdict_counts']) AS name`);
+    FROM unnest(ARRAY['event_blocks', 'event_counts', 'claim_counts', 'verdict_times']) AS name`);
   yield {
     what: `size of the index of ${show(await countersign.head())} events`,
     value: rows[0].bytes / 1e6,
