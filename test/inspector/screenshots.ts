@@ -5,12 +5,14 @@ import { startStack } from '../support/stack';
 import { launchBrowser, newTab } from './browser';
 import { seedFleet } from './fleet';
 import { loadHistory } from './history';
+import { seedReleasePlan } from './release-plan';
 import { openShop } from './shop';
 
 const folder = process.argv[2] ?? '.';
 const VIEWS = {
   overview: '/',
   events: '/events?not_type=run.finished',
+  plan: '/plans/subscriptions',
   tasks: '/tasks',
   task: '/tasks/refund-rounding',
   change: '/tasks/express-shipping',
@@ -31,6 +33,7 @@ try {
   const { lead, builder } = await seedFleet(stack);
   const shop = await openShop(stack, lead, builder);
   await Promise.all([shop.held(), shop.large()]);
+  await seedReleasePlan(lead, builder);
   for (const [look, options] of Object.entries(LOOKS)) {
     const { page } = await newTab(browser, stack.url, options);
     await page.goto((await lead.call('create_sign_in_link', {})).url);
@@ -54,6 +57,8 @@ try {
     await page.screenshot({ path: join(folder, `held-claim-${look}.png`), clip });
     await page.close();
   }
+  // The worker would finish this run before it stopped.
+  await lead.call('cancel_task', { task_id: 'subscriptions-api' });
 } finally {
   await Promise.all([browser.close(), stack.stop()]);
 }

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { checkExport } from '@countersign/audit/check-export';
 import { CloudEvent, eventData } from '@countersign/contracts/event';
+import type { EventSearch } from '@countersign/contracts/operations/inspector';
 import { migrate } from '@countersign/tasks/migrate';
 import pg from 'pg';
 import { expect, it, onTestFinished } from 'vitest';
@@ -42,10 +43,18 @@ it.each(readdirSync(FIXTURES))('opens the log that version %s stored, and goes o
 
   const { tasks } = await admin.call('list_tasks', {});
   expect(Object.fromEntries(tasks.map(({ id, status }) => [id, status]))).toEqual(statuses);
-  const rejections = await admin.call('search_events', { type: ['claim.rejected'] });
-  const [claimant] = Object.values(rejections.claimants) as [string];
-  const byClaimant = await admin.call('search_events', { type: ['claim.rejected'], claimant: [claimant] });
-  expect(byClaimant.events).toContainEqual(rejections.events.at(-1));
+  const typesOf = async (search: EventSearch) =>
+    (await admin.call('search_events', search)).events.map(({ type }) => type);
+  const { commit, claimant } = (await admin.call('get_task', { task_id: 'approved' })).claims[0]!;
+  expect(await typesOf({ commit: [commit!], task_id: ['approved'] })).toEqual([
+    'claim.approved',
+    'claim.held',
+    'run.finished',
+    'claim.submitted',
+  ]);
+  expect(
+    await typesOf({ claimant: [claimant], task_id: ['struck'], type: ['claim.rejected', 'claim.refused'] }),
+  ).toEqual([...Array(3).fill('claim.rejected'), 'claim.refused']);
   const { digest } = (await admin.call('get_task', { task_id: 'approved' })).claims[0]!.evidence![0]!;
   expect(JSON.stringify(await admin.call('get_artifact', { task_id: 'approved', digest }))).toContain('Built 3 files.');
   const { stdout } = await cli(['show', 'approved', '--diff'], { url, token: admin.token });

@@ -128,8 +128,12 @@ it('gives exact figures for a known history', async () => {
 });
 
 it('leaves out older claims, and takes no later claim of their lineage for a first', async () => {
-  await stack.sql.query(`UPDATE countersign.claims SET submitted_at = submitted_at - interval '40 days'
-    WHERE task_id IN ('at-once', 'try-1') OR (task_id, number) = ('third-time', 1)`);
+  await stack.sql.query(`SET LOCAL session_replication_role = replica;
+    WITH aged AS (
+      UPDATE countersign.claims SET submitted_at = submitted_at - interval '40 days'
+      WHERE task_id IN ('at-once', 'try-1') OR (task_id, number) = ('third-time', 1) RETURNING *
+    ) UPDATE countersign.events SET time = submitted_at FROM aged
+    WHERE type = 'claim.submitted' AND events.task_id = aged.task_id AND (event::json #>> '{data,claim}')::int = number`);
   expect(await report()).toMatchObject({
     claims: 8,
     false_completions: { rejected: 4, by_step: [] },

@@ -8,7 +8,7 @@ import { Inbox } from './inbox/inbox';
 import { Overview } from './overview/overview';
 import { Alarm } from './parts/alarm';
 import { Empty } from './parts/panel';
-import { PulseContext, usePulse } from './parts/pulse';
+import { WithPulse } from './parts/pulse';
 import { PlanList } from './plans/plan-list';
 import { PlanPage } from './plans/plan-page';
 import type { Route } from './route';
@@ -46,7 +46,7 @@ export function Shell({ route }: { route: Route }): VNode {
   }, [route.path]);
 
   return (
-    <PulseContext.Provider value={usePulse()}>
+    <WithPulse>
       <header class="top">
         <a class="brand" href="#/">
           <img src="inspector/icon.svg" alt="" width="22" height="22" />
@@ -74,6 +74,6 @@ export function Shell({ route }: { route: Route }): VNode {
       <main>
         <View {...route} />
       </main>
-    </PulseContext.Provider>
+    </WithPulse>
   );
 }

@@ -26,7 +26,7 @@ export const EVENT_GROUPS: { label: string; tone: Exclude<Tone, 'plain'>; types:
   { label: 'Rejected', tone: 'bad', types: ['claim.rejected', 'claim.declined'] },
   { label: 'Refused', tone: 'warn', types: ['claim.refused', 'command.refused'] },
   { label: 'Escalated', tone: 'urgent', types: ['task.escalated'] },
-  { label: 'Claims', tone: 'busy', types: ['claim.submitted'] },
+  { label: 'Submitted', tone: 'busy', types: ['claim.submitted'] },
 ];
 
 export const FAILURE_TYPES: EventType[] = [

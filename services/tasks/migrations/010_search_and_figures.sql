@@ -12,6 +12,8 @@ ALTER TABLE countersign.event_blocks
   ADD COLUMN claimants jsonb,
   -- A line for each task that was created: its id, and then its title in lower case.
   ADD COLUMN titles text COLLATE "C";
+-- A search would otherwise pay for unpacking them all.
+ALTER TABLE countersign.event_blocks ALTER titles SET STORAGE EXTERNAL;
 CREATE INDEX event_blocks_without_titles ON countersign.event_blocks (last) WHERE titles IS NULL;
 
 -- The report and the inspector take their figures from these two tables. In both, `time` is when the claim was made.
@@ -28,6 +30,8 @@ CREATE TABLE countersign.claim_counts (
   firsts integer NOT NULL,
   PRIMARY KEY (seconds, time, type, claimant, team)
 );
+-- A row with an empty claimant is the sum of the others, so that a chart need not read a row for each agent.
+CREATE INDEX claim_counts_of_all ON countersign.claim_counts (seconds, time) WHERE claimant = '';
 
 -- `took` is the milliseconds from a claim to its verdict, to two significant digits.
 CREATE TABLE countersign.verdict_times (

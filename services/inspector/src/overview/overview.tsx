@@ -80,7 +80,7 @@ export function Overview({ params }: { params: URLSearchParams }): VNode {
       </div>
       <PoolsWithoutWorkers pools={queues} />
       <Stats escalations={escalations.data} verdicts={verdicts.data} range={range} />
-      <Panel title="Claims, by when they were made" aside={<a href={href('/events', range.params)}>Explore events</a>}>
+      <Panel title="Claims over time" aside={<a href={href('/events', range.params)}>Explore events</a>}>
         <Loaded query={counts}>
           {(data) =>
             Object.keys(data.counts).length > 0 ? (

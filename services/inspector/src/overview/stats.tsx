@@ -39,7 +39,7 @@ function Stat({ label, value, note, tone, link }: StatProps): VNode {
 function Chain(): VNode {
   const { data, error } = useQuery('get_audit_status', {}, { refreshSeconds: 5 });
   if (useContext(PulseContext).silentSince)
-    return <Stat label="Record" value="Unknown" tone="warn" note="the server is silent" />;
+    return <Stat label="Record" value="Unknown" tone="warn" note="the server does not answer" />;
   if (!data || error) return <Stat label="Record" note={error?.message} />;
   const { sound, fault, missing, anchored, head } = data;
   if (sound === null)

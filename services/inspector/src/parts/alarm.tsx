@@ -9,7 +9,7 @@ export function Alarm(): VNode | null {
   if (silentSince) {
     return (
       <span class="alarm" role="alert" title="What you see may be out of date.">
-        The server is silent since {localTime(silentSince).slice(11)}
+        No answer from the server since {localTime(silentSince).slice(11)}
       </span>
     );
   }

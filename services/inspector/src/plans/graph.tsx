@@ -68,7 +68,7 @@ export function Graph({ tasks }: { tasks: PlanTask[] }): VNode {
           ))}
         </div>
       )}
-      {placed.length > 0 && loose.length > 0 && <h4>Without an edge to these</h4>}
+      {placed.length > 0 && loose.length > 0 && <h4>Independent of those above</h4>}
       <div class="nodes">
         {loose.map((task) => (
           <Card key={task.id} task={task} titles={titles} />

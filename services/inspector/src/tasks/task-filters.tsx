@@ -80,7 +80,7 @@ function Choice({ field, values, params }: { field: string; values: string[]; pa
       <input
         list={`${field}-choices`}
         aria-label={field}
-        placeholder={`Any ${field}`}
+        placeholder={field}
         maxLength={100}
         value={typed}
         onInput={({ currentTarget }) => setTyped(currentTarget.value)}

@@ -21,27 +21,31 @@ export const CLAIMANT = `CASE
   WHEN type LIKE 'claim.%' OR type LIKE 'run.%' OR type = 'command.refused' THEN (
     SELECT claimant FROM countersign.claims WHERE task_id = events.task_id AND number = ${CLAIM_NUMBER}) END`;
 
-export const PASSED = `('claim.verified', 'claim.approved')`;
-export const FAILED = `('claim.rejected', 'claim.declined')`;
+const SAID_DONE = `'claim.submitted', 'claim.refused'`;
+export const PASSED = `'claim.verified', 'claim.approved'`;
+export const FAILED = `'claim.rejected', 'claim.declined'`;
 
 /**
  * Of the events that meet a condition, those that the figures count: the agents' own claims, their verdicts, and the
  * gates' refusals. `time` is when the claim was made. A verdict has a `judge` and the milliseconds that it `took`.
+ * This runs for every claim, so only a verdict is parsed and looked up: doing so for all cost twice as much.
  */
 export const reportedEvents = (where: string): string => `
-  SELECT position, claim.time, type, task_id, actor, event, claimant, coalesce(team, '') AS team, first,
+  SELECT position, coalesce(submitted_at, time) AS time, type, task_id, actor, event, coalesce(claimant, actor) AS claimant,
+    CASE WHEN type = 'claim.submitted' THEN split_part(split_part(event, '"team":"', 2), '"', 1) ELSE coalesce(team, '') END AS team,
+    type <> 'claim.held' AND coalesce(first_claim, false) AS first,
     CASE WHEN type IN ('claim.verified', 'claim.held', 'claim.rejected') THEN
-      CASE WHEN event::json #>> '{data,by}' LIKE 'verifier:%' THEN 'pool' ELSE 'reviewer' END END AS judge,
-    greatest(0, round(1000 * date_part('epoch', events.time - claim.time)))::numeric AS took
+      CASE WHEN actor LIKE 'verifier:%' THEN 'pool' ELSE 'reviewer' END END AS judge,
+    greatest(0, round(1000 * date_part('epoch', time - submitted_at)))::numeric AS took
   FROM (
-    SELECT position, time, type, task_id, actor, event, ${NUMBERED} AS claim FROM countersign.events
-    WHERE ${where} AND type IN ('claim.submitted', 'claim.refused', 'claim.held', 'claim.verified', 'claim.approved',
-      'claim.rejected', 'claim.declined') OFFSET 0
-  ) AS events, LATERAL (
-    SELECT submitted_at AS time, claimant, team, (type IN ${PASSED} OR type IN ${FAILED}) AND first_claim AS first
-    FROM countersign_views.own_claims WHERE task_id = events.task_id AND number = events.claim
-    UNION ALL SELECT events.time, actor, NULL, false WHERE type = 'claim.refused' OFFSET 0
-  ) AS claim`;
+    SELECT position, time, type, task_id, actor, event, CASE WHEN type NOT IN (${SAID_DONE}) THEN ${NUMBERED} END AS claim
+    FROM countersign.events
+    WHERE ${where} AND type IN (${SAID_DONE}, ${PASSED}, ${FAILED}, 'claim.held') OFFSET 0
+  ) AS events LEFT JOIN LATERAL (
+    SELECT submitted_at, claimant, team, first_claim FROM countersign_views.own_claims
+    WHERE events.claim IS NOT NULL AND task_id = events.task_id AND number = events.claim OFFSET 0
+  ) AS claim ON true
+  WHERE claimant IS NOT NULL OR (type IN (${SAID_DONE}) AND actor <> 'service:reconciler')`;
 
 /** `took`, to two significant digits. */
 export const ROUNDED_TOOK = 'round(took, 2 - length(took::text))::bigint';

@@ -23,21 +23,23 @@ const newest = (period: Period): string =>
   `(${reportedEvents(eventsAfter(CLAIMS_COUNTED))}) AS newest WHERE ${during(period)}`;
 
 /** The period's rows of `claim_counts`, and a like row for each event that is not counted there yet. */
-export const claimCounts = (period: Period, longestSpan?: number): string => `
-  SELECT time, type, claimant, team, count, firsts FROM countersign.claim_counts WHERE ${keptDuring(period, longestSpan)}
+export const claimCounts = (period: Period, of: 'each claimant' | 'all', longestSpan?: number): string => `
+  SELECT time, type, claimant, team, count, firsts FROM countersign.claim_counts
+  WHERE claimant ${of === 'all' ? '=' : '<>'} '' AND ${keptDuring(period, longestSpan)}
   UNION ALL SELECT time, type, claimant, team, 1, first::int FROM ${newest(period)}`;
 
-const total = (column: string, types: string): string => `coalesce(sum(${column}) FILTER (WHERE type IN ${types}), 0)`;
-const settled = (column: string): string => `(${total(column, PASSED)} + ${total(column, FAILED)})`;
+const total = (column: string, types: string): string =>
+  `coalesce(sum(${column}) FILTER (WHERE type IN (${types})), 0)`;
+const settled = (column: string): string => total(column, `${PASSED}, ${FAILED}`);
 
 /** One row, which is `ClaimFigures`. */
 export const claimFiguresSql = (period: Period): string => `SELECT
   (SELECT coalesce(json_agg(claimants), '[]') FROM (
     SELECT claimant AS name, team, ${settled('count')} AS claims, ${total('count', FAILED)} AS rejected,
-      ${total('count', `('claim.refused')`)} AS refused,
-      ${total('count', `('claim.submitted')`)} - ${settled('count')} AS unsettled,
+      ${total('count', `'claim.refused'`)} AS refused,
+      ${total('count', `'claim.submitted'`)} - ${settled('count')} AS unsettled,
       ${settled('firsts')} AS first_claims, ${total('firsts', PASSED)} AS first_verified
-    FROM (${claimCounts(period)}) AS counts GROUP BY claimant, team
+    FROM (${claimCounts(period, 'each claimant')}) AS counts GROUP BY claimant, team
   ) AS claimants) AS claimants,
   (SELECT coalesce(json_agg(times ORDER BY took), '[]') FROM (
     SELECT judge, took, sum(count) AS count FROM (

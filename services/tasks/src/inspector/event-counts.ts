@@ -82,7 +82,7 @@ export class EventCounts {
       .and('claimant = ANY(?)', search.claimant)
       .and('claimant <> ALL(?)', search.not_claimant);
     const counts = search.reported
-      ? claimCounts(period, spans.kept)
+      ? claimCounts(period, (search.claimant ?? search.not_claimant) ? 'each claimant' : 'all', spans.kept)
       : `SELECT time, type, actor, count FROM countersign.event_counts WHERE ${keptDuring(period, spans.kept)}
         UNION ALL SELECT time, type, actor, 1 FROM (
           SELECT time, type, actor FROM countersign.events WHERE ${eventsAfter(ROLLED_UP)} OFFSET 0

@@ -43,7 +43,8 @@ const COUNT_CLAIMS = `WITH reported AS MATERIALIZED (
     ON CONFLICT (seconds, time, judge, took) DO UPDATE SET count = verdict_times.count + excluded.count
   )
   INSERT INTO countersign.claim_counts
-  SELECT kept, time, type, claimant, team, sum(count), sum(firsts) FROM spans GROUP BY 1, 2, 3, 4, 5
+  SELECT kept, time, type, coalesce(claimant, ''), coalesce(team, ''), sum(count), sum(firsts) FROM spans
+  GROUP BY kept, time, type, GROUPING SETS ((claimant, team), ())
   ON CONFLICT (seconds, time, type, claimant, team) DO UPDATE
   SET count = claim_counts.count + excluded.count, firsts = claim_counts.firsts + excluded.firsts`;
 

@@ -1,5 +1,5 @@
 import type { Output } from '@countersign/contracts/operations';
-import { createContext } from 'preact';
+import { type ComponentChildren, createContext, type VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { call } from '../api';
 import { type Query, useQuery, useRefreshes } from '../hooks';
@@ -14,7 +14,6 @@ interface Pulse {
   pools: Query<Output<'list_pools'>>;
 }
 
-/** What is alive. The shell finds out once, for every view. */
 export const PulseContext = createContext<Pulse>({ pools: { loading: true } });
 
 function useSilence(): number | undefined {
@@ -43,7 +42,8 @@ function useSilence(): number | undefined {
   return silentSince;
 }
 
-export const usePulse = (): Pulse => ({
-  silentSince: useSilence(),
-  pools: useQuery('list_pools', {}, { refreshSeconds: 3 }),
-});
+/** Finds out what is alive, once for every view. Only the parts that read it are drawn again when it changes. */
+export function WithPulse({ children }: { children: ComponentChildren }): VNode {
+  const pulse = { silentSince: useSilence(), pools: useQuery('list_pools', {}, { refreshSeconds: 3 }) };
+  return <PulseContext.Provider value={pulse}>{children}</PulseContext.Provider>;
+}
