@@ -189,6 +189,8 @@ it('shows a running claim’s step, and then that its only worker is dead', asyn
   await click('Refresh');
   await texts('header .alarm').toEqual(['No worker in default: 1 claim waiting']);
   expect(await page.getByLabel('Running now').count()).toBe(0);
+  await lead.call('cancel_task', { task_id: 'soak' });
+  expect(await pools()).toMatchObject([{ alive: false, queued: 0 }]);
 });
 
 it('says at the top that a frozen server is silent, until it answers again', async () => {

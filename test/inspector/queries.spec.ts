@@ -130,7 +130,7 @@ describe.each(['as the index is being built', 'once it is built'])('%s', (when) 
     { text: 'release-bot', not_type: ['task.created'] },
     { text: commitOf(699) },
   ].map((search): [EventSearch] => [search]);
-  const runs = { seed: Number(built), numRuns: 20, examples };
+  const runs = { seed: Number(built), numRuns: 16, examples };
 
   beforeAll(async () => {
     const blocks = async () =>

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { reportedEvents } from '@countersign/tasks/inspector/claim-events';
+import { COMMIT_EVENTS } from '@countersign/tasks/inspector/commit-events';
 import { migrate } from '@countersign/tasks/migrate';
 import { boardStatements } from '@countersign/tasks/reconciler/board-queries';
 import { listTasksStatement } from '@countersign/tasks/store/list-tasks';
@@ -53,4 +54,9 @@ it.each([
   const [{ Plan }] = rows[0]['QUERY PLAN'];
   expect(Plan['Actual Rows']).toBe(returned);
   expect(rowsRead(Plan)).toBeLessThan(5 * returned);
+});
+
+it('finds a commit in its own index', async () => {
+  const { rows } = await client.query(`EXPLAIN ${COMMIT_EVENTS}`, ['3f9a2c1']);
+  expect(JSON.stringify(rows)).toMatch(/events_by_commit.*Index Cond: [^}]*commit/);
 });

@@ -9,7 +9,6 @@ const Caught = z.object({
   rejected: z.int().describe('By a verifier’s run, a reviewer or an approver.'),
   disputed: z.int().describe('Of the rejected, those that a manager marked as wrong.'),
 });
-export type Caught = z.infer<typeof Caught>;
 
 const ByCheck = Caught.extend({ name: z.string() });
 const ByClaimant = Caught.extend({ name: z.string().optional(), claims: z.int() });

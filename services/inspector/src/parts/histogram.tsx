@@ -17,7 +17,7 @@ export interface Series {
   line?: boolean;
 }
 
-export const countsOf = ({ counts, spans }: Counts, types: string[]): number[] =>
+const countsOf = ({ counts, spans }: Counts, types: string[]): number[] =>
   Array.from({ length: spans }, (_, span) => sum(types.map((type) => counts[type]?.[span] ?? 0)));
 
 const AXIS = { stroke: '#7d8696', font: '11px Inter, system-ui, sans-serif', ticks: { show: false } };

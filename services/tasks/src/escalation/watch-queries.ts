@@ -2,6 +2,7 @@ import type { Output, Parsed } from '@countersign/contracts/operations';
 import { Injectable } from '@nestjs/common';
 import { Handles } from '../doors/handles';
 import { Database } from '../store/database';
+import { WAITING_BY_POOL } from '../store/waiting-claims';
 
 type Overdue = Output<'list_overdue'>['overdue'][number];
 
@@ -21,9 +22,7 @@ const OVERDUE = [
   unnoticed('approval', 'status_since', '$4', `status = 'awaiting_approval'`),
 ].join(' UNION ALL ');
 
-const NEEDED_POOLS = `WITH waiting AS (
-    SELECT pool, count(*) AS claims FROM countersign.tasks WHERE status = 'claimed' AND NOT awaits_review GROUP BY pool
-  ), incidents AS (
+const NEEDED_POOLS = `WITH waiting AS (${WAITING_BY_POOL}), incidents AS (
     SELECT DISTINCT ON (pool) pool, id, open FROM countersign.notices WHERE pool IS NOT NULL ORDER BY pool, position DESC
   )
   SELECT pool, coalesce(claims, 0) AS claims, id, open FROM waiting FULL JOIN incidents USING (pool)

@@ -11,8 +11,11 @@ import { Handles } from '../doors/handles';
 import { Topology } from '../relay/topology';
 import { Database } from '../store/database';
 import { readFreshProgress } from '../store/progress';
+import { WAITING_BY_POOL } from '../store/waiting-claims';
 
 type Reading = Output<'list_pools'>;
+/** A pool is `opened` once it is configured or a worker has joined it. */
+type Queues = Pool & { opened: boolean };
 
 const RUNS_LISTED = 200;
 /** A worker that took a claim this recently has not had to say what it is doing yet. */
@@ -35,10 +38,6 @@ async function claimsByQueue(manager: JetStreamManager): Promise<Map<string, { p
   }
   return queues;
 }
-
-/** JetStream takes a claim from a dead worker only when another asks for it, so until then it would seem to run. */
-const withoutTheDead = (pool: Pool): Pool =>
-  pool.alive ? pool : { ...pool, queued: pool.queued + pool.running, running: 0 };
 
 /** Each pool's queues, as JetStream sees them, and what its workers are doing. */
 @Injectable()
@@ -83,10 +82,26 @@ export class Pools implements OnModuleInit {
       throw new Problem('E_UNAVAILABLE', `The queues cannot be read from NATS: ${message}.`);
     });
     const runs = heard.runs.sort((a, b) => a.started_at.localeCompare(b.started_at)).slice(0, RUNS_LISTED);
-    return { pools: pools.map(withoutTheDead).sort((a, b) => a.pool.localeCompare(b.pool)), runs };
+    return { pools: (await this.withoutTheDead(pools)).sort((a, b) => a.pool.localeCompare(b.pool)), runs };
   }
 
-  private async readQueues(heardFrom: Set<string>): Promise<Pool[]> {
+  /**
+   * Only a worker clears a queue. Without one, a dead worker's claims would seem to run, and a cancelled task's to
+   * wait, for ever. So the tasks say how many claims such a pool has.
+   */
+  private async withoutTheDead(pools: Queues[]): Promise<Pool[]> {
+    const stalled = pools.some(({ alive, queued, running }) => !alive && queued + running > 0);
+    const waiting = stalled
+      ? await this.database.query<{ pool: string; claims: number }>({ text: WAITING_BY_POOL })
+      : [];
+    return pools.flatMap(({ opened, ...pool }) => {
+      if (pool.alive) return pool;
+      const queued = Math.min(pool.queued + pool.running, waiting.find((each) => each.pool === pool.pool)?.claims ?? 0);
+      return opened || queued > 0 ? { ...pool, queued, running: 0 } : [];
+    });
+  }
+
+  private async readQueues(heardFrom: Set<string>): Promise<Queues[]> {
     if (!this.nats.connected) throw new Error('the connection is down');
     const manager = await this.topology.manager();
     const queues = await claimsByQueue(manager);
@@ -115,7 +130,8 @@ export class Pools implements OnModuleInit {
       const justTook = Date.now() - new Date(delivered.last_active).getTime() < JUST_TAKEN_MS;
       add(name.slice(prefix.length), claims, taken, num_waiting, justTook);
     }
+    const opened = new Set(pools.keys());
     for (const { pool, claims } of queues.values()) add(pool, claims);
-    return [...pools.values()];
+    return [...pools.values()].map((pool) => ({ ...pool, opened: opened.has(pool.pool) }));
   }
 }
