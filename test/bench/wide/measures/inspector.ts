@@ -10,6 +10,8 @@ import { type Figure, type Measure, medianOf, timed } from '../measure';
 const RUNS = 3;
 const CALL_MS = 250;
 const VIEW_MS = 300;
+/** On a small board, the rarest agent may have no match. */
+const ROWS_OR_NONE = '[data-row], .empty strong';
 const CAUGHT = ['claim.rejected', 'claim.declined', 'claim.refused'];
 
 /** The oldest claim's task and commit, and a plan with dependencies. */
@@ -85,12 +87,12 @@ async function* views(scope: Scope, { admin, local }: Countersign, { task, commi
     ['the overview', '/', 'canvas', 'table [data-row]', '.failures [data-row]'],
     ['events', '/events', 'canvas', '[data-row]'],
     ['a search for an old commit', `/events?text=${commit}`, '[data-row]'],
-    ['a claimant’s rejections', '/events?claimant=builder-199&type=claim.rejected', 'canvas', '[data-row]'],
+    ['a claimant’s rejections', '/events?claimant=builder-199&type=claim.rejected', 'canvas', ROWS_OR_NONE],
     ['the rows of a tile', `/events?reported=1&type=${CAUGHT.join('&type=')}`, 'canvas', '[data-row]'],
     ['tasks', '/tasks', '[data-row]'],
     ['tasks by a word', '/tasks?text=invoices', '[data-row]'],
     ['tasks by a word that is nowhere', '/tasks?text=zeppelin', '.empty strong'],
-    ['tasks by a word and an assignee', '/tasks?text=invoices&assignee=builder-199', '[data-row]'],
+    ['tasks by a word and an assignee', '/tasks?text=invoices&assignee=builder-199', ROWS_OR_NONE],
     ['tasks by an old commit', `/tasks?commit=${commit}`, '[data-row]'],
     ['a task that many wait on', `/tasks/${needed}`, '.relative'],
     ['plans', '/plans', '[data-row]'],
