@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useContext } from 'preact/hooks';
+import { useContext, useMemo } from 'preact/hooks';
 import { Gist } from '../events/gist';
 import { counted } from '../format';
 import { useQuery } from '../hooks';
@@ -72,6 +72,11 @@ export function Overview({ params }: { params: URLSearchParams }): VNode {
   const verdicts = useQuery('count_verdicts', {}, over(range));
   const { pools } = useContext(PulseContext);
   const { pools: queues = [], runs = [] } = pools.data ?? {};
+  // Hundreds of rows are not drawn again for each answer to another query.
+  const agents = useMemo(
+    () => <Agents claimants={verdicts.data?.claimants ?? []} range={range} params={params} />,
+    [verdicts.data, params],
+  );
   return (
     <div class="stack tall">
       <div class="toolbar">
@@ -95,9 +100,7 @@ export function Overview({ params }: { params: URLSearchParams }): VNode {
       </Panel>
       <div class="halves">
         <Panel title="Agents" aside={verdicts.data && counted(verdicts.data.claimants.length, 'agent')}>
-          <Loaded query={verdicts}>
-            {({ claimants }) => <Agents claimants={claimants} range={range} params={params} />}
-          </Loaded>
+          <Loaded query={verdicts}>{() => agents}</Loaded>
         </Panel>
         <div class="stack">
           <Panel title="Verifier pools" aside="now">
