@@ -31,6 +31,9 @@ const WORDINGS: [Lack['what'], RegExp][] = [
     'variable',
     /\bKeyError: '([A-Z][A-Z\d_]+)'|\b([A-Z][A-Z\d]*_[A-Z\d_]+)\W{0,2} (?:is (?:required|not set|missing)|must be set)/g,
   ],
+  // These are the words of env-schema, django-environ, python-decouple and Ruby's ENV.fetch.
+  ['variable', /\benv must have required property '(\w+)'|\bSet the (\w+) environment variable\b/g],
+  ['variable', /\b(\w+) not found\. Declare it as envvar\b|\bkey not found: "([A-Z][A-Z\d_]+)"/g],
 ];
 
 /** Those with a name come first. */

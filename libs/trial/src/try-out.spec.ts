@@ -126,6 +126,29 @@ it('takes from CI no variable that a repository would refuse', async () => {
   expect(repository.env).toEqual({ DATABASE_URL: 'postgres://app@localhost/shop' });
 });
 
+it.each([
+  'COOKIE_SECRET=$(openssl rand -hex 32)\necho "COOKIE_SECRET=$COOKIE_SECRET" >> $GITHUB_ENV',
+  'echo "COOKIE_SECRET=$(head -c 32 /dev/urandom | base64)" >> "$GITHUB_ENV"',
+  'export COOKIE_SECRET="$(python -c \'import secrets; print(secrets.token_hex())\')"',
+  'export COOKIE_SECRET=`uuidgen`',
+])('gives a fixed value to a variable that CI fills at random: %j', async (run) => {
+  const steps = [{ run }, { run: 'export SHA=$(git rev-parse HEAD)' }, { run: 'npm test' }];
+  const files = { '.github/workflows/ci.yml': JSON.stringify({ jobs: { a: { steps } } }) };
+  const signs = ({ env }: Settings) => (env?.COOKIE_SECRET ?? '').length < 32 && 'the secret is too short';
+  const { repository } = await tried({ files, tests: { a: passes, signs } });
+  expect([repository.env, repository.known_failures]).toEqual([{ COOKIE_SECRET: '0'.repeat(64) }, undefined]);
+});
+
+it.each([
+  "env must have required property 'APP_KEY'",
+  'ImproperlyConfigured: Set the APP_KEY environment variable',
+  'UndefinedValueError: APP_KEY not found. Declare it as envvar or define a default value.',
+  'KeyError: key not found: "APP_KEY"',
+])('names the variable that a test lacks when it says %j', async (message) => {
+  const { obstacles } = await tried({ tests: { a: passes, b: () => message } });
+  expect(obstacles).toMatchObject([{ cause: 'variable', options: ['--env', 'APP_KEY=VALUE'] }]);
+});
+
 it('makes the role and the database that the tests spell out', async () => {
   const test = (settings: Settings) =>
     needs('postgres', 'connect ECONNREFUSED 127.0.0.1:5432')(settings) ||

@@ -3,6 +3,7 @@ import { type CiJob, ciJobsIn, containerOf, readYaml, tableOf } from './ci-jobs'
 import { type Surroundings, surroundingsOf } from './containers';
 import { detectChecks } from './detect-checks';
 import type { ProjectFiles } from './project-files';
+import { randomVariablesIn } from './random-variables';
 
 /** Something that one of the project's files says. */
 export type Said<What> = What & { file: string };
@@ -36,6 +37,12 @@ const isTest = ({ command }: { command: string }): boolean => TESTS.test(command
 const isMain = ({ file }: CiJob): number => Number(MAIN_WORKFLOW.test(file));
 const usable = (commands: CiJob['commands']): string[] =>
   commands.map(({ command }) => command).filter((command) => !OF_NO_USE.test(command));
+
+function variablesOfTests({ env, commands }: CiJob): Record<string, string> {
+  const at = commands.findIndex(isTest);
+  const random = randomVariablesIn(commands.slice(0, at + 1).map(({ command }) => command));
+  return { ...env, ...random, ...commands[at]?.env };
+}
 
 function composeIn({ paths, read }: ProjectFiles): Hints['compose'] {
   return paths
@@ -86,7 +93,7 @@ export function hintsIn(files: ProjectFiles): Hints {
   const jobs = ciJobsIn(files);
   const [tested] = jobs
     .filter(({ commands }) => commands.some(isTest))
-    .map((job) => ({ job, ...surroundingsOf(job.containers, { ...job.env, ...job.commands.find(isTest)?.env }) }))
+    .map((job) => ({ job, ...surroundingsOf(job.containers, variablesOfTests(job)) }))
     .map((each) => ({ ...each, rank: each.servers.filter(({ service }) => service).length }))
     .sort((a, b) => b.rank - a.rank || isMain(b.job) - isMain(a.job));
   const detected = detectChecks(files);
