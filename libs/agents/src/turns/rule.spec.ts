@@ -138,6 +138,24 @@ it('sends a session back for failing work that overlaps with another’s, in eit
     }
 });
 
+it('checks a change that two sessions shared, that one of them took back, and that a third makes again', async () => {
+  const cast: Cast = { agent: 'claude', home: '/main', hasTranscript: false };
+  const world = new World([cast, cast, cast]);
+  const [first, second, third] = [world.actors[0]!, world.actors[1]!, world.actors[2]!];
+  const done: Stop = { says: 'done', verdict: 'settled', hooks: 'one' };
+  await world.start(first);
+  await world.start(second);
+  const edit = world.edit(second, '/main', 'a');
+  world.git.write('/main', 'a', 0, edit);
+  await world.stop(second, done);
+  world.git.write('/main', 'a', 0, 0);
+  await world.end(first);
+  await world.start(third);
+  world.git.write('/main', 'a', 0, edit);
+  await world.stop(third, done);
+  expect(world.truth.get(edit)!.claims).toMatchObject([{ session: third.key }]);
+});
+
 it('checks all of a lone agent’s edits, on whatever branch and in whatever work tree it leaves them', async () => {
   const done: Stop = { says: 'done', verdict: 'settled', hooks: 'one' };
   const calm = moves(

@@ -44,7 +44,7 @@ export function mustWait(ledger: Ledger, key: string, time: number): boolean {
   return true;
 }
 
-/** A session takes on what it shared, and the work that an idle session of the same agent left in a file that it changed. */
+/** A session takes on what it shared, and the work that idle sessions of the same agent left in a file that it changed. */
 export function inherit(ledger: Ledger, key: string): void {
   const session = sessionOf(ledger, key);
   const alone = editsOf(ledger, key).filter(({ by, standing }) => by.length === 1 && standing === 'fresh');
@@ -61,10 +61,13 @@ export function inherit(ledger: Ledger, key: string): void {
   };
   for (const edit of editsOf(ledger, key))
     if (edit.by.length > 1 || edit.isInherited) take(edit, !files.has(fileOf(edit)));
-  for (const [other, { agent, phase }] of Object.entries(ledger.sessions)) {
-    const left = editsOf(ledger, other).filter(({ by, leftOn }) => by.length === 1 && !leftOn);
-    const roots = new Set(left.filter((edit) => files.has(fileOf(edit))).map(({ root }) => root));
-    if (agent === session.agent && phase === 'idle')
-      for (const edit of left) if (roots.has(edit.root)) take(edit, edit.isInherited);
-  }
+  const isIdle = (other: string): boolean => {
+    const { agent, phase } = sessionOf(ledger, other);
+    return agent === session.agent && phase === 'idle';
+  };
+  const left = ledger.edits.filter(({ by, leftOn }) => by.every(isIdle) && !leftOn);
+  const placesOf = ({ by, root }: Edit): string[] => by.map((other) => `${other}\0${root}`);
+  const carriedOn = new Set(left.filter((edit) => files.has(fileOf(edit))).flatMap(placesOf));
+  for (const edit of left.filter((each) => placesOf(each).some((place) => carriedOn.has(place))))
+    take(edit, edit.by.length > 1 ? !files.has(fileOf(edit)) : edit.isInherited);
 }
