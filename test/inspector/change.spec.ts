@@ -1,4 +1,7 @@
 import { randomBytes } from 'node:crypto';
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { makeRepository } from '@countersign/verifier/testing/repository';
 import type { Browser, Locator, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { cli } from '../support/cli';
@@ -10,11 +13,11 @@ const stack = useStack({ services: ['verifier'], env: { COUNTERSIGN_GAP_SECONDS:
 let browser: Browser;
 let page: Page;
 let complaints: string[];
-let lead: TestActor;
+let lead: TestActor, builder: TestActor;
 
 const TOKEN = `ghp_${randomBytes(18).toString('hex')}`;
-const MARKUP = '<img src=x onerror=alert(1)> \u001b[2J\u001b[31m \u202e \rend';
-const AS_TEXT = String.raw`<img src=x onerror=alert(1)> \u001b[2J\u001b[31m \u202e \u000dend`;
+const MARKUP = '<img src=x onerror=alert(1)> \u001b[2J\u001b[31m \u202e \u2028 \u200b \u{e0041} ⚠️ \rend';
+const AS_TEXT = String.raw`<img src=x onerror=alert(1)> \u001b[2J\u001b[31m \u202e \u2028 \u200b \udb40\udc41 ⚠️ \u000dend`;
 
 const countersign = (...args: string[]) => cli(args, { url: stack.url, token: lead.token });
 const lineWith = (text: string, within: Locator | Page = page) =>
@@ -28,11 +31,15 @@ async function open(task: string) {
 
 beforeAll(async () => {
   lead = await stack.actor('lead', ['assigner', 'verifier']);
-  const shop = await openShop(stack, lead, await stack.actor('builder', ['worker'], { manager: 'lead' }));
+  builder = await stack.actor('builder', ['worker'], { manager: 'lead' });
+  const shop = await openShop(stack, lead, builder);
   async function struckTwice() {
     await shop.create('odd', 'Write the notes', {});
     await shop.claim('odd', { 'src/first.js': 'export const first = 1; // TODO: more\n' });
-    await shop.claim('odd', { 'src/keys.js': `export const key = '${TOKEN}';\n`, 'odd\nname.txt': `${MARKUP}\n` });
+    await shop.claim('odd', {
+      'src/keys.js': `export const key = '${TOKEN}';\n`,
+      'odd\nname.txt': `${MARKUP}\n`,
+    });
   }
   [browser] = await Promise.all([launchBrowser(), shop.held(), shop.large(), struckTwice()]);
   ({ page, complaints } = await newTab(browser, stack.url));
@@ -137,6 +144,23 @@ it('shows a rejected claim’s text as text, without its secret, and an earlier 
 
   await page.getByText('The change of attempt 1').click();
   expect(await lineWith('TODO: more').locator('+ [role=note]').textContent()).toContain('debt marker found');
+});
+
+it('stores no word of a lent file that a claim commits or quotes', async () => {
+  const url = join(stack.folder, 'door');
+  await mkdir(url);
+  const { base, commit } = await makeRepository(url, { '.gitignore': 'door.key\n' });
+  const claimed = await commit({ 'door.key': 'sesame-street\n', 'door.js': "say('sesame-street'); // TODO: knock\n" });
+  await stack.admin.call('register_repository', { name: 'door', url, files: ['door.key'] });
+  const { id: task_id } = await lead.call('create_task', {
+    title: 'Open the door',
+    acceptance_criteria: ['It opens'],
+    repository: { name: 'door', base },
+  });
+  const { claims } = await builder.call('claim_done', { task_id, summary: 'Done.', commit: claimed, wait: 45 });
+  const { text } = await lead.call('get_artifact', { task_id, digest: claims[0]!.result!.diff_digest! });
+  expect(text).toContain("+say('[REDACTED]');");
+  expect(text).not.toContain('sesame');
 });
 
 describe.concurrent('in a terminal', () => {

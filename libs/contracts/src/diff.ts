@@ -14,10 +14,15 @@ export const FileDiff = z.object({
   old_mode: z.string().optional(),
   new_mode: z.string().optional(),
   unread: z.enum(['binary', 'too_large']).optional().describe('Why its lines were not compared.'),
+  encoding: z
+    .enum(['mark_added', 'mark_removed', 'not_utf8'])
+    .optional()
+    .describe('How its bytes may differ where its lines do not. The mark is a byte order mark.'),
   added: z.int(),
   removed: z.int(),
   hunks: z.array(Hunk),
   lines_left_out: z.int().optional().describe('Changed lines after the last hunk, for which there was no room.'),
+  lines_in_part: z.int().optional().describe('Changed lines that are redacted or cut.'),
 });
 export type FileDiff = z.infer<typeof FileDiff>;
 

@@ -1,4 +1,8 @@
 import type { Disclosure, DisclosureCode } from './disclosure';
+import type { RunResult } from './run';
+
+/** The parts of a result that decide which files and lines of a change matter most. */
+export type Remarked = Pick<RunResult, 'disclosures' | 'findings' | 'evidence'>;
 
 /** Any other disclosure lists the whole change, and points at no file in it. */
 const ABOUT_FILES: DisclosureCode[] = ['tests_changed', 'untested_change', 'change_not_demonstrated'];

@@ -22,28 +22,28 @@ export const checkClaim = (
   signal: AbortSignal,
   onProgress?: Progress,
 ): Promise<ReportedResult> =>
-  withJudge(dispatch, signal, async (judge) => {
-    const result = await check({ dispatch, context, signal, onProgress, judge });
-    return context.keepsDiff && dispatch.repository && !dispatch.recheck ? withDiff(result, judge) : result;
-  });
+  withJudge(dispatch, signal, (judge) => check({ dispatch, context, signal, onProgress, judge }));
 
-async function check(checking: Checking): Promise<RunResult> {
+async function check(checking: Checking): Promise<ReportedResult> {
   const { dispatch, context, signal, onProgress, judge } = checking;
   const { repository, commit, recheck } = dispatch;
   if (!repository) return withReview(await judgeSteps(checking), checking);
   let source: Source | undefined;
+  let claimed: Claimed | undefined;
+  const reported = async (result: RunResult): Promise<ReportedResult> =>
+    claimed && context.keepsDiff && !recheck ? withDiff(result, judge, claimed) : result;
   try {
     onProgress?.('fetching the commit');
     source = await context.mirrors.open({ repository, commit, recheck, bundles: context.bundles }, signal);
     onProgress?.('reading the change');
     const commits = listCommits(source, recheck);
     const { edits, texts } = await judge('read', commits, recheck ? undefined : dispatch.gates);
-    const claimed = { source, change: changeOf(edits, commits, texts) };
+    claimed = { source, change: changeOf(edits, commits, texts) };
     const changed = recheck ? {} : { changed_files: [...edits.keys()].sort() };
     const result = { ...(await judgeSteps(checking, claimed)), base: source.base, tree: source.tree, ...changed };
-    return await withReview(result, checking, claimed);
+    return await reported(await withReview(result, checking, claimed));
   } catch (error) {
-    return { ...unchecked(dispatch, outcomeOf(error)), ...(source && { base: source.base }) };
+    return await reported({ ...unchecked(dispatch, outcomeOf(error)), ...(source && { base: source.base }) });
   } finally {
     await source?.release();
   }

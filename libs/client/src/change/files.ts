@@ -3,8 +3,7 @@ import type { DisclosureCode } from '@countersign/contracts/disclosure';
 import type { Evidence, Examined } from '@countersign/contracts/evidence';
 import { examinedLines } from '@countersign/contracts/examined-lines';
 import type { Finding } from '@countersign/contracts/finding';
-import { holdsOn } from '@countersign/contracts/held-files';
-import type { RunResult } from '@countersign/contracts/run';
+import { holdsOn, type Remarked } from '@countersign/contracts/held-files';
 import { counted } from '../counted';
 import { type Line, linesOf } from './rows';
 
@@ -32,8 +31,6 @@ export interface FileView extends Pick<FileDiff, 'path' | 'status' | 'added' | '
   rows: Row[];
 }
 
-type Remarked = Pick<RunResult, 'disclosures' | 'findings' | 'evidence'>;
-
 const MUTANT = 'surviving mutant';
 const LABELS: Record<string, string> = {
   mutant_unnoticed: MUTANT,
@@ -49,6 +46,11 @@ const MODES: Record<string, string> = {
 const UNREAD: Record<NonNullable<FileDiff['unread']>, string> = {
   binary: 'It is a binary file.',
   too_large: 'Its lines were not compared: it, or the whole change, is too large.',
+};
+const ENCODINGS: Record<NonNullable<FileDiff['encoding']>, string> = {
+  mark_added: 'It now starts with a byte order mark.',
+  mark_removed: 'It no longer starts with a byte order mark.',
+  not_utf8: 'It is not read as plain UTF-8, so its bytes may differ where its lines do not.',
 };
 
 const noteOf = ({ code, rule, path, line, message, remedy, blocking, waived }: Finding): Note => ({
@@ -74,16 +76,19 @@ function unreportedMutants({ statements, gaps }: Evidence): Note[] {
     }));
 }
 
-function remarksOn({ old_path, old_mode, new_mode, unread, added, removed, status }: FileDiff): string[] {
+function remarksOn(file: FileDiff): string[] {
+  const { old_path, old_mode, new_mode, unread, encoding, added, removed, status, lines_in_part } = file;
   const [was, is] = [old_mode, new_mode].map((mode) => mode && (MODES[mode] ?? `of mode ${mode}`));
   const remarks = [
     old_path && `It was ${old_path}.`,
     was && is && was !== is && `It was ${was}, and is now ${is}.`,
     !was && is && new_mode !== '100644' && `It is ${is}.`,
     unread && UNREAD[unread],
+    encoding && ENCODINGS[encoding],
+    lines_in_part && `Redacted or cut: ${counted(lines_in_part, 'changed line')}.`,
     !unread &&
       added + removed === 0 &&
-      (status === 'renamed' || (was && is && was !== is)
+      (status === 'renamed' || encoding || (was && is && was !== is)
         ? 'No line of text differs.'
         : 'It has no lines to show: it is empty, a link, a media file or an archive, or lies in a submodule.'),
   ];

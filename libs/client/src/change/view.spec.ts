@@ -109,6 +109,16 @@ it('says what the diff leaves out, and where to get it', async () => {
   expect(files[0]!.rows.at(-1)!.text).toBe('There was no room for 7 more changed lines.');
 });
 
+it('says when a changed line or byte is not in view', async () => {
+  const recoded = file('b.sh', { added: 0, removed: 0, hunks: [], encoding: 'mark_added' });
+  const { remarks, files } = await view({ diff: { files: [file('a.js', { lines_in_part: 2 }), recoded] } });
+  expect(remarks).toEqual(['Redacted or cut: 2 changed lines.', 'For all of it, run: git diff b1...c1']);
+  expect(files.map((each) => each.remarks)).toEqual([
+    ['Redacted or cut: 2 changed lines.'],
+    ['It now starts with a byte order mark.', 'No line of text differs.'],
+  ]);
+});
+
 it('takes neither a maker’s step nor a test that was only named for a witness', async () => {
   const step = { type: 'command' as const, command: 'true' };
   const { criteria } = await view({

@@ -94,11 +94,13 @@ function viewChange(task: Task, claim: Claim, result?: RecordedResult, diff?: Di
   const sum = (count: 'added' | 'removed'): string =>
     files.reduce((all, file) => all + file[count], 0).toLocaleString('en-US');
   const partial = files.filter(({ unread, lines_left_out }) => unread === 'too_large' || lines_left_out).length;
+  const inPart = files.reduce((all, { lines_in_part = 0 }) => all + lines_in_part, 0);
   const remarks = [
     tests_left_out > 0 && `There was no room for ${counted(tests_left_out, 'more held test')}.`,
     files_left_out > 0 && `There was no room for ${counted(files_left_out, 'more file')}.`,
     partial > 0 && `Lines are left out of ${counted(partial, 'file')}.`,
-    files_left_out + partial > 0 && `For all of it, run: git diff ${result.base}...${claim.commit}`,
+    inPart > 0 && `Redacted or cut: ${counted(inPart, 'changed line')}.`,
+    files_left_out + partial + inPart > 0 && `For all of it, run: git diff ${result.base}...${claim.commit}`,
   ];
   return {
     size: `${counted(files.length + files_left_out, 'file')}, +${sum('added')} −${sum('removed')}`,

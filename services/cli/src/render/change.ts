@@ -3,7 +3,7 @@ import type { Line, Pair } from '@countersign/client/change/rows';
 import { type ChangeView, MARKS, type TestView } from '@countersign/client/change/view';
 import { counted } from '@countersign/client/counted';
 import { indent } from '@countersign/client/describe';
-import { inert, oneLine } from '@countersign/client/inert';
+import { inert, oneLine, spelledOut } from '@countersign/client/inert';
 import { section } from './task';
 
 const SIGNS: Record<Line['kind'], string> = { kept: ' ', added: '+', removed: '-', remark: ' ' };
@@ -12,7 +12,7 @@ const BETWEEN = '  │  ';
 const MARGIN = 2;
 
 /** A line of a user's file. It is made inert here, since that changes its width. */
-const codeOf = ({ kind, text }: Line): string => `${SIGNS[kind]} ${inert(oneLine(text.replaceAll('\t', '    ')))}`;
+const codeOf = ({ kind, text }: Line): string => `${SIGNS[kind]} ${spelledOut(text.replaceAll('\t', '    '))}`;
 
 const digitsOf = (lines: (Line | undefined)[]): number =>
   String(lines.reduce((most, line) => Math.max(most, line?.old ?? 0, line?.now ?? 0), 0)).length;
@@ -54,7 +54,7 @@ function renderFile({ path, status, added, removed, held_for, remarks, notes, ro
   const held = held_for.length > 0 ? `, held for ${held_for.join(' and ')}` : '';
   const digits = digitsOf(rows);
   return [
-    `${oneLine(path)} (${status}, +${added} −${removed}${held})`,
+    `${oneLine(spelledOut(path))} (${status}, +${added} −${removed}${held})`,
     ...[
       ...remarks.map(oneLine),
       ...notes.map((note) => `↳ ${note.line > 0 ? `line ${note.line}, ` : ''}${renderNote(note)}`),

@@ -1,6 +1,6 @@
 import type { Row } from '@countersign/client/change/files';
 import { MARKS } from '@countersign/client/change/view';
-import { inert } from '@countersign/client/inert';
+import { spelledOut } from '@countersign/client/inert';
 import { LINE_STATUSES } from '@countersign/contracts/describe-shown';
 import type { Examined } from '@countersign/contracts/evidence';
 import type { VNode } from 'preact';
@@ -31,8 +31,12 @@ export function CodeLine({ row }: { row: Row }): VNode {
       {status && <Mark status={status} />}
       <Tag>
         {from < to
-          ? [inert(text.slice(0, from)), <mark>{inert(text.slice(from, to))}</mark>, inert(text.slice(to))]
-          : inert(text)}
+          ? [
+              spelledOut(text.slice(0, from)),
+              <mark>{spelledOut(text.slice(from, to))}</mark>,
+              spelledOut(text.slice(to)),
+            ]
+          : spelledOut(text)}
       </Tag>
     </div>
   );

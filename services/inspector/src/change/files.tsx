@@ -1,5 +1,6 @@
 import type { FileView, Note, Row } from '@countersign/client/change/files';
 import type { ChangeView } from '@countersign/client/change/view';
+import { spelledOut } from '@countersign/client/inert';
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { counted, number } from '../format';
@@ -52,7 +53,7 @@ function File({
     <details class="changed-file" open={open} onToggle={({ currentTarget }) => onToggle(currentTarget.open)}>
       <summary data-row>
         <code>
-          <Words text={path} />
+          <Words text={spelledOut(path)} />
         </code>
         {status !== 'modified' && <Badge of={status} />}
         {held_for.map((code) => (

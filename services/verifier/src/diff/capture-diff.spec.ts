@@ -1,24 +1,30 @@
 import { randomBytes } from 'node:crypto';
 import { Diff, type Hunk } from '@countersign/contracts/diff';
+import type { Remarked } from '@countersign/contracts/held-files';
+import { limits } from '@countersign/contracts/limits';
 import { jsonBytes } from '@countersign/contracts/shorten-result';
 import type { HeldOutcome } from '@countersign/proof/tests/held-tests';
+import { decodeText } from '@countersign/repo/text';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { captureDiff, type Remarked } from './capture-diff';
+import { type Bounds, captureDiff } from './capture-diff';
 
-type Texts = Record<string, [before: string, after: string]>;
+type Texts = Record<string, [before: string | Buffer, after: string | Buffer, old_path?: string]>;
 
-function capture(texts: Texts, more: Partial<Remarked> & { held?: HeldOutcome[]; bytes?: number } = {}) {
-  const { held = [], bytes, ...result } = more;
-  const files = Object.entries(texts).map(([path, [before, after]]) => ({
+function capture(texts: Texts, more: Partial<Remarked & Bounds> & { held?: HeldOutcome[] } = {}) {
+  const { held = [], bytes = limits.diffBytes, secrets = [], ...result } = more;
+  const files = Object.entries(texts).map(([path, [before, after, old_path]]) => ({
     path,
+    old_path,
     status: 'modified' as const,
-    before,
-    after,
+    before: decodeText(Buffer.from(before)),
+    after: decodeText(Buffer.from(after)),
   }));
-  const tree = new Map([...Object.keys(texts), 'unchanged.test.js'].map((path) => [path, { mode: '100644' }]));
-  const captured = { files, base: tree, claim: tree, heldTests: held };
-  return Diff.parse(captureDiff(captured, { disclosures: [], findings: [], ...result }, bytes));
+  const paths = [...Object.keys(texts), 'unchanged.test.js'];
+  const tree = (side: 0 | 1) =>
+    new Map(paths.map((path) => [path, { mode: '100644', bytes: Buffer.byteLength(texts[path]?.[side] ?? '') }]));
+  const captured = { files, base: tree(0), claim: tree(1), heldTests: held };
+  return Diff.parse(captureDiff(captured, { disclosures: [], findings: [], ...result }, { bytes, secrets }));
 }
 
 const linesOf = (before: string, after: string, path = 'a.txt') =>
@@ -76,6 +82,25 @@ describe('lines', () => {
     expect(linesOf('a\r\n', 'b\r\n')).toEqual(['-a', '+b']);
     expect(linesOf('a\n', 'a\r\n')).toEqual(['-a', '+a\r']);
     expect(linesOf('a\n', 'a')).toEqual(['-a', '+a', '\\No newline at the end of the file']);
+    expect(linesOf('a\r\nb\n', 'a\r\nb\r\n')).toEqual([' a\r', '-b', '+b\r']);
+    expect(linesOf('a', 'a\r')).toContain('+a\r');
+  });
+
+  it.each([
+    ['mark_added', 'a\n', '\uFEFFb\n'],
+    ['mark_removed', '\uFEFFa\n', 'a\n'],
+    ['not_utf8', Buffer.from('é\n', 'latin1'), Buffer.from('è\n', 'latin1')],
+    ['not_utf8', 'a\n', Buffer.from('\uFEFFa\n', 'utf16le')],
+    [undefined, '\uFEFFé\n', '\uFEFFè\n'],
+    [undefined, '', '\uFEFFa\n'],
+  ])('says what decoding hides: %s', (encoding, before, after) => {
+    expect(capture({ a: [before, after] }).files[0]!.encoding).toBe(encoding);
+  });
+
+  it('counts the changed lines that redaction or a cut keeps from view', () => {
+    const wrapped = `/* -----BEGIN PRIVATE KEY-----\n${'A'.repeat(16)} */\nsend(data);\n// -----END\n`;
+    const { files } = capture({ a: ['', wrapped], b: ['', `${' '.repeat(2000)}send(data);\n`], c: ['a\r\n', 'b\r\n'] });
+    expect(files.map(({ lines_in_part }) => lines_in_part)).toEqual([3, 1, undefined]);
   });
 
   it('takes a file with a NUL for binary, unless it is source', () => {
@@ -107,6 +132,14 @@ describe('secrets', () => {
   it('keeps no value of a .env file', () => {
     expect(linesOf('', 'DOOR=plain\n# was 1234\n', 'app/.env.local')).toEqual(['+DOOR=[REDACTED]', '+[REDACTED]']);
     expect(linesOf('', 'PORT=80\n', '.env.example')).toEqual(['+PORT=80']);
+    expect(linesOf('', 'DOOR=plain\n', 'deploy/prod.env')).toEqual(['+DOOR=[REDACTED]']);
+    const renamed = capture({ '.env.example': ['DOOR=plain\nA=1\n', 'DOOR=plain\nA=2\n', '.env'] });
+    expect(JSON.stringify(renamed)).not.toContain('plain');
+  });
+
+  it('keeps no word that is given as a secret', () => {
+    const { files } = capture({ 'a.js': ['', "open('sesame-street');\n"] }, { secrets: ['sesame-street'] });
+    expect(files[0]!.hunks[0]!.lines).toEqual(["+open('[REDACTED]');"]);
   });
 });
 

@@ -1,30 +1,36 @@
 import type { Diff, FileDiff, HeldTest, Hunk } from '@countersign/contracts/diff';
 import { excerpt } from '@countersign/contracts/excerpt';
-import { holdsOn } from '@countersign/contracts/held-files';
-import { limits } from '@countersign/contracts/limits';
-import type { RunResult } from '@countersign/contracts/run';
+import { holdsOn, type Remarked } from '@countersign/contracts/held-files';
 import { jsonBytes } from '@countersign/contracts/shorten-result';
 import { languageOf } from '@countersign/gates/languages/languages';
 import { redact } from '@countersign/gates/redact';
 import { lengthOf } from '@countersign/gates/unified-diff';
 import type { HeldOutcome } from '@countersign/proof/tests/held-tests';
 import type { ChangedFile } from '@countersign/repo/changed-file';
+import type { TreeEntry } from '@countersign/repo/git/trees';
+import { hiderOf } from '../steps/log';
 import { LineComparer } from './compare-lines';
+import { encodingChange } from './encoding';
 import { testFinder } from './find-test';
 import { FileHunks, hunksWithin, isChanged, roomFor } from './hunks';
 
-type Modes = ReadonlyMap<string, { mode: string }>;
+type Entries = ReadonlyMap<string, Pick<TreeEntry, 'mode' | 'bytes'>>;
 
 /** The change, as the judgement read it. */
 export interface Captured {
   files: ChangedFile[];
-  base: Modes;
-  claim: Modes;
+  base: Entries;
+  claim: Entries;
   heldTests: HeldOutcome[];
 }
 
-/** The parts of a result that decide which files and lines matter most. */
-export type Remarked = Pick<RunResult, 'disclosures' | 'findings' | 'evidence'>;
+/** What a diff may hold. */
+export interface Bounds {
+  /** As JSON. */
+  bytes: number;
+  /** Words that are redacted although no rule may know them. */
+  secrets: string[];
+}
 
 const KiB = 1024;
 const MOST_FILES = 1000;
@@ -63,10 +69,10 @@ function within<Item>(items: Item[], limit: number, sizeOf: (item: Item) => numb
 }
 
 /**
- * The diff that is stored with a run, in at most `bytes` of JSON. The room goes first to the held tests, then to the
+ * The diff that is stored with a run. The room goes first to the held tests, then to the
  * files that the result is about, and then to the smallest, so that a generated file crowds out nothing.
  */
-export function captureDiff(captured: Captured, result: Remarked, bytes: number = limits.diffBytes): Diff {
+export function captureDiff(captured: Captured, result: Remarked, { bytes, secrets }: Bounds): Diff {
   const noted = new Map<string, Set<number>>();
   for (const { path, line } of [...result.findings, ...(result.evidence?.gaps ?? [])])
     noted.set(path, (noted.get(path) ?? new Set<number>()).add(line));
@@ -78,18 +84,19 @@ export function captureDiff(captured: Captured, result: Remarked, bytes: number 
 
   const isText = ({ path, before, after }: ChangedFile): boolean => !isBinary(path, before) && !isBinary(path, after);
   const readable = listed.filter((file) => costOf(file) <= MOST_FILE_COST && isText(file));
-  const comparer = new LineComparer();
-  const read = new Map(within(readable, MOST_COST, costOf).map((file) => [file, new FileHunks(file, comparer)]));
+  const [comparer, hide] = [new LineComparer(), hiderOf(secrets)];
+  const read = new Map(within(readable, MOST_COST, costOf).map((file) => [file, new FileHunks(file, comparer, hide)]));
 
   const tests = within(testsOf(captured, read), bytes / 3, jsonBytes);
   let room = bytes - jsonBytes(tests) - listed.reduce((sum, file) => sum + entryBytes(file), ENTRY_BYTES);
-  const whole = listed.map((file) => read.get(file)?.all(noted.get(file.path) ?? new Set()) ?? []);
-  const sizes = whole.map(roomFor);
+  const whole = listed.map((file) => read.get(file)?.all(noted.get(file.path) ?? new Set()));
+  const sizes = whole.map((each) => roomFor(each?.hunks ?? []));
   let wanted = sizes.reduce((sum, size) => sum + size, 0);
 
   const files = listed.map((file, at): FileDiff => {
     const { path, old_path, status } = file;
-    const all = whole[at] ?? [];
+    const { hunks: all = [], inPart } = whole[at] ?? {};
+    const [old, now] = [captured.base.get(old_path ?? path), captured.claim.get(path)];
     wanted -= sizes[at] ?? 0;
     // However much one file matters, it leaves half of the room to those that follow.
     const hunks = hunksWithin(all, Math.max(room / 2, room - wanted));
@@ -98,13 +105,15 @@ export function captureDiff(captured: Captured, result: Remarked, bytes: number 
       path,
       old_path,
       status,
-      old_mode: captured.base.get(old_path ?? path)?.mode,
-      new_mode: captured.claim.get(path)?.mode,
+      old_mode: old?.mode,
+      new_mode: now?.mode,
       unread: read.has(file) ? undefined : isText(file) ? 'too_large' : 'binary',
+      encoding: read.has(file) ? encodingChange(file, old?.bytes, now?.bytes) : undefined,
       added: countOf(all, (line) => line.startsWith('+')),
       removed: countOf(all, (line) => line.startsWith('-')),
       hunks,
       lines_left_out: countOf(all, isChanged) - countOf(hunks, isChanged) || undefined,
+      lines_in_part: inPart || undefined,
     };
   });
   return {

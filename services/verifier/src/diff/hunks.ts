@@ -22,19 +22,25 @@ export const isChanged = (line: string): boolean => line.startsWith('+') || line
 export class FileHunks {
   private readonly written: Record<'before' | 'after', string[]>;
   private readonly shown: Record<'before' | 'after', string[]>;
+  /** Only where every line ends in CRLF can a carriage return be left out without hiding a change. */
   private readonly showsReturns: boolean;
 
   constructor(
     { path, old_path = path, before, after }: ChangedFile,
     private readonly comparer: LineComparer,
+    hide: (text: string) => string,
   ) {
     this.written = { before: linesOf(before), after: linesOf(after) };
-    this.shown = { before: shownLines(old_path, before), after: shownLines(path, after) };
-    this.showsReturns = before !== '' && after !== '' && before.includes('\r\n') !== after.includes('\r\n');
+    const paths = [old_path, path];
+    this.shown = { before: shownLines(paths, hide(before)), after: shownLines(paths, hide(after)) };
+    this.showsReturns = [before, after].some((text) => /(?<!\r)\n/.test(text));
   }
 
-  /** The changed lines and the `noted` ones, which are numbers of new lines, each with those around it. */
-  all(noted: Set<number>): Hunk[] {
+  /**
+   * The changed lines and the `noted` ones, which are numbers of new lines, each with those around it. `inPart`
+   * counts the changed lines that are redacted or cut.
+   */
+  all(noted: Set<number>): { hunks: Hunk[]; inPart: number } {
     const compared = this.comparer.compare(this.written.before, this.written.after);
     const ranges: Range[] = [];
     for (const [at, { sign, now }] of compared.entries()) {
@@ -43,7 +49,14 @@ export class FileHunks {
       if (last && from <= last.to) last.to = to;
       else ranges.push({ from, to });
     }
-    return ranges.map(({ from, to }) => this.hunkOf(compared.slice(from, to)));
+    const isInPart = (line: Compared): boolean => {
+      const { written, shown } = this.textsOf(line);
+      return shown !== written.replace(/\n$/, '');
+    };
+    return {
+      hunks: ranges.map(({ from, to }) => this.hunkOf(compared.slice(from, to))),
+      inPart: compared.filter((line) => line.sign !== ' ' && isInPart(line)).length,
+    };
   }
 
   /** One part of the old file against one part of the new, whole. */
@@ -53,12 +66,17 @@ export class FileHunks {
     return this.hunkOf(compared.map((line) => ({ ...line, old: old.from + line.old, now: now.from + line.now })));
   }
 
+  private textsOf({ sign, old, now }: Compared): { written: string; shown: string } {
+    const [side, at] = sign === '-' ? (['before', old] as const) : (['after', now] as const);
+    return { written: this.written[side][at] ?? '', shown: this.shown[side][at] ?? '' };
+  }
+
   private hunkOf(compared: Compared[]): Hunk {
-    const lines = compared.flatMap(({ sign, old, now }) => {
-      const [side, at] = sign === '-' ? (['before', old] as const) : (['after', now] as const);
-      const text = this.shown[side][at] ?? '';
-      const line = sign + (this.showsReturns ? text : text.replace(/\r$/, ''));
-      return sign === ' ' || this.written[side][at]?.endsWith('\n') ? line : [line, NO_NEWLINE];
+    const lines = compared.flatMap((each) => {
+      const { written, shown } = this.textsOf(each);
+      const isEnded = written.endsWith('\n');
+      const line = each.sign + (isEnded && !this.showsReturns ? shown.replace(/\r$/, '') : shown);
+      return each.sign === ' ' || isEnded ? line : [line, NO_NEWLINE];
     });
     const { old = 0, now = 0 } = compared[0] ?? {};
     return { old_start: old + 1, new_start: now + 1, lines };

@@ -34,6 +34,17 @@ const PRESETS = { postgres, mysql, redis } satisfies Record<PresetService, unkno
 /** A claim's counter-tests have runs of their own, and get the very files that its steps got. */
 const lentByClaim = new WeakMap<DispatchedRepository, Promise<LentFiles>>();
 
+function lentTo({ repository, whole }: Source, { base }: Change): Promise<LentFiles> {
+  const { url, files = [] } = repository;
+  const lent = lentByClaim.get(repository) ?? readLentFiles(url, files, whole(base.commit).files);
+  lentByClaim.set(repository, lent);
+  return lent;
+}
+
+/** The words of the lent files that no result may hold. Throws Inconclusive when those files cannot be read. */
+export const lentSecrets = async (source: Source, change: Change): Promise<string[]> =>
+  source.repository.files?.length ? secretsOf(await lentTo(source, change), change.base.layout.texts) : [];
+
 /** Throws Inconclusive when something that the repository declares is not to be had. */
 export async function readEnvironment(
   context: CleanContext,
@@ -42,11 +53,10 @@ export async function readEnvironment(
   signal: AbortSignal,
 ): Promise<ClaimEnvironment> {
   const { repository } = source;
-  const { url, setup, env = {}, files = [], services = [], timeout } = repository;
-  const { commit, layout } = change.base;
+  const { url, setup, env = {}, services = [], timeout } = repository;
+  const { commit } = change.base;
   const [base, claim] = [source.whole(commit).files, source.whole(source.head).files];
-  if (!lentByClaim.has(repository)) lentByClaim.set(repository, readLentFiles(url, files, base));
-  const lent = await (lentByClaim.get(repository) as Promise<LentFiles>);
+  const lent = await lentTo(source, change);
   refuseRivals(lent, base, claim);
 
   const declared = new Declared(env, lent.texts);
@@ -72,7 +82,7 @@ export async function readEnvironment(
   const kinds = kindsFor([...base.keys()], { caches: repository.caches, setup, hasCcache: ccache !== undefined });
   return {
     ...{ inputs, env, lent },
-    secrets: secretsOf(lent, layout.texts),
+    secrets: await lentSecrets(source, change),
     launches: [...presets, ...commands],
     caches: new BuildCaches(context, source, commit, kinds, [inputs, writers.map((step) => step.command)]),
     standIns: ccache && kinds.includes(CCACHE) ? [ccache] : [],

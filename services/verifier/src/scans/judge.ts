@@ -1,5 +1,6 @@
 import type { Diff } from '@countersign/contracts/diff';
 import type { Finding, GateSettings } from '@countersign/contracts/finding';
+import type { Remarked } from '@countersign/contracts/held-files';
 import type { Dispatch } from '@countersign/contracts/run';
 import { scanChanges } from '@countersign/gates/scan-changes';
 import type { Brief, Change, ReadyStep } from '@countersign/proof/brief';
@@ -8,7 +9,7 @@ import { spotsToWatch } from '@countersign/proof/evidence/watch';
 import { type CounterOutcome, judgeCounterTest } from '@countersign/proof/judge-counter-test';
 import { type Judged, prove } from '@countersign/proof/prove';
 import type { Results, Run, RunRequest } from '@countersign/proof/runs';
-import { captureDiff, type Captured, type Remarked } from '../diff/capture-diff';
+import { captureDiff, type Captured, type Bounds } from '../diff/capture-diff';
 import { type Commits, type Contents, readContents, readySteps } from '../read-claim';
 import type { WatchedRequest } from '../runs/workplace';
 
@@ -57,8 +58,8 @@ export class Judge {
   }
 
   /** The diff of the change that was read, once it has been judged. */
-  diff(result: Remarked, bytes: number): Diff | undefined {
-    return this.captured && captureDiff(this.captured, result, bytes);
+  diff(result: Remarked, bounds: Bounds): Diff | undefined {
+    return this.captured && captureDiff(this.captured, result, bounds);
   }
 
   /** Makes it fit for another claim. */

@@ -10,14 +10,17 @@ const MARGIN = 16 * 1024;
 
 /** Output that is safe to store and to print: no control characters, credentials or `secrets`, and of bounded size. */
 export function cleanLog(text: string, secrets: string[] = [], maxBytes: number = limits.stepLogBytes): string {
-  let clean = stripVTControlCharacters(excerpt(text, maxBytes + 4 * MARGIN))
+  const clean = stripVTControlCharacters(excerpt(text, maxBytes + 4 * MARGIN))
     .replace(/\r\n?/g, '\n')
     .replace(/[^\P{Cc}\n\t]/gu, '')
     .toWellFormed();
-  for (const secret of secrets.flatMap(formsOf).sort((a, b) => b.length - a.length)) {
-    clean = clean.replaceAll(secret, '[REDACTED]');
-  }
-  return excerpt(redact(clean), maxBytes);
+  return excerpt(redact(hiderOf(secrets)(clean)), maxBytes);
+}
+
+/** Takes these very secrets out of a text, whether or not they look like credentials. */
+export function hiderOf(secrets: string[]): (text: string) => string {
+  const forms = [...new Set(secrets.flatMap(formsOf))].sort((a, b) => b.length - a.length);
+  return (text) => forms.reduce((clean, form) => clean.replaceAll(form, '[REDACTED]'), text);
 }
 
 /** The spellings in which programs print a value by accident. */
