@@ -80,7 +80,15 @@ describe.concurrent('two agents', { timeout: 180_000 }, () => {
     await auditor.call('verify', { task_id, verdict: 'rejected', notes: 'The date is missing.' });
     expect((await waiting).text).toMatch(/The date is missing[^]*strike 1 of 3/);
     await builder.call('claim_done', claim);
-    expect(await auditor.call('verify', { task_id, verdict: 'verified' })).toMatchObject({
+    expect((await auditor.call('get_task', { task_id })).text).toContain('names claim 2 and run 1');
+    for (const stale of [
+      { claim: 1, run: 1 },
+      { claim: 2, run: 2 },
+    ])
+      expect(await auditor.call('verify', { task_id, verdict: 'verified', ...stale })).toMatchObject(
+        refusal('E_INVALID_STATE'),
+      );
+    expect(await auditor.call('verify', { task_id, verdict: 'verified', claim: 2, run: 1 })).toMatchObject({
       status: 'verified',
       strikes: 1,
     });
