@@ -148,6 +148,43 @@ it('opens the escalation from its task, whatever notice came later, in local tim
   await see('Cancelled by admin. The export is being retired.');
 });
 
+it('reassigns a blocked task and cancels a late one from their notices, unless they have moved on', async () => {
+  const service = await asService(stack, 'escalation');
+  const task_id = await assign(admin, builder, { id: 'stuck' });
+  await builder.call('block_task', { task_id, reason: 'No access.' });
+  const occasion = (await task(task_id)).status_since;
+  await service.call('open_notice', { kind: 'blocked', task_id, occasion, detail: 'It is blocked.' });
+  await page.goto('/#/tasks/stuck');
+  await page.getByLabel('New assignee').selectOption('other-builder');
+  await button('Reassign').click();
+  await see('stuck is reassigned to other-builder.');
+
+  await service.call('open_notice', { kind: 'deadline', task_id, occasion: '', detail: 'It is late.' });
+  await refresh();
+  await button('Show what waits for you').click();
+  await page.getByLabel('The reason to cancel').fill('Too late.');
+  await behindItsBack(() => admin.call('start_task', { task_id }));
+  await button('Cancel the task').click();
+  await see('stuck has moved on since you read it, and is in_progress.');
+  await page.unrouteAll();
+  await page.reload();
+  await button('Cancel the task').click();
+  await see('Cancelled by admin. Too late.');
+});
+
+it('gives the time of the reconciler’s find in local time, and leaves a file’s name alone', async () => {
+  const task_id = await assign(admin, builder, { id: 'found' });
+  await builder.call('block_task', { task_id, reason: 'No access.' });
+  const found = 'the artifact 2027-01-01T00:00:00Z.csv, written at 2027-01-01T20:00:00.000Z';
+  await (await asService(stack, 'reconciler')).call('file_claim', { task_id, found });
+  const local = 'the artifact 2027-01-01T00:00:00Z.csv, written at 2027-01-02 05:00:00.';
+  await page.goto('/#/inbox');
+  await see(local, card('found'));
+  await card('found').getByRole('link').click();
+  await see('Attempts');
+  await see(local);
+});
+
 it('approves from a webhook’s link, and makes that stand', async () => {
   await held('snapshot', { code: 'tests_changed', detail: 'A snapshot was rewritten.', paths: ['a.snap'] });
   const service = await asService(stack, 'escalation');
@@ -191,11 +228,19 @@ it('approves from the task’s page, but not what a later run of the same claim 
   expect((await task('rerun')).claims[0]!.approval).toMatchObject({ notes: 'I know that one.' });
 });
 
-it('pages to any review, and comes Back to the same place and notes', async () => {
+it('switches off a decided card on a full page, pages to any review, and comes Back to the same place and notes', async () => {
   const ids = Array.from({ length: 54 }, (_, index) => `review-${index}`);
+  await inReview('decided');
   await Promise.all(ids.map(inReview));
   await inReview('last');
   await page.goto('/#/inbox');
+  await page.getByRole('link', { name: 'Next page' }).waitFor();
+  await admin.call('verify', { task_id: 'decided', verdict: 'verified' });
+  await refresh();
+  await see('This has moved on', card('decided'));
+  expect(await button('Verify', card('decided')).getAttribute('aria-disabled')).toBe('true');
+  expect(await page.getByText('This has moved on').count()).toBe(1);
+
   await page.getByRole('link', { name: 'Next page' }).click();
   await card('last').getByLabel('Notes').fill('Half read.');
   await card('last').getByRole('link').scrollIntoViewIfNeeded();

@@ -27,9 +27,11 @@ export const rejectionHeading = (rejection: Rejection): string =>
     ? `Strike ${rejection.strike}: claim ${rejection.claim} on ${rejection.task_id}, ${by(rejection)}`
     : `No strike: claim ${rejection.claim} on ${rejection.task_id}, filed by the reconciler`;
 
+const STEERING = ['assign_task', 'cancel_task'] as const;
+
 /** Words an action for its reader: a command line, say, or a tool's name. */
 export type WordAction = (
-  action: Action,
+  action: Action | (typeof STEERING)[number],
   about: { task: Dossier['task']; notice_id?: string; escalation?: string } & Partial<
     Pick<WaitingClaim, 'claim' | 'run' | 'disclosures' | 'may_stand'>
   >,
@@ -43,9 +45,10 @@ function describeNotice(notice: Inbox['notices'][number], word: WordAction): str
   return block(headline(notice), [
     `Cause: ${indent(notice.detail).trimStart()}`,
     closed_at ? `Closed at ${closed_at}.` : `To do: ${notice.advice}`,
-    ...notice.actions
-      .filter((action) => !waiting?.actions.includes(action))
-      .map((action) => indent(word(action, { task, notice_id: id, escalation }))),
+    ...[
+      ...(notice.may_steer ? STEERING : []),
+      ...notice.actions.filter((action) => !waiting?.actions.includes(action)),
+    ].map((action) => indent(word(action, { task, notice_id: id, escalation }))),
     acknowledged && `${acknowledged.by} acknowledged it at ${acknowledged.time}.`,
     waiting && `Claim ${waiting.claim} is shown below, with the ways to decide it.`,
     guidance && block('The guidance when it was last resumed', [guidance]),

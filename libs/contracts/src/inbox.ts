@@ -40,6 +40,7 @@ export const WaitingClaim = z.object({
   claimant: z.string(),
   commit: z.string().optional(),
   summary: z.string().describe('The claimant’s own account, which nobody has checked.'),
+  found: z.string().optional().describe('For a claim that the reconciler filed: what it found.'),
   wrong_tests: WrongTests.optional().describe('Tests that the claimant says were wrong, also unchecked.'),
   criteria: ClaimedCriteria.optional().describe('What the claimant says of each criterion.'),
   acceptance_criteria: z.array(z.string()),
@@ -57,6 +58,10 @@ export const Inbox = z.object({
         claim: z.int().optional().describe('The claim that a verdict or an approval would be about.'),
         waiting: WaitingClaim.optional().describe('That claim, with what its judge needs.'),
         escalation: z.string().optional().describe('The `notice_id` that a resolution would name.'),
+        may_steer: z
+          .boolean()
+          .optional()
+          .describe('The task is blocked or late, and the reader may call `assign_task` or `cancel_task`.'),
         actions: z.array(Action),
       }),
     )

@@ -25,6 +25,12 @@ export function requireStatus(task: Task, allowed: Status[], action: string): vo
   );
 }
 
+/** Guards a manager against acting on a task whose status has changed since they read it. */
+export function requireUnmoved({ id, status, status_since }: Task, seen = status_since): void {
+  if (seen === status_since) return;
+  throw new Problem('E_INVALID_STATE', `${id} has moved on since you read it, and is ${status}. Read the task again.`);
+}
+
 export function requireAssignee({ caller }: Pick<Decision, 'caller'>, task: Task): void {
   if (task.assignee === undefined || task.assignee === caller.name || hasRole(caller, 'admin')) return;
   throw new Problem('E_FORBIDDEN', `${task.id} is assigned to ${task.assignee}, not to ${caller.name}.`);

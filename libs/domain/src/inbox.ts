@@ -2,6 +2,7 @@ import { type Caller, hasRole } from '@countersign/contracts/actor';
 import type { Action } from '@countersign/contracts/inbox';
 import { isAnswered, type Notice } from '@countersign/contracts/notice';
 import type { Task } from '@countersign/contracts/task';
+import { BEFORE_CLAIM } from './guards';
 import { nextRecipients, recipientsOf } from './recipients';
 import type { Registry } from './registry';
 import { isMaker, isMakersTeammate, mayJudge, needsOutsider, oversees } from './standing';
@@ -51,3 +52,10 @@ export const actionsOnNotice = (
   ...(task && !notice.closed_at ? actionsOnTask(registry, task, caller) : []),
   ...(isAnswered(notice) ? [] : (['acknowledge'] as const)),
 ];
+
+/** May reassign or cancel the task that an open notice calls blocked or late. */
+export const maySteer = (registry: Registry, { kind, closed_at }: Notice, task: Task, caller: Caller): boolean =>
+  (kind === 'blocked' || kind === 'deadline') &&
+  !closed_at &&
+  BEFORE_CLAIM.includes(task.status) &&
+  oversees(registry, task, caller);

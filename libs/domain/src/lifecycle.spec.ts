@@ -9,6 +9,14 @@ const withSteps = () => given({ verification_steps: [STEP] });
 const REPOSITORY = { name: 'shop', base: 'b'.repeat(40) };
 
 describe('the way to a claim', () => {
+  it('is not reassigned or cancelled by someone who read an earlier status', () => {
+    const board = given({});
+    const { status_since } = board.task();
+    board.run('builder', 'start_task', { task_id });
+    expect(board.run('owner', 'assign_task', { task_id, status_since, assignee: 'builder' })).toBe('E_INVALID_STATE');
+    expect(board.run('owner', 'cancel_task', { task_id, status_since })).toBe('E_INVALID_STATE');
+  });
+
   it('goes through assign, accept, start and block', () => {
     const board = given({ assignee: undefined });
     const statusAfter = (outcome: string) => `${outcome} → ${board.task().status}`;

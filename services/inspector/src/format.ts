@@ -28,9 +28,12 @@ export function localTime(time: string | number): string {
   return shifted.toISOString().slice(0, 19).replace('T', ' ');
 }
 
-/** A notice's cause starts with the server's words, which give a time in UTC. Any later one is someone else's text. */
+/** The phrases in which the services give a time in UTC. A time elsewhere, as in a file's name, is someone else's text. */
+const SERVER_TIME =
+  /(?<=(?:was due at|, written at|(?:been blocked|no heartbeat|waited for \w+) since) )\d{4}-\d\d-\d\dT[\d:.]+Z/g;
+
 export const withLocalTime = (text: string): string =>
-  text.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/, (time) => (Number.isNaN(Date.parse(time)) ? time : localTime(time)));
+  text.replace(SERVER_TIME, (time) => (Number.isNaN(Date.parse(time)) ? time : localTime(time)));
 
 export const number = (value: number): string => value.toLocaleString('en-US');
 

@@ -3,7 +3,7 @@ import { NewTask, Plan } from '../contract';
 import { Waiver } from '../finding';
 import { limits } from '../limits';
 import { ACTORS, type Operations, READERS } from '../operation';
-import { Commit, CommitStart, Digest, list, Name, Slug, Text } from '../scalars';
+import { Commit, CommitStart, Digest, list, Name, Slug, Text, Time } from '../scalars';
 import { Step } from '../step';
 import { Rollup, Status, Task, TaskSummary } from '../task';
 import { aboutTask, next_cursor, notice_id, paging, wait } from './fields';
@@ -11,6 +11,9 @@ import { aboutTask, next_cursor, notice_id, paging, wait } from './fields';
 const work = { kind: 'command', roles: ['worker'], output: Task } as const;
 /** Open to every actor, since a manager may have any role and a maker should hear why they are refused. */
 const steer = { kind: 'command', roles: ACTORS, output: Task } as const;
+const status_since = Time.optional().describe(
+  'The task’s `status_since` when you looked. If its status has changed since, nothing happens.',
+);
 
 export const taskOperations = {
   create_task: {
@@ -98,7 +101,7 @@ export const taskOperations = {
     ...steer,
     summary: 'Give a task to a worker.',
     route: 'POST /v1/tasks/{task_id}/assign',
-    input: aboutTask({ assignee: Name }),
+    input: aboutTask({ assignee: Name, status_since }),
   },
   accept_task: {
     ...work,
@@ -156,7 +159,7 @@ export const taskOperations = {
     ...steer,
     summary: 'End a task without verifying it.',
     route: 'POST /v1/tasks/{task_id}/cancel',
-    input: aboutTask({ reason: Text.optional() }),
+    input: aboutTask({ reason: Text.optional(), status_since }),
   },
   resolve_escalation: {
     ...steer,

@@ -4,14 +4,15 @@ import { Problem } from '@countersign/contracts/problem';
 import type { Status, Task } from '@countersign/contracts/task';
 import { type Decision, invalid } from '../decision';
 import { deadEndOf, escalateWaiters } from '../edges';
-import { OPEN, requireOverseer, requireStatus, requireWorker } from '../guards';
+import { OPEN, requireOverseer, requireStatus, requireUnmoved, requireWorker } from '../guards';
 import { STRIKES } from '../judgement';
 import { assignTo } from './work';
 
-export function cancelTask(decision: Decision, { task_id, reason }: Parsed<'cancel_task'>): Task {
+export function cancelTask(decision: Decision, { task_id, reason, status_since }: Parsed<'cancel_task'>): Task {
   const task = decision.task(task_id);
   requireOverseer(decision, task, 'cancel it');
   requireStatus(task, OPEN, 'cancel');
+  requireUnmoved(task, status_since);
   decision.emit('task.cancelled', task_id, { reason });
   escalateWaiters(decision, task_id);
   return decision.task(task_id);

@@ -10,6 +10,7 @@ import {
   requireAssignee,
   requireOverseer,
   requireStatus,
+  requireUnmoved,
   requireWorker,
 } from '../guards';
 import { oversees } from '../standing';
@@ -20,10 +21,11 @@ export function assignTo(decision: Decision, id: string, assignee: string): void
   shareMakers(decision, id);
 }
 
-export function assignTask(decision: Decision, { task_id, assignee }: Parsed<'assign_task'>): Task {
+export function assignTask(decision: Decision, { task_id, assignee, status_since }: Parsed<'assign_task'>): Task {
   const task = decision.task(task_id);
   if (decision.caller.name !== task.assigner) requireOverseer(decision, task, 'assign it');
   requireStatus(task, BEFORE_CLAIM, 'assign');
+  requireUnmoved(task, status_since);
   requireWorker(decision, assignee);
   assignTo(decision, task_id, assignee);
   return decision.task(task_id);

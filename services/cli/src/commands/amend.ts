@@ -1,5 +1,5 @@
 import type { Input } from '@countersign/contracts/operations';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { UsageError } from '../errors';
 import type { OutputOptions } from '../output';
 import { change, type Fields } from './change-task';
@@ -17,11 +17,16 @@ async function addSteps(
   return withInputFile(file, (written) => change('add_steps', { ...(written as Input<'add_steps'>), task_id, json }));
 }
 
+type SteerOptions = OutputOptions & { statusSince?: string };
+
+const ifUnmoved = (): Option => new Option('--status-since <time>', 'only if its status has not changed since then');
+
 export function addAmendCommands(program: Command): void {
-  command(program, 'assign <task> <actor>', 'give a task to a worker').action(
-    (task_id: string, assignee: string, options: OutputOptions) =>
-      change('assign_task', { task_id, assignee, ...options }),
-  );
+  command(program, 'assign <task> <actor>', 'give a task to a worker')
+    .addOption(ifUnmoved())
+    .action((task_id: string, assignee: string, { statusSince, json }: SteerOptions) =>
+      change('assign_task', { task_id, assignee, status_since: statusSince, json }),
+    );
   withStepOptions(command(program, 'add-steps <task>', 'add verification steps'))
     .option('-f, --file <path>', 'YAML or JSON with `verification_steps`')
     .action(addSteps);
@@ -43,8 +48,9 @@ export function addAmendCommands(program: Command): void {
       const base = await (await import('../working-tree')).commitId(revision, process.cwd());
       await change('move_base', { task_id, base, ...options });
     });
-  command(program, 'cancel <task> [reason]', 'end a task without verifying it').action(
-    (task_id: string, reason: string | undefined, options: OutputOptions) =>
-      change('cancel_task', { task_id, reason, ...options }),
-  );
+  command(program, 'cancel <task> [reason]', 'end a task without verifying it')
+    .addOption(ifUnmoved())
+    .action((task_id: string, reason: string | undefined, { statusSince, json }: SteerOptions) =>
+      change('cancel_task', { task_id, reason, status_since: statusSince, json }),
+    );
 }

@@ -27,3 +27,11 @@ it.each<[Omit<Disclosure, 'detail'>, string[]]>([
 
 it('suggests nothing that the reader may not do', () =>
   expect(suggested({ code: 'old_failures', tests: ['a'] }, false)).toEqual([]));
+
+it('names the status that was read in the commands for a blocked or late task', () => {
+  const task = { id: 't', status_since: '2027-01-01T00:00:00.000Z' } as TaskSummary;
+  expect([commandFor('assign_task', { task }), commandFor('cancel_task', { task })]).toEqual([
+    'countersign assign t NAME --status-since 2027-01-01T00:00:00.000Z',
+    'countersign cancel t REASON --status-since 2027-01-01T00:00:00.000Z',
+  ]);
+});

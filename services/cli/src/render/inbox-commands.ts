@@ -9,7 +9,7 @@ const optionsFor = ({ known_failures = [], accept = [], source = [] }: Allowance
   ...source.flatMap((path) => ['--source', path]),
 ];
 
-/** Each command names the claim or the escalation that was shown, so it is refused once that has moved on. */
+/** Each command names the claim, the escalation or the status that was shown, so it is refused once that has moved on. */
 export const commandFor: WordAction = (action, about) => {
   const { task, notice_id, escalation, claim, run, disclosures = [], may_stand } = about;
   const claimed = `${task?.id} --claim ${claim} --run ${run}`;
@@ -19,6 +19,8 @@ export const commandFor: WordAction = (action, about) => {
     resume: `${resolve} --guidance TEXT`,
     reassign: `${resolve} --assignee NAME`,
     cancel: resolve,
+    assign_task: `assign ${task?.id} NAME --status-since ${task?.status_since}`,
+    cancel_task: `cancel ${task?.id} REASON --status-since ${task?.status_since}`,
     acknowledge: `acknowledge ${notice_id}`,
     verify: `verify ${claimed} verified --notes TEXT`,
     approve: `approve ${claimed}${codes && ` --acknowledge ${codes}`}`,

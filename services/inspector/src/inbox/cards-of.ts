@@ -17,14 +17,15 @@ export interface CardProps {
 const questionOf = ({ task, claim, run, disclosures }: WaitingClaim): string =>
   [task.id, task.status, claim, run, ...disclosures.map(({ code }) => code)].join(' ');
 
+function askedBy({ id, task, waiting, escalation, may_steer, closed_at }: Notice): string {
+  if (waiting) return questionOf(waiting);
+  if (may_steer) return [id, task?.status_since, task?.assignee].join(' ');
+  return escalation ?? `${id}${closed_at ? ' closed' : ''}`;
+}
+
 /** A claim that a notice carries is decided on the notice's card, and gets none of its own. */
 export const cardsOf = ({ notices, approvals, reviews }: Inbox): Card[] => [
-  ...notices.map((notice) => ({
-    notice,
-    question: notice.waiting
-      ? questionOf(notice.waiting)
-      : (notice.escalation ?? `${notice.id}${notice.closed_at ? ' closed' : ''}`),
-  })),
+  ...notices.map((notice) => ({ notice, question: askedBy(notice) })),
   ...[...approvals, ...reviews]
     .filter(({ task }) => !notices.some(({ waiting }) => waiting?.task.id === task.id))
     .map((waiting) => ({ waiting, question: questionOf(waiting) })),

@@ -4,6 +4,7 @@ import { useState } from 'preact/hooks';
 import { cardsOf } from './cards-of';
 import { ClaimCard } from './claim-card';
 import { NoticeCard } from './notice-card';
+import { useMovedOn } from './use-moved-on';
 
 interface Props {
   latest: Inbox;
@@ -24,13 +25,12 @@ export function Cards({ latest, error, brief, after }: Props): VNode {
   const [cards, current] = [cardsOf(shown), cardsOf(latest)];
   const [asked, open] = [new Set(cards.map((card) => card.question)), new Set(current.map((card) => card.question))];
   const added = [...open].filter((question) => !asked.has(question)).length;
-  const gone = [...asked].some((question) => !open.has(question));
+  const gone = useMovedOn(cards, latest);
 
   return (
     <>
       {cards.map((card, index) => {
-        // A card that is missing from a full page may only have slipped to the next. The server decides on that one.
-        const props = { movedOn: !open.has(card.question) && !latest.more, brief };
+        const props = { movedOn: gone.includes(card), brief };
         const key = `${edition} ${index}`;
         return 'notice' in card ? (
           <NoticeCard key={key} notice={card.notice} {...props} />
@@ -41,7 +41,7 @@ export function Cards({ latest, error, brief, after }: Props): VNode {
       {after?.(shown)}
       <div class="floating" aria-live="polite">
         {error && <p class="callout bad">{error.message}</p>}
-        {(added > 0 || gone) && (
+        {(added > 0 || gone.length > 0) && (
           <button class={added > 0 ? 'primary' : ''} onClick={showLatest}>
             {added === 0 ? 'Clear what is settled' : brief ? 'Show what waits for you' : `Show ${added} new`}
           </button>

@@ -1,6 +1,7 @@
 import type { WaitingClaim } from '@countersign/contracts/inbox';
 import type { VNode } from 'preact';
 import { WaitingChange } from '../change/waiting-change';
+import { withLocalTime } from '../format';
 import { Code, Commit, Words } from '../parts/text';
 import { Criteria } from '../tasks/contract';
 import { ClaimedCriteriaList, WrongTestList } from '../tasks/result';
@@ -11,7 +12,7 @@ import type { CardProps } from './cards-of';
 
 /** What a judge reads before deciding. */
 export function ClaimEvidence({ waiting }: { waiting: WaitingClaim }): VNode {
-  const { claimant, commit, summary, acceptance_criteria, output } = waiting;
+  const { claimant, commit, summary, found, acceptance_criteria, output } = waiting;
   return (
     <>
       <Criteria criteria={acceptance_criteria} />
@@ -19,9 +20,9 @@ export function ClaimEvidence({ waiting }: { waiting: WaitingClaim }): VNode {
       {output && <Code text={output} />}
       <blockquote>
         <h4>
-          What {claimant} claims, unchecked {commit && <Commit id={commit} />}
+          {found ? 'Filed by the reconciler' : `What ${claimant} claims, unchecked`} {commit && <Commit id={commit} />}
         </h4>
-        <Words text={summary} />
+        <Words text={found ? withLocalTime(summary) : summary} />
       </blockquote>
       <ClaimedCriteriaList criteria={waiting.criteria} />
       <WrongTestList tests={waiting.wrong_tests} />

@@ -1,8 +1,8 @@
 import type { TaskSummary } from '@countersign/contracts/task';
 import type { VNode } from 'preact';
 import { call } from '../api';
-import { useQuery } from '../hooks';
 import { type Action, ActionForm, Notes, textIn } from './action-form';
+import { CANCEL, REASSIGN, WorkerChoice } from './steering';
 
 /** Each call names the escalation in view, so that it can never land on a later one. */
 function actionsOf(task_id: string, notice_id: string): Action[] {
@@ -19,35 +19,9 @@ function actionsOf(task_id: string, notice_id: string): Action[] {
       lacks: (form) => !textIn(form, 'notes') && 'To resume, say what the worker should do differently.',
       run: resolve('resume'),
     },
-    {
-      label: 'Reassign',
-      lacks: (form) => !textIn(form, 'assignee') && 'Choose who takes the task over.',
-      run: resolve('reassign'),
-    },
-    {
-      label: 'Cancel the task',
-      style: 'danger',
-      lacks: (form) => !textIn(form, 'notes') && 'A cancelled task cannot be reopened. Write the reason first.',
-      run: resolve('cancel'),
-    },
+    { ...REASSIGN, run: resolve('reassign') },
+    { ...CANCEL, run: resolve('cancel') },
   ];
-}
-
-function WorkerChoice({ current }: { current?: string }): VNode {
-  const actors = useQuery('list_actors', {}).data?.actors ?? [];
-  return (
-    <label>
-      New assignee
-      <select name="assignee">
-        <option value="">{current ? `Keep ${current}` : 'Nobody'}</option>
-        {actors
-          .filter(({ name, roles }) => roles.includes('worker') && name !== current)
-          .map(({ name }) => (
-            <option key={name}>{name}</option>
-          ))}
-      </select>
-    </label>
-  );
 }
 
 interface Props {

@@ -11,6 +11,7 @@ import type { CardProps, Notice } from './cards-of';
 import { ClaimEvidence } from './claim-card';
 import { ClaimForm } from './claim-form';
 import { EscalationForm } from './escalation-form';
+import { StalledForm } from './stalled-form';
 
 /** A log is fetched only when it is opened, since its arrival would move the buttons below it. */
 function Strike({ rejection, isLast }: { rejection: Rejection; isLast: boolean }): VNode {
@@ -32,10 +33,10 @@ function Strike({ rejection, isLast }: { rejection: Rejection; isLast: boolean }
 }
 
 function NoticeForm({ notice, movedOn }: { notice: Notice; movedOn: boolean }): VNode | null {
-  const { id: notice_id, task, waiting, escalation, actions } = notice;
+  const { id: notice_id, kind, task, waiting, escalation, may_steer, actions } = notice;
   const acknowledge: Action = {
     label: 'Acknowledge',
-    keepsOpen: (waiting ?? escalation) !== undefined,
+    keepsOpen: (waiting ?? escalation) !== undefined || kind === 'blocked',
     async run() {
       await call('acknowledge_notice', { notice_id });
       return 'The notice is acknowledged, and climbs no further.';
@@ -44,6 +45,7 @@ function NoticeForm({ notice, movedOn }: { notice: Notice; movedOn: boolean }): 
   const also = actions.includes('acknowledge') ? [acknowledge] : [];
   if (waiting) return <ClaimForm waiting={waiting} movedOn={movedOn} also={also} />;
   if (task && escalation) return <EscalationForm task={task} escalation={escalation} movedOn={movedOn} also={also} />;
+  if (task && may_steer) return <StalledForm task={task} movedOn={movedOn} also={also} />;
   return also.length > 0 ? <ActionForm actions={also} movedOn={movedOn} /> : null;
 }
 

@@ -5,7 +5,7 @@ import type { Task } from '@countersign/contracts/task';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { Change } from '../change/change';
-import { duration } from '../format';
+import { duration, withLocalTime } from '../format';
 import { useQuery } from '../hooks';
 import { Empty, Panel } from '../parts/panel';
 import { Ago, Badge, Commit, Words } from '../parts/text';
@@ -27,6 +27,7 @@ function Said({ who, text }: { who: string; text?: string }): VNode {
 function Judgement({ task_id, claim }: { task_id: string; claim: Claim }): VNode {
   const { claimant, result, verdict, approval, dispute } = claim;
   const shown = describeShownBy(claim);
+  const worded = claim.found ? withLocalTime : String;
   return (
     <>
       {shown && <Said who="What this verdict shows" text={shown} />}
@@ -38,10 +39,12 @@ function Judgement({ task_id, claim }: { task_id: string; claim: Claim }): VNode
         </div>
       ))}
       {/* The notes on a failed run only repeat its result. */}
-      {verdict?.notes && result?.outcome !== 'failed' && <Said who={`Verdict of ${verdict.by}`} text={verdict.notes} />}
+      {verdict?.notes && result?.outcome !== 'failed' && (
+        <Said who={`Verdict of ${verdict.by}`} text={worded(verdict.notes)} />
+      )}
       {approval && <Said who={`${approval.decision} by ${approval.by}`} text={approval.notes} />}
       {dispute && <Said who={`${dispute.by} found this rejection wrong`} text={dispute.notes} />}
-      <Said who={claim.found ? 'Filed by the reconciler' : `What ${claimant} claimed`} text={claim.summary} />
+      <Said who={claim.found ? 'Filed by the reconciler' : `What ${claimant} claimed`} text={worded(claim.summary)} />
       <ClaimedCriteriaList criteria={claim.criteria} />
       <WrongTestList tests={claim.wrong_tests} />
       <Findings findings={claim.findings ?? []} />

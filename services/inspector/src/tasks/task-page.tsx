@@ -2,7 +2,7 @@ import type { Inbox } from '@countersign/contracts/inbox';
 import { openEscalation } from '@countersign/contracts/open-notices';
 import type { Task } from '@countersign/contracts/task';
 import type { ComponentChildren, VNode } from 'preact';
-import { duration, localTime, spaced } from '../format';
+import { duration, localTime, spaced, withLocalTime } from '../format';
 import { useQuery } from '../hooks';
 import { Cards } from '../inbox/cards';
 import { Facts, Loaded, Panel } from '../parts/panel';
@@ -41,7 +41,7 @@ function Standing({ task, inbox }: Props): VNode {
       {status === 'awaiting_approval' &&
         !inbox?.approvals.length &&
         callout('warn', 'Not verified yet.', 'Its assigner or a manager must acknowledge each disclosure.')}
-      {status === 'blocked' && callout('warn', 'Blocked.', blocker)}
+      {status === 'blocked' && callout('warn', 'Blocked.', blocker && withLocalTime(blocker))}
       {cancellation && callout('plain', `Cancelled by ${cancellation.by}.`, cancellation.reason)}
       {guidance && callout('busy', 'The manager’s guidance:', guidance)}
     </>

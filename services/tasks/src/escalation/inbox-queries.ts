@@ -7,7 +7,7 @@ import { Problem } from '@countersign/contracts/problem';
 import { type Task, TaskSummary } from '@countersign/contracts/task';
 import { invalid } from '@countersign/domain/decision';
 import { unaccepted } from '@countersign/domain/disclosures';
-import { actionsOnNotice, actionsOnTask, isAddressedTo, mayAnswer } from '@countersign/domain/inbox';
+import { actionsOnNotice, actionsOnTask, isAddressedTo, mayAnswer, maySteer } from '@countersign/domain/inbox';
 import { currentClaim } from '@countersign/domain/judgement';
 import { mayMakeStand } from '@countersign/domain/standing';
 import { Injectable } from '@nestjs/common';
@@ -121,6 +121,7 @@ export class InboxQueries {
       claimant: claim.claimant,
       commit: claim.commit,
       summary: claim.summary,
+      found: claim.found,
       wrong_tests: claim.wrong_tests,
       criteria: claim.criteria,
       acceptance_criteria: task.acceptance_criteria,
@@ -145,6 +146,7 @@ export class InboxQueries {
     const actions = actionsOnNotice(this.replica.registry, notice, task, caller);
     const waiting = task && actions.includes('reject') ? this.waitingClaim(task, caller) : undefined;
     const escalation = task && actions.includes('resume') ? openEscalation(task) : undefined;
-    return { ...(await this.dossiers.compile(found)), claim: waiting?.claim, waiting, escalation, actions };
+    const may_steer = (task && maySteer(this.replica.registry, notice, task, caller)) || undefined;
+    return { ...(await this.dossiers.compile(found)), claim: waiting?.claim, waiting, escalation, may_steer, actions };
   }
 }
