@@ -4,6 +4,7 @@ import { caught, saidDone, sumOfClaimants } from '@countersign/contracts/figures
 import type { Input } from '@countersign/contracts/operations';
 import type { EventSearch } from '@countersign/contracts/operations/inspector';
 import { tokenId } from '@countersign/contracts/token';
+import { mayHoldAll, signatureOf } from '@countersign/tasks/inspector/title-signature';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { eventGist } from '../../services/inspector/src/events/event-gist';
@@ -213,6 +214,24 @@ describe.each(['as the index is being built', 'once it is built'])('%s', (when) 
     expect(tasks).not.toEqual([]);
     expect(found).toEqual(tasks);
   });
+});
+
+it.each<[string[], boolean]>([
+  [['INVOICES', 'cache'], true],
+  [['ЗАКАЗЫ', 'paginate'], true],
+  [['GRÖẞEN'], true],
+  [['ΟΔΟΣ'], true],
+  [['ok'], true],
+  [['invoices', 'checkout'], false],
+  [['заказы', 'checkout'], false],
+  [['zeppelin'], false],
+])('tells from a block’s signature whether one title can hold %j', async (terms, wanted) => {
+  const titles = ['cache invoices', 'paginate заказы', 'größen', 'οδοσήμανση', ...Array(9).fill('cache checkout')];
+  const { rows } = await stack.sql.query(
+    `SELECT ${mayHoldAll(terms)} AS may FROM (SELECT $1::bit varying AS title_signature) AS block`,
+    [signatureOf(titles.toReversed().join('\n'))],
+  );
+  expect(rows).toEqual([{ may: wanted }]);
 });
 
 it('finds a commit’s claim, run, verdict and the refusal before it, and says whose they are', async () => {

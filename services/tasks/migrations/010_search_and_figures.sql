@@ -11,9 +11,11 @@ ALTER TABLE countersign.event_blocks
   -- For each claimant, the positions of the events about its claims. Null until it is indexed, as `titles` is.
   ADD COLUMN claimants jsonb,
   -- A line for each task that was created: its id, and then its title in lower case.
-  ADD COLUMN titles text COLLATE "C";
+  ADD COLUMN titles text COLLATE "C",
+  -- Which of those lines can hold a word: see `title-signature.ts`.
+  ADD COLUMN title_signature bit varying;
 -- A search would otherwise pay for unpacking them all.
-ALTER TABLE countersign.event_blocks ALTER titles SET STORAGE EXTERNAL;
+ALTER TABLE countersign.event_blocks ALTER titles SET STORAGE EXTERNAL, ALTER title_signature SET STORAGE EXTERNAL;
 CREATE INDEX event_blocks_without_titles ON countersign.event_blocks (last) WHERE titles IS NULL;
 
 -- The report and the inspector take their figures from these two tables. In both, `time` is when the claim was made.

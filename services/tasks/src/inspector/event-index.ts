@@ -7,6 +7,7 @@ import { BLOCK, BLOCK_EVENTS, CLAIMS_COUNTED, IN_BLOCK, ROLLED_UP } from './bloc
 import { CLAIMANT, reportedEvents, ROUNDED_TOOK } from './claim-events';
 import { SEARCHED, TITLES, wordsOf } from './search-text';
 import { KEPT_SECONDS } from './spans';
+import { signatureOf } from './title-signature';
 
 const BLOCKS_AT_ONCE = 20;
 
@@ -51,11 +52,14 @@ const COUNT_CLAIMS = `WITH reported AS MATERIALIZED (
 const NEXT_TEXT = `SELECT last, (SELECT string_agg(${SEARCHED}, ' ') FROM countersign.events WHERE ${IN_BLOCK}) AS text
   FROM (SELECT last FROM countersign.event_blocks WHERE words IS NULL ORDER BY last DESC LIMIT 1) AS block`;
 
-const INDEX_NAMES = `UPDATE countersign.event_blocks SET titles = ${TITLES}, claimants = (
+const NEXT_TITLES = `SELECT last, ${TITLES} AS titles
+  FROM (SELECT last FROM countersign.event_blocks WHERE titles IS NULL ORDER BY last DESC LIMIT 1) AS block`;
+
+const INDEX_NAMES = `UPDATE countersign.event_blocks SET titles = $2, title_signature = $3, claimants = (
     SELECT coalesce(jsonb_object_agg(claimant, positions), '{}') FROM (
       SELECT ${CLAIMANT} AS claimant, jsonb_agg(position) AS positions FROM countersign.events WHERE ${IN_BLOCK} GROUP BY 1 OFFSET 0
     ) AS about WHERE claimant IS NOT NULL)
-  WHERE last = (SELECT max(last) FROM countersign.event_blocks WHERE titles IS NULL) RETURNING last`;
+  WHERE last = $1`;
 
 /** Keeps the blocks and the counts up with the log. Queries read what it has not reached from the log itself. */
 @Injectable()
@@ -102,7 +106,10 @@ export class EventIndex implements OnApplicationBootstrap, OnModuleDestroy {
 
   /** Answers whether there was a block to index. */
   private async indexNames(): Promise<boolean> {
-    return (await this.database.query({ text: INDEX_NAMES })).length > 0;
+    const [block] = await this.database.query<{ last: number; titles: string }>({ text: NEXT_TITLES });
+    if (!block) return false;
+    await this.database.query({ text: INDEX_NAMES, values: [block.last, block.titles, signatureOf(block.titles)] });
+    return true;
   }
 
   /** Answers whether there was a block to index. */

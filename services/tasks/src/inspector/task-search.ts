@@ -5,6 +5,7 @@ import { listTasksStatement, statusesOf, taskConditions } from '../store/list-ta
 import { BLOCK_EVENTS, blockOf, BUDGET_MS } from './blocks';
 import { eventsOfCommits, looksLikeCommit } from './commit-events';
 import { holdsTerm, termsOf, titleLine, TITLES } from './search-text';
+import { mayHoldAll } from './title-signature';
 
 type Filter = Parsed<'list_tasks'>;
 
@@ -35,7 +36,7 @@ async function titled(database: Connections, terms: Term[], after: number, upTo:
   const text = `SELECT split_part(line, ' ', 1) AS id FROM (
       SELECT coalesce(titles, ${TITLES}) AS titles
       FROM generate_series(${after + BLOCK_EVENTS}::bigint, ${upTo}, ${BLOCK_EVENTS}) AS last
-      LEFT JOIN countersign.event_blocks USING (last) OFFSET 0
+      LEFT JOIN countersign.event_blocks USING (last) WHERE ${mayHoldAll(terms.map((term) => term.text))} OFFSET 0
     ) AS blocks, string_to_table(titles, E'\\n') AS line WHERE ${holdsAll('titles')} AND ${holdsAll('line')}`;
   return (await database.query<{ id: string }>({ text, values: where.values })).map(({ id }) => id);
 }
