@@ -1,8 +1,9 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Client } from '@countersign/client/client';
 import type { Input } from '@countersign/contracts/operations';
 import { type Files, makeRepository } from '@countersign/verifier/testing/repository';
-import type { Stack, TestActor } from '../support/stack';
+import type { TestActor } from '../support/stack';
 
 const SHIPPING = `const RATES = { standard: 490, express: 1290 };
 
@@ -50,8 +51,17 @@ test('express is paid for at the threshold', () => {
 });
 `;
 
-/** A real repository, and claims on it that a verifier checks. Its `COUNTERSIGN_GAP_SECONDS` must allow finer mutants. */
-export async function openShop(stack: Stack, lead: TestActor, builder: TestActor) {
+/**
+ * A real repository, and claims on it that a verifier checks. Its `COUNTERSIGN_GAP_SECONDS` must allow finer mutants.
+ * `suffix` ends the repository's name and the tasks' ids, so that one log can hold several shops.
+ */
+export async function openShop(
+  stack: { folder: string; admin: Client },
+  lead: Client,
+  builder: TestActor,
+  suffix = '',
+) {
+  const name = `shop${suffix}`;
   const url = join(stack.folder, 'shop');
   await mkdir(url);
   const repository = await makeRepository(url, {
@@ -59,9 +69,10 @@ export async function openShop(stack: Stack, lead: TestActor, builder: TestActor
     'src/shipping.js': SHIPPING,
     'test/shipping.test.js': shippingTests(0),
   });
-  await stack.admin.call('register_repository', { name: 'shop', url });
+  await stack.admin.call('register_repository', { name, url });
 
-  async function claim(task_id: string, files: Files, more: Partial<Input<'claim_done'>> = {}) {
+  async function claim(id: string, files: Files, more: Partial<Input<'claim_done'>> = {}) {
+    const task_id = id + suffix;
     await builder.call('claim_done', { task_id, summary: 'Done.', commit: await repository.commit(files), ...more });
     for (;;) {
       const { position } = await lead.call('list_events', { task_id });
@@ -72,11 +83,11 @@ export async function openShop(stack: Stack, lead: TestActor, builder: TestActor
   }
   const create = (id: string, title: string, more: Partial<Input<'create_task'>>) =>
     lead.call('create_task', {
-      id,
+      id: id + suffix,
       title,
       acceptance_criteria: [title],
       assignee: builder.name,
-      repository: { name: 'shop', base: repository.base },
+      repository: { name, base: repository.base },
       ...more,
     });
 

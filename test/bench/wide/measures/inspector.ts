@@ -2,6 +2,7 @@ import { deepEqual, equal } from 'node:assert/strict';
 import type { CloudEvent } from '@countersign/contracts/event';
 import type { Input, OperationName } from '@countersign/contracts/operations';
 import { launchBrowser, newTab } from '../../../inspector/browser';
+import { openShop } from '../../../inspector/shop';
 import type { Countersign } from '../../countersign';
 import { milliseconds, show } from '../../figures';
 import type { Scope } from '../../scope';
@@ -76,8 +77,34 @@ async function* calls(countersign: Countersign, subjects: Subjects): AsyncGenera
   yield await time('check_filters', 'three misspelt', { actor: ['bulder-1'], plan: ['migraton'], pool: ['gpus'] });
 }
 
-/** From a blank tab until the view has drawn what it is for, and none of its parts is still loading. */
-async function* views(scope: Scope, { admin, local }: Countersign, { task, commit, plan, needed }: Subjects) {
+/** Two claims that the verifier has run, with their stored diffs. They are cancelled at the end, as the board may be kept. */
+async function realClaims(scope: Scope, { admin, assigner, client, tokens }: Countersign) {
+  const builder = Object.assign(await client(tokens.worker), { name: 'builder', token: tokens.worker });
+  const shop = await openShop({ folder: scope.folder(), admin }, assigner, builder, `-${Date.now()}`);
+  const [held, large] = await Promise.all([shop.held(), shop.large()]);
+  for (const { id } of [held, large]) scope.defer(() => assigner.call('cancel_task', { task_id: id }));
+  return { held: held.id, large: large.id };
+}
+
+/** Where the last full page of the admin's inbox starts. A small board has only the first. */
+async function lateInboxPage({ admin }: Countersign): Promise<string> {
+  const cursors: string[] = [];
+  for (;;) {
+    const { next_cursor } = await admin.call('get_inbox', { all: true, cursor: cursors.at(-1) });
+    if (!next_cursor) break;
+    cursors.push(next_cursor);
+  }
+  const cursor = cursors.at(-2);
+  return `/inbox?${new URLSearchParams({ all: '1', ...(cursor && { cursor }) })}`;
+}
+
+/**
+ * From a blank tab until the view has drawn what it is for, and none of its parts is still loading. A long change is
+ * drawn once its first screen is, since the rest follows below it.
+ */
+async function* views(scope: Scope, countersign: Countersign, { task, commit, plan, needed }: Subjects) {
+  const { admin, local } = countersign;
+  const { held, large } = await realClaims(scope, countersign);
   const browser = await launchBrowser();
   scope.defer(() => browser.close());
   const { page, complaints } = await newTab(browser, local.connection.url);
@@ -85,6 +112,7 @@ async function* views(scope: Scope, { admin, local }: Countersign, { task, commi
   await page.getByRole('navigation').waitFor();
   for (const [view, path, ...drawn] of [
     ['the overview', '/', 'canvas', 'table [data-row]', '.failures [data-row]'],
+    ['the overview of 30 days', '/?last=30d', 'canvas', 'table [data-row]', '.failures [data-row]'],
     ['events', '/events', 'canvas', '[data-row]'],
     ['a search for an old commit', `/events?text=${commit}`, '[data-row]'],
     ['a claimant’s rejections', '/events?claimant=builder-199&type=claim.rejected', 'canvas', ROWS_OR_NONE],
@@ -92,6 +120,7 @@ async function* views(scope: Scope, { admin, local }: Countersign, { task, commi
     ['tasks', '/tasks', '[data-row]'],
     ['tasks by a word', '/tasks?text=invoices', '[data-row]'],
     ['tasks by a word that is nowhere', '/tasks?text=zeppelin', '.empty strong'],
+    ['tasks by common words, never together', '/tasks?text=invoices+checkout', '.empty strong'],
     ['tasks by a word and an assignee', '/tasks?text=invoices&assignee=builder-199', ROWS_OR_NONE],
     ['tasks by an old commit', `/tasks?commit=${commit}`, '[data-row]'],
     ['a task that many wait on', `/tasks/${needed}`, '.relative'],
@@ -99,7 +128,10 @@ async function* views(scope: Scope, { admin, local }: Countersign, { task, commi
     ['a plan’s graph', `/plans/${plan}`, '.progress', '.graph [data-row]'],
     ['the largest plan', '/plans/migration', '.progress', '[data-row]'],
     ['one task', `/tasks/${task}`, 'section.panel'],
+    ['a held claim’s change', `/tasks/${held}`, '[aria-label="A changed test"]', '.changed-file .code-line'],
+    ['a change of 5,000 lines', `/tasks/${large}`, '.code-line[data-new="100"]'],
     ['the inbox', '/inbox', '[data-row]'],
+    ['a late page of the inbox', await lateInboxPage(countersign), '[data-row]'],
   ]) {
     const value = await medianOf(RUNS, async () => {
       await page.goto('about:blank');
@@ -108,7 +140,8 @@ async function* views(scope: Scope, { admin, local }: Countersign, { task, commi
         // This looks at every frame, where a locator's wait backs off to twice a second.
         await page.waitForFunction(
           (selectors) =>
-            selectors.every((each) => document.querySelector(each)) && !document.querySelector('[aria-busy=true]'),
+            selectors.every((each) => document.querySelector(each)) &&
+            !document.querySelector('[aria-busy=true]:not(.long-change)'),
           drawn,
         );
       });
