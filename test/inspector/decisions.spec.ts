@@ -102,6 +102,34 @@ it('gives one verdict for a double click, and moves no card when the inbox chang
   ]);
 });
 
+it.each([360, 720, 1360])('moves no card when an alarm comes up, at a width of %i', async (width) => {
+  const usual = page.viewportSize()!;
+  onTestFinished(async () => {
+    await page.unrouteAll();
+    await page.setViewportSize(usual);
+  });
+  await page.setViewportSize({ width, height: 740 });
+  await page.reload();
+  await card('urgent').waitFor();
+  const layout = async () => [
+    (await page.getByRole('banner').boundingBox())!.height,
+    await page.evaluate('document.documentElement.scrollWidth'),
+    await places(),
+  ];
+  const before = await layout();
+
+  const pool = { pool: 'a-pool-with-a-long-name'.repeat(2), alive: false, queued: 12, running: 0, workers: 0 };
+  await page.route('**/v1/pools', (route) => route.fulfill({ json: { pools: [pool], runs: [] } }));
+  await refresh();
+  await see('12 claims waiting');
+  expect(await layout()).toEqual(before);
+
+  await page.route('**/v1/**', (route) => route.abort());
+  await refresh();
+  await see('No answer from the server');
+  expect(await layout()).toEqual(before);
+});
+
 it('refuses a resolution of an earlier escalation, keeps the notes, and resumes with the chosen assignee', async () => {
   await escalated('twice');
   await page.goto('/#/tasks/twice');
@@ -133,6 +161,8 @@ it('opens the escalation from its task, whatever notice came later, in local tim
   const service = await asService(stack, 'escalation');
   const detail = 'It was due at 2027-01-01T20:00:00.000Z, and is not verified.';
   await service.call('open_notice', { kind: 'deadline', task_id: 'late', occasion: '', detail });
+  await page.goto('/#/events?task_id=late');
+  await see('It was due at 2027-01-02 05:00:00, and', page.locator('.gist'));
   await page.goto('/#/tasks/late');
   await see('It was due at 2027-01-02 05:00:00, and');
   await page.getByRole('link', { name: 'Open in the inbox' }).click();

@@ -1,6 +1,6 @@
 import type { CloudEvent } from '@countersign/contracts/event';
 import type { VNode } from 'preact';
-import { legible } from '../format';
+import { legible, withLocalTime } from '../format';
 import { eventGist } from './event-gist';
 
 const [PARTS, PART_LENGTH] = [8, 300];
@@ -11,7 +11,7 @@ export function Gist({ event }: { event: CloudEvent }): VNode {
     <span class="gist">
       {eventGist(event)
         .slice(0, PARTS)
-        .map((part, index) => [index > 0 && ' ', <bdi>{legible(part.slice(0, PART_LENGTH))}</bdi>])}
+        .map((part, index) => [index > 0 && ' ', <bdi>{legible(withLocalTime(part).slice(0, PART_LENGTH))}</bdi>])}
     </span>
   );
 }
