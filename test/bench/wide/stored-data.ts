@@ -45,7 +45,7 @@ const fill = (data: string, lives: [Life, count: number][]) =>
   });
 
 /** Waits until the log is relayed and signed, and the services have then been all but idle for a second. */
-async function settle({ catchUp, processes }: Countersign): Promise<void> {
+export async function settle({ catchUp, processes }: Countersign): Promise<void> {
   await catchUp();
   const cpu = () => sum(Object.values(cpuMicroseconds(processes)));
   await secondsUntil('Background work', async () => {

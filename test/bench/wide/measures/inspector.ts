@@ -1,18 +1,24 @@
 import { deepEqual, equal } from 'node:assert/strict';
 import type { CloudEvent } from '@countersign/contracts/event';
 import type { Input, OperationName } from '@countersign/contracts/operations';
+import type { Page } from 'playwright-core';
+import { median } from '../../../../services/cli/src/prove/statistics';
 import { launchBrowser, newTab } from '../../../inspector/browser';
 import { openShop } from '../../../inspector/shop';
 import type { Countersign } from '../../countersign';
 import { milliseconds, show } from '../../figures';
 import type { Scope } from '../../scope';
 import { type Figure, type Measure, medianOf, timed } from '../measure';
+import { settle } from '../stored-data';
 
-const RUNS = 3;
+const RUNS = 5;
 const CALL_MS = 250;
 const VIEW_MS = 300;
 /** On a small board, the rarest agent may have no match. */
 const ROWS_OR_NONE = '[data-row], .empty strong';
+const BUSY = '[aria-busy=true]';
+/** Parts that go on growing at their end after their first screen is drawn. */
+const BELOW_THE_SCREEN = '.long-change, .rest-to-come';
 const CAUGHT = ['claim.rejected', 'claim.declined', 'claim.refused'];
 
 /** The oldest claim's task and commit, and a plan with dependencies. */
@@ -98,10 +104,14 @@ async function lateInboxPage({ admin }: Countersign): Promise<string> {
   return `/inbox?${new URLSearchParams({ all: '1', ...(cursor && { cursor }) })}`;
 }
 
-/**
- * From a blank tab until the view has drawn what it is for, and none of its parts is still loading. A long change is
- * drawn once its first screen is, since the rest follows below it.
- */
+/** This looks at every frame, where a locator's wait backs off to twice a second. */
+const untilDrawn = (page: Page, drawn: string[], absent: string) =>
+  page.waitForFunction(
+    ({ drawn, absent }) => drawn.every((each) => document.querySelector(each)) && !document.querySelector(absent),
+    { drawn, absent },
+  );
+
+/** From a blank tab until the view has drawn what it is for, and no part of its first screen is still loading. */
 async function* views(scope: Scope, countersign: Countersign, { task, commit, plan, needed }: Subjects) {
   const { admin, local } = countersign;
   const { held, large } = await realClaims(scope, countersign);
@@ -110,12 +120,15 @@ async function* views(scope: Scope, countersign: Countersign, { task, commit, pl
   const { page, complaints } = await newTab(browser, local.connection.url);
   await page.goto((await admin.call('create_sign_in_link', {})).url);
   await page.getByRole('navigation').waitFor();
+  // The verifier clears up after those claims, and Chromium is still starting.
+  await settle(countersign);
   for (const [view, path, ...drawn] of [
     ['the overview', '/', 'canvas', 'table [data-row]', '.failures [data-row]'],
     ['the overview of 30 days', '/?last=30d', 'canvas', 'table [data-row]', '.failures [data-row]'],
     ['events', '/events', 'canvas', '[data-row]'],
     ['a search for an old commit', `/events?text=${commit}`, '[data-row]'],
     ['a claimant’s rejections', '/events?claimant=builder-199&type=claim.rejected', 'canvas', ROWS_OR_NONE],
+    ['events by a common word', '/events?text=invoices', 'canvas', '[data-row]'],
     ['the rows of a tile', `/events?reported=1&type=${CAUGHT.join('&type=')}`, 'canvas', '[data-row]'],
     ['tasks', '/tasks', '[data-row]'],
     ['tasks by a word', '/tasks?text=invoices', '[data-row]'],
@@ -133,21 +146,19 @@ async function* views(scope: Scope, countersign: Countersign, { task, commit, pl
     ['the inbox', '/inbox', '[data-row]'],
     ['a late page of the inbox', await lateInboxPage(countersign), '[data-row]'],
   ]) {
+    const wholes: number[] = [];
     const value = await medianOf(RUNS, async () => {
       await page.goto('about:blank');
-      return milliseconds(async () => {
+      const firstScreen = await milliseconds(async () => {
         await page.goto(`/#${path}`);
-        // This looks at every frame, where a locator's wait backs off to twice a second.
-        await page.waitForFunction(
-          (selectors) =>
-            selectors.every((each) => document.querySelector(each)) &&
-            !document.querySelector('[aria-busy=true]:not(.long-change)'),
-          drawn,
-        );
+        await untilDrawn(page, drawn, `${BUSY}:not(${BELOW_THE_SCREEN})`);
       });
+      wholes.push(firstScreen + (await milliseconds(() => untilDrawn(page, drawn, BUSY))));
+      return firstScreen;
     });
     equal(await page.getByRole('alert').count(), 0, `${view} shows an error.`);
-    yield { what: `in Chromium: ${view}`, value, unit: 'ms', atMost: VIEW_MS };
+    const note = `all of it ${show(median(wholes))} ms`;
+    yield { what: `in Chromium: ${view}`, value, unit: 'ms', atMost: VIEW_MS, note };
   }
   deepEqual(complaints, []);
 }
