@@ -108,6 +108,18 @@ it('ranks the least reliable agent first, refusals counted, and sorts by any col
   await see('8 events shown');
 });
 
+it('sorts all of a long table, and shows more than its first rows on request', async () => {
+  onTestFinished(() => page.unrouteAll());
+  const counts = await lead.call('count_verdicts', {});
+  const claimants = Array.from({ length: 30 }, (_, at) => ({ ...counts.claimants[0]!, name: `agent-${10 + at}` }));
+  const names = claimants.map(({ name }) => name).reverse();
+  await page.route('**/v1/verdicts/counts*', (route) => route.fulfill({ json: { ...counts, claimants } }));
+  await page.goto('/#/?agents=-name');
+  await texts('[aria-label=Agents] [data-row]').toEqual(names.slice(0, 25));
+  await click('Show all 30');
+  await texts('[aria-label=Agents] [data-row]').toEqual(names);
+});
+
 it('finds an agent’s rejections, and all that became of a commit', async () => {
   await search('/events', 'actor:alice type:claim.rejected');
   await texts('.event :is(.actor, .claimant, .gist)').toEqual(['lead', 'alice', 'No header.']);

@@ -1,5 +1,5 @@
 import type { Input, OperationName, Output } from '@countersign/contracts/operations';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import { call } from './api';
 
 /** A value that the browser holds, read again whenever the window has this event. */
@@ -48,7 +48,8 @@ export function useQuery<Name extends OperationName>(
 ): Query<Output<Name>> {
   const asked = JSON.stringify([operation, input, key]);
   const [state, setState] = useState<{ data?: Output<Name>; error?: Error; answered?: string }>({});
-  useEffect(() => {
+  // A plain effect would ask only after the next frame is painted.
+  useLayoutEffect(() => {
     let running: AbortController | undefined;
     const load = async (): Promise<void> => {
       running?.abort();

@@ -1,8 +1,9 @@
 import type { WaitingClaim } from '@countersign/contracts/inbox';
 import type { VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useRef } from 'preact/hooks';
 import { useQuery } from '../hooks';
 import { Failure } from '../parts/panel';
+import { useIsNear } from '../use-is-near';
 import { Change } from './change';
 
 function Content({ waiting: { task, claim: number, output } }: { waiting: WaitingClaim }): VNode {
@@ -19,15 +20,7 @@ function Content({ waiting: { task, claim: number, output } }: { waiting: Waitin
  */
 export function WaitingChange({ waiting }: { waiting: WaitingClaim }): VNode | null {
   const frame = useRef<HTMLDivElement>(null);
-  const [isNear, setNear] = useState(false);
-  useEffect(() => {
-    const observer = new IntersectionObserver(
-      (entries) => entries.some(({ isIntersecting }) => isIntersecting) && setNear(true),
-      { rootMargin: '100%' },
-    );
-    if (frame.current) observer.observe(frame.current);
-    return () => observer.disconnect();
-  }, []);
+  const isNear = useIsNear(frame);
   if (!waiting.commit) return null;
   return (
     <div ref={frame} class="change-frame" role="group" aria-label={`What claim ${waiting.claim} changes`} tabIndex={0}>

@@ -51,7 +51,7 @@ export function EventList({ search, at, live }: Props): VNode {
           from them.
         </p>
       )}
-      <ol class="events">
+      <ol class="events" aria-busy={searching}>
         {events.map(({ event, claimant }) => (
           <EventRow
             key={event.id}

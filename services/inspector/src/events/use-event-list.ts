@@ -1,7 +1,7 @@
 import type { CloudEvent } from '@countersign/contracts/event';
 import type { Output } from '@countersign/contracts/operations';
 import type { EventSearch } from '@countersign/contracts/operations/inspector';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { call } from '../api';
 
 const PAGE = 100;
@@ -82,7 +82,7 @@ export function useEventList(
     change(() => ({ searching: false }));
   }
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     void older();
     return () => void (mounted.current = false);
   }, []);

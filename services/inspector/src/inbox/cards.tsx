@@ -1,6 +1,7 @@
 import type { Inbox } from '@countersign/contracts/inbox';
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { TopFirst } from '../parts/top-first';
 import { cardsOf } from './cards-of';
 import { ClaimCard } from './claim-card';
 import { NoticeCard } from './notice-card';
@@ -28,7 +29,7 @@ export function Cards({ latest, error, brief, after }: Props): VNode {
   const gone = useMovedOn(cards, latest);
 
   return (
-    <>
+    <TopFirst>
       {cards.map((card, index) => {
         const props = { movedOn: gone.includes(card), brief };
         const key = `${edition} ${index}`;
@@ -47,6 +48,6 @@ export function Cards({ latest, error, brief, after }: Props): VNode {
           </button>
         )}
       </div>
-    </>
+    </TopFirst>
   );
 }

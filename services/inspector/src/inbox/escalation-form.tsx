@@ -2,7 +2,8 @@ import type { TaskSummary } from '@countersign/contracts/task';
 import type { VNode } from 'preact';
 import { call } from '../api';
 import { type Action, ActionForm, Notes, textIn } from './action-form';
-import { CANCEL, REASSIGN, WorkerChoice } from './steering';
+import { CANCEL, REASSIGN } from './steering';
+import { WorkerChoice } from './worker-choice';
 
 /** Each call names the escalation in view, so that it can never land on a later one. */
 function actionsOf(task_id: string, notice_id: string): Action[] {

@@ -2,7 +2,8 @@ import type { TaskSummary } from '@countersign/contracts/task';
 import type { VNode } from 'preact';
 import { call } from '../api';
 import { type Action, ActionForm, Notes, textIn } from './action-form';
-import { CANCEL, REASSIGN, WorkerChoice } from './steering';
+import { CANCEL, REASSIGN } from './steering';
+import { WorkerChoice } from './worker-choice';
 
 /** Each call names the status in view, so that it can never land on a task that has moved on. */
 const actionsOf = ({ id: task_id, status_since }: TaskSummary): Action[] => [

@@ -72,7 +72,7 @@ export function Overview({ params }: { params: URLSearchParams }): VNode {
   const verdicts = useQuery('count_verdicts', {}, over(range));
   const { pools } = useContext(PulseContext);
   const { pools: queues = [], runs = [] } = pools.data ?? {};
-  // Hundreds of rows are not drawn again for each answer to another query.
+  // Hundreds of rows are not sorted and drawn again for each answer to another query.
   const agents = useMemo(
     () => <Agents claimants={verdicts.data?.claimants ?? []} range={range} params={params} />,
     [verdicts.data, params],

@@ -1,5 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { number } from '../format';
 import { changeParams } from '../route';
+
+/** A longer table shows its other rows on request. */
+const FIRST_ROWS = 25;
 
 export interface Column<Row> {
   /** Names the column in the address. */
@@ -31,30 +35,38 @@ export function SortedTable<Row>({ param, params, columns, initial, rows, keyOf 
   const reversed = asked === `-${by.key}`;
   const sorted = rows.toSorted((a, b) => by.compare(a, b) * (reversed ? -1 : 1) || keyOf(a).localeCompare(keyOf(b)));
   const direction = Boolean(by.ascending) === reversed ? 'descending' : 'ascending';
+  const shown = params.getAll('all').includes(param) ? sorted : sorted.slice(0, FIRST_ROWS);
   return (
-    <table class="numbers sorted">
-      <thead>
-        <tr>
-          {columns.map((column) => (
-            <th class={column.class} aria-sort={column === by ? direction : undefined}>
-              <button
-                onClick={() => changeParams({ [param]: `${column === by && !reversed ? '-' : ''}${column.key}` })}
-              >
-                {column.label}
-              </button>
-            </th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {sorted.map((row) => (
-          <tr key={keyOf(row)}>
+    <>
+      <table class="numbers sorted">
+        <thead>
+          <tr>
             {columns.map((column) => (
-              <td class={column.class}>{column.cell(row)}</td>
+              <th class={column.class} aria-sort={column === by ? direction : undefined}>
+                <button
+                  onClick={() => changeParams({ [param]: `${column === by && !reversed ? '-' : ''}${column.key}` })}
+                >
+                  {column.label}
+                </button>
+              </th>
             ))}
           </tr>
-        ))}
-      </tbody>
-    </table>
+        </thead>
+        <tbody>
+          {shown.map((row) => (
+            <tr key={keyOf(row)}>
+              {columns.map((column) => (
+                <td class={column.class}>{column.cell(row)}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {shown.length < sorted.length && (
+        <button class="more" onClick={() => changeParams({ all: [...params.getAll('all'), param] })}>
+          Show all {number(sorted.length)}
+        </button>
+      )}
+    </>
   );
 }

@@ -1,6 +1,6 @@
 // A block's signature says which of its titles can hold some words, without a look at any title. Each run of three
 // characters is hashed to a slice, and a slice has a bit for each title, which is set if the title has such a run.
-// Splitting the titles instead took 0.3 s for a million, when two common words never occurred together.
+// Without it, two common words that never share a title have every title split and read.
 
 const SLICES = 256;
 const RUN = 3;
