@@ -49,7 +49,7 @@ afterAll(async () => {
 });
 
 it('starts on the operator’s own servers, and has a new pool judge a claim', { timeout: 120_000 }, async () => {
-  // That block starts the server of pages.spec.ts.
+  // That block starts the server of pages.matrix.ts.
   await reader.reach('countersign up');
   services = (await reader.reach('serve tasks')).split('\n');
   expect(await type(services.join('\n'))).toMatch(/^admin +admin/m);
