@@ -66,7 +66,9 @@ export async function openClaimant(
   const site = { ...(await startCountersign(scope)), root: scope.folder() };
   const git = (...args: string[]) => usersGit(args, site.root);
   // The clone gets each commit only when it is due, so that no verdict finds it fetched already.
-  const fetch = (commit: string) => git('fetch', '--update-shallow', source, `+${commit}:refs/fetched`);
+  // With the commit in FETCH_HEAD, the hook would take the same edits for a squash merge of it.
+  const fetch = (commit: string) =>
+    git('fetch', '--update-shallow', '--no-write-fetch-head', source, `+${commit}:refs/fetched`);
   await git('init', '--initial-branch', 'main');
   await fetch(first);
   await git('reset', '--hard', first);
