@@ -169,9 +169,10 @@ describe('a verifier that cannot see the folder', { timeout: 180_000 }, () => {
     await me.git('commit', '--quiet', '--all', '--amend', '--message', 'Squashed');
     await me.git('push', '--quiet', 'origin', 'main');
     const lookUp = (sha: string) => stack.admin.call('get_commit', { name, sha });
+    // The notes were in the turn's base, and reached the branch only with the agent's work.
     expect(await lookUp(await me.git('rev-parse', 'HEAD'))).toMatchObject({
-      verified: true,
-      tasks: [expect.any(String)],
+      verified: false,
+      reason: expect.stringContaining('is not verified and is not on main'),
     });
     expect(await lookUp(origin.base)).toEqual({ verified: false, tasks: [], tree: expect.any(String) });
 

@@ -1,7 +1,12 @@
 import type { KeyObject } from 'node:crypto';
+import { canonicalJson } from '@countersign/contracts/canonical-json';
+import type { Claim } from '@countersign/contracts/claim';
 import { Problem } from '@countersign/contracts/problem';
+import type { QuestionInput } from '@countersign/contracts/questions';
 import type { Checkpoint, Signed } from '@countersign/contracts/record';
 import type { Task } from '@countersign/contracts/task';
+import { unmetRule } from '@countersign/domain/floor';
+import { judgedAsClaimed, whyNotStanding } from '@countersign/domain/vouching';
 import { hashOf } from './chain';
 import { openSigned, signJson, Unproven } from './dsse';
 
@@ -9,7 +14,7 @@ const TYPE = 'application/vnd.in-toto+json';
 
 export interface Statement {
   _type: 'https://in-toto.io/Statement/v1';
-  subject: { name: string; digest: { gitCommit?: string; sha256?: string } }[];
+  subject: { name: string; digest: { gitCommit?: string; gitTree?: string; sha256?: string } }[];
   predicateType: 'https://in-toto.io/attestation/test-result/v0.1';
   predicate: {
     result: 'PASSED';
@@ -20,6 +25,12 @@ export interface Statement {
       task_id: string;
       /** The git tree that was judged, which a reworded or squashed commit has too. */
       tree?: string;
+      /** The commit that it was judged against, and merged onto if the subject is a tree. */
+      base?: string;
+      steps_digest?: string;
+      rules_digest?: string;
+      /** Why the verdict is on the task's own contract alone, and does not count for the repository. */
+      shortfall?: string;
       claimant: string;
       verifier: string;
       approver?: string;
@@ -31,26 +42,30 @@ export interface Statement {
   };
 }
 
-const refuse = (detail: string): never => {
-  throw new Problem('E_INVALID_STATE', `${detail} Only verified work is attested.`);
-};
+/** Only what a verifier ran is vouched for. On a task without a repository the commit is the claimant's word. */
+function subjectOf(task: Task, { commit, result, summary }: Claim): Statement['subject'][number] {
+  const name = task.repository?.name;
+  if (name && judgedAsClaimed(task)) return { name, digest: { gitCommit: commit } };
+  if (name && result?.tree) return { name, digest: { gitTree: result.tree } };
+  return { name: task.id, digest: { sha256: hashOf(summary) } };
+}
 
 /** `task` is as of the checkpoint. */
-export function attest(task: Task, { position, hash }: Checkpoint, key: KeyObject): Signed {
+export function attest(
+  task: Task,
+  { position, hash }: Checkpoint,
+  key: KeyObject,
+  { rules, base_fault }: Pick<QuestionInput<'attest'>, 'rules' | 'base_fault'> = {},
+): Signed {
   const { id, title, acceptance_criteria, repository } = task;
   const claim = task.claims.at(-1);
-  if (task.status !== 'verified' || !claim?.verdict) return refuse(`${id} is ${task.status}.`);
-  if (task.regression) return refuse(`${id} was verified, and has regressed since.`);
-  // A commit is vouched for only if a verifier fetched it. On a task without a repository it is the claimant's word.
-  const subject =
-    repository && claim.commit && claim.result
-      ? { name: repository.name, digest: { gitCommit: claim.commit } }
-      : { name: id, digest: { sha256: hashOf(claim.summary) } };
+  const fault = whyNotStanding(task);
+  if (fault || !claim?.verdict) throw new Problem('E_INVALID_STATE', `${fault} Only verified work is attested.`);
   const steps = claim.result?.steps ?? [];
   const contract = Buffer.from(JSON.stringify({ title, acceptance_criteria, repository })).toString('base64');
   const statement: Statement = {
     _type: 'https://in-toto.io/Statement/v1',
-    subject: [subject],
+    subject: [subjectOf(task, claim)],
     predicateType: 'https://in-toto.io/attestation/test-result/v0.1',
     predicate: {
       result: 'PASSED',
@@ -60,6 +75,10 @@ export function attest(task: Task, { position, hash }: Checkpoint, key: KeyObjec
       countersign: {
         task_id: id,
         tree: claim.result?.tree,
+        base: claim.result?.base,
+        steps_digest: hashOf(canonicalJson(task.verification_steps)),
+        rules_digest: rules && hashOf(canonicalJson(rules)),
+        shortfall: (rules && unmetRule(task, rules)) ?? base_fault,
         claimant: claim.claimant,
         verifier: claim.verdict.by,
         approver: claim.approval?.by,
@@ -86,13 +105,17 @@ export interface Expected {
 /** The statement in an attestation, provided that this key signed it and that it says all that is expected. */
 export function openAttestation(text: string, key: KeyObject, expected: Expected): Statement {
   const statement = openSigned(TYPE, text, key) as Statement;
-  const { task_id, tree, issued_at } = statement.predicate.countersign;
+  const { task_id, tree, base, shortfall, issued_at } = statement.predicate.countersign;
   const [subject] = statement.subject;
-  const commit = subject?.digest.gitCommit;
+  const { gitCommit: commit, gitTree: merge } = subject?.digest ?? {};
   const hasSameFiles = tree !== undefined && tree === expected.tree;
+  if (merge && expected.commit && !hasSameFiles)
+    throw new Unproven(
+      `It is for the work as merged onto ${base}, whose tree is ${merge}. Check a commit of those files, in a clone that has it.`,
+    );
   const attested = {
     commit: hasSameFiles ? expected.commit : commit,
-    repository: commit && subject?.name,
+    repository: (commit ?? merge) && subject?.name,
     task: task_id,
   };
   for (const field of ['commit', 'repository', 'task'] as const) {
@@ -100,6 +123,8 @@ export function openAttestation(text: string, key: KeyObject, expected: Expected
     const actual = attested[field] === undefined ? `no ${field}` : `the ${field} ${attested[field]}`;
     throw new Unproven(`It is for ${actual}, not for ${expected[field]}.`);
   }
+  if (shortfall && expected.task === undefined)
+    throw new Unproven(`${shortfall} To rely on that task’s contract alone, name the task.`);
   if (Date.now() - Date.parse(issued_at) > (expected.maxAgeSeconds ?? Infinity) * 1000)
     throw new Unproven(`It was issued at ${issued_at}, which is too long ago.`);
   return statement;

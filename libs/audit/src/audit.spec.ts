@@ -89,7 +89,14 @@ describe('checkpoints', () => {
 describe('an attestation', () => {
   const commit = 'c'.repeat(40);
   const claim = { claimant: 'builder', summary: 'Done.', commit, verdict: { by: 'auditor' }, result: { steps: [] } };
-  const task = { id: 'fix', status: 'verified', repository: { name: 'shop' }, disclosures: [], claims: [claim] };
+  const task = {
+    id: 'fix',
+    status: 'verified',
+    repository: { name: 'shop' },
+    verification_steps: [],
+    disclosures: [],
+    claims: [claim],
+  };
   const attested = (more = {}) =>
     JSON.stringify(attest({ ...task, ...more } as unknown as Task, checkpoint(1), privateKey));
 

@@ -123,9 +123,8 @@ function standing(task: Task): string {
   const claim = task.claims.at(-1);
   switch (task.status) {
     case 'verified':
-      return task.regression
-        ? `It was verified and has since regressed. ${task.superseded_by} supersedes it.`
-        : 'It is verified.';
+      if (task.regression) return `It was verified and has since regressed. ${task.superseded_by} supersedes it.`;
+      return task.reverted ? `It was verified, and ${task.reverted.commit} has since reverted it.` : 'It is verified.';
     case 'claimed':
       return `It is not verified yet: it waits for ${waitsFor(task)}.`;
     case 'awaiting_approval':
@@ -139,6 +138,8 @@ function standing(task: Task): string {
         ? oneLine(`It is cancelled, by ${task.cancellation.by}: ${task.cancellation.reason}`)
         : 'It is cancelled.';
     default:
+      if (claim?.status === 'void' && claim.result?.conflict)
+        return 'The branch has moved, which costs no strike. Rebase onto it, and claim again.';
       if (claim?.status !== 'rejected') return `It is ${task.status.replace('_', ' ')}.`;
       return `It is not done: strike ${task.strikes} of ${task.strike_limit}. Fix what failed, and claim again.`;
   }

@@ -4,12 +4,10 @@ import { AcceptableCode } from './disclosure';
 import { Scope } from './finding';
 import { Kind } from './kind';
 import { limits } from './limits';
-import { Commit, list, Name, nonBlank, seconds, Slug, Time } from './scalars';
+import { Branch, Commit, list, Name, nonBlank, seconds, Slug, Time } from './scalars';
 import { ContractStep, Step } from './step';
 
 const YEAR_SECONDS = 365 * 86_400;
-
-const Branch = nonBlank(255).regex(/^[^-\s~^:?*[\\][^\s~^:?*[\\]*$/, 'must be the name of a branch');
 
 const PinnedRepository = z
   .strictObject({

@@ -10,7 +10,7 @@ import { Policy } from './policy';
 import { Forgotten, Precedent, SavedRepository } from './repository';
 import { CriterionReview } from './run';
 import { ContractStep } from './step';
-import { Escalation, OutputCheck, Status, Task } from './task';
+import { Escalation, Landed, OutputCheck, Reverted, Status, Task } from './task';
 import { GateRun } from './work-gate/gate-run';
 
 const text = z.string();
@@ -45,8 +45,11 @@ export const eventData = {
   'task.rejected': nothing,
   'task.superseded': other,
   'task.regressed': z.object({ result: RecordedResult }),
+  'task.landed': Landed,
+  'task.reverted': Reverted,
   'maker.added': z.object({ name: text, team: text.optional() }),
   'steps.added': z.object({ steps: z.array(ContractStep) }),
+  'floor.applied': z.object({ steps: z.array(ContractStep), protect: z.array(text) }),
   'waiver.granted': Waiver,
   'base.moved': z.object({
     base: text,
@@ -68,6 +71,7 @@ export const eventData = {
     held_for: z.array(DisclosureCode).optional(),
   }),
   'claim.rejected': z.object({ ...verdict, strike: z.boolean() }),
+  'claim.conflicted': z.object({ claim, detail: text }),
   'claim.approved': z.object({ claim, notes, acknowledged: z.array(DisclosureCode) }),
   'claim.declined': z.object({ claim, notes: text, strike: z.boolean() }),
   'claim.disputed': z.object({ claim, notes: text }),

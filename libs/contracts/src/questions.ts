@@ -1,11 +1,14 @@
 import type { Output, Parsed } from './operations';
 import type { ProblemDetails } from './problem';
 import type { AuditStatus, Checkpoint, Fault, Signed } from './record';
+import type { RepositoryRules } from './repository';
 
 /** The longest that an answer may take, which is that of a sweep of the whole board. */
 export const ANSWER_SECONDS = 600;
 
 export type Anchoring = Omit<AuditStatus, 'head'>;
+
+export type OnBranch = { branch: string; is_on: boolean } | { lacking: 'repository' | 'branch' };
 
 /** What tasks asks of the reconciler, which holds the key and the checkpoints and can see repositories and disks. */
 export interface Questions {
@@ -17,11 +20,13 @@ export interface Questions {
   /** The outcome of a check of the whole log. */
   audited(input: { fault?: Fault }): object;
   /** `position` is where the task was created. */
-  attest(input: { task_id: string; position: number }): Signed;
+  attest(input: { task_id: string; position: number; rules?: RepositoryRules; base_fault?: string }): Signed;
   /** Absent when a branch of the repository does not lead to each of the two. */
   descends(input: { url: string; commit: string; from: string }): { descends?: boolean };
   /** Absent when no branch leads to the commit, or the repository cannot be read. */
   tree(input: { url: string; commit: string }): { tree?: string };
+  /** Whether the branch has had a commit, or one with the same files. With `fresh`, a no comes only after a fetch. */
+  onBranch(input: { url: string; branch?: string; commit: string; tree?: string; fresh: boolean }): OnBranch;
   reconcile(input: Parsed<'reconcile'>): Output<'reconcile'>;
 }
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { AcceptableCode } from './disclosure';
 import { Environment } from './environment';
 import { limits } from './limits';
-import { list, Name, nonBlank, RelativePath, Text } from './scalars';
+import { Branch, list, Name, nonBlank, RelativePath, Text } from './scalars';
 import { ContractStep, Step } from './step';
 
 const GitUrl = nonBlank(2048).regex(
@@ -12,6 +12,15 @@ const GitUrl = nonBlank(2048).regex(
 
 const TestName = nonBlank(1024);
 const Glob = RelativePath.refine((glob) => !glob.startsWith('!'), 'must not start with "!": name only what is meant');
+
+/** What holds for every task in a repository, whatever its contract says. */
+export const Floor = z.strictObject({
+  required_steps: list(Step, limits.steps).optional().describe('They run for every task, before the contract’s own.'),
+  protect: list(Glob).optional().describe('Paths or globs that every task’s steps take from the base.'),
+  assigners: list(Name).optional().describe('If it names anyone, only they and admins can create tasks here.'),
+  never_accept: list(AcceptableCode).optional().describe('Disclosures that no contract can accept in advance.'),
+});
+export type Floor = z.infer<typeof Floor>;
 
 export const NewRepository = z.strictObject({
   name: Name,
@@ -24,10 +33,16 @@ export const NewRepository = z.strictObject({
     .describe('A task has these, unless an assigner who is not its assignee gives it a hard step.'),
   known_failures: list(TestName).optional().describe('Tests that may go on failing, named as in `must_pass`.'),
   source: list(Glob).optional().describe('Paths or globs that are the product, whatever reads them.'),
+  branch: Branch.optional().describe('Where work lands. Default: the branch that HEAD names.'),
+  ...Floor.shape,
   ...Environment.shape,
 });
 
-export const SavedRepository = z.object({ ...NewRepository.shape, default_steps: z.array(ContractStep) });
+export const SavedRepository = z.object({
+  ...NewRepository.shape,
+  default_steps: z.array(ContractStep),
+  required_steps: z.array(ContractStep).optional(),
+});
 
 /** What an approval can make stand for the repository's later claims. */
 export const Allowances = NewRepository.pick({ known_failures: true, source: true }).extend({
@@ -55,3 +70,13 @@ export const Repository = SavedRepository.extend({
   flaky_tests: z.array(z.string()).optional().describe('Tests that both passed and failed on a base, oldest first.'),
 });
 export type Repository = z.infer<typeof Repository>;
+
+/** What a task must have been held to, for its verdict to count for the repository's commits. */
+export interface RepositoryRules {
+  /** The required steps, or else the default ones. */
+  steps: ContractStep[];
+  protect: string[];
+  /** With the admins. Absent when every assigner may create tasks. */
+  assigners?: string[];
+  never_accept: string[];
+}

@@ -61,6 +61,8 @@ export interface Dispatch {
   counter_tests?: CounterTest[];
   /** The task is verified already, and only its steps are run again: no gates, no comparison with the base. */
   recheck?: boolean;
+  /** A recheck of work that has landed runs on the tip of the followed branch, and needs no other commit. */
+  landed?: boolean;
   traceparent?: string;
 }
 
@@ -105,6 +107,12 @@ export const RunResult = z.object({
   shown: Shown.optional().describe('Present when a claim in a repository passed.'),
   evidence: Evidence.optional().describe('Present when such a claim changes code.'),
   tree: z.string().max(64).optional().describe('The git tree that was judged.'),
+  base_tree: z.string().max(64).optional().describe('The git tree of `base`.'),
+  merged: z
+    .boolean()
+    .optional()
+    .describe('`tree` is not that of the claimed commit, but of its merge onto `base`, the followed branch’s tip.'),
+  conflict: z.boolean().optional().describe('It failed only in that it does not merge onto `base`.'),
   flaky_on_base: z.array(z.string()).optional().describe('Tests that both passed and failed on the base.'),
   review: z.object({ agent: z.string(), criteria: z.array(CriterionReview), notes: z.string() }).optional(),
   counter_tests: z

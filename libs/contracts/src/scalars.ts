@@ -72,3 +72,5 @@ export const seconds = (max: number): z.ZodType<number, number | string> =>
     .union([z.number(), z.string().regex(DURATION, DURATION_HINT)], DURATION_HINT)
     .transform(toSeconds)
     .pipe(z.number().positive().max(max));
+
+export const Branch = nonBlank(255).regex(/^[^-\s~^:?*[\\][^\s~^:?*[\\]*$/, 'must be the name of a branch');

@@ -79,7 +79,8 @@ export const Step = fields.superRefine(checkStep);
 const signed = {
   name: z.string(),
   author: z.string(),
-  of_repository: z.boolean().optional().describe('The task took it from the repository’s default steps.'),
+  of_repository: z.boolean().optional().describe('The task took it from the repository.'),
+  required: z.boolean().optional().describe('It is one of the repository’s required steps.'),
 };
 
 /** A step as the contract holds it. All of a hidden step but its name is stored apart, under `digest`. */

@@ -5,6 +5,7 @@ import { CounterTest } from './counter-test';
 import { Disclosure } from './disclosure';
 import { Waiver } from './finding';
 import { RunProgress } from './progress';
+import { Commit } from './scalars';
 import { Provenance } from './step';
 import { GateRun } from './work-gate/gate-run';
 
@@ -44,6 +45,11 @@ export const OutputCheck = z.object({
 });
 export type OutputCheck = z.infer<typeof OutputCheck>;
 
+export const Landed = z.object({ commit: Commit, branch: z.string() });
+export type Landed = z.infer<typeof Landed>;
+
+export const Reverted = z.object({ commit: Commit });
+
 export const Task = z.object({
   id: z.string(),
   status: Status,
@@ -82,6 +88,8 @@ export const Task = z.object({
   gate_runs: z.array(z.object({ ...GateRun.shape, time: z.string() })).optional(),
   last_recheck: z.object({ run: z.int(), time: z.string(), running: z.boolean() }).optional(),
   regression: RecordedResult.optional().describe('The recheck that failed after the task was verified.'),
+  landed: Landed.optional().describe('The commit with which the verified change arrived on a branch.'),
+  reverted: Reverted.optional().describe('The commit that took it out again.'),
   open_notices: z.array(z.string()).optional(),
   disclosures: z.array(Disclosure),
   claims: z.array(Claim),

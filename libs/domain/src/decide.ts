@@ -49,6 +49,7 @@ export const rules = {
   close_on_artifact: attempt(reconcile.closeOnArtifact),
   flag_evidence: attempt(reconcile.flagEvidence),
   mark_abandoned: attempt(reconcile.markAbandoned),
+  record_landing: attempt(reconcile.recordLanding),
   start_recheck: attempt(reconcile.startRecheck),
   open_notice: attempt(notify.raiseNotice),
   route_notice: attempt(notify.routeNotice),

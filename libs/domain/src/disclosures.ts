@@ -120,7 +120,9 @@ export function disclosuresOf(decision: Decision, task: Task): Disclosure[] {
  * unfinished, or that fails a counter-test.
  */
 export function unaccepted(registry: Registry, task: Task, disclosures: Disclosure[]): Disclosure[] {
-  const accepted: string[] = isMaker(task, task.assigner) ? [] : (task.accept_disclosures ?? []);
+  const { never_accept = [] } = registry.repositories.get(task.repository?.name ?? '') ?? {};
+  const offered = isMaker(task, task.assigner) ? [] : (task.accept_disclosures ?? []);
+  const accepted: string[] = offered.filter((code) => !never_accept.includes(code));
   return disclosures.filter(
     (each) =>
       each.unmet || each.contested || (!accepted.includes(each.code) && !isCoveredByPrecedent(registry, task, each)),

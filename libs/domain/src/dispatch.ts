@@ -34,7 +34,7 @@ export function openRun({ claims, last_recheck }: Task): OpenRun | undefined {
 /** What a worker is sent for a run, but for the steps, whose hidden parts are in the store. */
 export function dispatchOf(registry: Registry, task: Task, { claim, run, recheck }: OpenRun): Omit<Dispatch, 'steps'> {
   const { commit, bundle, summary = '', kind, late, wrong_tests, criteria } = task.claims[claim - 1] ?? {};
-  const { title, description, acceptance_criteria } = task;
+  const { title, description, acceptance_criteria, landed } = task;
   const registered = task.repository && registry.repositories.get(task.repository.name);
   // What failed when the task was verified has not regressed.
   const approvedFailures = (recheck && task.disclosures.find(({ code }) => code === 'old_failures')?.tests) || [];
@@ -46,7 +46,7 @@ export function dispatchOf(registry: Registry, task: Task, { claim, run, recheck
     commit,
     bundled: bundle ? true : undefined,
     repository: registered && {
-      ...task.repository,
+      ...(landed ? { follow: landed.branch } : task.repository),
       name: registered.name,
       url: registered.url,
       setup: registered.setup,
@@ -69,5 +69,6 @@ export function dispatchOf(registry: Registry, task: Task, { claim, run, recheck
     review: task.verify_by === 'steps' || recheck ? undefined : { title, description, acceptance_criteria, summary },
     counter_tests: recheck ? undefined : task.counter_tests,
     recheck,
+    landed: landed && true,
   };
 }

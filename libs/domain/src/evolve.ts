@@ -68,10 +68,19 @@ function changes(task: Task, event: DomainEvent): Partial<Task> {
       return { superseded_by: event.data.task_id };
     case 'task.regressed':
       return { regression: event.data.result };
+    case 'task.landed':
+      return { landed: event.data, reverted: undefined };
+    case 'task.reverted':
+      return { reverted: event.data };
     case 'maker.added':
       return maker(task, event.data.name, event.data.team);
     case 'steps.added':
       return { verification_steps: [...task.verification_steps, ...event.data.steps] };
+    case 'floor.applied':
+      return {
+        verification_steps: [...event.data.steps, ...task.verification_steps.filter(({ required }) => !required)],
+        protect: [...(task.protect ?? []), ...event.data.protect],
+      };
     case 'waiver.granted':
       return { waivers: withItem(task.waivers, { ...event.data, by }) };
     case 'base.moved':
@@ -170,6 +179,8 @@ function claimChanges(task: Task, event: DomainEvent): Partial<Task> {
         ...onClaim(task, claim, { status: 'rejected', verdict: { verdict: 'rejected', ...verdict, time } }),
       };
     }
+    case 'claim.conflicted':
+      return { status: 'in_progress', ...voidClaim(task) };
     case 'claim.approved': {
       const { claim, ...approval } = event.data;
       return {

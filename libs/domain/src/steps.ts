@@ -1,3 +1,4 @@
+import { canonicalJson } from '@countersign/contracts/canonical-json';
 import { limits } from '@countersign/contracts/limits';
 import { Problem } from '@countersign/contracts/problem';
 import { type ContractStep, nameOfStep } from '@countersign/contracts/step';
@@ -6,11 +7,19 @@ import { invalid } from './decision';
 import type { Registry } from './registry';
 
 type Unsigned<Each> = Each extends unknown
-  ? Omit<Each, 'name' | 'author' | 'of_repository'> & { name?: string; proves?: number[] }
+  ? Omit<Each, 'name' | 'author' | 'of_repository' | 'required'> & { name?: string; proves?: number[] }
   : never;
 
 /** A step as it is written, with a hidden one's content already set apart. */
 export type NewStep = Unsigned<ContractStep>;
+
+/** What a step does, whatever it is called and whoever wrote it. */
+export function contentOf(
+  step: NewStep & Partial<Pick<ContractStep, 'author' | 'of_repository' | 'required'>>,
+): string {
+  const { name, author, of_repository, required, ...content } = step;
+  return canonicalJson(content);
+}
 
 export const hardSteps = ({ verification_steps }: Pick<Task, 'verification_steps'>): ContractStep[] =>
   verification_steps.filter((step) => !step.soft);

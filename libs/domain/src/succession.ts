@@ -6,7 +6,7 @@ import type { Task } from '@countersign/contracts/task';
 import { inheritCounterTests } from './counter-tests';
 import { type Decision, invalid } from './decision';
 import { STRIKES } from './judgement';
-import type { NewStep } from './steps';
+import { contentOf, type NewStep } from './steps';
 
 // Rule 6: what a task takes over from the one that it supersedes.
 
@@ -28,14 +28,8 @@ export function requireMakerMayGoOn(before: Task, given: { title: string; verifi
     );
   }
   const { title, verification_steps: steps = [], ...terms } = given;
-  const bare = ({
-    name,
-    author,
-    of_repository,
-    ...step
-  }: NewStep & { author?: string; of_repository?: boolean }): object => step;
   const isKept = (step: NewStep): boolean =>
-    before.verification_steps.some((kept) => isDeepStrictEqual(bare(kept), bare(step)));
+    before.verification_steps.some((kept) => contentOf(kept) === contentOf(step));
   const changed = Object.entries(terms).flatMap(([field, value]) =>
     isDeepStrictEqual(value, before[field as keyof Task]) ? [] : field,
   );

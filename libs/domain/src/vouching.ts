@@ -1,14 +1,16 @@
 import type { Task } from '@countersign/contracts/task';
 
-/** All that must hold of a task for its verdict to count for every commit with the files that it judged. */
-const CONDITIONS: ((task: Task) => boolean)[] = [
-  ({ status }) => status === 'verified',
-  // Without a run, no verifier fetched the commit.
-  ({ claims }) => claims.at(-1)?.result !== undefined,
-  ({ regression }) => regression === undefined,
-];
+/** Why nobody should rely on a task's verdict now, if that is so. */
+export function whyNotStanding({ id, status, regression, reverted }: Task): string | undefined {
+  if (status !== 'verified') return `${id} is ${status}.`;
+  if (reverted) return `${id} was verified, and ${reverted.commit} has reverted it since.`;
+  return regression && `${id} was verified, and has regressed since.`;
+}
 
-export const vouchesForItsFiles = (task: Task): boolean => CONDITIONS.every((holds) => holds(task));
-
-/** A claim on a followed branch is judged as merged, so its commit's own files may never have run. */
-export const judgedAsClaimed = ({ repository }: Task): boolean => repository?.follow === undefined;
+/** Whether a verifier ran the claimed commit's own files. On a followed branch it may have run only their merge. */
+export function judgedAsClaimed({ repository, claims }: Task): boolean {
+  const result = claims.at(-1)?.result;
+  if (!repository || !result) return false;
+  // A result without a tree does not say whether there was a merge.
+  return repository.follow === undefined || (result.tree !== undefined && !result.merged);
+}

@@ -28,8 +28,13 @@ export async function lookUpVerdict(revision: string, options: VerdictOptions): 
   }, target);
 }
 
-async function describe(client: Client, commit: string, { tasks: [task_id], tree }: TreeVerdict): Promise<string> {
+async function describe(
+  client: Client,
+  commit: string,
+  { tasks: [task_id], reason, tree }: TreeVerdict,
+): Promise<string> {
   const short = commit.slice(0, 12);
+  if (reason) return `${short} is not verified: ${reason}`;
   if (!tree && !task_id) return `${short} is not verified: neither this folder nor the server has that commit.`;
   if (!task_id) return `${short} is not verified: no verified task judged exactly its files.`;
   const { title, claims } = await client.call('get_task', { task_id });

@@ -37,6 +37,7 @@ export const FAILURE_TYPES: EventType[] = [
   'run.inconclusive',
   'task.escalated',
   'task.regressed',
+  'task.reverted',
 ];
 
 const tones = new Map<string, Tone>([

@@ -40,12 +40,13 @@ export class Answers implements OnApplicationBootstrap, OnModuleDestroy {
         return { position: bad <= anchored ? await signedLog.locate(good, bad) : undefined };
       },
       audited: ({ fault }) => store.saveAudit(fault).then(() => checkpoints.status()),
-      attest: ({ task_id, position }) => attestor.attest(task_id, position),
+      attest: (input) => attestor.attest(input),
       async descends({ url, commit, from }) {
         const history = await repositories.history(url, from).catch(() => undefined);
         return { descends: await history?.descends(commit, from) };
       },
       tree: async ({ url, commit }) => ({ tree: await repositories.treeOf(url, commit).catch(() => undefined) }),
+      onBranch: (input) => repositories.onBranch(input),
       reconcile: ({ dry_run }) => sweeper.sweepAll(dry_run),
     };
   }

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { Answers } from './answers';
 import { Repositories } from './evidence/repositories';
 import { FindEvidence } from './loops/find-evidence';
+import { FollowBranches } from './loops/follow-branches';
 import { MarkAbandoned } from './loops/mark-abandoned';
 import { RestartLostRuns } from './loops/restart-lost-runs';
 import { RetryInconclusiveRuns } from './loops/retry-inconclusive-runs';
@@ -28,6 +29,7 @@ import { Sweeper } from './sweeper';
     RestartLostRuns,
     RetryInconclusiveRuns,
     FindEvidence,
+    FollowBranches,
     MarkAbandoned,
     StartRechecks,
     Sweeper,

@@ -1,7 +1,13 @@
 import type { Input } from '@countersign/contracts/operations';
 
 type Command =
-  'restart_run' | 'file_claim' | 'close_on_artifact' | 'flag_evidence' | 'mark_abandoned' | 'start_recheck';
+  | 'restart_run'
+  | 'file_claim'
+  | 'close_on_artifact'
+  | 'flag_evidence'
+  | 'mark_abandoned'
+  | 'record_landing'
+  | 'start_recheck';
 
 /** A command that would bring the board in line with what was seen, and the reason in a sentence. */
 export type Action = { [Name in Command]: { operation: Name; input: Input<Name>; reason: string } }[Command];

@@ -8,6 +8,7 @@ import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@
 import { LRUCache } from 'lru-cache';
 import { Counter } from 'prom-client';
 import { FindEvidence } from './loops/find-evidence';
+import { FollowBranches } from './loops/follow-branches';
 import { MarkAbandoned } from './loops/mark-abandoned';
 import { RestartLostRuns } from './loops/restart-lost-runs';
 import { StartRechecks } from './loops/start-rechecks';
@@ -39,9 +40,10 @@ export class Sweeper implements OnApplicationBootstrap, OnModuleDestroy {
     runs: RestartLostRuns,
     evidence: FindEvidence,
     abandoned: MarkAbandoned,
+    branches: FollowBranches,
     rechecks: StartRechecks,
   ) {
-    this.sweeps = [runs, abandoned, evidence, rechecks];
+    this.sweeps = [runs, abandoned, evidence, branches, rechecks];
     this.loops = this.sweeps.map((sweep) => this.loopOf(sweep));
   }
 

@@ -9,7 +9,6 @@ import { NatsDoor } from './doors/nats-door';
 import { ReferencesController } from './doors/references.controller';
 import { EscalationModule } from './escalation/escalation.module';
 import { ClaimCommands } from './handlers/claim-commands';
-import { CommitQueries } from './handlers/commit-queries';
 import { EventQueries } from './handlers/event-queries';
 import { EvidenceScanner } from './handlers/evidence-scanner';
 import { RegistryHandlers } from './handlers/registry-handlers';
@@ -52,7 +51,6 @@ import { WorkGateModule } from './work-gate/work-gate.module';
     TrialHandlers,
     BundleHandlers,
     BaseRunHandlers,
-    CommitQueries,
   ],
 })
 export class TasksModule {}

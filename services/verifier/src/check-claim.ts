@@ -10,7 +10,7 @@ import type { Checking, Claimed } from './review/counter-test-runs';
 import { withReview } from './review/with-review';
 import { Runs } from './runs/runs';
 import { withJudge } from './scans/threads';
-import type { Source } from './workspace/mirrors';
+import { Conflict, type Source } from './workspace/mirrors';
 
 /**
  * Judges one run of one claim. What is wrong with the claim, and what keeps it from being checked, are both results:
@@ -34,16 +34,23 @@ async function check(checking: Checking): Promise<ReportedResult> {
     claimed && context.keepsDiff && !recheck ? withDiff(result, judge, claimed) : result;
   try {
     onProgress?.('fetching the commit');
-    source = await context.mirrors.open({ repository, commit, recheck, bundles: context.bundles }, signal);
+    source = await (dispatch.landed
+      ? context.mirrors.openTip(repository, signal)
+      : context.mirrors.open({ repository, commit, recheck, bundles: context.bundles }, signal));
     onProgress?.('reading the change');
     const commits = listCommits(source, recheck);
     const { edits, texts } = await judge('read', commits, recheck ? undefined : dispatch.gates);
     claimed = { source, change: changeOf(edits, commits, texts) };
-    const changed = recheck ? {} : { changed_files: [...edits.keys()].sort() };
+    const changed = !recheck && {
+      changed_files: [...edits.keys()].sort(),
+      base_tree: source.baseTree,
+      merged: source.head !== commit || undefined,
+    };
     const result = { ...(await judgeSteps(checking, claimed)), base: source.base, tree: source.tree, ...changed };
     return await reported(await withReview(result, checking, claimed));
   } catch (error) {
-    return await reported({ ...unchecked(dispatch, outcomeOf(error)), ...(source && { base: source.base }) });
+    const against = error instanceof Conflict ? { base: error.tip, conflict: true } : source && { base: source.base };
+    return await reported({ ...unchecked(dispatch, outcomeOf(error)), ...against });
   } finally {
     await source?.release();
   }

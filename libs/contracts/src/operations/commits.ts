@@ -9,6 +9,7 @@ const TreeId = z
 const TreeVerdict = z.object({
   verified: z.boolean(),
   tasks: z.array(z.string()).describe('The ids of the tasks that verified these very files, newest first.'),
+  reason: z.string().optional().describe('Why a verified task that judged these files does not count.'),
   tree: z.string().optional().describe('Absent for a commit that the server cannot find.'),
 });
 export type TreeVerdict = z.infer<typeof TreeVerdict>;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Operations } from '../operation';
-import { Commit, nonBlank, Text } from '../scalars';
-import { Task } from '../task';
+import { Commit, Name, nonBlank, Text, Time } from '../scalars';
+import { Landed, Reverted, Task } from '../task';
 import { aboutTask, next_cursor, paging } from './fields';
 
 /** The reconciler acts on what it saw a moment ago. When the task has moved on since, nothing happens. */
@@ -38,6 +38,15 @@ const WatchedTask = Task.pick({
 }).extend({ claimed_commits: z.array(z.string()) });
 export type WatchedTask = z.infer<typeof WatchedTask>;
 
+const VerifiedChange = Task.pick({ id: true, landed: true, reverted: true }).extend({
+  commit: z.string(),
+  base: z.string().describe('The commit that it was judged against.'),
+  tree: z.string().optional(),
+  follow: z.string().optional(),
+  changed_files: z.array(z.string()).describe('Some of them, if they are many.'),
+});
+export type VerifiedChange = z.infer<typeof VerifiedChange>;
+
 export const reconcilerOperations = {
   reconcile: {
     summary: 'Have the reconciler hold the board against reality now.',
@@ -69,6 +78,12 @@ export const reconcilerOperations = {
     summary: 'List the verified tasks whose steps are due to run again.',
     output: pageOf(z.object({ task_id: z.string(), after_run: z.int() })),
   },
+  list_verified_changes: {
+    ...look,
+    summary: 'List the verified work in a repository that may land on a branch, or be taken out of it.',
+    input: look.input.extend({ repository: Name, since: Time.optional().describe('Only what was verified after it.') }),
+    output: pageOf(VerifiedChange).extend({ now: z.string() }),
+  },
   list_overdue_runs: {
     ...look,
     summary: 'List the runs that have had time to reach their queue, and the inconclusive ones that are due again.',
@@ -98,6 +113,15 @@ export const reconcilerOperations = {
     ...act,
     summary: 'Block a task in progress whose heartbeats stopped.',
     input: aboutTask({ last_heartbeat: z.string() }),
+  },
+  record_landing: {
+    ...act,
+    summary: 'Record that a verified task’s change has arrived on a branch, or has been taken out again.',
+    input: aboutTask({
+      after: Commit.optional().describe('The commit of the task’s `reverted`, else of its `landed`, as it was read.'),
+      landed: Landed,
+      reverted: Reverted.optional(),
+    }),
   },
   start_recheck: {
     ...act,

@@ -9,6 +9,7 @@ import { checkClaimedCriteria } from '../criteria';
 import type { Decision } from '../decision';
 import { requireVerified, shareMakers } from '../edges';
 import { escalate } from '../escalate';
+import { applyFloor } from '../floor';
 import { BEFORE_CLAIM, requireAssignee, requireStatus } from '../guards';
 import { triesAtTheWork } from '../lineage';
 import { lacksSteps, needsCommit } from '../steps';
@@ -86,6 +87,7 @@ export function submit(
   claimant: string,
   contents: Contents & Pick<SubmittedClaim, 'findings' | 'late'>,
 ): void {
+  applyFloor(decision, task);
   decision.emit('claim.submitted', task.id, {
     claim: task.claims.length + 1,
     claimant,

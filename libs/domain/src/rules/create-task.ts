@@ -7,6 +7,7 @@ import { checkProves } from '../criteria';
 import { refuseCycles } from '../cycles';
 import { type Decision, invalid } from '../decision';
 import { addChild, addDependency, latest, moveEdges } from '../edges';
+import { requireAboveFloor, requiredSteps, stepsOf } from '../floor';
 import { BEFORE_CLAIM, refuseToDisqualify, requireOverseer, requireWorker } from '../guards';
 import { isMaker, oversees } from '../standing';
 import { hardSteps, type NewStep, refuseHiddenSteps, signSteps } from '../steps';
@@ -76,19 +77,19 @@ export function link(decision: Decision, id: string, { depends_on, parent }: Con
     addChild(decision, adoptive(decision, parent).id, decision.task(id));
 }
 
-function contractFrom({ registry, caller }: Decision, terms: Terms, byMaker: boolean): Contract {
+function contractFrom(decision: Decision, terms: Terms, byMaker: boolean): Contract {
+  const { registry, caller } = decision;
   const name = terms.repository?.name;
   const repository = name === undefined ? undefined : registry.repositories.get(name);
   if (name !== undefined && !repository)
     invalid('/repository/name', `there is no repository ${name}; an admin registers it`);
   const given = terms.verification_steps ?? [];
   checkProves(given, terms.acceptance_criteria);
-  // The repository's checks give way only to hard steps from someone who will not do the work.
-  const defaults = !byMaker && given.some((step) => !step.soft) ? [] : (repository?.default_steps ?? []);
-  const verification_steps = [
-    ...defaults.map((step) => ({ ...step, of_repository: true })),
-    ...signSteps(given, caller.name, defaults),
-  ];
+  if (repository) requireAboveFloor(decision, repository, terms);
+  // The repository's default steps give way only to hard steps from someone who will not do the work.
+  const replacesDefaults = !byMaker && given.some((step) => !step.soft);
+  const inherited = repository ? (replacesDefaults ? requiredSteps : stepsOf)(repository) : [];
+  const verification_steps = [...inherited, ...signSteps(given, caller.name, inherited)];
   const hasHardStep = hardSteps({ verification_steps }).length > 0;
   if (terms.close_on_artifact && !terms.artifact) invalid('/artifact', 'is required with close_on_artifact');
   if (terms.review_optional && terms.verify_by !== 'both') invalid('/review_optional', 'needs verify_by: both');
@@ -98,6 +99,7 @@ function contractFrom({ registry, caller }: Decision, terms: Terms, byMaker: boo
   }
   return {
     ...terms,
+    ...(repository?.protect?.length && { protect: [...new Set([...(terms.protect ?? []), ...repository.protect])] }),
     verification_steps,
     verify_by: terms.verify_by ?? (hasHardStep ? 'steps' : 'review'),
     on_rejection: terms.on_rejection ?? 'retry',

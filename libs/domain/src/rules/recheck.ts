@@ -30,6 +30,10 @@ function noticeUnchecked(decision: Decision, { id }: Task, result: RecordedResul
   openNoticeOnce(decision, { kind: 'regression', task_id: id, detail }, decision.now.slice(0, 'YYYY-MM-DD'.length));
 }
 
+/** Work that has landed is mended from where the branch fails. On the old base, the old commit would pass again. */
+const repositoryToMend = ({ repository, landed }: Task, { base }: RecordedResult): Task['repository'] =>
+  repository?.base && landed && base ? { ...repository, base } : repository;
+
 function recordRegression(decision: Decision, task: Task, result: RecordedResult): void {
   decision.emit('task.regressed', task.id, { result });
   const successor = decision.newTaskId();
@@ -37,6 +41,11 @@ function recordRegression(decision: Decision, task: Task, result: RecordedResult
   for (const { id } of [task, ...builtOn(decision, task)]) {
     openNotice(decision, { kind: 'regression', task_id: id, detail }, successor);
   }
-  const contract = succeed(decision, successor, { ...decision.task(task.id), deadline: undefined, depends_on: [] });
+  const contract = succeed(decision, successor, {
+    ...decision.task(task.id),
+    repository: repositoryToMend(task, result),
+    deadline: undefined,
+    depends_on: [],
+  });
   link(decision, successor, contract);
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Parsed } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
@@ -66,6 +67,18 @@ export function markAbandoned(decision: Decision, { task_id, last_heartbeat }: P
   const { status, status_since } = decision.task(task_id);
   if (status !== 'in_progress' || status_since > last_heartbeat) return;
   decision.emit('task.blocked', task_id, { reason: `Abandoned: no heartbeat since ${last_heartbeat}.` });
+}
+
+export function recordLanding(
+  decision: Decision,
+  { task_id, after, landed, reverted }: Parsed<'record_landing'>,
+): void {
+  const task = decision.task(task_id);
+  if (task.status !== 'verified' || (task.reverted ?? task.landed)?.commit !== after) return;
+  if (!isDeepStrictEqual(task.landed, landed) || (task.reverted && !reverted))
+    decision.emit('task.landed', task_id, landed);
+  if (reverted && decision.task(task_id).reverted?.commit !== reverted.commit)
+    decision.emit('task.reverted', task_id, reverted);
 }
 
 export function startRecheck(decision: Decision, { task_id, after_run }: Parsed<'start_recheck'>): void {

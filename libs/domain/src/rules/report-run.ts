@@ -6,13 +6,15 @@ import { gapInCounterTests, hasEveryCounterTest, keepCounterTests } from '../cou
 import type { Decision } from '../decision';
 import { openRun } from '../dispatch';
 import { escalate } from '../escalate';
-import { closesOnArtifact, currentClaim, gapIn, pass, reject } from '../judgement';
+import { closesOnArtifact, costsStrike, currentClaim, gapIn, pass, reject } from '../judgement';
 import { hardSteps } from '../steps';
 import { finishRecheck } from './recheck';
 import { rememberFlakiness } from './repositories';
 
 /** Rule 8. The pause before each further run; about two minutes in all, and then a manager hears of it. */
 const RETRY_SECONDS = [1, 3, 9, 27, 81];
+/** Nothing else would end the loop of an agent that never rebases, on a branch that keeps moving. */
+const EXCUSED_CONFLICTS = 20;
 
 export interface Report {
   task_id: string;
@@ -50,8 +52,17 @@ function withCheckedOutcome(task: Task, result: RecordedResult, recheck = false)
   return lacking ? { ...result, outcome: 'inconclusive', reason: `The worker did not run every ${lacking}.` } : result;
 }
 
+/** Others move the branch, so a conflict is no fault of the claim's, until its maker has been told of that very tip. */
+function isExcusedConflict(task: Task, { conflict, base }: RecordedResult): boolean {
+  const earlier = task.claims.flatMap(({ result }) => (result?.conflict ? result : []));
+  const isNews = earlier.length < EXCUSED_CONFLICTS && earlier.every((result) => result.base !== base);
+  return conflict === true && isNews && costsStrike(currentClaim(task));
+}
+
 function judge(decision: Decision, task: Task, result: RecordedResult): void {
   const by = decision.caller.name;
+  if (result.outcome === 'failed' && isExcusedConflict(task, result))
+    return decision.emit('claim.conflicted', task.id, { claim: task.claims.length, detail: gapIn(result) });
   if (result.outcome === 'failed') return reject(decision, task.id, { by, notes: gapIn(result) });
   const gap = gapInCounterTests(result);
   if (gap) {

@@ -1,4 +1,3 @@
-import { environmentOf } from '@countersign/contracts/environment';
 import { limits } from '@countersign/contracts/limits';
 import type { Parsed } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
@@ -7,26 +6,43 @@ import { jsonBytes } from '@countersign/contracts/shorten-result';
 import type { Task } from '@countersign/contracts/task';
 import { type Decision, invalid, notFound } from '../decision';
 import { latestThatFit } from '../evolve-repository';
+import { stepsOf } from '../floor';
 import { eachAllowance, isSameAllowance } from '../precedents';
 import { isMaker, mayMakeStand } from '../standing';
 import { type NewStep, signSteps } from '../steps';
 
-type NewRepository = Omit<Parsed<'register_repository'>, 'default_steps'> & { default_steps?: NewStep[] };
+type StepsField = 'default_steps' | 'required_steps';
+type NewRepository = Omit<Parsed<'register_repository'>, StepsField> & Partial<Record<StepsField, NewStep[]>>;
 
 const registered = ({ registry }: Decision, name: string): Repository =>
   registry.repositories.get(name) ?? notFound(`There is no repository ${name}.`);
 
-function save(decision: Decision, { default_steps = [], ...rest }: NewRepository): Repository {
-  const index = default_steps.findIndex(({ proves }) => proves?.length);
-  if (index >= 0)
-    invalid(
-      `/default_steps/${index}/proves`,
-      'a default step serves every task, and so knows no criteria. Give it on a step of the task',
-    );
-  decision.emit('repository.saved', undefined, {
+function refuseProves(steps: NewStep[], field: StepsField): void {
+  const index = steps.findIndex(({ proves }) => proves?.length);
+  if (index < 0) return;
+  const kind = field.replace('_steps', '');
+  invalid(
+    `/${field}/${index}/proves`,
+    `a ${kind} step serves every task, and so knows no criteria. Give it on a step of the task`,
+  );
+}
+
+function save(decision: Decision, input: NewRepository, kept: Partial<Repository> = {}): Repository {
+  const { default_steps = [], required_steps, ...rest } = input;
+  const { name: author } = decision.caller;
+  refuseProves(default_steps, 'default_steps');
+  refuseProves(required_steps ?? [], 'required_steps');
+  const named = required_steps?.map((step, index) => ({ ...step, name: step.name ?? `required-${index + 1}` }));
+  const saved = {
+    ...kept,
     ...rest,
-    default_steps: signSteps(default_steps, decision.caller.name),
-  });
+    default_steps: signSteps(default_steps, author),
+    ...(named && { required_steps: signSteps(named, author) }),
+  };
+  const names = stepsOf(saved).map(({ name }) => name);
+  const twice = names.find((name, index) => names.indexOf(name) < index);
+  if (twice) invalid('/default_steps', `a required step is called ${twice} too, and does something else`);
+  decision.emit('repository.saved', undefined, saved);
   return registered(decision, rest.name);
 }
 
@@ -36,12 +52,11 @@ export function registerRepository(decision: Decision, input: NewRepository): Re
   return save(decision, input);
 }
 
-/** The lists and the environment stay where they are left out, so that a new set-up command brings back no old failure. */
+/** All else stays where it is left out, so that a new set-up command brings back no old failure and lowers no floor. */
 export function updateRepository(decision: Decision, input: NewRepository): Repository {
-  const before = registered(decision, input.name);
-  const kept = { ...environmentOf(before), known_failures: before.known_failures, source: before.source };
+  const { setup, default_steps, precedents, flaky_tests, ...kept } = registered(decision, input.name);
   const given = Object.entries(input).filter(([, value]) => value !== undefined);
-  return save(decision, { ...kept, ...(Object.fromEntries(given) as NewRepository) });
+  return save(decision, Object.fromEntries(given) as NewRepository, kept);
 }
 
 /** A name that is not there is refused, since a slip of the pen would leave standing what was meant to go. */

@@ -85,6 +85,11 @@ export class Mirror {
     return ids.filter((id) => this.remembers(id));
   }
 
+  /** Whether the commit is here, by whatever way it came. */
+  async has(id: string): Promise<boolean> {
+    return (await this.git(['cat-file', '--batch-check=%(objecttype)'], id)) === 'commit';
+  }
+
   /** Whether `held` has found it lately. */
   remembers(id: string): boolean {
     return this.commits.get(id) !== undefined;
@@ -161,6 +166,12 @@ export class Mirror {
     for (const [, id = '', name = ''] of listing.matchAll(/^(\w+)\t([^^\n]+)/gm))
       refs.set(name, { name, id: refs.get(name)?.id ?? id, target: id });
     return [...refs.values()];
+  }
+
+  /** The branch that the remote's HEAD names, unless that is detached or has no commit. */
+  async headBranch(signal: AbortSignal): Promise<string | undefined> {
+    const args = ['ls-remote', '--symref', ...flagsFor(this.url), '--', this.url, 'HEAD'];
+    return /^ref: refs\/heads\/(\S+)\tHEAD$/m.exec(await git(args, { env: this.remoteEnv, signal }))?.[1];
   }
 
   async fetch(refspecs: string[], signal: AbortSignal): Promise<void> {

@@ -97,7 +97,7 @@ async function attemptUntilClaimed(job: Job, open: Task, workspace: Workspace): 
       const summary = summaryOf(rest);
       const claim = { task_id: task.id, summary, commit, ...fields, evidence };
       const judged = await followClaim(client, await client.call('claim_done', claim), () => false);
-      const back = isWorkable(judged) ? 'rejected' : 'sent back, at no strike';
+      const back = judged.claims.at(-1)?.status === 'rejected' ? 'rejected' : 'sent back, at no strike';
       report(task.id, needsWork(judged) ? `${back}\n${describeOutcome(judged)}` : judged.status.replace('_', ' '));
       return judged;
     } catch (error) {

@@ -11,6 +11,7 @@ const WORDING: Record<string, string> = {
   close_on_artifact: 'claim or close',
   flag_evidence: 'flag',
   mark_abandoned: 'block',
+  record_landing: 'record',
   start_recheck: 'recheck',
 };
 

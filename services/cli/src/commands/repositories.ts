@@ -9,17 +9,20 @@ import type { Settings } from '../trial/settings';
 import type { TrialOptions } from '../trial/try-repository';
 import { acceptedPath, type AllowanceOptions, allowancesIn } from './allowance-options';
 import { environmentIn, type EnvironmentOptions, withEnvironmentOptions } from './environment-options';
+import { floorIn, type FloorOptions, withFloorOptions } from './floor-options';
 import { command, repeated } from './options';
 import { type StepOptions, withStepOptions } from './step-options';
 
 type SetupOptions = TrialOptions & StepOptions & EnvironmentOptions & { setup?: string };
-type SaveOptions = SetupOptions & AllowanceOptions & { try?: boolean };
+type SaveOptions = SetupOptions & AllowanceOptions & FloorOptions & { branch?: string; try?: boolean };
 
 const settingsIn = (name: string, url: string, options: SaveOptions): Settings => ({
   name,
   url: existsSync(url) ? resolve(url) : url,
   setup: options.setup || undefined,
   default_steps: options.steps,
+  branch: options.branch,
+  ...floorIn(options),
   ...allowancesIn(options),
   ...environmentIn(options),
 });
@@ -61,7 +64,8 @@ const withSetupOptions = (saving: Command): Command =>
   );
 
 const withSaveOptions = (saving: Command): Command =>
-  withSetupOptions(saving)
+  withFloorOptions(withSetupOptions(saving))
+    .option('--branch <name>', 'where work lands (default: the one that HEAD names)')
     .option('--known-failure <test>', 'a test that may go on failing (repeatable)', repeated)
     .option('--source <glob>', 'files that are the product, whatever reads them (repeatable)', repeated);
 

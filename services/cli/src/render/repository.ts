@@ -24,6 +24,11 @@ export function renderRepository({ name, url, setup, default_steps, precedents =
   return [
     `${name}  ${url}`,
     ...section('Set-up', setup ? [setup] : []),
+    ...listed('Branch', lists.branch ? [lists.branch] : []),
+    ...section('Required steps', lists.required_steps?.map(stepLine) ?? []),
+    ...listed('Protected', lists.protect),
+    ...listed('Assigners', lists.assigners),
+    ...listed('Never accepted in advance', lists.never_accept),
     ...section('Default steps', default_steps.map(stepLine)),
     ...listed(
       'Variables',

@@ -5,9 +5,15 @@ import { UsageError } from '../errors';
 
 export type Settings = NewTrial['repository'];
 
-/** A registered repository's settings, in the form in which they are saved again. */
-export function settingsOf({ precedents, flaky_tests, default_steps, ...settings }: Repository): Settings {
-  const steps = default_steps.map(({ author, of_repository, ...step }) => {
+/** A registered repository's settings, in the form in which they are saved again. Its required steps stay as they are. */
+export function settingsOf({
+  precedents,
+  flaky_tests,
+  default_steps,
+  required_steps,
+  ...settings
+}: Repository): Settings {
+  const steps = default_steps.map(({ author, of_repository, required, ...step }) => {
     if ('command' in step) return step;
     throw new UsageError(
       `${settings.name} has a hidden default step, which cannot be saved again. Give --test as well.`,

@@ -28,6 +28,8 @@ function partsOf({ type, data }: CloudEvent): (string | undefined)[] {
       const failed = steps.filter(({ status }) => status === 'failed');
       return [outcome, reason, ...(failed.length > 0 ? failed : steps).map(({ name }) => name)];
     }
+    case 'floor.applied':
+      return [...data.steps.map(({ name }) => name), ...data.protect];
     case 'counter_test.kept':
       return [data.name, `criterion ${data.criterion}`, data.command];
     case 'precedent.set':

@@ -92,6 +92,7 @@ function Attempt({ task, claim }: { task: Task; claim: Claim }): VNode {
         </p>
       )}
       {claim.replaced && <span class="muted">It was held, and its maker claimed again. That cost no strike.</span>}
+      {status === 'void' && result?.conflict && <span class="muted">The branch had moved. That cost no strike.</span>}
       {/* The page shows those of the claim that waits, or was approved, above its attempts. */}
       {!(isLatest && task.disclosures.length > 0) && <Disclosures disclosures={result?.disclosures ?? []} />}
       {!task.repository ? (

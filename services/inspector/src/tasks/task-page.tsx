@@ -64,6 +64,8 @@ function Details({ task }: { task: Task }): VNode {
           Repository: listed('repository', repository?.name),
           Base: repository?.base && <Commit id={repository.base} />,
           Follows: repository?.follow,
+          [`Landed on ${task.landed?.branch}`]: task.landed && <Commit id={task.landed.commit} />,
+          'Reverted by': task.reverted && <Commit id={task.reverted.commit} />,
           Plan: listed('plan', plan?.name),
           Stage: task.stage,
           'On rejection': task.on_rejection,

@@ -2,38 +2,51 @@ import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { git } from '@countersign/repo/git/git';
-import { type Mirror, objectFormatOf } from '@countersign/repo/git/mirror';
+import type { OnBranch, QuestionInput } from '@countersign/contracts/questions';
+import { objectFormatOf } from '@countersign/repo/git/mirror';
 import { planMirror } from '@countersign/repo/git/plan-mirror';
 import { Injectable, type OnApplicationShutdown, type OnModuleDestroy } from '@nestjs/common';
-import { History } from './history';
-
-const FETCH_MS = 300_000;
-
-interface Copy {
-  mirror: Mirror;
-  branches?: string;
-  history?: History;
-}
+import { Copy } from './copy';
+import type { History } from './history';
 
 /** Mirrors of our own, in a temporary folder: they must not fill the disk that the checkpoints are on. */
 @Injectable()
 export class Repositories implements OnModuleDestroy, OnApplicationShutdown {
   private readonly stopping = new AbortController();
-  private readonly copies = new Map<string, Copy>();
-  private readonly fetches = new Map<string, Promise<unknown>>();
+  private readonly copies = new Map<string, Promise<Copy>>();
 
   /** Fetches every branch. `someCommit` shows the repository's object format. */
-  history(url: string, someCommit: string | undefined): Promise<History> {
-    const history = Promise.allSettled([this.fetches.get(url)]).then(() => this.fetch(url, someCommit ?? ''));
-    this.fetches.set(url, history);
-    return history;
+  async fetch(url: string, someCommit = ''): Promise<Copy> {
+    const copy = await this.copyOf(url, someCommit);
+    await copy.fetch();
+    return copy;
   }
 
-  /** Undefined unless a branch leads to the commit. */
+  async history(url: string, someCommit: string | undefined): Promise<History> {
+    return (await this.fetch(url, someCommit)).history();
+  }
+
+  /** Undefined unless the mirror has the commit, or a branch leads to it. */
   async treeOf(url: string, commit: string): Promise<string | undefined> {
-    const known = await this.copies.get(url)?.history?.treeOf(commit);
-    return known ?? (await this.history(url, commit)).treeOf(commit);
+    const copy = await this.copyOf(url, commit);
+    if (!(await copy.mirror.has(commit))) await copy.fetch();
+    return (await copy.mirror.has(commit)) ? copy.mirror.treeOf(commit) : undefined;
+  }
+
+  /** While the repository is out of reach, what was fetched before answers. */
+  async onBranch({ url, branch: name, commit, tree, fresh }: QuestionInput<'onBranch'>): Promise<OnBranch> {
+    const copy = await this.copyOf(url, commit).catch(() => undefined);
+    const look = async (): Promise<OnBranch> => {
+      if (copy?.state === undefined) return { lacking: 'repository' };
+      const branch = await copy.branch(name);
+      if (!branch) return { lacking: 'branch' };
+      const is_on = (await branch.leadsTo(commit)) || (tree !== undefined && (await branch.hasHad(tree)));
+      return { branch: branch.name, is_on };
+    };
+    const known = await look();
+    if (!fresh || ('is_on' in known && known.is_on)) return known;
+    await copy?.fetch().catch(() => {});
+    return look();
   }
 
   onModuleDestroy(): void {
@@ -41,32 +54,26 @@ export class Repositories implements OnModuleDestroy, OnApplicationShutdown {
   }
 
   async onApplicationShutdown(): Promise<void> {
-    for (const { mirror } of this.copies.values())
-      await rm(mirror.directory, { recursive: true, force: true, maxRetries: 3 });
+    for (const copy of await Promise.allSettled(this.copies.values())) {
+      if (copy.status === 'fulfilled')
+        await rm(copy.value.mirror.directory, { recursive: true, force: true, maxRetries: 3 });
+    }
   }
 
-  private async fetch(url: string, someCommit: string): Promise<History> {
-    const known = this.copies.get(url);
+  private copyOf(url: string, someCommit: string): Promise<Copy> {
+    const create = (): Promise<Copy> => this.create(url, objectFormatOf(someCommit));
     // Whatever cleans the temporary folder may have taken the mirror.
-    const copy =
-      known && existsSync(join(known.mirror.directory, 'HEAD'))
-        ? known
-        : await this.create(url, objectFormatOf(someCommit));
-    const { mirror } = copy;
-    const signal = AbortSignal.any([this.stopping.signal, AbortSignal.timeout(FETCH_MS)]);
-    await mirror.fetch(['+refs/heads/*:refs/heads/*'], signal);
-    const branches = await git(['for-each-ref', '--format=%(objectname)'], { cwd: mirror.directory });
-    if (!copy.history || branches !== copy.branches) copy.history = await History.read(mirror);
-    copy.branches = branches;
-    return copy.history;
+    const check = (copy: Copy): Copy | Promise<Copy> =>
+      existsSync(join(copy.mirror.directory, 'HEAD')) ? copy : create();
+    const copy = this.copies.get(url)?.then(check, create) ?? create();
+    this.copies.set(url, copy);
+    return copy;
   }
 
   private async create(url: string, objectFormat: string): Promise<Copy> {
-    const directory = await mkdtemp(join(tmpdir(), 'countersign-mirror-'));
     const plan = await planMirror(url, objectFormat);
+    const directory = await mkdtemp(join(tmpdir(), 'countersign-mirror-'));
     await plan.create(directory);
-    const copy = { mirror: plan.open(directory, process.env) };
-    this.copies.set(url, copy);
-    return copy;
+    return new Copy(plan.open(directory, process.env), this.stopping.signal);
   }
 }

@@ -4,6 +4,7 @@ import { ChainCheck } from '@countersign/audit/chain-check';
 import { readLog } from '@countersign/audit/read-log';
 import { Client } from '@countersign/client/client';
 import { Problem } from '@countersign/contracts/problem';
+import type { QuestionInput } from '@countersign/contracts/questions';
 import type { Checkpoint, Signed } from '@countersign/contracts/record';
 import type { Task } from '@countersign/contracts/task';
 import { evolve } from '@countersign/domain/evolve';
@@ -28,11 +29,11 @@ export class Attestor {
     private readonly checkpoints: SignCheckpoints,
   ) {}
 
-  async attest(id: string, created: number): Promise<Signed> {
+  async attest({ task_id, position, ...surroundings }: QuestionInput<'attest'>): Promise<Signed> {
     await this.checkpoints.signNow();
     const { fault, anchored } = await this.checkpoints.status();
     if (fault || !anchored) throw broken(fault?.detail ?? 'No checkpoint is signed.');
-    return attest(await this.replay(id, created, anchored), anchored, this.store.key);
+    return attest(await this.replay(task_id, position, anchored), anchored, this.store.key, surroundings);
   }
 
   private async replay(id: string, created: number, checkpoint: Checkpoint): Promise<Task> {

@@ -9,6 +9,7 @@ import { Replica } from '../log/replica';
 import type { Call } from '../log/submission';
 import { TaskReader } from '../log/task-reader';
 import { Writer } from '../log/writer';
+import { CommitQueries } from '../reconciler/commit-queries';
 import { ReconcilerLink } from '../reconciler/reconciler-link';
 import { Database } from '../store/database';
 
@@ -39,6 +40,7 @@ export class RecordHandlers {
     private readonly writer: Writer,
     private readonly tasks: TaskReader,
     private readonly reconciler: ReconcilerLink,
+    private readonly commits: CommitQueries,
   ) {}
 
   @Handles('get_audit_status')
@@ -57,8 +59,9 @@ export class RecordHandlers {
 
   @Handles('get_attestation')
   async attestation({ task_id }: Parsed<'get_attestation'>): Promise<Signed> {
-    const { position } = await this.tasks.read(task_id);
-    return this.reconciler.ask('attest', { task_id, position }, ATTEST_SECONDS);
+    const task = await this.tasks.read(task_id);
+    const surroundings = await this.commits.surroundingsOf(task);
+    return this.reconciler.ask('attest', { task_id, position: task.position, ...surroundings }, ATTEST_SECONDS);
   }
 
   @Handles('acknowledge_restore')

@@ -1,5 +1,6 @@
 import type { Output, Parsed } from '@countersign/contracts/operations';
 import { notFound } from '@countersign/domain/decision';
+import { stepsOf } from '@countersign/domain/floor';
 import { Loop } from '@countersign/runtime/loop';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Handles } from '../doors/handles';
@@ -44,8 +45,7 @@ export class BaseRunHandlers implements OnApplicationBootstrap, OnModuleDestroy 
     const { registry } = this.replica;
     currentCaller(registry, caller, 'run_base_early');
     const repository = registry.repositories.get(name) ?? notFound(`There is no repository ${name}.`);
-    const steps = repository.default_steps.map((step) => ({ ...step, of_repository: true }));
-    await this.early.ask({ pool, repository, at: { base }, steps });
+    await this.early.ask({ pool, repository, at: { base }, steps: stepsOf(repository) });
     return {};
   }
 

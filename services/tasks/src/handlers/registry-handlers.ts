@@ -72,9 +72,9 @@ export class RegistryHandlers implements OnApplicationBootstrap {
     input: Parsed<typeof rule>,
     call: Call,
   ): Promise<Repository> {
-    const { default_steps, apart } = await checkRepository(input, this.scripts);
+    const { apart, ...steps } = await checkRepository(input, this.scripts);
     await this.artifacts.save(apart);
-    return this.writer.submit(rule, { ...input, default_steps }, call);
+    return this.writer.submit(rule, { ...input, ...steps }, call);
   }
 
   @Handles('whoami')

@@ -18,6 +18,8 @@ export const boardStatements = {
   runs: `(${page(`status = 'claimed' AND status_since <= $2`)}) UNION ALL (${page('recheck_at <= $2')})
     ORDER BY position LIMIT ${PAGE}`,
   rechecks: page('recheck_at <= $2'),
+  changes: page(`repository = $2 AND status = 'verified' AND status_since > $3
+    AND state::json -> 'claims' -> -1 ->> 'bundle' IS NULL`),
   watched: page(`status IN ('blocked', 'in_progress') AND (repository IS NOT NULL OR state LIKE '%"artifact":%')`),
 };
 
@@ -47,6 +49,22 @@ export class BoardQueries {
       const claimed_commits = claims.flatMap(({ commit }) => commit ?? []);
       return { id, title, status, created_at, repository, artifact, evidence_seen, claimed_commits };
     });
+  }
+
+  @Handles('list_verified_changes')
+  async changes({
+    cursor = 0,
+    repository,
+    since,
+  }: Parsed<'list_verified_changes'>): Promise<Output<'list_verified_changes'>> {
+    const now = new Date().toISOString();
+    const found = await this.page(boardStatements.changes, [cursor, repository, since ?? '-infinity'], (task) => {
+      const { id, landed, reverted, claims } = task;
+      const { commit, result: { base, tree, changed_files = [] } = {} } = claims.at(-1) ?? {};
+      if (!commit || !base) return undefined;
+      return { id, landed, reverted, commit, base, tree, follow: task.repository?.follow, changed_files };
+    });
+    return { ...found, now };
   }
 
   private async page<Item>(

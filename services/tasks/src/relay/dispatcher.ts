@@ -48,7 +48,7 @@ export class Dispatcher {
 
   private async send(task: Task, rest: Omit<Dispatch, 'steps'>): Promise<void> {
     const steps: DispatchedStep[] = [];
-    for (const { author, of_repository, ...step } of task.verification_steps) {
+    for (const { author, of_repository, required, ...step } of task.verification_steps) {
       const whole = 'digest' in step ? (await this.artifacts.readHiddenStep(step.digest)).step : step;
       steps.push({ ...whole, name: step.name, by_maker: isMaker(task, author), of_repository });
     }

@@ -52,7 +52,7 @@ export class EarlyRuns {
   async ask({ pool, repository: registered, at, steps: all, isMakers }: Expected): Promise<void> {
     const { name, url, setup, known_failures } = registered;
     const repository = { ...at, name, url, setup, known_failures, ...environmentOf(registered), protect: [] };
-    const steps = all.flatMap(({ author, ...step }) =>
+    const steps = all.flatMap(({ author, required, ...step }) =>
       'digest' in step ? [] : { ...step, by_maker: isMakers?.(author) ?? false },
     );
     const id = hashOf(canonicalJson({ pool, repository, steps })).slice(0, 32);

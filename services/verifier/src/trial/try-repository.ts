@@ -22,7 +22,11 @@ import { keepAsFirstBase, type Setting, type Tried } from './first-base';
 const canBeTried = (step: NamedStep): boolean =>
   needsCheckout(step) && !step.within && !step.network && !step.env?.length && !step.hidden;
 
-const toDispatched = ({ default_steps, ...settings }: NewTrial['repository']): DispatchedRepository => ({
+const toDispatched = ({
+  default_steps,
+  required_steps,
+  ...settings
+}: NewTrial['repository']): DispatchedRepository => ({
   ...settings,
   protect: [],
 });

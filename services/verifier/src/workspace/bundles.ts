@@ -64,11 +64,9 @@ export class Bundles {
   private async bring(opened: OpenMirror, commit: string, known?: Bundle[]): Promise<void> {
     const { mirror } = opened;
     if (mirror.remembers(commit)) return;
-    const isHere = async (): Promise<boolean> =>
-      (await mirror.git(['cat-file', '--batch-check=%(objecttype)'], commit)) === 'commit';
     const faults: string[] = [];
     for (const bundle of known ?? (await this.holding(commit))) {
-      if (await isHere()) break;
+      if (await mirror.has(commit)) break;
       faults.push(...(await this.apply(opened, bundle)));
     }
     const held = await opened.obtain([commit]).catch((error: unknown) => {

@@ -33,12 +33,23 @@ export interface Source {
   head: string;
   /** The id of its files. */
   tree: string;
+  baseTree: string;
   /** All that a checkout of `base` or `head` holds. */
   whole(commit: string): WholeCommit;
   checkout: CheckoutFacts;
   /** The commit came in a bundle, which only those who assign work can send. */
   bundled?: boolean;
   release(): Promise<void>;
+}
+
+/** The claim does not merge onto `tip`, the followed branch's. */
+export class Conflict extends ClaimFailed {
+  constructor(
+    message: string,
+    readonly tip: string,
+  ) {
+    super(message);
+  }
 }
 
 const REMEMBERED_FILES = 100_000;
@@ -90,10 +101,11 @@ export class Mirrors {
       for (const id of new Set([base, head])) {
         wholes.set(id, await assembly.gather(id).catch((error: unknown) => Promise.reject(blame(error, id, base))));
       }
+      const [tree, baseTree] = await Promise.all([opened.mirror.treeOf(head), opened.mirror.treeOf(base)]);
       const submodules = [...wholes.values()].flatMap(({ parts }) => parts.slice(1).map(({ path }) => path));
       return {
         bundled: claim.bundles !== undefined,
-        ...{ repository, mirror: opened.mirror.directory, base, head, tree: await opened.mirror.treeOf(head), release },
+        ...{ repository, mirror: opened.mirror.directory, base, head, tree, baseTree, release },
         whole: (id) => wholes.get(id) as WholeCommit,
         checkout: { submodules: [...new Set(submodules)], absent: assembly.absent, holds: assembly.holds },
       };
@@ -116,6 +128,13 @@ export class Mirrors {
       { repository: { ...repository, base, follow: undefined }, commit: base, recheck: true, bundles },
       signal,
     );
+  }
+
+  /** The followed branch as it is now. */
+  async openTip(repository: Repository, signal: AbortSignal): Promise<Source> {
+    const tip = await this.headOf(repository, signal);
+    if (!tip) throw new Inconclusive(`${repository.name} has no branch ${repository.follow} any more.`);
+    return this.openAt(repository, tip, signal);
   }
 
   /** The commit that the followed branch, or else HEAD, names, if any. Throws Inconclusive where the URL cannot be read. */
@@ -201,5 +220,6 @@ async function mergeOnto(opened: OpenMirror, repository: Repository, tip: string
   if (opened.local?.isPartial) await opened.obtain([fork]);
   const result = await opened.mirror.merge(tip, commit);
   if ('merged' in result) return result.merged;
-  throw new ClaimFailed(`${commit} conflicts with ${branch} in ${result.conflicts.slice(0, 20).join(', ')}. ${advice}`);
+  const paths = result.conflicts.slice(0, 20).join(', ');
+  throw new Conflict(`${commit} conflicts with ${branch} in ${paths}. ${advice}`, tip);
 }

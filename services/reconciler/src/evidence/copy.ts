@@ -1,0 +1,74 @@
+import type { Mirror } from '@countersign/repo/git/mirror';
+import { LRUCache } from 'lru-cache';
+import { Branch, Comparisons } from '../landing/branch';
+import { History } from './history';
+
+const FETCH_MS = 300_000;
+/** A commit that the repository lacks is asked for again after this long. */
+const ASK_AGAIN_MS = 3_600_000;
+/** These stand in for a HEAD that is detached, or that names a branch without commits. */
+const USUAL_BRANCHES = ['main', 'master'];
+
+/** What was last fetched from one repository. */
+export class Copy {
+  private readonly compare: Comparisons;
+  private readonly obtained = new LRUCache<string, boolean>({ max: 100_000, ttl: ASK_AGAIN_MS });
+  private readonly branches = new Map<string, { tip: string; read: Promise<Branch> }>();
+  private fetching: Promise<unknown> = Promise.resolve();
+  private tips = new Map<string, string>();
+  private head?: string;
+  private recent?: History;
+  /** It changes whenever a branch or HEAD does. Absent until a fetch has succeeded. */
+  state?: string;
+
+  constructor(
+    readonly mirror: Mirror,
+    private readonly stopping: AbortSignal,
+  ) {
+    this.compare = new Comparisons(mirror);
+  }
+
+  /** Fetches every branch. */
+  fetch(): Promise<void> {
+    return this.inTurn(async (signal) => {
+      await this.mirror.fetch(['+refs/heads/*:refs/heads/*'], signal);
+      const head = await this.mirror.headBranch(signal);
+      const listed = await this.mirror.git(['for-each-ref', '--format=%(refname:strip=2) %(objectname)', 'refs/heads']);
+      const state = `${head}\n${listed}`;
+      if (state === this.state) return;
+      this.tips = new Map(listed.match(/.+/g)?.map((line) => line.split(' ') as [string, string]));
+      [this.head, this.state, this.recent] = [head, state, undefined];
+    });
+  }
+
+  history(): Promise<History> {
+    return this.inTurn(async () => (this.recent ??= await History.read(this.mirror)));
+  }
+
+  /** Without a name, the one that HEAD names. Undefined if there is no such branch. */
+  async branch(name = this.head ?? USUAL_BRANCHES.find((each) => this.tips.has(each))): Promise<Branch | undefined> {
+    const tip = name && this.tips.get(name);
+    if (!name || !tip) return undefined;
+    if (this.branches.get(name)?.tip !== tip) {
+      const read = Branch.read(this.compare, name, tip);
+      this.branches.set(name, { tip, read });
+      read.catch(() => this.branches.delete(name));
+    }
+    return this.branches.get(name)?.read;
+  }
+
+  /** Fetches a commit that may be on no branch, and says whether it is here now. */
+  async obtain(commit: string): Promise<boolean> {
+    const known = this.obtained.get(commit);
+    if (known !== undefined) return known;
+    if (!(await this.mirror.has(commit))) await this.inTurn((signal) => this.mirror.fetchCommits([commit], signal));
+    const isHere = await this.mirror.has(commit);
+    this.obtained.set(commit, isHere);
+    return isHere;
+  }
+
+  private inTurn<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+    const limited = (): Promise<Result> => work(AbortSignal.any([this.stopping, AbortSignal.timeout(FETCH_MS)]));
+    return (this.fetching = this.fetching.then(limited, limited));
+  }
+}

@@ -1,0 +1,100 @@
+import type { Mirror } from '@countersign/repo/git/mirror';
+import { RECENT_COMMITS, recentCommits } from '../evidence/history';
+import { remembering } from '../remembering';
+
+export interface Step {
+  id: string;
+  tree: string;
+  /** Those that differ from the first parent's. */
+  paths: string[];
+}
+
+/** What one commit, or a series of them, changes. */
+export interface Change {
+  from: string;
+  to: string;
+}
+
+/** Answers about commits alone, which stay true wherever a branch moves. */
+export class Comparisons {
+  private readonly remembered = remembering();
+
+  constructor(readonly mirror: Mirror) {}
+
+  forkOf(one: string, other: string): Promise<string | undefined> {
+    return this.remembered(`fork ${one} ${other}`, () => this.mirror.mergeBase(one, other));
+  }
+
+  /** Whether a commit has the change already: merging it in once more, as a cherry-pick does, would alter nothing. */
+  holds({ id, tree }: Step, { from, to }: Change): Promise<boolean> {
+    return this.remembered(`holds ${id} ${from} ${to}`, async () => {
+      // Before git 2.40 a merge cannot be told its base, so both sides are made children of it.
+      const child = (commit: string): Promise<string> =>
+        this.mirror.git(['commit-tree', '-p', from, '-m', commit, `${commit}^{tree}`]);
+      const result = await this.mirror.merge(await child(id), await child(to));
+      return 'merged' in result && (await this.mirror.treeOf(result.merged)) === tree;
+    });
+  }
+}
+
+/** A branch at one tip, as the line of its first parents: the states that it has been in. */
+export class Branch {
+  private readonly places = new Map<string, number>();
+  /** The places in `line` at which each path changes, ascending. */
+  private readonly changes = new Map<string, number[]>();
+  private trees?: Promise<Set<string>>;
+
+  private constructor(
+    readonly name: string,
+    /** Oldest first. */
+    private readonly line: Step[],
+    readonly compare: Comparisons,
+  ) {
+    for (const [place, { id, paths }] of line.entries()) {
+      this.places.set(id, place);
+      for (const path of paths) {
+        const places = this.changes.get(path) ?? [];
+        places.push(place);
+        this.changes.set(path, places);
+      }
+    }
+  }
+
+  static async read(compare: Comparisons, name: string, tip: string): Promise<Branch> {
+    const commits = await recentCommits(compare.mirror, '%T', ['--first-parent', tip]);
+    const line = commits.map(({ id, fields: [tree = ''], paths }) => ({ id, tree, paths }));
+    return new Branch(name, line.reverse(), compare);
+  }
+
+  get tip(): Step {
+    return this.line.at(-1) as Step;
+  }
+
+  async leadsTo(commit: string): Promise<boolean> {
+    if (this.places.has(commit)) return true;
+    return (await this.compare.mirror.has(commit)) && (await this.compare.forkOf(commit, this.tip.id)) === commit;
+  }
+
+  async hasHad(tree: string): Promise<boolean> {
+    this.trees ??= this.compare.mirror
+      .git(['log', `--max-count=${RECENT_COMMITS}`, '--format=%T', this.tip.id])
+      .then((listed) => new Set(listed.split('\n')));
+    return (await this.trees).has(tree);
+  }
+
+  /** The first place in `line` that `commit` does not lead to. All places, if the mirror lacks the commit. */
+  async placeAfter(commit: string): Promise<number> {
+    const place = this.places.get(commit);
+    if (place !== undefined) return place + 1;
+    const count = ['rev-list', '--first-parent', '--count', '--ignore-missing', this.tip.id, `^${commit}`];
+    return Math.max(0, this.line.length - Number(await this.compare.mirror.git(count)));
+  }
+
+  /** The commits from the place `first` on that change one of the paths, once all of them have been changed. */
+  stepsChanging(paths: string[], first: number): Step[] {
+    const each = paths.map((path) => (this.changes.get(path) ?? []).filter((place) => place >= first));
+    const earliest = Math.max(...each.map((places) => places[0] ?? Infinity));
+    const places = [...new Set(each.flat())].filter((place) => place >= earliest);
+    return places.sort((a, b) => a - b).map((place) => this.line[place] as Step);
+  }
+}

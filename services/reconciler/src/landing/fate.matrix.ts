@@ -1,0 +1,150 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { writeFile } from 'node:fs/promises';
+import { git } from '@countersign/repo/git/git';
+import fc from 'fast-check';
+import { expect, it, onTestFinished } from 'vitest';
+import { Repositories } from '../evidence/repositories';
+import { type Fate, fateOf } from './fate';
+
+const PRICES = 'price list é.txt';
+const IDENTITY = ['-c', 'user.name=builder', '-c', 'user.email=builder@example.test'];
+
+/** A repository whose branch `work` changes one line of the prices and adds a file, in two commits. */
+async function given() {
+  const url = mkdtempSync(join(tmpdir(), 'countersign-fate-'));
+  let repositories = new Repositories();
+  onTestFinished(async () => {
+    await repositories.onApplicationShutdown();
+    rmSync(url, { recursive: true });
+  });
+  const run = (...args: string[]) => git([...IDENTITY, ...args], { cwd: url });
+  const head = () => run('rev-parse', 'HEAD');
+  const save = async () => {
+    await run('add', '--all');
+    await run('commit', '--quiet', '--allow-empty', '--message', 'Change');
+    return head();
+  };
+  const price = async (line: number, text: string) => {
+    const lines = (await run('show', `HEAD:${PRICES}`)).split('\n');
+    await writeFile(join(url, PRICES), `${lines.with(line, text).join('\n')}\n`);
+    return save();
+  };
+  await run('init', '--quiet', '--template=', '--initial-branch=main');
+  await writeFile(join(url, PRICES), Array.from({ length: 12 }, (_, line) => `item ${line}\n`).join(''));
+  const base = await save();
+  await run('switch', '--quiet', '--create', 'work');
+  await price(1, 'half price');
+  await writeFile(join(url, 'sale.txt'), 'On\n');
+  const commit = await save();
+  const tree = await run('rev-parse', 'HEAD^{tree}');
+  await run('switch', '--quiet', 'main');
+
+  let known: Fate = {};
+  return {
+    ...{ run, head, save, price, base },
+    ways: {
+      merge: () => run('merge', '--no-ff', '--no-edit', 'work').then(head),
+      squash: () => run('merge', '--squash', 'work').then(save),
+      rebase: () => run('cherry-pick', `${base}..work`).then(head),
+    },
+    revert: () => run('revert', '--no-commit', `${base}..work`).then(save),
+    restart: () => repositories.onApplicationShutdown().then(() => (repositories = new Repositories())),
+    async look() {
+      const copy = await repositories.fetch(url);
+      const work = { id: 't', commit, base, tree, changed_files: [PRICES, 'sale.txt'], ...known };
+      known = await fateOf(work, (await copy.branch())!, (id) => copy.obtain(id));
+      return { landed: known.landed?.commit, reverted: known.reverted?.commit };
+    },
+  };
+}
+
+it('finds the landing and the revert among others’ commits, whenever it looks', { timeout: 120_000 }, async () => {
+  const others = fc.nat(2);
+  const scene = fc.record({
+    way: fc.constantFrom('merge', 'squash', 'rebase' as const),
+    gaps: fc.tuple(others, others, others),
+    looks: fc.boolean(),
+    isReverted: fc.boolean(),
+  });
+  const property = fc.asyncProperty(scene, async ({ way, gaps, looks, isReverted }) => {
+    const shop = await given();
+    const expected: Record<string, string> = {};
+    const othersWork = async (gap: number) => {
+      for (let count = 0; count < gaps[gap]!; count++) await shop.price(8 + count, `other ${gap}`);
+      if (looks) expect(await shop.look()).toEqual(expected);
+    };
+    await othersWork(0);
+    expected.landed = await shop.ways[way]();
+    await othersWork(1);
+    if (isReverted) expected.reverted = await shop.revert();
+    await othersWork(2);
+    expect(await shop.look()).toEqual(expected);
+  });
+  await fc.assert(property, { seed: 19, numRuns: 12 });
+});
+
+it('takes neither a part of the change nor a merge that discards it for a landing', async () => {
+  const shop = await given();
+  await shop.run('merge', '--strategy=ours', '--no-edit', 'work');
+  expect(await shop.look()).toEqual({});
+  await shop.run('cherry-pick', 'work');
+  expect(await shop.look()).toEqual({});
+});
+
+it('takes a merge that resolved a conflict for a landing', async () => {
+  const shop = await given();
+  await shop.price(1, 'full price');
+  await shop.run('merge', '--no-edit', '--strategy-option=ours', 'work');
+  expect(await shop.look()).toEqual({ landed: await shop.head() });
+});
+
+it('takes later work on the same lines for no revert', async () => {
+  const shop = await given();
+  const landed = await shop.ways.squash();
+  await shop.price(1, 'a third off');
+  await shop.run('rm', '--quiet', 'sale.txt').then(shop.save);
+  expect(await shop.look()).toEqual({ landed });
+});
+
+it('sees a change land again', async () => {
+  const shop = await given();
+  await shop.ways.squash();
+  const reverted = await shop.revert();
+  expect(await shop.look()).toMatchObject({ reverted });
+  await shop.run('revert', '--no-edit', reverted);
+  expect(await shop.look()).toEqual({ landed: await shop.head() });
+});
+
+it('follows a rewritten branch', async () => {
+  const shop = await given();
+  await shop.ways.squash();
+  await shop.look();
+  await shop.run('commit', '--quiet', '--amend', '--message', 'Reworded');
+  const landed = await shop.head();
+  expect(await shop.look()).toEqual({ landed });
+  await shop.run('reset', '--quiet', '--hard', shop.base);
+  expect(await shop.look()).toEqual({ landed, reverted: shop.base });
+});
+
+it('does not take a checkout of another branch for a revert', async () => {
+  const shop = await given();
+  const landed = await shop.ways.squash();
+  await shop.look();
+  await shop.run('switch', '--quiet', '--create', 'older', shop.base);
+  expect(await shop.look()).toEqual({ landed });
+});
+
+it('sees a revert when the repository has dropped the claimed commit', async () => {
+  const shop = await given();
+  await shop.price(9, 'other');
+  const landed = await shop.ways.squash();
+  await shop.look();
+  await shop.run('branch', '--delete', '--force', 'work');
+  await shop.run('reflog', 'expire', '--expire=now', '--all');
+  await shop.run('gc', '--quiet', '--prune=now');
+  await shop.restart();
+  await shop.run('revert', '--no-edit', landed);
+  expect(await shop.look()).toEqual({ landed, reverted: await shop.head() });
+});

@@ -1,0 +1,79 @@
+import type { VerifiedChange } from '@countersign/contracts/operations/reconciler';
+import type { Task } from '@countersign/contracts/task';
+import type { Branch, Change, Step } from './branch';
+
+export type Fate = Pick<Task, 'landed' | 'reverted'>;
+
+/** Fetches a commit that no branch leads to, and says whether it is there now. */
+export type Obtain = (commit: string) => Promise<boolean>;
+
+export const lastMark = ({ landed, reverted }: Fate): string | undefined => (reverted ?? landed)?.commit;
+
+const undone = ({ from, to }: Change): Change => ({ from: to, to: from });
+
+/** Follows one verified change along a branch. Messages and ids prove nothing, so each commit is asked by its files. */
+class Follower {
+  constructor(
+    private readonly work: VerifiedChange,
+    private readonly branch: Branch,
+    private readonly obtain: Obtain,
+  ) {}
+
+  async fate(): Promise<Fate> {
+    const { landed, reverted, base } = this.work;
+    const known = { landed, reverted };
+    const mark = landed?.branch === this.branch.name ? lastMark(known) : undefined;
+    if (mark && (await this.branch.leadsTo(mark))) return this.walk(known, mark);
+
+    const found = await this.walk({}, base);
+    if (found.landed) return found;
+    // The branch was rewritten, and may have lost the change in that way.
+    const { tip } = this.branch;
+    return mark && !reverted && (await this.lacks(tip, known)) ? { landed, reverted: { commit: tip.id } } : known;
+  }
+
+  private async walk(fate: Fate, after: string): Promise<Fate> {
+    const { branch, work } = this;
+    const isIn = fate.landed && !fate.reverted;
+    const steps = branch.stepsChanging(work.changed_files, await branch.placeAfter(after));
+    const last = steps.at(-1);
+    // Most work stays, and one look at the end shows that.
+    if (isIn && last && (await this.has(last, fate))) return fate;
+    for (const step of steps) {
+      if (!(await (isIn ? this.lacks(step, fate) : this.has(step, fate)))) continue;
+      const commit = step.id;
+      return this.walk(isIn ? { ...fate, reverted: { commit } } : { landed: { commit, branch: branch.name } }, commit);
+    }
+    return fate;
+  }
+
+  private async has(step: Step, fate: Fate): Promise<boolean> {
+    if (step.tree === this.work.tree) return true;
+    const { compare } = this.branch;
+    const change = await this.change(fate);
+    if (!change) return false;
+    if (await compare.holds(step, change)) return true;
+    // A merge may have altered the change to resolve a conflict.
+    const isMerged = !fate.landed && (await compare.forkOf(change.to, step.id)) === change.to;
+    return isMerged && !(await this.lacks(step, fate));
+  }
+
+  /** Where later work has rewritten the same lines, a commit neither has the change nor lacks it. */
+  private async lacks(step: Step, fate: Fate): Promise<boolean> {
+    const change = await this.change(fate);
+    return change !== undefined && this.branch.compare.holds(step, undone(change));
+  }
+
+  /** After a squash the repository may drop the claimed commit, and then the squash stands for it. */
+  private async change({ landed }: Fate): Promise<Change | undefined> {
+    const { base, commit } = this.work;
+    const isHere = (await this.obtain(commit)) && (await this.obtain(base));
+    const from = isHere ? await this.branch.compare.forkOf(base, commit) : undefined;
+    if (from) return { from, to: commit };
+    return landed && (await this.obtain(landed.commit)) ? { from: `${landed.commit}^`, to: landed.commit } : undefined;
+  }
+}
+
+/** What has become of the change by the branch's tip. It is what was recorded, unless the branch shows otherwise. */
+export const fateOf = (work: VerifiedChange, branch: Branch, obtain: Obtain): Promise<Fate> =>
+  new Follower(work, branch, obtain).fate();
