@@ -234,3 +234,29 @@ describe('several criteria', () => {
     expect(outcomeOf(await claim(CAPPED + ZONE, tests, { dispatch, steps: [{ proves }] }))).toBe(outcome);
   });
 });
+
+describe('a mutant that outlasts the few tests that it is run with', () => {
+  const others = Object.fromEntries(Array.from({ length: 100 }, (_, at) => [`${OLD}::other ${at}`, 'passed' as const]));
+  /** The suite takes 100 seconds. Its new test takes `testMs`, and if it `hangs`, for ever where it would fail. */
+  const timed =
+    (testMs: number, hangs: boolean): World['behave'] =>
+    (files, request) => {
+      const { tests, seen } = covered(files, request);
+      if (!request.patch) return { tests: { ...others, ...tests }, seen, ms: request.only ? testMs : 100_000 };
+      const limitMs = request.seconds! * 1000;
+      const fails = Object.values(tests!).some((status) => status?.startsWith('failed'));
+      const ends = testMs < limitMs && !(hangs && fails);
+      return ends ? { tests, seen, ms: testMs } : { failure: 'cut off', ms: limitMs };
+    };
+
+  it('is cut off long before the suite would end', async () => {
+    const result = await claim(BASE + ZONE, 'uses zone\nfar: zone(4) === 8', { behave: timed(1000, true) });
+    expect([outcomeOf(result), result.shown?.not_shown]).toEqual(['verified', []]);
+    expect(result.evidence?.duration_ms).toBeLessThan(result.evidence!.suite_ms / 4);
+  });
+
+  it('is not taken to hang where those tests are slow by themselves', async () => {
+    const result = await claim(BASE + ZONE, 'uses zone\nsomething: zone(4) != null', { behave: timed(12_000, false) });
+    expect(outcomeOf(result)).toContain(UNTESTED);
+  });
+});

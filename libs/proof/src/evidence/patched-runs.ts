@@ -14,6 +14,8 @@ export type Way = Pick<RunOptions, 'direct' | 'byName' | 'fresh'>;
 
 export interface Trial {
   patch: Patch;
+  /** A patch that leaves the behaviour as it is. With one, a hang is cut off without waiting for a whole run's time. */
+  control?: Patch;
   /** The version that it is laid over, if that is not the suite's own. */
   over?: Version;
   way: Way;
@@ -23,6 +25,7 @@ export interface Trial {
 
 /** A run that takes this much longer than its checks did is taken to hang. */
 const PATIENCE = { factor: 3, leastMs: 10_000 };
+const patienceFor = (ms: number): number => Math.max(PATIENCE.leastMs, PATIENCE.factor * ms);
 
 /** Up to this many tests that a crash kept from running are run without it. */
 const FEW = 5;
@@ -67,25 +70,35 @@ export class PatchedRuns {
     return run && checks.some(isUpset);
   }
 
-  private run({ patch, over, way, bail }: Trial, checks: Check[]): Run | undefined {
+  private run(trial: Trial, checks: Check[], attempt?: number): Run | undefined {
+    const { patch, control, over, way, bail } = trial;
     const { comparison, column, run: usual } = this.suite;
     const choice = this.choose(checks, way);
     const key = JSON.stringify(choice);
     const known = this.times.get(key);
     const quickest = this.times.size > 0 ? Math.min(...this.times.values()) : 0;
     const share = choice.only ? countIn(usual, choice) / usual.report.tests.size : 1;
-    const allowed = comparison.step.within
-      ? undefined
-      : this.budget.allow(known ?? Math.max(quickest, share * usual.commandMs));
+    const expected = known ?? Math.max(quickest, share * usual.commandMs);
+    const allowed = comparison.step.within ? undefined : this.budget.allow(expected);
     if (allowed === undefined) return undefined;
 
-    const patience = Math.max(PATIENCE.leastMs, PATIENCE.factor * (known ?? usual.commandMs));
-    const seconds = Math.ceil(Math.min(patience, allowed) / 1000);
-    const run = comparison.runs.on(over ?? comparison[column].version, { ...choice, patch, bail, seconds });
+    const seconds = Math.ceil(Math.min(patienceFor(control ? expected : (known ?? usual.commandMs)), allowed) / 1000);
+    const run = comparison.runs.on(over ?? comparison[column].version, { ...choice, patch, bail, seconds, attempt });
     this.budget.spend(run);
     if (!run.failure) this.times.set(key, run.commandMs);
-    const hangs = seconds * 1000 >= Math.min(patience, PATIENCE.factor * (known ?? Infinity));
-    return run.unable || (run.failure === 'cut off' && !hangs) ? undefined : run;
+    if (run.unable) return undefined;
+    const hangs = (): boolean => {
+      const ms = this.times.get(key);
+      const enough = ms === undefined ? patienceFor(usual.commandMs) : PATIENCE.factor * ms;
+      // The same run may have been made earlier, with less time.
+      return Math.min(run.ms, seconds * 1000) >= Math.min(enough, (comparison.step.timeout ?? Infinity) * 1000);
+    };
+    if (run.failure !== 'cut off' || hangs()) return run;
+    if (!control || seconds * 1000 >= allowed) return undefined;
+
+    // The time was a guess from the number of tests. The control is built as the patch is, and shows what they take.
+    if (known === undefined) this.run({ patch: control, way }, checks);
+    return hangs() ? run : this.run({ ...trial, control: undefined }, checks, 1);
   }
 
   private choose(checks: Check[], { direct, byName, fresh }: Way): Way & Pick<RunOptions, 'only' | 'loadAll'> {

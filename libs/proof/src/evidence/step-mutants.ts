@@ -88,7 +88,7 @@ export class StepMutants {
     let unsound: Check[] = [];
     for (let at = start; at < WAYS.length; at++) {
       const way = this.wayAt(at, checks);
-      const failed = this.runs.failing({ patch, over, way, bail: !each }, checks);
+      const failed = this.runs.failing({ patch, control: controls[0], over, way, bail: !each }, checks);
       if (!failed?.length) return failed;
       // One run of all the likely checks serves every mutant that has this control.
       const asked = this.areLikely(checks) ? this.suite.checks.filter((check) => this.likely.has(check)) : failed;
