@@ -156,6 +156,13 @@ class Sparing:
             vars(config.option).update(numprocesses=0, dist="no", tx=[])
         yield
 
+    @wrapper
+    def pytest_runtestloop(self, session):
+        """Of a test that is run by name only the message is read. One traceback of a RecursionError took pytest 16 s."""
+        if run.BY_NAME:
+            session.config.option.tbstyle = "line"
+        yield
+
 
 class Attributing:
     """The part of the plugin that says for which file code runs. What several files share runs for none of them."""
