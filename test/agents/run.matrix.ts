@@ -66,6 +66,26 @@ describe.concurrent('countersign run', { timeout: 180_000 }, () => {
     expect(readdirSync(join(shop.data, 'runs'))).toEqual([]);
   });
 
+  it('merges in a branch that moved during the work, for the agent to resolve at no strike', async () => {
+    const script = `case $prompt in
+      *"conflict markers"*) grep -q '^<<<<<<<' greeting && echo 'hello, welcome' > greeting; echo Merged.;;
+      *) echo hello > greeting; cd "$(git rev-parse --git-common-dir)/.." && echo welcome > greeting && touch other &&
+        git add --all && git -c user.name=other -c user.email=other@example.test commit --quiet -m Welcome; echo Done.;; esac`;
+    const shop = await shopWithRunner('moving', script);
+    const { id } = await stack.admin.call('create_task', {
+      ...shop.terms,
+      repository: { name: 'moving', follow: await shop.git('branch', '--show-current') },
+      verification_steps: check('grep hello greeting'),
+    });
+
+    expect(await shop.run(id)).toMatchObject({
+      status: 'verified',
+      strikes: 0,
+      claims: [{ status: 'void' }, { result: { changed_files: ['greeting'] } }],
+    });
+    expect(await shop.git('show', `countersign/${id}:greeting`)).toBe('hello, welcome');
+  });
+
   it.each([
     ['mends it', `printf %s ${shellQuote(testOf(1).replace('total(2, 3)', 'one()'))} > one.test.js`, 'verified', 2],
     ['changes nothing more', ':', 'awaiting_approval', 1],

@@ -1,12 +1,11 @@
 import type { KeyObject } from 'node:crypto';
 import { canonicalJson } from '@countersign/contracts/canonical-json';
 import type { Claim } from '@countersign/contracts/claim';
-import { Problem } from '@countersign/contracts/problem';
 import type { QuestionInput } from '@countersign/contracts/questions';
 import type { Checkpoint, Signed } from '@countersign/contracts/record';
 import type { Task } from '@countersign/contracts/task';
 import { unmetRule } from '@countersign/domain/floor';
-import { judgedAsClaimed, whyNotStanding } from '@countersign/domain/vouching';
+import { judgedAsClaimed, requireStanding } from '@countersign/domain/vouching';
 import { hashOf } from './chain';
 import { openSigned, signJson, Unproven } from './dsse';
 
@@ -58,9 +57,8 @@ export function attest(
   { rules, base_fault }: Pick<QuestionInput<'attest'>, 'rules' | 'base_fault'> = {},
 ): Signed {
   const { id, title, acceptance_criteria, repository } = task;
-  const claim = task.claims.at(-1);
-  const fault = whyNotStanding(task);
-  if (fault || !claim?.verdict) throw new Problem('E_INVALID_STATE', `${fault} Only verified work is attested.`);
+  requireStanding(task);
+  const claim = task.claims.at(-1) as Claim & Required<Pick<Claim, 'verdict'>>;
   const steps = claim.result?.steps ?? [];
   const contract = Buffer.from(JSON.stringify({ title, acceptance_criteria, repository })).toString('base64');
   const statement: Statement = {

@@ -2,6 +2,7 @@ import type { Claim } from '@countersign/contracts/claim';
 import type { DomainEvent } from '@countersign/contracts/event';
 import { limits } from '@countersign/contracts/limits';
 import { type OutputCheck, SELF_UNVERIFIED, type Task } from '@countersign/contracts/task';
+import { besideRequired } from './steps';
 
 const HISTORY_LENGTH = 200;
 
@@ -78,7 +79,7 @@ function changes(task: Task, event: DomainEvent): Partial<Task> {
       return { verification_steps: [...task.verification_steps, ...event.data.steps] };
     case 'floor.applied':
       return {
-        verification_steps: [...event.data.steps, ...task.verification_steps.filter(({ required }) => !required)],
+        verification_steps: [...event.data.steps, ...besideRequired(task.verification_steps, event.data.steps)],
         protect: [...(task.protect ?? []), ...event.data.protect],
       };
     case 'waiver.granted':

@@ -30,7 +30,27 @@ describe('required steps', () => {
   it('run once where a default step is the same', () => {
     const board = shop({ required_steps: [SUITE], default_steps: [LINT, SUITE] });
     board.create({ repository: IN_SHOP.repository });
-    expect(board.steps()).toEqual(['required-1', 'lint']);
+    board.create({ ...IN_SHOP, id: 'u', verification_steps: [{ type: 'command', command: 'true' }] });
+    expect(board.steps()).toEqual(['step-2', 'lint']);
+    expect(board.task('u').verification_steps.map(({ name }) => name)).toEqual(['step-2', 'step-3']);
+  });
+
+  it('are set without losing the set-up or the default steps', () => {
+    const board = shop({ setup: 'npm ci', default_steps: [SUITE] });
+    board.set({ protect: ['ci/**'] });
+    expect(board.registry.repositories.get('shop')).toMatchObject({ setup: 'npm ci', default_steps: [SUITE] });
+  });
+
+  it.for([
+    ['a default step becomes required', { default_steps: [SUITE] }, [SUITE]],
+    ['a default step is required no more', { default_steps: [SUITE], required_steps: [SUITE] }, []],
+    ['its only step is required no more', { required_steps: [SUITE] }, []],
+  ] as const)('leave an open task one run of it when %s', ([, before, required_steps]) => {
+    const board = shop(before);
+    board.create({ repository: IN_SHOP.repository });
+    board.set({ required_steps });
+    board.claim('t', { commit: COMMIT });
+    expect(board.task().verification_steps).toMatchObject([SUITE]);
   });
 
   it('cannot share a name with another default step', () => {

@@ -8,10 +8,7 @@ import type { ContractStep } from '@countersign/contracts/step';
 import type { Task } from '@countersign/contracts/task';
 import { type Decision, invalid } from './decision';
 import type { Registry } from './registry';
-import { contentOf } from './steps';
-
-const isAmong = (steps: ContractStep[], step: ContractStep): boolean =>
-  steps.some((other) => contentOf(other) === contentOf(step));
+import { besideRequired, hardSteps, isAmong } from './steps';
 
 export const requiredSteps = ({ required_steps = [] }: Repository): ContractStep[] =>
   required_steps.map((step) => ({ ...step, of_repository: true, required: true }));
@@ -51,11 +48,18 @@ export function requireAboveFloor(
 export function applyFloor(decision: Decision, task: Task): void {
   const repository = task.repository && decision.registry.repositories.get(task.repository.name);
   if (!repository) return;
-  const taken = new Set(task.verification_steps.flatMap(({ name, required }) => (required ? [] : name)));
+  const required = requiredSteps(repository);
+  const present = task.verification_steps.filter((step) => step.required);
+  const others = besideRequired(task.verification_steps, required);
+  // A step that is required no more stays if the task would have had it anyway, or would have nothing to run.
+  const isBare = hardSteps({ verification_steps: [...required, ...others] }).length === 0;
+  const kept = present.filter(
+    (step) => !isAmong(required, step) && (isBare || isAmong(repository.default_steps, step)),
+  );
+  const taken = new Set([...kept, ...others].map(({ name }) => name));
   const freeName = (name: string): string => (taken.has(name) ? freeName(`${name} (required)`) : name);
-  const steps = requiredSteps(repository).map((step) => ({ ...step, name: freeName(step.name) }));
+  const steps = [...required.map((step) => ({ ...step, name: freeName(step.name) })), ...kept];
   const protect = (repository.protect ?? []).filter((glob) => !task.protect?.includes(glob));
-  const present = task.verification_steps.filter(({ required }) => required);
   if (protect.length > 0 || canonicalJson(steps) !== canonicalJson(present))
     decision.emit('floor.applied', task.id, { steps, protect });
 }

@@ -21,6 +21,13 @@ export function contentOf(
   return canonicalJson(content);
 }
 
+export const isAmong = (steps: NewStep[], step: NewStep): boolean =>
+  steps.some((other) => contentOf(other) === contentOf(step));
+
+/** What stays of a task's steps when these take the place of its required ones. */
+export const besideRequired = (steps: ContractStep[], required: ContractStep[]): ContractStep[] =>
+  steps.filter((step) => !step.required && !(step.of_repository && isAmong(required, step)));
+
 export const hardSteps = ({ verification_steps }: Pick<Task, 'verification_steps'>): ContractStep[] =>
   verification_steps.filter((step) => !step.soft);
 
@@ -53,7 +60,9 @@ export function signSteps(steps: NewStep[], author: string, existing: ContractSt
     throw new Problem('E_TOO_LARGE', `A task’s steps, with their files, may hold at most ${limits.stepsBytes} bytes.`);
   const names = new Set(existing.map((step) => step.name));
   return steps.map((step, index) => {
-    const name = nameOfStep(step, existing.length + index);
+    let place = existing.length + index;
+    while (step.name === undefined && names.has(nameOfStep(step, place))) place++;
+    const name = nameOfStep(step, place);
     if (names.has(name)) invalid(`/verification_steps/${index}/name`, `another step is called ${name}`);
     names.add(name);
     const signed = { ...step, name, author };

@@ -6,7 +6,7 @@ import type { Task } from '@countersign/contracts/task';
 import { inheritCounterTests } from './counter-tests';
 import { type Decision, invalid } from './decision';
 import { STRIKES } from './judgement';
-import { contentOf, type NewStep } from './steps';
+import { isAmong, type NewStep } from './steps';
 
 // Rule 6: what a task takes over from the one that it supersedes.
 
@@ -28,12 +28,10 @@ export function requireMakerMayGoOn(before: Task, given: { title: string; verifi
     );
   }
   const { title, verification_steps: steps = [], ...terms } = given;
-  const isKept = (step: NewStep): boolean =>
-    before.verification_steps.some((kept) => contentOf(kept) === contentOf(step));
   const changed = Object.entries(terms).flatMap(([field, value]) =>
     isDeepStrictEqual(value, before[field as keyof Task]) ? [] : field,
   );
-  if (!steps.every(isKept)) changed.push('verification_steps');
+  if (!steps.every((step) => isAmong(before.verification_steps, step))) changed.push('verification_steps');
   if (changed.length === 0) return;
   throw new Problem(
     'E_CONTRACT_LOCKED',

@@ -1,3 +1,4 @@
+import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 
 /** Why nobody should rely on a task's verdict now, if that is so. */
@@ -5,6 +6,11 @@ export function whyNotStanding({ id, status, regression, reverted }: Task): stri
   if (status !== 'verified') return `${id} is ${status}.`;
   if (reverted) return `${id} was verified, and ${reverted.commit} has reverted it since.`;
   return regression && `${id} was verified, and has regressed since.`;
+}
+
+export function requireStanding(task: Task): void {
+  const fault = whyNotStanding(task);
+  if (fault) throw new Problem('E_INVALID_STATE', `${fault} Only verified work is attested.`);
 }
 
 /** Whether a verifier ran the claimed commit's own files. On a followed branch it may have run only their merge. */

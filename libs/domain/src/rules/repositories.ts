@@ -1,7 +1,7 @@
 import { limits } from '@countersign/contracts/limits';
 import type { Parsed } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
-import type { Allowances, Repository } from '@countersign/contracts/repository';
+import { type Allowances, Floor, type Repository } from '@countersign/contracts/repository';
 import { jsonBytes } from '@countersign/contracts/shorten-result';
 import type { Task } from '@countersign/contracts/task';
 import { type Decision, invalid, notFound } from '../decision';
@@ -9,10 +9,12 @@ import { latestThatFit } from '../evolve-repository';
 import { stepsOf } from '../floor';
 import { eachAllowance, isSameAllowance } from '../precedents';
 import { isMaker, mayMakeStand } from '../standing';
-import { type NewStep, signSteps } from '../steps';
+import { contentOf, type NewStep, signSteps } from '../steps';
 
 type StepsField = 'default_steps' | 'required_steps';
 type NewRepository = Omit<Parsed<'register_repository'>, StepsField> & Partial<Record<StepsField, NewStep[]>>;
+
+const FLOOR_FIELDS = ['branch', ...Floor.keyof().options] as const;
 
 const registered = ({ registry }: Decision, name: string): Repository =>
   registry.repositories.get(name) ?? notFound(`There is no repository ${name}.`);
@@ -32,11 +34,16 @@ function save(decision: Decision, input: NewRepository, kept: Partial<Repository
   const { name: author } = decision.caller;
   refuseProves(default_steps, 'default_steps');
   refuseProves(required_steps ?? [], 'required_steps');
-  const named = required_steps?.map((step, index) => ({ ...step, name: step.name ?? `required-${index + 1}` }));
+  const defaults = kept.default_steps ?? signSteps(default_steps, author);
+  // A known failure may name the default step that a required one now stands for.
+  const named = required_steps?.map((step, index) => ({
+    ...step,
+    name: step.name ?? defaults.find((each) => contentOf(each) === contentOf(step))?.name ?? `required-${index + 1}`,
+  }));
   const saved = {
     ...kept,
     ...rest,
-    default_steps: signSteps(default_steps, author),
+    default_steps: defaults,
     ...(named && { required_steps: signSteps(named, author) }),
   };
   const names = stepsOf(saved).map(({ name }) => name);
@@ -52,9 +59,15 @@ export function registerRepository(decision: Decision, input: NewRepository): Re
   return save(decision, input);
 }
 
-/** All else stays where it is left out, so that a new set-up command brings back no old failure and lowers no floor. */
+/**
+ * The set-up and the default steps are replaced, unless the call only moves the floor. All else stays where it is left
+ * out, so that a new set-up command brings back no old failure.
+ */
 export function updateRepository(decision: Decision, input: NewRepository): Repository {
-  const { setup, default_steps, precedents, flaky_tests, ...kept } = registered(decision, input.name);
+  const { setup, default_steps, precedents, flaky_tests, ...rest } = registered(decision, input.name);
+  const movesFloor = FLOOR_FIELDS.some((field) => input[field] !== undefined);
+  const isOnlyThat = movesFloor && input.setup === undefined && !input.default_steps?.length;
+  const kept = isOnlyThat ? { ...rest, setup, default_steps } : rest;
   const given = Object.entries(input).filter(([, value]) => value !== undefined);
   return save(decision, Object.fromEntries(given) as NewRepository, kept);
 }

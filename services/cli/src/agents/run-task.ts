@@ -34,6 +34,9 @@ message are claimed as done, and someone else checks them with the assigner’s 
 short, true summary of what you did. If you cannot do the task, end with a line that starts with "BLOCKED:" and says why.
 ${HOW_TO_SAY}`;
 
+const CAUGHT_UP =
+  'You need not rebase: the branch has been merged into this folder. Resolve the conflict markers there.';
+
 const report = (id: string, text: string): void => console.error(inert(`${id}: ${text}`));
 
 const needsWork = (task: Task): boolean => isWorkable(task) || isSentBack(task);
@@ -74,6 +77,7 @@ async function attemptUntilClaimed(job: Job, open: Task, workspace: Workspace): 
   let [task, incomplete] = [open, 0];
   let feedback = task.claims.length > 0 || task.guidance ? await explainOutcome(client, task) : undefined;
   if (isSentBack(task)) feedback += `\n${describeSendBack(task, 'stop again', AS_LINES)}`;
+  if (task.claims.at(-1)?.result?.conflict) feedback += `\n${CAUGHT_UP}`;
   while (needsWork(task)) {
     report(task.id, `${runner.name} is working, in ${workspace.folder}`);
     const past = feedback && `An earlier attempt, whose changes are in this folder, was turned down:\n${feedback}`;
@@ -99,6 +103,8 @@ async function attemptUntilClaimed(job: Job, open: Task, workspace: Workspace): 
       const judged = await followClaim(client, await client.call('claim_done', claim), () => false);
       const back = judged.claims.at(-1)?.status === 'rejected' ? 'rejected' : 'sent back, at no strike';
       report(task.id, needsWork(judged) ? `${back}\n${describeOutcome(judged)}` : judged.status.replace('_', ' '));
+      const { conflict, base } = judged.claims.at(-1)?.result ?? {};
+      if (conflict && base && isWorkable(judged)) await workspace.catchUp?.(base);
       return judged;
     } catch (error) {
       if (!(error instanceof Problem && ['E_GATE_REFUSED', ...INCOMPLETE.codes].includes(error.code))) throw error;

@@ -10,12 +10,17 @@ import { snapshot } from '@countersign/repo/git/snapshot';
 import { commitTree, findWorkTree, mergedTree, usersGit } from '@countersign/repo/git/work-tree';
 import { UsageError } from '../errors';
 
+/** Git wants an identity even for a merge that it does not commit. */
+const MERGE = '-c user.name=countersign -c user.email=countersign@localhost merge --no-commit --no-ff'.split(' ');
+
 export interface Workspace {
   folder: string;
   /** What the agent should know about the folder. */
   hint?: string;
   /** Commits the files where the verifier can fetch them. */
   submit(): Promise<string | undefined>;
+  /** Merges the followed branch's tip into the files, which leaves markers where they conflict. */
+  catchUp?(onto: string): Promise<void>;
   /** What the submitted commit changes. */
   diff?(): Promise<string>;
   /** Clears up, and says where the work is. */
@@ -43,10 +48,13 @@ export async function openWorkspace(client: Client, task: Task, parent: string):
 
   /** Only the files count. The agent's own commits may have left the base behind. */
   let tip = resumed ?? start;
+  let merged: string | undefined;
+  let isMerging = false;
   async function save(): Promise<string> {
     const { tree } = await snapshot(folder, index);
-    if (tree !== (await usersGit(['rev-parse', `${tip}^{tree}`], folder)))
-      tip = await commitTree(folder, tree, [tip], task.title);
+    if (isMerging || tree !== (await usersGit(['rev-parse', `${tip}^{tree}`], folder)))
+      tip = await commitTree(folder, tree, isMerging && merged ? [tip, merged] : [tip], task.title);
+    isMerging = false;
     await usersGit(['reset', '--quiet', tip], folder);
     if (tip !== start) await usersGit(['update-ref', `refs/heads/${branch}`, tip], folder);
     return tip;
@@ -61,7 +69,14 @@ export async function openWorkspace(client: Client, task: Task, parent: string):
         await usersGit(['push', '--quiet', '--force', '--', repository.url, `${tip}:refs/heads/${branch}`], folder);
       return tip;
     },
-    diff: () => usersGit(['diff-tree', '--patch', '--find-renames', start, tip], folder),
+    async catchUp(onto) {
+      await usersGit(['fetch', '--quiet', '--no-tags', '--', repository.url, onto], folder);
+      await orNothing(usersGit([...MERGE, onto], folder));
+      // Git fails alike for a conflict and for a merge that it could not start.
+      merged = await usersGit(['rev-parse', '--verify', 'MERGE_HEAD'], folder);
+      isMerging = true;
+    },
+    diff: () => usersGit(['diff-tree', '--patch', '--find-renames', merged ?? start, tip], folder),
     async close() {
       await save();
       await remove();

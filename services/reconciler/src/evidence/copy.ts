@@ -57,6 +57,11 @@ export class Copy {
     return this.branches.get(name)?.read;
   }
 
+  /** Work stays with the branch that it landed on, since a HEAD may move with each checkout, until that is a usual one. */
+  stayingOn(name: string | undefined): string | undefined {
+    return name && this.tips.has(name) && !USUAL_BRANCHES.includes(this.head ?? '') ? name : undefined;
+  }
+
   /** Fetches a commit that may be on no branch, and says whether it is here now. */
   async obtain(commit: string): Promise<boolean> {
     const known = this.obtained.get(commit);

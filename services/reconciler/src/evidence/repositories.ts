@@ -61,12 +61,14 @@ export class Repositories implements OnModuleDestroy, OnApplicationShutdown {
   }
 
   private copyOf(url: string, someCommit: string): Promise<Copy> {
-    const create = (): Promise<Copy> => this.create(url, objectFormatOf(someCommit));
+    const format = objectFormatOf(someCommit);
+    const key = `${format} ${url}`;
+    const create = (): Promise<Copy> => this.create(url, format);
     // Whatever cleans the temporary folder may have taken the mirror.
     const check = (copy: Copy): Copy | Promise<Copy> =>
       existsSync(join(copy.mirror.directory, 'HEAD')) ? copy : create();
-    const copy = this.copies.get(url)?.then(check, create) ?? create();
-    this.copies.set(url, copy);
+    const copy = this.copies.get(key)?.then(check, create) ?? create();
+    this.copies.set(key, copy);
     return copy;
   }
 

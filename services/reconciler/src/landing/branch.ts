@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { Mirror } from '@countersign/repo/git/mirror';
 import { RECENT_COMMITS, recentCommits } from '../evidence/history';
 import { remembering } from '../remembering';
@@ -92,9 +93,26 @@ export class Branch {
 
   /** The commits from the place `first` on that change one of the paths, once all of them have been changed. */
   stepsChanging(paths: string[], first: number): Step[] {
-    const each = paths.map((path) => (this.changes.get(path) ?? []).filter((place) => place >= first));
+    const each = paths.map((path) => this.changesOf(path).filter((place) => place >= first));
     const earliest = Math.max(...each.map((places) => places[0] ?? Infinity));
     const places = [...new Set(each.flat())].filter((place) => place >= earliest);
     return places.sort((a, b) => a - b).map((place) => this.line[place] as Step);
+  }
+
+  /** The first commit of the line that descends from `commit`, if any does. */
+  async stepMerging(commit: string): Promise<Step | undefined> {
+    if (!(await this.leadsTo(commit))) return undefined;
+    let [low, high] = [0, this.line.length - 1];
+    while (low < high) {
+      const middle = Math.floor((low + high) / 2);
+      if ((await this.compare.forkOf(commit, (this.line[middle] as Step).id)) === commit) high = middle;
+      else low = middle + 1;
+    }
+    return this.line[low];
+  }
+
+  /** A file in a submodule changes with the submodule's own path. */
+  private changesOf(path: string): number[] {
+    return this.changes.get(path) ?? (path.includes('/') ? this.changesOf(posix.dirname(path)) : []);
   }
 }

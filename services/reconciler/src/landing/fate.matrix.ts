@@ -54,7 +54,7 @@ async function given() {
     async look() {
       const copy = await repositories.fetch(url);
       const work = { id: 't', commit, base, tree, changed_files: [PRICES, 'sale.txt'], ...known };
-      known = await fateOf(work, (await copy.branch())!, (id) => copy.obtain(id));
+      known = await fateOf(work, (await copy.branch(copy.stayingOn(known.landed?.branch)))!, (id) => copy.obtain(id));
       return { landed: known.landed?.commit, reverted: known.reverted?.commit };
     },
   };
@@ -91,6 +91,17 @@ it('takes neither a part of the change nor a merge that discards it for a landin
   expect(await shop.look()).toEqual({});
   await shop.run('cherry-pick', 'work');
   expect(await shop.look()).toEqual({});
+  await shop.price(1, 'a third off');
+  expect(await shop.look()).toEqual({});
+});
+
+it('takes a merge that leaves out one file for a landing', async () => {
+  const shop = await given();
+  await shop.run('merge', '--no-ff', '--no-commit', 'work');
+  await shop.run('rm', '--quiet', '--force', 'sale.txt');
+  const landed = await shop.save();
+  await shop.price(9, 'other');
+  expect(await shop.look()).toEqual({ landed });
 });
 
 it('takes a merge that resolved a conflict for a landing', async () => {
@@ -128,12 +139,16 @@ it('follows a rewritten branch', async () => {
   expect(await shop.look()).toEqual({ landed, reverted: shop.base });
 });
 
-it('does not take a checkout of another branch for a revert', async () => {
+it('takes a checkout of another branch for neither a revert nor a new landing', async () => {
   const shop = await given();
   const landed = await shop.ways.squash();
   await shop.look();
   await shop.run('switch', '--quiet', '--create', 'older', shop.base);
   expect(await shop.look()).toEqual({ landed });
+  await shop.run('switch', '--quiet', 'main');
+  const reverted = await shop.revert();
+  await shop.run('switch', '--quiet', 'work');
+  expect(await shop.look()).toEqual({ landed, reverted });
 });
 
 it('sees a revert when the repository has dropped the claimed commit', async () => {

@@ -27,6 +27,10 @@ class Follower {
 
     const found = await this.walk({}, base);
     if (found.landed) return found;
+    // A merge may have altered the change, as when it resolved a conflict.
+    const merge = await this.branch.stepMerging(this.work.commit);
+    if (merge && !(await this.lacks(merge, {})))
+      return this.walk({ landed: { commit: merge.id, branch: this.branch.name } }, merge.id);
     // The branch was rewritten, and may have lost the change in that way.
     const { tip } = this.branch;
     return mark && !reverted && (await this.lacks(tip, known)) ? { landed, reverted: { commit: tip.id } } : known;
@@ -49,13 +53,8 @@ class Follower {
 
   private async has(step: Step, fate: Fate): Promise<boolean> {
     if (step.tree === this.work.tree) return true;
-    const { compare } = this.branch;
     const change = await this.change(fate);
-    if (!change) return false;
-    if (await compare.holds(step, change)) return true;
-    // A merge may have altered the change to resolve a conflict.
-    const isMerged = !fate.landed && (await compare.forkOf(change.to, step.id)) === change.to;
-    return isMerged && !(await this.lacks(step, fate));
+    return change !== undefined && this.branch.compare.holds(step, change);
   }
 
   /** Where later work has rewritten the same lines, a commit neither has the change nor lacks it. */

@@ -72,7 +72,7 @@ export class FollowBranches implements Sweep {
     copy: Copy,
     isFresh = false,
   ): Promise<Action[]> {
-    const branch = await copy.branch(work.follow ?? repository.branch);
+    const branch = await copy.branch(work.follow ?? repository.branch ?? copy.stayingOn(work.landed?.branch));
     if (!branch) return [];
     const { landed, reverted } = await fateOf(work, branch, (commit) => copy.obtain(commit));
     if (!landed || isDeepStrictEqual([landed, reverted], [work.landed, work.reverted])) return [];

@@ -5,7 +5,7 @@ import type { Repository } from '@countersign/contracts/repository';
 import type { Task } from '@countersign/contracts/task';
 import { notFound } from '@countersign/domain/decision';
 import { rulesOf, unmetRule } from '@countersign/domain/floor';
-import { judgedAsClaimed, whyNotStanding } from '@countersign/domain/vouching';
+import { judgedAsClaimed, requireStanding, whyNotStanding } from '@countersign/domain/vouching';
 import { Injectable } from '@nestjs/common';
 import { Handles } from '../doors/handles';
 import { Replica } from '../log/replica';
@@ -49,7 +49,9 @@ export class CommitQueries {
 
   /** What an attestation needs to know besides the task's own events. */
   async surroundingsOf(task: Task): Promise<Pick<QuestionInput<'attest'>, 'rules' | 'base_fault'>> {
-    if (!task.repository || whyNotStanding(task)) return {};
+    if (!task.repository) return {};
+    // A verdict that came only after this would be signed without the two checks.
+    requireStanding(task);
     const repository = this.repository(task.repository.name);
     return { rules: rulesOf(this.replica.registry, repository), base_fault: await this.baseFault(repository, task) };
   }
