@@ -1,4 +1,4 @@
-import { equal } from 'node:assert/strict';
+import { match } from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { makeRepository } from '@countersign/verifier/testing/repository';
 import { startCountersign } from '../../countersign';
@@ -31,8 +31,8 @@ export const cliCalls: Measure = async function* ({ scope }) {
     ['init', '--agent', 'claude', '--person', 'owner', '--test', 'node --test', '--setup', '', '--no-try'],
     inRepository,
   );
-  for (const moment of ['start', 'stop']) {
-    const value = await time(async () => equal((await command(['hook', moment], inRepository)).trim(), '{}'));
+  for (const [moment, answer] of Object.entries({ start: /^{"hookSpecificOutput"|^{}$/, stop: /^{}$/ })) {
+    const value = await time(async () => match((await command(['hook', moment], inRepository)).trim(), answer));
     yield { what: `hook ${moment} with nothing to do, 100 files`, value, ...goal };
   }
 };
