@@ -2,7 +2,7 @@ import type { Claim } from '@countersign/contracts/claim';
 import type { DomainEvent } from '@countersign/contracts/event';
 import { limits } from '@countersign/contracts/limits';
 import { type OutputCheck, SELF_UNVERIFIED, type Task } from '@countersign/contracts/task';
-import { besideRequired } from './steps';
+import { besideRequired } from './same-steps';
 
 const HISTORY_LENGTH = 200;
 

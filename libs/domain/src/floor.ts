@@ -8,7 +8,8 @@ import type { ContractStep } from '@countersign/contracts/step';
 import type { Task } from '@countersign/contracts/task';
 import { type Decision, invalid } from './decision';
 import type { Registry } from './registry';
-import { besideRequired, hardSteps, isAmong } from './steps';
+import { besideRequired, isAmong } from './same-steps';
+import { hardSteps } from './steps';
 
 export const requiredSteps = ({ required_steps = [] }: Repository): ContractStep[] =>
   required_steps.map((step) => ({ ...step, of_repository: true, required: true }));

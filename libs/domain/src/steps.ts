@@ -1,4 +1,3 @@
-import { canonicalJson } from '@countersign/contracts/canonical-json';
 import { limits } from '@countersign/contracts/limits';
 import { Problem } from '@countersign/contracts/problem';
 import { type ContractStep, nameOfStep } from '@countersign/contracts/step';
@@ -12,21 +11,6 @@ type Unsigned<Each> = Each extends unknown
 
 /** A step as it is written, with a hidden one's content already set apart. */
 export type NewStep = Unsigned<ContractStep>;
-
-/** What a step does, whatever it is called and whoever wrote it. */
-export function contentOf(
-  step: NewStep & Partial<Pick<ContractStep, 'author' | 'of_repository' | 'required'>>,
-): string {
-  const { name, author, of_repository, required, ...content } = step;
-  return canonicalJson(content);
-}
-
-export const isAmong = (steps: NewStep[], step: NewStep): boolean =>
-  steps.some((other) => contentOf(other) === contentOf(step));
-
-/** What stays of a task's steps when these take the place of its required ones. */
-export const besideRequired = (steps: ContractStep[], required: ContractStep[]): ContractStep[] =>
-  steps.filter((step) => !step.required && !(step.of_repository && isAmong(required, step)));
 
 export const hardSteps = ({ verification_steps }: Pick<Task, 'verification_steps'>): ContractStep[] =>
   verification_steps.filter((step) => !step.soft);

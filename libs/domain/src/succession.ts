@@ -6,7 +6,8 @@ import type { Task } from '@countersign/contracts/task';
 import { inheritCounterTests } from './counter-tests';
 import { type Decision, invalid } from './decision';
 import { STRIKES } from './judgement';
-import { isAmong, type NewStep } from './steps';
+import { isAmong } from './same-steps';
+import type { NewStep } from './steps';
 
 // Rule 6: what a task takes over from the one that it supersedes.
 

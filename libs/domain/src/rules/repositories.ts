@@ -8,8 +8,9 @@ import { type Decision, invalid, notFound } from '../decision';
 import { latestThatFit } from '../evolve-repository';
 import { stepsOf } from '../floor';
 import { eachAllowance, isSameAllowance } from '../precedents';
+import { contentOf } from '../same-steps';
 import { isMaker, mayMakeStand } from '../standing';
-import { contentOf, type NewStep, signSteps } from '../steps';
+import { type NewStep, signSteps } from '../steps';
 
 type StepsField = 'default_steps' | 'required_steps';
 type NewRepository = Omit<Parsed<'register_repository'>, StepsField> & Partial<Record<StepsField, NewStep[]>>;
