@@ -50,5 +50,8 @@ export default defineConfig(
     files: ['contracts', 'domain', 'gates', 'work-gate', 'proof', 'trial'].map((name) => `libs/${name}/**/*.ts`),
     rules: { 'no-restricted-imports': ['error', { patterns: ['@countersign/repo/git/*'] }] },
   },
-  { files: ['**/*.{spec,matrix}.ts', 'test/**', '**/testing/**'], rules: { '@typescript-eslint/no-non-null-assertion': 'off' } },
+  {
+    files: ['**/*.{spec,matrix}.ts', 'test/**', '**/testing/**'],
+    rules: { '@typescript-eslint/no-non-null-assertion': 'off' },
+  },
 );
