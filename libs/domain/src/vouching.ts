@@ -20,3 +20,7 @@ export function judgedAsClaimed({ repository, claims }: Task): boolean {
   // A result without a tree does not say whether there was a merge.
   return repository.follow === undefined || (result.tree !== undefined && !result.merged);
 }
+
+/** The latest commit at which the task's change was seen to land or to leave. */
+export const lastMark = ({ landed, reverted }: Pick<Task, 'landed' | 'reverted'>): string | undefined =>
+  (reverted ?? landed)?.commit;

@@ -7,6 +7,7 @@ import { isOpen } from '../guards';
 import { closesOnArtifact, pass } from '../judgement';
 import { openNotice } from '../notices';
 import { needsRun } from '../steps';
+import { lastMark } from '../vouching';
 import { requireClaimable, submit } from './claim';
 
 // The reconciler acts on what it saw a moment ago, so each rule first checks that the task has not moved on.
@@ -74,7 +75,7 @@ export function recordLanding(
   { task_id, after, landed, reverted }: Parsed<'record_landing'>,
 ): void {
   const task = decision.task(task_id);
-  if (task.status !== 'verified' || (task.reverted ?? task.landed)?.commit !== after) return;
+  if (task.status !== 'verified' || lastMark(task) !== after) return;
   if (!isDeepStrictEqual(task.landed, landed) || (task.reverted && !reverted))
     decision.emit('task.landed', task_id, landed);
   if (reverted && decision.task(task_id).reverted?.commit !== reverted.commit)

@@ -66,10 +66,18 @@ export class Copy {
   async obtain(commit: string): Promise<boolean> {
     const known = this.obtained.get(commit);
     if (known !== undefined) return known;
-    if (!(await this.mirror.has(commit))) await this.inTurn((signal) => this.mirror.fetchCommits([commit], signal));
-    const isHere = await this.mirror.has(commit);
+    const isHere = await this.hasAfter(commit, () =>
+      this.inTurn((signal) => this.mirror.fetchCommits([commit], signal)),
+    );
     this.obtained.set(commit, isHere);
     return isHere;
+  }
+
+  /** Whether the mirror has the commit, be it only once `fetch` is done. */
+  async hasAfter(commit: string, fetch: () => Promise<void>): Promise<boolean> {
+    if (await this.mirror.has(commit)) return true;
+    await fetch();
+    return this.mirror.has(commit);
   }
 
   private inTurn<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {

@@ -29,8 +29,7 @@ export class Repositories implements OnModuleDestroy, OnApplicationShutdown {
   /** Undefined unless the mirror has the commit, or a branch leads to it. */
   async treeOf(url: string, commit: string): Promise<string | undefined> {
     const copy = await this.copyOf(url, commit);
-    if (!(await copy.mirror.has(commit))) await copy.fetch();
-    return (await copy.mirror.has(commit)) ? copy.mirror.treeOf(commit) : undefined;
+    return (await copy.hasAfter(commit, () => copy.fetch())) ? copy.mirror.treeOf(commit) : undefined;
   }
 
   /** While the repository is out of reach, what was fetched before answers. */

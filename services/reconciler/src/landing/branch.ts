@@ -3,7 +3,7 @@ import type { Mirror } from '@countersign/repo/git/mirror';
 import { RECENT_COMMITS, recentCommits } from '../evidence/history';
 import { remembering } from '../remembering';
 
-export interface Step {
+export interface State {
   id: string;
   tree: string;
   /** Those that differ from the first parent's. */
@@ -27,7 +27,7 @@ export class Comparisons {
   }
 
   /** Whether a commit has the change already: merging it in once more, as a cherry-pick does, would alter nothing. */
-  holds({ id, tree }: Step, { from, to }: Change): Promise<boolean> {
+  holds({ id, tree }: State, { from, to }: Change): Promise<boolean> {
     return this.remembered(`holds ${id} ${from} ${to}`, async () => {
       // Before git 2.40 a merge cannot be told its base, so both sides are made children of it.
       const child = (commit: string): Promise<string> =>
@@ -48,7 +48,7 @@ export class Branch {
   private constructor(
     readonly name: string,
     /** Oldest first. */
-    private readonly line: Step[],
+    private readonly line: State[],
     readonly compare: Comparisons,
   ) {
     for (const [place, { id, paths }] of line.entries()) {
@@ -67,8 +67,8 @@ export class Branch {
     return new Branch(name, line.reverse(), compare);
   }
 
-  get tip(): Step {
-    return this.line.at(-1) as Step;
+  get tip(): State {
+    return this.line.at(-1) as State;
   }
 
   async leadsTo(commit: string): Promise<boolean> {
@@ -92,20 +92,20 @@ export class Branch {
   }
 
   /** The commits from the place `first` on that change one of the paths, once all of them have been changed. */
-  stepsChanging(paths: string[], first: number): Step[] {
+  statesChanging(paths: string[], first: number): State[] {
     const each = paths.map((path) => this.changesOf(path).filter((place) => place >= first));
     const earliest = Math.max(...each.map((places) => places[0] ?? Infinity));
     const places = [...new Set(each.flat())].filter((place) => place >= earliest);
-    return places.sort((a, b) => a - b).map((place) => this.line[place] as Step);
+    return places.sort((a, b) => a - b).map((place) => this.line[place] as State);
   }
 
   /** The first commit of the line that descends from `commit`, if any does. */
-  async stepMerging(commit: string): Promise<Step | undefined> {
+  async stateMerging(commit: string): Promise<State | undefined> {
     if (!(await this.leadsTo(commit))) return undefined;
     let [low, high] = [0, this.line.length - 1];
     while (low < high) {
       const middle = Math.floor((low + high) / 2);
-      if ((await this.compare.forkOf(commit, (this.line[middle] as Step).id)) === commit) high = middle;
+      if ((await this.compare.forkOf(commit, (this.line[middle] as State).id)) === commit) high = middle;
       else low = middle + 1;
     }
     return this.line[low];

@@ -1,13 +1,12 @@
 import type { VerifiedChange } from '@countersign/contracts/operations/reconciler';
 import type { Task } from '@countersign/contracts/task';
-import type { Branch, Change, Step } from './branch';
+import { lastMark } from '@countersign/domain/vouching';
+import type { Branch, Change, State } from './branch';
 
 export type Fate = Pick<Task, 'landed' | 'reverted'>;
 
 /** Fetches a commit that no branch leads to, and says whether it is there now. */
 export type Obtain = (commit: string) => Promise<boolean>;
-
-export const lastMark = ({ landed, reverted }: Fate): string | undefined => (reverted ?? landed)?.commit;
 
 const undone = ({ from, to }: Change): Change => ({ from: to, to: from });
 
@@ -28,7 +27,7 @@ class Follower {
     const found = await this.walk({}, base);
     if (found.landed) return found;
     // A merge may have altered the change, as when it resolved a conflict.
-    const merge = await this.branch.stepMerging(this.work.commit);
+    const merge = await this.branch.stateMerging(this.work.commit);
     if (merge && !(await this.lacks(merge, {})))
       return this.walk({ landed: { commit: merge.id, branch: this.branch.name } }, merge.id);
     // The branch was rewritten, and may have lost the change in that way.
@@ -39,28 +38,28 @@ class Follower {
   private async walk(fate: Fate, after: string): Promise<Fate> {
     const { branch, work } = this;
     const isIn = fate.landed && !fate.reverted;
-    const steps = branch.stepsChanging(work.changed_files, await branch.placeAfter(after));
-    const last = steps.at(-1);
+    const states = branch.statesChanging(work.changed_files, await branch.placeAfter(after));
+    const last = states.at(-1);
     // Most work stays, and one look at the end shows that.
     if (isIn && last && (await this.has(last, fate))) return fate;
-    for (const step of steps) {
-      if (!(await (isIn ? this.lacks(step, fate) : this.has(step, fate)))) continue;
-      const commit = step.id;
+    for (const state of states) {
+      if (!(await (isIn ? this.lacks(state, fate) : this.has(state, fate)))) continue;
+      const commit = state.id;
       return this.walk(isIn ? { ...fate, reverted: { commit } } : { landed: { commit, branch: branch.name } }, commit);
     }
     return fate;
   }
 
-  private async has(step: Step, fate: Fate): Promise<boolean> {
-    if (step.tree === this.work.tree) return true;
+  private async has(state: State, fate: Fate): Promise<boolean> {
+    if (state.tree === this.work.tree) return true;
     const change = await this.change(fate);
-    return change !== undefined && this.branch.compare.holds(step, change);
+    return change !== undefined && this.branch.compare.holds(state, change);
   }
 
   /** Where later work has rewritten the same lines, a commit neither has the change nor lacks it. */
-  private async lacks(step: Step, fate: Fate): Promise<boolean> {
+  private async lacks(state: State, fate: Fate): Promise<boolean> {
     const change = await this.change(fate);
-    return change !== undefined && this.branch.compare.holds(step, undone(change));
+    return change !== undefined && this.branch.compare.holds(state, undone(change));
   }
 
   /** After a squash the repository may drop the claimed commit, and then the squash stands for it. */

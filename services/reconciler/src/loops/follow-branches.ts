@@ -3,10 +3,11 @@ import { Client } from '@countersign/client/client';
 import type { Output } from '@countersign/contracts/operations';
 import type { VerifiedChange } from '@countersign/contracts/operations/reconciler';
 import type { Repository } from '@countersign/contracts/repository';
+import { lastMark } from '@countersign/domain/vouching';
 import { Injectable } from '@nestjs/common';
 import type { Copy } from '../evidence/copy';
 import { Repositories } from '../evidence/repositories';
-import { fateOf, lastMark } from '../landing/fate';
+import { fateOf } from '../landing/fate';
 import { Settings } from '../settings';
 import { type Action, pages, type Sweep } from '../sweep';
 
