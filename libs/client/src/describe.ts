@@ -124,6 +124,7 @@ function standing(task: Task): string {
   switch (task.status) {
     case 'verified':
       if (task.regression) return `It was verified and has since regressed. ${task.superseded_by} supersedes it.`;
+      if (task.superseded_by) return `It was verified, and ${task.superseded_by} supersedes it.`;
       return task.reverted ? `It was verified, and ${task.reverted.commit} has since reverted it.` : 'It is verified.';
     case 'claimed':
       return `It is not verified yet: it waits for ${waitsFor(task)}.`;

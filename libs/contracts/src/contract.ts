@@ -61,7 +61,9 @@ export const NewContract = z.strictObject({
 export const NewTask = NewContract.extend({
   id: Slug.optional().describe('Your own id for the task. Default: a generated one.'),
   assignee: Name.optional(),
-  supersedes: Slug.optional().describe('A rejected, cancelled or regressed task that this one replaces.'),
+  supersedes: Slug.optional().describe(
+    'The task that this one replaces: rejected, cancelled, or verified and not on its branch.',
+  ),
 });
 
 /** A contract with its defaults filled in. */

@@ -81,10 +81,10 @@ export function moveEdges(decision: Decision, from: Task, to: string): void {
     if (waiter.depends_on.includes(from.id)) addDependency(decision, waiter.id, decision.task(to));
     if (waiter.children.includes(from.id)) addChild(decision, waiter.id, decision.task(to));
     resumeIfWayIsClear(decision, waiter.id);
-    // Only a regression takes the ground from under a claim. The claim is void, and costs no strike.
+    // Only work that was verified can have a claim on top of it. That claim is void, and costs no strike.
     if (waiter.status === 'claimed' || waiter.status === 'awaiting_approval') {
       decision.emit('task.blocked', waiter.id, {
-        reason: `${from.id} has regressed. Claim again once ${to} is verified.`,
+        reason: `${from.id} ${from.regression ? 'has regressed' : 'was superseded'}. Claim again once ${to} is verified.`,
       });
     }
   }

@@ -66,7 +66,7 @@ function changes(task: Task, event: DomainEvent): Partial<Task> {
     case 'task.rejected':
       return { status: 'rejected' };
     case 'task.superseded':
-      return { superseded_by: event.data.task_id };
+      return { superseded_by: event.data.task_id, ...voidRecheck(task) };
     case 'task.regressed':
       return { regression: event.data.result };
     case 'task.landed':
@@ -215,6 +215,9 @@ const voidClaim = (task: Task): Partial<Task> =>
   task.status === 'claimed' || task.status === 'awaiting_approval'
     ? onClaim(task, task.claims.length, { status: 'void' })
     : {};
+
+const voidRecheck = ({ last_recheck }: Task): Partial<Task> =>
+  last_recheck?.running ? { last_recheck: { ...last_recheck, running: false } } : {};
 
 /** Only a claim that the reconciler filed is rejected without a strike, and that task was blocked. */
 const setBack = (task: Task, strike: boolean): Partial<Task> =>

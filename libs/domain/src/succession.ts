@@ -5,6 +5,7 @@ import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import { inheritCounterTests } from './counter-tests';
 import { type Decision, invalid } from './decision';
+import { isOpen } from './guards';
 import { STRIKES } from './judgement';
 import { isAmong } from './same-steps';
 import type { NewStep } from './steps';
@@ -15,9 +16,21 @@ type Origin = Pick<Task, 'assigner' | 'assignee' | 'plan' | 'waivers' | 'checks'
 
 export function supersedable(decision: Decision, id: string): Task {
   const task = decision.findTask(id) ?? invalid('/supersedes', `there is no task ${id}`);
-  if (task.superseded_by) throw new Problem('E_INVALID_STATE', `${task.superseded_by} supersedes ${id} already.`);
-  if (task.status === 'rejected' || task.status === 'cancelled') return task;
-  throw new Problem('E_INVALID_STATE', `${id} is ${task.status}. Only a rejected or cancelled task can be superseded.`);
+  const fault = whyNotSupersedable(task);
+  if (fault) throw new Problem('E_INVALID_STATE', fault);
+  return task;
+}
+
+function whyNotSupersedable(task: Task): string | undefined {
+  const { id, status, superseded_by, repository, landed, reverted } = task;
+  if (superseded_by) return `${superseded_by} supersedes ${id} already.`;
+  if (isOpen(task))
+    return `${id} is ${status}. Only a task that is rejected, cancelled, or verified and not landed can be superseded.`;
+  if (status !== 'verified') return undefined;
+  if (!repository) return `${id} is verified, and has no repository to land in, so it is done. Create a new task.`;
+  return landed && !reverted
+    ? `${id} has landed on ${landed.branch}, in ${landed.commit}. Create a new task.`
+    : undefined;
 }
 
 /** A maker may restate terms of the contract, and change none. Another title is no change: the old one is kept. */
@@ -40,6 +53,15 @@ export function requireMakerMayGoOn(before: Task, given: { title: string; verifi
   );
 }
 
+/**
+ * Work that has been on the branch starts again from where it failed or was reverted. On the old base, the old commit
+ * would pass again, and the old landing would be taken for the successor's.
+ */
+function repositoryToGoOnIn({ repository, landed, reverted, regression }: Task): Task['repository'] {
+  const base = regression?.base ?? reverted?.commit;
+  return repository?.base && landed && base ? { ...repository, base } : repository;
+}
+
 /** Creates a successor under the very same contract and assigner. Starting over sheds no disclosure. */
 export function succeed(
   decision: Decision,
@@ -47,9 +69,8 @@ export function succeed(
   before: Task,
   own: Pick<Origin, 'assignee' | 'plan'> = {},
 ): Contract {
-  const contract = Object.fromEntries(
-    Object.keys(Contract.shape).map((field) => [field, before[field as keyof Task]]),
-  ) as Contract;
+  const terms = Object.fromEntries(Object.keys(Contract.shape).map((field) => [field, before[field as keyof Task]]));
+  const contract = { ...terms, repository: repositoryToGoOnIn(before) } as Contract;
   const { assigner, waivers, checks = [] } = before;
   const disclosing = new Map(
     checks.filter(({ provenance }) => provenance !== 'real').map(({ notes, ...check }) => [check.provenance, check]),

@@ -4,3 +4,9 @@
 -- URL, and a hook makes one at every turn.
 CREATE INDEX tasks_to_follow ON countersign.tasks (repository, status_since)
   WHERE status = 'verified' AND repository IS NOT NULL AND state::json -> 'claims' -> -1 ->> 'bundle' IS NULL;
+
+-- A task of any status that has ended can have a successor, through which a roll-up counts it.
+ALTER TABLE countersign.tasks ADD COLUMN superseded_by text COLLATE "C";
+UPDATE countersign.tasks SET superseded_by = state::json ->> 'superseded_by'
+  WHERE id IN (SELECT task_id FROM countersign.events WHERE type = 'task.superseded');
+CREATE INDEX tasks_superseded ON countersign.tasks (plan) WHERE plan IS NOT NULL AND superseded_by IS NOT NULL;

@@ -51,11 +51,13 @@ function requireRoomToReplace({ id, claims }: Task): void {
   );
 }
 
-/** Whether a claim that was not called a refactor has been held or rejected. Any other verdict would have ended the work. */
-const wasSentBack = (decision: Decision, task: Task): boolean =>
-  triesAtTheWork(decision, task)
-    .flatMap(({ claims }) => claims)
+/** Whether a claim that was not called a refactor has been held or rejected since the work was last verified. */
+function wasSentBack(decision: Decision, task: Task): boolean {
+  const claims = triesAtTheWork(decision, task).flatMap(({ claims }) => claims);
+  return claims
+    .slice(claims.findLastIndex(({ status }) => status === 'verified') + 1)
     .some(({ kind, verdict }) => kind !== 'refactor' && verdict !== undefined);
+}
 
 /** Rules 3, 5 and 10, which hold whoever files the claim. */
 export function requireClaimable(

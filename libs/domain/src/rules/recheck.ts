@@ -30,10 +30,6 @@ function noticeUnchecked(decision: Decision, { id }: Task, result: RecordedResul
   openNoticeOnce(decision, { kind: 'regression', task_id: id, detail }, decision.now.slice(0, 'YYYY-MM-DD'.length));
 }
 
-/** Work that has landed is mended from where the branch fails. On the old base, the old commit would pass again. */
-const repositoryToMend = ({ repository, landed }: Task, { base }: RecordedResult): Task['repository'] =>
-  repository?.base && landed && base ? { ...repository, base } : repository;
-
 function recordRegression(decision: Decision, task: Task, result: RecordedResult): void {
   decision.emit('task.regressed', task.id, { result });
   const successor = decision.newTaskId();
@@ -43,7 +39,6 @@ function recordRegression(decision: Decision, task: Task, result: RecordedResult
   }
   const contract = succeed(decision, successor, {
     ...decision.task(task.id),
-    repository: repositoryToMend(task, result),
     deadline: undefined,
     depends_on: [],
   });

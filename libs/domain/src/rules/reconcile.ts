@@ -6,6 +6,7 @@ import type { Decision } from '../decision';
 import { isOpen } from '../guards';
 import { closesOnArtifact, pass } from '../judgement';
 import { openNotice } from '../notices';
+import { whyNotRechecked } from '../rechecking';
 import { needsRun } from '../steps';
 import { lastMark } from '../vouching';
 import { requireClaimable, submit } from './claim';
@@ -83,8 +84,9 @@ export function recordLanding(
 }
 
 export function startRecheck(decision: Decision, { task_id, after_run }: Parsed<'start_recheck'>): void {
-  const { status, recheck, regression, last_recheck, claims } = decision.task(task_id);
-  if (status !== 'verified' || !recheck || regression || last_recheck?.running) return;
+  const task = decision.task(task_id);
+  const { last_recheck, claims } = task;
+  if (whyNotRechecked(task) || last_recheck?.running) return;
   if ((last_recheck ?? claims.at(-1))?.run === after_run)
     decision.emit('recheck.started', task_id, { run: after_run + 1 });
 }

@@ -111,7 +111,7 @@ export function addCreateCommands(program: Command): void {
     .option('--pool <name>', 'the verifier pool')
     .option('--depends-on <tasks>', 'separated by commas', commaSeparated)
     .option('--parent <task>', 'a task that waits for this one')
-    .option('--supersedes <task>', 'a rejected or cancelled task that this one replaces')
+    .option('--supersedes <task>', 'the task that this one replaces: rejected, cancelled, or verified and not landed')
     .option('--id <id>', 'your own id for the task')
     .addHelpText('after', EXAMPLES)
     .action(create);

@@ -3,6 +3,7 @@ import type { Notice } from '@countersign/contracts/notice';
 import type { Status, Task } from '@countersign/contracts/task';
 import { isOpen } from '@countersign/domain/guards';
 import { awaitsReview } from '@countersign/domain/inbox';
+import { whyNotRechecked } from '@countersign/domain/rechecking';
 import { Table } from './table';
 
 export interface StoredTask {
@@ -15,8 +16,9 @@ export const NOT_STARTED: Status[] = ['pending', 'assigned', 'accepted'];
 
 const isReady = ({ status, waiting_on }: Task): boolean => waiting_on.length === 0 && NOT_STARTED.includes(status);
 
-function recheckAt({ status, status_since, recheck, regression, last_recheck }: Task): string | undefined {
-  if (status !== 'verified' || !recheck || regression) return undefined;
+function recheckAt(task: Task): string | undefined {
+  const { status_since, recheck, last_recheck } = task;
+  if (!recheck || whyNotRechecked(task)) return undefined;
   const since = Date.parse(last_recheck?.time ?? status_since);
   return new Date(last_recheck?.running ? since : since + recheck * 1000).toISOString();
 }
@@ -34,6 +36,7 @@ export const tasksTable = new Table<StoredTask>(
     repository: ['text', ({ task }) => task.repository?.name],
     parent: ['text', ({ task }) => task.parent],
     plan: ['text', ({ task }) => task.plan?.name],
+    superseded_by: ['text', ({ task }) => task.superseded_by],
     ready: ['boolean', ({ task }) => isReady(task)],
     awaits_review: ['boolean', ({ task }) => awaitsReview(task)],
     // Only while it can still be missed.
@@ -44,7 +47,17 @@ export const tasksTable = new Table<StoredTask>(
   },
   {
     key: ['id'],
-    changing: ['status', 'status_since', 'assignee', 'ready', 'awaits_review', 'deadline', 'recheck_at', 'state'],
+    changing: [
+      'status',
+      'status_since',
+      'assignee',
+      'superseded_by',
+      'ready',
+      'awaits_review',
+      'deadline',
+      'recheck_at',
+      'state',
+    ],
   },
 );
 

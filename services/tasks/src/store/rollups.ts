@@ -5,27 +5,25 @@ export interface StatusCount {
   count: number;
 }
 
-// A superseded task is counted through its successor. Only a rejected or a cancelled one can have one.
-const ENDED = `('rejected', 'cancelled')`;
-const SUCCESSOR = `CASE WHEN tasks.status IN ${ENDED} THEN tasks.state::json ->> 'superseded_by' END`;
+// A superseded task is counted through its successor.
 
 export const COUNT_DESCENDANTS = `WITH RECURSIVE members AS (
-    SELECT id, status, ${SUCCESSOR} AS successor FROM countersign.tasks WHERE parent = $1
-    UNION ALL SELECT tasks.id, tasks.status, ${SUCCESSOR} FROM countersign.tasks JOIN members ON tasks.parent = members.id
+    SELECT id, status, superseded_by FROM countersign.tasks WHERE parent = $1
+    UNION ALL SELECT tasks.id, tasks.status, tasks.superseded_by FROM countersign.tasks JOIN members ON tasks.parent = members.id
   )
-  SELECT status, count(*) FROM members WHERE successor IS NULL GROUP BY status`;
+  SELECT status, count(*) FROM members WHERE superseded_by IS NULL GROUP BY status`;
 
-/** The tasks that have not ended are counted in the index alone. */
-export const countPlan = (name: string): string => `WITH RECURSIVE ended AS (
-    SELECT id, status, plan, ${SUCCESSOR} AS successor FROM countersign.tasks WHERE plan = ${name} AND status IN ${ENDED}
-    UNION ALL SELECT next.* FROM ended, LATERAL (
-      SELECT id, status, plan, ${SUCCESSOR} FROM countersign.tasks
-      WHERE id = ended.successor AND plan IS DISTINCT FROM ${name} OFFSET 0) AS next
+/** The plan's tasks are counted in the index alone. Then the few superseded ones give way to their successors outside it. */
+export const countPlan = (name: string): string => `WITH RECURSIVE chains AS (
+    SELECT status, superseded_by, true AS own FROM countersign.tasks WHERE plan = ${name} AND superseded_by IS NOT NULL
+    UNION ALL SELECT next.* FROM chains, LATERAL (
+      SELECT status, superseded_by, false FROM countersign.tasks
+      WHERE id = chains.superseded_by AND plan IS DISTINCT FROM ${name} OFFSET 0) AS next
   )
   SELECT status, sum(count)::int AS count FROM (
-    SELECT status, count(*) FROM countersign.tasks WHERE plan = ${name} AND status NOT IN ${ENDED} GROUP BY status
-    UNION ALL SELECT status, 1 FROM ended WHERE successor IS NULL
-  ) AS members GROUP BY status`;
+    SELECT status, count(*) FROM countersign.tasks WHERE plan = ${name} GROUP BY status
+    UNION ALL SELECT status, CASE WHEN own THEN -1 ELSE 1 END FROM chains WHERE own OR superseded_by IS NULL
+  ) AS members GROUP BY status HAVING sum(count) > 0`;
 
 export function rollupOf(counts: StatusCount[]): Rollup {
   const by_status = Object.fromEntries(counts.map(({ status, count }) => [status, count]));
