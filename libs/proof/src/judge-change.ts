@@ -93,7 +93,7 @@ function whyNotShown({ brief: { dispatch }, steps, code }: Passed): string {
   const why = isMisfit
     ? `The task's kind is ${dispatch.kind}, and this changes product code, so it is judged as a fix.`
     : dispatch.kind === 'any' && dispatch.refactor === 'late'
-      ? 'It was called a refactor only after it was sent back, so a person must agree.'
+      ? 'It was called a refactor only after it was sent back, or under the title of a fix or feature, so a person must agree.'
       : 'Add a test that fails without the change.';
   return `Nothing goes from red to green because of the change to ${some(code)}. ${why}`;
 }
