@@ -37,7 +37,13 @@ export const numberCriteria = (criteria: string[]): string[] =>
 export const describeProves = ({ proves = [] }: { proves?: number[] }): string[] =>
   proves.length > 0 ? [`proves ${proves.length > 1 ? 'criteria' : 'criterion'} ${proves.join(', ')}`] : [];
 
-function describeStep({ name, status, soft, hidden, expected, actual, notes = [], tests }: RecordedStep): string {
+export type ShownStep = RecordedStep & { log?: string };
+
+/** The steps as their maker may see them: of a hidden one, only its name and status. */
+export const stepsAsShown = (steps: ShownStep[]): ShownStep[] =>
+  steps.map((step) => (step.hidden ? { name: step.name, status: step.status, soft: step.soft, hidden: true } : step));
+
+export function headingOfStep({ name, status, soft, hidden, tests }: RecordedStep): string {
   const mark = { passed: '✓', failed: '✗', not_run: '-' }[status];
   const remarks = [
     status === 'not_run' && 'not run',
@@ -45,16 +51,18 @@ function describeStep({ name, status, soft, hidden, expected, actual, notes = []
     hidden && 'hidden',
     tests && `${tests.passed} passed, ${tests.failed} failed, ${tests.skipped} skipped`,
   ].filter(Boolean);
+  return `${mark} ${name}${remarks.length > 0 ? ` (${remarks.join('; ')})` : ''}`;
+}
+
+function describeStep(step: RecordedStep): string {
+  const { expected, actual, notes = [], tests } = step;
   const details = [
     ...labelled('expected:', expected),
     ...labelled('actual:  ', actual),
     ...(tests?.failures ?? []).slice(0, FAILURES_SHOWN).map(({ id, message }) => `✗ ${id}\n${indent(message.trim())}`),
     ...notes.flatMap((note) => labelled('note:', note)),
   ];
-  return [
-    `${mark} ${name}${remarks.length > 0 ? ` (${remarks.join('; ')})` : ''}`,
-    ...details.map((line) => indent(line)),
-  ].join('\n');
+  return [headingOfStep(step), ...details.map((line) => indent(line))].join('\n');
 }
 
 const partsOf = ({ notes, command, files = {}, output }: CounterTest & { output?: string }): string =>
@@ -66,7 +74,7 @@ const partsOf = ({ notes, command, files = {}, output }: CounterTest & { output?
   ].join('\n');
 
 /** One that someone must act on is given whole: a maker mends the code by it, and an approver decides on a contest. */
-function describeCounterTest(test: CounterTestResult): string {
+export function describeCounterTest(test: CounterTestResult): string {
   const { name, criterion, status, kept } = test;
   const mark = status === 'passed' ? '✓' : status === 'failed' || status === 'contested' ? '✗' : '-';
   const heading = `${mark} ${name}, the reviewer’s test of criterion ${criterion}, ${COUNTER_TEST_OUTCOMES[status]}`;

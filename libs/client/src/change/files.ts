@@ -63,7 +63,7 @@ const noteOf = ({ code, rule, path, line, message, remedy, blocking, waived }: F
 });
 
 /** A mutant that survived is a gap too, unless the policy has turned gaps off. */
-function unreportedMutants({ statements, gaps }: Evidence): Note[] {
+export function unreportedMutants({ statements, gaps }: Evidence): Note[] {
   const reported = new Set(gaps.filter(({ rule }) => rule === 'mutant_unnoticed').map((at) => `${at.path}:${at.line}`));
   return statements
     .filter(({ path, lines, mutant }) => mutant && !lines.some((line) => reported.has(`${path}:${line}`)))
