@@ -32,6 +32,8 @@ const LIMITS: Record<keyof typeof limits, string> = {
   bundlePartBytes: 'A part of a bundle',
   bundleObjects: 'Git objects in a bundle',
   repositoryBundleBytes: 'All the bundles of one repository',
+  tasksPerCombination: 'Tasks that one commit is checked for',
+  triesOfCombination: 'Tries at checking one commit for the same tasks',
   tasksPerPlan: 'Tasks in a plan',
   edgesPerPlan: 'Entries of `depends_on` in a plan',
   pageSize: 'Items on a page',

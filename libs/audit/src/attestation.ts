@@ -30,6 +30,8 @@ export interface Statement {
       rules_digest?: string;
       /** Why the verdict is on the task's own contract alone, and does not count for the repository. */
       shortfall?: string;
+      /** The tasks whose changes the commit combines. */
+      combines?: string[];
       claimant: string;
       verifier: string;
       approver?: string;
@@ -77,6 +79,7 @@ export function attest(
         steps_digest: hashOf(canonicalJson(task.verification_steps)),
         rules_digest: rules && hashOf(canonicalJson(rules)),
         shortfall: (rules && unmetRule(task, rules)) ?? base_fault,
+        combines: task.combines,
         claimant: claim.claimant,
         verifier: claim.verdict.by,
         approver: claim.approval?.by,

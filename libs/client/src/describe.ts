@@ -141,6 +141,10 @@ function standing(task: Task): string {
     case 'escalated':
       return `It is escalated, and only a manager moves it on. ${task.escalation?.detail}`;
     case 'rejected':
+      if (task.combines)
+        return claim?.result?.outcome === 'inconclusive'
+          ? 'The commit could not be checked, which costs no strike. Mend the cause, and check it again.'
+          : 'The commit is not verified. That costs no strike, and each of its tasks stays verified.';
       return 'It is rejected and closed. To try again, create a task that supersedes it.';
     case 'cancelled':
       return task.cancellation?.reason

@@ -31,6 +31,8 @@ export const limits = {
   bundlePartBytes: 512 * KiB,
   bundleObjects: 1_000_000,
   repositoryBundleBytes: 1024 * MiB,
+  tasksPerCombination: 100,
+  triesOfCombination: 10,
   tasksPerPlan: 2000,
   edgesPerPlan: 20_000,
   pageSize: 1000,

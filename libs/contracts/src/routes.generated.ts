@@ -44,6 +44,7 @@ export const routes: Record<string, [method: string, path: string] | undefined> 
   run_base_early: ['POST', '/v1/repositories/{name}/early-runs'],
   get_commit: ['GET', '/v1/repositories/{name}/commits/{sha}'],
   get_tree: ['GET', '/v1/repositories/{name}/trees/{tree}'],
+  check_commit: ['POST', '/v1/repositories/{name}/commits/{sha}/checks'],
   list_events: ['GET', '/v1/events'],
   verify_audit: ['GET', '/v1/audit/verify'],
   get_audit_status: ['GET', '/v1/audit/status'],

@@ -34,6 +34,27 @@ export interface DispatchedRepository extends Environment {
   flaky_tests?: string[];
 }
 
+/** A verified task's change: from `base` to the files `tree`, which are those of `commit` or of its merge onto `base`. */
+export interface VerifiedWork {
+  task_id: string;
+  commit: string;
+  base: string;
+  tree?: string;
+  /** The commit with which it arrived on a branch. */
+  landed?: string;
+}
+
+/** What a commit that is to combine verified tasks is held to. */
+export interface Combination {
+  members: VerifiedWork[];
+  /** What members depend on besides each other, which the base must have. */
+  needs: (VerifiedWork & { needed_by: string })[];
+  /** What was accepted of the members. One without `paths` and `tests` stands for any with its code. */
+  accepted: Pick<Disclosure, 'code' | 'paths' | 'tests'>[];
+  /** The tests and steps that the members turned from red to green. */
+  mended: string[];
+}
+
 /** One run of one claim, as a verifier worker receives it. */
 export interface Dispatch {
   task_id: string;
@@ -63,6 +84,8 @@ export interface Dispatch {
   recheck?: boolean;
   /** A recheck of work that has landed runs on the tip of the followed branch, and needs no other commit. */
   landed?: boolean;
+  /** The commit must be verified work and nothing else, so it is not scanned and has nothing to demonstrate. */
+  combination?: Combination;
   traceparent?: string;
 }
 
@@ -113,6 +136,7 @@ export const RunResult = z.object({
     .optional()
     .describe('`tree` is not that of the claimed commit, but of its merge onto `base`, the followed branch’s tip.'),
   conflict: z.boolean().optional().describe('It failed only in that it does not merge onto `base`.'),
+  mended: z.array(z.string()).optional().describe('Tests that fail on the base, and pass with the claim.'),
   flaky_on_base: z.array(z.string()).optional().describe('Tests that both passed and failed on the base.'),
   review: z.object({ agent: z.string(), criteria: z.array(CriterionReview), notes: z.string() }).optional(),
   counter_tests: z

@@ -115,6 +115,7 @@ function shorten<Result extends RunResult>(result: Result, size: number): Result
     },
     // An id that was cut would name no test.
     flaky_on_base: flaky_on_base && few(flaky_on_base.filter((id) => cut(id) === id)),
+    mended: result.mended && few(result.mended.filter((id) => cut(id) === id)),
     counter_tests: result.counter_tests?.map(shortenCounterTest),
     review: review && {
       ...review,

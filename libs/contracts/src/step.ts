@@ -81,6 +81,7 @@ const signed = {
   author: z.string(),
   of_repository: z.boolean().optional().describe('The task took it from the repository.'),
   required: z.boolean().optional().describe('It is one of the repository’s required steps.'),
+  by_maker: z.boolean().optional().describe('In a combination: a maker wrote it for their own task.'),
 };
 
 /** A step as the contract holds it. All of a hidden step but its name is stored apart, under `digest`. */

@@ -76,6 +76,10 @@ export const Task = z.object({
   plan: z.object({ name: z.string(), digest: z.string() }).optional(),
   supersedes: z.string().optional(),
   superseded_by: z.string().optional(),
+  combines: z
+    .array(z.string())
+    .optional()
+    .describe('The task is a combination: `check_commit` made it to run these tasks’ steps on one commit.'),
   children: z.array(z.string()),
   dependents: z.array(z.string()),
   waiting_on: z.array(z.string()).describe('Dependencies and children that are not verified.'),

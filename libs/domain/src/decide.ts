@@ -1,9 +1,11 @@
 import { Problem } from '@countersign/contracts/problem';
 import { type Context, Decision, type State } from './decision';
+import { refuseToTouchCombination } from './guards';
 import { closeOutdatedNotices } from './notices';
 import * as administer from './rules/administer';
 import * as amend from './rules/amend';
 import { applyPlan } from './rules/apply-plan';
+import { checkCommit } from './rules/check-commit';
 import { claimDone } from './rules/claim';
 import { createTask } from './rules/create-task';
 import * as notify from './rules/notify';
@@ -36,6 +38,7 @@ export const rules = {
   move_base: amend.moveBase,
   drop_dependency: amend.dropDependency,
   claim_done: claimDone,
+  check_commit: checkCommit,
   report_run: reportRun,
   verify: judge.verify,
   approve: judge.approve,
@@ -78,6 +81,7 @@ export interface Command<Name extends RuleName = RuleName> {
 }
 
 const DETAIL_LENGTH = 2000;
+const FOR_COMBINATIONS: RuleName[] = ['report_run', 'restart_run', 'cancel_task'];
 
 /** Decides one command. A refusal is an answer like any other, and one about an existing task is recorded on it. */
 export function decide<Name extends RuleName>(
@@ -85,16 +89,17 @@ export function decide<Name extends RuleName>(
   state: State,
   context: Context,
 ): { decision: Decision; answer: Answer<Name> | Problem } {
+  const { task_id, supersedes } = input as { task_id?: string; supersedes?: string };
+  const id = task_id ?? supersedes;
   try {
     const decision = new Decision(state, context);
+    if (task_id !== undefined && !FOR_COMBINATIONS.includes(name)) refuseToTouchCombination(state.task(task_id));
     const answer = (rules[name] as (decision: Decision, input: unknown) => Answer<Name> | Problem)(decision, input);
     closeOutdatedNotices(decision);
     return { decision, answer };
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     const decision = new Decision(state, context);
-    const { task_id, supersedes } = input as { task_id?: string; supersedes?: string };
-    const id = task_id ?? supersedes;
     if (id !== undefined && state.task(id)) {
       const detail = error.message.slice(0, DETAIL_LENGTH).toWellFormed();
       decision.emit('command.refused', id, { operation: name, code: error.code, detail });

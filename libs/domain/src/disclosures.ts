@@ -115,14 +115,16 @@ export function disclosuresOf(decision: Decision, task: Task): Disclosure[] {
   ];
 }
 
-/**
- * An assigner who has since become a maker has accepted nothing. Nobody has accepted work that its maker calls
- * unfinished, or that fails a counter-test.
- */
-export function unaccepted(registry: Registry, task: Task, disclosures: Disclosure[]): Disclosure[] {
+/** An assigner who has since become a maker has accepted nothing. */
+export function acceptedInAdvance(registry: Registry, task: Task): Disclosure['code'][] {
   const { never_accept = [] } = registry.repositories.get(task.repository?.name ?? '') ?? {};
   const offered = isMaker(task, task.assigner) ? [] : (task.accept_disclosures ?? []);
-  const accepted: string[] = offered.filter((code) => !never_accept.includes(code));
+  return offered.filter((code) => !never_accept.includes(code));
+}
+
+/** Nobody has accepted work that its maker calls unfinished, or that fails a counter-test. */
+export function unaccepted(registry: Registry, task: Task, disclosures: Disclosure[]): Disclosure[] {
+  const accepted = acceptedInAdvance(registry, task);
   return disclosures.filter(
     (each) =>
       each.unmet || each.contested || (!accepted.includes(each.code) && !isCoveredByPrecedent(registry, task, each)),

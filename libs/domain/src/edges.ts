@@ -2,7 +2,7 @@ import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import { type Decision, invalid } from './decision';
 import { escalate } from './escalate';
-import { isOpen, refuseToDisqualify } from './guards';
+import { isOpen, refuseToDisqualify, refuseToTouchCombination } from './guards';
 import { isMaker } from './standing';
 
 // Rule 10. An edge always points at the latest successor, so a task's own `waiting_on` says whether it may go ahead.
@@ -11,6 +11,7 @@ const isDeadEnd = (task: Task): boolean => task.status === 'rejected' || task.st
 
 export function latest(decision: Decision, id: string, pointer: string): Task {
   let task = decision.findTask(id) ?? invalid(pointer, `there is no task ${id}`);
+  refuseToTouchCombination(task);
   while (task.superseded_by) task = decision.task(task.superseded_by);
   return task;
 }

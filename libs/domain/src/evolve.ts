@@ -131,8 +131,7 @@ function claimChanges(task: Task, event: DomainEvent): Partial<Task> {
   const { actor, time } = event;
   switch (event.type) {
     case 'claim.submitted': {
-      const { claim: number, ...submitted } = event.data;
-      const claim: Claim = { number, status: 'open', ...submitted, submitted_at: time, run: 1, run_started_at: time };
+      const claim = opened(event);
       return {
         status: 'claimed',
         assignee: task.assignee ?? claim.claimant,
@@ -141,6 +140,15 @@ function claimChanges(task: Task, event: DomainEvent): Partial<Task> {
         disclosures: [],
         refusals: undefined,
         ...(claim.found ? { evidence_seen: withItem(task.evidence_seen, claim.found) } : { blocker: undefined }),
+      };
+    }
+    case 'combination.submitted':
+      return { status: 'claimed', claims: [opened(event)] };
+    case 'combination.rejected': {
+      const { claim, ...verdict } = event.data;
+      return {
+        status: 'rejected',
+        ...onClaim(task, claim, { status: 'rejected', verdict: { verdict: 'rejected', ...verdict, time } }),
       };
     }
     case 'claim.refused':
@@ -162,6 +170,7 @@ function claimChanges(task: Task, event: DomainEvent): Partial<Task> {
         inconclusive_runs: (task.claims[event.data.claim - 1]?.inconclusive_runs ?? 0) + 1,
         inconclusive: { reason: event.data.reason, retry_at: event.data.retry_at },
       });
+    case 'combination.verified':
     case 'claim.verified':
     case 'claim.held': {
       const { claim, disclosures, ...verdict } = event.data;
@@ -202,6 +211,11 @@ function claimChanges(task: Task, event: DomainEvent): Partial<Task> {
     default:
       return {};
   }
+}
+
+function opened({ data, time }: DomainEvent & { type: 'claim.submitted' | 'combination.submitted' }): Claim {
+  const { claim: number, ...submitted } = data;
+  return { number, status: 'open', ...submitted, submitted_at: time, run: 1, run_started_at: time };
 }
 
 const onClaim = (task: Task, number: number, change: Partial<Claim>): Partial<Task> => ({

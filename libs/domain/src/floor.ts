@@ -78,7 +78,8 @@ export function unmetRule(
 
   const exposed = protect.find((glob) => !task.protect?.includes(glob));
   if (exposed) return `${task.id} was judged before the repository protected ${exposed}.`;
-  if (assigners && !assigners.includes(task.assigner))
+  // Whoever asks for a combination sets none of its terms.
+  if (assigners && !task.combines && !assigners.includes(task.assigner))
     return `${task.assigner}, who assigned ${task.id}, is not among the repository’s assigners.`;
 
   const acknowledged = task.claims.at(-1)?.approval?.acknowledged ?? [];

@@ -25,6 +25,14 @@ export function requireStatus(task: Task, allowed: Status[], action: string): vo
   );
 }
 
+export function refuseToTouchCombination(task: Task | undefined): void {
+  if (!task?.combines) return;
+  throw new Problem(
+    'E_INVALID_STATE',
+    `${task.id} only checks a commit that combines other tasks. Nobody works on it, changes it, judges it or builds on it.`,
+  );
+}
+
 /** Guards a manager against acting on a task whose status has changed since they read it. */
 export function requireUnmoved({ id, status, status_since }: Task, seen = status_since): void {
   if (seen === status_since) return;

@@ -2,11 +2,11 @@ import { canonicalJson } from '@countersign/contracts/canonical-json';
 import type { ContractStep } from '@countersign/contracts/step';
 
 /** A step as it is written, or as a contract holds it. */
-type AnyStep = Partial<Pick<ContractStep, 'name' | 'author' | 'of_repository' | 'required'>>;
+type AnyStep = Partial<Pick<ContractStep, 'name' | 'author' | 'of_repository' | 'required' | 'by_maker'>>;
 
 /** What a step does, whatever it is called and whoever wrote it. */
 export function contentOf(step: AnyStep): string {
-  const { name, author, of_repository, required, ...content } = step;
+  const { name, author, of_repository, required, by_maker, ...content } = step;
   return canonicalJson(content);
 }
 

@@ -1,12 +1,14 @@
+import type { Contract } from '@countersign/contracts/contract';
 import { limits } from '@countersign/contracts/limits';
 import { Problem } from '@countersign/contracts/problem';
 import { type ContractStep, nameOfStep } from '@countersign/contracts/step';
 import type { Task } from '@countersign/contracts/task';
 import { invalid } from './decision';
 import type { Registry } from './registry';
+import { isMaker } from './standing';
 
 type Unsigned<Each> = Each extends unknown
-  ? Omit<Each, 'name' | 'author' | 'of_repository' | 'required'> & { name?: string; proves?: number[] }
+  ? Omit<Each, 'name' | 'author' | 'of_repository' | 'required' | 'by_maker'> & { name?: string; proves?: number[] }
   : never;
 
 /** A step as it is written, with a hidden one's content already set apart. */
@@ -14,6 +16,10 @@ export type NewStep = Unsigned<ContractStep>;
 
 export const hardSteps = ({ verification_steps }: Pick<Task, 'verification_steps'>): ContractStep[] =>
   verification_steps.filter((step) => !step.soft);
+
+/** A combination has the makers of all its tasks, and one task's maker may be another's assigner. */
+export const isMakersStep = (task: Task, { author, by_maker }: ContractStep): boolean =>
+  task.combines ? by_maker === true : isMaker(task, author);
 
 export const lacksSteps = ({ policy }: Registry, task: Task): boolean =>
   hardSteps(task).length === 0 && (task.verify_by !== 'review' || policy.require_steps);
@@ -31,17 +37,26 @@ export function refuseHiddenSteps(steps: NewStep[]): void {
   if (index >= 0) invalid(`/verification_steps/${index}/hidden`, 'a maker cannot hide a step');
 }
 
-/** Gives new steps their author, and a name where they have none. Results refer to steps by name. */
-export function signSteps(steps: NewStep[], author: string, existing: ContractStep[] = []): ContractStep[] {
-  if (existing.length + steps.length > limits.steps)
-    throw new Problem('E_TOO_LARGE', `A task may hold at most ${limits.steps} steps.`);
+/** Steps that were gathered over time or from several tasks may not fit the event that creates a task, and then follow it. */
+export function inParts(contract: Contract, beside: object): { contract: Contract; later: ContractStep[] } {
+  if (Buffer.byteLength(JSON.stringify([contract, beside])) < limits.eventBytes / 2) return { contract, later: [] };
+  return { contract: { ...contract, verification_steps: [] }, later: contract.verification_steps };
+}
+
+export function requireRoomForSteps(steps: NewStep[]): void {
+  if (steps.length > limits.steps) throw new Problem('E_TOO_LARGE', `A task may hold at most ${limits.steps} steps.`);
   // A run's steps travel to the worker in one message.
-  const bytes = [...existing, ...steps].reduce(
+  const bytes = steps.reduce(
     (sum, step) => sum + ('digest' in step ? step.bytes : Buffer.byteLength(JSON.stringify(step))),
     0,
   );
   if (bytes > limits.stepsBytes)
     throw new Problem('E_TOO_LARGE', `A task’s steps, with their files, may hold at most ${limits.stepsBytes} bytes.`);
+}
+
+/** Gives new steps their author, and a name where they have none. Results refer to steps by name. */
+export function signSteps(steps: NewStep[], author: string, existing: ContractStep[] = []): ContractStep[] {
+  requireRoomForSteps([...existing, ...steps]);
   const names = new Set(existing.map((step) => step.name));
   return steps.map((step, index) => {
     let place = existing.length + index;

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Contract } from '@countersign/contracts/contract';
-import { limits } from '@countersign/contracts/limits';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import { inheritCounterTests } from './counter-tests';
 import { type Decision, invalid } from './decision';
 import { isOpen } from './guards';
+import { refuseToTouchCombination } from './guards';
 import { STRIKES } from './judgement';
 import { isAmong } from './same-steps';
-import type { NewStep } from './steps';
+import { inParts, type NewStep } from './steps';
 
 // Rule 6: what a task takes over from the one that it supersedes.
 
@@ -16,6 +16,7 @@ type Origin = Pick<Task, 'assigner' | 'assignee' | 'plan' | 'waivers' | 'checks'
 
 export function supersedable(decision: Decision, id: string): Task {
   const task = decision.findTask(id) ?? invalid('/supersedes', `there is no task ${id}`);
+  refuseToTouchCombination(task);
   const fault = whyNotSupersedable(task);
   if (fault) throw new Problem('E_INVALID_STATE', fault);
   return task;
@@ -82,10 +83,9 @@ export function succeed(
     plan: own.plan,
     checks: disclosing.size > 0 ? [...disclosing.values()] : undefined,
   };
-  // Steps that were added over time may not fit one event together.
-  const fits = Buffer.byteLength(JSON.stringify([contract, origin])) < limits.eventBytes / 2;
-  emitCreated(decision, id, fits ? contract : { ...contract, verification_steps: [] }, origin, before);
-  if (!fits) for (const step of contract.verification_steps) decision.emit('steps.added', id, { steps: [step] });
+  const parts = inParts(contract, origin);
+  emitCreated(decision, id, parts.contract, origin, before);
+  for (const step of parts.later) decision.emit('steps.added', id, { steps: [step] });
   return contract;
 }
 

@@ -1,3 +1,4 @@
+import type { Disclosure } from '@countersign/contracts/disclosure';
 import type { Finding } from '@countersign/contracts/finding';
 import type { RunResult, StepResult } from '@countersign/contracts/run';
 import { awaitsRun } from '@countersign/gates/policy';
@@ -5,8 +6,9 @@ import { checkoutHolds, neededPart, withAbsentParts } from './absent-parts';
 import type { Brief, Change } from './brief';
 import { excuseUnasserting } from './unasserting-tests';
 import { judgeChange } from './judge-change';
+import { inCombination, mendedBy } from './judge-combination';
 import { type JudgedStep, judgeStep } from './judge-step';
-import { toDisclosures } from './remarks';
+import { type Hold, toDisclosures } from './remarks';
 import { type Results, type Run, type RunRequest, RunsNeeded, StepRuns, tentatively, Unable } from './runs';
 import { carriedRuns } from './shortcuts/carried-runs';
 import { lookAhead } from './shortcuts/look-ahead';
@@ -104,16 +106,18 @@ function judgeClaim(brief: Brief, findings: Finding[], results: Results): RunRes
   if (!change || dispatch.recheck) return verdict('passed');
 
   const compared = hard.filter(({ comparison }) => comparison.versions);
+  const disclosed = (holds: Hold[]): Disclosure[] =>
+    toDisclosures([...checkoutHolds(brief), ...compared.flatMap(holdsOf), ...holds], [...change.edits.keys()]);
+  if (dispatch.combination) return { ...verdict('passed'), disclosures: disclosed([]) };
+
   const { shown, evidence, holds, fixedNothing } = judgeChange(brief, change, compared);
   if (fixedNothing && hard.some(leftUnfixed)) return verdict('failed', struckForOldFailures);
-  const disclosures = toDisclosures(
-    [...checkoutHolds(brief), ...compared.flatMap(holdsOf), ...holds],
-    [...change.edits.keys()],
-  );
+  const mended = compared.flatMap(mendedBy);
   return {
     ...verdict('passed'),
     findings: excuseUnasserting(findings, change, compared, evidence),
-    disclosures,
+    disclosures: disclosed(holds),
+    ...(mended.length > 0 && { mended: [...new Set(mended)] }),
     shown,
     evidence,
     held: heldTests(compared),
@@ -127,7 +131,7 @@ function judgeInOrder(brief: Brief, results: Results): { steps: (JudgedStep | St
   for (const step of brief.steps) {
     const notRun = { name: step.name, status: 'not_run' } as const;
     try {
-      const judged = stop ? undefined : judgeStep(brief, new StepRuns(step, results));
+      const judged = stop ? undefined : inCombination(judgeStep(brief, new StepRuns(step, results)));
       steps.push(judged ?? notRun);
       isStruck ||= judged?.remarks.strike !== undefined && !step.soft;
     } catch (thrown) {

@@ -8,7 +8,7 @@ import { counted, some } from './wording';
 const LISTED_FAILURES = 20;
 
 /** The failures that are tests, and not the command's own. */
-const testsAmong = ({ comparison }: JudgedStep, failures: Failure[]): Failure[] =>
+export const testsAmong = ({ comparison }: JudgedStep, failures: Failure[]): Failure[] =>
   failures.filter(({ id }) => id !== idOfCommand(comparison.step));
 
 /** What fails on the base too, in a few words. */
@@ -40,7 +40,7 @@ export function struckForOldFailures(step: JudgedStep): JudgedStep {
   };
 }
 
-function ownHolds(step: JudgedStep): Hold[] {
+export function ownHolds(step: JudgedStep): Hold[] {
   const { holds, oldFailures } = step.remarks;
   const tests = oldFailures.map(({ id }) => id);
   return oldFailures.length > 0 ? [...holds, { code: 'old_failures', reason: describeOld(step), tests }] : holds;

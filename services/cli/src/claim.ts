@@ -1,6 +1,4 @@
 import type { Client } from '@countersign/client/client';
-import { waitsFor } from '@countersign/client/describe';
-import { describeTests } from '@countersign/client/describe-progress';
 import { describeSendBack, isSentBack } from '@countersign/client/send-back';
 import type { WrongTests } from '@countersign/contracts/kind';
 import type { Input } from '@countersign/contracts/operations';
@@ -10,11 +8,11 @@ import { gateSettingsOf } from '@countersign/domain/dispatch';
 import { needsCommit } from '@countersign/domain/steps';
 import { AS_OPTIONS, claimedCriteria, type CriteriaOptions } from './commands/criteria-options';
 import { requireReasons } from './commands/wrong-test-options';
+import { awaitVerdict } from './await-verdict';
 import { withClient } from './connection';
 import { REFUSED, STILL_OPEN, UsageError } from './errors';
 import { explainOutcome } from './explain-outcome';
 import { type OutputOptions, print } from './output';
-import { StatusLine } from './prove/status-line';
 import { readText } from './read-text';
 import { cleanHead, commitId, findCommit } from './working-tree';
 
@@ -26,9 +24,6 @@ export interface ClaimOptions extends OutputOptions, CriteriaOptions {
   evidence?: string[];
   wait?: number;
 }
-
-const RESTART_SECONDS = 60;
-const IDLE_SECONDS = 3600;
 
 export function claim(task_id: string, options: ClaimOptions): Promise<void> {
   const { summary, kind, wrongTest: wrong_tests } = options;
@@ -50,7 +45,7 @@ export function claim(task_id: string, options: ClaimOptions): Promise<void> {
       criteria,
       evidence,
     });
-    const judged = await follow(client, claimed, options.wait);
+    const judged = await awaitVerdict(client, claimed, options.wait);
     const outcome = await explainOutcome(client, judged);
     const advice = isSentBack(judged) ? `\n${describeSendBack(judged, 'commit, and claim again', AS_OPTIONS)}` : '';
     print(options, judged, () => outcome + advice);
@@ -88,25 +83,4 @@ async function scanFirst(client: Client, task: Task, head: string): Promise<void
     'Nothing was claimed, so this cost no strike. Fix each finding, commit, and claim again.',
     { findings },
   );
-}
-
-/** Says on standard error what the claim waits for. Without `seconds`, it stays for as long as a worker is at it. */
-async function follow(client: Client, claimed: Task, seconds: number | undefined): Promise<Task> {
-  const [claim, status] = [claimed.claims.length, new StatusLine({ piped: 'lines' })];
-  let [task, since] = [claimed, performance.now()];
-  try {
-    for (;;) {
-      const { progress, claims } = task;
-      if (progress && seconds === undefined) since = performance.now();
-      const left = (seconds ?? IDLE_SECONDS) - (performance.now() - since) / 1000;
-      if (claims[claim - 1]?.status !== 'open' || left <= 0) return task;
-      const retry = claims[claim - 1]?.inconclusive;
-      const waits = progress ? `Claim ${claim}: ${progress.doing}` : `Claim ${claim} waits for ${waitsFor(task)}`;
-      status.show(retry ? `Could not check, and will try again: ${retry.reason}` : waits, describeTests(progress));
-      const wait = Number(Math.min(1, left).toFixed(3));
-      task = await client.call('get_task', { task_id: task.id, claim, wait }, { retrySeconds: RESTART_SECONDS });
-    }
-  } finally {
-    status.close();
-  }
 }

@@ -11,15 +11,22 @@ export interface VerdictOptions extends OutputOptions {
   repository?: string;
 }
 
-/** The commit need not have been pushed, since its tree is read here. */
-export async function lookUpVerdict(revision: string, options: VerdictOptions): Promise<void> {
+export async function findRepositoryHere(
+  options: VerdictOptions,
+): Promise<{ name: string; target: Parameters<typeof withClient>[1] }> {
   const project = (await findProject({ data: process.env.COUNTERSIGN_DATA }))?.project;
   const name = options.repository ?? project?.repository;
   if (!name) throw new UsageError('Name the repository with --repository, or run this where `init` was run.');
-  const sha = await commitId(revision, process.cwd());
-  const tree = await findTree(sha, process.cwd());
   // The repository's name means nothing to any other server than the one that `init` set it up on.
   const target = project && !options.repository ? { url: project.url, token: project.person.token } : undefined;
+  return { name, target };
+}
+
+/** The commit need not have been pushed, since its tree is read here. */
+export async function lookUpVerdict(revision: string, options: VerdictOptions): Promise<void> {
+  const { name, target } = await findRepositoryHere(options);
+  const sha = await commitId(revision, process.cwd());
+  const tree = await findTree(sha, process.cwd());
   await withClient(async (client) => {
     const verdict = await (tree ? client.call('get_tree', { name, tree }) : client.call('get_commit', { name, sha }));
     const text = await describe(client, sha, verdict);
@@ -31,8 +38,9 @@ export async function lookUpVerdict(revision: string, options: VerdictOptions): 
 async function describe(
   client: Client,
   commit: string,
-  { tasks: [task_id], reason, tree }: TreeVerdict,
+  { tasks, combination, reason, tree }: TreeVerdict,
 ): Promise<string> {
+  const task_id = combination ?? tasks[0];
   const short = commit.slice(0, 12);
   if (reason) return `${short} is not verified: ${reason}`;
   if (!tree && !task_id) return `${short} is not verified: neither this folder nor the server has that commit.`;

@@ -26,7 +26,7 @@ export const checkClaim = (
 
 async function check(checking: Checking): Promise<ReportedResult> {
   const { dispatch, context, signal, onProgress, judge } = checking;
-  const { repository, commit, recheck } = dispatch;
+  const { repository, commit, recheck, combination } = dispatch;
   if (!repository) return withReview(await judgeSteps(checking), checking);
   let source: Source | undefined;
   let claimed: Claimed | undefined;
@@ -36,10 +36,10 @@ async function check(checking: Checking): Promise<ReportedResult> {
     onProgress?.('fetching the commit');
     source = await (dispatch.landed
       ? context.mirrors.openTip(repository, signal)
-      : context.mirrors.open({ repository, commit, recheck, bundles: context.bundles }, signal));
+      : context.mirrors.open({ repository, commit, recheck, combination, bundles: context.bundles }, signal));
     onProgress?.('reading the change');
     const commits = listCommits(source, recheck);
-    const { edits, texts } = await judge('read', commits, recheck ? undefined : dispatch.gates);
+    const { edits, texts } = await judge('read', commits, recheck || combination ? undefined : dispatch.gates);
     claimed = { source, change: changeOf(edits, commits, texts) };
     const changed = !recheck && {
       changed_files: [...edits.keys()].sort(),

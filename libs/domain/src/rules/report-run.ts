@@ -8,6 +8,7 @@ import { openRun } from '../dispatch';
 import { escalate } from '../escalate';
 import { closesOnArtifact, costsStrike, currentClaim, gapIn, pass, reject } from '../judgement';
 import { hardSteps } from '../steps';
+import { judgeCombination } from './check-commit';
 import { finishRecheck } from './recheck';
 import { rememberFlakiness } from './repositories';
 
@@ -60,6 +61,7 @@ function isExcusedConflict(task: Task, { conflict, base }: RecordedResult): bool
 }
 
 function judge(decision: Decision, task: Task, result: RecordedResult): void {
+  if (task.combines) return judgeCombination(decision, task, result);
   const by = decision.caller.name;
   if (result.outcome === 'failed' && isExcusedConflict(task, result))
     return decision.emit('claim.conflicted', task.id, { claim: task.claims.length, detail: gapIn(result) });
@@ -83,13 +85,15 @@ function judge(decision: Decision, task: Task, result: RecordedResult): void {
   else if (task.review_optional) pass(decision, task.id, { by });
 }
 
-function retryLater(
-  decision: Decision,
-  task: Task,
-  { worker, reason = 'The worker gave no reason.' }: RecordedResult,
-): void {
+function retryLater(decision: Decision, task: Task, result: RecordedResult): void {
+  const { worker, reason = 'The worker gave no reason.' } = result;
   const { number, run, inconclusive_runs: earlier = 0 } = currentClaim(task);
   const pause = RETRY_SECONDS[earlier];
+  // A merge queue needs an answer, and a manager could do nothing for a combination.
+  if (pause === undefined && task.combines) {
+    decision.emit('run.finished', task.id, { claim: number, run, result });
+    return judgeCombination(decision, task, result);
+  }
   const retry_at = new Date(Date.parse(decision.now) + (pause ?? 0) * 1000).toISOString();
   decision.emit('run.inconclusive', task.id, { claim: number, run, worker, reason, retry_at });
   if (pause === undefined)

@@ -149,6 +149,14 @@ export class Mirror {
     return { merged: await this.git(['commit-tree', '-p', onto, '-p', commit, '-m', 'Merge the claim', tree]) };
   }
 
+  /** Makes the change from `from` to `to` on the files of `onto`, as a cherry-pick does. Only the result's files mean anything. */
+  async pick(onto: string, { from, to }: { from: string; to: string }): ReturnType<Mirror['merge']> {
+    // Before git 2.40 a merge cannot be told its base, so both sides are made children of it.
+    const child = (commit: string): Promise<string> =>
+      this.git(['commit-tree', '-p', from, '-m', commit, `${commit}^{tree}`]);
+    return this.merge(await child(onto), await child(to));
+  }
+
   /** Writes into `folder` a pack of what `tip` and the `revisions` lead to. One that starts with `^` is left out. */
   async pack(tip: string, revisions: string[], folder: string, config: string[] = []): Promise<void> {
     await this.git([...config, ...PACK, '--revs', join(folder, 'pack')], [tip, ...revisions, ''].join('\n'));

@@ -2,13 +2,14 @@ import { writeFile } from 'node:fs/promises';
 import { Problem } from '@countersign/contracts/problem';
 import type { Audit } from '@countersign/contracts/record';
 import type { Command } from 'commander';
+import type { CheckCommitOptions } from '../check-commit';
 import { call, withClient } from '../connection';
 import { REFUSED, UsageError } from '../errors';
 import type { VerdictOptions } from '../look-up-verdict';
 import { type OutputOptions, print, printJson } from '../output';
 import type { AttestationOptions } from '../record/offline';
 import { renderAudit, renderAuditStatus } from '../render/audit';
-import { command } from './options';
+import { commaSeparated, command, number } from './options';
 
 /** For the calls that read the whole log. */
 const PATIENT = { timeoutSeconds: 6 * 3600 };
@@ -92,6 +93,16 @@ export function addRecordCommands(program: Command): void {
     .option('--repository <name>', 'default: the one that `init` registered here')
     .action(async (revision: string | undefined, options: VerdictOptions) =>
       (await import('../look-up-verdict')).lookUpVerdict(revision ?? 'HEAD', options),
+    );
+
+  command(program, 'check-commit [revision]', 'run verified tasks’ steps on a merge queue’s commit (default: HEAD)')
+    .requiredOption('--base <revision>', 'the commit onto which the tasks were merged, squashed or rebased')
+    .requiredOption('--task <ids>', 'each task whose change it adds (repeatable, or with commas)', commaSeparated)
+    .option('--repository <name>', 'default: the one that `init` registered here')
+    .option('--wait <seconds>', 'how long to wait (default: until no worker has been at it for an hour)', number)
+    .addHelpText('after', '\nExits with 0 when it passes, 1 when it is refused or fails, and 3 while it still runs.')
+    .action(async (revision: string | undefined, options: CheckCommitOptions) =>
+      (await import('../check-commit')).checkCommit(revision ?? 'HEAD', options),
     );
 
   command(program, 'attest <task>', 'print a signed in-toto statement that a task, and so its commit, is verified')

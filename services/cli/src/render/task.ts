@@ -61,6 +61,7 @@ function facts(task: Task): string[] {
     // A task that has a claim gives these two with the claim's outcome.
     ...(task.claims.length === 0 && { guidance: task.guidance, reason: task.cancellation?.reason }),
     'waits on': task.waiting_on.join(', '),
+    combines: task.combines?.join(', '),
     parent: task.parent,
     supersedes: task.supersedes,
     successor: task.superseded_by,

@@ -29,10 +29,7 @@ export class Comparisons {
   /** Whether a commit has the change already: merging it in once more, as a cherry-pick does, would alter nothing. */
   holds({ id, tree }: State, { from, to }: Change): Promise<boolean> {
     return this.remembered(`holds ${id} ${from} ${to}`, async () => {
-      // Before git 2.40 a merge cannot be told its base, so both sides are made children of it.
-      const child = (commit: string): Promise<string> =>
-        this.mirror.git(['commit-tree', '-p', from, '-m', commit, `${commit}^{tree}`]);
-      const result = await this.mirror.merge(await child(id), await child(to));
+      const result = await this.mirror.pick(id, { from, to });
       return 'merged' in result && (await this.mirror.treeOf(result.merged)) === tree;
     });
   }

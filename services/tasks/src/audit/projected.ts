@@ -3,7 +3,7 @@ import type { Notice } from '@countersign/contracts/notice';
 import type { Task } from '@countersign/contracts/task';
 import { evolve } from '@countersign/domain/evolve';
 import { evolveNotice, type NoticeEvent } from '@countersign/domain/evolve-notice';
-import { claimsTable, noticesTable, tasksTable } from '../store/projections';
+import { claimsTable, countedClaims, noticesTable, tasksTable } from '../store/projections';
 import type { Table } from '../store/table';
 
 /** A table, the column that says whose each row is, and the rows that a state gives it. */
@@ -43,7 +43,7 @@ const tasks: Projection<Task> = {
       table: claimsTable,
       owner: 'task_id',
       order: 'number',
-      items: (task: Task) => task.claims.map((claim) => ({ task, claim })),
+      items: (task: Task) => countedClaims(task).map((claim) => ({ task, claim })),
     }),
   ],
 };

@@ -4,6 +4,7 @@ import type { Decision, State } from '@countersign/domain/decision';
 import type { Registry } from '@countersign/domain/registry';
 import type { Changes } from '../store/append';
 import type { Connections } from '../store/database';
+import { countedClaims } from '../store/projections';
 import { readNotices, readTasks, readWaitedOn } from '../store/states';
 import type { Replica } from './replica';
 
@@ -80,7 +81,9 @@ export class WorkingSet implements State {
       tasks: tasks.map((task) => ({ task, state: JSON.stringify(task) })),
       claims: tasks.flatMap((task) => {
         const before = this.stored.get(task.id)?.claims;
-        return task.claims.filter((claim, index) => claim !== before?.[index]).map((claim) => ({ task, claim }));
+        return countedClaims(task)
+          .filter((claim, index) => claim !== before?.[index])
+          .map((claim) => ({ task, claim }));
       }),
       notices: [...this.changedNotices.values()],
     };

@@ -61,7 +61,7 @@ export class BoardQueries {
     const found = await this.page(boardStatements.changes, [cursor, repository, since ?? '-infinity'], (task) => {
       const { id, landed, reverted, claims } = task;
       const { commit, result: { base, tree, changed_files = [] } = {} } = claims.at(-1) ?? {};
-      if (!commit || !base) return undefined;
+      if (!commit || !base || task.combines) return undefined;
       return { id, landed, reverted, commit, base, tree, follow: task.repository?.follow, changed_files };
     });
     return { ...found, now };

@@ -3,12 +3,16 @@ import type { TreeVerdict } from '@countersign/contracts/operations/commits';
 import type { QuestionInput } from '@countersign/contracts/questions';
 import type { Repository } from '@countersign/contracts/repository';
 import type { Task } from '@countersign/contracts/task';
+import { refuseMember, requireCombinable } from '@countersign/domain/combination';
 import { notFound } from '@countersign/domain/decision';
 import { rulesOf, unmetRule } from '@countersign/domain/floor';
 import { judgedAsClaimed, requireStanding, whyNotStanding } from '@countersign/domain/vouching';
 import { Injectable } from '@nestjs/common';
 import { Handles } from '../doors/handles';
 import { Replica } from '../log/replica';
+import type { Call } from '../log/submission';
+import { TaskReader } from '../log/task-reader';
+import { Writer } from '../log/writer';
 import { Database } from '../store/database';
 import { ReconcilerLink } from './reconciler-link';
 
@@ -20,6 +24,19 @@ const verifiedBy = (path: string): string => `SELECT state FROM countersign.task
   ORDER BY position DESC LIMIT 100`;
 const [BY_TREE, BY_COMMIT] = [verifiedBy(`-> 'result' ->> 'tree'`), verifiedBy(`->> 'commit'`)];
 
+/** What one question has learnt so far. */
+class Inquiry {
+  readonly faults = new Map<string, string | undefined>();
+  /** The reconciler fetches for a base that it does not find on the branch, and once is enough. */
+  hasFetched = false;
+
+  /** Until its answer is known, a task vouches for nothing, since two trees can each be the other's base. */
+  begin({ id }: Task): this {
+    this.faults.set(id, `${id} rests on its own verdict.`);
+    return this;
+  }
+}
+
 /** Says whether a verdict counts for a repository's commits, and looks one up by the files that it is about. */
 @Injectable()
 export class CommitQueries {
@@ -27,6 +44,8 @@ export class CommitQueries {
     private readonly database: Database,
     private readonly replica: Replica,
     private readonly reconciler: ReconcilerLink,
+    private readonly tasks: TaskReader,
+    private readonly writer: Writer,
   ) {}
 
   @Handles('get_tree')
@@ -47,58 +66,87 @@ export class CommitQueries {
     return this.verdictOf(repository, [...alike, ...claimed], tree);
   }
 
+  /** The rule cannot ask the reconciler whether a member's base counts, so that is done first. */
+  @Handles('check_commit')
+  async check({ wait, ...asked }: Parsed<'check_commit'>, call: Call): Promise<Task> {
+    await this.writer.sync();
+    const repository = this.repository(asked.name);
+    const members = await this.read(asked.tasks);
+    requireCombinable(this.replica.registry, repository, members);
+    const fault = await this.firstFault(repository, members, new Inquiry());
+    if (fault) refuseMember(fault);
+    const task = await this.writer.submit('check_commit', asked, call);
+    return wait ? this.tasks.verdict(task.id, wait) : task;
+  }
+
   /** What an attestation needs to know besides the task's own events. */
   async surroundingsOf(task: Task): Promise<Pick<QuestionInput<'attest'>, 'rules' | 'base_fault'>> {
     if (!task.repository) return {};
     // A verdict that came only after this would be signed without the two checks.
-    requireStanding(task);
+    for (const each of [task, ...(await this.read(task.combines))]) requireStanding(each);
     const repository = this.repository(task.repository.name);
-    return { rules: rulesOf(this.replica.registry, repository), base_fault: await this.baseFault(repository, task) };
+    const base_fault = await this.faultBeneath(repository, task, new Inquiry().begin(task));
+    return { rules: rulesOf(this.replica.registry, repository), base_fault };
   }
 
   private async verdictOf(repository: Repository, found: Task[], tree: string | undefined): Promise<TreeVerdict> {
     const faults = new Map<string, string | undefined>();
     for (const task of found) if (!faults.has(task.id)) faults.set(task.id, await this.faultOf(repository, task));
-    const tasks = [...faults].flatMap(([id, fault]) => (fault ? [] : id));
-    return { verified: tasks.length > 0, tasks, reason: tasks.length > 0 ? undefined : [...faults.values()][0], tree };
+    const counting = found.filter(({ id }) => !faults.get(id));
+    const tasks = [...new Set(counting.flatMap(({ id, combines }) => combines?.toReversed() ?? id))];
+    const reason = tasks.length > 0 ? undefined : [...faults.values()][0];
+    return { verified: tasks.length > 0, tasks, combination: counting.find((task) => task.combines)?.id, reason, tree };
   }
 
-  private async faultOf(repository: Repository, task: Task, above?: Set<string>): Promise<string | undefined> {
-    return (
+  private async faultOf(repository: Repository, task: Task, inquiry = new Inquiry()): Promise<string | undefined> {
+    if (inquiry.faults.has(task.id)) return inquiry.faults.get(task.id);
+    inquiry.begin(task);
+    const fault =
       whyNotStanding(task) ??
       unmetRule(task, rulesOf(this.replica.registry, repository)) ??
-      this.baseFault(repository, task, above)
-    );
+      (await this.faultBeneath(repository, task, inquiry));
+    inquiry.faults.set(task.id, fault);
+    return fault;
   }
 
-  /**
-   * A verdict is on a change, so anything could have been put into its base. `above` has the tasks that were tried
-   * already, since two trees can each be the other's base.
-   */
-  private async baseFault(repository: Repository, task: Task, above = new Set<string>()): Promise<string | undefined> {
-    above.add(task.id);
+  /** A combination counts only for as long as each of its members does. */
+  private async faultBeneath(repository: Repository, task: Task, inquiry: Inquiry): Promise<string | undefined> {
+    const fault = await this.baseFault(repository, task, inquiry);
+    return fault ?? this.firstFault(repository, await this.read(task.combines), inquiry);
+  }
+
+  private async firstFault(repository: Repository, tasks: Task[], inquiry: Inquiry): Promise<string | undefined> {
+    for (const task of tasks) {
+      const fault = await this.faultOf(repository, task, inquiry);
+      if (fault) return fault;
+    }
+    return undefined;
+  }
+
+  /** A verdict is on a change, so anything could have been put into its base. */
+  private async baseFault(repository: Repository, task: Task, inquiry: Inquiry): Promise<string | undefined> {
     const { bundle, result: { base: commit, base_tree: tree } = {} } = task.claims.at(-1) ?? {};
     if (!commit) return `No verifier fetched the commit of ${task.id}.`;
     const { name, url, branch } = repository;
-    const place = await this.reconciler.ask(
-      'onBranch',
-      { url, branch, commit, tree, fresh: above.size === 1 },
-      FETCH_SECONDS,
-    );
+    const fresh = !inquiry.hasFetched;
+    const place = await this.reconciler.ask('onBranch', { url, branch, commit, tree, fresh }, FETCH_SECONDS);
     // Where only bundles bring the server any files, no branch exists to hold them against.
     if ('lacking' in place ? place.lacking === 'repository' && bundle : place.is_on) return undefined;
 
+    inquiry.hasFetched = true;
     const beneath = tree
       ? await this.verified(BY_TREE, repository, tree)
       : (await this.verified(BY_COMMIT, repository, commit)).filter(judgedAsClaimed);
-    for (const other of beneath) {
-      if (!above.has(other.id) && !(await this.faultOf(repository, other, above))) return undefined;
-    }
+    for (const other of beneath) if (!(await this.faultOf(repository, other, inquiry))) return undefined;
     const start = `${task.id} started from ${commit}, which is not verified`;
     if (!('lacking' in place)) return `${start} and is not on ${place.branch}.`;
     return place.lacking === 'repository'
       ? `${start}, and the reconciler cannot read ${name} to see whether it is on the branch.`
       : `${start}, and ${name} has no branch ${branch ?? 'that HEAD names'}. An admin sets the repository’s \`branch\`.`;
+  }
+
+  private read(ids: string[] = []): Promise<Task[]> {
+    return Promise.all(ids.map((id) => this.tasks.read(id)));
   }
 
   private repository(name: string): Repository {

@@ -2,17 +2,19 @@ import type { EventType } from '@countersign/contracts/event';
 import { type Dispatch, type DispatchedStep, laneOf } from '@countersign/contracts/run';
 import { type Lane, runsPerMessage, subjects } from '@countersign/contracts/subjects';
 import type { Task } from '@countersign/contracts/task';
+import { termsOfCombination } from '@countersign/domain/combination';
 import type { Decision } from '@countersign/domain/decision';
 import { dispatchOf, openRun } from '@countersign/domain/dispatch';
-import { isMaker } from '@countersign/domain/standing';
+import { isMakersStep } from '@countersign/domain/steps';
 import { Batcher } from '@countersign/messaging/batcher';
 import { log } from '@countersign/runtime/log';
 import { Nats } from '@countersign/runtime/nats';
 import { Injectable } from '@nestjs/common';
+import { Replica } from '../log/replica';
 import { Artifacts } from '../store/artifacts';
 import { EarlyRuns } from './early-runs';
 
-const STARTS_A_RUN: EventType[] = ['claim.submitted', 'run.started', 'recheck.started'];
+const STARTS_A_RUN: EventType[] = ['claim.submitted', 'combination.submitted', 'run.started', 'recheck.started'];
 const FORETELLS_A_CLAIM: EventType[] = ['task.created', 'task.assigned', 'base.moved'];
 
 interface Run {
@@ -31,6 +33,7 @@ export class Dispatcher {
     private readonly nats: Nats,
     private readonly artifacts: Artifacts,
     private readonly early: EarlyRuns,
+    private readonly replica: Replica,
   ) {}
 
   dispatch(decision: Decision, traceparent?: string): void {
@@ -48,13 +51,22 @@ export class Dispatcher {
 
   private async send(task: Task, rest: Omit<Dispatch, 'steps'>): Promise<void> {
     const steps: DispatchedStep[] = [];
-    for (const { author, of_repository, required, ...step } of task.verification_steps) {
+    for (const signed of task.verification_steps) {
+      const { author, of_repository, required, ...step } = signed;
       const whole = 'digest' in step ? (await this.artifacts.readHiddenStep(step.digest)).step : step;
-      steps.push({ ...whole, name: step.name, by_maker: isMaker(task, author), of_repository });
+      steps.push({ ...whole, name: step.name, by_maker: isMakersStep(task, signed), of_repository });
     }
-    const dispatch = { ...rest, steps };
+    const dispatch = { ...rest, ...(task.combines && (await this.termsOf(task.combines))), steps };
     const json = JSON.stringify(dispatch);
     this.batcherOf(task.pool, laneOf(dispatch)).add({ taskId: task.id, json }, Buffer.byteLength(json));
+  }
+
+  private async termsOf(combined: string[]): Promise<ReturnType<typeof termsOfCombination>> {
+    const read = (ids: string[]): Promise<Task[]> =>
+      Promise.all([...new Set(ids)].map(async (id) => (await this.replica.task(id)) as Task));
+    const members = await read(combined);
+    const dependencies = await read(members.flatMap(({ depends_on }) => depends_on));
+    return termsOfCombination(this.replica.registry, members, dependencies);
   }
 
   private batcherOf(pool: string, lane: Lane): Batcher<Run> {

@@ -61,6 +61,9 @@ export const tasksTable = new Table<StoredTask>(
   },
 );
 
+/** The claims that figures count. A combination's is nobody's word that work is done. */
+export const countedClaims = ({ combines, claims }: Task): Claim[] => (combines ? [] : claims);
+
 export const claimsTable = new Table<{ task: Task; claim: Claim }>(
   'claims',
   {

@@ -11,12 +11,13 @@ import { LRUCache } from 'lru-cache';
 import type { PoolSettings } from '../settings';
 import { Assembly, type Stores } from './assembly';
 import type { Bundles } from './bundles';
+import { requireCombined } from './combined';
 import { MirrorCache, type OpenMirror } from './mirror-cache';
 import { Submodules } from './submodules';
 import { blame, type WholeCommit } from './whole-commit';
 
 export type Repository = NonNullable<Dispatch['repository']>;
-export type Claim = Pick<Dispatch, 'commit' | 'recheck'> & {
+export type Claim = Pick<Dispatch, 'commit' | 'recheck' | 'combination'> & {
   repository: Repository;
   /** Present when the commit was sent in one. */
   bundles?: Bundles;
@@ -88,6 +89,7 @@ export class Mirrors {
       // Each is a round trip to the remote. A failure of the fetch is the one to report.
       const tags = sent?.standalone ? Promise.resolve([]) : opened.tags('now');
       const asked = tags.catch(() => {});
+      if (claim.combination) await requireCombined(opened, repository, commit, claim.combination).finally(() => asked);
       const base = await fetchBase(opened, repository, pinned, commit).finally(() => asked);
       const head = await (claim.recheck ? headToRecheck : headToJudge)(opened, repository, base, commit);
       const top = {

@@ -1,0 +1,110 @@
+import type { Combination, DispatchedRepository, VerifiedWork } from '@countersign/contracts/run';
+import { ClaimFailed } from '@countersign/proof/inconclusive';
+import { some } from '@countersign/proof/wording';
+import type { Mirror } from '@countersign/repo/git/mirror';
+import type { OpenMirror } from './mirror-cache';
+
+/** Puts verified changes on one base, as a merge queue should have. */
+class Combiner {
+  private readonly mirror: Mirror;
+
+  constructor(
+    private readonly opened: OpenMirror,
+    private readonly name: string,
+    private readonly base: string,
+  ) {
+    this.mirror = opened.mirror;
+  }
+
+  async require(commit: string, { members, needs }: Combination): Promise<void> {
+    const { mirror, base } = this;
+    await this.fetch([commit, base], 'Push it there, and ask again.');
+    if (!(await this.leadsTo(commit, base))) throw new ClaimFailed(`${commit} does not descend from ${base}.`);
+    if (await mirror.sameTree(base, commit))
+      throw new ClaimFailed(
+        `${commit} has the files of ${base}. Name as the base the commit before the tasks’ changes.`,
+      );
+    for (const need of needs) {
+      if (await this.isInBase(need)) continue;
+      throw new ClaimFailed(
+        `${need.needed_by} depends on ${need.task_id}, whose change is not in ${base}. Name that task too, or land it first.`,
+      );
+    }
+
+    let expected = base;
+    for (const work of await this.toApply(members)) {
+      const result = await mirror.pick(expected, await this.changeOf(work));
+      if ('conflicts' in result) {
+        throw new ClaimFailed(
+          `The verified change of ${work.task_id} conflicts with the base or the other tasks in ${some(result.conflicts)}. Whatever resolves that needs a verdict of its own.`,
+        );
+      }
+      expected = result.merged;
+    }
+    if (await mirror.sameTree(expected, commit)) return;
+    const paths = (await mirror.git(['diff-tree', '-r', '-z', '--name-only', expected, commit])).split('\0');
+    throw new ClaimFailed(
+      `${commit} is not ${base} with the verified changes of ${some(members.map(({ task_id }) => task_id))} and nothing else: it differs in ${some(paths.filter(Boolean))}.`,
+    );
+  }
+
+  /** Later work may have rewritten the lines of what has landed. Stacked work follows what it was made on. */
+  private async toApply(members: VerifiedWork[]): Promise<VerifiedWork[]> {
+    const open: VerifiedWork[] = [];
+    for (const work of members) if (!(await this.hasLanded(work))) open.push(work);
+    const depths = new Map<VerifiedWork, number>();
+    for (const work of open) {
+      await this.fetchWork(work);
+      const own = new Set((await this.mirror.git(['rev-list', work.commit, `^${this.base}`])).split('\n'));
+      depths.set(work, open.filter(({ commit }) => own.has(commit)).length);
+    }
+    return open.sort((a, b) => (depths.get(a) ?? 0) - (depths.get(b) ?? 0));
+  }
+
+  private async hasLanded({ landed }: VerifiedWork): Promise<boolean> {
+    return landed !== undefined && (await this.leadsTo(this.base, landed));
+  }
+
+  private async isInBase(work: VerifiedWork): Promise<boolean> {
+    if ((await this.hasLanded(work)) || (await this.leadsTo(this.base, work.commit))) return true;
+    await this.fetchWork(work);
+    const result = await this.mirror.pick(this.base, await this.changeOf(work));
+    return 'merged' in result && this.mirror.sameTree(result.merged, this.base);
+  }
+
+  /** What was judged, and not all that the commit has: on a followed branch, that is only what its merge added to the tip. */
+  private async changeOf({ task_id, base, commit, tree }: VerifiedWork): Promise<{ from: string; to: string }> {
+    const fork = await this.mirror.mergeBase(base, commit);
+    // A partial clone may lack the files that the merge starts from.
+    if (fork && this.opened.local?.isPartial) await this.opened.obtain([fork]);
+    const result = fork === base ? { merged: commit } : await this.mirror.merge(base, commit);
+    if ('merged' in result && (tree === undefined || tree === (await this.mirror.treeOf(result.merged))))
+      return { from: base, to: result.merged };
+    throw new ClaimFailed(
+      `The files that were verified for ${task_id} cannot be made again from ${base} and ${commit}.`,
+    );
+  }
+
+  private fetchWork({ task_id, base, commit }: VerifiedWork): Promise<void> {
+    return this.fetch([base, commit], `${task_id} was verified with it, so keep it there until that has landed.`);
+  }
+
+  private async fetch(ids: string[], advice: string): Promise<void> {
+    const held = await this.opened.obtain([...new Set(ids)]);
+    const missing = ids.find((id) => !held.includes(id));
+    if (missing) throw new ClaimFailed(`${missing} is not a commit of ${this.name}. ${advice}`);
+  }
+
+  /** The mirror has all of the history of `commit`, so one that it lacks is no ancestor. */
+  private async leadsTo(commit: string, ancestor: string): Promise<boolean> {
+    return (await this.mirror.has(ancestor)) && (await this.mirror.mergeBase(ancestor, commit)) === ancestor;
+  }
+}
+
+/** Throws ClaimFailed unless the commit's files are exactly the base's with each member's verified change. */
+export const requireCombined = (
+  opened: OpenMirror,
+  { name, base }: DispatchedRepository,
+  commit: string,
+  combination: Combination,
+): Promise<void> => new Combiner(opened, name, base as string).require(commit, combination);
