@@ -52,6 +52,15 @@ export const SubmittedClaim = z.object({
   findings: z.array(Finding).optional().describe('What the gates noted in the attached text without refusing it.'),
   found: z.string().optional().describe('The evidence on which the reconciler filed this claim.'),
   closes: z.boolean().optional().describe('That evidence is the artifact that closes the task.'),
+  pull_request: z
+    .object({
+      number: z.int(),
+      url: z.string(),
+      draft: z.boolean().optional(),
+      repeat: z.boolean().optional().describe('The commit was judged before.'),
+    })
+    .optional()
+    .describe('Where the commit was pushed. A draft’s claim, or a repeat, costs no strike.'),
 });
 export type SubmittedClaim = z.infer<typeof SubmittedClaim>;
 

@@ -73,6 +73,7 @@ export const eventData = {
   }),
   'claim.rejected': z.object({ ...verdict, strike: z.boolean() }),
   'claim.conflicted': z.object({ claim, detail: text }),
+  'claim.withdrawn': z.object({ claim }),
   'claim.approved': z.object({ claim, notes, acknowledged: z.array(DisclosureCode) }),
   'claim.declined': z.object({ claim, notes: text, strike: z.boolean() }),
   'claim.disputed': z.object({ claim, notes: text }),

@@ -23,6 +23,7 @@ export const limits = {
   stepsBytes: 512 * KiB,
   trialBytes: 768 * KiB,
   replacedClaims: 20,
+  pushesPerTask: 30,
   precedentsBytes: 128 * KiB,
   flakyTestsBytes: 32 * KiB,
   evidenceItems: 50,

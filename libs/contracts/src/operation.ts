@@ -19,4 +19,4 @@ export interface Operation {
 export type Operations = Record<string, Operation>;
 
 export const ACTORS = ['assigner', 'worker', 'verifier', 'viewer'] as const;
-export const READERS = [...ACTORS, 'service:reconciler', 'service:escalation'] as const;
+export const READERS = [...ACTORS, 'service:reconciler', 'service:escalation', 'service:forge'] as const;

@@ -6,6 +6,7 @@ import { claimOperations } from './operations/claims';
 import { commitOperations } from './operations/commits';
 import { escalationOperations } from './operations/escalation';
 import { eventOperations } from './operations/events';
+import { forgeOperations } from './operations/forge';
 import { inspectorOperations } from './operations/inspector';
 import { reconcilerOperations } from './operations/reconciler';
 import { registryOperations } from './operations/registry';
@@ -26,6 +27,7 @@ export const operations = {
   ...auditOperations,
   ...escalationOperations,
   ...reconcilerOperations,
+  ...forgeOperations,
   ...workGateOperations,
   ...reportOperations,
   ...inspectorOperations,

@@ -9,7 +9,7 @@ export type Lane = (typeof lanes)[number];
 export const runsPerMessage: Record<Lane, number> = { sandbox: 1, http: 16 };
 
 /** The only events that a pool hears, so that it can end a run whose result no longer counts. */
-export const VOIDS_A_RUN = ['task.cancelled', 'run.started'] as const;
+export const VOIDS_A_RUN = ['task.cancelled', 'run.started', 'claim.withdrawn'] as const;
 
 /** Every NATS subject and stream. libs/local/src/nats-users.ts says who may use which. */
 export const subjects = {
@@ -28,6 +28,7 @@ export const subjects = {
   pool: (pool: string): string => `countersign.services.verifier.${pool}`,
   reconciler: 'countersign.services.reconciler',
   escalation: 'countersign.services.escalation',
+  forge: 'countersign.services.forge',
   services: 'countersign.services.>',
   /** What tasks asks of the reconciler. */
   questions: 'countersign.questions',

@@ -8,6 +8,7 @@ import { applyPlan } from './rules/apply-plan';
 import { checkCommit } from './rules/check-commit';
 import { claimDone } from './rules/claim';
 import { createTask } from './rules/create-task';
+import { followPullRequest } from './pull-requests/follow';
 import * as notify from './rules/notify';
 import * as oversee from './rules/oversee';
 import * as reconcile from './rules/reconcile';
@@ -59,6 +60,7 @@ export const rules = {
   record_delivery: attempt(notify.recordDelivery),
   close_notice: attempt(notify.closeNotice),
   acknowledge_notice: notify.acknowledgeNotice,
+  follow_pull_request: followPullRequest,
 
   create_actor: administer.createActor,
   update_actor: administer.updateActor,

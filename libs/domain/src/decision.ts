@@ -28,7 +28,7 @@ export class Decision {
   readonly events: DomainEvent[] = [];
   readonly changedTasks = new Map<string, Task>();
   readonly changedNotices = new Map<string, Notice>();
-  readonly caller: Caller;
+  caller: Caller;
   readonly now: string;
   registry: Registry;
 
@@ -56,6 +56,16 @@ export class Decision {
     }
     if (registryEventTypes.includes(type)) this.registry = evolveRegistry(this.registry, [event]);
     this.events.push(event);
+  }
+
+  /** For a service that carries someone's word: the rules treat them as the caller, and the events are theirs. */
+  onBehalfOf<Answer>(person: Caller, act: () => Answer): Answer {
+    this.caller = person;
+    try {
+      return act();
+    } finally {
+      this.caller = this.context.caller;
+    }
   }
 
   newTaskId(): string {

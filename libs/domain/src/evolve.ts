@@ -190,6 +190,7 @@ function claimChanges(task: Task, event: DomainEvent): Partial<Task> {
       };
     }
     case 'claim.conflicted':
+    case 'claim.withdrawn':
       return { status: 'in_progress', ...voidClaim(task) };
     case 'claim.approved': {
       const { claim, ...approval } = event.data;
@@ -233,9 +234,11 @@ const voidClaim = (task: Task): Partial<Task> =>
 const voidRecheck = ({ last_recheck }: Task): Partial<Task> =>
   last_recheck?.running ? { last_recheck: { ...last_recheck, running: false } } : {};
 
-/** Only a claim that the reconciler filed is rejected without a strike, and that task was blocked. */
-const setBack = (task: Task, strike: boolean): Partial<Task> =>
-  strike ? { status: 'in_progress', strikes: task.strikes + 1 } : { status: 'blocked', misses: (task.misses ?? 0) + 1 };
+/** The task of a claim that the reconciler filed was blocked, and is so again. */
+const setBack = ({ claims, strikes, misses = 0 }: Task, strike: boolean): Partial<Task> =>
+  claims.at(-1)?.found === undefined
+    ? { status: 'in_progress', strikes: strikes + Number(strike) }
+    : { status: 'blocked', misses: misses + 1 };
 
 function maker(task: Task, name: string, team: string | undefined): Partial<Task> {
   const makers = {

@@ -1,5 +1,5 @@
 // A repository's floor: what holds for every task in it, and what only an admin can move.
-import { hasRole } from '@countersign/contracts/actor';
+import { FORGE, hasRole } from '@countersign/contracts/actor';
 import { canonicalJson } from '@countersign/contracts/canonical-json';
 import type { Contract } from '@countersign/contracts/contract';
 import { Problem } from '@countersign/contracts/problem';
@@ -78,8 +78,8 @@ export function unmetRule(
 
   const exposed = protect.find((glob) => !task.protect?.includes(glob));
   if (exposed) return `${task.id} was judged before the repository protected ${exposed}.`;
-  // Whoever asks for a combination sets none of its terms.
-  if (assigners && !task.combines && !assigners.includes(task.assigner))
+  // Whoever asks for a combination sets none of its terms, and neither does the forge of its tasks.
+  if (assigners && !task.combines && task.assigner !== FORGE && !assigners.includes(task.assigner))
     return `${task.assigner}, who assigned ${task.id}, is not among the repository’s assigners.`;
 
   const acknowledged = task.claims.at(-1)?.approval?.acknowledged ?? [];

@@ -3,7 +3,7 @@ import { limits } from '@countersign/contracts/limits';
 import { Problem } from '@countersign/contracts/problem';
 import type { Status, Task } from '@countersign/contracts/task';
 import { type Decision, invalid } from './decision';
-import { isMaker, oversees, ownsContract } from './standing';
+import { isMaker, oversees, ownsContract, workedOn } from './standing';
 
 export const BEFORE_CLAIM: Status[] = ['pending', 'assigned', 'accepted', 'in_progress', 'blocked'];
 export const OPEN: Status[] = [...BEFORE_CLAIM, 'claimed', 'awaiting_approval', 'escalated'];
@@ -45,13 +45,13 @@ export function requireAssignee({ caller }: Pick<Decision, 'caller'>, task: Task
 }
 
 /** Rule 4. It comes before every other check, so that a maker always hears this reason. */
-export function refuseSelfVerification({ caller }: Decision, task: Task): void {
-  if (!isMaker(task, caller.name)) return;
+export function refuseSelfVerification({ caller, registry }: Decision, task: Task): void {
+  if (!workedOn(registry, task, caller.name)) return;
   throw new Problem('E_SELF_VERIFY', `${caller.name} worked on ${task.id}, and so cannot judge it. Ask someone else.`);
 }
 
-function refuseMaker({ caller }: Decision, task: Task, action: string): void {
-  if (!isMaker(task, caller.name)) return;
+function refuseMaker({ caller, registry }: Decision, task: Task, action: string): void {
+  if (!workedOn(registry, task, caller.name)) return;
   throw new Problem(
     'E_CONTRACT_LOCKED',
     `${caller.name} worked on ${task.id}, and so cannot ${action}. Report a blocker instead.`,

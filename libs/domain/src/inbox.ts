@@ -19,8 +19,9 @@ const mayReview = (registry: Registry, task: Task, caller: Caller): boolean =>
   !isMaker(task, caller.name) &&
   !(registry.policy.team_rule === 'enforce' && needsOutsider(task) && isMakersTeammate(registry, task, caller.name));
 
+/** Nobody is asked about a draft. */
 const mayApprove = (registry: Registry, task: Task, caller: Caller): boolean =>
-  task.status === 'awaiting_approval' && oversees(registry, task, caller);
+  task.status === 'awaiting_approval' && !task.claims.at(-1)?.pull_request?.draft && oversees(registry, task, caller);
 
 /** May read and acknowledge a notice: its recipients and whoever oversees its task, but never a maker. */
 export function mayAnswer(registry: Registry, notice: Notice, task: Task | undefined, caller: Caller): boolean {

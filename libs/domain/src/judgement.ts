@@ -48,8 +48,9 @@ export const closesOnArtifact = (task: Task): boolean =>
   !isOutward(task) &&
   task.verification_steps.length === 0;
 
-/** A claim that the reconciler filed was not the worker's word, so its rejection is a miss and not a strike. */
-export const costsStrike = (claim: Claim): boolean => claim.found === undefined;
+/** A strike is for a maker's word that the work is done. The reconciler's claim is not that, nor is a draft or a repeat. */
+export const costsStrike = ({ found, pull_request }: Claim): boolean =>
+  found === undefined && !pull_request?.draft && !pull_request?.repeat;
 
 /** Rule 6: a rejection names the gap. */
 export function gapIn({ reason, findings, steps }: RecordedResult): string {

@@ -1,4 +1,4 @@
-import { type Caller, hasRole } from '@countersign/contracts/actor';
+import { type Caller, FORGE, hasRole } from '@countersign/contracts/actor';
 import type { Task } from '@countersign/contracts/task';
 import type { Registry } from './registry';
 
@@ -18,11 +18,22 @@ export function managersOf({ actors }: Pick<Registry, 'actors'>, name: string | 
 export const ownsContract = (task: Task, person: Person): boolean =>
   !isMaker(task, person.name) && (person.name === task.assigner || hasRole(person, 'admin'));
 
-/** May approve, cancel and resolve an escalation. */
+/** A pull request's author is on its task as a forge's user, if they were no actor when they pushed. */
+export const workedOn = ({ actors }: Pick<Registry, 'actors'>, task: Pick<Task, 'makers'>, name: string): boolean =>
+  [name, ...(actors.get(name)?.forge_users ?? [])].some((each) => task.makers.includes(each));
+
+export function assignsIn({ repositories }: Registry, repository: string, person: Person): boolean {
+  const { assigners = [] } = repositories.get(repository) ?? {};
+  const isAllowed = assigners.length === 0 || assigners.includes(person.name) || hasRole(person, 'admin');
+  return isAllowed && hasRole(person, 'assigner');
+}
+
+/** May approve, cancel and resolve an escalation. Those who could have made a pull request's task stand in for the forge. */
 export const oversees = (registry: Registry, task: Task, person: Person): boolean =>
-  ownsContract(task, person) ||
-  (!isMaker(task, person.name) &&
-    [task.assignee, task.assigner].some((name) => managersOf(registry, name).includes(person.name)));
+  !workedOn(registry, task, person.name) &&
+  (ownsContract(task, person) ||
+    [task.assignee, task.assigner].some((name) => managersOf(registry, name).includes(person.name)) ||
+    (task.assigner === FORGE && assignsIn(registry, task.repository?.name ?? '', person)));
 
 /** May have an approval count for later claims in the task's repository too. */
 export const mayMakeStand = (task: Task, person: Person): boolean =>

@@ -1,6 +1,6 @@
 import { lanes, poolConsumer, streams, subjects, VOIDS_A_RUN } from '@countersign/contracts/subjects';
 
-type FixedUser = 'tasks' | 'reconciler' | 'escalation' | 'orchestrator';
+type FixedUser = 'tasks' | 'reconciler' | 'escalation' | 'forge' | 'orchestrator';
 
 export type NatsUser = FixedUser | `verifier-${string}`;
 

@@ -8,6 +8,7 @@ import { HttpDoor } from './doors/http-door';
 import { NatsDoor } from './doors/nats-door';
 import { ReferencesController } from './doors/references.controller';
 import { EscalationModule } from './escalation/escalation.module';
+import { PullRequestHandlers } from './forge/pull-request-handlers';
 import { ClaimCommands } from './handlers/claim-commands';
 import { EventQueries } from './handlers/event-queries';
 import { EvidenceScanner } from './handlers/evidence-scanner';
@@ -51,6 +52,7 @@ import { WorkGateModule } from './work-gate/work-gate.module';
     TrialHandlers,
     BundleHandlers,
     BaseRunHandlers,
+    PullRequestHandlers,
   ],
 })
 export class TasksModule {}

@@ -24,13 +24,14 @@ export const registryOperations = {
   },
   update_actor: {
     ...admin,
-    summary: 'Change an actor’s roles, team or manager. Null removes the team or the manager.',
+    summary: 'Change an actor’s roles, team, manager or forge users. Null removes the team or the manager.',
     route: 'PATCH /v1/actors/{name}',
     input: z.strictObject({
       name: Name,
       roles: NewActor.shape.roles.optional(),
       team: Name.nullish(),
       manager: Name.nullish(),
+      forge_users: NewActor.shape.forge_users,
     }),
     output: Actor,
   },

@@ -5,12 +5,17 @@ import type { Policy } from '@countersign/contracts/policy';
 import { Problem } from '@countersign/contracts/problem';
 import type { Credential } from '@countersign/contracts/token';
 import { type Decision, invalid, notFound } from '../decision';
+import { actorOf } from '../pull-requests/people';
 import { managersOf } from '../standing';
 
 type WithToken = Actor & { token_id: string };
 
 /** A manager may be named before they are created. Until then, notices pass over them. */
 function saveActor(decision: Decision, actor: EventData<'actor.saved'>): void {
+  for (const [index, user] of (actor.forge_users ?? []).entries()) {
+    const other = actorOf(decision.registry, user)?.name ?? actor.name;
+    if (other !== actor.name) invalid(`/forge_users/${index}`, `${user} is ${other} already`);
+  }
   decision.emit('actor.saved', undefined, actor);
   if (managersOf(decision.registry, actor.name).includes(actor.name))
     invalid('/manager', `${actor.name} would manage themselves`);
@@ -32,8 +37,8 @@ export function createActor(
 }
 
 export function updateActor(decision: Decision, change: Parsed<'update_actor'>): Actor {
-  const { name, roles, team, manager } = { ...decision.actor(change.name), ...change };
-  saveActor(decision, { name, roles, team: team ?? undefined, manager: manager ?? undefined });
+  const { name, roles, team, manager, forge_users } = { ...decision.actor(change.name), ...change };
+  saveActor(decision, { name, roles, team: team ?? undefined, manager: manager ?? undefined, forge_users });
   requireAnAdminLeft(decision);
   return decision.actor(name);
 }

@@ -36,7 +36,7 @@ export function claimDone(decision: Decision, { task_id, findings, ...contents }
   if (findings.some((finding) => finding.blocking)) return refuse(decision, task, findings, contents.commit);
   submit(decision, task, decision.caller.name, {
     ...contents,
-    late: (contents.kind === 'refactor' && wasSentBack(decision, task)) || undefined,
+    late: isLate(decision, task, contents),
     findings: findings.length > 0 ? findings.slice(0, FINDINGS_RECORDED) : undefined,
   });
   return decision.task(task_id);
@@ -58,6 +58,9 @@ function wasSentBack(decision: Decision, task: Task): boolean {
     .slice(claims.findLastIndex(({ status }) => status === 'verified') + 1)
     .some(({ kind, verdict }) => kind !== 'refactor' && verdict !== undefined);
 }
+
+export const isLate = (decision: Decision, task: Task, { kind }: Pick<Contents, 'kind'>): true | undefined =>
+  (kind === 'refactor' && wasSentBack(decision, task)) || undefined;
 
 /** Rules 3, 5 and 10, which hold whoever files the claim. */
 export function requireClaimable(
@@ -87,7 +90,7 @@ export function submit(
   decision: Decision,
   task: Task,
   claimant: string,
-  contents: Contents & Pick<SubmittedClaim, 'findings' | 'late'>,
+  contents: Contents & Pick<SubmittedClaim, 'findings' | 'late' | 'pull_request'>,
 ): void {
   applyFloor(decision, task);
   decision.emit('claim.submitted', task.id, {

@@ -6,7 +6,7 @@ import { gapInCounterTests, hasEveryCounterTest, keepCounterTests } from '../cou
 import type { Decision } from '../decision';
 import { openRun } from '../dispatch';
 import { escalate } from '../escalate';
-import { closesOnArtifact, costsStrike, currentClaim, gapIn, pass, reject } from '../judgement';
+import { closesOnArtifact, currentClaim, gapIn, pass, reject } from '../judgement';
 import { hardSteps } from '../steps';
 import { judgeCombination } from './check-commit';
 import { finishRecheck } from './recheck';
@@ -53,11 +53,15 @@ function withCheckedOutcome(task: Task, result: RecordedResult, recheck = false)
   return lacking ? { ...result, outcome: 'inconclusive', reason: `The worker did not run every ${lacking}.` } : result;
 }
 
-/** Others move the branch, so a conflict is no fault of the claim's, until its maker has been told of that very tip. */
+/**
+ * Others move the branch, so a conflict is no fault of the claim's, until its maker has been told of that very tip.
+ * A push is never charged for one: it may have been made for any other reason.
+ */
 function isExcusedConflict(task: Task, { conflict, base }: RecordedResult): boolean {
   const earlier = task.claims.flatMap(({ result }) => (result?.conflict ? result : []));
   const isNews = earlier.length < EXCUSED_CONFLICTS && earlier.every((result) => result.base !== base);
-  return conflict === true && isNews && costsStrike(currentClaim(task));
+  const { found, pull_request } = currentClaim(task);
+  return conflict === true && (pull_request !== undefined || (isNews && found === undefined));
 }
 
 function judge(decision: Decision, task: Task, result: RecordedResult): void {

@@ -22,6 +22,10 @@ const renderActors = (actors: Actor[]): string =>
     'No actors.',
   );
 
+const FORGE_USER = '--forge-user <users>';
+
+type ActorOptions = OutputOptions & { forgeUser?: string[] };
+
 function renderToken({ name, token, token_id, token_ids }: Output<'issue_token'>): string {
   if (!token) return `The token was lost on the way. Run \`countersign actor token ${name}\`.`;
   const revokes = token_ids.filter((id) => id !== token_id).map((id) => `  countersign actor revoke ${id}`);
@@ -43,15 +47,17 @@ function addActorCommands(actor: Command): void {
     .requiredOption('--roles <roles>', ROLES, commaSeparated)
     .option('--team <team>', 'at an outward stage, teammates cannot judge each other')
     .option('--manager <actor>', 'who hears of its escalations')
-    .action(async (name: string, { json, ...fields }: OutputOptions & Input<'create_actor'>) =>
-      print({ json }, await call('create_actor', { ...fields, name }), renderToken),
+    .option(FORGE_USER, 'who it is on each forge, such as gitea:dana', commaSeparated)
+    .action(async (name: string, { json, forgeUser, ...fields }: ActorOptions & Input<'create_actor'>) =>
+      print({ json }, await call('create_actor', { ...fields, name, forge_users: forgeUser }), renderToken),
     );
-  command(actor, 'update <name>', 'change an actor’s roles, team or manager')
+  command(actor, 'update <name>', 'change an actor’s roles, team, manager or forge users')
     .option('--roles <roles>', ROLES, commaSeparated)
     .option('--team <team>', '"" removes it')
     .option('--manager <actor>', '"" removes it')
-    .action(async (name: string, { json, roles, team, manager }: OutputOptions & Input<'update_actor'>) => {
-      const change = { name, roles, team: team === '' ? null : team, manager: manager === '' ? null : manager };
+    .option(FORGE_USER, '"" removes them', commaSeparated)
+    .action(async (name: string, { json, roles, team, manager, forgeUser }: ActorOptions & Input<'update_actor'>) => {
+      const change = { name, roles, team: team === '' ? null : team, manager: manager === '' ? null : manager, forge_users: forgeUser };
       print({ json }, await call('update_actor', change), (updated) => renderActors([updated]));
     });
   command(actor, 'list', 'list the actors').action(async (options: OutputOptions) =>

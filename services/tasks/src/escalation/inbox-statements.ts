@@ -1,4 +1,4 @@
-import { type Caller, hasRole } from '@countersign/contracts/actor';
+import { type Caller, FORGE, hasRole } from '@countersign/contracts/actor';
 import type { Registry } from '@countersign/domain/registry';
 import { managersOf } from '@countersign/domain/standing';
 import { Conditions } from '../store/conditions';
@@ -11,12 +11,13 @@ export type Page = (after: number, limit: number) => Statement;
 
 const TASKS = 'SELECT position, state AS task FROM countersign.tasks';
 
-/** The caller and everyone below them. Undefined for an admin, who oversees all. */
+/** The caller, everyone below them and, for an assigner, the forge. Undefined for an admin, who oversees all. */
 function overseen(registry: Registry, caller: Caller): string[] | undefined {
   if (hasRole(caller, 'admin')) return undefined;
-  return [...registry.actors.keys()].filter(
+  const names = [...registry.actors.keys()].filter(
     (name) => name === caller.name || managersOf(registry, name).includes(caller.name),
   );
+  return hasRole(caller, 'assigner') ? [...names, FORGE] : names;
 }
 
 const page =

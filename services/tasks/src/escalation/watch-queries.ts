@@ -15,11 +15,13 @@ const unnoticed = (kind: Overdue['kind'], since: string, before: string, conditi
       SELECT FROM countersign.notices WHERE task_id = tasks.id AND kind = '${kind}' AND (open OR kind = 'deadline'))
     LIMIT ${PAGE})`;
 
+const NO_DRAFT = `state::json -> 'claims' -> -1 -> 'pull_request' ->> 'draft' IS NULL`;
+
 const OVERDUE = [
   unnoticed('deadline', 'deadline', '$1'),
   unnoticed('blocked', 'status_since', '$2', `status = 'blocked'`),
   unnoticed('review', 'status_since', '$3', 'awaits_review'),
-  unnoticed('approval', 'status_since', '$4', `status = 'awaiting_approval'`),
+  unnoticed('approval', 'status_since', '$4', `status = 'awaiting_approval' AND ${NO_DRAFT}`),
 ].join(' UNION ALL ');
 
 const NEEDED_POOLS = `WITH waiting AS (${WAITING_BY_POOL}), incidents AS (

@@ -89,6 +89,11 @@ export class CommitQueries {
     return { rules: rulesOf(this.replica.registry, repository), base_fault };
   }
 
+  /** Work that goes into another branch than the repository's is not held against that one. */
+  async whyNotCounting(task: Task, intoBranch: boolean): Promise<string | undefined> {
+    return intoBranch ? this.faultOf(this.repository(task.repository?.name ?? ''), task) : whyNotStanding(task);
+  }
+
   private async verdictOf(repository: Repository, found: Task[], tree: string | undefined): Promise<TreeVerdict> {
     const faults = new Map<string, string | undefined>();
     for (const task of found) if (!faults.has(task.id)) faults.set(task.id, await this.faultOf(repository, task));

@@ -9,7 +9,7 @@ type Run = Pick<Dispatch, 'task_id' | 'claim' | 'run' | 'recheck'>;
 const REMEMBERED_TASKS = 10_000;
 
 export class RunVoided extends Error {
-  override message = 'The task was cancelled, or another run took the place of this one.';
+  override message = 'The task was cancelled, its claim was withdrawn, or another run took the place of this one.';
 }
 
 const precedes = (one: Run, other: Run): boolean =>
@@ -53,7 +53,7 @@ export class VoidRuns {
   }
 
   private hear(event: CloudEvent): void {
-    const { claim, run } = event.type === 'run.started' ? event.data : { claim: Infinity, run: Infinity };
+    const { claim = Infinity, run = Infinity } = event.data as Partial<Run>;
     const task_id = event.subject ?? '';
     // The last word counts, since a restored log may have taken back an earlier one.
     this.latest.set(task_id, { task_id, claim, run });

@@ -1,0 +1,45 @@
+// Which task a pull request belongs to, and which claim is that of its commit.
+import { FORGE } from '@countersign/contracts/actor';
+import type { Claim } from '@countersign/contracts/claim';
+import type { PullRequestState } from '@countersign/contracts/operations/forge';
+import type { Task } from '@countersign/contracts/task';
+import type { Decision } from '../decision';
+
+export interface Tie {
+  /** The latest of the tasks that supersede each other. Absent before a pull request's own task is made. */
+  task?: Task;
+  /** The latest claim of the pull request's commit, in any of them. */
+  judged?: { task: Task; claim: Claim };
+}
+
+function tieFrom(decision: Decision, first: Task | undefined, commit: string): Tie {
+  const tie: Tie = {};
+  for (let task = first; task; task = task.superseded_by ? decision.task(task.superseded_by) : undefined) {
+    const claim = task.claims.findLast((each) => each.commit === commit);
+    tie.task = task;
+    if (claim) tie.judged = { task, claim };
+    // What follows work that has landed is other work.
+    if (task.landed && tie.judged) break;
+  }
+  return tie;
+}
+
+export const ownTie = (decision: Decision, { own_task, commit }: PullRequestState): Tie =>
+  tieFrom(decision, decision.findTask(own_task), commit);
+
+/** A name is passed over if it is no task that could still be worked on here. An old branch's commits have many such. */
+export function namedTie(decision: Decision, { names, repository, commit }: PullRequestState): Tie | undefined {
+  decision.expect(names);
+  for (const name of names) {
+    const tie = tieFrom(decision, decision.findTask(name), commit);
+    const { task, judged } = tie;
+    if (task?.repository?.name !== repository || task.assigner === FORGE) continue;
+    if (judged || !task.landed || task.reverted) return tie;
+  }
+  return undefined;
+}
+
+export function referenceOf({ task }: Tie): string {
+  const claim = task?.claims.at(-1);
+  return task ? `${task.id}/${claim?.number ?? 0}.${claim?.run ?? 0}` : 'none';
+}

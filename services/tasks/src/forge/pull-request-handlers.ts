@@ -1,0 +1,37 @@
+import { FORGE } from '@countersign/contracts/actor';
+import type { Output, Parsed } from '@countersign/contracts/operations';
+import type { PullRequestStanding } from '@countersign/contracts/operations/forge';
+import { OPEN } from '@countersign/domain/guards';
+import { Injectable } from '@nestjs/common';
+import { Handles } from '../doors/handles';
+import type { Call } from '../log/submission';
+import { Writer } from '../log/writer';
+import { CommitQueries } from '../reconciler/commit-queries';
+import { Database } from '../store/database';
+
+const WITH_OPEN_TASKS = `SELECT DISTINCT (state::json -> 'claims' -> -1 -> 'pull_request' ->> 'number')::integer AS number
+  FROM countersign.tasks WHERE assigner = $1 AND status = ANY($2) AND repository = $3`;
+
+@Injectable()
+export class PullRequestHandlers {
+  constructor(
+    private readonly writer: Writer,
+    private readonly commits: CommitQueries,
+    private readonly database: Database,
+  ) {}
+
+  @Handles('follow_pull_request')
+  async follow(pull: Parsed<'follow_pull_request'>, call: Call): Promise<PullRequestStanding> {
+    const standing = await this.writer.submit('follow_pull_request', pull, call);
+    const { task, claim, due } = standing;
+    if (due || !task || task.status !== 'verified' || claim !== task.claims.length) return standing;
+    return { ...standing, obstacle: await this.commits.whyNotCounting(task, pull.into_branch) };
+  }
+
+  @Handles('list_pull_requests')
+  async list({ repository }: Parsed<'list_pull_requests'>): Promise<Output<'list_pull_requests'>> {
+    const values = [FORGE, OPEN, repository];
+    const rows = await this.database.query<{ number: number | null }>({ text: WITH_OPEN_TASKS, values });
+    return { numbers: rows.flatMap(({ number }) => number ?? []) };
+  }
+}
