@@ -24,6 +24,7 @@ const LIMITS: Record<keyof typeof limits, string> = {
   trialBytes: 'A trial, with its steps and ignored paths',
   stepsBytes: 'A task’s steps together, with their files',
   replacedClaims: 'Held claims of a task that its maker can replace',
+  pushesPerTask: 'Claims on a pull request’s own task, after which a successor takes over',
   precedentsBytes: 'What approvals have made stand in a repository',
   flakyTestsBytes: 'The flaky tests that a repository remembers; then the oldest go',
   evidenceItems: 'Pieces of evidence on a claim',

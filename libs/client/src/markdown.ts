@@ -49,7 +49,7 @@ const NAME_BYTES = 400;
 const BLOCK_BYTES = 2000;
 
 /** Our own sentences quote code in backticks, which stays code. */
-const sentence = (text: string): string =>
+export const sentence = (text: string): string =>
   excerpt(text, SENTENCE_BYTES)
     .split(/(?<=^|\s)`([^`\n]+)`([.,;:]?)(?=\s|$)/)
     .reduce((all, part, at) => (at % 3 === 2 ? all + part : `${all} ${at % 3 ? code(part) : plain(part)}`), '')

@@ -5,7 +5,7 @@ import type { Task } from '@countersign/contracts/task';
 
 const TIMES = 2;
 
-const REMEDIES: Partial<Record<DisclosureCode, string>> = {
+export const REMEDIES: Partial<Record<DisclosureCode, string>> = {
   change_not_demonstrated: 'Add a test that fails without your change to the code, and passes with it.',
   untested_change: 'Add a test that runs the changed code, and fails when that code is wrong.',
   criteria_unproven:

@@ -1,13 +1,13 @@
-import { log } from '@countersign/runtime/log';
+import { log } from './log';
 
-/** Does what is due about one notice. Answers when to look again, in epoch milliseconds, or undefined for never. */
+/** Does what is due about one item. Answers when to look again, in epoch milliseconds, or undefined for never. */
 export type Job = (id: string) => Promise<number | undefined>;
 
 const AFTER_FAILURE_MS = 2000;
 /** `setTimeout` takes no more than 24 days, and looking early does no harm. */
 const LONGEST_WAIT_MS = 86_400_000;
 
-/** Runs a job for each notice when it is due, a few at a time, urgent ones first, and never twice at once for one. */
+/** Runs a job for each item when it is due, a few at a time, urgent ones first, and never twice at once for one. */
 export class Agenda {
   private readonly due = { urgent: new Set<string>(), ordinary: new Set<string>() };
   private readonly timers = new Map<string, NodeJS.Timeout>();
@@ -20,13 +20,17 @@ export class Agenda {
     private readonly isUrgent: (id: string) => boolean,
   ) {}
 
-  /** Makes the notice due now. */
+  /** Makes the item due now. */
   add(id: string): void {
     clearTimeout(this.timers.get(id));
     this.timers.delete(id);
     const running = this.running.get(id);
     if (running) running.again = true;
-    else this.due[this.isUrgent(id) ? 'urgent' : 'ordinary'].add(id);
+    else if (!this.isUrgent(id)) this.due.ordinary.add(id);
+    else {
+      this.due.ordinary.delete(id);
+      this.due.urgent.add(id);
+    }
     this.fill();
   }
 
@@ -49,7 +53,7 @@ export class Agenda {
 
   private async run(id: string): Promise<void> {
     const next = await this.job(id).catch((err: unknown) => {
-      log.warn({ err, notice: id }, 'could not attend to a notice');
+      log.warn({ err, id }, 'a job failed, and will be tried again');
       return Date.now() + AFTER_FAILURE_MS;
     });
     const again = this.running.get(id)?.again;

@@ -1,9 +1,9 @@
 import { Client } from '@countersign/client/client';
+import { hearEvents } from '@countersign/messaging/hear-events';
 import { Loop } from '@countersign/runtime/loop';
 import { Nats } from '@countersign/runtime/nats';
 import { Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Chaser } from './chaser';
-import { hearNotices } from './hear-notices';
 import { refreshGauges } from './metrics';
 import { Settings } from './settings';
 import { noticeOverdue } from './watches/notice-overdue';
@@ -26,7 +26,9 @@ export class EscalationModule implements OnApplicationBootstrap, OnModuleDestroy
     const discover = new Loop('discover-notices', pauseMs, (signal) => chaser.discover(signal));
     this.loops = [
       discover,
-      new Loop('hear-notices', HEAR_AGAIN_MS, (signal) => hearNotices(nats.connection, () => discover.nudge(), signal)),
+      new Loop('hear-notices', HEAR_AGAIN_MS, (signal) =>
+        hearEvents(nats.connection, 'notice.opened', () => discover.nudge(), signal),
+      ),
       new Loop('notice-overdue', pauseMs, (signal) => noticeOverdue(tasks, settings, signal)),
       new Loop('watch-pools', pauseMs, (signal) => pools.look(signal)),
       new Loop('count-notices', pauseMs, (signal) => refreshGauges(tasks, signal)),

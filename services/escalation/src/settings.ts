@@ -1,23 +1,15 @@
-import { readFileSync } from 'node:fs';
 import { seconds } from '@countersign/contracts/scalars';
+import { textOrFile } from '@countersign/runtime/json-setting';
 import { commaList, readSettings } from '@countersign/runtime/settings';
-import { decodeText } from '@countersign/repo/text';
 import { z } from 'zod';
-import { parseWebhooks, type Webhook } from './webhooks/parse-webhooks';
+import { parseWebhooks } from './webhooks/parse-webhooks';
 
 const duration = seconds(365 * 86_400);
-
-function readWebhooks(text: string | undefined, file: string | undefined): Webhook[] {
-  if (text && file) throw new Error('Both COUNTERSIGN_WEBHOOKS and COUNTERSIGN_WEBHOOKS_FILE are set. Remove one.');
-  return parseWebhooks(file ? decodeText(readFileSync(file)) : (text ?? '[]'));
-}
 
 /** Durations are in seconds. */
 export class Settings {
   readonly env = readSettings({
     COUNTERSIGN_PUBLIC_URL: z.url({ protocol: /^https?$/ }).optional(),
-    COUNTERSIGN_WEBHOOKS: z.string().optional(),
-    COUNTERSIGN_WEBHOOKS_FILE: z.string().optional(),
     COUNTERSIGN_WEBHOOK_TIMEOUT: seconds(300).prefault('10s'),
     COUNTERSIGN_WEBHOOK_RETRIES: commaList
       .prefault('5s,30s,2m,10m,30m,2h,8h,12h')
@@ -30,5 +22,5 @@ export class Settings {
     COUNTERSIGN_WATCH_EVERY: seconds(3600).prefault('10s'),
   });
 
-  readonly webhooks = readWebhooks(this.env.COUNTERSIGN_WEBHOOKS, this.env.COUNTERSIGN_WEBHOOKS_FILE);
+  readonly webhooks = parseWebhooks(textOrFile('COUNTERSIGN_WEBHOOKS') ?? '[]');
 }

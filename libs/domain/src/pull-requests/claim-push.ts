@@ -42,9 +42,12 @@ export function needsClaim(tie: Tie, pull: PullRequestState): boolean {
 }
 
 function whyNotOpen({ id, status, escalation, strikes, strike_limit }: Task, isOwn: boolean): string | undefined {
-  if (status === 'escalated') return `${id} is escalated, and takes no claim until a manager resumes it. ${escalation?.detail}`;
+  if (status === 'escalated')
+    return `${id} is escalated, and takes no claim until a manager resumes it. ${escalation?.detail}`;
   const mayGoOn = isOwn && strikes < strike_limit;
-  return status === 'cancelled' && !mayGoOn ? `${id} is cancelled. Its assigner or a manager can supersede it.` : undefined;
+  return status === 'cancelled' && !mayGoOn
+    ? `${id} is cancelled. Its assigner or a manager can supersede it.`
+    : undefined;
 }
 
 export function whyNotClaimable(
@@ -82,7 +85,8 @@ export function claimPush(decision: Decision, tie: Tie, pull: PullRequestState, 
   if (status === 'claimed') decision.emit('claim.withdrawn', id, { claim: claims.length });
   const claimant = nameOf(registry, pull.author);
   for (const name of makersOf(registry, pull)) {
-    if (name !== claimant && !makers.includes(name)) decision.emit('maker.added', id, { name, team: decision.teamOf(name) });
+    if (name !== claimant && !makers.includes(name))
+      decision.emit('maker.added', id, { name, team: decision.teamOf(name) });
   }
   const task = decision.task(id);
   const { number, url, draft, title, commit, says } = pull;

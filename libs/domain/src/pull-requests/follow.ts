@@ -54,7 +54,8 @@ function planOpen(decision: Decision, tie: Tie, pull: PullRequestState, isOwn: b
   const standing = { reference: referenceOf(tie), task, approvers: [] };
   const isAskedAnew = isOwn && task && !task.landed && task.status !== 'cancelled' && isOutdated(registry, task, pull);
   const isDue = needsClaim(tie, pull) || isAskedAnew;
-  if (judged && !isDue) return planVerdict(decision, { ...standing, task: judged.task, claim: judged.claim.number }, pull);
+  if (judged && !isDue)
+    return planVerdict(decision, { ...standing, task: judged.task, claim: judged.claim.number }, pull);
 
   const obstacle = whyNotClaimable(decision, tie, pull, isOwn);
   if (obstacle) return { standing: { ...standing, obstacle } };

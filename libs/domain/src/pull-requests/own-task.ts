@@ -14,7 +14,8 @@ import { emitCreated } from '../succession';
 import { isOutsider, nameOf } from './people';
 
 export function contractOf(registry: Registry, pull: PullRequestState, before?: Task): Contract {
-  const repository = registry.repositories.get(pull.repository) ?? notFound(`There is no repository ${pull.repository}.`);
+  const repository =
+    registry.repositories.get(pull.repository) ?? notFound(`There is no repository ${pull.repository}.`);
   const added = before?.verification_steps.filter((step) => !step.of_repository) ?? [];
   return {
     title: pull.title,

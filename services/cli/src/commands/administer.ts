@@ -11,12 +11,13 @@ const ROLES = 'admin, assigner, worker, verifier or viewer, separated by commas'
 
 const renderActors = (actors: Actor[]): string =>
   table(
-    ['NAME', 'ROLES', 'TEAM', 'MANAGER', 'TOKEN IDS'],
-    actors.map(({ name, roles, team, manager, token_ids }) => [
+    ['NAME', 'ROLES', 'TEAM', 'MANAGER', 'FORGE USERS', 'TOKEN IDS'],
+    actors.map(({ name, roles, team, manager, forge_users, token_ids }) => [
       name,
       roles.join(','),
       team,
       manager,
+      forge_users?.join(','),
       token_ids.join(','),
     ]),
     'No actors.',
@@ -57,7 +58,13 @@ function addActorCommands(actor: Command): void {
     .option('--manager <actor>', '"" removes it')
     .option(FORGE_USER, '"" removes them', commaSeparated)
     .action(async (name: string, { json, roles, team, manager, forgeUser }: ActorOptions & Input<'update_actor'>) => {
-      const change = { name, roles, team: team === '' ? null : team, manager: manager === '' ? null : manager, forge_users: forgeUser };
+      const change = {
+        name,
+        roles,
+        team: team === '' ? null : team,
+        manager: manager === '' ? null : manager,
+        forge_users: forgeUser?.filter(Boolean),
+      };
       print({ json }, await call('update_actor', change), (updated) => renderActors([updated]));
     });
   command(actor, 'list', 'list the actors').action(async (options: OutputOptions) =>

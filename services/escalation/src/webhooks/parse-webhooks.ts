@@ -1,5 +1,6 @@
 import { NoticeKind } from '@countersign/contracts/notice';
 import { Name, Slug } from '@countersign/contracts/scalars';
+import { HttpUrl, parseJsonSetting, takesOnly } from '@countersign/runtime/json-setting';
 import { z } from 'zod';
 
 const SECRET_HINT = 'must be whsec_ and at least 24 bytes in base64, as from `echo whsec_$(openssl rand -base64 32)`';
@@ -9,22 +10,14 @@ const Secret = z
   .regex(/^whsec_[A-Za-z0-9+/]{32,}={0,2}$/, SECRET_HINT)
   .transform((secret) => Buffer.from(secret.slice('whsec_'.length), 'base64'));
 
-const hasNoLogin = (url: string): boolean => !URL.canParse(url) || !(new URL(url).username || new URL(url).password);
-
 const common = {
   name: Slug,
-  url: z.url({ protocol: /^https?$/, error: 'must be an http or https URL' }).refine(hasNoLogin, 'cannot hold a login'),
+  url: HttpUrl,
   kinds: z.array(NoticeKind).min(1).optional(),
   recipients: z.array(Name).min(1).optional(),
 };
 
-/** A key that is not known may be a URL or a secret in the wrong place, so it is not repeated. */
-const strict = {
-  error: ({ code }: { code: string }) =>
-    code === 'unrecognized_keys'
-      ? 'takes only name, url, format, kinds, recipients and, unless for Slack, secret'
-      : undefined,
-};
+const strict = takesOnly('name, url, format, kinds, recipients and, unless for Slack, secret');
 
 const Webhook = z.discriminatedUnion(
   'format',
@@ -40,19 +33,5 @@ const Webhooks = z
   .array(Webhook, 'must be a list')
   .refine((all) => new Set(all.map(({ name }) => name)).size === all.length, 'two webhooks have the same name');
 
-/** No error quotes the text, which holds URLs and secrets. That is why JSON's own message is dropped. */
-export function parseWebhooks(text: string): Webhook[] {
-  let json: unknown;
-  try {
-    json = JSON.parse(text);
-  } catch {
-    throw new Error('COUNTERSIGN_WEBHOOKS is not JSON. Write [{"name": "…", "url": "…", "secret": "whsec_…"}].');
-  }
-  const result = Webhooks.safeParse(json);
-  if (result.success) return result.data;
-  throw new Error(
-    result.error.issues
-      .map(({ path, message }) => `${['COUNTERSIGN_WEBHOOKS', ...path].join('/')}: ${message}`)
-      .join('; '),
-  );
-}
+export const parseWebhooks = (text: string): Webhook[] =>
+  parseJsonSetting('COUNTERSIGN_WEBHOOKS', text, Webhooks, '[{"name": "…", "url": "…", "secret": "whsec_…"}]');
