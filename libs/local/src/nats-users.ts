@@ -60,6 +60,7 @@ export function natsLogins(pools: string[], passwordOf: (user: NatsUser) => stri
     ['tasks'],
     ['reconciler', eventReader(subjects.reconciler, `$JS.API.STREAM.INFO.${streams.claims}`, [subjects.questions])],
     ['escalation', eventReader(subjects.escalation, `$JS.API.CONSUMER.INFO.${streams.claims}.*`)],
+    ['forge', eventReader(subjects.forge, '$JS.API.INFO')],
     ['orchestrator', eventReader(subjects.requests, subjects.commands)],
     ...pools.map((pool): [NatsUser, Grants] => [`verifier-${pool}`, poolWorker(pool)]),
   ];

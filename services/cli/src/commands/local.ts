@@ -10,6 +10,7 @@ const services = {
   tasks: () => import('@countersign/tasks/start'),
   reconciler: () => import('@countersign/reconciler/start'),
   escalation: () => import('@countersign/escalation/start'),
+  forge: () => import('@countersign/forge/start'),
   verifier: async () => {
     process.env.COUNTERSIGN_BWRAP = (await import('@countersign/local/programs')).locateBubblewrap() ?? '';
     return import('@countersign/verifier/start');

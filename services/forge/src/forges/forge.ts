@@ -19,7 +19,7 @@ export interface PullRequest {
 
 export interface PullRequestCommit {
   message: string;
-  /** Its author and committer, where the forge knows them as its users. */
+  /** Its author and committer, where the forge knows them as its users. None for a merge, as from "Update branch". */
   logins: string[];
 }
 

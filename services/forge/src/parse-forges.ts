@@ -1,0 +1,57 @@
+import { Name, Slug } from '@countersign/contracts/scalars';
+import { HttpUrl, parseJsonSetting, takesOnly } from '@countersign/runtime/json-setting';
+import { z } from 'zod';
+
+const EXAMPLE =
+  '[{"name": "gitea", "type": "gitea", "url": "…", "token": "…", "secret": "…", "repositories": {"shop": "acme/shop"}}]';
+
+const Path = z
+  .string()
+  .regex(/^[\w-][\w.-]*\/(?!\.+$)[\w.-]+$/, 'must be the owner and the name there, as in acme/shop');
+
+const common = {
+  name: Slug.max(40).toLowerCase(),
+  secret: z.string('is required: it signs the webhooks').min(16, 'must have at least 16 characters'),
+  repositories: z
+    .record(Name, Path, `must give each registered repository its path there, as in {"shop": "acme/shop"}`)
+    .refine((all) => Object.keys(all).length > 0, 'must name a repository'),
+  pool: Slug.default('default'),
+  outsiders_pool: Slug.optional(),
+};
+const keysBeside = (own: string): ReturnType<typeof takesOnly> =>
+  takesOnly(`type, ${Object.keys(common).join(', ')}, ${own}`);
+
+const ForgeSettings = z.discriminatedUnion(
+  'type',
+  [
+    z.strictObject(
+      {
+        ...common,
+        type: z.enum(['gitea', 'forgejo']),
+        url: HttpUrl,
+        token: z.string().regex(/^[!-~]+$/, 'must be an access token'),
+      },
+      keysBeside('url and token'),
+    ),
+  ],
+  'must be an object whose type is "gitea" or "forgejo"',
+);
+export type ForgeSettings = z.infer<typeof ForgeSettings>;
+
+const areDistinct = (all: string[]): boolean => new Set(all).size === all.length;
+
+const pathsOf = ({ name, repositories }: ForgeSettings): string[] =>
+  Object.values(repositories).map((path) => `${name} ${path.toLowerCase()}`);
+
+const Forges = z
+  .array(ForgeSettings, 'must be a list')
+  .min(1, `must name a forge. Write ${EXAMPLE}`)
+  .refine((all) => areDistinct(all.map(({ name }) => name)), 'two forges have the same name')
+  .refine(
+    (all) =>
+      areDistinct(all.flatMap(({ repositories }) => Object.keys(repositories))) && areDistinct(all.flatMap(pathsOf)),
+    'a repository is named twice',
+  );
+
+export const parseForges = (text: string): ForgeSettings[] =>
+  parseJsonSetting('COUNTERSIGN_FORGES', text, Forges, EXAMPLE);
