@@ -31,9 +31,9 @@ const consumerApi = (stream: string, consumer: string): string[] => [
   `$JS.ACK.${stream}.${consumer}.>`,
 ];
 
-const eventReader = (call: string, ask: string, answers: string[] = []): Grants => ({
+const eventReader = (call: string, asks: string[] = [], answers: string[] = []): Grants => ({
   asks: [
-    ask,
+    ...asks,
     '$JS.API.INFO',
     `$JS.API.STREAM.INFO.${streams.events}`,
     `$JS.API.CONSUMER.CREATE.${streams.events}`,
@@ -58,10 +58,10 @@ const poolWorker = (pool: string): Grants => ({
 export function natsLogins(pools: string[], passwordOf: (user: NatsUser) => string): NatsLogin[] {
   const users: [NatsUser, Grants?][] = [
     ['tasks'],
-    ['reconciler', eventReader(subjects.reconciler, `$JS.API.STREAM.INFO.${streams.claims}`, [subjects.questions])],
-    ['escalation', eventReader(subjects.escalation, `$JS.API.CONSUMER.INFO.${streams.claims}.*`)],
-    ['forge', eventReader(subjects.forge, '$JS.API.INFO')],
-    ['orchestrator', eventReader(subjects.requests, subjects.commands)],
+    ['reconciler', eventReader(subjects.reconciler, [`$JS.API.STREAM.INFO.${streams.claims}`], [subjects.questions])],
+    ['escalation', eventReader(subjects.escalation, [`$JS.API.CONSUMER.INFO.${streams.claims}.*`])],
+    ['forge', eventReader(subjects.forge)],
+    ['orchestrator', eventReader(subjects.requests, [subjects.commands])],
     ...pools.map((pool): [NatsUser, Grants] => [`verifier-${pool}`, poolWorker(pool)]),
   ];
   return users.map(([user, grants]) => ({ user, password: passwordOf(user), grants }));
