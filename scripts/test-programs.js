@@ -119,6 +119,12 @@ export const testPrograms = [
   },
 ];
 
+/**
+ * It is called by its path, since it brings a git that must not hide the usual one.
+ * @type {Program}
+ */
+export const gitea = { name: 'gitea', commands: ['gitea'], source: 'conda-forge', packages: ['gitea=1.25'] };
+
 /** @type {Program} */
 export const pythonTools = {
   name: 'python-tools',
