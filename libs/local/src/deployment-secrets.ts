@@ -22,7 +22,7 @@ function writeSecret(path: string, secret: string): string {
 }
 
 export interface NatsFolders {
-  /** Has a file `nats-USER` for each password. The files also name the pools. */
+  /** Has a file `nats-USER` for each password. The files also name the pools, and say whether there is a forge. */
   passwords: string;
   /** JetStream's. */
   store?: string;
@@ -32,8 +32,11 @@ export interface NatsFolders {
 
 /** JetStream and TLS are in the file, since a server that reloads it forgets those that came from flags. */
 export function natsConfig({ passwords: folder, store, tls }: NatsFolders): string {
-  const pools = readdirSync(folder).flatMap((name) => /^nats-verifier-([\w-]+)$/.exec(name)?.[1] ?? []);
-  const users = natsLogins(pools, (user) => readSecret(join(folder, `nats-${user}`)));
+  const files = readdirSync(folder);
+  const pools = files.flatMap((name) => /^nats-verifier-([\w-]+)$/.exec(name)?.[1] ?? []);
+  const users = natsLogins(pools, (user) => readSecret(join(folder, `nats-${user}`)), {
+    forge: files.includes('nats-forge'),
+  });
   const config = {
     jetstream: store && { store_dir: resolve(store) },
     tls: tls && { cert_file: resolve(tls, 'tls.crt'), key_file: resolve(tls, 'tls.key') },
@@ -49,10 +52,13 @@ export interface ComposeSecrets {
   /** JetStream's folder, in NATS's container. */
   natsStore: string;
   pools: string[];
+  /** The forge service has a subfolder too. In a container with a read-only root, that takes a volume. */
+  forge?: boolean;
 }
 
 /** Gives each container a subfolder with the secrets that it needs and no other. Those that exist are kept. */
-export function writeComposeSecrets(folder: string, { postgres, nats, natsStore, pools }: ComposeSecrets): void {
+export function writeComposeSecrets(folder: string, options: ComposeSecrets): void {
+  const { postgres, nats, natsStore, pools, forge = false } = options;
   const write = (path: string, secret: string): string => writeSecret(join(folder, path), secret);
   const keep = (path: string, generate = newPassword): string =>
     existsSync(join(folder, path)) ? readSecret(join(folder, path)) : write(path, generate());
@@ -65,7 +71,7 @@ export function writeComposeSecrets(folder: string, { postgres, nats, natsStore,
   keep('grafana/admin-password');
   keep('tasks/admin-token', newToken);
 
-  const logins = natsLogins(pools, (user) => keep(`nats/nats-${user}`));
+  const logins = natsLogins(pools, (user) => keep(`nats/nats-${user}`), { forge });
   write('nats/nats.json', natsConfig({ passwords: join(folder, 'nats'), store: natsStore }));
   for (const [user, url] of Object.entries(natsUrls(logins, nats))) {
     if (url && user !== 'orchestrator') write(`${user}/nats-url`, url);

@@ -54,8 +54,12 @@ const poolWorker = (pool: string): Grants => ({
   answers: [],
 });
 
-/** Every NATS user, and what it may do. */
-export function natsLogins(pools: string[], passwordOf: (user: NatsUser) => string): NatsLogin[] {
+/** Every NATS user, and what it may do. An installation without a forge needs no password for one. */
+export function natsLogins(
+  pools: string[],
+  passwordOf: (user: NatsUser) => string,
+  { forge = true } = {},
+): NatsLogin[] {
   const users: [NatsUser, Grants?][] = [
     ['tasks'],
     ['reconciler', eventReader(subjects.reconciler, [`$JS.API.STREAM.INFO.${streams.claims}`], [subjects.questions])],
@@ -64,7 +68,9 @@ export function natsLogins(pools: string[], passwordOf: (user: NatsUser) => stri
     ['orchestrator', eventReader(subjects.requests, [subjects.commands])],
     ...pools.map((pool): [NatsUser, Grants] => [`verifier-${pool}`, poolWorker(pool)]),
   ];
-  return users.map(([user, grants]) => ({ user, password: passwordOf(user), grants }));
+  return users
+    .filter(([user]) => forge || user !== 'forge')
+    .map(([user, grants]) => ({ user, password: passwordOf(user), grants }));
 }
 
 export const natsUrls = (logins: NatsLogin[], address: string): ByNatsUser<string> =>

@@ -12,7 +12,7 @@ export function addDeployCommands(program: Command): void {
     .description('write a NATS server’s configuration, with a user for each role')
     .requiredOption(
       '--passwords <folder>',
-      'holds nats-tasks, nats-reconciler, nats-escalation, nats-orchestrator and a nats-verifier-POOL per pool',
+      'holds nats-tasks, nats-reconciler, nats-escalation, nats-orchestrator, a nats-verifier-POOL per pool and, for a forge, nats-forge',
     )
     .option('--store <folder>', 'where JetStream keeps its streams; leave it out to include the file in your own')
     .option('--tls <folder>', 'holds the server’s tls.crt and tls.key')
@@ -32,6 +32,7 @@ export function addDeployCommands(program: Command): void {
     .requiredOption('--nats <host:port>')
     .requiredOption('--nats-store <folder>', 'JetStream’s folder, in NATS’s container')
     .requiredOption('--pools <names>', 'separated by commas', commaSeparated)
+    .option('--forge', 'for the forge service too')
     .action(
       orExit(async (folder: string, options: ComposeSecrets) =>
         (await import('@countersign/local/deployment-secrets')).writeComposeSecrets(folder, options),
