@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { FORGE } from '../actor';
 import { limits } from '../limits';
 import { type Operations, READERS } from '../operation';
 import { Commit, list, Name, Slug } from '../scalars';
@@ -38,7 +39,7 @@ export const commitOperations = {
     kind: 'command',
     route: 'POST /v1/repositories/{name}/commits/{sha}/checks',
     status: 202,
-    roles: ['assigner'],
+    roles: ['assigner', FORGE],
     input: z.strictObject({
       name: Name,
       sha: Commit,
