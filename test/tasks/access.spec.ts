@@ -103,13 +103,14 @@ it.each([
   ['verifier-default', subjects.pool('default'), 'service:verifier'],
   ['reconciler', subjects.reconciler, 'service:reconciler'],
   ['escalation', subjects.escalation, 'service:escalation'],
+  ['forge', subjects.forge, 'service:forge'],
 ] as const)('gives the NATS user %s no command of an actor’s', async (user, subject, role) => {
   const nats = await connectNats(stack.nats.urls[user]!);
   onTestFinished(() => nats.close());
   for (const [operation, { kind, route, roles }] of all) {
     const body = JSON.stringify({ issued_at: new Date().toISOString(), calls: [{ id: 'k', operation, input: PROBE }] });
     const { outcomes } = (await nats.request(subject, body, { timeout: 30_000 })).json<Outcomes>();
-    const admitted = roles.includes(role) && !(route && kind === 'command');
+    const admitted = roles.includes(role) && (!(route && kind === 'command') || operation === 'check_commit');
     expect([operation, outcomes]).toMatchObject([operation, [{ problem: { code: verdictOn(admitted) } }]]);
   }
 });

@@ -18,7 +18,6 @@ const PullRequestState = z.strictObject({
   title: nonBlank(limits.titleLength),
   commit: Commit,
   target: Branch,
-  into_branch: z.boolean().describe('The target is the repository’s branch.'),
   from_fork: z.boolean(),
   author: ForgeUser,
   contributors: list(ForgeUser).describe('The authors and committers of its commits.'),

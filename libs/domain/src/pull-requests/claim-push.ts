@@ -27,14 +27,14 @@ function saysOtherwise(task: Task, claim: Claim, pull: PullRequestState): boolea
   return words(saidOf(task, pull.says)) !== words(claim) || (pull.says.late === true && !claim.late);
 }
 
-/** A claim that someone made in another way is left to stand, unless they ask for a new run. */
-export function needsClaim(tie: Tie, pull: PullRequestState): boolean {
+/** On a named task, a claim that someone made in another way is left to stand, unless they ask for a new run. */
+export function needsClaim(tie: Tie, pull: PullRequestState, isOwn: boolean): boolean {
   const { task, judged } = tie;
   if (!task || !judged) return true;
   if (task.landed) return false;
   const latest = task.claims.at(-1);
   if (pull.rerun === referenceOf(tie)) return latest?.status !== 'open';
-  if (latest?.pull_request?.url !== pull.url) return false;
+  if (latest?.pull_request?.url !== pull.url) return isOwn;
   if (latest !== judged.claim || saysOtherwise(task, latest, pull)) return true;
   // A hold is put to people only once the draft is ready. An escalation or a closing voided the claim without a verdict.
   if (latest.status === 'awaiting_approval') return latest.pull_request.draft === true && !pull.draft;
@@ -60,7 +60,7 @@ export function whyNotClaimable(
   if (isOwn && hardSteps(contractOf(registry, pull, task)).length === 0)
     return `The repository ${pull.repository} has no step to judge by. An admin gives it one with \`countersign repo update --require-test\`.`;
   if (!task || wasClosed(task)) return undefined;
-  const refusal = whyNotOpen(task, isOwn) ?? (isOwn ? undefined : whyNotTheirs(registry, task, pull.author));
+  const refusal = (isOwn ? undefined : whyNotTheirs(registry, task, pull.author)) ?? whyNotOpen(task, isOwn);
   if (refusal || isOwn) return refusal;
   try {
     requireClaimable(decision, task, { summary: pull.title, commit: pull.commit });

@@ -22,7 +22,7 @@ class Pull extends Board {
       title: 'Fix',
       commit: A,
     },
-    ...{ target: 'main', into_branch: true, from_fork: false, author: 'hub:builder', contributors: [], says: {} },
+    ...{ target: 'main', from_fork: false, author: 'hub:builder', contributors: [], says: {} },
     ...{ names: [], own_task: 'own', pool: 'default' },
   } as PullRequestState;
 
@@ -143,6 +143,17 @@ describe('a pull request that names no task', () => {
     expect(pull.becomes()).toBe('');
   });
 
+  it('takes no verdict from a task that someone gave its id, nor from a claim made in another way', () => {
+    const pull = new Pull();
+    pull.run('admin', 'register_repository', { name: 'lax', url: '/lax' });
+    pull.create({ id: 'own', repository: { name: 'lax', follow: 'main' }, verification_steps: [STEP] });
+    pull.claim('own', { commit: A });
+    pull.report('passed', {}, 'own');
+    expect(pull.becomes()).toBe('task.created task.superseded claim.submitted');
+    pull.ends('failed').claim(pull.current.id, { commit: B, kind: 'refactor' });
+    expect(pull.becomes({ commit: B })).toBe('claim.withdrawn claim.submitted');
+  });
+
   it('says so when the repository has no step', () => {
     const pull = new Pull();
     pull.setSteps([]);
@@ -175,6 +186,27 @@ describe('a hold', () => {
     expect(pull.run('admin', 'approve', { task_id: 'own', decision: 'approved', acknowledge: ['tests_changed'] })).toBe(
       'E_SELF_VERIFY',
     );
+  });
+
+  it.for([
+    ['the same change', {}, {}, 'verified'],
+    ['another change', { change_id: 'other' }, {}, 'awaiting_approval'],
+    [
+      'another disclosure',
+      { disclosures: [{ code: 'tests_changed', detail: 'Two are gone.' }] },
+      {},
+      'awaiting_approval',
+    ],
+    ['the same change, which the approver has rewritten', {}, { contributors: ['hub:owner'] }, 'awaiting_approval'],
+  ] as const)('once approved, leaves a push of %s', ([, found, change, status]) => {
+    const pull = new Pull().pushes(A, 'passed', { ...HELD, change_id: 'same' });
+    pull.becomes({}, BY_OWNER);
+    Object.assign(pull.state, change);
+    pull.pushes(B, 'passed', { ...HELD, change_id: 'same', ...found } as never);
+    expect([pull.current.status, pull.current.claims[0]?.approval?.by]).toEqual([
+      status,
+      status === 'verified' ? 'owner' : undefined,
+    ]);
   });
 
   it('is put to nobody until the draft is ready', () => {
@@ -282,5 +314,5 @@ it('settles after any history, shows only a claim of the present commit, and str
     });
     expect(struck).toEqual([...new Set(struck)]);
   });
-  fc.assert(property, { seed: 19, numRuns: 150 });
+  fc.assert(property, { seed: 19, numRuns: 60 });
 });

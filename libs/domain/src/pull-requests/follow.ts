@@ -53,7 +53,7 @@ function planOpen(decision: Decision, tie: Tie, pull: PullRequestState, isOwn: b
   const { task, judged } = tie;
   const standing = { reference: referenceOf(tie), task, approvers: [] };
   const isAskedAnew = isOwn && task && !task.landed && task.status !== 'cancelled' && isOutdated(registry, task, pull);
-  const isDue = needsClaim(tie, pull) || isAskedAnew;
+  const isDue = needsClaim(tie, pull, isOwn) || isAskedAnew;
   if (judged && !isDue)
     return planVerdict(decision, { ...standing, task: judged.task, claim: judged.claim.number }, pull);
 

@@ -42,7 +42,9 @@ export function fallsShortOfRules(registry: Registry, task: Task): boolean {
 
 /** Whether its verdict would answer another question than the pull request now asks. */
 export const isOutdated = (registry: Registry, task: Task, pull: PullRequestState): boolean =>
-  task.repository?.follow !== pull.target || fallsShortOfRules(registry, task);
+  task.repository?.name !== pull.repository ||
+  task.repository.follow !== pull.target ||
+  fallsShortOfRules(registry, task);
 
 export const wasClosed = ({ status, history }: Task): boolean =>
   status === 'cancelled' && history.findLast(({ type }) => type === 'task.cancelled')?.actor === FORGE;

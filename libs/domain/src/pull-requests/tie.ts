@@ -12,26 +12,27 @@ export interface Tie {
   judged?: { task: Task; claim: Claim };
 }
 
-function tieFrom(decision: Decision, first: Task | undefined, commit: string): Tie {
+function tieFrom(decision: Decision, first: Task | undefined, { repository, commit }: PullRequestState): Tie {
   const tie: Tie = {};
   for (let task = first; task; task = task.superseded_by ? decision.task(task.superseded_by) : undefined) {
     const claim = task.claims.findLast((each) => each.commit === commit);
     tie.task = task;
-    if (claim) tie.judged = { task, claim };
+    if (claim && task.repository?.name === repository) tie.judged = { task, claim };
     // What follows work that has landed is other work.
     if (task.landed && tie.judged) break;
   }
   return tie;
 }
 
-export const ownTie = (decision: Decision, { own_task, commit }: PullRequestState): Tie =>
-  tieFrom(decision, decision.findTask(own_task), commit);
+export const ownTie = (decision: Decision, pull: PullRequestState): Tie =>
+  tieFrom(decision, decision.findTask(pull.own_task), pull);
 
 /** A name is passed over if it is no task that could still be worked on here. An old branch's commits have many such. */
-export function namedTie(decision: Decision, { names, repository, commit }: PullRequestState): Tie | undefined {
+export function namedTie(decision: Decision, pull: PullRequestState): Tie | undefined {
+  const { names, repository } = pull;
   decision.expect(names);
   for (const name of names) {
-    const tie = tieFrom(decision, decision.findTask(name), commit);
+    const tie = tieFrom(decision, decision.findTask(name), pull);
     const { task, judged } = tie;
     if (task?.repository?.name !== repository || task.assigner === FORGE) continue;
     if (judged || !task.landed || task.reverted) return tie;

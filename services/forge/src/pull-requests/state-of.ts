@@ -34,7 +34,7 @@ export interface Place {
 
 /** A pull request as the record's rules take it. `commits` are oldest first. */
 export function stateOf(
-  { forge, repository, branch }: Place,
+  { forge, repository }: Place,
   pull: PullRequest,
   commits: PullRequestCommit[],
 ): PullRequestState {
@@ -56,7 +56,6 @@ export function stateOf(
     title: isBlank(pull.title) ? `Pull request ${number}` : pull.title.slice(0, limits.titleLength),
     commit,
     target,
-    into_branch: target === branch,
     from_fork: pull.fromFork,
     author: userOn(forge, pull.author),
     contributors: [...logins].slice(0, MOST_CONTRIBUTORS).map((login) => userOn(forge, login)),

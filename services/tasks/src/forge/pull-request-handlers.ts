@@ -25,7 +25,7 @@ export class PullRequestHandlers {
     const standing = await this.writer.submit('follow_pull_request', pull, call);
     const { task, claim, due } = standing;
     if (due || !task || task.status !== 'verified' || claim !== task.claims.length) return standing;
-    return { ...standing, obstacle: await this.commits.whyNotCounting(task, pull.into_branch) };
+    return { ...standing, obstacle: await this.commits.whyNotCounting(task, pull.target) };
   }
 
   @Handles('list_pull_requests')

@@ -89,9 +89,9 @@ export class CommitQueries {
     return { rules: rulesOf(this.replica.registry, repository), base_fault };
   }
 
-  /** Work that goes into another branch than the repository's is not held against that one. */
-  async whyNotCounting(task: Task, intoBranch: boolean): Promise<string | undefined> {
-    return intoBranch ? this.faultOf(this.repository(task.repository?.name ?? ''), task) : whyNotStanding(task);
+  /** Why the task's verdict would not count on this branch, which need not be the repository's. */
+  async whyNotCounting(task: Task, branch: string): Promise<string | undefined> {
+    return this.faultOf({ ...this.repository(task.repository?.name ?? ''), branch }, task);
   }
 
   private async verdictOf(repository: Repository, found: Task[], tree: string | undefined): Promise<TreeVerdict> {
