@@ -146,3 +146,22 @@ it('sends a conflict back at no strike, and verifies the rebase', async () => {
   expect(await builder.claimAndWait(rebased)).toMatchObject({ status: 'verified', strikes: 0 });
   expect(await shop.check(rebased.commit)).toMatch(/^0 /);
 });
+
+it('lets an approval stand for the same change on a later tip, and for no other', async () => {
+  const shop = await given('once');
+  const terms = {
+    repository: { name: 'once', follow: 'main' },
+    verification_steps: [{ ...OPENS, command: 'test -f shop.txt' }],
+    accept_disclosures: [],
+  };
+  const change = { 'shop.js': 'exports.open = () => true;\n' };
+  expect(await shop.claim(await shop.commit(change), terms)).toBe('awaiting_approval');
+  await owner.call('approve', { task_id: 'once', decision: 'approved', acknowledge: ['change_not_demonstrated'] });
+  const tip = await shop.push({ 'other.txt': 'Another task’s\n' });
+  expect(await shop.claim(await shop.commit(change, tip), { ...terms, supersedes: 'once' }, 'rebased')).toBe(
+    'verified',
+  );
+  expect(await event('rebased', 'claim.approved')).toMatchObject({ by: 'owner' });
+  const other = await shop.commit({ 'shop.js': 'exports.open = () => false;\n' }, tip);
+  expect(await shop.claim(other, { ...terms, supersedes: 'rebased' }, 'altered')).toBe('awaiting_approval');
+});

@@ -74,7 +74,12 @@ export const eventData = {
   'claim.rejected': z.object({ ...verdict, strike: z.boolean() }),
   'claim.conflicted': z.object({ claim, detail: text }),
   'claim.withdrawn': z.object({ claim }),
-  'claim.approved': z.object({ claim, notes, acknowledged: z.array(DisclosureCode) }),
+  'claim.approved': z.object({
+    claim,
+    notes,
+    acknowledged: z.array(DisclosureCode),
+    by: text.optional().describe('Present when their approval of the very same change was carried over.'),
+  }),
   'claim.declined': z.object({ claim, notes: text, strike: z.boolean() }),
   'claim.disputed': z.object({ claim, notes: text }),
   'combination.submitted': SubmittedClaim.extend({ claim }),

@@ -130,6 +130,11 @@ export const RunResult = z.object({
   shown: Shown.optional().describe('Present when a claim in a repository passed.'),
   evidence: Evidence.optional().describe('Present when such a claim changes code.'),
   tree: z.string().max(64).optional().describe('The git tree that was judged.'),
+  change_id: z
+    .string()
+    .max(64)
+    .optional()
+    .describe('With disclosures: a digest of each changed file, before and after.'),
   base_tree: z.string().max(64).optional().describe('The git tree of `base`.'),
   merged: z
     .boolean()

@@ -3,6 +3,7 @@ import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import type { Decision } from './decision';
 import { disclosuresOf, unaccepted } from './disclosures';
+import { earlierApproval } from './earlier-approval';
 import { escalateWaiters, releaseWaiters } from './edges';
 import { escalate } from './escalate';
 import { isMaker, isOutward } from './standing';
@@ -36,9 +37,14 @@ export function pass(decision: Decision, id: string, verdict: Judged): void {
   if (isMaker(task, verdict.by)) throw new Error(`A rule let ${verdict.by} pass their own claim on ${id}.`);
   const disclosures = disclosuresOf(decision, task);
   const passed = { claim: task.claims.length, ...verdict, disclosures };
-  const holding = unaccepted(decision.registry, task, disclosures).map(({ code }) => code);
-  if (holding.length > 0) return decision.emit('claim.held', id, { ...passed, held_for: [...new Set(holding)] });
-  decision.emit('claim.verified', id, passed);
+  const holding = unaccepted(decision.registry, task, disclosures);
+  if (holding.length === 0) decision.emit('claim.verified', id, passed);
+  else {
+    decision.emit('claim.held', id, { ...passed, held_for: [...new Set(holding.map(({ code }) => code))] });
+    const approval = earlierApproval(decision, task, holding);
+    if (!approval) return;
+    decision.emit('claim.approved', id, { claim: passed.claim, ...approval });
+  }
   releaseWaiters(decision, id);
 }
 

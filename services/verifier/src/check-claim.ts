@@ -2,6 +2,7 @@ import type { Dispatch, ReportedResult, RunResult } from '@countersign/contracts
 import { changeOf } from '@countersign/proof/describe-change';
 import { outcomeOf } from '@countersign/proof/inconclusive';
 import { unchecked } from '@countersign/proof/prove';
+import { changeId } from '@countersign/repo/git/changes';
 import type { CleanContext } from './clean-context';
 import { withDiff } from './diff/with-diff';
 import type { Progress } from './progress';
@@ -47,7 +48,10 @@ async function check(checking: Checking): Promise<ReportedResult> {
       merged: source.head !== commit || undefined,
     };
     const result = { ...(await judgeSteps(checking, claimed)), base: source.base, tree: source.tree, ...changed };
-    return await reported(await withReview(result, checking, claimed));
+    // Only an approval is ever carried over by it.
+    const change_id =
+      result.disclosures.length > 0 ? await changeId(source.mirror, source.base, source.head) : undefined;
+    return await reported(await withReview({ ...result, change_id }, checking, claimed));
   } catch (error) {
     const against = error instanceof Conflict ? { base: error.tip, conflict: true } : source && { base: source.base };
     return await reported({ ...unchecked(dispatch, outcomeOf(error)), ...against });

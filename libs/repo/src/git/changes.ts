@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { catalogueFamily } from '../paths/catalogue-path';
 import type { ChangedFile } from '../changed-file';
 import { decodeText } from '../text';
@@ -40,6 +41,12 @@ export async function readChanges(repositoryDir: string, base: string, head: str
     const siblings = Object.fromEntries(others.map(({ path, blob }) => [path, text(blob)]));
     return { ...file, before: text(oldBlob), after: text(newBlob), ...(family && { siblings }) };
   });
+}
+
+/** The same for two changes that turn the same files into the same files, whatever else their bases hold. */
+export async function changeId(repositoryDir: string, base: string, head: string): Promise<string> {
+  const diff = 'diff-tree -r --raw --no-abbrev --no-renames --ignore-submodules=none'.split(' ');
+  return hash('sha256', await git(['-c', 'core.quotePath=true', ...diff, base, head], { cwd: repositoryDir }));
 }
 
 function parseEntries(raw: string): Entry[] {
