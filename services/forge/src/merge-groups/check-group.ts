@@ -1,10 +1,10 @@
 import { sentence } from '@countersign/client/markdown';
-import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import { checkOf } from '../checks/check-of';
 import { type Wording, wordingOf } from '../checks/wording';
 import type { Check, MergeGroup } from '../forges/forge';
 import type { FollowedPullRequest, Surroundings } from '../pull-requests/followed-pull-request';
+import { refusalIn } from '../refusal';
 
 const refused = (why: string): Wording => ({
   state: 'failed',
@@ -50,7 +50,6 @@ export async function checkGroup(
       check: checkOf(subject, { reference: commit, task, claim: task.claims.length }, wordingOfGroup(task)),
     };
   } catch (error) {
-    if (error instanceof Problem && error.details.status < 500 && !error.retryable) return refuse(error.message);
-    throw error;
+    return refuse(refusalIn(error));
   }
 }

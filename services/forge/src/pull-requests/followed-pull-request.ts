@@ -5,6 +5,7 @@ import { checkName, checkOf } from '../checks/check-of';
 import { wordingOf } from '../checks/wording';
 import type { ForgeRepository, PullRequest, PullRequestCommit } from '../forges/forge';
 import { shownChecks } from '../metrics';
+import { refusalIn } from '../refusal';
 import { type Place, stateOf, trailersIn, userOn } from './state-of';
 
 /** Someone who can write to the repository may have changed or deleted what was shown. */
@@ -98,7 +99,10 @@ export class FollowedPullRequest {
     if (pull.state === 'open' && (this.commits?.of !== of || extra.seen))
       this.commits = { of, all: await remote.commits(this.number) };
     const state = stateOf(await this.around.place(), pull, this.commits?.all ?? []);
-    return (this.standing = await tasks.call('follow_pull_request', { ...state, ...extra }));
+    this.standing = await tasks
+      .call('follow_pull_request', { ...state, ...extra })
+      .catch((error: unknown) => ({ reference: 'refused', obstacle: refusalIn(error), approvers: [] }));
+    return this.standing;
   }
 
   /** Answers since when the forge has shown it. */

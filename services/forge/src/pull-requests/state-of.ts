@@ -39,6 +39,7 @@ export function stateOf(
   commits: PullRequestCommit[],
 ): PullRequestState {
   const { number, url, state, draft, commit, target } = pull;
+  const title = pull.title.slice(0, limits.titleLength);
   // A branch such as "docs" or "fix/login" names no task by chance.
   const ofBranch = /^countersign\/(.+)$/.exec(pull.branch)?.[1] ?? '';
   const names = [
@@ -53,7 +54,7 @@ export function stateOf(
     url,
     state,
     draft,
-    title: isBlank(pull.title) ? `Pull request ${number}` : pull.title.slice(0, limits.titleLength),
+    title: isBlank(title) ? `Pull request ${number}` : title,
     commit,
     target,
     from_fork: pull.fromFork,
