@@ -25,6 +25,13 @@ function describeStep(step: ContractStep): string {
 const section = (heading: string, items: string[] = []): string[] =>
   items.length > 0 ? [[heading, ...items.map((item) => `- ${indent(item).trimStart()}`)].join('\n')] : [];
 
+/** The commits that a maker must start from, which the verifier puts into the base. */
+export const describeFoundations = ({ builds_on = [] }: Task): string[] =>
+  builds_on.map(({ task_id, commit, landed, reverted }) => {
+    const fate = reverted ? `, reverted by ${reverted}` : landed ? `, landed in ${landed}` : '';
+    return `${commit} of ${task_id}${fate}`;
+  });
+
 /** All that an agent must know of a task to do it or to judge it. `naming` says how this agent ties tests to criteria. */
 export function describeContract(task: Task, naming: string): string {
   const { repository, scope, acceptance_criteria: criteria } = task;
@@ -33,6 +40,10 @@ export function describeContract(task: Task, naming: string): string {
     `Task ${task.id}: ${task.title}`,
     ...(task.description ? [task.description] : []),
     ...(repository ? [`Repository: ${repository.name}, starting from ${start}.`] : []),
+    ...section(
+      'It builds on this verified work, which does not count as yours. First merge each commit whose change you lack:',
+      describeFoundations(task),
+    ),
     ...(repository && task.kind ? [`Its kind is ${task.kind}: ${MUST_SHOW[task.kind]}.`] : []),
     ['It is done when:', ...numberCriteria(criteria)].join('\n'),
     ...(repository && criteria.length > 1

@@ -4,6 +4,7 @@ import { COUNTER_TEST_OUTCOMES } from '@countersign/contracts/counter-test-outco
 import { describeClaimed } from '@countersign/contracts/criteria';
 import { describeShownBy } from '@countersign/contracts/describe-shown';
 import type { Finding } from '@countersign/contracts/finding';
+import { nameWork } from '@countersign/contracts/foundation';
 import type { ClaimedCriteria, WrongTests } from '@countersign/contracts/kind';
 import type { Status, Task } from '@countersign/contracts/task';
 import { describeProgress } from './describe-progress';
@@ -106,6 +107,7 @@ export function describeJudgement(claim: Claim): string {
   const notes = result?.outcome === 'failed' ? undefined : verdict?.notes;
   const criteria = verdict?.criteria ?? result?.review?.criteria ?? [];
   return [
+    result?.stacked?.count && !result.conflict && `Judged with ${nameWork(result.stacked)} in its base.`,
     result && describeResult(result),
     ...(result?.counter_tests ?? []).map(describeCounterTest),
     inconclusive && `Could not check, which costs no strike: ${inconclusive.reason}`,
@@ -151,8 +153,13 @@ function standing(task: Task): string {
         ? oneLine(`It is cancelled, by ${task.cancellation.by}: ${task.cancellation.reason}`)
         : 'It is cancelled.';
     default:
-      if (claim?.status === 'void' && claim.result?.conflict)
-        return 'The branch has moved, which costs no strike. Rebase onto it, and claim again.';
+      if (claim?.status === 'void' && claim.result?.blocked)
+        return 'What it builds on must be mended first, which costs no strike. Claim again then.';
+      if (claim?.status === 'void' && claim.result?.conflict) {
+        return claim.result.stacked?.count
+          ? 'A conflict with other work costs no strike. Merge that, and claim again.'
+          : 'The branch has moved, which costs no strike. Rebase onto it, and claim again.';
+      }
       if (claim?.status !== 'rejected') return `It is ${task.status.replace('_', ' ')}.`;
       return `It is not done: strike ${task.strikes} of ${task.strike_limit}. Fix what failed, and claim again.`;
   }

@@ -5,6 +5,7 @@ import { Disclosure } from './disclosure';
 import type { Environment } from './environment';
 import { Evidence } from './evidence';
 import { Finding, type GateSettings } from './finding';
+import { type Foundation, Stacked } from './foundation';
 import { type ClaimedCriteria, type Kind, Shown, type WrongTests } from './kind';
 import { Commit, Slug } from './scalars';
 import type { Step } from './step';
@@ -36,6 +37,8 @@ export interface DispatchedRepository extends Environment {
 
 /** A verified task's change: from `base` to the files `tree`, which are those of `commit` or of its merge onto `base`. */
 export interface VerifiedWork {
+  /** Present if it was judged with the work of other tasks, which is no part of its change. */
+  builds_on?: Foundation[];
   task_id: string;
   commit: string;
   base: string;
@@ -66,6 +69,8 @@ export interface Dispatch {
   /** The commit was sent in a bundle, and the repository's URL need not have it. */
   bundled?: boolean;
   repository?: DispatchedRepository;
+  /** Its code belongs in the base. */
+  builds_on?: Foundation[];
   /** The contract's. */
   kind?: Kind;
   /** The maker calls the change a refactor. `late` says that they did so only after an earlier claim was sent back. */
@@ -139,7 +144,9 @@ export const RunResult = z.object({
   merged: z
     .boolean()
     .optional()
-    .describe('`tree` is not that of the claimed commit, but of its merge onto `base`, the followed branch’s tip.'),
+    .describe('`tree` is not that of the claimed commit, but of its merge onto `base` and what is `stacked` on that.'),
+  stacked: Stacked.optional().describe('The work of other tasks that it was judged with, and not charged for.'),
+  blocked: z.boolean().optional().describe('It failed only in that the work that it builds on does not fit together.'),
   conflict: z.boolean().optional().describe('It failed only in that it does not merge onto `base`.'),
   mended: z.array(z.string()).optional().describe('Tests that fail on the base, and pass with the claim.'),
   flaky_on_base: z.array(z.string()).optional().describe('Tests that both passed and failed on the base.'),

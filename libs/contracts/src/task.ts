@@ -4,6 +4,7 @@ import { Contract } from './contract';
 import { CounterTest } from './counter-test';
 import { Disclosure } from './disclosure';
 import { Waiver } from './finding';
+import { Foundation } from './foundation';
 import { RunProgress } from './progress';
 import { Commit } from './scalars';
 import { Provenance } from './step';
@@ -83,6 +84,10 @@ export const Task = z.object({
   children: z.array(z.string()),
   dependents: z.array(z.string()),
   waiting_on: z.array(z.string()).describe('Dependencies and children that are not verified.'),
+  builds_on: z
+    .array(Foundation)
+    .optional()
+    .describe('The verified work to start from, in order. `get_task`, `accept_task` and `start_task` give it.'),
   waivers: z.array(z.object({ ...Waiver.shape, by: z.string() })).optional(),
   checks: z.array(OutputCheck).optional(),
   counter_tests: z

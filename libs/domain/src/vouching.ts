@@ -13,12 +13,12 @@ export function requireStanding(task: Task): void {
   if (fault) throw new Problem('E_INVALID_STATE', `${fault} Only verified work is attested.`);
 }
 
-/** Whether a verifier ran the claimed commit's own files. On a followed branch it may have run only their merge. */
+/** Whether a verifier ran the claimed commit's own files. It may have run only their merge with the branch, or with other tasks' work. */
 export function judgedAsClaimed({ repository, claims }: Task): boolean {
   const result = claims.at(-1)?.result;
   if (!repository || !result) return false;
   // A result without a tree does not say whether there was a merge.
-  return repository.follow === undefined || (result.tree !== undefined && !result.merged);
+  return !result.merged && (repository.follow === undefined || result.tree !== undefined);
 }
 
 /** The latest commit at which the task's change was seen to land or to leave. */

@@ -81,7 +81,9 @@ function whyIdle(tests: string[], evidence?: Evidence): string {
   return `${some(tests)} fails on the base, but ${why}. Add a test that runs the changed code, unmocked, and checks the result.`;
 }
 
-function whyNotShown({ brief: { dispatch }, steps, code }: Passed): string {
+function whyNotShown({ brief: { dispatch }, change, steps, code }: Passed): string {
+  if (change.edits.size === 0)
+    return "The steps pass with the children's work, and the claim adds nothing to that. Where a parent needs no change of its own, give it the kind any.";
   if (steps.length === 0)
     return 'No hard step looks at the claimed commit: none runs in its checkout or names {{commit}}.';
   const isMisfit = dispatch.kind === 'tests' || dispatch.kind === 'docs' || dispatch.kind === 'chore';

@@ -67,16 +67,20 @@ async function commitFor(task: Task, revision: string | undefined): Promise<stri
 }
 
 /** The verifier would find the same in the real diff, and there it costs a strike. */
-async function scanFirst(client: Client, task: Task, head: string): Promise<void> {
+async function scanFirst(client: Client, task: Task, commit: string): Promise<void> {
   const repo = process.cwd();
   const { base: pinned, follow: branch } = task.repository ?? {};
   const start = branch === undefined ? pinned : ((await findCommit(`origin/${branch}`, repo)) ?? branch);
-  const base = start && (await findCommit(start, repo));
-  if (!base || !(await findCommit(head, repo))) return;
+  const found = start && (await findCommit(start, repo));
+  if (!found || !(await findCommit(commit, repo))) return;
+  const range = task.builds_on
+    ? await (await import('./stack-in-clone')).ownChange(repo, task, found, commit)
+    : { base: found, head: commit };
+  if (!range) return;
   const [{ scanRepository }, policy] = await Promise.all([import('./scan-repository'), client.call('get_policy', {})]);
   const { awaitsRun } = await import('@countersign/gates/policy');
   const settings = gateSettingsOf({ policy }, task);
-  const findings = (await scanRepository({ repo, base, head }, settings)).filter((each) => !awaitsRun(each, settings));
+  const findings = (await scanRepository({ repo, ...range }, settings)).filter((each) => !awaitsRun(each, settings));
   if (!findings.some(({ blocking }) => blocking)) return;
   throw new Problem(
     'E_GATE_REFUSED',

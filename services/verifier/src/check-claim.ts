@@ -3,6 +3,7 @@ import { changeOf } from '@countersign/proof/describe-change';
 import { outcomeOf } from '@countersign/proof/inconclusive';
 import { unchecked } from '@countersign/proof/prove';
 import { changeId } from '@countersign/repo/git/changes';
+import { Unstackable } from '@countersign/repo/git/stack';
 import type { CleanContext } from './clean-context';
 import { withDiff } from './diff/with-diff';
 import type { Progress } from './progress';
@@ -11,7 +12,8 @@ import type { Checking, Claimed } from './review/counter-test-runs';
 import { withReview } from './review/with-review';
 import { Runs } from './runs/runs';
 import { withJudge } from './scans/threads';
-import { Conflict, type Source } from './workspace/mirrors';
+import { Conflict } from './workspace/heads';
+import type { Source } from './workspace/mirrors';
 
 /**
  * Judges one run of one claim. What is wrong with the claim, and what keeps it from being checked, are both results:
@@ -27,7 +29,7 @@ export const checkClaim = (
 
 async function check(checking: Checking): Promise<ReportedResult> {
   const { dispatch, context, signal, onProgress, judge } = checking;
-  const { repository, commit, recheck, combination } = dispatch;
+  const { repository, recheck, combination } = dispatch;
   if (!repository) return withReview(await judgeSteps(checking), checking);
   let source: Source | undefined;
   let claimed: Claimed | undefined;
@@ -37,23 +39,28 @@ async function check(checking: Checking): Promise<ReportedResult> {
     onProgress?.('fetching the commit');
     source = await (dispatch.landed
       ? context.mirrors.openTip(repository, signal)
-      : context.mirrors.open({ repository, commit, recheck, combination, bundles: context.bundles }, signal));
+      : context.mirrors.open({ ...dispatch, repository, bundles: context.bundles }, signal));
     onProgress?.('reading the change');
     const commits = listCommits(source, recheck);
     const { edits, texts } = await judge('read', commits, recheck || combination ? undefined : dispatch.gates);
     claimed = { source, change: changeOf(edits, commits, texts) };
     const changed = !recheck && {
       changed_files: [...edits.keys()].sort(),
-      base_tree: source.baseTree,
-      merged: source.head !== commit || undefined,
+      base_tree: source.startTree,
+      merged: source.isMerged || undefined,
+      stacked: source.stacked,
     };
-    const result = { ...(await judgeSteps(checking, claimed)), base: source.base, tree: source.tree, ...changed };
+    const result = { ...(await judgeSteps(checking, claimed)), base: source.start, tree: source.tree, ...changed };
     // Only an approval is ever carried over by it.
     const change_id =
       result.disclosures.length > 0 ? await changeId(source.mirror, source.base, source.head) : undefined;
     return await reported(await withReview({ ...result, change_id }, checking, claimed));
   } catch (error) {
-    const against = error instanceof Conflict ? { base: error.tip, conflict: true } : source && { base: source.base };
+    if (error instanceof Unstackable) {
+      const outcome = recheck ? 'inconclusive' : 'failed';
+      return { ...unchecked(dispatch, { outcome, reason: error.message }), blocked: true };
+    }
+    const against = error instanceof Conflict ? { ...error.against, conflict: true } : source && { base: source.start };
     return await reported({ ...unchecked(dispatch, outcomeOf(error)), ...against });
   } finally {
     await source?.release();

@@ -100,7 +100,8 @@ function viewChange(task: Task, claim: Claim, result?: RecordedResult, diff?: Di
     files_left_out > 0 && `There was no room for ${counted(files_left_out, 'more file')}.`,
     partial > 0 && `Lines are left out of ${counted(partial, 'file')}.`,
     inPart > 0 && `Redacted or cut: ${counted(inPart, 'changed line')}.`,
-    files_left_out + partial + inPart > 0 && `For all of it, run: git diff ${result.base}...${claim.commit}`,
+    files_left_out + partial + inPart > 0 &&
+      `For all of it, run: git diff ${result.stacked?.forks?.[0] ?? result.base}...${claim.commit}`,
   ];
   return {
     size: `${counted(files.length + files_left_out, 'file')}, +${sum('added')} −${sum('removed')}`,

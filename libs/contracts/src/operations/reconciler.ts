@@ -41,6 +41,7 @@ export type WatchedTask = z.infer<typeof WatchedTask>;
 const VerifiedChange = Task.pick({ id: true, landed: true, reverted: true }).extend({
   commit: z.string(),
   base: z.string().describe('The commit that it was judged against.'),
+  forks: z.array(z.string()).optional().describe('Where its own change starts, if it was stacked on other work.'),
   tree: z.string().optional(),
   follow: z.string().optional(),
   changed_files: z.array(z.string()).describe('Some of them, if they are many.'),

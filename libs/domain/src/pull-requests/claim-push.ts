@@ -38,7 +38,8 @@ export function needsClaim(tie: Tie, pull: PullRequestState, isOwn: boolean): bo
   if (latest !== judged.claim || saysOtherwise(task, latest, pull)) return true;
   // A hold is put to people only once the draft is ready. An escalation or a closing voided the claim without a verdict.
   if (latest.status === 'awaiting_approval') return latest.pull_request.draft === true && !pull.draft;
-  return wasClosed(task) || (latest.status === 'void' && !latest.result?.conflict && isOpen(task));
+  const { conflict, blocked } = latest.result ?? {};
+  return wasClosed(task) || (latest.status === 'void' && !conflict && !blocked && isOpen(task));
 }
 
 function whyNotOpen({ id, status, escalation, strikes, strike_limit }: Task, isOwn: boolean): string | undefined {

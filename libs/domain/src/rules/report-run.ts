@@ -16,6 +16,8 @@ import { rememberFlakiness } from './repositories';
 const RETRY_SECONDS = [1, 3, 9, 27, 81];
 /** Nothing else would end the loop of an agent that never rebases, on a branch that keeps moving. */
 const EXCUSED_CONFLICTS = 20;
+/** Nor that of one that claims again and again on work that does not fit together. */
+const BLOCKS = 10;
 
 export interface Report {
   task_id: string;
@@ -57,16 +59,26 @@ function withCheckedOutcome(task: Task, result: RecordedResult, recheck = false)
  * Others move the branch, so a conflict is no fault of the claim's, until its maker has been told of that very tip.
  * A push is never charged for one: it may have been made for any other reason.
  */
-function isExcusedConflict(task: Task, { conflict, base }: RecordedResult): boolean {
+function isExcusedConflict(task: Task, { conflict, base, stacked }: RecordedResult): boolean {
   const earlier = task.claims.flatMap(({ result }) => (result?.conflict ? result : []));
-  const isNews = earlier.length < EXCUSED_CONFLICTS && earlier.every((result) => result.base !== base);
+  const isElsewhere = (result: RecordedResult): boolean =>
+    result.base !== base || result.stacked?.tree !== stacked?.tree;
+  const isNews = earlier.length < EXCUSED_CONFLICTS && earlier.every(isElsewhere);
   const { found, pull_request } = currentClaim(task);
   return conflict === true && (pull_request !== undefined || (isNews && found === undefined));
+}
+
+/** Either way the claim is void, and costs no strike. */
+function block(decision: Decision, { id, claims }: Task, reason: string): void {
+  const blocks = claims.filter(({ result }) => result?.blocked).length + 1;
+  if (blocks % BLOCKS !== 0) return decision.emit('task.blocked', id, { reason });
+  escalate(decision, id, 'inconclusive', `${blocks} claims could not be checked: ${reason}`);
 }
 
 function judge(decision: Decision, task: Task, result: RecordedResult): void {
   if (task.combines) return judgeCombination(decision, task, result);
   const by = decision.caller.name;
+  if (result.outcome === 'failed' && result.blocked) return block(decision, task, gapIn({ ...result, steps: [] }));
   if (result.outcome === 'failed' && isExcusedConflict(task, result))
     return decision.emit('claim.conflicted', task.id, { claim: task.claims.length, detail: gapIn(result) });
   if (result.outcome === 'failed') return reject(decision, task.id, { by, notes: gapIn(result) });

@@ -3,6 +3,7 @@ import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { authorship, git, GitError, PACK, TIMELESS } from './git';
+import { commitOf, type Git, pick, type Span } from './merging';
 
 /** What reaching a private remote takes. Nothing else gets these. */
 export const FETCH_ENV =
@@ -46,7 +47,7 @@ const DESCRIBE = ['rev-list', '--no-walk', '--ignore-missing', '--no-commit-head
 const REMEMBERED_COMMITS = 1000;
 
 /** A merge's id then follows from its parents alone, so what is cached for it can be found again. */
-const MERGER = { ...authorship('verifier'), ...TIMELESS };
+export const MERGER = { ...authorship('verifier'), ...TIMELESS };
 
 export interface RemoteRef {
   name: string;
@@ -141,20 +142,11 @@ export class Mirror {
     return first === second;
   }
 
-  /** Merges two related commits without a work tree, which takes git 2.39. */
-  async merge(onto: string, commit: string): Promise<{ merged: string } | { conflicts: string[] }> {
-    const merge = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', '--stdin'];
-    const [status, tree = '', ...conflicts] = (await this.git(merge, `${onto} ${commit}\n`)).split('\0');
-    if (status !== '1') return { conflicts: conflicts.filter(Boolean) };
-    return { merged: await this.git(['commit-tree', '-p', onto, '-p', commit, '-m', 'Merge the claim', tree]) };
-  }
-
-  /** Makes the change from `from` to `to` on the files of `onto`, as a cherry-pick does. Only the result's files mean anything. */
-  async pick(onto: string, { from, to }: { from: string; to: string }): ReturnType<Mirror['merge']> {
-    // Before git 2.40 a merge cannot be told its base, so both sides are made children of it.
-    const child = (commit: string): Promise<string> =>
-      this.git(['commit-tree', '-p', from, '-m', commit, `${commit}^{tree}`]);
-    return this.merge(await child(onto), await child(to));
+  /** Makes a change on the files of `onto`, as a cherry-pick does. Only the result's files mean anything. */
+  async pick(onto: string, change: Span): Promise<{ merged: string } | { conflicts: string[] }> {
+    const run: Git = (args, input) => this.git(args, input);
+    const result = await pick(run, onto, change);
+    return 'tree' in result ? { merged: await commitOf(run, result.tree, [onto], 'Pick') } : result;
   }
 
   /** Writes into `folder` a pack of what `tip` and the `revisions` lead to. One that starts with `^` is left out. */

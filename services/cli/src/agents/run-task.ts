@@ -35,7 +35,7 @@ short, true summary of what you did. If you cannot do the task, end with a line 
 ${HOW_TO_SAY}`;
 
 const CAUGHT_UP =
-  'You need not rebase: the branch has been merged into this folder. Resolve the conflict markers there.';
+  'You need not rebase: the other work has been merged into this folder. Resolve the conflict markers there.';
 
 const report = (id: string, text: string): void => console.error(inert(`${id}: ${text}`));
 
@@ -55,7 +55,8 @@ export async function runTask(job: Job, task_id: string): Promise<Task> {
   let workspace: Workspace | undefined;
   try {
     workspace = await openWorkspace(client, task, job.folder);
-    while (needsWork(task)) task = await attemptUntilClaimed(job, task, workspace);
+    // The task was started, so it is blocked only by what it builds on, which another attempt would not mend.
+    while (needsWork(task) && task.status !== 'blocked') task = await attemptUntilClaimed(job, task, workspace);
     return task;
   } catch (error) {
     // A runner that broke has not claimed anything, so it costs no strike.
@@ -103,8 +104,7 @@ async function attemptUntilClaimed(job: Job, open: Task, workspace: Workspace): 
       const judged = await followClaim(client, await client.call('claim_done', claim), () => false);
       const back = judged.claims.at(-1)?.status === 'rejected' ? 'rejected' : 'sent back, at no strike';
       report(task.id, needsWork(judged) ? `${back}\n${describeOutcome(judged)}` : judged.status.replace('_', ' '));
-      const { conflict, base } = judged.claims.at(-1)?.result ?? {};
-      if (conflict && base && isWorkable(judged)) await workspace.catchUp?.(base);
+      if (judged.claims.at(-1)?.result?.conflict && isWorkable(judged)) await workspace.catchUp?.(judged);
       return judged;
     } catch (error) {
       if (!(error instanceof Problem && ['E_GATE_REFUSED', ...INCOMPLETE.codes].includes(error.code))) throw error;

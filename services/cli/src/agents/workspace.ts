@@ -7,8 +7,11 @@ import type { Task } from '@countersign/contracts/task';
 import { addWorkTree } from '@countersign/repo/git/add-work-tree';
 import { orNothing } from '@countersign/repo/git/git';
 import { snapshot } from '@countersign/repo/git/snapshot';
-import { commitTree, findWorkTree, mergedTree, usersGit } from '@countersign/repo/git/work-tree';
+import { type Stack, Unstackable } from '@countersign/repo/git/stack';
+import { commitTree, findWorkTree, usersGit } from '@countersign/repo/git/work-tree';
 import { UsageError } from '../errors';
+import { FETCH, obtainIn, stackIn } from '../stack-in-clone';
+import { findCommit } from '../working-tree';
 
 /** Git wants an identity even for a merge that it does not commit. */
 const MERGE = '-c user.name=countersign -c user.email=countersign@localhost merge --no-commit --no-ff'.split(' ');
@@ -19,8 +22,8 @@ export interface Workspace {
   hint?: string;
   /** Commits the files where the verifier can fetch them. */
   submit(): Promise<string | undefined>;
-  /** Merges the followed branch's tip into the files, which leaves markers where they conflict. */
-  catchUp?(onto: string): Promise<void>;
+  /** Merges what the task now starts from into the files, which leaves markers where they conflict. */
+  catchUp?(now: Task): Promise<void>;
   /** What the submitted commit changes. */
   diff?(): Promise<string>;
   /** Clears up, and says where the work is. */
@@ -41,7 +44,8 @@ export async function openWorkspace(client: Client, task: Task, parent: string):
   const clone = isLocal ? repository.url : (await findWorkTree(process.cwd()))?.root;
   if (!clone) throw new UsageError(`Run this in a clone of ${repository.name}.`);
   const branch = `countersign/${task.id}`;
-  const { base, start, resumed } = await startingPoint(client, task, repository, clone);
+  const stack = await fetchStack(task, repository, clone);
+  const [start, resumed] = [stack.top, await resume(task, stack, repository, clone)];
   const folder = makeFolder();
   const remove = await addWorkTree(clone, folder, resumed ?? start);
   const index = `${folder}.index`;
@@ -63,14 +67,15 @@ export async function openWorkspace(client: Client, task: Task, parent: string):
     folder,
     hint: repository.setup && `This is a fresh checkout. Its dependencies are installed with: ${repository.setup}`,
     async submit() {
-      // The verifier would take the dependencies' changes for this task's.
-      if ((await save()) === start && start !== base) throw new RunnerFailed('The agent changed nothing.');
+      // Only a parent can be done with no change of its own.
+      if ((await save()) === start && start !== stack.start && task.children.length === 0)
+        throw new RunnerFailed('The agent changed nothing.');
       if (!isLocal)
         await usersGit(['push', '--quiet', '--force', '--', repository.url, `${tip}:refs/heads/${branch}`], folder);
       return tip;
     },
-    async catchUp(onto) {
-      await usersGit(['fetch', '--quiet', '--no-tags', '--', repository.url, onto], folder);
+    async catchUp(now) {
+      const onto = await (await fetchStack(now, repository, clone)).forMerging();
       await orNothing(usersGit([...MERGE, onto], folder));
       // Git fails alike for a conflict and for a merge that it could not start.
       merged = await usersGit(['rev-parse', '--verify', 'MERGE_HEAD'], folder);
@@ -96,41 +101,25 @@ const plainFolder = (folder: string): Workspace => ({
   },
 });
 
-/** `start` is the base with the verified work that the task builds on; `resumed` adds what an earlier run left. */
-async function startingPoint(
-  client: Client,
-  task: Task,
-  { name, url }: Repository,
-  clone: string,
-): Promise<{ base: string; start: string; resumed?: string }> {
-  const git = (...args: string[]): Promise<string> => usersGit(args, clone);
-  const fetch = async (what: string): Promise<string> => {
-    await git('fetch', '--quiet', '--no-tags', '--', url, what);
-    return git('rev-parse', 'FETCH_HEAD');
-  };
-  const have = async (id: string): Promise<string> =>
-    (await orNothing(git('rev-parse', '--verify', `${id}^{commit}`))) ?? fetch(id);
-  const holds = async (commit: string, other: string): Promise<boolean> =>
-    (await orNothing(git('merge-base', '--is-ancestor', other, commit))) !== undefined;
-  const merge = async (onto: string, commit: string, what: string): Promise<string> => {
-    if (await holds(onto, commit)) return onto;
-    if (await holds(commit, onto)) return commit;
-    const tree = await mergedTree(clone, onto, commit);
-    if (!tree)
-      throw new RunnerFailed(`${what} conflicts with the rest of what ${task.id} starts from. Merge them first.`);
-    return commitTree(clone, tree, [onto, commit], `Merge ${what}`);
-  };
+/** The task's base as it is now, with the verified work that the task builds on. */
+async function fetchStack(task: Task, { url }: Repository, clone: string): Promise<Stack> {
+  const { follow, base = '' } = task.repository ?? {};
+  const isHere = !follow && (await findCommit(base, clone));
+  if (!isHere) await usersGit([...FETCH, url, follow ? `refs/heads/${follow}` : base], clone);
+  const start = follow ? await usersGit(['rev-parse', 'FETCH_HEAD'], clone) : base;
+  return stackIn(clone, task, start, { url }).catch((error: unknown) => {
+    throw error instanceof Unstackable ? new RunnerFailed(error.message) : error;
+  });
+}
 
-  const { follow, base: pinned = '' } = task.repository ?? {};
-  const base = await (follow ? fetch(`refs/heads/${follow}`) : have(pinned));
-  let start = base;
-  for (const task_id of [...task.depends_on, ...task.children]) {
-    const other = await client.call('get_task', { task_id });
-    const commit = other.status === 'verified' && other.repository?.name === name && other.claims.at(-1)?.commit;
-    if (commit) start = await merge(start, await have(commit), `the work on ${task_id}`);
-  }
-  const left = await orNothing(git('rev-parse', '--verify', `refs/heads/countersign/${task.id}`));
+/** The stack with what an earlier run left, if one did. */
+async function resume(task: Task, stack: Stack, { url }: Repository, clone: string): Promise<string | undefined> {
   const claimed = task.claims.at(-1)?.commit;
-  const earlier = left ?? (claimed && (await orNothing(have(claimed))));
-  return { base, start, resumed: earlier ? await merge(start, earlier, 'the earlier attempt') : undefined };
+  const left = await findCommit(`refs/heads/countersign/${task.id}`, clone);
+  const earlier = left ?? (claimed && (await obtainIn(clone, claimed, url)) ? claimed : undefined);
+  const joined = earlier === undefined ? undefined : await stack.join(earlier);
+  if (!joined || 'merged' in joined) return joined?.merged;
+  throw new RunnerFailed(
+    `the earlier attempt conflicts with the rest of what ${task.id} starts from. Merge them first.`,
+  );
 }

@@ -6,6 +6,7 @@ import {
   indent,
   numberCriteria,
 } from '@countersign/client/describe';
+import { describeFoundations } from '@countersign/client/describe-contract';
 import { oneLine } from '@countersign/client/inert';
 import type { Claim } from '@countersign/contracts/claim';
 import type { ContractStep } from '@countersign/contracts/step';
@@ -74,6 +75,7 @@ export function renderTask(task: Task): string {
   return [
     ...section(`${task.id}  ${oneLine(task.title)}`, facts(task)),
     ...section('Description', task.description ? [task.description] : []),
+    ...section('Builds on', describeFoundations(task)),
     ...section('Acceptance criteria', numberCriteria(task.acceptance_criteria.map(oneLine))),
     ...section('Steps', task.verification_steps.map(stepLine)),
     ...section('Counter-tests', describeKeptTests(task)),

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { type Git, holds, mergeAll } from '@countersign/repo/git/merging';
 import type { Mirror } from '@countersign/repo/git/mirror';
 import { RECENT_COMMITS, recentCommits } from '../evidence/history';
 import { remembering } from '../remembering';
@@ -19,6 +20,7 @@ export interface Change {
 /** Answers about commits alone, which stay true wherever a branch moves. */
 export class Comparisons {
   private readonly remembered = remembering();
+  private readonly git: Git = (args, input) => this.mirror.git(args, input);
 
   constructor(readonly mirror: Mirror) {}
 
@@ -26,12 +28,13 @@ export class Comparisons {
     return this.remembered(`fork ${one} ${other}`, () => this.mirror.mergeBase(one, other));
   }
 
-  /** Whether a commit has the change already: merging it in once more, as a cherry-pick does, would alter nothing. */
-  holds({ id, tree }: State, { from, to }: Change): Promise<boolean> {
-    return this.remembered(`holds ${id} ${from} ${to}`, async () => {
-      const result = await this.mirror.pick(id, { from, to });
-      return 'merged' in result && (await this.mirror.treeOf(result.merged)) === tree;
-    });
+  /** One commit with all of these, if there are any and they do not conflict. */
+  merged(commits: string[]): Promise<string | undefined> {
+    return this.remembered(`merged ${commits.join(' ')}`, () => mergeAll(this.git, commits));
+  }
+
+  holds({ id }: State, change: Change): Promise<boolean> {
+    return this.remembered(`holds ${id} ${change.from} ${change.to}`, () => holds(this.git, id, change));
   }
 }
 

@@ -64,9 +64,10 @@ class Follower {
 
   /** After a squash the repository may drop the claimed commit, and then the squash stands for it. */
   private async change({ landed }: Fate): Promise<Change | undefined> {
-    const { base, commit } = this.work;
+    const { base, commit, forks = [] } = this.work;
     const isHere = (await this.obtain(commit)) && (await this.obtain(base));
-    const from = isHere ? await this.branch.compare.forkOf(base, commit) : undefined;
+    const { compare } = this.branch;
+    const from = isHere ? ((await compare.merged(forks)) ?? (await compare.forkOf(base, commit))) : undefined;
     if (from) return { from, to: commit };
     return landed && (await this.obtain(landed.commit)) ? { from: `${landed.commit}^`, to: landed.commit } : undefined;
   }

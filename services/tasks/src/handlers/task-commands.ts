@@ -39,6 +39,16 @@ export class TaskCommands {
     return this.writer.submit('create_task', { ...input, verification_steps }, call);
   }
 
+  @Handles('accept_task')
+  async accept(input: Parsed<'accept_task'>, call: Call): Promise<Task> {
+    return this.tasks.withFoundations(await this.writer.submit('accept_task', input, call));
+  }
+
+  @Handles('start_task')
+  async start(input: Parsed<'start_task'>, call: Call): Promise<Task> {
+    return this.tasks.withFoundations(await this.writer.submit('start_task', input, call));
+  }
+
   @Handles('add_steps')
   async addSteps(input: Parsed<'add_steps'>, call: Call): Promise<Task> {
     const apart: Artifact[] = [];

@@ -39,7 +39,7 @@ export class TaskQueries {
 
   @Handles('get_task')
   async get({ task_id, wait = 0, claim }: Parsed<'get_task'>): Promise<Task> {
-    const task = await this.tasks.verdict(task_id, wait, claim);
+    const task = await this.tasks.withFoundations(await this.tasks.verdict(task_id, wait, claim));
     return task.status === 'cancelled' ? { ...task, cancellation: await readCancellation(this.database, task) } : task;
   }
 

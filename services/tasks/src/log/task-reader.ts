@@ -2,6 +2,8 @@ import { PROGRESS_MS } from '@countersign/contracts/progress';
 import type { Task } from '@countersign/contracts/task';
 import { notFound } from '@countersign/domain/decision';
 import { openRun } from '@countersign/domain/dispatch';
+import { foundationsOf } from '@countersign/domain/foundations';
+import { BEFORE_CLAIM } from '@countersign/domain/guards';
 import { Injectable } from '@nestjs/common';
 import { Database } from '../store/database';
 import { readProgress } from '../store/progress';
@@ -40,6 +42,13 @@ export class TaskReader {
     for (let first = task; first.supersedes;) chain.unshift((first = await this.read(first.supersedes)));
     for (let last = task; last.superseded_by;) chain.push((last = await this.read(last.superseded_by)));
     return chain;
+  }
+
+  /** Adds what a maker must start from, while there is work to do. */
+  async withFoundations(task: Task): Promise<Task> {
+    const isWorkable = BEFORE_CLAIM.includes(task.status) || task.status === 'awaiting_approval';
+    const builds_on = isWorkable ? await foundationsOf(task, (id) => this.read(id)) : [];
+    return builds_on.length > 0 ? { ...task, builds_on } : task;
   }
 
   waitWhile(id: string, seconds: number, pending: (task: Task) => boolean): Promise<Task> {

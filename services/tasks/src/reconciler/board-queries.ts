@@ -60,9 +60,10 @@ export class BoardQueries {
     const now = new Date().toISOString();
     const found = await this.page(boardStatements.changes, [cursor, repository, since ?? '-infinity'], (task) => {
       const { id, landed, reverted, claims } = task;
-      const { commit, result: { base, tree, changed_files = [] } = {} } = claims.at(-1) ?? {};
+      const { commit, result: { base, tree, stacked, changed_files = [] } = {} } = claims.at(-1) ?? {};
       if (!commit || !base || task.combines) return undefined;
-      return { id, landed, reverted, commit, base, tree, follow: task.repository?.follow, changed_files };
+      const [forks, follow] = [stacked?.forks, task.repository?.follow];
+      return { id, landed, reverted, commit, base, forks, tree, follow, changed_files };
     });
     return { ...found, now };
   }

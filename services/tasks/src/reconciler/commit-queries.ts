@@ -106,17 +106,19 @@ export class CommitQueries {
   private async faultOf(repository: Repository, task: Task, inquiry = new Inquiry()): Promise<string | undefined> {
     if (inquiry.faults.has(task.id)) return inquiry.faults.get(task.id);
     inquiry.begin(task);
-    const fault =
-      whyNotStanding(task) ??
-      unmetRule(task, rulesOf(this.replica.registry, repository)) ??
-      (await this.faultBeneath(repository, task, inquiry));
+    const fault = this.ownFault(repository, task) ?? (await this.faultBeneath(repository, task, inquiry));
     inquiry.faults.set(task.id, fault);
     return fault;
   }
 
+  private ownFault(repository: Repository, task: Task): string | undefined {
+    return whyNotStanding(task) ?? unmetRule(task, rulesOf(this.replica.registry, repository));
+  }
+
   /** A combination counts only for as long as each of its members does. */
   private async faultBeneath(repository: Repository, task: Task, inquiry: Inquiry): Promise<string | undefined> {
-    const fault = await this.baseFault(repository, task, inquiry);
+    const fault =
+      (await this.baseFault(repository, task, inquiry)) ?? (await this.stackFault(repository, task, inquiry));
     return fault ?? this.firstFault(repository, await this.read(task.combines), inquiry);
   }
 
@@ -126,6 +128,35 @@ export class CommitQueries {
       if (fault) return fault;
     }
     return undefined;
+  }
+
+  /** The files hold the work of other tasks too, with all that those started from. */
+  private async stackFault(repository: Repository, task: Task, inquiry: Inquiry): Promise<string | undefined> {
+    const { work = [], count = 0, tree } = task.claims.at(-1)?.result?.stacked ?? {};
+    const isOnBranch = async (commit: string, files?: string): Promise<boolean> => {
+      const { url, branch } = repository;
+      const place = await this.reconciler.ask(
+        'onBranch',
+        { url, branch, commit, tree: files, fresh: true },
+        FETCH_SECONDS,
+      );
+      return 'is_on' in place && place.is_on;
+    };
+    let fault = work.length < count ? `${task.id} builds on more unlanded tasks than are on record.` : undefined;
+    for (const { task_id, commit } of work) {
+      if (fault) break;
+      const other = await this.tasks.read(task_id);
+      // Work that is on the branch need not count by itself, as a base that is on the branch need not.
+      const isIn = other.landed && !other.reverted && (await isOnBranch(other.landed.commit));
+      const why =
+        commit === other.claims.at(-1)?.commit
+          ? ((isIn ? undefined : this.ownFault(repository, other)) ??
+            (await this.baseFault(repository, other, inquiry)))
+          : (other.reverted || !(await isOnBranch(commit))) && `${commit} is not on the branch, or has been reverted.`;
+      if (why) fault = `${task.id} was judged with the work of ${task_id}, which does not count: ${why}`;
+    }
+    // No commit has the id of a tree, so only the files are looked for.
+    return fault && !(tree && (await isOnBranch(tree, tree))) ? fault : undefined;
   }
 
   /** A verdict is on a change, so anything could have been put into its base. */

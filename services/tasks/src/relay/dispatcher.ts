@@ -3,8 +3,9 @@ import { type Dispatch, type DispatchedStep, laneOf } from '@countersign/contrac
 import { type Lane, runsPerMessage, subjects } from '@countersign/contracts/subjects';
 import type { Task } from '@countersign/contracts/task';
 import { termsOfCombination } from '@countersign/domain/combination';
-import type { Decision } from '@countersign/domain/decision';
+import { type Decision, notFound } from '@countersign/domain/decision';
 import { dispatchOf, openRun } from '@countersign/domain/dispatch';
+import { foundationsOf } from '@countersign/domain/foundations';
 import { isMakersStep } from '@countersign/domain/steps';
 import { Batcher } from '@countersign/messaging/batcher';
 import { log } from '@countersign/runtime/log';
@@ -56,18 +57,26 @@ export class Dispatcher {
       const whole = 'digest' in step ? (await this.artifacts.readHiddenStep(step.digest)).step : step;
       steps.push({ ...whole, name: step.name, by_maker: isMakersStep(task, signed), of_repository });
     }
-    const dispatch = { ...rest, ...(task.combines && (await this.termsOf(task.combines))), steps };
+    const builds_on = task.repository && !rest.landed ? await foundationsOf(task, this.read) : undefined;
+    const dispatch = { ...rest, ...(task.combines && (await this.termsOf(task.combines))), steps, builds_on };
     const json = JSON.stringify(dispatch);
     this.batcherOf(task.pool, laneOf(dispatch)).add({ taskId: task.id, json }, Buffer.byteLength(json));
   }
 
   private async termsOf(combined: string[]): Promise<ReturnType<typeof termsOfCombination>> {
-    const read = (ids: string[]): Promise<Task[]> =>
-      Promise.all([...new Set(ids)].map(async (id) => (await this.replica.task(id)) as Task));
+    const read = (ids: string[]): Promise<Task[]> => Promise.all([...new Set(ids)].map(this.read));
     const members = await read(combined);
     const dependencies = await read(members.flatMap(({ depends_on }) => depends_on));
-    return termsOfCombination(this.replica.registry, members, dependencies);
+    const terms = termsOfCombination(this.replica.registry, members, dependencies);
+    for (const work of [...(terms.combination?.members ?? []), ...(terms.combination?.needs ?? [])]) {
+      const task = await this.read(work.task_id);
+      if (task.claims.at(-1)?.result?.stacked) work.builds_on = await foundationsOf(task, this.read);
+    }
+    return terms;
   }
+
+  private readonly read = async (id: string): Promise<Task> =>
+    (await this.replica.task(id)) ?? notFound(`There is no task ${id}.`);
 
   private batcherOf(pool: string, lane: Lane): Batcher<Run> {
     const queue = subjects.claim(pool, lane);

@@ -42,12 +42,19 @@ const LIST = `SELECT digest, bytes, requires, standalone FROM countersign.bundle
 const OF_CLAIM = `SELECT digest FROM countersign.bundles JOIN countersign.tasks USING (repository)
   WHERE id = $1 AND commits @> ARRAY[$2::text] ORDER BY used_at DESC LIMIT 1`;
 
-/** What a task may yet run, and what was used lately, keeps all that it builds on. */
-const FORGET = `WITH RECURSIVE wanted (repository, id) AS (
-    SELECT repository, unnest(ARRAY[state::json #>> '{repository,base}', state::json -> 'claims' -> -1 ->> 'commit'])
-    FROM countersign.tasks
+/** What a task may yet run, with the tasks beneath it, and what was used lately, keeps all that it builds on. */
+const FORGET = `WITH RECURSIVE live (id) AS (
+    SELECT id FROM countersign.tasks
     WHERE repository IN (SELECT repository FROM countersign.bundles)
       AND (status NOT IN ('verified', 'rejected', 'cancelled') OR recheck_at IS NOT NULL)
+    UNION SELECT edge COLLATE "C" FROM live JOIN countersign.tasks USING (id), LATERAL (
+      SELECT json_array_elements_text(state::json -> 'depends_on')
+      UNION ALL SELECT json_array_elements_text(state::json -> 'children')
+      UNION ALL SELECT state::json ->> 'superseded_by'
+    ) AS edges (edge)
+  ), wanted (repository, id) AS (
+    SELECT repository, unnest(ARRAY[state::json #>> '{repository,base}', state::json -> 'claims' -> -1 ->> 'commit'])
+    FROM live JOIN countersign.tasks USING (id)
     UNION SELECT repository COLLATE "C", unnest(requires) FROM countersign.bundles WHERE used_at > now() - $1::interval
     UNION SELECT wanted.repository, unnest(requires) FROM wanted
       JOIN countersign.bundles ON bundles.repository = wanted.repository AND commits @> ARRAY[id]

@@ -112,7 +112,8 @@ export class Worker {
   private checkInSlot(dispatch: Dispatch, signal: AbortSignal): Promise<ReportedResult> {
     const { task_id, claim, run } = dispatch;
     const progress = new ProgressReports(this.tasks, { task_id, claim, run });
-    const bundles = dispatch.bundled ? new Bundles(this.tasks, { task_id }, signal) : undefined;
+    const isAnySent = dispatch.bundled || dispatch.builds_on?.some(({ bundled }) => bundled);
+    const bundles = isAnySent ? new Bundles(this.tasks, { task_id }, signal) : undefined;
     return this.jobs.inSlot(progress, signal, (context) =>
       checkClaim(dispatch, { ...context, bundles, keepsDiff: true }, signal, progress.note),
     );

@@ -2,6 +2,8 @@ import type { Combination, DispatchedRepository, VerifiedWork } from '@countersi
 import { ClaimFailed } from '@countersign/proof/inconclusive';
 import { some } from '@countersign/proof/wording';
 import type { Mirror } from '@countersign/repo/git/mirror';
+import { Stack, Unstackable } from '@countersign/repo/git/stack';
+import { storeOf } from './heads';
 import type { OpenMirror } from './mirror-cache';
 
 /** Puts verified changes on one base, as a merge queue should have. */
@@ -56,7 +58,9 @@ class Combiner {
     for (const work of open) {
       await this.fetchWork(work);
       const own = new Set((await this.mirror.git(['rev-list', work.commit, `^${this.base}`])).split('\n'));
-      depths.set(work, open.filter(({ commit }) => own.has(commit)).length);
+      const isBeneath = ({ task_id, commit }: VerifiedWork): boolean =>
+        own.has(commit) || Boolean(work.builds_on?.some((each) => each.task_id === task_id));
+      depths.set(work, open.filter(isBeneath).length);
     }
     return open.sort((a, b) => (depths.get(a) ?? 0) - (depths.get(b) ?? 0));
   }
@@ -73,13 +77,21 @@ class Combiner {
   }
 
   /** What was judged, and not all that the commit has: on a followed branch, that is only what its merge added to the tip. */
-  private async changeOf({ task_id, base, commit, tree }: VerifiedWork): Promise<{ from: string; to: string }> {
-    const fork = await this.mirror.mergeBase(base, commit);
-    // A partial clone may lack the files that the merge starts from.
-    if (fork && this.opened.local?.isPartial) await this.opened.obtain([fork]);
-    const result = fork === base ? { merged: commit } : await this.mirror.merge(base, commit);
+  private async changeOf({
+    task_id,
+    base,
+    commit,
+    tree,
+    builds_on = [],
+  }: VerifiedWork): Promise<{ from: string; to: string }> {
+    const stack = await new Stack(storeOf(this.opened), base, base).build(builds_on, commit).catch((error: unknown) => {
+      throw error instanceof Unstackable
+        ? new ClaimFailed(`${task_id} builds on work that is not to be had. ${error.message}`)
+        : error;
+    });
+    const result = await stack.join(commit);
     if ('merged' in result && (tree === undefined || tree === (await this.mirror.treeOf(result.merged))))
-      return { from: base, to: result.merged };
+      return { from: stack.top, to: result.merged };
     throw new ClaimFailed(
       `The files that were verified for ${task_id} cannot be made again from ${base} and ${commit}.`,
     );

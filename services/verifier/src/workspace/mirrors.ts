@@ -1,8 +1,8 @@
+import type { Stacked } from '@countersign/contracts/foundation';
 import type { Dispatch } from '@countersign/contracts/run';
 import { Commit } from '@countersign/contracts/scalars';
 import type { CheckoutFacts } from '@countersign/proof/brief';
 import { ClaimFailed, Inconclusive } from '@countersign/proof/inconclusive';
-import { shallowEnds } from '@countersign/repo/git/history';
 import { SHALLOW } from '@countersign/repo/git/local-repository';
 import { objectFormatOf, type RemoteRef } from '@countersign/repo/git/mirror';
 import type { CommitContents } from '@countersign/repo/git/read-commit';
@@ -12,14 +12,15 @@ import type { PoolSettings } from '../settings';
 import { Assembly, type Stores } from './assembly';
 import type { Bundles } from './bundles';
 import { requireCombined } from './combined';
+import { chooseCommits } from './heads';
 import { MirrorCache, type OpenMirror } from './mirror-cache';
 import { Submodules } from './submodules';
 import { blame, type WholeCommit } from './whole-commit';
 
 export type Repository = NonNullable<Dispatch['repository']>;
-export type Claim = Pick<Dispatch, 'commit' | 'recheck' | 'combination'> & {
+export type Claim = Pick<Dispatch, 'commit' | 'recheck' | 'combination' | 'builds_on' | 'bundled'> & {
   repository: Repository;
-  /** Present when the commit was sent in one. */
+  /** Present when the commit was sent in one. Beside `builds_on`, only `bundled` says that it is this commit. */
   bundles?: Bundles;
 };
 
@@ -29,28 +30,23 @@ export interface Source {
   /** A bare repository in which no claim's code has run, so git may be run in it. */
   mirror: string;
   /** The pinned base, or the followed branch's tip. */
+  start: string;
+  startTree: string;
+  /** What the claim is compared with: `start`, with the work that the task builds on. */
   base: string;
-  /** What is judged: the claimed commit, or its merge onto the followed branch. */
+  stacked?: Stacked;
+  /** What is judged: the claimed commit, or its merge onto `base`. */
   head: string;
   /** The id of its files. */
   tree: string;
-  baseTree: string;
+  /** Those are not the claimed commit's. */
+  isMerged: boolean;
   /** All that a checkout of `base` or `head` holds. */
   whole(commit: string): WholeCommit;
   checkout: CheckoutFacts;
   /** The commit came in a bundle, which only those who assign work can send. */
   bundled?: boolean;
   release(): Promise<void>;
-}
-
-/** The claim does not merge onto `tip`, the followed branch's. */
-export class Conflict extends ClaimFailed {
-  constructor(
-    message: string,
-    readonly tip: string,
-  ) {
-    super(message);
-  }
 }
 
 const REMEMBERED_FILES = 100_000;
@@ -85,13 +81,14 @@ export class Mirrors {
     const releases = [opened.release];
     const release = async (): Promise<void> => void (await Promise.all(releases.splice(0).map((each) => each())));
     try {
-      const sent = await claim.bundles?.deliver(opened, commit);
+      const bundled = claim.bundles !== undefined && (claim.bundled === true || !claim.builds_on?.length);
+      const sent = bundled ? await claim.bundles?.deliver(opened, commit) : undefined;
       // Each is a round trip to the remote. A failure of the fetch is the one to report.
       const tags = sent?.standalone ? Promise.resolve([]) : opened.tags('now');
       const asked = tags.catch(() => {});
       if (claim.combination) await requireCombined(opened, repository, commit, claim.combination).finally(() => asked);
-      const base = await fetchBase(opened, repository, pinned, commit).finally(() => asked);
-      const head = await (claim.recheck ? headToRecheck : headToJudge)(opened, repository, base, commit);
+      const start = await fetchBase(opened, repository, pinned, commit).finally(() => asked);
+      const { base, head, stacked } = await chooseCommits(opened, { ...claim, commit }, start);
       const top = {
         url: repository.url,
         opened,
@@ -103,11 +100,13 @@ export class Mirrors {
       for (const id of new Set([base, head])) {
         wholes.set(id, await assembly.gather(id).catch((error: unknown) => Promise.reject(blame(error, id, base))));
       }
-      const [tree, baseTree] = await Promise.all([opened.mirror.treeOf(head), opened.mirror.treeOf(base)]);
+      const { mirror } = opened;
+      const [tree, startTree] = await Promise.all([mirror.treeOf(head), mirror.treeOf(start)]);
+      const isMerged = head !== commit && tree !== (await mirror.treeOf(commit));
       const submodules = [...wholes.values()].flatMap(({ parts }) => parts.slice(1).map(({ path }) => path));
       return {
-        bundled: claim.bundles !== undefined,
-        ...{ repository, mirror: opened.mirror.directory, base, head, tree, baseTree, release },
+        ...{ repository, mirror: mirror.directory, bundled, release },
+        ...{ start, startTree, base, stacked, head, tree, isMerged },
         whole: (id) => wholes.get(id) as WholeCommit,
         checkout: { submodules: [...new Set(submodules)], absent: assembly.absent, holds: assembly.holds },
       };
@@ -168,60 +167,5 @@ async function fetchBase(
   return base;
 }
 
-/** The newest commit that both descend from, if there is one. A history that is cut off does not show that there is none. */
-async function forkOf(
-  { mirror }: OpenMirror,
-  { name }: Repository,
-  base: string,
-  commit: string,
-): Promise<string | undefined> {
-  const fork = await mirror.mergeBase(base, commit);
-  if (fork !== undefined) return fork;
-  if ((await Promise.all([base, commit].map((id) => shallowEnds(mirror, id)))).flat().length === 0) return undefined;
-  throw new Inconclusive(`Whether ${commit} builds on ${base} cannot be told, since ${name} ${SHALLOW}`);
-}
-
 const unknownCommit = (commit: string, { name }: Repository): ClaimFailed =>
   new ClaimFailed(`${commit} is not a commit of ${name}. Commit your work, push it there, and claim that commit.`);
-
-async function headToJudge(opened: OpenMirror, repository: Repository, base: string, commit: string): Promise<string> {
-  const { base: pinned, follow } = repository;
-  if (pinned !== undefined && (await forkOf(opened, repository, pinned, commit)) !== pinned) {
-    throw new ClaimFailed(`${commit} does not descend from the base ${pinned}. Rebase onto the base and claim again.`);
-  }
-  const head = follow === undefined ? commit : await mergeOnto(opened, repository, base, commit);
-  if (await opened.mirror.sameTree(base, head)) {
-    const against = follow === undefined ? `the base ${base}` : `the tip of ${follow}, ${base}`;
-    throw new ClaimFailed(`${commit} changes nothing against ${against}. Claim the commit that holds your work.`);
-  }
-  return head;
-}
-
-async function headToRecheck(
-  opened: OpenMirror,
-  repository: Repository,
-  base: string,
-  commit: string,
-): Promise<string> {
-  if (repository.follow === undefined) return commit;
-  // A squashed merge that was edited later conflicts with the commit that it came from. The branch is what counts now.
-  return mergeOnto(opened, repository, base, commit).catch((error) => {
-    if (error instanceof ClaimFailed) return base;
-    throw error;
-  });
-}
-
-async function mergeOnto(opened: OpenMirror, repository: Repository, tip: string, commit: string): Promise<string> {
-  const { follow: branch } = repository;
-  const fork = await forkOf(opened, repository, tip, commit);
-  if (fork === tip) return commit;
-  if (fork === commit) return tip;
-  const advice = `Rebase onto ${branch} and claim again.`;
-  if (fork === undefined) throw new ClaimFailed(`${commit} shares no history with ${branch}. ${advice}`);
-  // A partial clone may lack the files that the merge starts from.
-  if (opened.local?.isPartial) await opened.obtain([fork]);
-  const result = await opened.mirror.merge(tip, commit);
-  if ('merged' in result) return result.merged;
-  const paths = result.conflicts.slice(0, 20).join(', ');
-  throw new Conflict(`${commit} conflicts with ${branch} in ${paths}. ${advice}`, tip);
-}

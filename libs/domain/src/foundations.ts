@@ -1,0 +1,81 @@
+import type { Foundation } from '@countersign/contracts/foundation';
+import type { Task } from '@countersign/contracts/task';
+
+export type ReadTask = (id: string) => Promise<Task>;
+
+/** The latest verified task in a line of succession, and the verified ones that it took the place of. */
+interface Line {
+  task: Task;
+  earlier: Task[];
+}
+
+const isVerified = ({ status }: Task): boolean => status === 'verified';
+const edgesOf = ({ depends_on, children }: Task): string[] => [...depends_on, ...children];
+const unlandedBeneath = ({ claims }: Task): string[] =>
+  claims.at(-1)?.result?.stacked?.work.map(({ task_id }) => task_id) ?? [];
+
+async function predecessorsOf({ supersedes }: Task, read: ReadTask): Promise<Task[]> {
+  const before = supersedes === undefined ? undefined : await read(supersedes);
+  return before ? [...(await predecessorsOf(before, read)), before] : [];
+}
+
+/** Only the edges of an open task move to a successor. */
+async function lineOf(id: string, read: ReadTask): Promise<Line | undefined> {
+  let last = await read(id);
+  while (last.superseded_by) last = await read(last.superseded_by);
+  const earlier = [...(await predecessorsOf(last, read)), last].filter(isVerified);
+  const task = earlier.pop();
+  return task && { task, earlier };
+}
+
+/** The successor that a regression opens waits on nothing, and still needs the code that the work was judged with. */
+const beneath = ({ task, earlier }: Line): string[] => [
+  ...edgesOf(task),
+  ...[...earlier.filter(({ regression, landed }) => regression && !landed), task].flatMap(unlandedBeneath),
+];
+
+function foundationOf({ task, earlier }: Line): Omit<Foundation, 'needed'> | undefined {
+  const { commit, bundle, result } = task.claims.at(-1) ?? {};
+  if (!commit || !result?.base) return undefined;
+  return {
+    ...{ task_id: task.id, commit, base: result.base, forks: result.stacked?.forks },
+    ...{ bundled: bundle ? true : undefined, landed: task.landed?.commit, reverted: task.reverted?.commit },
+    replaces: earlier.flatMap(({ claims }) => claims.at(-1)?.commit ?? []),
+  };
+}
+
+/**
+ * The verified work in a task's repository that it builds on, however far down, each after what it builds on in turn.
+ * A task elsewhere gives no code, and is followed to what it builds on.
+ */
+export async function foundationsOf(task: Task, read: ReadTask): Promise<Foundation[]> {
+  const { name, follow } = task.repository ?? {};
+  if (name === undefined) return [];
+  const found: Omit<Foundation, 'needed'>[] = [];
+  const [seen, needed, latest] = [new Set([task.id]), new Set<string>(), new Map<string, Promise<Line | undefined>>()];
+
+  async function visit(ids: string[], isNeeded: boolean): Promise<void> {
+    for (const id of ids) if (!latest.has(id)) latest.set(id, lineOf(id, read));
+    for (const line of await Promise.all(ids.map((id) => latest.get(id)))) {
+      if (!line) continue;
+      const { id, repository, landed } = line.task;
+      if (isNeeded) needed.add(id);
+      if (seen.has(id)) continue;
+      seen.add(id);
+      const isHere = repository?.name === name;
+      // The branch has whatever such work found in its own base, so a long history is not read again for each claim.
+      const isOnBranch = isHere && landed !== undefined && landed.branch === follow && repository?.follow === follow;
+      await visit(isOnBranch ? unlandedBeneath(line.task) : beneath(line), isHere ? !landed : isNeeded);
+      const foundation = isHere && foundationOf(line);
+      if (foundation) found.push(foundation);
+    }
+  }
+
+  const own = { task: { ...task, claims: [] }, earlier: await predecessorsOf(task, read) };
+  await visit(beneath(own), true);
+  return found.map((each) => ({
+    ...each,
+    needed: needed.has(each.task_id),
+    child: task.children.includes(each.task_id) || undefined,
+  }));
+}
