@@ -156,3 +156,70 @@ it('runs a parent’s steps on its children’s work, which need not be all ther
   }
   expect(await house.claim('house', commits[0]!)).toMatchObject(VERIFIED);
 });
+
+/** Each file of tests is a script. */
+const SHOP = { 'api.txt': 'total\n', 'check.sh': 'for each in *.test.sh; do sh "$each" || exit 1; done\n' };
+const SUITE = { source: ['api.txt'], default_steps: [{ type: 'command', name: 'suite', command: 'sh check.sh' }] };
+const feature = (name: string) => ({ [`${name}.txt`]: 'on\n' });
+const BROKEN = { 'bill.test.sh': 'grep sum api.txt\n' };
+const MENDED = { 'api.txt': 'sum\n' };
+const notices = async (repository: string) =>
+  (await stack.admin.call('get_inbox', {})).notices.filter((notice) => notice.repository === repository);
+
+it('keeps claims back on a red branch, with one notice, and judges them once it is mended', async () => {
+  const shop = await given('red', { ...SHOP, 'a.test.sh': '' }, SUITE);
+  const terms = (key: string) => check(`sh check.sh && grep on ${key}.txt`);
+  await shop.create('early', { ...terms('early'), recheck: 0.2 });
+  const early = await shop.commit(feature('early'));
+  await shop.claim('early', early);
+  await shop.squash(early);
+  await event(shop.id('early'), 'task.landed');
+  await shop.push(BROKEN);
+
+  for (const key of ['honest', 'false']) {
+    await shop.create(key, terms(key));
+    const commit = await shop.commit(feature(key === 'honest' ? key : 'other'));
+    expect(await shop.as(builder, 'claim', shop.id(key), '--summary', 'Built it.', '--commit', commit)).toMatchObject({
+      code: 3,
+      stdout: expect.stringContaining('main is red'),
+    });
+  }
+  expect(await notices('red')).toMatchObject([{ kind: 'red_branch', branch: 'main' }]);
+  expect((await shop.as(stack.admin, 'inbox')).stdout).toMatch(/Red branch: main of red[^]*suite/);
+
+  await shop.create('mend');
+  const mend = await shop.commit(MENDED, 'main');
+  expect(await shop.claim('mend', mend)).toMatchObject(VERIFIED);
+  await shop.onMain(['merge', mend]);
+  await event(shop.id('honest'), 'claim.verified');
+  expect(await event(shop.id('false'), 'claim.rejected')).toMatchObject({ strike: true });
+  expect(await notices('red')).toEqual([]);
+  expect((await owner.call('get_task', { task_id: shop.id('early') })).regression).toBeUndefined();
+});
+
+it('closes the notice of a broken set-up although no claim waits any more', async () => {
+  const shop = await given('setup', { ...SHOP, 'a.test.sh': '', lock: '' }, { ...SUITE, setup: 'cat lock' });
+  await shop.push({ lock: null });
+  await shop.create('honest', check('grep on honest.txt'));
+  await shop.claim('honest', await shop.commit(feature('honest')));
+  const [notice] = await notices('setup');
+  expect(notice?.detail).toContain('setup failed');
+  await owner.call('cancel_task', { task_id: shop.id('honest') });
+  await shop.push({ lock: '' });
+  await expect.poll(() => notices('setup'), { timeout: 30_000 }).toEqual([]);
+});
+
+it('blames neither the claim nor the branch for dependencies that fail together', async () => {
+  const shop = await given('together', { ...SHOP, 'a.test.sh': '' }, SUITE);
+  const changes = { bill: { 'bill.test.sh': 'grep total api.txt\n' }, rename: MENDED };
+  for (const [key, files] of Object.entries(changes)) {
+    await shop.create(key, { accept_disclosures: ['change_not_demonstrated'] });
+    expect(await shop.claim(key, await shop.commit(files))).toMatchObject(VERIFIED);
+  }
+  await shop.create('third', check('sh check.sh && grep on third.txt'), 'bill', 'rename');
+  expect(await shop.claim('third', await shop.commit(feature('third')))).toMatchObject({
+    ...{ status: 'blocked', strikes: 0 },
+    blocker: expect.stringMatching(/together-bill.*together-rename[^]*suite/),
+  });
+  expect(await notices('together')).toEqual([]);
+});

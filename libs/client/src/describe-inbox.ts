@@ -13,11 +13,13 @@ const HEADLINES: Record<NoticeKind, string> = {
   review: 'Nobody has reviewed',
   approval: 'Nobody has approved',
   pool_down: 'Pool down',
+  red_branch: 'Red branch',
 };
 
 const named = ({ id, title }: { id: string; title: string }): string => `${id}, ${title.replace(/\s+/g, ' ')}`;
 
-export const headline = ({ kind, task, pool }: Dossier): string => `${HEADLINES[kind]}: ${task ? named(task) : pool}`;
+export const headline = ({ kind, task, pool, repository, branch }: Dossier): string =>
+  `${HEADLINES[kind]}: ${task ? named(task) : (pool ?? `${branch} of ${repository}`)}`;
 
 const by = ({ claimant, commit }: Pick<Rejection, 'claimant' | 'commit'>): string =>
   `by ${claimant}${commit ? ` at ${commit.slice(0, 12)}` : ''}`;

@@ -16,6 +16,9 @@ const FAILURES_SHOWN = 10;
 /** In these the worker has nothing to do, so guidance would only be noise. */
 const PAST_GUIDANCE: Status[] = ['claimed', 'awaiting_approval', 'verified', 'rejected', 'cancelled'];
 
+const DEFERRED =
+  ' That costs no strike, and the claim is then judged again by itself. If mending the branch is this task, the claim has not done so: claim again once it does.';
+
 export const indent = (text: string, by = '  '): string => text.replace(/^(?=.)/gm, by);
 
 const labelled = (label: string, text: string | undefined): string[] =>
@@ -102,7 +105,7 @@ export function describeResult({
 
 /** What was found about one claim, and who decided what. It leaves out the claimant's own account. */
 export function describeJudgement(claim: Claim): string {
-  const { result, verdict, approval, inconclusive, dispute } = claim;
+  const { result, verdict, approval, inconclusive, deferred, dispute } = claim;
   // The notes on a failed run only repeat its result.
   const notes = result?.outcome === 'failed' ? undefined : verdict?.notes;
   const criteria = verdict?.criteria ?? result?.review?.criteria ?? [];
@@ -110,6 +113,12 @@ export function describeJudgement(claim: Claim): string {
     result?.stacked?.count && !result.conflict && `Judged with ${nameWork(result.stacked)} in its base.`,
     result && describeResult(result),
     ...(result?.counter_tests ?? []).map(describeCounterTest),
+    ...(deferred
+      ? [
+          ...labelled(`${deferred.branch} is red at ${deferred.commit.slice(0, 12)}:`, deferred.detail),
+          ...labelled('With this claim:', deferred.output),
+        ]
+      : []),
     inconclusive && `Could not check, which costs no strike: ${inconclusive.reason}`,
     ...criteria.map(({ status, criterion, notes }) => `${status}: ${criterion}${notes ? ` (${notes})` : ''}`),
     verdict &&
@@ -125,6 +134,8 @@ export function describeJudgement(claim: Claim): string {
 
 /** Who has to act on the open claim. */
 export function waitsFor({ claims, repository, verification_steps, pool }: Task): string {
+  const { deferred } = claims.at(-1) ?? {};
+  if (deferred) return `${deferred.branch} to be mended`;
   const checked = claims.at(-1)?.result || (!repository && verification_steps.length === 0);
   return checked ? 'a reviewer' : `the result from the pool ${pool}`;
 }
@@ -137,7 +148,7 @@ function standing(task: Task): string {
       if (task.superseded_by) return `It was verified, and ${task.superseded_by} supersedes it.`;
       return task.reverted ? `It was verified, and ${task.reverted.commit} has since reverted it.` : 'It is verified.';
     case 'claimed':
-      return `It is not verified yet: it waits for ${waitsFor(task)}.`;
+      return `It is not verified yet: it waits for ${waitsFor(task)}.${claim?.deferred ? DEFERRED : ''}`;
     case 'awaiting_approval':
       return 'It is not verified yet: the assigner or a manager must acknowledge each disclosure.';
     case 'escalated':

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { DisclosureCode } from './disclosure';
 import { Finding } from './finding';
 import { ClaimedCriteria, ClaimedKind, WrongTests } from './kind';
+import { Deferral } from './red-branch';
 import { CriterionReview, RunResult, StepResult } from './run';
 import { Digest } from './scalars';
 
@@ -74,6 +75,9 @@ export const Claim = SubmittedClaim.extend({
   retries: z.int().optional().describe('Runs in a row that were inconclusive or lost.'),
   inconclusive_runs: z.int().optional().describe('Only these count towards an escalation.'),
   inconclusive: z.object({ reason: z.string(), retry_at: z.string() }).optional(),
+  deferred: Deferral.extend({ position: z.int() })
+    .optional()
+    .describe('It waits for a red branch to be mended, and is then judged again.'),
   result: RecordedResult.optional(),
   verdict: Verdict.optional(),
   approval: Approval.optional(),

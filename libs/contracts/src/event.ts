@@ -7,6 +7,7 @@ import { Disclosure, DisclosureCode } from './disclosure';
 import { Finding, Waiver } from './finding';
 import { Delivery, Notice } from './notice';
 import { Policy } from './policy';
+import { BranchName, Deferral, RedBranch } from './red-branch';
 import { Forgotten, Precedent, SavedRepository } from './repository';
 import { CriterionReview } from './run';
 import { ContractStep } from './step';
@@ -88,15 +89,18 @@ export const eventData = {
   'counter_test.kept': CounterTest,
   'disclosure.added': Disclosure,
   'evidence.flagged': z.object({ found: text }),
-  'run.started': z.object({ claim, run, cause: z.enum(['amended', 'retry', 'lost']) }),
+  'run.started': z.object({ claim, run, cause: z.enum(['amended', 'retry', 'lost', 'branch']) }),
   'run.finished': z.object({ claim, run, result: RecordedResult }),
   'run.inconclusive': z.object({ claim, run, worker: text, reason: text, retry_at: text }),
+  'run.deferred': Deferral.extend({ claim, run }),
   'recheck.started': z.object({ run }),
   'recheck.finished': z.object({ run, outcome: RecordedResult.shape.outcome }),
   'rule.observed': z.object({ rule: z.literal('team_rule'), detail: text }),
   'command.refused': z.object({ operation: text, code: text, detail: text }),
 
-  'notice.opened': Notice.pick({ kind: true, pool: true, detail: true }).extend({ notice_id: text }),
+  'notice.opened': Notice.pick({ kind: true, pool: true, repository: true, branch: true, detail: true }).extend({
+    notice_id: text,
+  }),
   'notice.routed': z.object({ notice_id: text, recipients: z.array(text) }),
   'notice.sent': Delivery.omit({ time: true }).extend({ notice_id: text }),
   'notice.acknowledged': z.object({ notice_id: text }),
@@ -109,6 +113,8 @@ export const eventData = {
   'repository.forgot': Forgotten.extend({ repository: text }),
   'precedent.set': Precedent.omit({ by: true, task_id: true }).extend({ repository: text }),
   'flakiness.seen': z.object({ repository: text, tests: z.array(text) }),
+  'branch.failed': RedBranch,
+  'branch.mended': BranchName.extend({ commit: text.optional().describe('Absent when the branch is gone.') }),
   'policy.set': Policy,
   'projections.repaired': z.object({ kind: z.enum(['task', 'notice']), count: z.int(), first_ids: z.array(text) }),
   'restore.acknowledged': z.object({ lost_from: z.int(), lost_to: z.int(), checkpoint_hash: text, reason: text }),

@@ -9,6 +9,7 @@ export const NoticeKind = z.enum([
   'review',
   'approval',
   'pool_down',
+  'red_branch',
 ]);
 export type NoticeKind = z.infer<typeof NoticeKind>;
 
@@ -28,6 +29,8 @@ export const Notice = z.object({
   kind: NoticeKind,
   task_id: z.string().optional(),
   pool: z.string().optional(),
+  repository: z.string().optional().describe('For a red branch.'),
+  branch: z.string().optional(),
   detail: z.string(),
   opened_at: z.string(),
   position: z.int(),

@@ -9,6 +9,7 @@ import { eventOperations } from './operations/events';
 import { forgeOperations } from './operations/forge';
 import { inspectorOperations } from './operations/inspector';
 import { reconcilerOperations } from './operations/reconciler';
+import { redBranchOperations } from './operations/red-branches';
 import { registryOperations } from './operations/registry';
 import { reportOperations } from './operations/report';
 import { taskOperations } from './operations/tasks';
@@ -28,6 +29,7 @@ export const operations = {
   ...escalationOperations,
   ...reconcilerOperations,
   ...forgeOperations,
+  ...redBranchOperations,
   ...workGateOperations,
   ...reportOperations,
   ...inspectorOperations,

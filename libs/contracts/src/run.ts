@@ -7,6 +7,7 @@ import { Evidence } from './evidence';
 import { Finding, type GateSettings } from './finding';
 import { type Foundation, Stacked } from './foundation';
 import { type ClaimedCriteria, type Kind, Shown, type WrongTests } from './kind';
+import { Redness } from './red-branch';
 import { Commit, Slug } from './scalars';
 import type { Step } from './step';
 import type { Lane } from './subjects';
@@ -65,6 +66,8 @@ export interface Dispatch {
   run: number;
   pool: string;
   steps: DispatchedStep[];
+  /** The repository's own, which tell whether a base is red. A name stands for that one of `steps`. */
+  repository_steps?: (DispatchedStep | string)[];
   commit?: string;
   /** The commit was sent in a bundle, and the repository's URL need not have it. */
   bundled?: boolean;
@@ -92,6 +95,13 @@ export interface Dispatch {
   /** The commit must be verified work and nothing else, so it is not scanned and has nothing to demonstrate. */
   combination?: Combination;
   traceparent?: string;
+}
+
+/** A run of a repository's steps on the tip of a red branch, as a verifier worker receives it. */
+export interface BranchCheck {
+  notice_id: string;
+  repository: DispatchedRepository & { follow: string };
+  steps: DispatchedStep[];
 }
 
 export const laneOf = ({ repository, review, steps }: Dispatch): Lane =>
@@ -149,6 +159,7 @@ export const RunResult = z.object({
   blocked: z.boolean().optional().describe('It failed only in that the work that it builds on does not fit together.'),
   conflict: z.boolean().optional().describe('It failed only in that it does not merge onto `base`.'),
   mended: z.array(z.string()).optional().describe('Tests that fail on the base, and pass with the claim.'),
+  red: Redness.optional().describe('The followed branch’s tip fails by itself, which may be why this did not pass.'),
   flaky_on_base: z.array(z.string()).optional().describe('Tests that both passed and failed on the base.'),
   review: z.object({ agent: z.string(), criteria: z.array(CriterionReview), notes: z.string() }).optional(),
   counter_tests: z

@@ -97,6 +97,7 @@ function shorten<Result extends RunResult>(result: Result, size: number): Result
     ...result,
     reason: cut(result.reason),
     changed_files: result.changed_files && few(result.changed_files),
+    red: result.red && { ...result.red, detail: cut(result.red.detail) },
     stacked: result.stacked && { ...result.stacked, work: few(result.stacked.work) },
     steps: result.steps.map((step) => stepAt(step, size)),
     findings: shortenFindings(findings),

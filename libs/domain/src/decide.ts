@@ -12,6 +12,7 @@ import { followPullRequest } from './pull-requests/follow';
 import * as notify from './rules/notify';
 import * as oversee from './rules/oversee';
 import * as reconcile from './rules/reconcile';
+import { reportBranch } from './rules/red-branch';
 import { reportRun } from './rules/report-run';
 import * as repositories from './rules/repositories';
 import * as judge from './rules/verify';
@@ -54,6 +55,7 @@ export const rules = {
   flag_evidence: attempt(reconcile.flagEvidence),
   mark_abandoned: attempt(reconcile.markAbandoned),
   record_landing: attempt(reconcile.recordLanding),
+  report_branch: attempt(reportBranch),
   start_recheck: attempt(reconcile.startRecheck),
   open_notice: attempt(notify.raiseNotice),
   route_notice: attempt(notify.routeNotice),

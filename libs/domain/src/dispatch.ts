@@ -1,6 +1,7 @@
 import { environmentOf } from '@countersign/contracts/environment';
 import type { GateSettings } from '@countersign/contracts/finding';
-import type { Dispatch } from '@countersign/contracts/run';
+import type { Repository } from '@countersign/contracts/repository';
+import type { Dispatch, DispatchedRepository } from '@countersign/contracts/run';
 import type { Task } from '@countersign/contracts/task';
 import { gateRunsOf } from '@countersign/work-gate/gate-runs';
 import { standingFor } from './precedents';
@@ -27,8 +28,24 @@ export function openRun({ claims, last_recheck }: Task): OpenRun | undefined {
   if (!claim) return undefined;
   if (last_recheck?.running)
     return { claim: claim.number, run: last_recheck.run, started_at: last_recheck.time, recheck: true };
-  if (claim.status !== 'open' || claim.result || claim.inconclusive) return undefined;
+  if (claim.status !== 'open' || claim.result || claim.inconclusive || claim.deferred) return undefined;
   return { claim: claim.number, run: claim.run, started_at: claim.run_started_at };
+}
+
+/** Without a task, all that approvals made stand counts. */
+export function dispatchedRepository(registry: Registry, registered: Repository, task?: Task): DispatchedRepository {
+  const standing = (type: 'source' | 'known_failure'): string[] =>
+    standingFor(registry, task ?? { repository: registered, makers: [] }, type);
+  return {
+    name: registered.name,
+    url: registered.url,
+    setup: registered.setup,
+    ...environmentOf(registered),
+    protect: task?.protect ?? [],
+    source: [...(registered.source ?? []), ...standing('source')],
+    known_failures: [...(registered.known_failures ?? []), ...standing('known_failure')],
+    flaky_tests: registered.flaky_tests,
+  };
 }
 
 /** What a worker is sent for a run, but for the steps, whose hidden parts are in the store. */
@@ -36,6 +53,7 @@ export function dispatchOf(registry: Registry, task: Task, { claim, run, recheck
   const { commit, bundle, summary = '', kind, late, wrong_tests, criteria } = task.claims[claim - 1] ?? {};
   const { title, description, acceptance_criteria, landed } = task;
   const registered = task.repository && registry.repositories.get(task.repository.name);
+  const repository = registered && dispatchedRepository(registry, registered, task);
   // What failed when the task was verified has not regressed.
   const approvedFailures = (recheck && task.disclosures.find(({ code }) => code === 'old_failures')?.tests) || [];
   return {
@@ -45,20 +63,10 @@ export function dispatchOf(registry: Registry, task: Task, { claim, run, recheck
     pool: task.pool,
     commit,
     bundled: bundle ? true : undefined,
-    repository: registered && {
+    repository: repository && {
       ...(landed ? { follow: landed.branch } : task.repository),
-      name: registered.name,
-      url: registered.url,
-      setup: registered.setup,
-      ...environmentOf(registered),
-      protect: task.protect ?? [],
-      source: [...(registered.source ?? []), ...standingFor(registry, task, 'source')],
-      known_failures: [
-        ...(registered.known_failures ?? []),
-        ...standingFor(registry, task, 'known_failure'),
-        ...approvedFailures,
-      ],
-      flaky_tests: registered.flaky_tests,
+      ...repository,
+      known_failures: [...(repository.known_failures ?? []), ...approvedFailures],
     },
     kind: task.kind,
     refactor: kind === 'refactor' ? (late ? 'late' : 'stated') : undefined,

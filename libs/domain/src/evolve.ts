@@ -136,7 +136,7 @@ function claimChanges(task: Task, event: DomainEvent): Partial<Task> {
         status: 'claimed',
         assignee: task.assignee ?? claim.claimant,
         ...maker(task, claim.claimant, claim.team),
-        claims: [...task.claims.map(replacedIfHeld), claim],
+        claims: [...task.claims.map(replaced), claim],
         disclosures: [],
         refusals: undefined,
         ...(claim.found ? { evidence_seen: withItem(task.evidence_seen, claim.found) } : { blocker: undefined }),
@@ -155,8 +155,9 @@ function claimChanges(task: Task, event: DomainEvent): Partial<Task> {
       return { refusals: (task.refusals ?? 0) + 1 };
     case 'run.started': {
       const { claim, run, cause } = event.data;
-      const retries = cause === 'amended' ? undefined : (task.claims[claim - 1]?.retries ?? 0) + 1;
-      const cleared = { result: undefined, verdict: undefined, inconclusive: undefined };
+      const retries =
+        cause === 'amended' || cause === 'branch' ? undefined : (task.claims[claim - 1]?.retries ?? 0) + 1;
+      const cleared = { result: undefined, verdict: undefined, inconclusive: undefined, deferred: undefined };
       return {
         status: 'claimed',
         disclosures: [],
@@ -165,6 +166,10 @@ function claimChanges(task: Task, event: DomainEvent): Partial<Task> {
     }
     case 'run.finished':
       return onClaim(task, event.data.claim, { result: event.data.result });
+    case 'run.deferred': {
+      const { claim, run, ...deferral } = event.data;
+      return onClaim(task, claim, { deferred: { ...deferral, position: event.position } });
+    }
     case 'run.inconclusive':
       return onClaim(task, event.data.claim, {
         inconclusive_runs: (task.claims[event.data.claim - 1]?.inconclusive_runs ?? 0) + 1,
@@ -223,8 +228,10 @@ const onClaim = (task: Task, number: number, change: Partial<Claim>): Partial<Ta
   claims: task.claims.map((claim) => (claim.number === number ? { ...claim, ...change } : claim)),
 });
 
-const replacedIfHeld = (claim: Claim): Claim =>
-  claim.status === 'awaiting_approval' ? { ...claim, status: 'void', replaced: true } : claim;
+function replaced(claim: Claim): Claim {
+  if (claim.status === 'open' && claim.deferred) return { ...claim, status: 'void' };
+  return claim.status === 'awaiting_approval' ? { ...claim, status: 'void', replaced: true } : claim;
+}
 
 const voidClaim = (task: Task): Partial<Task> =>
   task.status === 'claimed' || task.status === 'awaiting_approval'

@@ -19,7 +19,7 @@ export const isSameAllowance = (a: Allowance, b: Allowance): boolean =>
 /** The tests or paths that approvals made stand for this task. What one of its own makers approved does not count. */
 export function standingFor(
   { repositories }: Registry,
-  task: Task,
+  task: Pick<Task, 'repository' | 'makers'>,
   type: Precedent['type'],
   code?: Disclosure['code'],
 ): string[] {

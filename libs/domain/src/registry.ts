@@ -2,6 +2,7 @@ import type { Actor } from '@countersign/contracts/actor';
 import type { DomainEvent, EventData, EventType } from '@countersign/contracts/event';
 import type { Policy } from '@countersign/contracts/policy';
 import type { Repository } from '@countersign/contracts/repository';
+import { type Branches, evolveBranch, keyOfBranch } from './branches';
 import { evolveRepository } from './evolve-repository';
 
 /** Actors, live tokens, repositories and policy: what every command may need, and small enough to keep in memory. */
@@ -9,6 +10,8 @@ export interface Registry {
   actors: Map<string, Actor>;
   tokens: Map<string, EventData<'token.issued'>>;
   repositories: Map<string, Repository>;
+  /** Those that are red, or have been. */
+  branches: Branches;
   policy: Policy;
 }
 
@@ -20,6 +23,8 @@ export const registryEventTypes: EventType[] = [
   'repository.forgot',
   'precedent.set',
   'flakiness.seen',
+  'branch.failed',
+  'branch.mended',
   'policy.set',
 ];
 
@@ -27,12 +32,14 @@ export const emptyRegistry = (): Registry => ({
   actors: new Map(),
   tokens: new Map(),
   repositories: new Map(),
+  branches: new Map(),
   policy: { gates: {}, team_rule: 'enforce', require_steps: false },
 });
 
 /** Takes many events at once, since each call copies the registry. */
 export function evolveRegistry(before: Registry, events: DomainEvent[]): Registry {
   const [actors, tokens, repositories] = [new Map(before.actors), new Map(before.tokens), new Map(before.repositories)];
+  const branches = new Map(before.branches);
   let { policy } = before;
   const changeTokens = (name: string | undefined, change: (ids: string[]) => string[]): void => {
     const actor = actors.get(name ?? '');
@@ -57,7 +64,9 @@ export function evolveRegistry(before: Registry, events: DomainEvent[]): Registr
       const repository = repositories.get(data.repository);
       if (repository) repositories.set(data.repository, evolveRepository(repository, event));
     }
+    if (type === 'branch.failed' || type === 'branch.mended')
+      branches.set(keyOfBranch(data), evolveBranch(branches.get(keyOfBranch(data)), event));
     if (type === 'policy.set') policy = data;
   }
-  return { actors, tokens, repositories, policy };
+  return { actors, tokens, repositories, branches, policy };
 }

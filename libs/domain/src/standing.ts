@@ -4,7 +4,7 @@ import type { Registry } from './registry';
 
 type Person = Pick<Caller, 'name' | 'roles'>;
 
-export const isMaker = (task: Task, name: string): boolean => task.makers.includes(name);
+export const isMaker = (task: Pick<Task, 'makers'>, name: string): boolean => task.makers.includes(name);
 
 /** An actor's manager, that manager's, and so on. */
 export function managersOf({ actors }: Pick<Registry, 'actors'>, name: string | undefined): string[] {

@@ -24,7 +24,7 @@ const isTask = (value: object): value is Task => 'acceptance_criteria' in value 
 function outcomeOf(task: Task): string {
   if (isSentBack(task))
     return `${describeOutcome(task)}\nFor its maker: ${describeSendBack(task, 'commit, and call claim_done again', AS_FIELD)}`;
-  if (task.status !== 'claimed') return describeOutcome(task);
+  if (task.status !== 'claimed' || task.claims.at(-1)?.deferred) return describeOutcome(task);
   const input = JSON.stringify({ task_id: task.id, wait: LONGEST_WAIT_SECONDS });
   return `${describeOutcome(task)}\nFor the verdict, call get_task with ${input}. Do not claim again.`;
 }

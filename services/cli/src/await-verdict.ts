@@ -16,7 +16,7 @@ export async function awaitVerdict(client: Client, claimed: Task, seconds: numbe
       const { progress, claims } = task;
       if (progress && seconds === undefined) since = performance.now();
       const left = (seconds ?? IDLE_SECONDS) - (performance.now() - since) / 1000;
-      if (claims[claim - 1]?.status !== 'open' || left <= 0) return task;
+      if (claims[claim - 1]?.status !== 'open' || claims[claim - 1]?.deferred || left <= 0) return task;
       const retry = claims[claim - 1]?.inconclusive;
       const waits = progress ? `Claim ${claim}: ${progress.doing}` : `Claim ${claim} waits for ${waitsFor(task)}`;
       status.show(retry ? `Could not check, and will try again: ${retry.reason}` : waits, describeTests(progress));

@@ -15,7 +15,7 @@ const ROUTED_AT_ONCE = 32;
 const SENT_AT_ONCE = 8;
 /** Reading from the start forgets what has been answered, and finds what a restored database numbers anew. */
 const REREAD_MS = 60_000;
-const URGENT: (NoticeKind | undefined)[] = ['escalation', 'pool_down', 'regression'];
+const URGENT: (NoticeKind | undefined)[] = ['escalation', 'pool_down', 'red_branch', 'regression'];
 
 /**
  * Routes and delivers every notice until it is answered. Memory holds only when to look at each: what to do is read

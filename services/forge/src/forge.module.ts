@@ -7,7 +7,7 @@ import { WebhooksController } from './webhooks.controller';
 
 const HEAR_AGAIN_MS = 1000;
 /** The events that can change a check. One consumer takes one subject. */
-const HEARD = ['claim.*', 'combination.*', 'task.*', 'run.inconclusive'];
+const HEARD = ['claim.*', 'combination.*', 'task.*', 'run.inconclusive', 'run.deferred', 'run.started'];
 
 @Module({ providers: [Follower], controllers: [WebhooksController] })
 export class ForgeModule implements OnApplicationBootstrap, OnModuleDestroy {

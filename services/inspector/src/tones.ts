@@ -5,7 +5,7 @@ export type Tone = 'good' | 'bad' | 'warn' | 'urgent' | 'busy' | 'plain';
 /** One colour for one meaning, whether it names an event, a task's status, a step or a criterion. */
 const MEANINGS: Record<Exclude<Tone, 'plain'>, string[]> = {
   good: ['verified', 'passed', 'pass', 'met', 'approved'],
-  bad: ['rejected', 'failed', 'fail', 'unmet', 'regression', 'pool_down'],
+  bad: ['rejected', 'failed', 'fail', 'unmet', 'regression', 'pool_down', 'red_branch'],
   warn: [
     'blocked',
     'awaiting_approval',
@@ -35,6 +35,7 @@ export const FAILURE_TYPES: EventType[] = [
   'claim.refused',
   'command.refused',
   'run.inconclusive',
+  'branch.failed',
   'task.escalated',
   'task.regressed',
   'task.reverted',

@@ -8,6 +8,7 @@ import { RestartLostRuns } from './loops/restart-lost-runs';
 import { RetryInconclusiveRuns } from './loops/retry-inconclusive-runs';
 import { SignCheckpoints } from './loops/sign-checkpoints';
 import { StartRechecks } from './loops/start-rechecks';
+import { WatchRedBranches } from './loops/watch-red-branches';
 import { Attestor } from './record/attestor';
 import { CheckpointStore } from './record/checkpoint-store';
 import { SignedLog } from './record/signed-log';
@@ -32,6 +33,7 @@ import { Sweeper } from './sweeper';
     FollowBranches,
     MarkAbandoned,
     StartRechecks,
+    WatchRedBranches,
     Sweeper,
     Answers,
   ],

@@ -7,6 +7,7 @@ type Command =
   | 'flag_evidence'
   | 'mark_abandoned'
   | 'record_landing'
+  | 'check_branch'
   | 'start_recheck';
 
 /** A command that would bring the board in line with what was seen, and the reason in a sentence. */

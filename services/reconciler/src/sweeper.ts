@@ -12,6 +12,7 @@ import { FollowBranches } from './loops/follow-branches';
 import { MarkAbandoned } from './loops/mark-abandoned';
 import { RestartLostRuns } from './loops/restart-lost-runs';
 import { StartRechecks } from './loops/start-rechecks';
+import { WatchRedBranches } from './loops/watch-red-branches';
 import { Pace } from './pace';
 import type { Action, Sweep } from './sweep';
 
@@ -24,6 +25,8 @@ const actionsTaken = new Counter({
   help: 'Commands of the reconciler that changed the board.',
   labelNames: ['operation'],
 });
+
+const subjectOf = (input: Action['input']): string => ('task_id' in input ? input.task_id : input.repository);
 
 /** Runs each sweep in a loop of its own, and carries out what they find. */
 @Injectable()
@@ -42,8 +45,9 @@ export class Sweeper implements OnApplicationBootstrap, OnModuleDestroy {
     abandoned: MarkAbandoned,
     branches: FollowBranches,
     rechecks: StartRechecks,
+    red: WatchRedBranches,
   ) {
-    this.sweeps = [runs, abandoned, evidence, branches, rechecks];
+    this.sweeps = [runs, abandoned, evidence, branches, rechecks, red];
     this.loops = this.sweeps.map((sweep) => this.loopOf(sweep));
   }
 
@@ -68,7 +72,7 @@ export class Sweeper implements OnApplicationBootstrap, OnModuleDestroy {
         for await (const found of sweep.find(skip, this.stopping.signal)) {
           for (const { operation, input, reason } of dryRun ? found : await this.carryOut(found)) {
             if (report.total++ < LISTED)
-              report.actions.push({ task_id: input.task_id, operation, reason: reason.slice(0, REASON_LENGTH) });
+              report.actions.push({ task_id: subjectOf(input), operation, reason: reason.slice(0, REASON_LENGTH) });
           }
         }
       } catch (error) {
@@ -99,11 +103,11 @@ export class Sweeper implements OnApplicationBootstrap, OnModuleDestroy {
           if (!(await this.tasks.call(operation, input, { signal: this.stopping.signal })).acted) return [];
         } catch (error) {
           if (!(error instanceof Problem) || error.retryable) throw error;
-          this.logOnce(`${operation} was refused for ${input.task_id}: ${error.message}`);
+          this.logOnce(`${operation} was refused for ${subjectOf(input)}: ${error.message}`);
           return [];
         }
         actionsTaken.inc({ operation });
-        log.info({ operation, task_id: input.task_id }, reason);
+        log.info({ operation, task_id: subjectOf(input) }, reason);
         return [action];
       }),
     );

@@ -22,6 +22,7 @@ import { ReconcilerModule } from './reconciler/reconciler.module';
 import { Relay } from './relay/relay';
 import { ReportModule } from './report/report.module';
 import { TrialHandlers } from './trials/trial-handlers';
+import { BranchChecks } from './trials/branch-checks';
 import { TrialQueue } from './trials/trial-queue';
 import { WorkGateModule } from './work-gate/work-gate.module';
 
@@ -49,6 +50,7 @@ import { WorkGateModule } from './work-gate/work-gate.module';
     RegistryHandlers,
     EventQueries,
     TrialQueue,
+    BranchChecks,
     TrialHandlers,
     BundleHandlers,
     BaseRunHandlers,

@@ -8,6 +8,7 @@ import type { CleanContext } from './clean-context';
 import { withDiff } from './diff/with-diff';
 import type { Progress } from './progress';
 import { listCommits } from './read-claim';
+import { blameBase } from './red-base/blame-base';
 import type { Checking, Claimed } from './review/counter-test-runs';
 import { withReview } from './review/with-review';
 import { Runs } from './runs/runs';
@@ -54,7 +55,8 @@ async function check(checking: Checking): Promise<ReportedResult> {
     // Only an approval is ever carried over by it.
     const change_id =
       result.disclosures.length > 0 ? await changeId(source.mirror, source.base, source.head) : undefined;
-    return await reported(await withReview({ ...result, change_id }, checking, claimed));
+    const reviewed = await withReview({ ...result, change_id }, checking, claimed);
+    return await blameBase(checking, source, await reported(reviewed));
   } catch (error) {
     if (error instanceof Unstackable) {
       const outcome = recheck ? 'inconclusive' : 'failed';

@@ -1,16 +1,17 @@
-import type { Dispatch } from '@countersign/contracts/run';
+import type { BranchCheck, Dispatch } from '@countersign/contracts/run';
 import type { TrialDispatch } from '@countersign/contracts/trial';
 import { log } from '@countersign/runtime/log';
 import type { JsMsg } from '@nats-io/jetstream';
 import { Controller } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';
+import { BranchChecks } from './worker/branch-checks';
 import { Trials } from './worker/trials';
 import { Worker } from './worker/worker';
 
 export const CLAIMS = 'claims';
 
 interface Delivery {
-  dispatch: Dispatch | TrialDispatch;
+  dispatch: Dispatch | TrialDispatch | BranchCheck;
   redelivered: boolean;
 }
 
@@ -32,10 +33,12 @@ export class ClaimsController {
   constructor(
     private readonly worker: Worker,
     private readonly trials: Trials,
+    private readonly branchChecks: BranchChecks,
   ) {}
 
   @EventPattern(CLAIMS)
   check({ dispatch, redelivered }: Delivery): Promise<void> {
+    if ('notice_id' in dispatch) return this.branchChecks.handle(dispatch, redelivered);
     return 'trial' in dispatch ? this.trials.handle(dispatch, redelivered) : this.worker.handle(dispatch, redelivered);
   }
 }

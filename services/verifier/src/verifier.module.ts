@@ -15,6 +15,7 @@ import { type CleanContext, openCleanContext } from './clean-context';
 import { EarlyRuns } from './early/early-runs';
 import { runsOfPool } from './runs/runs-of-pool';
 import type { PoolSettings } from './settings';
+import { BranchChecks } from './worker/branch-checks';
 import { Jobs, type WorkerSettings } from './worker/jobs';
 import { sandboxReady } from './worker/metrics';
 import { Trials } from './worker/trials';
@@ -34,6 +35,7 @@ export class VerifierModule implements OnModuleInit, OnModuleDestroy, OnApplicat
         { provide: VoidRuns, inject: [Nats], useFactory: (nats: Nats) => new VoidRuns(nats.connection) },
         Worker,
         Trials,
+        BranchChecks,
         EarlyRuns,
       ],
     };

@@ -58,7 +58,13 @@ export const reconcilerOperations = {
     output: z.object({
       total: z.int(),
       actions: z
-        .array(z.object({ task_id: z.string(), operation: z.string(), reason: z.string() }))
+        .array(
+          z.object({
+            task_id: z.string().describe('For `check_branch`, the repository.'),
+            operation: z.string(),
+            reason: z.string(),
+          }),
+        )
         .describe('The first 200.'),
       skipped: z.array(z.string()).describe('What could not be looked at, and why. The first 200.'),
     }),

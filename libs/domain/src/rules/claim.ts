@@ -28,9 +28,11 @@ export type NewClaim = Omit<Contents, 'found' | 'closes'> & { task_id: string; f
 
 export function claimDone(decision: Decision, { task_id, findings, ...contents }: NewClaim): Task | Problem {
   const task = decision.task(task_id);
-  requireStatus(task, [...BEFORE_CLAIM, 'awaiting_approval'], 'claim');
+  const isDeferred = task.status === 'claimed' && task.claims.at(-1)?.deferred !== undefined;
+  if (!isDeferred) requireStatus(task, [...BEFORE_CLAIM, 'awaiting_approval'], 'claim');
   requireAssignee(decision, task);
   if (task.status === 'awaiting_approval') requireRoomToReplace(task);
+  if (isDeferred) requireRoomToDefer(task);
   requireClaimable(decision, task, contents);
   if (contents.criteria) checkClaimedCriteria(contents.criteria, task.acceptance_criteria);
   if (findings.some((finding) => finding.blocking)) return refuse(decision, task, findings, contents.commit);
@@ -48,6 +50,15 @@ function requireRoomToReplace({ id, claims }: Task): void {
   throw new Problem(
     'E_INVALID_STATE',
     `${limits.replacedClaims} held claims on ${id} were replaced already. Wait for the assigner or a manager to decide on this one.`,
+  );
+}
+
+/** Nor does claiming again on a red branch. */
+function requireRoomToDefer({ id, claims }: Task): void {
+  if (claims.filter(({ deferred }) => deferred).length <= limits.replacedClaims) return;
+  throw new Problem(
+    'E_INVALID_STATE',
+    `${limits.replacedClaims} claims on ${id} that waited for a red branch were replaced already. This one is judged once the branch is mended.`,
   );
 }
 

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Parsed } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
+import { isReleased } from '../branches';
 import type { Decision } from '../decision';
 import { isOpen } from '../guards';
 import { closesOnArtifact, pass } from '../judgement';
@@ -16,12 +17,15 @@ import { requireClaimable, submit } from './claim';
 const isNew = (task: Task, found: string): boolean => !task.evidence_seen?.includes(found);
 
 export function restartRun(decision: Decision, { task_id, claim: number, run }: Parsed<'restart_run'>): void {
-  const { claims, last_recheck } = decision.task(task_id);
+  const task = decision.task(task_id);
+  const { claims, last_recheck } = task;
   const claim = claims[number - 1];
   if (last_recheck?.running && last_recheck.run === run)
     return decision.emit('recheck.started', task_id, { run: run + 1 });
   if (claim?.status !== 'open' || claim.run !== run || claim.result) return;
-  decision.emit('run.started', task_id, { claim: number, run: run + 1, cause: claim.inconclusive ? 'retry' : 'lost' });
+  if (claim.deferred && !isReleased(decision.registry.branches, task)) return;
+  const cause = claim.deferred ? 'branch' : claim.inconclusive ? 'retry' : 'lost';
+  decision.emit('run.started', task_id, { claim: number, run: run + 1, cause });
 }
 
 export function flagEvidence(decision: Decision, { task_id, found, detail }: Parsed<'flag_evidence'>): void {

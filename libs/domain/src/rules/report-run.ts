@@ -10,6 +10,7 @@ import { closesOnArtifact, currentClaim, gapIn, pass, reject } from '../judgemen
 import { hardSteps } from '../steps';
 import { judgeCombination } from './check-commit';
 import { finishRecheck } from './recheck';
+import { deferClaim, excuseRecheck, isHeldForOldFailures } from './red-branch';
 import { rememberFlakiness } from './repositories';
 
 /** Rule 8. The pause before each further run; about two minutes in all, and then a manager hears of it. */
@@ -33,9 +34,17 @@ export function reportRun(decision: Decision, { task_id, claim, run, result }: R
     return { counted: false };
 
   const checked = withCheckedOutcome(task, result, open.recheck);
-  if (open.recheck) return { counted: finishRecheck(decision, task, run, checked) };
+  if (open.recheck)
+    return { counted: excuseRecheck(decision, task, open, checked) || finishRecheck(decision, task, run, checked) };
   rememberFlakiness(decision, task, result.flaky_on_base);
-  if (checked.outcome === 'inconclusive') retryLater(decision, task, checked);
+  const red = (checked.outcome !== 'passed' || isHeldForOldFailures(decision, task, checked)) && checked.red;
+  if (red && deferClaim(decision, task, open, checked)) return { counted: true };
+  if (red && checked.outcome === 'failed')
+    retryLater(decision, task, {
+      ...checked,
+      reason: `The branch fails here, and passed when it was checked alone. ${red.detail}`,
+    });
+  else if (checked.outcome === 'inconclusive') retryLater(decision, task, checked);
   else {
     decision.emit('run.finished', task_id, { claim, run, result: checked });
     judge(decision, task, checked);

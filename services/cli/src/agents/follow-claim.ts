@@ -23,12 +23,12 @@ export const saysMore = ({ kind, wrong_tests = [], criteria }: Said['fields'], e
   wrong_tests.some(({ test }) => !earlier.wrong_tests?.some((named) => named.test === test)) ||
   (criteria !== undefined && !saySame(criteria, earlier.criteria));
 
-/** Waits for the verdict on a task's claim, but not for a person's, and not once `givesUp`. */
+/** Waits for the verdict on a task's claim, but not for a person's or for a red branch, and not once `givesUp`. */
 export async function followClaim(client: Client, claimed: Task, givesUp: (claim: Claim) => boolean): Promise<Task> {
   let task = claimed;
   for (;;) {
     const claim = task.claims.at(-1);
-    if (task.status !== 'claimed' || !claim || claim.result || givesUp(claim)) return task;
+    if (task.status !== 'claimed' || !claim || claim.result || claim.deferred || givesUp(claim)) return task;
     task = await client.call('get_task', { task_id: task.id, wait: POLL_SECONDS }, { retrySeconds: RESTART_SECONDS });
   }
 }

@@ -16,12 +16,29 @@ export const linkTo = (publicUrl: string | undefined, noticeId: string): string 
   publicUrl && `${publicUrl.replace(/\/+$/, '')}/#/inbox?notice=${encodeURIComponent(noticeId)}`;
 
 export function standardBody({ dossier, level, link }: Message): object {
-  const { id, kind, reason, detail, advice, task, pool, opened_at, rejections, refusal, levels } = dossier;
+  const { id, kind, reason, detail, advice, task, pool, repository, branch, opened_at, rejections, refusal, levels } =
+    dossier;
   const { recipients, time } = levels[level] ?? {};
   return {
     type: `notice.${kind}`,
     timestamp: time,
-    data: { id, kind, reason, detail, advice, link, level, recipients, opened_at, task, pool, rejections, refusal },
+    data: {
+      id,
+      kind,
+      reason,
+      detail,
+      advice,
+      link,
+      level,
+      recipients,
+      opened_at,
+      task,
+      pool,
+      repository,
+      branch,
+      rejections,
+      refusal,
+    },
   };
 }
 

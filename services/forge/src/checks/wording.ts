@@ -60,7 +60,13 @@ function rejected(
   };
 }
 
-function open({ pool }: Task, { result, inconclusive }: Claim): Wording {
+function open({ pool }: Task, { result, inconclusive, deferred }: Claim): Wording {
+  if (deferred)
+    return {
+      state: 'waiting',
+      title: 'Its branch is red, which costs no strike',
+      advice: [sentence(deferred.detail), 'It is judged again once the branch is mended.'],
+    };
   if (result) return { state: 'waiting', title: 'The steps passed, and a reviewer must give the verdict', advice: [] };
   if (!inconclusive) return { state: 'running', title: `Being verified by the pool ${pool}`, advice: [] };
   return {
@@ -76,6 +82,12 @@ function voided({ status, escalation }: Task, { result }: Claim): Wording {
       state: 'failed',
       title: 'It conflicts with the branch',
       advice: ['That costs no strike. Rebase onto the branch or merge it, and push.'],
+    };
+  if (result?.blocked && status === 'blocked')
+    return {
+      state: 'waiting',
+      title: 'What it builds on must be mended first',
+      advice: [sentence(result.reason ?? ''), 'That costs no strike. Push again once it is.'],
     };
   if (status === 'cancelled') return { state: 'failed', title: 'Its task was cancelled', advice: [] };
   if (escalation)

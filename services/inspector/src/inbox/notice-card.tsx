@@ -52,7 +52,7 @@ function NoticeForm({ notice, movedOn }: { notice: Notice; movedOn: boolean }): 
 export function NoticeCard({ notice, movedOn, brief }: CardProps & { notice: Notice }): VNode {
   const { kind, task, pool, detail, advice, guidance, rejections, refusal, waiting, acknowledged, closed_at } = notice;
   const subject = waiting ? `Attempt ${waiting.claim}, by ${waiting.claimant},` : 'This task';
-  const title = task ? `${subject} waits for you` : `Pool ${pool}`;
+  const title = task ? `${subject} waits for you` : pool ? `Pool ${pool}` : `${notice.branch} of ${notice.repository}`;
   return (
     <article class={`panel card stack ${toneOf(kind)}`}>
       <CardHeading kind={kind} task={brief ? undefined : task} title={title} time={notice.opened_at} />

@@ -67,7 +67,7 @@ function EarlierChange({ task, claim }: { task: Task; claim: Claim }): VNode {
 
 function Attempt({ task, claim }: { task: Task; claim: Claim }): VNode {
   const { id: task_id, progress } = task;
-  const { number, status, claimant, submitted_at, commit, result, verdict, inconclusive } = claim;
+  const { number, status, claimant, submitted_at, commit, result, verdict, inconclusive, deferred } = claim;
   const isLatest = number === task.claims.length;
   const took = verdict && duration((Date.parse(verdict.time) - Date.parse(submitted_at)) / 1000);
   return (
@@ -90,6 +90,16 @@ function Attempt({ task, claim }: { task: Task; claim: Claim }): VNode {
         <p class="callout warn">
           Could not check, which costs no strike: <Words text={inconclusive.reason} />
         </p>
+      )}
+      {deferred && (
+        <p class="callout warn">
+          {deferred.branch} is red at <Commit id={deferred.commit} />, which costs no strike.{' '}
+          {status === 'open' && 'The claim is judged again once that is mended. '}
+          <Words text={deferred.detail} />
+        </p>
+      )}
+      {status === 'void' && result?.blocked && (
+        <span class="muted">What it builds on does not fit together. That cost no strike.</span>
       )}
       {claim.replaced && <span class="muted">It was held, and its maker claimed again. That cost no strike.</span>}
       {status === 'void' && result?.conflict && <span class="muted">The branch had moved. That cost no strike.</span>}

@@ -57,6 +57,10 @@ export class Copy {
     return this.branches.get(name)?.read;
   }
 
+  tipOf(name: string): string | undefined {
+    return this.tips.get(name);
+  }
+
   /** Work stays with the branch that it landed on, since a HEAD may move with each checkout, until that is a usual one. */
   stayingOn(name: string | undefined): string | undefined {
     return name && this.tips.has(name) && !USUAL_BRANCHES.includes(this.head ?? '') ? name : undefined;

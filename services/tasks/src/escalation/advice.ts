@@ -14,5 +14,7 @@ export const ADVICE: Record<NoticeKind | Escalation['reason'], string> = {
   blocked: 'Clear the blocker, reassign the task or cancel it.',
   review: 'Give the verdict, or ask a verifier who did not do the work.',
   approval: 'Acknowledge each disclosure and approve the claim, or reject it.',
+  red_branch:
+    'Mend the branch, or name what may go on failing in the repository’s known_failures. The claims that wait are then judged by themselves, and it costs them no strike.',
   pool_down: 'Start a verifier for the pool. Its claims resume by themselves, and cost no strike.',
 };

@@ -50,7 +50,7 @@ export class ClaimCommands {
       { task_id, summary, commit, bundle, kind, wrong_tests, criteria, ...scanned },
       call,
     );
-    return wait ? this.tasks.verdict(task_id, wait, task.claims.length) : task;
+    return wait ? this.tasks.verdict(task_id, wait, task.claims.length, true) : task;
   }
 
   private async scan(

@@ -60,13 +60,15 @@ export class TaskReader {
     );
   }
 
-  /** Waits while a claim is open: the one with this number, or else the latest. A run that goes on is given with its progress. */
-  async verdict(id: string, seconds: number, claim?: number): Promise<Task> {
-    const task = await this.waitWhile(
-      id,
-      seconds,
-      ({ claims }) => claims.at(claim === undefined ? -1 : claim - 1)?.status === 'open',
-    );
+  /**
+   * Waits while a claim is open: the one with this number, or else the latest. Whoever has just made it hears at once that
+   * it is deferred. A run that goes on is given with its progress.
+   */
+  async verdict(id: string, seconds: number, claim?: number, isJustMade = false): Promise<Task> {
+    const task = await this.waitWhile(id, seconds, ({ claims }) => {
+      const { status, deferred } = claims.at(claim === undefined ? -1 : claim - 1) ?? {};
+      return status === 'open' && !(isJustMade && deferred);
+    });
     const run = openRun(task);
     if (!run || Date.now() - Date.parse(run.started_at) < PROGRESS_MS || isOnlyHttp(task)) return task;
     const heard = await readProgress(this.database, task.pool, { task_id: id, ...run });

@@ -2,6 +2,7 @@ import type { Output, Parsed } from '@countersign/contracts/operations';
 import type { Task } from '@countersign/contracts/task';
 import { Injectable } from '@nestjs/common';
 import { Handles } from '../doors/handles';
+import { Replica } from '../log/replica';
 import { Database } from '../store/database';
 import { DISPATCH_MS, overdueRun } from './overdue-run';
 
@@ -26,12 +27,17 @@ export const boardStatements = {
 /** What the reconciler's loops look through. Times are judged here, by the clock that wrote them. */
 @Injectable()
 export class BoardQueries {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly replica: Replica,
+  ) {}
 
   @Handles('list_overdue_runs')
   overdueRuns({ cursor = 0 }: Parsed<'list_overdue_runs'>): Promise<Output<'list_overdue_runs'>> {
     const now = Date.now();
-    return this.page(boardStatements.runs, [cursor, new Date(now - DISPATCH_MS)], (task) => overdueRun(task, now));
+    return this.page(boardStatements.runs, [cursor, new Date(now - DISPATCH_MS)], (task) =>
+      overdueRun(task, now, this.replica.registry.branches),
+    );
   }
 
   @Handles('list_due_rechecks')

@@ -1,5 +1,6 @@
 import type { OverdueRun } from '@countersign/contracts/operations/reconciler';
 import type { Task } from '@countersign/contracts/task';
+import { type Branches, isReleased } from '@countersign/domain/branches';
 import { openRun } from '@countersign/domain/dispatch';
 
 /** The time that a dispatch gets to reach its queue. It doubles with each run in a row that came to nothing. */
@@ -13,9 +14,10 @@ function restartsInARow({ claims, history }: Task, recheck: boolean): number {
 }
 
 /** The run that may be started again now, unless it turns out to be in its queue. */
-export function overdueRun(task: Task, now: number): OverdueRun | undefined {
+export function overdueRun(task: Task, now: number, branches: Branches = new Map()): OverdueRun | undefined {
   const about = { task_id: task.id, pool: task.pool };
   const claim = task.claims.at(-1);
+  if (claim && isReleased(branches, task)) return { ...about, claim: claim.number, run: claim.run, inconclusive: true };
   if (claim?.status === 'open' && claim.inconclusive) {
     const due = Date.parse(claim.inconclusive.retry_at) <= now;
     return due ? { ...about, claim: claim.number, run: claim.run, inconclusive: true } : undefined;

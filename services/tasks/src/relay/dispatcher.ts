@@ -5,7 +5,9 @@ import type { Task } from '@countersign/contracts/task';
 import { termsOfCombination } from '@countersign/domain/combination';
 import { type Decision, notFound } from '@countersign/domain/decision';
 import { dispatchOf, openRun } from '@countersign/domain/dispatch';
+import { stepsOf } from '@countersign/domain/floor';
 import { foundationsOf } from '@countersign/domain/foundations';
+import { isAmong } from '@countersign/domain/same-steps';
 import { isMakersStep } from '@countersign/domain/steps';
 import { Batcher } from '@countersign/messaging/batcher';
 import { log } from '@countersign/runtime/log';
@@ -14,6 +16,7 @@ import { Injectable } from '@nestjs/common';
 import { Replica } from '../log/replica';
 import { Artifacts } from '../store/artifacts';
 import { EarlyRuns } from './early-runs';
+import { restoreSteps } from './restore-steps';
 
 const STARTS_A_RUN: EventType[] = ['claim.submitted', 'combination.submitted', 'run.started', 'recheck.started'];
 const FORETELLS_A_CLAIM: EventType[] = ['task.created', 'task.assigned', 'base.moved'];
@@ -51,16 +54,30 @@ export class Dispatcher {
   }
 
   private async send(task: Task, rest: Omit<Dispatch, 'steps'>): Promise<void> {
-    const steps: DispatchedStep[] = [];
-    for (const signed of task.verification_steps) {
-      const { author, of_repository, required, ...step } = signed;
-      const whole = 'digest' in step ? (await this.artifacts.readHiddenStep(step.digest)).step : step;
-      steps.push({ ...whole, name: step.name, by_maker: isMakersStep(task, signed), of_repository });
-    }
+    const steps = await restoreSteps(this.artifacts, task.verification_steps, (step) => isMakersStep(task, step));
     const builds_on = task.repository && !rest.landed ? await foundationsOf(task, this.read) : undefined;
-    const dispatch = { ...rest, ...(task.combines && (await this.termsOf(task.combines))), steps, builds_on };
+    const mayBeRed = rest.repository?.follow !== undefined || Boolean(builds_on?.length);
+    const repository_steps = mayBeRed ? await this.repositoryStepsOf(task) : undefined;
+    const dispatch = {
+      ...rest,
+      ...(task.combines && (await this.termsOf(task.combines))),
+      steps,
+      builds_on,
+      repository_steps,
+    };
     const json = JSON.stringify(dispatch);
     this.batcherOf(task.pool, laneOf(dispatch)).add({ taskId: task.id, json }, Buffer.byteLength(json));
+  }
+
+  /** A step that the task has too travels once. */
+  private async repositoryStepsOf({ repository, verification_steps }: Task): Promise<Dispatch['repository_steps']> {
+    const registered = this.replica.registry.repositories.get(repository?.name ?? '');
+    const steps: (DispatchedStep | string)[] = [];
+    for (const step of registered ? stepsOf(registered) : []) {
+      const same = verification_steps.find((own) => own.of_repository && isAmong([step], own));
+      steps.push(...(same ? [same.name] : await restoreSteps(this.artifacts, [step], () => false)));
+    }
+    return steps;
   }
 
   private async termsOf(combined: string[]): Promise<ReturnType<typeof termsOfCombination>> {

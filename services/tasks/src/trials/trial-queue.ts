@@ -36,6 +36,11 @@ export class TrialQueue {
     }
   }
 
+  /** It stays in the queue while it runs. */
+  async has(trial: StoredTrial): Promise<boolean> {
+    return (await this.sequenceOf(trial)) !== undefined;
+  }
+
   /** Why no worker will ever take the trial, if none will. */
   async whyStuck(trial: StoredTrial): Promise<string | undefined> {
     for (let look = 1; ; look++) {

@@ -33,7 +33,7 @@ export function compareEnding(
 
 /** A claim with a change or with tests has a thread to itself, so that a large one holds up no other. */
 export function withJudge<Result>(
-  { repository, steps }: Dispatch,
+  { repository, steps }: Pick<Dispatch, 'repository' | 'steps'>,
   signal: AbortSignal,
   work: (judge: Remote<Judge>) => Promise<Result>,
 ): Promise<Result> {
