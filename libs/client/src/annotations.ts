@@ -78,7 +78,7 @@ function gapsIn(evidence: Evidence): Annotation[] {
     .filter(({ waived }) => !waived)
     .map((gap) => {
       const annotation = remarkOn(gap, gap.blocking ? 'warning' : 'notice', gap.rule);
-      return gap.rule.endsWith('_never_ran') && gap.line > 0 ? toEndOfIdle(annotation) : annotation;
+      return gap.rule === 'line_never_ran' ? toEndOfIdle(annotation) : annotation;
     });
   // The policy may have turned gaps off, and the statements then still say what was seen.
   const reported = new Set(evidence.gaps.filter(({ rule }) => rule.endsWith('_never_ran')).map(({ path }) => path));

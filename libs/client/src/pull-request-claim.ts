@@ -14,7 +14,8 @@ const PREFIX = /^(?::[\w+-]+:|(?:wip|draft)\b|[a-z]+-\d+\b|\[[^\]]*\]|[^\p{L}[]+
 const REFACTOR = /^\[?refactor/i;
 const FIX_OR_FEATURE = /^\[?(?:(?:bug|hot)?[ -]?fix(?:e[sd]|ing)?|feat(?:ures?)?)(?!\p{L})/iu;
 
-function kindInTitle(title: string): 'refactor' | 'fix' | undefined {
+/** A feature must show what a fix must, so both are `fix`. */
+export function kindInTitle(title: string): 'refactor' | 'fix' | undefined {
   for (let rest = title; ; rest = rest.replace(PREFIX, '')) {
     if (REFACTOR.test(rest)) return 'refactor';
     if (FIX_OR_FEATURE.test(rest)) return 'fix';
