@@ -30,7 +30,7 @@ export default defineConfig(
         {
           // Modules are imported file by file, so loading one lazily says nothing about its neighbours.
           checkDynamicDependenciesExceptions: ['@countersign/**'],
-          allow: ['../../../package.json', '../../../../docs/*'],
+          allow: ['../../../package.json', '../../../../../package.json', '../../../../docs/*'],
           depConstraints: [
             {
               sourceTag: 'type:pure',

@@ -13,13 +13,18 @@ export const STILL_OPEN = 3;
 /** A mistake in what the user typed or saved. Its message says what to do. */
 export class UsageError extends Error {}
 
+/** Only a fault of ours is given with its stack. */
+export function describeError(error: unknown): string {
+  const expected =
+    error instanceof UsageError ||
+    (error instanceof Error && ('syscall' in error || ['GitError', 'UnusableClone'].includes(error.name)));
+  return expected ? error.message : ((error as Error).stack ?? String(error));
+}
+
 /** Tells the user why a command failed, and answers with the exit code. */
 export function reportError(error: unknown, json: boolean): number {
   if (!(error instanceof Problem)) {
-    const expected =
-      error instanceof UsageError ||
-      (error instanceof Error && ('syscall' in error || ['GitError', 'UnusableClone'].includes(error.name)));
-    console.error(inert(`error: ${expected ? error.message : ((error as Error).stack ?? String(error))}`));
+    console.error(inert(`error: ${describeError(error)}`));
     return NOT_DONE;
   }
   const { code, detail, findings } = error.details;

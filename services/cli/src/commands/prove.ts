@@ -37,10 +37,21 @@ export function addProveCommands(program: Command): void {
       new Option('--refactor', 'say, as its maker, that it changes no behaviour (--kind is then any)').implies({
         kind: 'any',
       }),
+    )
+    .option('--sarif <file>', 'also write the evidence by line there, as SARIF 2.1.0')
+    .option('--junit <file>', 'also write the verdict, steps and failing tests there, as JUnit XML')
+    .addOption(
+      new Option('--github', 'in GitHub Actions: fetch and judge the event’s pull request, and annotate it')
+        .conflicts(['repo', 'base', 'head', 'refactor', 'wrongTest', 'json'])
+        .implies({ kind: 'any' }),
     );
   withTerms(withWrongTests(proving))
     .addHelpText('after', PROVE_EXIT_CODES)
-    .action(async (options: ProveOptions) => (await import('../prove/prove')).prove(options));
+    .action(async (options: ProveOptions & { github?: boolean }) =>
+      options.github
+        ? (await import('../github/prove-pull-request')).provePullRequest(options)
+        : (await import('../prove/prove')).prove(options),
+    );
 
   const replaying = command(program, 'replay', 'prove each of the latest commits on its parent, and total the outcomes')
     .option('--repo <dir>', 'the git repository', '.')

@@ -21,6 +21,8 @@ export interface Change extends Commands {
   head: string;
   /** Its maker says that it changes no behaviour. */
   refactor?: boolean;
+  /** A person must agree to that. */
+  late?: boolean;
   wrongTests?: WrongTests;
 }
 
@@ -148,7 +150,7 @@ function dispatchOf(url: string, terms: Terms, change: Change, flaky_tests: stri
       ...environmentIn(terms),
     },
     kind,
-    refactor: change.refactor ? 'stated' : undefined,
+    refactor: change.refactor ? (change.late ? 'late' : 'stated') : undefined,
     wrong_tests: change.wrongTests ?? wrongTest,
     gates: { modes: {}, waivers: [], scopes: [] },
     outward: false,
