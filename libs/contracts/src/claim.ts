@@ -59,6 +59,10 @@ export const SubmittedClaim = z.object({
       url: z.string(),
       draft: z.boolean().optional(),
       repeat: z.boolean().optional().describe('The commit was judged before.'),
+      as_claimed: z
+        .boolean()
+        .optional()
+        .describe('It repeats a claim that was made in another way, in that one’s words.'),
     })
     .optional()
     .describe('Where the commit was pushed. A draft’s claim, or a repeat, costs no strike.'),

@@ -58,6 +58,7 @@ export const eventData = {
     forward: z.boolean().optional().describe('Whether it descends from the old base. Absent when that is unknown.'),
     reason: notes,
   }),
+  'branch.followed': z.object({ branch: text }),
   'check.recorded': OutputCheck.omit({ by: true, time: true, label: true }),
   'review.recorded': GateRun,
   'dependency.added': other.extend({ child: z.boolean(), met: z.boolean() }),

@@ -9,6 +9,7 @@ import { checkCommit } from './rules/check-commit';
 import { claimDone } from './rules/claim';
 import { createTask } from './rules/create-task';
 import { followPullRequest } from './pull-requests/follow';
+import { closePullRequest } from './pull-requests/own-task';
 import * as notify from './rules/notify';
 import * as oversee from './rules/oversee';
 import * as reconcile from './rules/reconcile';
@@ -63,6 +64,7 @@ export const rules = {
   close_notice: attempt(notify.closeNotice),
   acknowledge_notice: notify.acknowledgeNotice,
   follow_pull_request: followPullRequest,
+  close_pull_request: attempt(closePullRequest),
 
   create_actor: administer.createActor,
   update_actor: administer.updateActor,

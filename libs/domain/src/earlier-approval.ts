@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { FORGE } from '@countersign/contracts/actor';
 import { canonicalJson } from '@countersign/contracts/canonical-json';
 import type { Disclosure } from '@countersign/contracts/disclosure';
 import type { EventData } from '@countersign/contracts/event';
@@ -6,6 +7,12 @@ import type { Task } from '@countersign/contracts/task';
 import type { Decision } from './decision';
 import { triesAtTheWork } from './lineage';
 import { oversees } from './standing';
+
+/** A pull request's own task has its title for a criterion, and a title may be reworded. */
+const asksTheSame = (earlier: Task, task: Task): boolean =>
+  earlier.kind === task.kind &&
+  (earlier.repository?.follow ?? task.repository?.follow) === task.repository?.follow &&
+  (task.assigner === FORGE || isDeepStrictEqual(earlier.acceptance_criteria, task.acceptance_criteria));
 
 /**
  * A person is asked once. Their approval stands for a successor that makes the very same change and discloses nothing new,
@@ -22,16 +29,16 @@ export function earlierApproval(
   for (const earlier of triesAtTheWork(decision, task).toReversed()) {
     // Work that was taken off the branch was found wanting after its approval.
     if (earlier.landed) return undefined;
-    const { result, approval } = earlier.claims.at(-1) ?? {};
-    if (approval?.decision !== 'approved' || result?.change_id !== changeId) continue;
+    const approval = earlier.claims.findLast(
+      (claim) => claim.approval && claim.result?.change_id === changeId,
+    )?.approval;
+    if (!approval) continue;
     const approver = registry.actors.get(approval.by);
     const wasRead = (each: Disclosure): boolean =>
       approval.acknowledged.includes(each.code) &&
       earlier.disclosures.some((read) => canonicalJson(read) === canonicalJson(each));
-    const isSameQuestion =
-      earlier.kind === task.kind && isDeepStrictEqual(earlier.acceptance_criteria, task.acceptance_criteria);
-    if (!isSameQuestion || !approver || !oversees(registry, task, approver) || !holding.every(wasRead))
-      return undefined;
+    if (approval.decision !== 'approved' || !asksTheSame(earlier, task) || !holding.every(wasRead)) return undefined;
+    if (!approver || !oversees(registry, task, approver)) return undefined;
     const acknowledged = [...new Set(holding.map(({ code }) => code))];
     return { by: approval.by, acknowledged, notes: `As for ${earlier.id}, which made the very same change.` };
   }

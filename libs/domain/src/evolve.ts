@@ -86,6 +86,8 @@ function changes(task: Task, event: DomainEvent): Partial<Task> {
       return { waivers: withItem(task.waivers, { ...event.data, by }) };
     case 'base.moved':
       return { repository: task.repository && { ...task.repository, base: event.data.base } };
+    case 'branch.followed':
+      return { repository: task.repository && { ...task.repository, follow: event.data.branch } };
     case 'check.recorded':
       return { checks: withItem(task.checks, labelled({ ...event.data, by, time }, task)) };
     case 'review.recorded':

@@ -8,16 +8,16 @@ import { Task } from '../task';
 
 const Url = nonBlank(2048);
 
-/** A pull request as the forge has it now. */
+/** An open pull request as the forge has it now. */
 const PullRequestState = z.strictObject({
   repository: Name,
   number: z.int().positive(),
   url: Url,
-  state: z.enum(['open', 'merged', 'closed']),
   draft: z.boolean(),
   title: nonBlank(limits.titleLength),
   commit: Commit,
   target: Branch,
+  into_branch: z.boolean().describe('The target is the repository’s branch.'),
   from_fork: z.boolean(),
   author: ForgeUser,
   contributors: list(ForgeUser).describe('The authors and committers of its commits.'),
@@ -42,7 +42,7 @@ const PullRequestStanding = z.object({
   due: z.boolean().optional().describe('Something is to be done, and `seen` was not current.'),
   task: Task.optional().describe('It has the claim of the commit, or else would have.'),
   claim: z.int().optional(),
-  beside: z.string().optional().describe('The named task, where it is verified and does not count by itself.'),
+  beside: z.string().optional().describe('The named task, where it is verified and that is not enough.'),
   awaits_admission: z.boolean().optional().describe('It is an outsider’s fork, and nobody has let this commit run.'),
   obstacle: z.string().optional().describe('Why the commit cannot be claimed, or does not count though verified.'),
   approvers: z.array(z.string()).describe('The forge users who could let it run, or approve its hold.'),
@@ -56,6 +56,13 @@ export const forgeOperations = {
     roles: [FORGE],
     input: PullRequestState,
     output: PullRequestStanding,
+  },
+  close_pull_request: {
+    summary: 'Cancel a pull request’s own task, if that is open.',
+    kind: 'command',
+    roles: [FORGE],
+    input: z.strictObject({ repository: Name, number: z.int(), end: z.enum(['merged', 'closed', 'deleted']) }),
+    output: z.object({ acted: z.boolean() }),
   },
   list_pull_requests: {
     summary: 'List the pull requests whose own tasks are open, so that one that was closed unheard is found.',

@@ -17,12 +17,11 @@ class Pull extends Board {
       repository: 'shop',
       number: 7,
       url: 'https://hub.test/7',
-      state: 'open',
       draft: false,
       title: 'Fix',
       commit: A,
     },
-    ...{ target: 'main', from_fork: false, author: 'hub:builder', contributors: [], says: {} },
+    ...{ target: 'main', into_branch: true, from_fork: false, author: 'hub:builder', contributors: [], says: {} },
     ...{ names: [], own_task: 'own', pool: 'default' },
   } as PullRequestState;
 
@@ -49,6 +48,8 @@ class Pull extends Board {
     expect(this.tell()).toBe('');
     return this.tell({ seen: this.standing.reference, ...extra });
   }
+
+  closes = () => this.run('service:forge', 'close_pull_request', { own_tasks: [this.current.id], end: 'closed' });
 
   get current() {
     return this.task(this.standing.task!.id);
@@ -132,9 +133,22 @@ describe('a pull request that names no task', () => {
 
   it('ends with the pull request, and goes on with its strikes if that is opened again', () => {
     const pull = new Pull().pushes(A, 'failed');
-    expect(pull.becomes({ state: 'closed' })).toBe('task.cancelled');
-    expect(pull.becomes({ state: 'open' })).toBe('task.created task.superseded claim.submitted');
+    expect(pull.closes()).toBe('task.cancelled');
+    expect(pull.becomes()).toBe('task.created task.superseded claim.submitted');
     expect(pull.current.strikes).toBe(1);
+  });
+
+  it('does not escape its escalation by being closed and opened again', () => {
+    const pull = new Pull().pushes(A, 'failed').pushes(B, 'failed').pushes(C, 'failed');
+    pull.closes();
+    expect([pull.becomes({ commit: D }), pull.standing.obstacle]).toEqual(['', expect.stringContaining('last strike')]);
+  });
+
+  it('is judged for a new target, though its work has landed on the old one', () => {
+    const pull = new Pull({ target: 'old', into_branch: false }).pushes(A, 'passed');
+    pull.run('service:reconciler', 'record_landing', { task_id: 'own', landed: { commit: B, branch: 'old' } });
+    expect(pull.becomes()).toBe('');
+    expect(pull.becomes({ target: 'main', into_branch: true })).toBe('task.created task.superseded claim.submitted');
   });
 
   it('stays cancelled when a person cancelled it', () => {
@@ -190,6 +204,8 @@ describe('a hold', () => {
 
   it.for([
     ['the same change', {}, {}, 'verified'],
+    ['the same change, retitled', {}, { title: 'Mend' }, 'verified'],
+    ['the same change into another branch', {}, { target: 'release' }, 'awaiting_approval'],
     ['another change', { change_id: 'other' }, {}, 'awaiting_approval'],
     [
       'another disclosure',
@@ -268,6 +284,39 @@ describe('a pull request that names a task', () => {
     expect([pull.becomes(), pull.standing.claim]).toEqual(['', 1]);
   });
 
+  it('has a task with a pinned base follow the repository’s branch, and no other', () => {
+    const pinned = { repository: { name: 'shop', base: D } };
+    expect(named(pinned).becomes()).toBe('branch.followed claim.submitted');
+    const pull = named(pinned, { target: 'lax', into_branch: false }).pushes(A, 'passed');
+    pull.becomes();
+    expect([pull.task().repository, pull.standing.beside]).toEqual([pinned.repository, 't']);
+  });
+
+  it('judges on the branch what the assignee had verified on a pinned base, in their words and at no strike', () => {
+    const pull = named({ repository: { name: 'shop', base: D } }, { author: 'hub:bot' });
+    pull.claim('t', { commit: A, wrong_tests: [{ test: 'old', reason: 'It was.' }] });
+    pull.report('passed');
+    expect(pull.becomes()).toBe('task.created task.superseded branch.followed claim.submitted');
+    expect(pull.ends('failed').current).toMatchObject({
+      strikes: 0,
+      claims: [{ claimant: 'builder', wrong_tests: [{ test: 'old' }] }],
+    });
+    expect(pull.becomes()).toBe('');
+  });
+
+  it('claims the commit under a corrected contract', () => {
+    const pull = named().pushes(A, 'failed');
+    pull.run('owner', 'cancel_task', { task_id: 't' });
+    pull.create({ id: 'corrected', supersedes: 't', repository: { name: 'shop', follow: 'main' } });
+    expect([pull.becomes(), pull.current.id]).toEqual(['claim.submitted', 'corrected']);
+  });
+
+  it('ends the task of its own that it had before', () => {
+    const pull = named({}, { names: [] }).pushes(A, 'passed', HELD);
+    pull.becomes({ names: ['t'] });
+    expect([pull.becomes(), pull.task('own').status]).toEqual(['task.cancelled', 'cancelled']);
+  });
+
   it('runs the repository’s steps too, where the contract replaced them', () => {
     const pull = named({ verification_steps: [{ type: 'command', command: 'true' }] }).pushes(A, 'passed');
     expect(pull.becomes()).toBe('task.created claim.submitted');
@@ -279,33 +328,37 @@ it('refuses one forge user for two actors', () => {
   expect(new Pull().run('admin', 'update_actor', { name: 'lead', forge_users: ['hub:owner'] })).toBe('E_VALIDATION');
 });
 
-it('settles after any history, shows only a claim of the present commit, and strikes no commit twice', () => {
+it('settles after any history, shows only a verdict on the present commit and target, and strikes no commit twice', () => {
   const step = fc.oneof(
     fc.record({ commit: fc.constantFrom(A, B, C, D) }),
     fc.record({ draft: fc.boolean() }),
-    fc.record({ state: fc.constantFrom('open' as const, 'closed' as const) }),
-    fc.record({ target: fc.constantFrom('main', 'release') }),
+    fc.constantFrom({ target: 'main', into_branch: true }, { target: 'release', into_branch: false }),
     fc.record({ names: fc.constantFrom([], ['t']) as fc.Arbitrary<string[]> }),
     fc.record({ says: fc.constantFrom({}, { kind: 'refactor' as const }) }),
-    fc.constantFrom('passed', 'failed', 'held', 'approve', 'rerun', 'resume', 'steps'),
+    fc.constantFrom('passed', 'failed', 'held', 'approve', 'rerun', 'resume', 'steps', 'close', 'cancel'),
   );
   const property = fc.property(fc.array(step, { maxLength: 30, size: 'max' }), (steps) => {
     const pull = new Pull();
-    pull.create({ repository: { name: 'shop', follow: 'main' } });
+    pull.create({ repository: { name: 'shop', base: D } });
     pull.becomes();
     for (const [index, each] of steps.entries()) {
       const { task, reference } = pull.standing;
       if (typeof each === 'object') pull.becomes(each);
       else if (each === 'approve' || each === 'rerun')
         pull.becomes({}, each === 'rerun' ? { rerun: reference } : BY_OWNER);
+      else if (each === 'close') void (task?.assigner === 'service:forge' && pull.closes());
+      else if (task && each === 'cancel') pull.run('admin', 'cancel_task', { task_id: task.id });
       else if (each === 'steps') pull.setSteps([{ ...STEP, command: `make ${index}` }]);
       else if (task && each === 'resume')
         pull.run('owner', 'resolve_escalation', { task_id: task.id, action: 'resume', guidance: 'Go on.' });
       else if (task) pull.ends(each === 'failed' ? each : 'passed', each === 'held' ? HELD : {});
-      pull.becomes();
+      for (const _ of [1, 2, 3]) pull.becomes();
       expect(pull.becomes()).toBe('');
       const { claim } = pull.standing;
-      if (claim) expect(pull.current.claims[claim - 1]?.commit).toBe(pull.state.commit);
+      if (!claim || pull.standing.obstacle) continue;
+      const { claims, repository } = pull.current;
+      expect(claims[claim - 1]?.commit).toBe(pull.state.commit);
+      if (claims[claim - 1]?.status === 'verified') expect(repository?.follow).toBe(pull.state.target);
     }
     const struck = pull.log.flatMap(({ type, subject, data }) => {
       if (type !== 'claim.rejected' || !data.strike) return [];

@@ -4,8 +4,9 @@ import type { Task } from '@countersign/contracts/task';
 import type { Decision } from '../decision';
 import { isOpen } from '../guards';
 import { approve } from '../rules/verify';
-import { claimPush, needsClaim, whyNotClaimable } from './claim-push';
-import { close, fallsShortOfRules, isOutdated } from './own-task';
+import { claimPush, isToFollow } from './claim-push';
+import { needsClaim, whyNotClaimable } from './needs-claim';
+import { close, fallsShortOfRules } from './own-task';
 import { actorOf, approversOf, isOutsider } from './people';
 import { namedTie, ownTie, referenceOf, type Tie } from './tie';
 
@@ -27,48 +28,49 @@ export function followPullRequest(decision: Decision, pull: PullRequestState): P
 }
 
 function plan(decision: Decision, pull: PullRequestState): Plan {
-  const own = ownTie(decision, pull);
-  if (pull.state !== 'open') return planEnd(decision, own, pull);
-  const named = namedTie(decision, pull);
-  if (!named) return planOpen(decision, own, pull, true);
-  // A contract that replaced the repository's steps verifies its task. The repository's own must pass as well.
-  const { task, claim } = named.judged ?? {};
-  if (!task || claim?.status !== 'verified' || !fallsShortOfRules(decision.registry, task))
-    return planOpen(decision, named, pull, false);
-  const { standing, act } = planOpen(decision, own, pull, true);
-  return { standing: { ...standing, beside: task.id }, act };
+  const [own, named] = [ownTie(decision, pull), namedTie(decision, pull)];
+  if (!named) return planFor(decision, own, pull);
+  if (named.judged && needsOwnBeside(decision, named.judged, pull)) {
+    const { standing, act } = planFor(decision, own, pull);
+    return { standing: { ...standing, beside: named.judged.task.id }, act };
+  }
+  const { standing, act } = planFor(decision, named, pull);
+  const { task: idle } = own;
+  if (act || !idle || !isOpen(idle) || !named.judged) return { standing, act };
+  return { standing, act: () => close(decision, idle, `The task ${named.task?.id} decides on the pull request.`) };
 }
 
-function planEnd(decision: Decision, own: Tie, { state }: PullRequestState): Plan {
-  const { task } = own;
-  const reason = state === 'merged' ? 'The pull request was merged unverified.' : 'The pull request was closed.';
-  return {
-    standing: { reference: referenceOf(own), approvers: [] },
-    act: task && isOpen(task) ? () => close(decision, task, reason) : undefined,
-  };
-}
+/** A named task can be verified without the repository's steps, or for another branch. Then those must pass on this one too. */
+const needsOwnBeside = (
+  { registry }: Decision,
+  { task, claim }: NonNullable<Tie['judged']>,
+  pull: PullRequestState,
+): boolean =>
+  claim.status === 'verified' &&
+  (fallsShortOfRules(registry, task) ||
+    (task.repository?.follow !== pull.target && (task.superseded_by !== undefined || !isToFollow(task, pull))));
 
-function planOpen(decision: Decision, tie: Tie, pull: PullRequestState, isOwn: boolean): Plan {
+function planFor(decision: Decision, tie: Tie, pull: PullRequestState): Plan {
   const { registry } = decision;
   const { task, judged } = tie;
   const standing = { reference: referenceOf(tie), task, approvers: [] };
-  const isAskedAnew = isOwn && task && !task.landed && task.status !== 'cancelled' && isOutdated(registry, task, pull);
-  const isDue = needsClaim(tie, pull, isOwn) || isAskedAnew;
-  if (judged && !isDue)
+  if (judged && !needsClaim(decision, tie, pull))
     return planVerdict(decision, { ...standing, task: judged.task, claim: judged.claim.number }, pull);
 
-  const obstacle = whyNotClaimable(decision, tie, pull, isOwn);
+  const obstacle = whyNotClaimable(decision, tie, pull);
   if (obstacle) return { standing: { ...standing, obstacle } };
   if (!judged && isOutsider(registry, pull) && !pull.outsiders_pool) {
     const approvers = approversOf(registry, pull);
     const isAdmitted = pull.approvals?.some(({ user }) => approvers.includes(user));
     if (!isAdmitted) return { standing: { ...standing, awaits_admission: true, approvers } };
   }
-  return { standing, act: () => claimPush(decision, tie, pull, isOwn) };
+  return { standing, act: () => claimPush(decision, tie, pull) };
 }
 
 function planVerdict(decision: Decision, standing: PullRequestStanding & { task: Task }, pull: PullRequestState): Plan {
   const { task, claim } = standing;
+  if (task.status === 'verified' && task.repository?.follow !== pull.target)
+    return { standing: { ...standing, obstacle: `${task.id} was not judged on ${pull.target}. Push a new commit.` } };
   if (task.status !== 'awaiting_approval' || claim !== task.claims.length) return { standing };
   const approvers = approversOf(decision.registry, pull, task);
   const approval = pull.approvals?.find(({ user }) => approvers.includes(user));

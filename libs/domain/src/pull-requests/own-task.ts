@@ -2,6 +2,7 @@
 import { FORGE } from '@countersign/contracts/actor';
 import type { Contract } from '@countersign/contracts/contract';
 import { limits } from '@countersign/contracts/limits';
+import type { Parsed } from '@countersign/contracts/operations';
 import type { PullRequestState } from '@countersign/contracts/operations/forge';
 import type { Task } from '@countersign/contracts/task';
 import { type Decision, notFound } from '../decision';
@@ -52,6 +53,14 @@ export const wasClosed = ({ status, history }: Task): boolean =>
 export function close(decision: Decision, { id }: Task, reason: string): void {
   decision.emit('task.cancelled', id, { reason });
   escalateWaiters(decision, id);
+}
+
+export function closePullRequest(
+  decision: Decision,
+  { own_tasks, end }: Pick<Parsed<'close_pull_request'>, 'end'> & { own_tasks: string[] },
+): void {
+  for (const task of decision.tasks(own_tasks).filter(isOpen))
+    close(decision, task, `The pull request was ${end === 'merged' ? 'merged unverified' : end}.`);
 }
 
 /** A task that can take the next claim. A long pull request gets several, so that no one of them grows without end. */

@@ -6,26 +6,38 @@ import type { Task } from '@countersign/contracts/task';
 import type { Decision } from '../decision';
 
 export interface Tie {
+  /** The task is made for the pull request, and is not one that it names. */
+  isOwn: boolean;
   /** The latest of the tasks that supersede each other. Absent before a pull request's own task is made. */
   task?: Task;
   /** The latest claim of the pull request's commit, in any of them. */
   judged?: { task: Task; claim: Claim };
 }
 
-function tieFrom(decision: Decision, first: Task | undefined, { repository, commit }: PullRequestState): Tie {
-  const tie: Tie = {};
+/** Work that landed on another branch is still to be judged for this one. */
+export const hasLanded = ({ landed, reverted }: Task, target: string): boolean =>
+  landed?.branch === target && !reverted;
+
+function tieFrom(
+  decision: Decision,
+  first: Task | undefined,
+  { repository, commit, target }: PullRequestState,
+): Omit<Tie, 'isOwn'> {
+  const tie: Omit<Tie, 'isOwn'> = {};
   for (let task = first; task; task = task.superseded_by ? decision.task(task.superseded_by) : undefined) {
     const claim = task.claims.findLast((each) => each.commit === commit);
     tie.task = task;
     if (claim && task.repository?.name === repository) tie.judged = { task, claim };
     // What follows work that has landed is other work.
-    if (task.landed && tie.judged) break;
+    if (claim && hasLanded(task, target)) break;
   }
   return tie;
 }
 
-export const ownTie = (decision: Decision, pull: PullRequestState): Tie =>
-  tieFrom(decision, decision.findTask(pull.own_task), pull);
+export const ownTie = (decision: Decision, pull: PullRequestState): Tie => ({
+  isOwn: true,
+  ...tieFrom(decision, decision.findTask(pull.own_task), pull),
+});
 
 /** A name is passed over if it is no task that could still be worked on here. An old branch's commits have many such. */
 export function namedTie(decision: Decision, pull: PullRequestState): Tie | undefined {
@@ -35,7 +47,7 @@ export function namedTie(decision: Decision, pull: PullRequestState): Tie | unde
     const tie = tieFrom(decision, decision.findTask(name), pull);
     const { task, judged } = tie;
     if (task?.repository?.name !== repository || task.assigner === FORGE) continue;
-    if (judged || !task.landed || task.reverted) return tie;
+    if (judged || !hasLanded(task, pull.target)) return { isOwn: false, ...tie };
   }
   return undefined;
 }

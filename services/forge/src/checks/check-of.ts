@@ -27,7 +27,8 @@ function footer(
   const isOwn = task?.assigner === FORGE;
   return [
     `Commit ${code(commit.slice(0, 12))}${id ? `, task ${id}` : ''}.`,
-    beside && `${code(beside)} is verified by steps of its own, so the repository’s are run too.`,
+    beside &&
+      `${code(beside)} is verified by other steps or for another branch, so the repository’s steps are run here too.`,
     isOwn &&
       !beside &&
       named[0] &&

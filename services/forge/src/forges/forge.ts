@@ -82,6 +82,7 @@ export interface ForgeRepository {
   openPullRequests(): Promise<PullRequest[]>;
   /** Undefined if there is none with that number. */
   pullRequest(number: number): Promise<PullRequest | undefined>;
+  /** Oldest first. */
   commits(number: number): Promise<PullRequestCommit[]>;
   approvals(number: number): Promise<Approval[]>;
   /** The groups that the queue of `branch` holds now. */

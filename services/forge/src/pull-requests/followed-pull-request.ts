@@ -60,8 +60,11 @@ export class FollowedPullRequest {
     const { rerun } = this;
     let pull = this.isCurrent ? this.pull : await this.read();
     let extra: Pick<PullRequestState, 'seen' | 'approvals'> = {};
-    for (let hasReadApprovals = false; pull;) {
-      if (pull.state === 'open' && this.around.isSpokenFor(pull)) return true;
+    for (let hasReadApprovals = false; pull?.state === 'open';) {
+      if (this.around.isSpokenFor(pull)) {
+        this.shown = undefined;
+        return true;
+      }
       const standing = await this.tell(pull, { ...extra, rerun });
       if (standing.due) {
         // The forge is read after the record, so nothing is claimed on a view older than the last claim.
@@ -70,20 +73,22 @@ export class FollowedPullRequest {
         continue;
       }
       if (this.rerun === rerun) this.rerun = undefined;
-      if (pull.state !== 'open') return false;
       const since = await this.show(pull, standing);
       if (standing.approvers.length === 0 || hasReadApprovals) return true;
       hasReadApprovals = true;
       extra = { seen: standing.reference, approvals: await this.approvals(pull, since) };
       if (extra.approvals?.length === 0) return true;
     }
+    const { repository } = await this.around.place();
+    const end = pull?.state === 'merged' ? 'merged' : pull ? 'closed' : 'deleted';
+    await this.around.tasks.call('close_pull_request', { repository, number: this.number, end });
     return false;
   }
 
   /** How it stands, without acting on it or showing it. */
   async peek(): Promise<PullRequestStanding | undefined> {
     const pull = await this.read();
-    return pull && this.tell(pull, {});
+    return pull?.state === 'open' ? this.tell(pull, {}) : undefined;
   }
 
   private async read(): Promise<PullRequest | undefined> {
@@ -96,9 +101,8 @@ export class FollowedPullRequest {
   private async tell(pull: PullRequest, extra: Partial<PullRequestState>): Promise<PullRequestStanding> {
     const { tasks, remote } = this.around;
     const of = `${pull.commit} ${pull.target}`;
-    if (pull.state === 'open' && (this.commits?.of !== of || extra.seen))
-      this.commits = { of, all: await remote.commits(this.number) };
-    const state = stateOf(await this.around.place(), pull, this.commits?.all ?? []);
+    if (this.commits?.of !== of || extra.seen) this.commits = { of, all: await remote.commits(this.number) };
+    const state = stateOf(await this.around.place(), pull, this.commits.all);
     this.standing = await tasks
       .call('follow_pull_request', { ...state, ...extra })
       .catch((error: unknown) => ({ reference: 'refused', obstacle: refusalIn(error), approvers: [] }));

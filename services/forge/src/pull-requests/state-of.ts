@@ -34,11 +34,11 @@ export interface Place {
 
 /** A pull request as the record's rules take it. `commits` are oldest first. */
 export function stateOf(
-  { forge, repository }: Place,
+  { forge, repository, branch }: Place,
   pull: PullRequest,
   commits: PullRequestCommit[],
 ): PullRequestState {
-  const { number, url, state, draft, commit, target } = pull;
+  const { number, url, draft, commit, target } = pull;
   const title = pull.title.slice(0, limits.titleLength);
   // A branch such as "docs" or "fix/login" names no task by chance.
   const ofBranch = /^countersign\/(.+)$/.exec(pull.branch)?.[1] ?? '';
@@ -52,11 +52,11 @@ export function stateOf(
     repository,
     number,
     url,
-    state,
     draft,
     title: isBlank(title) ? `Pull request ${number}` : title,
     commit,
     target,
+    into_branch: target === branch,
     from_fork: pull.fromFork,
     author: userOn(forge, pull.author),
     contributors: [...logins].slice(0, MOST_CONTRIBUTORS).map((login) => userOn(forge, login)),

@@ -48,7 +48,8 @@ export const Review = z.object({
   state: z.string(),
   commit_id: z.string(),
   dismissed: z.boolean(),
-  submitted_at: z.string(),
+  /** `submitted_at` is when the review was begun. */
+  updated_at: z.string(),
   html_url: z.string(),
 });
 

@@ -1,4 +1,5 @@
 import { limits } from '@countersign/contracts/limits';
+import { log } from '@countersign/runtime/log';
 import { z } from 'zod';
 import type { Approval, Check, ForgeRepository, MergeGroup, PullRequest, PullRequestCommit } from '../forge';
 import { Comment, Commit, Pull, Ref, Review, Status, User } from './answers';
@@ -11,6 +12,12 @@ const TITLE_LENGTH = 130;
 function orAbsent(error: unknown): undefined {
   if (error instanceof GiteaRefusal && error.status === 404) return undefined;
   throw error;
+}
+
+/** An author can block our user, which refuses its comments. That must not freeze the status. */
+function unlessForbidden(err: unknown): void {
+  if (!(err instanceof GiteaRefusal && err.status === 403)) throw err;
+  log.warn({ err }, 'the forge refused a comment');
 }
 
 /** Shows a check as a commit status, and as one comment that is kept up to date. */
@@ -38,16 +45,16 @@ export class GiteaRepository implements ForgeRepository {
     return { ...pull, commit: [refs].flat()[0]?.object.sha ?? pull.commit };
   }
 
-  commits(number: number): Promise<PullRequestCommit[]> {
+  async commits(number: number): Promise<PullRequestCommit[]> {
     const path = `${this.path}/pulls/${number}/commits?verification=false&files=false`;
-    return this.api.list(path, z.array(Commit), limits.listItems);
+    return (await this.api.list(path, z.array(Commit), limits.listItems)).reverse();
   }
 
   async approvals(number: number): Promise<Approval[]> {
     const reviews = await this.api.list(`${this.path}/pulls/${number}/reviews`, z.array(Review));
     const decisive = reviews.filter(({ state }) => state === 'APPROVED' || state === 'REQUEST_CHANGES');
     return decisive.flatMap((review) => {
-      const { user, state, dismissed, commit_id: commit, submitted_at: time, html_url: url } = review;
+      const { user, state, dismissed, commit_id: commit, updated_at: time, html_url: url } = review;
       const isLast = decisive.findLast((other) => other.user?.id === user?.id) === review;
       return user && isLast && state === 'APPROVED' && !dismissed ? { login: user.login, commit, time, url } : [];
     });
@@ -64,7 +71,8 @@ export class GiteaRepository implements ForgeRepository {
   /** The comment comes first, so whoever approves after the status has had the disclosures before them. */
   async show(check: Check): Promise<{ since: string }> {
     this.ownId ??= (await this.api.get('/user', User)).id;
-    if (check.pullRequest !== undefined) await this.comment(check.pullRequest, `${MARK}\n${check.details}`);
+    if (check.pullRequest !== undefined)
+      await this.comment(check.pullRequest, `${MARK}\n${check.details}`).catch(unlessForbidden);
     return { since: (await this.status(check)).created_at };
   }
 
