@@ -95,6 +95,7 @@ export const eventData = {
   'run.inconclusive': z.object({ claim, run, worker: text, reason: text, retry_at: text }),
   'run.deferred': Deferral.extend({ claim, run }),
   'recheck.started': z.object({ run }),
+  'recheck.stopped': z.object({ reason: z.string().optional() }),
   'recheck.finished': z.object({ run, outcome: RecordedResult.shape.outcome }),
   'rule.observed': z.object({ rule: z.literal('team_rule'), detail: text }),
   'command.refused': z.object({ operation: text, code: text, detail: text }),

@@ -16,6 +16,7 @@ export const routes: Record<string, [method: string, path: string] | undefined> 
   grant_waiver: ['POST', '/v1/tasks/{task_id}/waivers'],
   drop_dependency: ['POST', '/v1/tasks/{task_id}/drop-dependency'],
   move_base: ['POST', '/v1/tasks/{task_id}/base'],
+  stop_recheck: ['POST', '/v1/tasks/{task_id}/stop-recheck'],
   cancel_task: ['POST', '/v1/tasks/{task_id}/cancel'],
   resolve_escalation: ['POST', '/v1/tasks/{task_id}/resolution'],
   claim_done: ['POST', '/v1/tasks/{task_id}/claims'],

@@ -40,6 +40,7 @@ export const rules = {
   grant_waiver: amend.grantWaiver,
   move_base: amend.moveBase,
   drop_dependency: amend.dropDependency,
+  stop_recheck: amend.stopRecheck,
   claim_done: claimDone,
   check_commit: checkCommit,
   report_run: reportRun,

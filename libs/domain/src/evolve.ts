@@ -120,6 +120,8 @@ function changes(task: Task, event: DomainEvent): Partial<Task> {
     case 'recheck.started':
     case 'recheck.finished':
       return { last_recheck: { run: event.data.run, time, running: event.type === 'recheck.started' } };
+    case 'recheck.stopped':
+      return { recheck: undefined, ...voidRecheck(task) };
     case 'notice.opened':
       return { open_notices: withItem(task.open_notices, event.data.notice_id) };
     case 'notice.closed':

@@ -83,6 +83,24 @@ describe('a verified task', () => {
     expect(board.run('service:reconciler', 'start_recheck', { task_id: 't', after_run: 2 })).toBe('');
     expect(board.task('fix').recheck).toBe(60);
   });
+
+  it('is rechecked if its own commit lands after all, and a failure opens no second successor', () => {
+    const board = verified({ recheck: 60 });
+    goOn(board);
+    board.run('service:reconciler', 'record_landing', { task_id: 't', landed });
+    board.run('service:reconciler', 'start_recheck', { task_id: 't', after_run: 1 });
+    expect(board.report('failed')).toBe('recheck.finished task.regressed notice.opened');
+    expect([...board.notices.values()][0]?.detail).toContain('fix supersedes it, and is assigned');
+    expect(board.run('service:reconciler', 'start_recheck', { task_id: 't', after_run: 2 })).toBe('');
+  });
+
+  it('is rechecked no longer once its successor has landed too', () => {
+    const board = verified({ recheck: 60 });
+    goOn(board);
+    board.run('service:reconciler', 'record_landing', { task_id: 't', landed });
+    pass(board, 'fix').run('service:reconciler', 'record_landing', { task_id: 'fix', landed });
+    expect([board.task().recheck, board.task('fix').recheck]).toEqual([undefined, 60]);
+  });
 });
 
 describe('the successor of a verified task', () => {

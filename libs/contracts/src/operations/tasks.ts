@@ -155,6 +155,12 @@ export const taskOperations = {
       reason: Text.optional().describe('Required when the new base does not descend from the old one.'),
     }),
   },
+  stop_recheck: {
+    ...steer,
+    summary: 'Take `recheck` out of the contract, so that the task’s steps are not run again.',
+    route: 'POST /v1/tasks/{task_id}/stop-recheck',
+    input: aboutTask({ reason: Text.optional() }),
+  },
   cancel_task: {
     ...steer,
     summary: 'End a task without verifying it.',

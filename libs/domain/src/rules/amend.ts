@@ -1,10 +1,12 @@
 import type { Parsed } from '@countersign/contracts/operations';
+import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import { checkProves } from '../criteria';
 import { type Decision, invalid } from '../decision';
 import { resumeIfWayIsClear } from '../edges';
-import { OPEN, requireOwner, requireRoom, requireStatus } from '../guards';
+import { isOpen, OPEN, requireOwner, requireRoom, requireStatus } from '../guards';
 import { currentClaim } from '../judgement';
+import { whyNotRechecked } from '../rechecking';
 import { isMaker } from '../standing';
 import { lacksSteps, type NewStep, refuseHiddenSteps, signSteps } from '../steps';
 
@@ -61,5 +63,15 @@ export function dropDependency(decision: Decision, { task_id, dependency, reason
     invalid('/dependency', `${task_id} does not depend on ${dependency}`);
   decision.emit('dependency.dropped', task_id, { task_id: dependency, reason });
   resumeIfWayIsClear(decision, task_id);
+  return decision.task(task_id);
+}
+
+/** A recheck decides no claim, so this amendment is open to verified work too, and starts no new run. */
+export function stopRecheck(decision: Decision, { task_id, reason }: Parsed<'stop_recheck'>): Task {
+  const task = decision.task(task_id);
+  requireOwner(decision, task, 'stop its recheck');
+  const fault = isOpen(task) && task.recheck ? undefined : whyNotRechecked(task);
+  if (fault) throw new Problem('E_INVALID_STATE', fault);
+  decision.emit('recheck.stopped', task_id, { reason });
   return decision.task(task_id);
 }

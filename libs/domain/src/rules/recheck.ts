@@ -1,7 +1,7 @@
 import type { RecordedResult } from '@countersign/contracts/claim';
 import type { Task } from '@countersign/contracts/task';
 import type { Decision } from '../decision';
-import { builtOn } from '../edges';
+import { builtOn, latest } from '../edges';
 import { gapIn } from '../judgement';
 import { openNotice, openNoticeOnce } from '../notices';
 import { succeed } from '../succession';
@@ -32,11 +32,14 @@ function noticeUnchecked(decision: Decision, { id }: Task, result: RecordedResul
 
 function recordRegression(decision: Decision, task: Task, result: RecordedResult): void {
   decision.emit('task.regressed', task.id, { result });
-  const successor = decision.newTaskId();
-  const detail = `${task.id} was verified and now fails; ${successor} is open to mend it. ${gapIn(result)}`;
+  const existing = task.superseded_by && latest(decision, task.id, '/task_id');
+  const successor = existing ? existing.id : decision.newTaskId();
+  const next = existing ? `supersedes it, and is ${existing.status}` : 'is open to mend it';
+  const detail = `${task.id} was verified and now fails; ${successor} ${next}. ${gapIn(result)}`;
   for (const { id } of [task, ...builtOn(decision, task)]) {
     openNotice(decision, { kind: 'regression', task_id: id, detail }, successor);
   }
+  if (existing) return;
   const contract = succeed(decision, successor, {
     ...decision.task(task.id),
     deadline: undefined,

@@ -6,6 +6,7 @@ import { isReleased } from '../branches';
 import type { Decision } from '../decision';
 import { isOpen } from '../guards';
 import { closesOnArtifact, pass } from '../judgement';
+import { triesAtTheWork } from '../lineage';
 import { openNotice } from '../notices';
 import { whyNotRechecked } from '../rechecking';
 import { needsRun } from '../steps';
@@ -85,6 +86,10 @@ export function recordLanding(
     decision.emit('task.landed', task_id, landed);
   if (reverted && decision.task(task_id).reverted?.commit !== reverted.commit)
     decision.emit('task.reverted', task_id, reverted);
+  for (const earlier of triesAtTheWork(decision, task).slice(0, -1)) {
+    if (!whyNotRechecked(earlier))
+      decision.emit('recheck.stopped', earlier.id, { reason: `${task_id} has landed, and supersedes it.` });
+  }
 }
 
 export function startRecheck(decision: Decision, { task_id, after_run }: Parsed<'start_recheck'>): void {

@@ -48,6 +48,10 @@ export function addAmendCommands(program: Command): void {
       const base = await (await import('../working-tree')).commitId(revision, process.cwd());
       await change('move_base', { task_id, base, ...options });
     });
+  command(program, 'stop-recheck <task> [reason]', 'stop running a task’s steps again').action(
+    (task_id: string, reason: string | undefined, { json }: OutputOptions) =>
+      change('stop_recheck', { task_id, reason, json }, ({ id }) => `Task ${id} will not be rechecked.`),
+  );
   command(program, 'cancel <task> [reason]', 'end a task without verifying it')
     .addOption(ifUnmoved())
     .action((task_id: string, reason: string | undefined, { statusSince, json }: SteerOptions) =>

@@ -57,6 +57,7 @@ function facts(task: Task): string[] {
       `${repository.name} ${repository.follow ? `following ${repository.follow}` : `from ${repository.base?.slice(0, 12)}`}`,
     landed: task.landed && `${task.landed.commit.slice(0, 12)} on ${task.landed.branch}`,
     reverted: task.reverted?.commit.slice(0, 12),
+    recheck: task.recheck && `every ${task.recheck} s`,
     deadline: task.deadline,
     blocker: task.blocker,
     // A task that has a claim gives these two with the claim's outcome.
