@@ -102,7 +102,7 @@ it('does not count a task that replaced the repository’s steps, unless it is a
 
 it('runs a required step whatever the contract says', async () => {
   const shop = await given('required');
-  const update = ['repo', 'update', 'required', shop.url, '--require-run', 'grep -qv burnt shop.txt'];
+  const update = ['repo', 'floor', 'required', '--require-run', 'grep -qv burnt shop.txt'];
   expect(await cli(update, { url: stack.url, token: stack.admin.token })).toMatchObject({ code: 0 });
   expect(await shop.claim(await shop.commit({ 'shop.txt': 'open, and burnt\n' }))).toBe('in_progress');
   const commit = await shop.commit(OPEN);

@@ -21,6 +21,7 @@ const RESERVED: Record<string, string[]> = {
     'issue_token',
     'register_repository',
     'update_repository',
+    'set_floor',
     'forget_in_repository',
     'start_trial',
     'get_trial',

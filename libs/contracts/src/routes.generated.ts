@@ -32,6 +32,7 @@ export const routes: Record<string, [method: string, path: string] | undefined> 
   whoami: ['GET', '/v1/me'],
   register_repository: ['POST', '/v1/repositories'],
   update_repository: ['PUT', '/v1/repositories/{name}'],
+  set_floor: ['PATCH', '/v1/repositories/{name}/floor'],
   forget_in_repository: ['POST', '/v1/repositories/{name}/forget'],
   list_repositories: ['GET', '/v1/repositories'],
   set_policy: ['PATCH', '/v1/policy'],

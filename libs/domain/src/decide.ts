@@ -73,6 +73,7 @@ export const rules = {
   revoke_token: administer.revokeToken,
   register_repository: repositories.registerRepository,
   update_repository: repositories.updateRepository,
+  set_floor: repositories.setFloor,
   forget_in_repository: repositories.forgetInRepository,
   set_policy: administer.setPolicy,
   acknowledge_restore: administer.acknowledgeRestore,

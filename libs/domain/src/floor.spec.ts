@@ -8,10 +8,12 @@ const HOLD = { disclosures: [{ code: 'tests_changed' as const, detail: 'A test w
 
 function shop(settings = {}) {
   const board = new Board();
-  const set = (more: object) => board.run('admin', 'update_repository', { name: 'shop', url: '/shop', ...more });
-  set(settings);
+  const set = (more: object) => board.run('admin', 'set_floor', { name: 'shop', ...more });
+  const update = (more: object) => board.run('admin', 'update_repository', { name: 'shop', url: '/shop', ...more });
+  update(settings);
   return Object.assign(board, {
     set,
+    update,
     steps: () => board.task().verification_steps.map(({ name }) => name),
     pass: (result = {}) => [board.claim('t', { commit: COMMIT }), board.report('passed', result)].join(' '),
     unmet: () => unmetRule(board.task(), rulesOf(board.registry, board.registry.repositories.get('shop')!)),
@@ -39,6 +41,7 @@ describe('required steps', () => {
     const board = shop({ setup: 'npm ci', default_steps: [SUITE] });
     board.set({ protect: ['ci/**'] });
     expect(board.registry.repositories.get('shop')).toMatchObject({ setup: 'npm ci', default_steps: [SUITE] });
+    expect(board.set({ protect: undefined })).toBe('E_VALIDATION');
   });
 
   it.for([
@@ -54,12 +57,12 @@ describe('required steps', () => {
   });
 
   it('cannot share a name with another default step', () => {
-    expect(shop().set({ required_steps: [LINT], default_steps: [{ ...SUITE, name: 'lint' }] })).toBe('E_VALIDATION');
+    expect(shop().update({ required_steps: [LINT], default_steps: [{ ...SUITE, name: 'lint' }] })).toBe('E_VALIDATION');
   });
 
   it('outlast an update that does not name them', () => {
     const board = shop({ required_steps: [SUITE], protect: ['ci/**'], branch: 'trunk' });
-    board.set({ setup: 'npm ci' });
+    board.update({ setup: 'npm ci' });
     expect(board.registry.repositories.get('shop')).toMatchObject({
       required_steps: [SUITE],
       protect: ['ci/**'],

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Actor, NewActor } from '../actor';
 import { ACTORS, type Operations, READERS } from '../operation';
 import { Policy } from '../policy';
-import { Forgotten, NewRepository, Repository } from '../repository';
+import { Floor, Forgotten, NewRepository, Repository } from '../repository';
 import { Name } from '../scalars';
 
 const admin = { kind: 'command', roles: ['admin'] } as const;
@@ -78,6 +78,13 @@ export const registryOperations = {
       'Replace a repository’s URL, set-up and default steps, and those other fields that are given. Existing tasks keep their steps.',
     route: 'PUT /v1/repositories/{name}',
     input: NewRepository,
+    output: Repository,
+  },
+  set_floor: {
+    ...admin,
+    summary: 'Replace those parts of a repository’s floor that are given, or its branch. All else stays.',
+    route: 'PATCH /v1/repositories/{name}/floor',
+    input: NewRepository.pick({ name: true, branch: true }).extend(Floor.shape),
     output: Repository,
   },
   forget_in_repository: {

@@ -1,7 +1,7 @@
 import { limits } from '@countersign/contracts/limits';
 import type { Parsed } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
-import { type Allowances, Floor, type Repository } from '@countersign/contracts/repository';
+import type { Allowances, Repository } from '@countersign/contracts/repository';
 import { jsonBytes } from '@countersign/contracts/shorten-result';
 import type { Task } from '@countersign/contracts/task';
 import { type Decision, invalid, notFound } from '../decision';
@@ -14,11 +14,19 @@ import { type NewStep, signSteps } from '../steps';
 
 type StepsField = 'default_steps' | 'required_steps';
 type NewRepository = Omit<Parsed<'register_repository'>, StepsField> & Partial<Record<StepsField, NewStep[]>>;
-
-const FLOOR_FIELDS = ['branch', ...Floor.keyof().options] as const;
+type NewFloor = Pick<NewRepository, keyof Parsed<'set_floor'>>;
 
 const registered = ({ registry }: Decision, name: string): Repository =>
   registry.repositories.get(name) ?? notFound(`There is no repository ${name}.`);
+
+/** Without what the repository has learned, which has events of its own. */
+function settingsOf(decision: Decision, name: string): Omit<Repository, 'precedents' | 'flaky_tests'> {
+  const { precedents, flaky_tests, ...settings } = registered(decision, name);
+  return settings;
+}
+
+const whatIsGiven = <Input extends object>(input: Input): Input =>
+  Object.fromEntries(Object.entries(input).filter(([, value]) => value !== undefined)) as Input;
 
 function refuseProves(steps: NewStep[], field: StepsField): void {
   const index = steps.findIndex(({ proves }) => proves?.length);
@@ -61,16 +69,19 @@ export function registerRepository(decision: Decision, input: NewRepository): Re
 }
 
 /**
- * The set-up and the default steps are replaced, unless the call only moves the floor. All else stays where it is left
- * out, so that a new set-up command brings back no old failure.
+ * The set-up and the default steps are replaced. All else stays where it is left out, so that a new set-up command
+ * brings back no old failure.
  */
 export function updateRepository(decision: Decision, input: NewRepository): Repository {
-  const { setup, default_steps, precedents, flaky_tests, ...rest } = registered(decision, input.name);
-  const movesFloor = FLOOR_FIELDS.some((field) => input[field] !== undefined);
-  const isOnlyThat = movesFloor && input.setup === undefined && !input.default_steps?.length;
-  const kept = isOnlyThat ? { ...rest, setup, default_steps } : rest;
-  const given = Object.entries(input).filter(([, value]) => value !== undefined);
-  return save(decision, Object.fromEntries(given) as NewRepository, kept);
+  const { setup, default_steps, ...kept } = settingsOf(decision, input.name);
+  return save(decision, whatIsGiven(input), kept);
+}
+
+export function setFloor(decision: Decision, input: NewFloor): Repository {
+  const kept = settingsOf(decision, input.name);
+  const { name, ...floor } = whatIsGiven(input);
+  if (Object.keys(floor).length === 0) invalid('', 'names no part of the floor, and no branch');
+  return save(decision, { name, url: kept.url, ...floor }, kept);
 }
 
 /** A name that is not there is refused, since a slip of the pen would leave standing what was meant to go. */

@@ -1,8 +1,10 @@
+import type { Parsed } from '@countersign/contracts/operations';
 import type { Floor } from '@countersign/contracts/repository';
 import type { Command } from 'commander';
 import { repeated } from './options';
 
 export interface FloorOptions {
+  branch?: string;
   requireTest?: string[];
   requireRun?: string[];
   protect?: string[];
@@ -12,6 +14,7 @@ export interface FloorOptions {
 
 export const withFloorOptions = (saving: Command): Command =>
   saving
+    .option('--branch <name>', 'where work lands (default: the one that HEAD names)')
     .option('--require-test <command>', 'a test step that runs for every task (repeatable; "" for none)', repeated)
     .option('--require-run <command>', 'a command step that runs for every task (repeatable; "" for none)', repeated)
     .option('--protect <glob>', 'files that every task’s steps take from the base (repeatable; "" for none)', repeated)
@@ -21,10 +24,12 @@ export const withFloorOptions = (saving: Command): Command =>
 const filled = (texts?: string[]): string[] | undefined => texts?.filter(Boolean);
 
 /** The server refuses a code that it does not know, and names the choices. */
-export function floorIn({ requireTest, requireRun, protect, assigner, neverAccept }: FloorOptions): Floor {
+export function floorIn(options: FloorOptions): Omit<Parsed<'set_floor'>, 'name'> {
+  const { branch, requireTest, requireRun, protect, assigner, neverAccept } = options;
   const steps = (type: 'command' | 'test', commands: string[] = []): NonNullable<Floor['required_steps']> =>
     commands.flatMap((command) => (command ? { type, command } : []));
   return {
+    branch,
     required_steps: (requireRun ?? requireTest) && [...steps('command', requireRun), ...steps('test', requireTest)],
     protect: filled(protect),
     assigners: filled(assigner),

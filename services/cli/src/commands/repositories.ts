@@ -14,14 +14,13 @@ import { command, repeated } from './options';
 import { type StepOptions, withStepOptions } from './step-options';
 
 type SetupOptions = TrialOptions & StepOptions & EnvironmentOptions & { setup?: string };
-type SaveOptions = SetupOptions & AllowanceOptions & FloorOptions & { branch?: string; try?: boolean };
+type SaveOptions = SetupOptions & AllowanceOptions & FloorOptions & { try?: boolean };
 
 const settingsIn = (name: string, url: string, options: SaveOptions): Settings => ({
   name,
   url: existsSync(url) ? resolve(url) : url,
   setup: options.setup || undefined,
   default_steps: options.steps,
-  branch: options.branch,
   ...floorIn(options),
   ...allowancesIn(options),
   ...environmentIn(options),
@@ -64,21 +63,19 @@ const withSetupOptions = (saving: Command): Command =>
   );
 
 const withSaveOptions = (saving: Command): Command =>
-  withFloorOptions(withSetupOptions(saving))
-    .option('--branch <name>', 'where work lands (default: the one that HEAD names)')
+  withSetupOptions(saving)
     .option('--known-failure <test>', 'a test that may go on failing (repeatable)', repeated)
     .option('--source <glob>', 'files that are the product, whatever reads them (repeatable)', repeated);
 
 const POOL = ['--pool <name>', 'the pool that tries it (default: default)'] as const;
 
 export function addRepositoryCommands(repo: Command): void {
-  withSaveOptions(
-    command(
-      repo,
-      'add <name> <url>',
-      'register a git URL or a local folder, and try it; steps become its default steps',
-    ),
-  )
+  const adding = command(
+    repo,
+    'add <name> <url>',
+    'register a git URL or a local folder, and try it; steps become its default steps',
+  );
+  withFloorOptions(withSaveOptions(adding))
     .option(...POOL)
     .option('--no-try', 'register just what is given, and run nothing')
     .action(add);
@@ -93,6 +90,10 @@ export function addRepositoryCommands(repo: Command): void {
     ),
   ).action((name: string, url: string, options: SaveOptions) =>
     save('update_repository', settingsIn(name, url, options), options),
+  );
+  withFloorOptions(command(repo, 'floor <name>', 'change what holds for every task in it, or its branch')).action(
+    async (name: string, options: OutputOptions & FloorOptions) =>
+      print(options, await call('set_floor', { name, ...floorIn(options) }), renderRepository),
   );
   command(repo, 'list', 'list the repositories').action(async (options: OutputOptions) =>
     print(options, await call('list_repositories', {}), ({ repositories }) => renderRepositories(repositories)),

@@ -7,7 +7,7 @@ import { type ScriptChecker, scriptsOf } from './script-checker';
 
 /** Refuses settings that hold a credential or a script whose meaning is in doubt. Gives the steps as the record keeps them. */
 export async function checkRepository(
-  input: Parsed<'register_repository'>,
+  input: Partial<Parsed<'register_repository'>>,
   scripts: ScriptChecker,
   at = '',
 ): Promise<{ default_steps: NewStep[]; required_steps?: NewStep[]; apart: Artifact[] }> {

@@ -67,6 +67,13 @@ export class RegistryHandlers implements OnApplicationBootstrap {
     return this.saveRepository('update_repository', input, call);
   }
 
+  @Handles('set_floor')
+  async setFloor(input: Parsed<'set_floor'>, call: Call): Promise<Repository> {
+    const { apart, required_steps } = await checkRepository(input, this.scripts);
+    await this.artifacts.save(apart);
+    return this.writer.submit('set_floor', { ...input, required_steps }, call);
+  }
+
   private async saveRepository(
     rule: 'register_repository' | 'update_repository',
     input: Parsed<typeof rule>,
