@@ -17,6 +17,10 @@ const BOARD = `
     SELECT id, 2, 'builder', pool, 'verified', now(), now(), 'auditor' FROM countersign.tasks;
   INSERT INTO countersign.events (position, time, type, task_id, actor, hash, event)
     SELECT position, now(), 'claim.verified', id, 'auditor', '', '{"data":{"claim":2}}' FROM countersign.tasks;
+  INSERT INTO countersign.tasks (id, position, status, status_since, assigner, pool, repository, plan, landing, ready, state)
+    SELECT n, n, 'verified', now(), 'lead', 'default', CASE WHEN n % 20 = 0 THEN 'docs' ELSE 'shop' END,
+      CASE WHEN n % 20 = 1 THEN 'paint' END, CASE WHEN n <= ${ROWS + 200} THEN 'reverted' ELSE 'landed' END, false, '{}'
+    FROM generate_series(${ROWS + 1}, ${2 * ROWS}) AS n;
   ANALYZE`;
 
 let client: pg.Client;
@@ -47,6 +51,9 @@ function rowsRead({ Plans = [], ...node }: Plan): number {
 it.each([
   ['a page of a large plan', listTasksStatement({ plan: 'move' }, 100), 100],
   ['a page of many children', listTasksStatement({ parent: 'epic' }, 100), 100],
+  ['a page of old reverts', listTasksStatement({ landing: 'reverted' }, 100), 100],
+  ['what landed in a small repository', listTasksStatement({ landing: 'landed', repository: 'docs' }, 100), 100],
+  ['what landed of a plan', listTasksStatement({ landing: 'landed', plan: 'paint' }, 100), 100],
   ['a page of watched tasks', { text: boardStatements.watched, values: [0] }, 250],
   ['the claims that a stretch of the log settled', { text: reportedEvents('position <= 100'), values: [] }, 100],
 ])('reads little more than it returns for %s', async (_, { text, values }, returned) => {

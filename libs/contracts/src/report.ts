@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Status } from './task';
+import { LandingCounts, Status } from './task';
 
 /** The most rows in any of a report's lists. */
 export const REPORT_ROWS = 50;
@@ -35,7 +35,7 @@ export const Report = z.object({
   lineage_lengths: z.array(z.object({ tasks: z.int(), lineages: z.int() })),
   thrashed: sample(
     z.object({ task_id: z.string(), title: z.string(), status: Status, tasks: z.int(), strikes: z.int() }),
-  ).describe('Lineages of three or more strikes or tasks, each under its latest task.'),
+  ).describe('Lineages of three or more strikes or tries, each under its latest task.'),
   disputed: sample(z.object(aboutClaim)),
   unverifiable: sample(z.object({ ...aboutClaim, criterion: z.string() })),
   time_to_verdict: z
@@ -50,6 +50,9 @@ export const Report = z.object({
       }),
     )
     .describe('In seconds, to two significant digits.'),
+  by_landing: LandingCounts.optional().describe(
+    'The verified work that is followed onto a branch, if there is any, once for each lineage.',
+  ),
   regressions: z.int().describe('Verified tasks whose steps later failed.'),
   reconciler: z.object({ claims: z.int(), missed: z.int() }).describe('Its claims count against no agent.'),
 });

@@ -51,6 +51,12 @@ export type Landed = z.infer<typeof Landed>;
 
 export const Reverted = z.object({ commit: Commit });
 
+export const Landing = z.enum(['landed', 'unlanded', 'reverted']);
+export type Landing = z.infer<typeof Landing>;
+
+export const LandingCounts = z.object({ landed: z.int(), unlanded: z.int(), reverted: z.int() });
+export type LandingCounts = z.infer<typeof LandingCounts>;
+
 export const Task = z.object({
   id: z.string(),
   status: Status,
@@ -124,8 +130,17 @@ export const TaskSummary = Task.pick({
   parent: true,
   waiting_on: true,
   superseded_by: true,
-});
+  landed: true,
+  reverted: true,
+}).extend({ landing: Landing.optional().describe('Only for verified work that is followed onto a branch.') });
 export type TaskSummary = z.infer<typeof TaskSummary>;
 
-export const Rollup = z.object({ total: z.int(), verified: z.int(), by_status: z.record(z.string(), z.int()) });
+export const Rollup = z.object({
+  total: z.int(),
+  verified: z.int(),
+  by_status: z.record(z.string(), z.int()),
+  by_landing: LandingCounts.optional().describe(
+    'Of the verified, those that are followed onto a branch, if there are any.',
+  ),
+});
 export type Rollup = z.infer<typeof Rollup>;

@@ -3,6 +3,7 @@ import { describeContract } from '@countersign/client/describe-contract';
 import { describeInbox, type WordAction } from '@countersign/client/describe-inbox';
 import { describeSendBack, isSentBack } from '@countersign/client/send-back';
 import { openEscalation } from '@countersign/contracts/open-notices';
+import { describeStatus } from '@countersign/contracts/landing';
 import type { Output } from '@countersign/contracts/operations';
 import type { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
@@ -31,7 +32,7 @@ function outcomeOf(task: Task): string {
 
 function describeList({ tasks, next_cursor }: Output<'list_tasks'>): string {
   const lines = tasks.map(
-    ({ id, status, assignee, title }) => `${id}  ${status}  ${assignee ?? 'unassigned'}  ${JSON.stringify(title)}`,
+    (task) => `${task.id}  ${describeStatus(task)}  ${task.assignee ?? 'unassigned'}  ${JSON.stringify(task.title)}`,
   );
   if (next_cursor !== undefined) lines.push(`There are more: call again with cursor ${next_cursor}.`);
   return lines.join('\n') || 'No task matches.';

@@ -4,8 +4,8 @@ export type Tone = 'good' | 'bad' | 'warn' | 'urgent' | 'busy' | 'plain';
 
 /** One colour for one meaning, whether it names an event, a task's status, a step or a criterion. */
 const MEANINGS: Record<Exclude<Tone, 'plain'>, string[]> = {
-  good: ['verified', 'passed', 'pass', 'met', 'approved'],
-  bad: ['rejected', 'failed', 'fail', 'unmet', 'regression', 'pool_down', 'red_branch'],
+  good: ['verified', 'landed', 'passed', 'pass', 'met', 'approved'],
+  bad: ['rejected', 'failed', 'fail', 'unmet', 'regression', 'reverted', 'pool_down', 'red_branch'],
   warn: [
     'blocked',
     'awaiting_approval',

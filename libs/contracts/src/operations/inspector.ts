@@ -59,7 +59,14 @@ const RunningClaim = z.object({
 });
 export type RunningClaim = z.infer<typeof RunningClaim>;
 
-const PlanTask = TaskSummary.pick({ id: true, title: true, status: true, assignee: true, strikes: true }).extend({
+const PlanTask = TaskSummary.pick({
+  id: true,
+  title: true,
+  status: true,
+  landing: true,
+  assignee: true,
+  strikes: true,
+}).extend({
   needs: z.array(z.string()).describe('Its dependencies and its children.'),
   waits: z.boolean().describe('One of those is not verified.'),
 });

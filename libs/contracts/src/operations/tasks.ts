@@ -5,7 +5,7 @@ import { limits } from '../limits';
 import { ACTORS, type Operations, READERS } from '../operation';
 import { Commit, CommitStart, Digest, list, Name, Slug, Text, Time } from '../scalars';
 import { Step } from '../step';
-import { Rollup, Status, Task, TaskSummary } from '../task';
+import { Landing, Rollup, Status, Task, TaskSummary } from '../task';
 import { aboutTask, next_cursor, notice_id, paging, wait } from './fields';
 
 const work = { kind: 'command', roles: ['worker'], output: Task } as const;
@@ -55,6 +55,7 @@ export const taskOperations = {
     roles: READERS,
     input: z.strictObject({
       status: Status.optional(),
+      landing: Landing.optional().describe('Only verified work that is on its branch, is not yet, or was taken out.'),
       assignee: Name.optional(),
       assigner: Name.optional(),
       pool: Slug.optional(),

@@ -1,5 +1,6 @@
 import { oneLine } from '@countersign/client/inert';
 import type { CloudEvent } from '@countersign/contracts/event';
+import { describeLandings } from '@countersign/contracts/landing';
 import type { Input, Output } from '@countersign/contracts/operations';
 import { type Command, Option } from 'commander';
 import { call, withClient } from '../connection';
@@ -58,9 +59,9 @@ function events({ json, follow, task: task_id, type, after = 0 }: EventOptions):
   });
 }
 
-const renderRollup = ({ total, verified, by_status }: Output<'get_rollup'>): string =>
+const renderRollup = ({ total, verified, by_status, by_landing }: Output<'get_rollup'>): string =>
   [
-    `${verified} of ${total} verified`,
+    `${verified} of ${total} verified${by_landing ? `: ${describeLandings(by_landing)}` : ''}`,
     ...Object.entries(by_status).map(([status, count]) => `  ${status}: ${count}`),
   ].join('\n');
 
@@ -81,6 +82,7 @@ export function addReadCommands(program: Command): void {
 
   command(program, 'list', 'list tasks, newest first')
     .option('--status <status>', 'such as claimed, escalated or verified')
+    .option('--landing <landing>', 'only verified work that is landed, unlanded or reverted')
     .option('--text <words>', 'only those whose title or id holds these words')
     .option('--commit <id>', 'only those that this commit was claimed for')
     .option('--ready', 'only tasks that are not started and wait on nothing')
@@ -103,7 +105,7 @@ export function addReadCommands(program: Command): void {
       print(options, await call('get_lineage', { task_id }), ({ tasks }) => renderTasks(tasks)),
   );
 
-  command(program, 'rollup', 'count how much of a plan, or of a task’s children, is verified')
+  command(program, 'rollup', 'count how much of a plan, or of a task’s children, is verified and has landed')
     .option('--plan <name>', 'the plan')
     .option('--parent <task>', 'the parent task')
     .action(async ({ json, ...of }: OutputOptions & Input<'get_rollup'>) =>

@@ -1,4 +1,5 @@
 import { percent, verdictTime } from '@countersign/contracts/figures';
+import { describeLandings } from '@countersign/contracts/landing';
 import type { ByClaimant, Report } from '@countersign/contracts/report';
 import { table } from '../output';
 
@@ -11,11 +12,19 @@ interface Section {
   rows: Cell[][];
 }
 
-function summary({ claims, false_completions: caught, first_pass, regressions, reconciler }: Report): string[] {
+function summary({
+  claims,
+  false_completions: caught,
+  first_pass,
+  by_landing,
+  regressions,
+  reconciler,
+}: Report): string[] {
   return [
     `False completions caught: ${caught.total} of ${claims} claims (${percent(caught.total, claims)}); ${caught.refused} refused by a gate, ${caught.rejected} rejected`,
     `First-pass rate: ${percent(first_pass.verified, first_pass.decided)} (${first_pass.verified} of ${first_pass.decided})`,
     `Rejections marked as wrong: ${caught.disputed} of ${caught.rejected}`,
+    ...(by_landing ? [`Verified for a branch: ${describeLandings(by_landing)}`] : []),
     `Verified, then regressed: ${regressions}`,
     `Filed by the reconciler, and held against no agent: ${reconciler.claims}, of which ${reconciler.missed} missed`,
   ];

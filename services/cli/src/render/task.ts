@@ -9,6 +9,7 @@ import {
 import { describeFoundations } from '@countersign/client/describe-contract';
 import { oneLine } from '@countersign/client/inert';
 import type { Claim } from '@countersign/contracts/claim';
+import { describeStatus, landingOf } from '@countersign/contracts/landing';
 import type { ContractStep } from '@countersign/contracts/step';
 import type { OutputCheck, Task, TaskSummary } from '@countersign/contracts/task';
 import { table } from '../output';
@@ -55,7 +56,7 @@ function facts(task: Task): string[] {
     repository:
       repository &&
       `${repository.name} ${repository.follow ? `following ${repository.follow}` : `from ${repository.base?.slice(0, 12)}`}`,
-    landed: task.landed && `${task.landed.commit.slice(0, 12)} on ${task.landed.branch}`,
+    landed: task.landed ? `${task.landed.commit.slice(0, 12)} on ${task.landed.branch}` : landingOf(task) && 'not yet',
     reverted: task.reverted?.commit.slice(0, 12),
     recheck: task.recheck && `every ${task.recheck} s`,
     deadline: task.deadline,
@@ -99,6 +100,6 @@ export const renderStatus = ({ id, status, assignee }: Task): string =>
 export const renderTasks = (tasks: TaskSummary[]): string =>
   table(
     ['ID', 'STATUS', 'STRIKES', 'ASSIGNEE', 'TITLE'],
-    tasks.map(({ id, status, strikes, assignee, title }) => [id, status, strikes, assignee, title]),
+    tasks.map((task) => [task.id, describeStatus(task), task.strikes, task.assignee, task.title]),
     'No such tasks.',
   );

@@ -4,6 +4,7 @@ import { useMemo } from 'preact/hooks';
 import { legible, spaced } from '../format';
 import { Running } from '../parts/running';
 import { Badge, Strikes } from '../parts/text';
+import { StatusBadges } from '../tasks/status-badges';
 import { toneOf } from '../tones';
 import { CARD, layOut } from './layout';
 
@@ -15,21 +16,22 @@ interface CardProps {
   style?: CSSProperties;
 }
 
-function Card({ task: { id, title, status, assignee, strikes, needs, waits }, titles, style }: CardProps): VNode {
+function Card({ task, titles, style }: CardProps): VNode {
+  const { id, title, status, landing, assignee, strikes, needs, waits } = task;
   const elsewhere = needs.filter((other) => !titles.has(other)).length;
   const after = needs.length > 0 ? `\nAfter: ${needs.map((other) => titles.get(other) ?? other).join('; ')}` : '';
   const state = NOT_STARTED.includes(status) ? (waits ? 'waiting' : 'ready') : status;
   return (
     <a
       data-row
-      class={`node ${toneOf(status)}`}
+      class={`node ${toneOf(landing === 'reverted' ? landing : status)}`}
       href={`#/tasks/${id}`}
       title={legible(`${title}\n${id}, ${spaced(status)}${after}`)}
       style={style}
     >
       <bdi>{legible(title)}</bdi>
       <span class="row">
-        <Badge of={state} tone={state === 'ready' ? 'busy' : undefined} />
+        {landing ? <StatusBadges task={task} /> : <Badge of={state} tone={state === 'ready' ? 'busy' : undefined} />}
         {strikes > 0 && <Strikes count={strikes} />}
         <span class="muted">{assignee}</span>
       </span>

@@ -1,12 +1,11 @@
 import type { Rollup } from '@countersign/contracts/task';
 import type { VNode } from 'preact';
-import { counted, number, spaced } from '../format';
+import { counted, number } from '../format';
 import { useQuery } from '../hooks';
 import { Loaded, Panel } from '../parts/panel';
 import { href } from '../route';
-import { toneOf } from '../tones';
 import { Graph } from './graph';
-import { countsOf, describeRollup, ProgressBar } from './progress';
+import { describeRollup, ProgressBar, sharesOf } from './progress';
 
 const REFRESH = { refreshSeconds: 5 };
 
@@ -16,9 +15,9 @@ function Progress({ plan, rollup }: { plan: string; rollup: Rollup }): VNode {
       <strong>{describeRollup(rollup)}</strong>
       <ProgressBar rollup={rollup} />
       <div class="legend">
-        {countsOf(rollup).map(([status, count]) => (
-          <a class="plain-link" href={href('/tasks', { plan, status })}>
-            <i class={`swatch ${toneOf(status)}`} /> {spaced(status)} <b>{number(count)}</b>
+        {sharesOf(rollup).map(({ label, count, classes, filter }) => (
+          <a class="plain-link" href={href('/tasks', { plan, ...filter })}>
+            <i class={`swatch ${classes}`} /> {label} <b>{number(count)}</b>
           </a>
         ))}
       </div>

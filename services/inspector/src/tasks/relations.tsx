@@ -3,20 +3,22 @@ import type { VNode } from 'preact';
 import { counted } from '../format';
 import { useQuery } from '../hooks';
 import { Loaded, Panel } from '../parts/panel';
-import { Badge, TaskLink, Words } from '../parts/text';
+import { TaskLink, Words } from '../parts/text';
 import { href } from '../route';
+import { StatusBadges } from './status-badges';
 
 const RELATIVES_SHOWN = 100;
 
 export function Lineage({ task }: { task: Task }): VNode {
   return (
     <Panel title="Lineage" aside="oldest first">
-      <Loaded query={useQuery('get_lineage', { task_id: task.id }, { key: task.status })}>
+      <Loaded query={useQuery('get_lineage', { task_id: task.id }, { key: String(task.history.at(-1)?.position) })}>
         {({ tasks }) => (
           <ol class="stack tight">
-            {tasks.map(({ id, status }) => (
+            {tasks.map((each) => (
               <li class="spread">
-                {id === task.id ? <b class="mono">{id}</b> : <TaskLink id={id} />} <Badge of={status} />
+                {each.id === task.id ? <b class="mono">{each.id}</b> : <TaskLink id={each.id} />}{' '}
+                <StatusBadges task={each} />
               </li>
             ))}
           </ol>
@@ -33,7 +35,8 @@ const relationsOf = ({ depends_on, dependents, parent, children }: Task): Record
   Children: children,
 });
 
-function Relative({ task: { id, title, status }, awaited }: { task: TaskSummary; awaited: boolean }): VNode {
+function Relative({ task, awaited }: { task: TaskSummary; awaited: boolean }): VNode {
+  const { id, title } = task;
   return (
     <div class="spread relative">
       <a href={`#/tasks/${id}`}>
@@ -43,7 +46,7 @@ function Relative({ task: { id, title, status }, awaited }: { task: TaskSummary;
           {awaited && ' · not verified'}
         </span>
       </a>
-      <Badge of={status} />
+      <StatusBadges task={task} />
     </div>
   );
 }

@@ -1,3 +1,4 @@
+import { LANDING_WORDS, LANDINGS } from '@countersign/contracts/landing';
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { spaced } from '../format';
@@ -19,7 +20,10 @@ export const TASK_FILTERS = {
   related_to: 'task',
 } as const;
 
-export const TASK_FIELDS = Object.keys(TASK_FILTERS);
+export const TASK_FIELDS = [...Object.keys(TASK_FILTERS), 'landing'];
+
+/** Each value of these has a button of its own. */
+const BUTTONS = ['status', 'landing'];
 
 const CHOSEN = ['assignee', 'repository', 'plan'] as const;
 
@@ -96,7 +100,7 @@ function Choice({ field, values, params }: { field: string; values: string[]; pa
 }
 
 export function TaskFilters({ params, choices }: { params: URLSearchParams; choices: Choices }): VNode {
-  const [status, plan] = [params.get('status') ?? undefined, params.get('plan')];
+  const [status, landing, plan] = [...BUTTONS, 'plan'].map((name) => params.get(name) ?? undefined);
   return (
     <>
       <div class="toolbar">
@@ -107,11 +111,19 @@ export function TaskFilters({ params, choices }: { params: URLSearchParams; choi
       </div>
       <div class="chips">
         {[undefined, ...STATUSES].map((each) => (
-          <button aria-pressed={each === status} onClick={() => filterBy({ status: each })}>
+          <button
+            aria-pressed={each === status && (each !== undefined || !landing)}
+            onClick={() => filterBy({ status: each, landing: undefined })}
+          >
             {spaced(each ?? 'all')}
           </button>
         ))}
-        {TASK_FIELDS.filter((name) => name !== 'status' && params.get(name)).map((name) => (
+        {LANDINGS.map((each) => (
+          <button aria-pressed={each === landing} onClick={() => filterBy({ status: undefined, landing: each })}>
+            {LANDING_WORDS[each]}
+          </button>
+        ))}
+        {TASK_FIELDS.filter((name) => !BUTTONS.includes(name) && params.get(name)).map((name) => (
           <button class="chip busy" title="Remove this filter" onClick={() => filterBy({ [name]: undefined })}>
             {spaced(name)} = <b>{params.get(name)}</b> ×
           </button>

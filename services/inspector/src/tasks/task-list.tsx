@@ -4,10 +4,11 @@ import type { VNode } from 'preact';
 import { useQuery } from '../hooks';
 import { Empty, Loaded } from '../parts/panel';
 import { Running } from '../parts/running';
-import { Ago, Badge, Strikes, Words } from '../parts/text';
+import { Ago, Strikes, Words } from '../parts/text';
 import { explainUnknownField } from '../parts/typed-filters';
 import { UnknownFilters } from '../parts/unknown-filters';
 import { href } from '../route';
+import { StatusBadges } from './status-badges';
 import { STATUSES } from './statuses';
 import { type Choices, TASK_FIELDS, TASK_FILTERS, TaskFilters, useChoices } from './task-filters';
 
@@ -29,7 +30,7 @@ function Row({ task, params }: { task: TaskSummary; params: URLSearchParams }): 
         {task.status === 'claimed' && <Running task_id={task.id} />}
       </td>
       <td>
-        <Badge of={task.status} />
+        <StatusBadges task={task} />
       </td>
       <td class="wide">{task.strikes > 0 && <Strikes count={task.strikes} />}</td>
       <td class="wide">{task.assignee && only('assignee')}</td>

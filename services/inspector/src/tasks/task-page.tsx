@@ -1,5 +1,6 @@
 import type { Inbox } from '@countersign/contracts/inbox';
 import { openEscalation } from '@countersign/contracts/open-notices';
+import { landingOf } from '@countersign/contracts/landing';
 import type { Task } from '@countersign/contracts/task';
 import type { ComponentChildren, VNode } from 'preact';
 import { duration, localTime, spaced, withLocalTime } from '../format';
@@ -13,6 +14,7 @@ import { Attempts } from './attempts';
 import { Contract } from './contract';
 import { Dependencies, Lineage } from './relations';
 import { Disclosures, Result } from './result';
+import { StatusBadges } from './status-badges';
 
 const HISTORY_SHOWN = 12;
 
@@ -125,7 +127,7 @@ function Checks({ checks }: { checks: NonNullable<Task['checks']> }): VNode {
 }
 
 function Page({ task, inbox }: Props): VNode {
-  const { id, title, status, regression, disclosures, checks } = task;
+  const { id, title, regression, disclosures, checks } = task;
   return (
     <div class="stack">
       <div class="spread">
@@ -134,7 +136,7 @@ function Page({ task, inbox }: Props): VNode {
             <Words text={title} />
           </h1>
           <div class="row one-line">
-            <Badge of={status} />
+            <StatusBadges task={{ ...task, landing: landingOf(task) }} />
             {regression && <Badge of="regression" />}
             <Strikes count={task.strikes} limit={task.strike_limit} />
             <span class="mono muted">{id}</span>

@@ -1,3 +1,4 @@
+import { landingOf } from '@countersign/contracts/landing';
 import type { Output, Parsed } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
 import { type Task, TaskSummary } from '@countersign/contracts/task';
@@ -11,9 +12,9 @@ import { TaskReader } from '../log/task-reader';
 import { Artifacts } from '../store/artifacts';
 import { Database } from '../store/database';
 import { readCancellation } from '../store/events';
-import { COUNT_DESCENDANTS, countPlan, rollupOf, type StatusCount } from '../store/rollups';
+import { COUNT_DESCENDANTS, type Count, countPlan, rollupOf } from '../store/rollups';
 
-const summaryOf = (task: Task): TaskSummary => TaskSummary.parse(task);
+const summaryOf = (task: Task): TaskSummary => TaskSummary.parse({ ...task, landing: landingOf(task) });
 
 const relativesOf = ({ depends_on, dependents, parent, children }: Task): string[] =>
   [...depends_on, ...dependents, ...children].concat(parent ?? []);
@@ -62,7 +63,7 @@ export class TaskQueries {
     if ((parent === undefined) === (plan === undefined)) invalid('/parent', 'give either parent or plan');
     if (parent !== undefined) await this.tasks.read(parent);
     const text = parent === undefined ? countPlan('$1') : COUNT_DESCENDANTS;
-    const rows = await this.database.query<StatusCount>({ text, values: [parent ?? plan] });
+    const rows = await this.database.query<Count>({ text, values: [parent ?? plan] });
     if (plan !== undefined && rows.length === 0) notFound(`There is no plan ${plan}.`);
     return rollupOf(rows);
   }

@@ -1,3 +1,4 @@
+import { landingOf } from '@countersign/contracts/landing';
 import type { Output, Parsed } from '@countersign/contracts/operations';
 import type { PlanTask } from '@countersign/contracts/operations/inspector';
 import type { Task } from '@countersign/contracts/task';
@@ -6,7 +7,7 @@ import { Handles } from '../doors/handles';
 import { TaskReader } from '../log/task-reader';
 import { Database } from '../store/database';
 import { listTasksStatement } from '../store/list-tasks';
-import { countPlan, rollupOf, type StatusCount } from '../store/rollups';
+import { type Count, countPlan, rollupOf } from '../store/rollups';
 
 const PLANS = 50;
 const TASKS = 200;
@@ -28,7 +29,7 @@ export class PlanQueries {
 
   @Handles('list_plans')
   async list({ from = '' }: Parsed<'list_plans'>): Promise<Output<'list_plans'>> {
-    const rows = await this.database.query<{ name: string; counts: StatusCount[] }>({
+    const rows = await this.database.query<{ name: string; counts: Count[] }>({
       text: PLANS_FROM,
       values: [from],
     });
@@ -44,13 +45,14 @@ export class PlanQueries {
     const latest = new Map<string, Task>();
     for (const task of members.toReversed())
       latest.set(task.id, task.superseded_by ? ((await this.tasks.lineage(task.id)).at(-1) as Task) : task);
-    const tasks = [...new Map([...latest.values()].map((task) => [task.id, task])).values()].map(
-      ({ id, title, status, assignee, strikes, depends_on, children, waiting_on }): PlanTask => ({
-        ...{ id, title, status, assignee, strikes },
+    const tasks = [...new Map([...latest.values()].map((task) => [task.id, task])).values()].map((task): PlanTask => {
+      const { id, title, status, assignee, strikes, depends_on, children, waiting_on } = task;
+      return {
+        ...{ id, title, status, landing: landingOf(task), assignee, strikes },
         needs: [...new Set([...depends_on, ...children].map((other) => latest.get(other)?.id ?? other))],
         waits: waiting_on.length > 0,
-      }),
-    );
+      };
+    });
     return { tasks, next_cursor: rows.length > limit ? members.at(-1)?.position : undefined };
   }
 }

@@ -1,15 +1,16 @@
+import { LANDINGS } from '@countersign/contracts/landing';
 import { type Report, REPORT_ROWS } from '@countersign/contracts/report';
 import { STRIKES } from '@countersign/domain/judgement';
 
 export type Figures = Pick<
   Report,
-  'lineage_lengths' | 'thrashed' | 'disputed' | 'unverifiable' | 'regressions' | 'reconciler'
+  'lineage_lengths' | 'thrashed' | 'disputed' | 'unverifiable' | 'by_landing' | 'regressions' | 'reconciler'
 > &
   Pick<Report['false_completions'], 'by_gate' | 'by_step'> & {
     disputers: { name: string; team: string; disputed: number }[];
   };
 
-const THRASHING_TASKS = 3;
+const THRASHING_TRIES = 3;
 const NOTE_LENGTH = 500;
 const DATA = `event::json -> 'data'`;
 
@@ -39,26 +40,40 @@ const sources = (since: string): string => `
 
 /**
  * A lineage goes by its first task's id. Only tasks in a supersedes chain have a row in `chained`, and `lineages` leaves
- * out the great many that are a single task with too few claims to have thrashed.
+ * out the great many that are a single task with too few claims to have thrashed. A successor is a further try
+ * unless it follows a verdict that stands, as each push to a pull request may.
  */
 const lineages = (since: string): string => `
   edges AS MATERIALIZED (
-    SELECT task_id AS before, (${DATA} ->> 'task_id') COLLATE "C" AS after FROM countersign.events WHERE type = 'task.superseded'
+    SELECT task_id AS before, (${DATA} ->> 'task_id') COLLATE "C" AS after,
+      ((SELECT status <> 'verified' FROM countersign.tasks WHERE id = task_id)
+        OR task_id IN (SELECT task_id FROM countersign.events WHERE type = 'task.regressed'))::int AS retries
+    FROM countersign.events WHERE type = 'task.superseded'
   ), chained AS (
-    SELECT before AS task_id, before AS root, 1 AS depth FROM edges
+    SELECT before AS task_id, before AS root, 1 AS depth, 1 AS tries FROM edges
     WHERE NOT EXISTS (SELECT FROM edges AS earlier WHERE earlier.after = edges.before)
-    UNION ALL SELECT after, root, depth + 1 FROM chained JOIN edges ON before = task_id
+    UNION ALL SELECT after, root, depth + 1, tries + retries FROM chained JOIN edges ON before = task_id
   ), chains AS (
-    SELECT DISTINCT ON (root) root, task_id AS latest, depth AS tasks FROM chained ORDER BY root, depth DESC
+    SELECT DISTINCT ON (root) root, task_id AS latest, depth AS tasks, tries FROM chained ORDER BY root, depth DESC
   ), lineages AS (
-    SELECT coalesce(latest, root) AS latest, coalesce(tasks, 1) AS tasks, strikes FROM (
+    SELECT coalesce(latest, root) AS latest, coalesce(tasks, 1) AS tasks, tries, strikes FROM (
       SELECT coalesce(root, task_id) AS root, count(*) FILTER (WHERE status = 'rejected') AS strikes
       FROM countersign_views.own_claims LEFT JOIN chained USING (task_id)
       WHERE root IS NOT NULL OR task_id IN (SELECT task_id FROM countersign.claims WHERE number = ${STRIKES})
       GROUP BY 1 HAVING max(submitted_at) >= ${since}
     ) AS grouped LEFT JOIN chains USING (root)
   ), thrashed AS (
-    SELECT * FROM lineages WHERE strikes >= ${STRIKES} OR tasks >= ${THRASHING_TASKS}
+    SELECT * FROM lineages WHERE strikes >= ${STRIKES} OR tries >= ${THRASHING_TRIES}
+  )`;
+
+/** A lineage's work counts once, as the latest of its tasks that has a landing. */
+const LANDED_WORK = `
+  followed AS NOT MATERIALIZED (
+    SELECT id, landing, status_since FROM countersign.tasks WHERE landing IS NOT NULL
+  ), overtaken AS (
+    SELECT id FROM (
+      SELECT id, depth < max(depth) OVER (PARTITION BY root) AS is_overtaken FROM chained JOIN followed ON id = task_id
+    ) AS ranked WHERE is_overtaken
   )`;
 
 const one = (select: string): string => `(SELECT row_to_json(found) FROM (${select}) AS found)`;
@@ -100,6 +115,9 @@ const figures = (since: string): Record<keyof Figures, string> => ({
     'unverifiable',
     'SELECT task_id, claim, by, criterion, notes FROM unverifiable ORDER BY position DESC, criterion',
   ),
+  by_landing: one(`SELECT ${LANDINGS.map((each) => `count(*) FILTER (WHERE landing = '${each}') AS ${each}`).join(', ')}
+    FROM followed WHERE status_since >= ${since} AND NOT EXISTS (SELECT FROM overtaken WHERE id = followed.id)
+    HAVING count(*) > 0`),
   regressions: `(SELECT count(*) FROM countersign.events WHERE type = 'task.regressed' AND time >= ${since})`,
   reconciler: one(`SELECT count(*) AS claims, count(*) FILTER (WHERE status = 'rejected') AS missed
     FROM countersign_views.filed_claims JOIN countersign.claims USING (task_id, number) WHERE time >= ${since}`),
@@ -109,6 +127,6 @@ const figures = (since: string): Record<keyof Figures, string> => ({
 export function reportSql(from: Date): string {
   const since = `'${from.toISOString()}'::timestamptz`;
   const fields = Object.entries(figures(since)).map(([name, sql]) => `'${name}', ${sql}`);
-  return `WITH RECURSIVE ${sources(since)}, ${lineages(since)}
+  return `WITH RECURSIVE ${sources(since)}, ${lineages(since)}, ${LANDED_WORK}
     SELECT json_strip_nulls(json_build_object(${fields.join(', ')})) AS figures`;
 }

@@ -9,14 +9,16 @@ type Filter = Parsed<'list_tasks'>;
 /** The filters that are columns, but for the status. */
 export function taskConditions(filter: Filter): Conditions {
   const where = new Conditions().and('position < ?', filter.cursor).and('ready = ?', filter.ready || undefined);
-  for (const column of ['assignee', 'assigner', 'pool', 'repository', 'parent', 'plan'] as const) {
+  for (const column of ['assignee', 'assigner', 'pool', 'repository', 'parent', 'plan', 'landing'] as const) {
     where.and(`${column} = ?`, filter[column]);
   }
   return where;
 }
 
 export const statusesOf = (filter: Filter): Status[] =>
-  (filter.ready ? NOT_STARTED : Status.options).filter((status) => status === (filter.status ?? status));
+  (filter.ready ? NOT_STARTED : Status.options).filter(
+    (status) => status === (filter.status ?? status) && (!filter.landing || status === 'verified'),
+  );
 
 /** Every index has the status before the position, so a page is the merge of one short scan for each status. */
 export function listTasksStatement(filter: Filter, limit: number, column: 'state' | 'id' = 'state'): Statement {

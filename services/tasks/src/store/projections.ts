@@ -1,4 +1,5 @@
 import type { Claim } from '@countersign/contracts/claim';
+import { landingOf } from '@countersign/contracts/landing';
 import type { Notice } from '@countersign/contracts/notice';
 import type { Status, Task } from '@countersign/contracts/task';
 import { isOpen } from '@countersign/domain/guards';
@@ -37,6 +38,7 @@ export const tasksTable = new Table<StoredTask>(
     parent: ['text', ({ task }) => task.parent],
     plan: ['text', ({ task }) => task.plan?.name],
     superseded_by: ['text', ({ task }) => task.superseded_by],
+    landing: ['text', ({ task }) => landingOf(task)],
     ready: ['boolean', ({ task }) => isReady(task)],
     awaits_review: ['boolean', ({ task }) => awaitsReview(task)],
     // Only while it can still be missed.
@@ -52,6 +54,7 @@ export const tasksTable = new Table<StoredTask>(
       'status_since',
       'assignee',
       'superseded_by',
+      'landing',
       'ready',
       'awaits_review',
       'deadline',

@@ -24,6 +24,8 @@ const FILTERS: [Input<'list_tasks'>, finds: boolean][] = [
   [{ repository: 'shop' }, true],
   [{ repository: 'shop', assignee: 'builder-199' }, true],
   [{ repository: 'shop', status: 'verified' }, false],
+  [{ landing: 'reverted' }, false],
+  [{ landing: 'unlanded', repository: 'shop' }, false],
   [{ ready: true }, true],
   [{ ready: true, assignee: 'builder-0' }, true],
   [{ ready: true, repository: 'shop' }, false],
