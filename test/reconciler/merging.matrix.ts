@@ -165,3 +165,71 @@ it('lets an approval stand for the same change on a later tip, and for no other'
   const other = await shop.commit({ 'shop.js': 'exports.open = () => false;\n' }, tip);
   expect(await shop.claim(other, { ...terms, supersedes: 'rebased' }, 'altered')).toBe('awaiting_approval');
 });
+
+it('counts a fix after the verdict as one piece of work, and tells verified from landed', async () => {
+  const shop = await given('pushed');
+  const run = async (...args: string[]) => (await cli(args, { url: stack.url, token: owner.token })).stdout;
+  const rollup = async () => (await owner.call('get_rollup', { plan: 'pushed' })).by_landing;
+  const landings = async () => (await owner.call('get_report', {})).by_landing?.landed ?? 0;
+  const terms = { repository: { name: 'pushed', base: shop.base }, accept_disclosures: ['change_not_demonstrated'] };
+  const task = { key: 'open', title: 'Open', acceptance_criteria: ['It is open'], verification_steps: [OPENS] };
+  await owner.call('apply_plan', { name: 'pushed', tasks: [{ ...task, ...terms, recheck: '1h' }] } as never);
+  const before = await landings();
+
+  let [task_id, commit] = ['pushed-open', await shop.commit(OPEN)];
+  await builder.claimAndWait({ task_id, summary: 'Opened the shop.', commit });
+  for (const id of ['second-push', 'third-push']) {
+    expect(await rollup()).toEqual({ landed: 0, unlanded: 1, reverted: 0 });
+    await builder.call('create_task', { id, title: 'Open', supersedes: task_id });
+    expect(await run('rollup', '--plan', 'pushed')).toBe('0 of 1 verified\n  assigned: 1\n');
+    [task_id, commit] = [id, await shop.commit({ [`${id}.txt`]: 'Welcome\n' }, commit)];
+    await builder.claimAndWait({ task_id, summary: 'Opened the shop.', commit });
+  }
+  expect(await run('list', '--landing', 'unlanded', '--repository', 'pushed')).toMatch(
+    /^ID.*\nthird-push +verified, not landed .*\n$/,
+  );
+  expect(await run('stop-recheck', task_id, 'It is seasonal.')).toBe('Task third-push will not be rechecked.\n');
+
+  await shop.squash(commit);
+  await event(task_id, 'task.landed');
+  await stack.admin.call('reconcile', {});
+  expect(await run('lineage', task_id)).toMatch(/(verified, superseded.*\n.*){2}verified, landed/);
+  expect(await run('rollup', '--plan', 'pushed')).toMatch(/^1 of 1 verified: 1 landed\n/);
+  expect(await landings()).toBe(before + 1);
+  expect((await owner.call('get_report', {})).thrashed.total).toBe(0);
+});
+
+it('lands the old commit of a superseded task, and reports its lineage once', async () => {
+  const shop = await given('early');
+  const first = await shop.commit(OPEN);
+  await shop.claim(first);
+  const before = (await owner.call('get_report', {})).by_landing!;
+  await builder.call('create_task', { id: 'later', title: 'Open', supersedes: 'early' });
+  const second = await shop.commit({ 'sign.txt': 'Welcome\n' }, first);
+  await builder.claimAndWait({ task_id: 'later', summary: 'Opened the shop.', commit: second });
+  const landed = await shop.squash(first);
+  expect(await event('early', 'task.landed')).toMatchObject({ commit: landed });
+  expect((await owner.call('get_report', {})).by_landing).toEqual(before);
+  expect(await stack.admin.call('verify_audit', { projections: true })).toMatchObject({ ok: true });
+});
+
+it('goes on from its bookmark after a restart', async () => {
+  const shop = await given('kept');
+  const commit = await shop.commit(OPEN);
+  await shop.claim(commit);
+  await stack.admin.call('reconcile', {});
+  await stack.processes.reconciler.stop();
+  const landed = await shop.squash(commit);
+  await shop.push({ 'shop.txt': 'open late\n' });
+  // This bookmark is ahead of the record, so the landing is found only by comparing old commits again.
+  const ahead = { branches: [{ name: 'main', tip: landed }], since: '2999-01-01T00:00:00.000Z' };
+  const move = `UPDATE countersign.bookmarks SET bookmark = bookmark::jsonb || $1 WHERE repository = 'kept'`;
+  expect((await stack.sql.query(move, [ahead])).rowCount).toBe(1);
+
+  await stack.start('reconciler', { COUNTERSIGN_EVIDENCE_INTERVAL: '1d' });
+  await stack.admin.call('reconcile', {});
+  expect((await owner.call('get_task', { task_id: 'kept' })).landed).toBeUndefined();
+  await stack.sql.query('DELETE FROM countersign.bookmarks');
+  await stack.admin.call('reconcile', {});
+  expect(await event('kept', 'task.landed')).toMatchObject({ commit: landed });
+});

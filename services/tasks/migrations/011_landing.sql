@@ -25,3 +25,6 @@ CREATE OR REPLACE VIEW countersign_views.tasks AS
   SELECT id, position, status, status_since, assigner, assignee, pool, repository, parent, plan,
     state::json ->> 'title' AS title, (state::json ->> 'strikes')::integer AS strikes, landing, superseded_by
   FROM countersign.tasks;
+
+-- How far the reconciler has followed each repository. Without its row, a repository's work is only compared again.
+CREATE TABLE countersign.bookmarks (repository text COLLATE "C" PRIMARY KEY, bookmark json NOT NULL);

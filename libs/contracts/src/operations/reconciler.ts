@@ -38,7 +38,8 @@ const WatchedTask = Task.pick({
 }).extend({ claimed_commits: z.array(z.string()) });
 export type WatchedTask = z.infer<typeof WatchedTask>;
 
-const VerifiedChange = Task.pick({ id: true, landed: true, reverted: true }).extend({
+const VerifiedChange = Task.pick({ id: true, landed: true, reverted: true, superseded_by: true }).extend({
+  verified_at: z.string(),
   commit: z.string(),
   base: z.string().describe('The commit that it was judged against.'),
   forks: z.array(z.string()).optional().describe('Where its own change starts, if it was stacked on other work.'),
@@ -47,6 +48,14 @@ const VerifiedChange = Task.pick({ id: true, landed: true, reverted: true }).ext
   changed_files: z.array(z.string()).describe('Some of them, if they are many.'),
 });
 export type VerifiedChange = z.infer<typeof VerifiedChange>;
+
+/** The landings of all that was verified by `since` are recorded as they were at these tips. */
+const Bookmark = z.strictObject({
+  setting: z.string().describe('The repository’s URL and default branch. It holds only while they are the same.'),
+  branches: z.array(z.strictObject({ name: z.string(), tip: Commit.optional() })),
+  since: Time,
+});
+export type Bookmark = z.infer<typeof Bookmark>;
 
 export const reconcilerOperations = {
   reconcile: {
@@ -90,6 +99,21 @@ export const reconcilerOperations = {
     summary: 'List the verified work in a repository that may land on a branch, or be taken out of it.',
     input: look.input.extend({ repository: Name, since: Time.optional().describe('Only what was verified after it.') }),
     output: pageOf(VerifiedChange).extend({ now: z.string() }),
+  },
+  read_bookmark: {
+    ...look,
+    summary: 'Read how far a repository’s verified work has been followed.',
+    input: z.strictObject({ repository: Name }),
+    output: z.object({
+      bookmark: Bookmark.optional(),
+      commit: z.string().optional().describe('One that was verified there. Absent when there is nothing to follow.'),
+    }),
+  },
+  save_bookmark: {
+    ...act,
+    summary: 'Keep how far a repository’s verified work has been followed. It only spares work, and is no event.',
+    input: z.strictObject({ repository: Name, bookmark: Bookmark }),
+    output: z.object({}),
   },
   list_overdue_runs: {
     ...look,

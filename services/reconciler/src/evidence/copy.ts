@@ -1,6 +1,7 @@
 import type { Mirror } from '@countersign/repo/git/mirror';
 import { LRUCache } from 'lru-cache';
-import { Branch, Comparisons } from '../landing/branch';
+import { Branch } from '../landing/branch';
+import { Comparisons } from '../landing/comparisons';
 import { History } from './history';
 
 const FETCH_MS = 300_000;
@@ -16,8 +17,9 @@ export class Copy {
   private readonly branches = new Map<string, { tip: string; read: Promise<Branch> }>();
   private fetching: Promise<unknown> = Promise.resolve();
   private tips = new Map<string, string>();
-  private head?: string;
   private recent?: History;
+  /** The branch that HEAD names. */
+  head?: string;
   /** It changes whenever a branch or HEAD does. Absent until a fetch has succeeded. */
   state?: string;
 
@@ -45,8 +47,12 @@ export class Copy {
     return this.inTurn(async () => (this.recent ??= await History.read(this.mirror)));
   }
 
-  /** Without a name, the one that HEAD names. Undefined if there is no such branch. */
-  async branch(name = this.head ?? USUAL_BRANCHES.find((each) => this.tips.has(each))): Promise<Branch | undefined> {
+  get defaultBranch(): string | undefined {
+    return this.head ?? USUAL_BRANCHES.find((each) => this.tips.has(each));
+  }
+
+  /** Undefined if there is no such branch. */
+  async branch(name = this.defaultBranch): Promise<Branch | undefined> {
     const tip = name && this.tips.get(name);
     if (!name || !tip) return undefined;
     if (this.branches.get(name)?.tip !== tip) {

@@ -1,8 +1,11 @@
 import { posix } from 'node:path';
-import { type Git, holds, mergeAll } from '@countersign/repo/git/merging';
-import type { Mirror } from '@countersign/repo/git/mirror';
 import { RECENT_COMMITS, recentCommits } from '../evidence/history';
 import { remembering } from '../remembering';
+import type { Change } from './cherry-picks';
+import type { Comparisons } from './comparisons';
+
+/** The answer is mostly among the first few states, so batches start small. */
+const BATCH = { first: 2, most: 128 };
 
 export interface State {
   id: string;
@@ -11,39 +14,12 @@ export interface State {
   paths: string[];
 }
 
-/** What one commit, or a series of them, changes. */
-export interface Change {
-  from: string;
-  to: string;
-}
-
-/** Answers about commits alone, which stay true wherever a branch moves. */
-export class Comparisons {
-  private readonly remembered = remembering();
-  private readonly git: Git = (args, input) => this.mirror.git(args, input);
-
-  constructor(readonly mirror: Mirror) {}
-
-  forkOf(one: string, other: string): Promise<string | undefined> {
-    return this.remembered(`fork ${one} ${other}`, () => this.mirror.mergeBase(one, other));
-  }
-
-  /** One commit with all of these, if there are any and they do not conflict. */
-  merged(commits: string[]): Promise<string | undefined> {
-    return this.remembered(`merged ${commits.join(' ')}`, () => mergeAll(this.git, commits));
-  }
-
-  holds({ id }: State, change: Change): Promise<boolean> {
-    return this.remembered(`holds ${id} ${change.from} ${change.to}`, () => holds(this.git, id, change));
-  }
-}
-
 /** A branch at one tip, as the line of its first parents: the states that it has been in. */
 export class Branch {
   private readonly places = new Map<string, number>();
   /** The places in `line` at which each path changes, ascending. */
   private readonly changes = new Map<string, number[]>();
-  private trees?: Promise<Set<string>>;
+  private readonly remembered = remembering(16);
 
   private constructor(
     readonly name: string,
@@ -77,26 +53,56 @@ export class Branch {
   }
 
   async hasHad(tree: string): Promise<boolean> {
-    this.trees ??= this.compare.mirror
-      .git(['log', `--max-count=${RECENT_COMMITS}`, '--format=%T', this.tip.id])
-      .then((listed) => new Set(listed.split('\n')));
-    return (await this.trees).has(tree);
+    return (await this.listed(['log', `--max-count=${RECENT_COMMITS}`, '--format=%T', this.tip.id])).has(tree);
+  }
+
+  /** The states from the place `first` on, and all that they merged. */
+  commitsFrom(first: number): Promise<Set<string>> {
+    return this.listed(['rev-list', this.tip.id, `^${(this.line[first - 1] as State).id}`]);
+  }
+
+  /** Zero, unless the branch has been in that very state. */
+  placeAfterState(commit = ''): number {
+    return (this.places.get(commit) ?? -1) + 1;
   }
 
   /** The first place in `line` that `commit` does not lead to. All places, if the mirror lacks the commit. */
   async placeAfter(commit: string): Promise<number> {
-    const place = this.places.get(commit);
-    if (place !== undefined) return place + 1;
+    if (this.places.has(commit)) return this.placeAfterState(commit);
     const count = ['rev-list', '--first-parent', '--count', '--ignore-missing', this.tip.id, `^${commit}`];
     return Math.max(0, this.line.length - Number(await this.compare.mirror.git(count)));
   }
 
-  /** The commits from the place `first` on that change one of the paths, once all of them have been changed. */
-  statesChanging(paths: string[], first: number): State[] {
+  changesAny(paths: string[], first: number): boolean {
+    return paths.some((path) => this.nextChange(path, first) < Infinity);
+  }
+
+  /** The commits that change one of the paths, once all have been changed from the place `first` on. None is before `least`. */
+  statesChanging(paths: string[], first: number, least: number): State[] {
     const each = paths.map((path) => this.changesOf(path).filter((place) => place >= first));
-    const earliest = Math.max(...each.map((places) => places[0] ?? Infinity));
+    const earliest = Math.max(least, ...each.map((places) => places[0] ?? Infinity));
     const places = [...new Set(each.flat())].filter((place) => place >= earliest);
     return places.sort((a, b) => a - b).map((place) => this.line[place] as State);
+  }
+
+  /**
+   * The first of `states` that has the change already: merging it in once more, as a cherry-pick does, would alter nothing.
+   * A path that stands in the way of one state does so until it changes, which rules out most states unasked.
+   */
+  async firstHolding(states: State[], change: Change): Promise<State | undefined> {
+    for (let left = states, size = BATCH.first; left.length > 0; size = Math.min(2 * size, BATCH.most)) {
+      const trees = left.slice(0, size).map(({ tree }) => tree);
+      const picks = await this.compare.pickOnto(trees, change);
+      let next = 0;
+      for (const [index, { isHeld, obstacles }] of picks.entries()) {
+        const state = left[index] as State;
+        if (isHeld) return state;
+        const after = this.placeAfterState(state.id);
+        next = obstacles.reduce((least, path) => Math.max(least, this.nextChange(path, after)), Math.max(next, after));
+      }
+      left = left.filter(({ id }) => this.placeAfterState(id) > next);
+    }
+    return undefined;
   }
 
   /** The first commit of the line that descends from `commit`, if any does. */
@@ -109,6 +115,14 @@ export class Branch {
       else low = middle + 1;
     }
     return this.line[low];
+  }
+
+  private nextChange(path: string, first: number): number {
+    return this.changesOf(path).find((place) => place >= first) ?? Infinity;
+  }
+
+  private listed(args: string[]): Promise<Set<string>> {
+    return this.remembered(args.join(' '), async () => new Set((await this.compare.mirror.git(args)).split('\n')));
   }
 
   /** A file in a submodule changes with the submodule's own path. */

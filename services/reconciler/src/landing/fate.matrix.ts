@@ -1,3 +1,4 @@
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -42,6 +43,7 @@ async function given() {
   await run('switch', '--quiet', 'main');
 
   let known: Fate = {};
+  let followedTo: string | undefined;
   return {
     ...{ run, head, save, price, base },
     ways: {
@@ -51,10 +53,12 @@ async function given() {
     },
     revert: () => run('revert', '--no-commit', `${base}..work`).then(save),
     restart: () => repositories.onApplicationShutdown().then(() => (repositories = new Repositories())),
-    async look() {
+    async look(claimed = { commit, base, tree, changed_files: [PRICES, 'sale.txt'] }) {
       const copy = await repositories.fetch(url);
-      const work = { id: 't', commit, base, tree, changed_files: [PRICES, 'sale.txt'], ...known };
-      known = await fateOf(work, (await copy.branch(copy.stayingOn(known.landed?.branch)))!, (id) => copy.obtain(id));
+      const work = { id: 't', verified_at: '', ...claimed, ...known };
+      const branch = (await copy.branch(copy.stayingOn(known.landed?.branch)))!;
+      known = await fateOf(work, branch, (id) => copy.obtain(id), followedTo);
+      followedTo = branch.tip.id;
       return { landed: known.landed?.commit, reverted: known.reverted?.commit };
     },
   };
@@ -162,4 +166,42 @@ it('sees a revert when the repository has dropped the claimed commit', async () 
   await shop.restart();
   await shop.run('revert', '--no-edit', landed);
   expect(await shop.look()).toEqual({ landed, reverted: await shop.head() });
+});
+
+it('follows the change of a file in a submodule', async () => {
+  const shop = await given();
+  const pointAt = async (digit: string) => {
+    await shop.run('update-index', '--add', '--cacheinfo', `160000,${digit.repeat(40)},vendor/till`);
+    await shop.run('commit', '--quiet', '--message', 'Move the till');
+    return shop.head();
+  };
+  const base = await pointAt('1');
+  await shop.run('switch', '--quiet', '--create', 'till');
+  const commit = await pointAt('2');
+  const tree = await shop.run('rev-parse', 'HEAD^{tree}');
+  const look = () => shop.look({ commit, base, tree, changed_files: ['vendor/till/src/sum.js'] });
+  await shop.run('switch', '--quiet', 'main');
+  await shop.run('cherry-pick', 'work');
+  await pointAt('3');
+  expect(await look()).toEqual({});
+  const landed = await pointAt('2');
+  expect(await look()).toEqual({ landed });
+  await pointAt('4');
+  expect(await look()).toEqual({ landed });
+  const reverted = await pointAt('1');
+  expect(await look()).toEqual({ landed, reverted });
+});
+
+it('starts far fewer processes than there are later commits to the same lines', async () => {
+  const shop = await given();
+  const landed = await shop.ways.squash();
+  await shop.run('rm', '--quiet', 'sale.txt').then(shop.save);
+  for (let count = 0; count < 40; count++) await shop.price(1, `${count} off`);
+  const reverted = await shop.price(1, 'item 1');
+  let processes = 0;
+  const count = () => void processes++;
+  subscribe('child_process', count);
+  onTestFinished(() => void unsubscribe('child_process', count));
+  expect(await shop.look()).toEqual({ landed, reverted });
+  expect(processes).toBeLessThan(50);
 });

@@ -1,7 +1,8 @@
 import type { VerifiedChange } from '@countersign/contracts/operations/reconciler';
 import type { Task } from '@countersign/contracts/task';
 import { lastMark } from '@countersign/domain/vouching';
-import type { Branch, Change, State } from './branch';
+import type { Branch, State } from './branch';
+import type { Change } from './cherry-picks';
 
 export type Fate = Pick<Task, 'landed' | 'reverted'>;
 
@@ -16,11 +17,14 @@ class Follower {
     private readonly work: VerifiedChange,
     private readonly branch: Branch,
     private readonly obtain: Obtain,
+    /** The states before this place have been compared before. */
+    private readonly firstUnseen: number,
   ) {}
 
   async fate(): Promise<Fate> {
     const { landed, reverted, base } = this.work;
     const known = { landed, reverted };
+    if (await this.hasNoNews()) return known;
     const mark = landed?.branch === this.branch.name ? lastMark(known) : undefined;
     if (mark && (await this.branch.leadsTo(mark))) return this.walk(known, mark);
 
@@ -28,51 +32,61 @@ class Follower {
     if (found.landed) return found;
     // A merge may have altered the change, as when it resolved a conflict.
     const merge = await this.branch.stateMerging(this.work.commit);
-    if (merge && !(await this.lacks(merge, {})))
+    if (merge && !(await this.firstLacking([merge], {})))
       return this.walk({ landed: { commit: merge.id, branch: this.branch.name } }, merge.id);
     // The branch was rewritten, and may have lost the change in that way.
     const { tip } = this.branch;
-    return mark && !reverted && (await this.lacks(tip, known)) ? { landed, reverted: { commit: tip.id } } : known;
+    const isLost = mark && !reverted && (await this.firstLacking([tip], known));
+    return isLost ? { landed, reverted: { commit: tip.id } } : known;
+  }
+
+  private async hasNoNews(): Promise<boolean> {
+    const { branch, work, firstUnseen } = this;
+    if (firstUnseen === 0 || branch.changesAny(work.changed_files, firstUnseen)) return false;
+    return !(await branch.commitsFrom(firstUnseen)).has(work.commit);
   }
 
   private async walk(fate: Fate, after: string): Promise<Fate> {
     const { branch, work } = this;
-    const isIn = fate.landed && !fate.reverted;
-    const states = branch.statesChanging(work.changed_files, await branch.placeAfter(after));
-    const last = states.at(-1);
-    // Most work stays, and one look at the end shows that.
-    if (isIn && last && (await this.has(last, fate))) return fate;
-    for (const state of states) {
-      if (!(await (isIn ? this.lacks(state, fate) : this.has(state, fate)))) continue;
-      const commit = state.id;
-      return this.walk(isIn ? { ...fate, reverted: { commit } } : { landed: { commit, branch: branch.name } }, commit);
+    const states = branch.statesChanging(work.changed_files, await branch.placeAfter(after), this.firstUnseen);
+    if (!fate.landed || fate.reverted) {
+      const landing = await this.firstHaving(states, fate);
+      return landing ? this.walk({ landed: { commit: landing.id, branch: branch.name } }, landing.id) : fate;
     }
-    return fate;
+    // Most work stays, and one look at the end shows that.
+    if (await this.firstHaving(states.slice(-1), fate)) return fate;
+    const revert = await this.firstLacking(states, fate);
+    return revert ? this.walk({ ...fate, reverted: { commit: revert.id } }, revert.id) : fate;
   }
 
-  private async has(state: State, fate: Fate): Promise<boolean> {
-    if (state.tree === this.work.tree) return true;
-    const change = await this.change(fate);
-    return change !== undefined && this.branch.compare.holds(state, change);
+  private async firstHaving(states: State[], fate: Fate): Promise<State | undefined> {
+    const same = states.find(({ tree }) => tree === this.work.tree);
+    const earlier = same ? states.slice(0, states.indexOf(same)) : states;
+    const change = earlier.length > 0 && (await this.change(fate));
+    return (change && (await this.branch.firstHolding(earlier, change))) || same;
   }
 
   /** Where later work has rewritten the same lines, a commit neither has the change nor lacks it. */
-  private async lacks(state: State, fate: Fate): Promise<boolean> {
-    const change = await this.change(fate);
-    return change !== undefined && this.branch.compare.holds(state, undone(change));
+  private async firstLacking(states: State[], fate: Fate): Promise<State | undefined> {
+    const change = states.length > 0 && (await this.change(fate));
+    return change ? this.branch.firstHolding(states, undone(change)) : undefined;
   }
 
   /** After a squash the repository may drop the claimed commit, and then the squash stands for it. */
   private async change({ landed }: Fate): Promise<Change | undefined> {
     const { base, commit, forks = [] } = this.work;
-    const isHere = (await this.obtain(commit)) && (await this.obtain(base));
     const { compare } = this.branch;
+    const isHere = (await this.obtain(commit)) && (await this.obtain(base));
     const from = isHere ? ((await compare.merged(forks)) ?? (await compare.forkOf(base, commit))) : undefined;
-    if (from) return { from, to: commit };
-    return landed && (await this.obtain(landed.commit)) ? { from: `${landed.commit}^`, to: landed.commit } : undefined;
+    if (from) return compare.changeBetween(from, commit);
+    if (!landed || !(await this.obtain(landed.commit))) return undefined;
+    return compare.changeBetween(`${landed.commit}^`, landed.commit);
   }
 }
 
-/** What has become of the change by the branch's tip. It is what was recorded, unless the branch shows otherwise. */
-export const fateOf = (work: VerifiedChange, branch: Branch, obtain: Obtain): Promise<Fate> =>
-  new Follower(work, branch, obtain).fate();
+/**
+ * What has become of the change by the branch's tip. It is what was recorded, unless the branch shows otherwise.
+ * `followedTo` is an earlier tip at which the record was found right.
+ */
+export const fateOf = (work: VerifiedChange, branch: Branch, obtain: Obtain, followedTo?: string): Promise<Fate> =>
+  new Follower(work, branch, obtain, branch.placeAfterState(followedTo)).fate();

@@ -14,13 +14,14 @@ const PAGE_CHARACTERS = 200_000;
 const page = (condition: string): string =>
   `SELECT position, state FROM countersign.tasks WHERE position > $1 AND ${condition} ORDER BY position LIMIT ${PAGE}`;
 
+export const IS_FOLLOWED = `status = 'verified' AND state::json -> 'claims' -> -1 ->> 'bundle' IS NULL`;
+
 /** Each is served by an index, so a sweep never reads the tasks that it has no business with. */
 export const boardStatements = {
   runs: `(${page(`status = 'claimed' AND status_since <= $2`)}) UNION ALL (${page('recheck_at <= $2')})
     ORDER BY position LIMIT ${PAGE}`,
   rechecks: page('recheck_at <= $2'),
-  changes: page(`repository = $2 AND status = 'verified' AND status_since > $3
-    AND state::json -> 'claims' -> -1 ->> 'bundle' IS NULL`),
+  changes: page(`repository = $2 AND status_since > $3 AND ${IS_FOLLOWED}`),
   watched: page(`status IN ('blocked', 'in_progress') AND (repository IS NOT NULL OR state LIKE '%"artifact":%')`),
 };
 
@@ -65,11 +66,11 @@ export class BoardQueries {
   }: Parsed<'list_verified_changes'>): Promise<Output<'list_verified_changes'>> {
     const now = new Date().toISOString();
     const found = await this.page(boardStatements.changes, [cursor, repository, since ?? '-infinity'], (task) => {
-      const { id, landed, reverted, claims } = task;
+      const { id, status_since: verified_at, landed, reverted, superseded_by, claims } = task;
       const { commit, result: { base, tree, stacked, changed_files = [] } = {} } = claims.at(-1) ?? {};
       if (!commit || !base || task.combines) return undefined;
       const [forks, follow] = [stacked?.forks, task.repository?.follow];
-      return { id, landed, reverted, commit, base, forks, tree, follow, changed_files };
+      return { id, verified_at, landed, reverted, superseded_by, commit, base, forks, tree, follow, changed_files };
     });
     return { ...found, now };
   }
