@@ -180,7 +180,7 @@ it('counts a fix after the verdict as one piece of work, and tells verified from
   await builder.claimAndWait({ task_id, summary: 'Opened the shop.', commit });
   for (const id of ['second-push', 'third-push']) {
     expect(await rollup()).toEqual({ landed: 0, unlanded: 1, reverted: 0 });
-    await builder.call('create_task', { id, title: 'Open', supersedes: task_id });
+    await builder.call('create_task', { id, title: 'Open', acceptance_criteria: ['It is open'], supersedes: task_id });
     expect(await run('rollup', '--plan', 'pushed')).toBe('0 of 1 verified\n  assigned: 1\n');
     [task_id, commit] = [id, await shop.commit({ [`${id}.txt`]: 'Welcome\n' }, commit)];
     await builder.claimAndWait({ task_id, summary: 'Opened the shop.', commit });
@@ -204,7 +204,12 @@ it('lands the old commit of a superseded task, and reports its lineage once', as
   const first = await shop.commit(OPEN);
   await shop.claim(first);
   const before = (await owner.call('get_report', {})).by_landing!;
-  await builder.call('create_task', { id: 'later', title: 'Open', supersedes: 'early' });
+  await builder.call('create_task', {
+    id: 'later',
+    title: 'Open',
+    acceptance_criteria: ['It is open'],
+    supersedes: 'early',
+  });
   const second = await shop.commit({ 'sign.txt': 'Welcome\n' }, first);
   await builder.claimAndWait({ task_id: 'later', summary: 'Opened the shop.', commit: second });
   const landed = await shop.squash(first);
@@ -214,7 +219,7 @@ it('lands the old commit of a superseded task, and reports its lineage once', as
 });
 
 it('goes on from its bookmark after a restart', async () => {
-  const shop = await given('kept');
+  const shop = await given('kept', { branch: 'main' });
   const commit = await shop.commit(OPEN);
   await shop.claim(commit);
   await stack.admin.call('reconcile', {});

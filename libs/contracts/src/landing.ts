@@ -1,9 +1,10 @@
 import type { Landing, LandingCounts, Task } from './task';
 
 /** Undefined for work that is not verified, that the reconciler does not follow, or whose successor is to land. */
-export function landingOf({ status, repository, landed, reverted, superseded_by, claims }: Task): Landing | undefined {
+export function landingOf(task: Task): Landing | undefined {
+  const { status, repository, landed, reverted, superseded_by, combines, claims } = task;
   if (landed) return reverted ? 'reverted' : 'landed';
-  if (status !== 'verified' || !repository || superseded_by) return undefined;
+  if (status !== 'verified' || !repository || superseded_by || combines) return undefined;
   const { bundle, result } = claims.at(-1) ?? {};
   return !bundle && result?.base && result.changed_files?.length !== 0 ? 'unlanded' : undefined;
 }

@@ -22,7 +22,7 @@ class Queue extends Board {
   }
 
   floor(floor: object) {
-    this.run('admin', 'update_repository', { name: 'shop', url: '/shop', ...floor });
+    this.run('admin', 'set_floor', { name: 'shop', ...floor });
     return this;
   }
 

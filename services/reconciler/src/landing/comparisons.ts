@@ -11,7 +11,10 @@ const KEPT_PATHS = 200_000;
 /** Answers about commits alone, which stay true wherever a branch moves. */
 export class Comparisons {
   private readonly remembered = remembering();
-  private readonly picks = new LRUCache<string, Picked>({ maxSize: KEPT_PATHS, sizeCalculation: ({ obstacles }) => obstacles.length + 1 });
+  private readonly picks = new LRUCache<string, Picked>({
+    maxSize: KEPT_PATHS,
+    sizeCalculation: ({ obstacles }) => obstacles.length + 1,
+  });
 
   constructor(readonly mirror: Mirror) {}
 
@@ -28,7 +31,9 @@ export class Comparisons {
 
   changeBetween(one: string, other: string): Promise<Change> {
     return this.remembered(`change ${one} ${other}`, async () => {
-      const [from = '', to = ''] = (await this.mirror.git(['rev-parse', `${one}^{tree}`, `${other}^{tree}`])).split('\n');
+      const [from = '', to = ''] = (await this.mirror.git(['rev-parse', `${one}^{tree}`, `${other}^{tree}`])).split(
+        '\n',
+      );
       return { from, to };
     });
   }
