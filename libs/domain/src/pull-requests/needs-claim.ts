@@ -52,7 +52,7 @@ export function whyNotClaimable(decision: Decision, tie: Tie, pull: PullRequestS
   const { registry } = decision;
   const { task, isOwn } = tie;
   if (isOwn && hardSteps(contractOf(registry, pull, task)).length === 0)
-    return `The repository ${pull.repository} has no step to judge by. An admin gives it one with \`countersign repo update --require-test\`.`;
+    return `The repository ${pull.repository} has no step to judge by. An admin gives it one with \`countersign repo floor ${pull.repository} --require-test\`.`;
   if (!task || isOwn) return task && whyNotOpen(task, true);
   const repeated = claimToRepeat(tie, pull);
   const refusal = (repeated ? undefined : whyNotTheirs(registry, task, pull.author)) ?? whyNotOpen(task, false);
