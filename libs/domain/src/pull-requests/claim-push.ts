@@ -32,55 +32,10 @@ export function claimToRepeat({ judged, isOwn }: Tie, { url }: PullRequestState)
   return !isOwn && (made?.url !== url || made.as_claimed) ? judged?.claim : undefined;
 }
 
-<<<<<<< HEAD
 function ownTask(decision: Decision, before: Task | undefined, pull: PullRequestState): string {
   const { id, makers } = ownTaskFor(decision, pull, before);
   for (const name of makersOf(decision.registry, pull)) {
     if (!makers.includes(name)) decision.emit('maker.added', id, { name, team: decision.teamOf(name) });
-=======
-/** On a named task, a claim that someone made in another way is left to stand, unless they ask for a new run. */
-export function needsClaim(tie: Tie, pull: PullRequestState, isOwn: boolean): boolean {
-  const { task, judged } = tie;
-  if (!task || !judged) return true;
-  if (task.landed) return false;
-  const latest = task.claims.at(-1);
-  if (pull.rerun === referenceOf(tie)) return latest?.status !== 'open';
-  if (latest?.pull_request?.url !== pull.url) return isOwn;
-  if (latest !== judged.claim || saysOtherwise(task, latest, pull)) return true;
-  // A hold is put to people only once the draft is ready. An escalation or a closing voided the claim without a verdict.
-  if (latest.status === 'awaiting_approval') return latest.pull_request.draft === true && !pull.draft;
-  const { conflict, blocked } = latest.result ?? {};
-  return wasClosed(task) || (latest.status === 'void' && !conflict && !blocked && isOpen(task));
-}
-
-function whyNotOpen({ id, status, escalation, strikes, strike_limit }: Task, isOwn: boolean): string | undefined {
-  if (status === 'escalated')
-    return `${id} is escalated, and takes no claim until a manager resumes it. ${escalation?.detail}`;
-  const mayGoOn = isOwn && strikes < strike_limit;
-  return status === 'cancelled' && !mayGoOn
-    ? `${id} is cancelled. Its assigner or a manager can supersede it.`
-    : undefined;
-}
-
-export function whyNotClaimable(
-  decision: Decision,
-  { task }: Tie,
-  pull: PullRequestState,
-  isOwn: boolean,
-): string | undefined {
-  const { registry } = decision;
-  if (isOwn && hardSteps(contractOf(registry, pull, task)).length === 0)
-    return `The repository ${pull.repository} has no step to judge by. An admin gives it one with \`countersign repo floor ${pull.repository} --require-test\`.`;
-  if (!task || wasClosed(task)) return undefined;
-  const refusal = (isOwn ? undefined : whyNotTheirs(registry, task, pull.author)) ?? whyNotOpen(task, isOwn);
-  if (refusal || isOwn) return refusal;
-  try {
-    requireClaimable(decision, task, { summary: pull.title, commit: pull.commit });
-    return undefined;
-  } catch (error) {
-    if (error instanceof Problem) return error.message;
-    throw error;
->>>>>>> c64f04a (Name repo floor where a pull request has no step)
   }
   return id;
 }
