@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isServed } from '@countersign/local/background';
 import { readConnection } from '@countersign/local/connection';
@@ -9,16 +9,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, it, onTestFinished } from 'vitest';
 import { testOf, total } from '../agents/shop';
 import { cli, PROGRAM } from '../support/cli';
-import { expectEnded, family, killAll, procFile } from './up-process';
-
-/** A child has its parent's command line until it starts its own program. */
-function serversOn(data: string) {
-  const isServer = (pid: number) => procFile(pid, 'cmdline').includes(`\0up\0--data\0${data}\0`);
-  const parentOf = (pid: number) => Number(/PPid:\s+(\d+)/.exec(procFile(pid, 'status'))?.[1]);
-  return readdirSync('/proc')
-    .map(Number)
-    .filter((pid) => isServer(pid) && !isServer(parentOf(pid)));
-}
+import { expectEnded, family, killAll, procFile, serversOn } from './up-process';
 
 it(
   'is started by init, comes back with init’s environment, and stays down when told',

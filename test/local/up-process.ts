@@ -23,6 +23,15 @@ export function family(pid: number) {
   return members.map((member) => ({ pid: member, command: procFile(member, 'cmdline').replaceAll('\0', ' ') }));
 }
 
+/** A child has its parent's command line until it starts its own program. */
+export function serversOn(data: string) {
+  const isServer = (pid: number) => procFile(pid, 'cmdline').includes(`\0up\0--data\0${data}\0`);
+  const parentOf = (pid: number) => Number(/PPid:\s+(\d+)/.exec(procFile(pid, 'status'))?.[1]);
+  return readdirSync('/proc')
+    .map(Number)
+    .filter((pid) => isServer(pid) && !isServer(parentOf(pid)));
+}
+
 export function killAll(processes: { pid: number }[]) {
   for (const { pid } of processes) {
     try {

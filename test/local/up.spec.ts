@@ -25,6 +25,7 @@ it('serves, keeps the folder to itself, restarts what dies, and stops everything
   const { child, exited, connection, admin, output } = await startUp(data);
   expect(output()).toMatch(new RegExp(`Inspector +${connection.url}/\\S+ +\\(works once\\)`));
   expect(output()).not.toContain(connection.admin_token);
+  expect(family(child.pid!).filter(({ command }) => command.includes('serve forge'))).toEqual([]);
   expect(statSync(join(data, 'connection.json')).mode & 0o777).toBe(0o600);
   await expect(failingUp('--data', data)).rejects.toThrow(`already running at ${connection.url}`);
 

@@ -10,6 +10,15 @@ export interface Connection {
   /** The user `tasks`, who may do anything. */
   nats_url: string;
   orchestrator_nats_url: string;
+  /** Present when the forge service runs. */
+  forge?: {
+    /** Where each forge is to send its webhooks. */
+    webhooks: string[];
+    /** The port that it had before, when another program has taken that. */
+    displaced_from?: number;
+    /** Of the settings that it was started with. */
+    digest: string;
+  };
   /** No terminal holds the server, so `init` may restart it. */
   background?: boolean;
 }

@@ -2,10 +2,10 @@ import { type AddressInfo, createServer } from 'node:net';
 
 export const LOOPBACK = '127.0.0.1';
 
-function tryPort(port: number): Promise<number> {
+export function tryPort(port: number, host: string): Promise<number> {
   return new Promise((resolve, reject) => {
     const server = createServer().once('error', reject);
-    server.listen(port, LOOPBACK, () => {
+    server.listen(port, host, () => {
       const { port: bound } = server.address() as AddressInfo;
       server.close(() => resolve(bound));
     });
@@ -13,7 +13,8 @@ function tryPort(port: number): Promise<number> {
 }
 
 /** `preferred` if nothing listens there, otherwise any free port. */
-export const freePort = (preferred = 0): Promise<number> => tryPort(preferred).catch(() => tryPort(0));
+export const freePort = (preferred = 0, host = LOOPBACK): Promise<number> =>
+  tryPort(preferred, host).catch(() => tryPort(0, host));
 
 /** Ports that are free and differ from each other and from `taken`. */
 export async function freePorts(count: number, taken: number[] = []): Promise<number[]> {

@@ -6,7 +6,11 @@ import { type Running, type Supervised, supervise } from './supervise';
 export type ProcessName = ServiceName | 'postgres' | 'nats';
 
 /** Each stage still needs the later ones while it drains. */
-const STOP_ORDER: ProcessName[][] = [['verifier', 'reconciler', 'escalation'], ['tasks'], ['postgres', 'nats']];
+const STOP_ORDER: ProcessName[][] = [
+  ['verifier', 'reconciler', 'escalation', 'forge'],
+  ['tasks'],
+  ['postgres', 'nats'],
+];
 
 const LOG_BYTES = 32 << 20;
 

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { newToken } from '@countersign/contracts/token';
 import { type Connection, connectionFile, readConnection } from './connection';
 import { defaultDataFolder } from './folders';
+import { type Address, chooseForgeAddress, inUrl, ownHost, webhookUrl } from './forge-address';
 import { lockFolder } from './lock';
 import { type Nats, startNats } from './nats';
 import { freePort, freePorts, LOOPBACK } from './ports';
@@ -13,12 +14,25 @@ import { findBubblewrap } from './programs';
 import { reviewersFile } from './reviewers-file';
 import { type ServiceName, SERVICES, startService, whyNotReady } from './service';
 
+export interface LocalForges {
+  names: string[];
+  /** The value of COUNTERSIGN_FORGES, which holds secrets. */
+  text: string;
+  /** Where that was read from, if from a file. */
+  file?: string;
+  digest: string;
+}
+
+type CoreService = (typeof SERVICES)[number];
+
 export interface LocalOptions {
   data?: string;
   /** 0 picks a free one. Without it: the last one used, or the usual one, or failing that any. */
   port?: number;
   /** Further settings for the services. */
   env?: NodeJS.ProcessEnv;
+  /** The forge service runs only when these are given, whatever the environment says. */
+  forges?: LocalForges;
   /** Hears of trouble, such as a process that died. */
   report?: (message: string) => void;
   /** The descriptor of the data folder's lock, for a server in the background, which is started with it. */
@@ -32,7 +46,7 @@ export interface Local {
   data: string;
   logs: string;
   /** Where each service answers /livez, /readyz and /metrics. */
-  urls: Record<ServiceName, string>;
+  urls: Record<CoreService, string>;
   /** Of the process that is running now. */
   pid(name: ProcessName): number;
   stop(): Promise<void>;
@@ -43,8 +57,8 @@ const USUAL_PORT = 7420;
 /** Long enough for an `up` that was just killed to be gone. */
 const LOCK_SECONDS = 1;
 
-const byService = <T>(value: (name: ServiceName, index: number) => T): Record<ServiceName, T> =>
-  Object.fromEntries(SERVICES.map((name, index) => [name, value(name, index)])) as Record<ServiceName, T>;
+const byService = <T>(value: (name: CoreService, index: number) => T): Record<CoreService, T> =>
+  Object.fromEntries(SERVICES.map((name, index) => [name, value(name, index)])) as Record<CoreService, T>;
 
 /** Unlike Promise.all, leaves nothing still starting when it rejects. */
 const all = <T extends readonly unknown[] | []>(promises: T): ReturnType<typeof Promise.all<T>> =>
@@ -61,8 +75,8 @@ async function rememberedSettings(data: string, asked?: number): Promise<{ admin
 }
 
 /** Without a sandbox, reviews and HTTP steps still work and commands are inconclusive, so that alone stops nothing. */
-async function isUsable(port: number, { report }: LocalOptions): Promise<boolean> {
-  const reason = await whyNotReady(port);
+async function isUsable(address: Address, { report }: LocalOptions): Promise<boolean> {
+  const reason = await whyNotReady(address.port, ownHost(address));
   if (reason !== 'Not ready: sandbox') return reason === undefined;
   report?.('The sandbox does not work here, so no command or test step can run. `countersign doctor` says why.');
   return true;
@@ -74,6 +88,8 @@ async function startAll(
   options: LocalOptions,
 ): Promise<Pick<Local, 'connection' | 'urls'>> {
   const { admin_token, port } = await rememberedSettings(data, options.port);
+  const given: NodeJS.ProcessEnv = { ...process.env, ...options.env };
+  const forge = options.forges && { ...options.forges, ...(await chooseForgeAddress(data, given, port)) };
   const [postgres, nats, bwrap] = await all([
     group.keep<Postgres>('postgres', (log, first) =>
       startPostgres({ folder: join(data, 'postgres'), log, port: first?.port }),
@@ -81,11 +97,21 @@ async function startAll(
     group.keep<Nats>('nats', (log, first) => startNats({ folder: join(data, 'nats'), log, port: first?.port })),
     process.env.COUNTERSIGN_BWRAP || findBubblewrap(),
   ]);
-  const spare = await freePorts(SERVICES.length, [port]);
+  const spare = await freePorts(SERVICES.length, [port, ...(forge ? [forge.port] : [])]);
   const ports = byService((name, index) => (name === 'tasks' ? port : (spare[index] as number)));
   const urls = byService((name) => `http://${LOOPBACK}:${ports[name]}`);
 
-  const inherited: NodeJS.ProcessEnv = { COUNTERSIGN_PUBLIC_URL: urls.tasks, ...process.env, ...options.env };
+  const services: (Address & { name: ServiceName })[] = SERVICES.map((name) => ({
+    name,
+    host: LOOPBACK,
+    port: ports[name],
+  }));
+  if (forge) services.push({ name: 'forge', host: forge.host, port: forge.port });
+
+  const withheld = { COUNTERSIGN_FORGES: undefined, COUNTERSIGN_FORGES_FILE: undefined };
+  const inherited: NodeJS.ProcessEnv = { COUNTERSIGN_PUBLIC_URL: urls.tasks, ...given, ...withheld };
+  // A list cannot hold a comma. Such a path still shows only if it lies inside a toolchain.
+  const hidden = [data, forge?.file].filter((path) => path && !path.includes(','));
   const settings: Record<ServiceName, NodeJS.ProcessEnv> = {
     tasks: {
       NATS_URL: nats.urls.tasks,
@@ -98,29 +124,39 @@ async function startAll(
       COUNTERSIGN_POOL: 'default',
       COUNTERSIGN_BWRAP: bwrap,
       COUNTERSIGN_REVIEWERS_FILE: reviewersFile(data),
-      // A list cannot hold a comma. Such a folder still shows only if it lies inside a toolchain.
-      COUNTERSIGN_HIDE: data.includes(',') ? inherited.COUNTERSIGN_HIDE : `${data},${inherited.COUNTERSIGN_HIDE ?? ''}`,
-      COUNTERSIGN_OWN_SERVERS: [postgres.port, nats.port, ...Object.values(ports)]
-        .map((own) => `${LOOPBACK}:${own}`)
-        .join(','),
+      COUNTERSIGN_HIDE: [...hidden, inherited.COUNTERSIGN_HIDE].join(','),
+      COUNTERSIGN_OWN_SERVERS: [
+        ...[postgres, nats].map((server) => `${LOOPBACK}:${server.port}`),
+        ...services.map((service) => `${inUrl(ownHost(service))}:${service.port}`),
+      ].join(','),
     },
     reconciler: { NATS_URL: nats.urls.reconciler },
     escalation: { NATS_URL: nats.urls.escalation },
+    forge: { NATS_URL: nats.urls.forge, COUNTERSIGN_FORGES: forge?.text },
   };
   const started = await all(
-    SERVICES.map(async (name) => {
+    services.map(async (service) => {
+      const { name } = service;
       const env = { ...inherited, ...settings[name], COUNTERSIGN_DATA: join(data, name) };
       mkdirSync(env.COUNTERSIGN_DATA, { recursive: true, mode: 0o700 });
-      return { name, child: await group.keep(name, (log) => startService({ name, port: ports[name], env, log })) };
+      return { service, child: await group.keep(name, (log) => startService({ ...service, env, log })) };
     }),
   );
-  await Promise.all(started.map(({ name, child }) => child.until(() => isUsable(ports[name], options))));
+  await Promise.all(started.map(({ service, child }) => child.until(() => isUsable(service, options))));
 
   const natsUrls = { nats_url: nats.urls.tasks, orchestrator_nats_url: nats.urls.orchestrator };
-  return { urls, connection: { url: urls.tasks, admin_token, database_url: postgres.url, ...natsUrls } };
+  const following = forge && {
+    webhooks: forge.names.map((name) => webhookUrl(forge, name)),
+    displaced_from: forge.displacedFrom,
+    digest: forge.digest,
+  };
+  return {
+    urls,
+    connection: { url: urls.tasks, admin_token, database_url: postgres.url, ...natsUrls, forge: following },
+  };
 }
 
-/** Starts Postgres, NATS and the four services on loopback, and keeps them running. None outlives this process. */
+/** Starts Postgres, NATS and the services, and keeps them running. None outlives this process. */
 export async function startLocal(options: LocalOptions = {}): Promise<Local> {
   const data = resolve(options.data ?? defaultDataFolder());
   const logs = join(data, 'logs');

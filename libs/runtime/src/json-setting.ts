@@ -1,12 +1,38 @@
 import { readFileSync } from 'node:fs';
 import { decodeText } from '@countersign/repo/text';
+import { type JSONVisitor, printParseErrorCode, visit } from 'jsonc-parser/lib/esm/main.js';
 import { z } from 'zod';
 
+const UNREADABLE: Record<string, string> = {
+  ENOENT: 'there is no such file',
+  EISDIR: 'it is a folder',
+  EACCES: 'it is closed to this user',
+};
+
 /** The text of the variable `name`, or of the file that `name_FILE` names. */
-export function textOrFile(name: string): string | undefined {
-  const [text, file] = [process.env[name], process.env[`${name}_FILE`]];
+export function textOrFile(name: string, env = process.env): string | undefined {
+  const [text, file] = [env[name], env[`${name}_FILE`]];
   if (text && file) throw new Error(`Both ${name} and ${name}_FILE are set. Remove one.`);
-  return file ? decodeText(readFileSync(file)) : text || undefined;
+  // The setting itself, given to the wrong variable, would be quoted as the path.
+  if (/\{\s*"/.test(file ?? '')) throw new Error(`${name}_FILE takes a path. Give the JSON itself to ${name}.`);
+  try {
+    return file ? decodeText(readFileSync(file)) : text || undefined;
+  } catch (cause) {
+    const { code } = cause as NodeJS.ErrnoException;
+    throw new Error(`Could not read ${file}: ${UNREADABLE[code ?? ''] ?? code}.`, { cause });
+  }
+}
+
+function firstMistake(text: string): string {
+  let found: string | undefined;
+  const onError: JSONVisitor['onError'] = (code, _offset, _length, line, column) => {
+    const what = printParseErrorCode(code)
+      .replace(/\B[A-Z]/g, ' $&')
+      .toLowerCase();
+    found ??= ` at line ${line + 1}, column ${column + 1}: ${what}`;
+  };
+  visit(text, { onError }, { disallowComments: true });
+  return found ?? '';
 }
 
 /** No error quotes the text, which holds URLs and secrets. That is why JSON's own message is dropped. */
@@ -15,7 +41,7 @@ export function parseJsonSetting<Value>(name: string, text: string, schema: z.Zo
   try {
     json = JSON.parse(text);
   } catch {
-    throw new Error(`${name} is not JSON. Write ${example}.`);
+    throw new Error(`${name} is not JSON${firstMistake(text)}. Write ${example}.`);
   }
   const result = schema.safeParse(json);
   if (result.success) return result.data;

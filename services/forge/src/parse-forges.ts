@@ -53,5 +53,6 @@ const Forges = z
     'a repository is named twice',
   );
 
-export const parseForges = (text: string): ForgeSettings[] =>
-  parseJsonSetting('COUNTERSIGN_FORGES', text, Forges, EXAMPLE);
+/** `source` is what a mistake is said to be in. */
+export const parseForges = (text: string, source = 'COUNTERSIGN_FORGES'): ForgeSettings[] =>
+  parseJsonSetting(source, text, Forges, EXAMPLE);

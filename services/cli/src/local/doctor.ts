@@ -1,11 +1,15 @@
 import { accessSync, constants, existsSync, mkdtempSync, rmSync, statfsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { isServed, readLaunch } from '@countersign/local/background';
+import { readConnection } from '@countersign/local/connection';
 import { locateBubblewrap, programs } from '@countersign/local/programs';
 import { aptCommand, locate, type Program } from '@countersign/local/provide';
 import { run, which } from '@countersign/local/run';
 import { openCleanContext } from '@countersign/verifier/clean-context';
 import { readPoolSettings } from '@countersign/verifier/read-settings';
+import { forgesFile, isFollowing, readForges, whyNoWebhooks } from './forges';
+import { serverEnvironment } from './server-environment';
 
 export interface Diagnosis {
   check: string;
@@ -74,6 +78,19 @@ function dataFolder(data: string): Result {
   return free < 1 ? missing(`${detail}. Make room, or give another --data folder.`) : ok(detail);
 }
 
+/** Reads the settings that `up --background` would. It asks no forge anything. */
+async function forge(data: string): Promise<Result> {
+  const forges = readForges(data, serverEnvironment(process.env, readLaunch(data)?.env));
+  const running = (await isServed(data)) ? readConnection(data) : undefined;
+  if (running && !isFollowing(running, forges))
+    return { status: 'note', detail: 'The settings have changed since the server started. Start it again.' };
+  if (!forges) return ok(`None is set up. ${forgesFile(data)} would name one.`);
+  const trouble = running && whyNoWebhooks(running);
+  if (trouble) return { status: 'note', detail: trouble };
+  const webhooks = running?.forge ? `. Webhooks go to ${running.forge.webhooks.join(', ')}` : '';
+  return ok(`${forges.names.join(', ')}, from ${forges.file ?? 'COUNTERSIGN_FORGES'}${webhooks}`);
+}
+
 /** What this machine has and lacks for `countersign up`. It installs nothing. */
 export function diagnose(data: string): Promise<Diagnosis[]> {
   const checks: Record<string, () => Result | Promise<Result>> = {
@@ -83,6 +100,7 @@ export function diagnose(data: string): Promise<Diagnosis[]> {
       ...Object.fromEntries(Object.values(programs).map((program) => [program.name, () => server(program)])),
       sandbox,
       data: () => dataFolder(resolve(data)),
+      forge: () => forge(resolve(data)),
     }),
   };
   const attempt = async (check: () => Result | Promise<Result>): Promise<Result> => check();

@@ -29,6 +29,12 @@ it('adds a later shell to an earlier one, and is the same for the same shell', (
   expect(serverEnvironment(shell, second)).toEqual(second);
 });
 
+it('keeps the files that settings name by their whole paths', () => {
+  expect(serverEnvironment({ COUNTERSIGN_FORGES_FILE: 'forges.json', COUNTERSIGN_WEBHOOKS_FILE: '' })).toEqual({
+    COUNTERSIGN_FORGES_FILE: `${process.cwd()}/forges.json`,
+  });
+});
+
 it('keeps each variable that the verifier looks up by name', () => {
   const asked: Record<string, string> = {};
   const watched = new Proxy<NodeJS.ProcessEnv>(

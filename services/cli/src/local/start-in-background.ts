@@ -10,6 +10,7 @@ import {
 } from '@countersign/local/background';
 import { type Connection, readConnection } from '@countersign/local/connection';
 import { UsageError } from '../errors';
+import { isFollowing, readForges } from './forges';
 import { serverEnvironment } from './server-environment';
 
 /** A first start may have to fetch Postgres. */
@@ -36,9 +37,12 @@ export async function startInBackground(data: string): Promise<Connection> {
   const earlier = readLaunch(data);
   const launch = launchWith(serverEnvironment(process.env, earlier?.env));
   try {
+    // A mistake in them is found before a server that works is stopped for it.
+    const forges = readForges(data, launch.env);
+    const running = readConnection(data);
     if (!(await isServed(data)))
       console.error('Starting a local server in the background. `countersign down` stops it.');
-    else if (readConnection(data)?.background && !isDeepStrictEqual(launch, earlier)) {
+    else if (running?.background && !(isDeepStrictEqual(launch, earlier) && isFollowing(running, forges))) {
       console.error('Restarting the local server, to give it this shell’s tools and settings.');
       await stopServer(data);
     }

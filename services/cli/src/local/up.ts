@@ -8,11 +8,12 @@ import {
   launchWith,
   stopServer,
 } from '@countersign/local/background';
-import { type Connection, connectionFile } from '@countersign/local/connection';
+import { type Connection, connectionFile, readConnection } from '@countersign/local/connection';
 import { defaultDataFolder } from '@countersign/local/folders';
 import { shellQuote } from '@countersign/local/run';
 import { startLocal } from '@countersign/local/start-local';
 import { projectsIn } from '../agents/project';
+import { closeForgesFile, readForges, whyNoWebhooks } from './forges';
 import { serverEnvironment } from './server-environment';
 import { requireLinux, startInBackground } from './start-in-background';
 
@@ -35,13 +36,15 @@ async function signInLink({ url, admin_token: token }: Connection): Promise<stri
 }
 
 async function welcome(connection: Connection, data: string): Promise<string> {
-  const name = ownName();
+  const [name, trouble] = [ownName(), whyNoWebhooks(connection)];
   return [
     `Countersign is running at ${connection.url}`,
     '',
     `  Inspector    ${await signInLink(connection)}`,
     `  Admin token  ${connectionFile(data)}`,
     `  Logs         ${join(data, 'logs')}`,
+    ...(connection.forge?.webhooks.map((url) => `  Webhook      ${url}`) ?? []),
+    ...(trouble ? ['', trouble] : []),
     '',
     connection.background ? 'Try these:' : 'Try these in another terminal:',
     '',
@@ -72,10 +75,13 @@ export async function up({ port, background, detached, ...options }: UpOptions):
 
   // Its terminal may close long before it does.
   process.stderr.on('error', () => {});
+  const forges = readForges(data, process.env);
+  closeForgesFile(data);
   let onDown = (): void => process.exit();
   const local = await startLocal({
     data,
     port,
+    forges,
     lock: detached ? INHERITED_LOCK : undefined,
     report: (message) => console.error(message),
     onLocked() {
@@ -97,8 +103,10 @@ export async function up({ port, background, detached, ...options }: UpOptions):
 
 export async function down({ data }: Pick<UpOptions, 'data'>): Promise<void> {
   requireLinux();
+  const hadForge = readConnection(resolve(data))?.forge !== undefined;
   const wasRunning = await stopServer(resolve(data));
   console.log(wasRunning ? 'Countersign has stopped, and its data is kept.' : 'No server was running.');
+  if (wasRunning && hadForge) console.log('Pull requests get no check until it runs again, and then it catches up.');
   if (projectsIn({ data }).some(({ local }) => local))
     console.log(
       'Agents’ work is reported as unverified until you run `countersign up --background` or `countersign init`.',
