@@ -177,7 +177,8 @@ export async function startLocal(options: LocalOptions = {}): Promise<Local> {
     (stopped ??= Promise.resolve()
       .then(withdraw)
       .then(() => group.stop())
-      .then(() => closeSync(lock)));
+      // An inherited lock ends with the process, so whoever waits on it finds the reason for a failed start in the log.
+      .then(() => (options.lock === undefined ? closeSync(lock) : undefined)));
 
   try {
     options.onLocked?.();
