@@ -40,7 +40,16 @@ services:
     pull_policy: build
     restart: 'no'
     command:
-      [deploy, secrets, /secrets, '--postgres=postgres:5432', '--nats=nats:4222', --nats-store=/data, --pools=default]
+      [
+        deploy,
+        secrets,
+        /secrets,
+        '--postgres=postgres:5432',
+        '--nats=nats:4222',
+        --nats-store=/data,
+        --pools=default,
+        --forge,
+      ]
     network_mode: none
     volumes:
       - postgres-secrets:/secrets/postgres
@@ -50,6 +59,7 @@ services:
       - verifier-secrets:/secrets/verifier-default
       - reconciler-secrets:/secrets/reconciler
       - escalation-secrets:/secrets/escalation
+      - forge-secrets:/secrets/forge
       - grafana-secrets:/secrets/grafana
 
   postgres:
@@ -77,7 +87,9 @@ services:
     command: [--config=/run/countersign/nats.json]
     volumes: ['nats-secrets:/run/countersign:ro', 'nats:/data']
     networks: [default, verifiers]
-    depends_on: *after-secrets
+    depends_on:
+      # A new version may write new users or permissions, which NATS reads only when it starts.
+      secrets: { condition: service_completed_successfully, restart: true }
 
   migrate:
     <<: *countersign
@@ -133,6 +145,18 @@ services:
       COUNTERSIGN_WEBHOOKS: ${COUNTERSIGN_WEBHOOKS:-}
     volumes: ['escalation-secrets:/run/countersign:ro', 'escalation:/data']
 
+  # It runs only with COMPOSE_PROFILES=forge. Its port takes webhooks, and has no API.
+  forge:
+    <<: *service
+    profiles: [forge]
+    command: [serve, forge]
+    environment:
+      <<: *settings
+      COUNTERSIGN_FORGES: ${COUNTERSIGN_FORGES:-}
+      COUNTERSIGN_FORGE_EVERY: ${COUNTERSIGN_FORGE_EVERY:-}
+    volumes: ['forge-secrets:/run/countersign:ro']
+    ports: ['${COUNTERSIGN_FORGE_HOST:-127.0.0.1}:${COUNTERSIGN_FORGE_PORT:-7421}:7420']
+
   prometheus:
     <<: *confined
     image: prom/prometheus:v3.5.0
@@ -178,4 +202,5 @@ volumes:
   verifier-secrets:
   reconciler-secrets:
   escalation-secrets:
+  forge-secrets:
   grafana-secrets:

@@ -1,4 +1,4 @@
-# One image for the four services, the migration and the CLI. Build it from the repository's top:
+# One image for the services, the migration and the CLI. Build it from the repository's top:
 #   docker build -f deploy/Dockerfile -t countersign .
 FROM node:22-bookworm-slim AS build
 WORKDIR /source
@@ -14,7 +14,7 @@ RUN apt-get update \
   && rm -rf /var/lib/apt/lists/*
 # A new volume takes its owner from the folder that it is first mounted on.
 RUN useradd --uid 10001 --user-group --home-dir /data --no-create-home countersign \
-  && for folder in postgres nats migrate tasks verifier-default reconciler escalation grafana; do \
+  && for folder in postgres nats migrate tasks verifier-default reconciler escalation forge grafana; do \
     install -d -o 10001 -g 10001 "/secrets/$folder"; done \
   && install -d -o 10001 -g 10001 /data \
   && ln -s /opt/countersign/dist/countersign.js /usr/local/bin/countersign

@@ -9,11 +9,15 @@ groups:
         annotations:
           summary: The log does not match its hashes or its signed checkpoints. Run `countersign audit verify`.
 
+      # Not every installation has a forge, so that service is missed only for an hour after it was last seen.
       - alert: CountersignServiceMissing
         expr: >-
           label_replace(absent(countersign_log_position), "service", "tasks", "", "")
           or label_replace(absent(countersign_chain_sound), "service", "reconciler", "", "")
           or label_replace(absent(countersign_escalation_open_notices), "service", "escalation", "", "")
+          or label_replace(
+            absent(countersign_forge_failing) and on () count(last_over_time(countersign_forge_failing[1h])),
+            "service", "forge", "", "")
         for: 2m
         labels: { severity: critical }
         annotations:
@@ -87,6 +91,13 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: A webhook has not taken a notice. `GET /v1/failed-deliveries` says which.
+
+      - alert: CountersignForgeFailing
+        expr: max by (repository) (countersign_forge_failing) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: Pull requests of {{ $labels.repository }} are not getting their checks. The forge service logs why.
 
       - alert: CountersignLoopFailing
         expr: sum by (loop) (increase(countersign_loop_failures_total[5m])) > 0

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { freePorts } from '@countersign/local/ports';
 import { poolConsumer } from '@countersign/contracts/subjects';
 import { expect, it } from 'vitest';
+import { expectWebhooksAreHeard, forgesAt } from '../support/idle-forge';
 import { query } from '../support/servers';
-import { named, render } from './chart';
+import { named, render, WITH_FORGE } from './chart';
 import { type Container, expectClaimsAreJudged, NativeHost } from './native';
 
 /** The keys and texts of a Secret or ConfigMap. */
@@ -48,7 +49,10 @@ it("judges claims over TLS when the chart's containers run as processes", async 
     `nats.monitoringPort=${monitoringPort}`,
     'keda.enabled=true',
     'verifiers.pools.idle.replicas=0',
+    ...WITH_FORGE,
   );
+  const data = { 'forges.json': btoa(forgesAt('http://gitea:3000')) };
+  objects.push({ kind: 'Secret', metadata: { name: 'forges', namespace: 'work' }, data });
   const host = new NativeHost({
     'countersign-postgres.work.svc': 'localhost',
     'countersign-nats.work.svc': 'localhost',
@@ -75,9 +79,10 @@ it("judges claims over TLS when the chart's containers run as processes", async 
     'certificate',
   );
   await host.job(migration);
-  const components = ['tasks', 'verifier-default', 'reconciler', 'escalation'];
-  const [url] = await Promise.all(components.map((name) => host.service(containers('Deployment', name)[0]!)));
+  const components = ['tasks', 'forge', 'verifier-default', 'reconciler', 'escalation'];
+  const [url, forge] = await Promise.all(components.map((name) => host.service(containers('Deployment', name)[0]!)));
 
+  await expectWebhooksAreHeard(forge!);
   await expectClaimsAreJudged(url!, contentOf(objects, 'Secret', 'work', 'countersign')['admin-token']!);
 
   // The request that KEDA makes.

@@ -2,7 +2,7 @@ import { poolConsumer, streams } from '@countersign/contracts/subjects';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import manifest from '../../package.json';
 import { startApiServer } from './api-server';
-import { CHART, named, render } from './chart';
+import { CHART, named, render, WITH_FORGE } from './chart';
 
 const OWN_SERVERS = ['existingSecret=mine', 'postgres.host=db.example.test', 'nats.host=nats.example.test'];
 
@@ -39,9 +39,11 @@ const secrets = async (namespace) => {
 };
 
 it('has every pod admitted, and all but the verifiers at the restricted level', async () => {
-  const pods = (await render()).filter((object) => object.spec?.template).map((workload) => podOf(workload));
+  const pods = (await render(...WITH_FORGE))
+    .filter((object) => object.spec?.template)
+    .map((workload) => podOf(workload));
 
-  expect((await cluster.admit(...pods)).match(/created/g)).toHaveLength(7);
+  expect((await cluster.admit(...pods)).match(/created/g)).toHaveLength(8);
   expect(pods.filter((pod) => pod.metadata.namespace !== 'work').map((pod) => pod.metadata.name)).toEqual([
     'countersign-verifier-default',
   ]);
@@ -58,10 +60,11 @@ it('exceeds the restricted level only in the three ways that the sandbox needs',
 
 it('keeps its secrets across an upgrade, and gives verifiers only their own', async () => {
   const before = await secrets('work');
-  await cluster.helm('upgrade', 'countersign', CHART, '--namespace=work', '--set=verifiers.pools.gpu.concurrency=1');
+  const values = ['verifiers.pools.gpu.concurrency=1', ...WITH_FORGE].map((value) => `--set=${value}`);
+  await cluster.helm('upgrade', 'countersign', CHART, '--namespace=work', ...values);
 
   const after = await secrets('work');
-  expect(after).toEqual({ ...before, 'nats-verifier-gpu': expect.any(String) });
+  expect(after).toEqual({ ...before, 'nats-verifier-gpu': expect.any(String), 'nats-forge': expect.any(String) });
   expect(await secrets('work-verifiers')).toEqual({
     'nats-verifier-default': after['nats-verifier-default'],
     'nats-verifier-gpu': after['nats-verifier-gpu'],
@@ -114,6 +117,35 @@ it('lets only tasks and the migration reach Postgres', async () => {
   ]);
 });
 
+it.each([[[]], [['existingSecret=mine', 'forge=null', 'networkPolicy.webhooksFrom=null']]])(
+  'asks nothing for a forge that is not enabled, given %j',
+  async (values) => expect(JSON.stringify(await render(...values))).not.toContain('forge'),
+);
+
+it('gives the forge service alone its Secret, lets webhooks in but no verifier, and lets it out', async () => {
+  const objects = await render(...WITH_FORGE, 'networkPolicy.monitoringFrom=null');
+  const notVerifiers = {
+    namespaceSelector: {
+      matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: ['work-verifiers'] }],
+    },
+  };
+  const { podSelector, ingress, egress } = named(objects, 'NetworkPolicy', 'forge').spec;
+  const forge = named(objects, 'Deployment', 'forge');
+
+  expect(objects.filter((object) => JSON.stringify(object).includes('"forges"'))).toEqual([forge]);
+  expect(named(objects, 'Service', 'forge').spec.selector).toEqual(forge.spec.template.metadata.labels);
+  expect(ingress).toEqual([{ from: [notVerifiers] }]);
+  expect(egress).toContainEqual({ to: [{ ipBlock: { cidr: '0.0.0.0/0', except: ['169.254.0.0/16'] } }, notVerifiers] });
+  expect(named(objects, 'NetworkPolicy', 'nats').spec.ingress[0].from).toContainEqual(
+    expect.objectContaining({ podSelector }),
+  );
+
+  const narrowed = await render(...WITH_FORGE, 'networkPolicy.webhooksFrom[0].ipBlock.cidr=192.0.2.0/24');
+  expect(named(narrowed, 'NetworkPolicy', 'forge').spec.ingress.at(-1)).toEqual({
+    from: [{ ipBlock: { cidr: '192.0.2.0/24' } }],
+  });
+});
+
 it("runs this version's image", async () => {
   const [container] = named(await render(), 'Deployment', 'tasks').spec.template.spec.containers;
   expect(container.image).toBe(`countersign:${manifest.version}`);
@@ -123,5 +155,7 @@ it.each([
   ['postgres.host=db.example.test', 'set existingSecret'],
   ['verifiers.namespace=work', 'must differ'],
   ['verifiers.pools.Big_One.replicas=1', 'Big_One'],
+  ['forge.enabled=true', 'set forge.existingSecret'],
+  ['forge.enable=true', "'enable'"],
   ['verifier.replicas=3', "'verifier'"],
 ])('refuses %s', (value, reason) => expect(render(value)).rejects.toThrow(reason));

@@ -3,6 +3,8 @@ import { parseAllDocuments } from 'yaml';
 
 export const CHART = 'deploy/helm/countersign';
 
+export const WITH_FORGE = ['forge.enabled=true', 'forge.existingSecret=forges'];
+
 /** The objects of the release `countersign` in the namespace `work`, given Helm's `--set` values. */
 export async function render(...values: string[]) {
   const text = await run('helm', [

@@ -4,10 +4,15 @@ import { freePorts } from '@countersign/local/ports';
 import { run } from '@countersign/local/run';
 import { SERVICES } from '@countersign/local/service';
 import { expect, it } from 'vitest';
+import { parse } from 'yaml';
+import { expectWebhooksAreHeard, forgesAt } from '../support/idle-forge';
 import { query } from '../support/servers';
 import { expectClaimsAreJudged, NativeHost } from './native';
 
-const { services } = JSON.parse(await run('docker-compose', ['config', '--format=json']));
+const configured = async (settings = {}) =>
+  JSON.parse(await run('docker-compose', ['config', '--format=json'], { env: { ...process.env, ...settings } }))
+    .services;
+const services = await configured({ COMPOSE_PROFILES: 'forge', COUNTERSIGN_FORGES: forgesAt('http://gitea:3000') });
 const all = Object.entries<{ ports?; volumes; security_opt; environment?; networks? }>(services);
 
 it('holds no password, publishes only on loopback, and loosens confinement only for the verifier', () => {
@@ -15,11 +20,30 @@ it('holds no password, publishes only on loopback, and loosens confinement only 
   expect(settings.filter((name) => /PASSWORD|TOKEN|(DATABASE|NATS)_URL/.test(name) && !name.endsWith('_FILE'))).toEqual(
     [],
   );
-  expect(all.flatMap(([, { ports = [] }]) => ports.map((port) => port.host_ip))).toEqual(['127.0.0.1', '127.0.0.1']);
+  expect(all.flatMap(([, { ports = [] }]) => ports.map((port) => port.host_ip))).toEqual(Array(3).fill('127.0.0.1'));
   expect(all.filter(([, service]) => /unconfined/.test(service.security_opt)).map(([name]) => name)).toEqual([
     'verifier',
   ]);
   expect(Object.keys(services.verifier.networks)).toEqual(['verifiers']);
+});
+
+it('runs the forge service only in its profile, gives it alone the forges, and can open its port alone', async () => {
+  expect(Object.keys(await configured())).toEqual(Object.keys(services).filter((name) => name !== 'forge'));
+  expect(all.filter(([, service]) => JSON.stringify(service).includes('gitea')).map(([name]) => name)).toEqual([
+    'forge',
+  ]);
+
+  const { forge, tasks } = await configured({ COMPOSE_PROFILES: 'forge', COUNTERSIGN_FORGE_HOST: '0.0.0.0' });
+  expect([...forge.ports, ...tasks.ports].map((port) => `${port.host_ip}:${port.published}`)).toEqual([
+    '0.0.0.0:7421',
+    '127.0.0.1:7420',
+  ]);
+});
+
+it('has Prometheus scrape every service', () => {
+  const [{ dns_sd_configs }] = parse(readFileSync('deploy/prometheus/prometheus.yml', 'utf8')).scrape_configs;
+  const serving = Object.keys(services).filter((name) => services[name].command?.[0] === 'serve');
+  expect(dns_sd_configs[0].names.toSorted()).toEqual(serving.toSorted());
 });
 
 it('generates secrets only in folders that the image prepares', () => {
@@ -44,8 +68,9 @@ it('judges claims when its commands run with its settings, and gives tasks no wa
   // Every `docker compose up` runs the two jobs again.
   await host.job(container('secrets'));
   await host.job(container('migrate'));
-  const [url] = await Promise.all(SERVICES.map((name) => host.service(container(name))));
+  const [forge, url] = await Promise.all(['forge', ...SERVICES].map((name) => host.service(container(name))));
 
+  await expectWebhooksAreHeard(forge!);
   await expectClaimsAreJudged(url!, secret('tasks', 'admin-token'));
   const asTasks = secret('tasks', 'database-url');
   const asGrafana = asTasks.replace(/\/\/.*@/, `//countersign_grafana:${secret('grafana', 'database-password')}@`);

@@ -28,6 +28,7 @@ const HEALTHY = {
   'escalation_open_notices{kind="escalation"}': '2x30',
   'escalation_unrouted_notices{kind="escalation"}': '0x10 1 0x19',
   'escalation_failed_deliveries{kind="escalation"}': '0x10 1 1 0x18',
+  'forge_failing{repository="shop"}': '0x10 3x4 0x15',
   'loop_failures_total{loop="relay"}': '0x10 1x20',
 };
 
@@ -43,6 +44,7 @@ const TROUBLES: Record<string, Partial<typeof HEALTHY>> = {
   CountersignRunsInconclusive: { 'verifier_runs_total{pool="gpu",outcome="inconclusive"}': '0+50x30' },
   CountersignNoticeReachesNobody: { 'escalation_unrouted_notices{kind="escalation"}': '1x30' },
   CountersignWebhookFailing: { 'escalation_failed_deliveries{kind="escalation"}': '1x30' },
+  CountersignForgeFailing: { 'forge_failing{repository="shop"}': '0x10 1x20' },
   CountersignLoopFailing: { 'loop_failures_total{loop="relay"}': '0+3x30' },
 };
 
@@ -72,7 +74,13 @@ it('fires no alert on a healthy system, and each alert alone on its own trouble'
 
   const folder = mkdtempSync(join(tmpdir(), 'countersign-alerts-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  const tests = [scenario({}, []), ...Object.entries(TROUBLES).map(([name, changes]) => scenario(changes, [name]))];
+  const tests = [
+    scenario({}, []),
+    ...Object.entries(TROUBLES).map(([name, changes]) => scenario(changes, [name])),
+    // A forge service is missed only where there has been one.
+    scenario({ 'forge_failing{repository="shop"}': '_x30' }, []),
+    scenario({ 'forge_failing{repository="shop"}': '0x20 stale' }, ['CountersignServiceMissing']),
+  ];
   writeFileSync(join(folder, 'tests.json'), JSON.stringify({ rule_files: [RULES], tests }));
   promtool('test', 'rules', join(folder, 'tests.json'));
 });

@@ -9,6 +9,7 @@ import { connectNats } from '@countersign/messaging/connect';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { parse } from 'yaml';
 import { seedFleet } from '../inspector/fleet';
+import { expectWebhooksAreHeard, forgesAt } from '../support/idle-forge';
 import { type Stack, startStack, type TestActor } from '../support/stack';
 import { startPrometheus } from './prometheus';
 
@@ -50,9 +51,14 @@ beforeAll(async () => {
   await once(collector.listen(0, '127.0.0.1'), 'listening');
   const endpoint = `http://127.0.0.1:${(collector.address() as AddressInfo).port}`;
   stack = await startStack({
-    services: ['verifier', 'reconciler', 'escalation'],
-    env: { OTEL_EXPORTER_OTLP_ENDPOINT: endpoint, OTEL_BSP_SCHEDULE_DELAY: '200' },
+    services: ['verifier', 'reconciler', 'escalation', 'forge'],
+    env: {
+      OTEL_EXPORTER_OTLP_ENDPOINT: endpoint,
+      OTEL_BSP_SCHEDULE_DELAY: '200',
+      COUNTERSIGN_FORGES: forgesAt(endpoint),
+    },
   });
+  await expectWebhooksAreHeard(stack.processes.forge.url);
   [prometheus, { lead, builder }] = await Promise.all([startPrometheus(stack), seedFleet(stack)]);
 });
 
@@ -140,7 +146,7 @@ describe('tracing', () => {
 
 describe('the Prometheus panels', () => {
   beforeAll(async () => {
-    await vi.waitUntil(async () => (await prometheus.query('up == 1')).length === 4, PATIENT);
+    await vi.waitUntil(async () => (await prometheus.query('up == 1')).length === 5, PATIENT);
     // A rate needs something to have happened between two scrapes.
     await builder.call('claim_done', { task_id: (await createCheckedTask()).id, summary: 'It says ready.', wait: 60 });
   });
@@ -157,6 +163,12 @@ describe('the Prometheus panels', () => {
     const pools = async () =>
       (await prometheus.query('ALERTS{alertname="CountersignPoolWithoutWorkers"}')).map(({ metric }) => metric.pool);
     await expect.poll(pools, PATIENT).toEqual(['gpu']);
+  });
+
+  it('raises the alert for a repository that the forge service cannot follow', async () => {
+    const repositories = async () =>
+      (await prometheus.query('ALERTS{alertname="CountersignForgeFailing"}')).map(({ metric }) => metric.repository);
+    await expect.poll(repositories, PATIENT).toEqual(['unregistered']);
   });
 });
 

@@ -5,7 +5,7 @@ image:
   tag: ''
   pullSecrets: []
 
-# The address that people use, for links in escalations. The tasks Service's when empty.
+# The address that people use, for links in escalations and checks. The tasks Service's when empty.
 publicUrl: ''
 
 # A Secret of your own, instead of a generated one. docs/containers.md lists its keys.
@@ -33,6 +33,17 @@ reconciler:
   storage: { size: 1Gi, accessMode: ReadWriteOnce, className: '' }
 
 escalation:
+  replicas: 2
+  env: []
+  resources:
+    requests: { cpu: 50m, memory: 128Mi }
+    limits: { memory: 512Mi }
+
+# Makes the verdict a check on pull requests. Webhooks go to /webhooks/NAME on its own Service.
+forge:
+  enabled: false
+  # A Secret whose key `forges.json` lists the forges. No other pod is given it.
+  existingSecret: ''
   replicas: 2
   env: []
   resources:
@@ -113,6 +124,8 @@ networkPolicy:
   enabled: true
   # Who may call the API. Verifiers never may. When empty, every other namespace.
   apiFrom: []
+  # Who may send webhooks to the forge service. When empty, every namespace but the verifiers'.
+  webhooksFrom: []
   # Who may scrape /metrics, and read the trial Postgres's views.
   monitoringFrom:
     - namespaceSelector:
@@ -121,5 +134,5 @@ networkPolicy:
   natsFrom: []
   # Further egress rules for the services, such as one to a trace collector.
   extraEgress: []
-  # Closed to steps, git and webhooks: cloud metadata services.
+  # Closed to steps, git, webhooks and calls to forges: cloud metadata services.
   closedRanges: [169.254.0.0/16]

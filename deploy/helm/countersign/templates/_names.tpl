@@ -10,6 +10,11 @@
 {{ .Values.verifiers.namespace | default (printf "%s-verifiers" .Release.Namespace) }}
 {{- end }}
 
+{{/* The services in the release's namespace, separated by spaces. Values that an upgrade reuses may lack `forge`. */}}
+{{- define "countersign.services" -}}
+tasks reconciler escalation{{ if (.Values.forge).enabled }} forge{{ end }}
+{{- end }}
+
 {{- define "countersign.image" -}}
 {{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}
 {{- end }}

@@ -5,7 +5,10 @@
 {{- $namespaceLabel := "kubernetes.io/metadata.name" }}
 
 {{- /* Each component's namespace, and the peer that selects it. */}}
-{{- $namespaces := dict "tasks" $home "reconciler" $home "escalation" $home "migrate" $home "postgres" $home "nats" $home }}
+{{- $namespaces := dict "migrate" $home "postgres" $home "nats" $home }}
+{{- range include "countersign.services" . | splitList " " }}
+{{- $_ := set $namespaces . $home }}
+{{- end }}
 {{- range $pool, $_ := .Values.verifiers.pools }}
 {{- $_ := set $namespaces (printf "verifier-%s" $pool) $away }}
 {{- end }}
@@ -36,6 +39,8 @@ spec:
     {{- end }}
     {{- if eq $component "tasks" }}
     - from: {{ toJson ($policy.apiFrom | default (list $notVerifiers)) }}
+    {{- else if eq $component "forge" }}
+    - from: {{ toJson ($policy.webhooksFrom | default (list $notVerifiers)) }}
     {{- else if eq $component "postgres" }}
     - from: {{ toJson (list $peers.tasks $peers.migrate) }}
     {{- else if eq $component "nats" }}
@@ -69,8 +74,8 @@ spec:
     - {{ toJson . }}
     {{- end }}
     {{- end }}
-    {{- if or $isVerifier (has $component (list "escalation" "reconciler")) }}
-    # Repositories, registries, the systems under test and webhooks can be anywhere.
+    {{- if or $isVerifier (has $component (list "escalation" "reconciler" "forge")) }}
+    # Repositories, registries, the systems under test, webhooks and forges can be anywhere.
     - to:
         - ipBlock: { cidr: 0.0.0.0/0, except: {{ toJson $policy.closedRanges }} }
         - {{ toJson $notVerifiers }}

@@ -8,8 +8,11 @@
 {{- $poolKeys = append $poolKeys (printf "nats-verifier-%s" $pool) }}
 {{- end }}
 {{- $fresh := dict "admin-token" (printf "cst_%s" (randAlphaNum 43) | b64enc) }}
-{{- range concat $poolKeys (list "receipt-secret" "postgres-owner" "postgres-tasks" "postgres-grafana" "nats-tasks" "nats-reconciler" "nats-escalation" "nats-orchestrator") }}
+{{- range concat $poolKeys (list "receipt-secret" "postgres-owner" "postgres-tasks" "postgres-grafana" "nats-orchestrator") }}
 {{- $_ := set $fresh . (randAlphaNum 40 | b64enc) }}
+{{- end }}
+{{- range include "countersign.services" . | splitList " " }}
+{{- $_ := set $fresh (printf "nats-%s" .) (randAlphaNum 40 | b64enc) }}
 {{- end }}
 {{- /* An upgrade keeps what is there. */}}
 {{- $data := merge (dig "data" dict (lookup "v1" "Secret" .Release.Namespace $name)) $fresh }}

@@ -1,4 +1,4 @@
-{{- range $name := list "tasks" "reconciler" "escalation" }}
+{{- range $name := include "countersign.services" . | splitList " " }}
 {{- $service := get $.Values $name }}
 {{- $id := list $ $name }}
 ---
@@ -33,7 +33,7 @@ spec:
           resources: {{ toJson $service.resources }}
           securityContext:
             {{- include "countersign.containerSecurity" $ | nindent 12 }}
-          {{- if eq $name "tasks" }}
+          {{- if has $name (list "tasks" "forge") }}
           # Requests still arrive until every node has heard that the pod is going.
           lifecycle: { preStop: { sleep: { seconds: 3 } } }
           {{- end }}
@@ -44,14 +44,26 @@ spec:
             {{- include "countersign.secretEnv" (list $ "COUNTERSIGN_RECEIPT_SECRET" "receipt-secret") | nindent 12 }}
             - { name: COUNTERSIGN_POOLS, value: {{ keys $.Values.verifiers.pools | sortAlpha | join "," | quote }} }
             - { name: COUNTERSIGN_NATS_REPLICAS, value: {{ quote $.Values.nats.streamReplicas }} }
+            {{- else if eq $name "forge" }}
+            - { name: COUNTERSIGN_FORGES_FILE, value: /forges/forges.json }
             {{- end }}
             {{- range $service.env }}
             - {{ toJson . }}
             {{- end }}
           volumeMounts:
             {{- include "countersign.mounts" $ | nindent 12 }}
+            {{- if eq $name "forge" }}
+            - { name: forges, mountPath: /forges, readOnly: true }
+            {{- end }}
       volumes:
         {{- include "countersign.volumes" $ | nindent 8 }}
+        {{- if eq $name "forge" }}
+        - name: forges
+          secret:
+            secretName: {{ required "With forge.enabled, set forge.existingSecret to a Secret whose key forges.json lists the forges (see docs/containers.md)." $service.existingSecret | quote }}
+            items: [{ key: forges.json, path: forges.json }]
+            defaultMode: 288 # 0440
+        {{- end }}
         {{- if $service.storage }}
         - { name: data, persistentVolumeClaim: { claimName: {{ include "countersign.name" $ }}-{{ $name }} } }
         {{- else }}
@@ -72,3 +84,7 @@ spec:
 {{- end }}
 ---
 {{ include "countersign.service" (list . "tasks" (dict "http" 7420)) }}
+{{- if (.Values.forge).enabled }}
+---
+{{ include "countersign.service" (list . "forge" (dict "http" 7420)) }}
+{{- end }}

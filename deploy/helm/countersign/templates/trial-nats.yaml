@@ -7,7 +7,7 @@
           secret:
             secretName: {{ include "countersign.secret" . | quote }}
             items:
-              {{- range list "tasks" "reconciler" "escalation" "orchestrator" }}
+              {{- range append (include "countersign.services" . | splitList " ") "orchestrator" }}
               - { key: nats-{{ . }}, path: nats-{{ . }} }
               {{- end }}
               {{- range $pool, $_ := .Values.verifiers.pools }}

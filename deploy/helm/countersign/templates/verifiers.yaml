@@ -59,7 +59,7 @@ spec:
             - { name: COUNTERSIGN_ALLOW_HOSTS, value: {{ join "," $pool.allowHosts | quote }} }
             - name: COUNTERSIGN_OWN_SERVERS
               {{- $nats := include "countersign.natsHost" $ }}
-              value: {{ include "countersign.host" (list $ "tasks") }}:7420,{{ $nats }}:{{ $.Values.nats.port }},{{ $nats }}:{{ $.Values.nats.monitoringPort }},127.0.0.1:7420
+              value: {{ include "countersign.host" (list $ "tasks") }}:7420,{{ $nats }}:{{ $.Values.nats.port }},{{ $nats }}:{{ $.Values.nats.monitoringPort }},127.0.0.1:7420{{ if ($.Values.forge).enabled }},{{ include "countersign.host" (list $ "forge") }}:7420{{ end }}
             {{- range $pool.env }}
             - {{ toJson . }}
             {{- end }}
