@@ -14,6 +14,7 @@ import { copyBundle, type Mutation } from './cluster/bundle';
 import { Cluster } from './cluster/cluster';
 import { Doors } from './load/doors';
 import { Load } from './load/load';
+import { PullRequests } from './load/pull-requests';
 import { Subscriber } from './load/subscriber';
 import { openWorks } from './load/work';
 import { Random } from './random';
@@ -78,12 +79,16 @@ async function openClients({ seed }: Plan, cluster: Cluster, folder: string, clo
   const [lead, builder] = [await enrol('lead', 'assigner'), await enrol('builder', 'worker')];
   const load = new Load(lead, builder, keep(await openWorks(admin, folder)), new Random(seed).fork('load'));
   closing.push(() => load.finish(0));
+  const pullRequests = await new PullRequests(cluster.forgeHost, new Random(seed).fork('pull requests')).register(
+    admin,
+  );
+  closing.push(() => pullRequests.finish().catch(() => {}));
   const nats = keep(await connectNats(cluster.natsUrl('orchestrator')));
-  return { admin, nats, load, subscriber: new Subscriber(nats) };
+  return { admin, nats, load, pullRequests, subscriber: new Subscriber(nats) };
 }
 
 async function strikeAndInspect(plan: Plan, cluster: Cluster, clients: Awaited<ReturnType<typeof openClients>>) {
-  const { load } = clients;
+  const { load, pullRequests } = clients;
   const { patienceMs } = plan;
   const random = new Random(plan.seed);
   const rounds = schedule(await loadFaults(plan.kinds), plan.faults, plan.together, random.fork('schedule'));
@@ -92,6 +97,7 @@ async function strikeAndInspect(plan: Plan, cluster: Cluster, clients: Awaited<R
   const seconds = (): number => Math.round((performance.now() - started) / 1000);
   const hasTime = (): boolean => seconds() < plan.minutes * 60;
   load.start(plan.perSecond, plan.perSecond * plan.minutes * 60);
+  pullRequests.start();
 
   const struck: string[] = [];
   const resumeMs: number[] = [];
@@ -116,10 +122,18 @@ async function strikeAndInspect(plan: Plan, cluster: Cluster, clients: Awaited<R
     console.log((await queueStates(cluster.natsUrl('tasks'))).join('\n'));
   }
   while (load.ended < plan.lifecycles && hasTime()) await sleep(200);
-  await load.finish(patienceMs);
+  await Promise.all([load.finish(patienceMs), pullRequests.finish()]);
 
   const { history } = load;
   const took = seconds();
   const { log, violations } = await inspect({ ...clients, cluster, history, patienceMs });
-  return { history, log, struck, resumeMs, seconds: took, violations: [...violations, ...late] };
+  return {
+    history,
+    pullRequests: pullRequests.history,
+    log,
+    struck,
+    resumeMs,
+    seconds: took,
+    violations: [...violations, ...late],
+  };
 }

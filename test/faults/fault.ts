@@ -7,7 +7,9 @@ import type { Random } from './random';
 
 export interface Fault {
   /** Faults strike together only when they take hold of different things. */
-  holds: (ServiceName | 'postgres' | 'nats' | 'links' | 'messages' | 'clocks')[];
+  holds: (ServiceName | 'postgres' | 'nats' | 'links' | 'messages' | 'clocks' | 'forge host' | 'webhooks')[];
+  /** It strikes only pull requests, so it joins a round of other faults, and does not count among them. */
+  joins?: true;
   /** Does the damage, lets it last, and undoes what an operator would. Answers with what it did. */
   strike(cluster: Cluster, random: Random): Promise<string>;
 }

@@ -41,4 +41,19 @@ export const safeguards: Record<string, Safeguard> = {
     fault: 'kill-verifier',
     upholds: 'no false claim verified',
   },
+  'pending-status': {
+    mutation: { find: /running: "pending"/, put: 'running: "success"' },
+    fault: 'kill-forge',
+    upholds: 'no success unverified',
+  },
+  'status-update': {
+    mutation: { find: /shown\?\.status === STATES[^;]*?description === description/, put: 'shown' },
+    fault: 'rate-limit-forge',
+    upholds: 'checks are right',
+  },
+  'own-comment': {
+    mutation: { find: /\.body\.startsWith\(MARK[$\d]*\)/, put: '.body === ""' },
+    fault: 'scramble-webhooks',
+    upholds: 'one comment',
+  },
 };

@@ -17,10 +17,10 @@ export const loadFaults = (names: string[]): Promise<NamedFault[]> =>
 export function schedule(faults: NamedFault[], count: number, together: number, random: Random): NamedFault[][] {
   const decks = Array.from({ length: Math.ceil(count / faults.length) }, () => random.shuffled(faults));
   const rounds: NamedFault[][] = [];
-  for (const fault of decks.flat().slice(0, count)) {
-    const fits = (round: NamedFault[]): boolean =>
-      round.length < together && !round.some(({ holds }) => holds.some((held) => fault.holds.includes(held)));
-    const round = rounds.find(fits);
+  const dealt = decks.flat().slice(0, count);
+  for (const fault of [...dealt.filter(({ joins }) => !joins), ...dealt.filter(({ joins }) => joins)]) {
+    const free = rounds.filter((round) => !round.some(({ holds }) => holds.some((held) => fault.holds.includes(held))));
+    const round = fault.joins && together > 1 ? random.shuffled(free)[0] : free.find(({ length }) => length < together);
     if (round) round.push(fault);
     else rounds.push([fault]);
   }

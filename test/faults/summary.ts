@@ -16,8 +16,9 @@ function shareStarved(): number {
   return Math.round(waitedNs! / 1e7 / process.uptime());
 }
 
-export function summarise({ history, log, struck, resumeMs, seconds, violations }: Outcome): string {
+export function summarise({ history, pullRequests, log, struck, resumeMs, seconds, violations }: Outcome): string {
   const claims = history.flatMap((lifecycle) => lifecycle.claims);
+  const pushes = pullRequests.flatMap((pull) => pull.pushes);
   const times = history.flatMap(({ ms }) => ms ?? []);
   const verdicts = GUARANTEES.flatMap((guarantee) => {
     const broken = violations.filter(({ of }) => of === guarantee);
@@ -29,6 +30,7 @@ export function summarise({ history, log, struck, resumeMs, seconds, violations 
     `${struck.length} faults of ${new Set(struck).size} kinds in ${resumeMs.length} rounds`,
     `${claims.length} claims: ${claims.filter(({ truth }) => !truth).length} false, ` +
       `${claims.filter(({ told }) => told === 'void').length} escalated unchecked`,
+    `${pullRequests.length} pull requests with ${pushes.length} pushes: ${pushes.filter(({ truth }) => !truth).length} false, ${log.byPush.size} claimed`,
     `runs started again: ${log.restarts.lost} lost, ${log.restarts.retry} inconclusive`,
     `work resumed: ${spread(resumeMs)}`,
     `a lifecycle took: ${spread(times)}`,

@@ -1,31 +1,10 @@
-import { GENESIS_HASH, seal } from '@countersign/audit/chain';
 import { expect, it } from 'vitest';
 import type { Lifecycle } from '../load/history';
 import { checkHistory, checkStream } from './check';
-import { LogSummary } from './log-summary';
+import { created, type Entry, rejected, summaryOf, textsOf, verified } from './test-log';
 
-type Entry = [type: string, data: object, subject?: string];
-
-const created = (id = 'one'): Entry => ['task.created', { contract: { title: 'First' } }, id];
 const claimed = (claim: number): Entry => ['claim.submitted', { claim, summary: `Claim ${claim}` }];
-const verified = (claim: number): Entry => ['claim.verified', { claim }];
-const rejected = (claim: number): Entry => ['claim.rejected', { claim }];
 const SOUND = [created(), claimed(1), rejected(1), claimed(2), verified(2)];
-
-function textsOf(entries: Entry[]) {
-  let hash = GENESIS_HASH;
-  return entries.map(([type, data, subject = 'one'], index) => {
-    const sealed = seal({ type, data, subject, actor: 'lead', time: '', position: index + 1 } as never, hash);
-    hash = sealed.hash;
-    return sealed.text;
-  });
-}
-
-function summaryOf(texts: string[]) {
-  const log = new LogSummary();
-  for (const text of texts) log.add(text);
-  return log;
-}
 
 function broken(texts: string[], claims: [truth: boolean, told?: 'verified' | 'rejected' | 'void'][]) {
   const sent = claims.map(([truth, told]) => ({ truth, told, acknowledged: true }));

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@countersign/client/client';
 import { streams } from '@countersign/contracts/subjects';
 import { jetstreamManager } from '@nats-io/jetstream';
@@ -5,16 +6,21 @@ import type { NatsConnection } from '@nats-io/transport-node';
 import pg from 'pg';
 import type { Cluster } from '../cluster/cluster';
 import type { Lifecycle } from '../load/history';
+import type { PullRequests } from '../load/pull-requests';
 import { Subscriber } from '../load/subscriber';
 import { checkHistory, checkStream } from './check';
+import { checkPullRequests } from './check-pull-requests';
 import { LogSummary } from './log-summary';
 import type { Violation } from './violation';
+
+const LOOK_AGAIN_MS = 500;
 
 interface Scene {
   cluster: Cluster;
   admin: Client;
   nats: NatsConnection;
   history: Lifecycle[];
+  pullRequests: PullRequests;
   subscriber: Subscriber;
   patienceMs: number;
 }
@@ -32,10 +38,25 @@ async function readLog(databaseUrl: string, log: LogSummary): Promise<void> {
   await sql.end();
 }
 
+/** A forge cannot be waited on, so it is asked until it shows nothing wrong, or patience ends. */
+async function inspectForge({ cluster, pullRequests, patienceMs }: Scene, log: LogSummary): Promise<Violation[]> {
+  const started = Date.now();
+  for (;;) {
+    const shown = await Promise.all(pullRequests.history.map((sent) => pullRequests.read(sent)));
+    // The log is read last, so it has the verdict behind every status that was rightly shown.
+    await readLog(cluster.databaseUrl, log);
+    const violations = [...checkPullRequests(shown, log)];
+    // A run that could not fetch may be put off for longer than patience lasts.
+    if (violations.length === 0 || Date.now() > Math.max(started, log.lastRetryAt) + patienceMs) return violations;
+    await sleep(LOOK_AGAIN_MS);
+  }
+}
+
 /** Gathers the evidence once the load has ended, and answers with every guarantee that it shows broken. */
-export async function inspect({ cluster, admin, nats, history, subscriber, patienceMs }: Scene) {
+export async function inspect(scene: Scene) {
+  const { cluster, admin, nats, history, subscriber, patienceMs } = scene;
   const log = new LogSummary();
-  await readLog(cluster.databaseUrl, log);
+  const ofForge = await inspectForge(scene, log);
   const last = log.hashes.length;
   const latecomer = new Subscriber(nats);
   const [audit] = await Promise.all([
@@ -50,6 +71,7 @@ export async function inspect({ cluster, admin, nats, history, subscriber, patie
   const crashes = cluster.members.flatMap((member) => member.crashes);
   const violations: Violation[] = [
     ...checkHistory(history, log),
+    ...ofForge,
     ...checkStream('A subscriber throughout', subscriber.heard, log, { last }),
     ...checkStream('A subscriber afterwards', latecomer.heard, log, { first: state.first_seq || 1, last }),
     ...crashes.map((detail): Violation => ({ of: 'no surprise', detail })),

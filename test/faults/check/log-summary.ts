@@ -5,7 +5,7 @@ import type { Violation } from './violation';
 export interface LoggedClaim {
   summary: string;
   /** `void` stands for an escalation while the claim was open. */
-  endings: ('verified' | 'rejected' | 'void')[];
+  endings: ('verified' | 'rejected' | 'void' | 'withdrawn')[];
   results: number;
 }
 
@@ -20,8 +20,12 @@ export class LogSummary {
   /** Of the event at each position, the first at index 0. */
   readonly hashes: string[] = [];
   readonly byTitle = new Map<string, LoggedTask[]>();
+  /** The claims that were made for pull requests, by commit. */
+  readonly byPush = new Map<string, LoggedClaim[]>();
   readonly violations: Violation[] = [];
   readonly restarts = { retry: 0, lost: 0, amended: 0 };
+  /** When the last run that was put off is due, in epoch milliseconds. */
+  lastRetryAt = 0;
   private readonly byId = new Map<string, LoggedTask>();
 
   add(text: string): void {
@@ -43,7 +47,12 @@ export class LogSummary {
 
   private note({ claims, escalations }: LoggedTask, event: CloudEvent): void {
     if (event.type === 'claim.submitted') claims.push({ summary: event.data.summary, endings: [], results: 0 });
+    if (event.type === 'claim.submitted' && event.data.pull_request)
+      this.byPush.set(event.data.commit!, [...(this.byPush.get(event.data.commit!) ?? []), claims.at(-1)!]);
+    if (event.type === 'claim.withdrawn') claims[event.data.claim - 1]!.endings.push('withdrawn');
     if (event.type === 'run.started') this.restarts[event.data.cause]++;
+    if (event.type === 'run.inconclusive')
+      this.lastRetryAt = Math.max(this.lastRetryAt, Date.parse(event.data.retry_at));
     if (event.type === 'run.finished') claims[event.data.claim - 1]!.results++;
     if (event.type === 'claim.verified') claims[event.data.claim - 1]!.endings.push('verified');
     if (event.type === 'claim.rejected') claims[event.data.claim - 1]!.endings.push('rejected');

@@ -9,13 +9,14 @@ import { freePort, LOOPBACK } from '@countersign/local/ports';
 import { startPostgres } from '@countersign/local/postgres';
 import { newPassword } from '@countersign/local/private-file';
 import { findBubblewrap } from '@countersign/local/programs';
-import { type ServiceName, whyNotReady } from '@countersign/local/service';
+import { type ServiceName, SERVICES, whyNotReady } from '@countersign/local/service';
 import { Disk } from './disk';
+import { ForgeHost } from './forge-host';
 import { Link, natsFraming } from './link';
 import { Member } from './member';
 
 const SKEWED_CLOCK = new URL('skewed-clock.js', import.meta.url).href;
-const REPLICAS: Record<ServiceName, number> = { tasks: 2, verifier: 3, reconciler: 1, escalation: 1 };
+const REPLICAS: Record<ServiceName, number> = { tasks: 2, verifier: 3, reconciler: 1, escalation: 1, forge: 2 };
 
 export type Server = Member & { disk: Disk; port: number };
 
@@ -27,12 +28,13 @@ export type Service = Server & {
   skewClock(ms: number): void;
 };
 
-/** Postgres, three NATS nodes and the four services, each of which reaches the servers through links of its own. */
+/** Postgres, three NATS nodes, a forge and the services, each of which reaches the servers through links of its own. */
 export class Cluster {
   readonly adminToken = newToken();
   readonly nats: Server[] = [];
   readonly services: Service[] = [];
   readonly natsLinks: Link[] = [];
+  readonly forgeHost = new ForgeHost();
   readonly logs: string;
   postgres!: Server;
   databaseUrl = '';
@@ -57,15 +59,21 @@ export class Cluster {
   }
 
   async start(): Promise<void> {
-    await Promise.all([this.addPostgres(), this.addNats()]);
-    for (const [kind, count] of Object.entries(REPLICAS))
-      for (let index = 1; index <= count; index++) await this.addService(kind as ServiceName, `${kind}-${index}`);
-    await Promise.all(this.services.map((service) => service.start()));
+    // Gitea is slow to start, and only the forge service waits for it.
+    const startCore = async (): Promise<void> => {
+      await Promise.all([this.addPostgres(), this.addNats()]);
+      await this.startServices(SERVICES);
+    };
+    const starts = [this.forgeHost.start(this.folder), startCore()];
+    await Promise.allSettled(starts);
+    await Promise.all(starts);
+    await this.startServices(['forge']);
+    this.forgeHost.replicas.push(...this.all('forge').map(({ port }) => port));
   }
 
   async stop(): Promise<void> {
     await Promise.allSettled(this.services.map((service) => service.kill()));
-    await Promise.allSettled([this.postgres?.stop(), ...this.nats.map((node) => node.kill())]);
+    await Promise.allSettled([this.forgeHost.stop(), this.postgres?.stop(), ...this.nats.map((node) => node.kill())]);
     for (const link of [...this.natsLinks, ...this.services.map((service) => service.postgresLink)]) link?.close();
     await Promise.all(this.disks.map((disk) => disk.unmount()));
   }
@@ -114,6 +122,12 @@ export class Cluster {
     }
   }
 
+  private async startServices(kinds: readonly ServiceName[]): Promise<void> {
+    for (const kind of kinds)
+      for (let index = 1; index <= REPLICAS[kind]; index++) await this.addService(kind, `${kind}-${index}`);
+    await Promise.all(this.services.map((service) => service.start()));
+  }
+
   private async addService(kind: ServiceName, name: string): Promise<void> {
     const place = await this.place(name);
     const natsLinks = await this.linkToNats();
@@ -129,6 +143,7 @@ export class Cluster {
       COUNTERSIGN_PORT: String(place.port),
       COUNTERSIGN_DATA: place.folder,
       COUNTERSIGN_BWRAP: await findBubblewrap(),
+      ...(kind === 'forge' && this.forgeHost.settings),
       ...(postgresLink && {
         DATABASE_URL: Object.assign(new URL(this.databaseUrl), { port: postgresLink.port }).href,
         COUNTERSIGN_ADMIN_TOKEN: this.adminToken,

@@ -19,3 +19,21 @@ export interface SentClaim {
   /** How the client was told that it ended. */
   told?: Claim['status'];
 }
+
+interface Push {
+  commit: string;
+  truth: boolean;
+}
+
+/** What its author did. The last push is its head. */
+export interface SentPullRequest {
+  number: number;
+  open: boolean;
+  pushes: Push[];
+}
+
+export interface ShownPullRequest extends SentPullRequest {
+  /** With every status that the commit has had, oldest first. */
+  pushes: (Push & { statuses: string[] })[];
+  comments: string[];
+}

@@ -1,11 +1,19 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Files, makeRepository } from '@countersign/verifier/testing/repository';
-import { vi } from 'vitest';
 import type { GiteaUser } from './gitea';
 
-/** A forge has no way to be waited on but to ask it. */
-export const eventually = <T>(check: () => Promise<T>) => vi.waitFor(check, { timeout: 50_000, interval: 100 });
+/** A forge has no way to be waited on but to ask it. The fault suite does so too, where Vitest's waiting does not work. */
+export async function eventually<T>(check: () => Promise<T>): Promise<T> {
+  for (const deadline = Date.now() + 50_000; ; await sleep(100)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
 
 /** A public repository whose `main` takes only pull requests that have the check, with a clone to work in. */
 export async function makeGiteaRepository(
