@@ -7,6 +7,8 @@ import { failingLooks } from './metrics';
 /** For each repository. Forges punish many calls at once. */
 const LOOKS_AT_ONCE = 4;
 const FIRST_PAUSE_MS = 1000;
+/** A forge may name the end of its limit by a clock that differs from ours, and counts calls by the hour at most. */
+const LONGEST_LIMIT_MS = 3_600_000;
 
 /** Looks at each part of one repository when there is a reason to, and goes on trying whatever fails. */
 export class Rounds {
@@ -17,6 +19,7 @@ export class Rounds {
   );
   private readonly urgent = new Set<string>();
   private readonly failures = new Map<string, number>();
+  /** By the monotonic clock, so that setting the time back prolongs no pause. */
   private pausedUntil = 0;
 
   constructor(
@@ -37,7 +40,8 @@ export class Rounds {
   }
 
   private async look(id: string): Promise<number | undefined> {
-    if (Date.now() < this.pausedUntil) return this.pausedUntil;
+    const pauseLeft = this.pausedUntil - performance.now();
+    if (pauseLeft > 0) return Date.now() + pauseLeft;
     const { name } = this.repository;
     const part = id === 'list' || id === 'queue' ? id : Number(id);
     const isUrgent = this.urgent.delete(id);
@@ -49,7 +53,11 @@ export class Rounds {
       const failures = this.failures.get(id) ?? 0;
       this.failures.set(id, failures + 1);
       log.warn({ err, repository: name, part }, 'a look at the forge failed, and will be made again');
-      if (err instanceof RateLimited) return (this.pausedUntil = err.until);
+      if (err instanceof RateLimited) {
+        const pause = Math.min(err.until - Date.now(), LONGEST_LIMIT_MS);
+        this.pausedUntil = performance.now() + pause;
+        return Date.now() + pause;
+      }
       return Date.now() + Math.min(FIRST_PAUSE_MS * 2 ** failures, this.everyMs);
     } finally {
       failingLooks.set({ repository: name }, this.failures.size);
