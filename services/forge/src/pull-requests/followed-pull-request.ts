@@ -8,8 +8,11 @@ import { shownChecks } from '../metrics';
 import { refusalIn } from '../refusal';
 import { type Place, stateOf, trailersIn, userOn } from './state-of';
 
-/** Someone who can write to the repository may have changed or deleted what was shown. */
-const TRUST_SHOWN_MS = 15 * 60_000;
+/**
+ * What was shown is trusted for as long as it has stood, within these bounds. An older check may arrive just after it, from
+ * another replica or a call that timed out, and someone who can write to the repository may change it at any time.
+ */
+const TRUST_SHOWN_MS = { least: 5000, most: 15 * 60_000 };
 
 export interface Surroundings {
   tasks: Client;
@@ -33,7 +36,7 @@ export class FollowedPullRequest {
   /** The reference of a check that someone asked to run again. */
   private rerun?: string;
   private commits?: { of: string; all: PullRequestCommit[] };
-  private shown?: { digest: string; since: string; at: number };
+  private shown?: { digest: string; since: string; firstAt: number; trustedUntil: number };
 
   constructor(
     private readonly number: number,
@@ -116,11 +119,14 @@ export class FollowedPullRequest {
     const subject = { name, commit: pull.commit, pullRequest: this.number, publicUrl, named: trailersIn(pull.body) };
     const check = checkOf(subject, standing, wordingOf(standing));
     const digest = hash('sha256', JSON.stringify(check));
-    if (this.shown?.digest === digest && Date.now() - this.shown.at < TRUST_SHOWN_MS) return this.shown.since;
+    const [now, same] = [performance.now(), this.shown?.digest === digest ? this.shown : undefined];
+    if (same && now < same.trustedUntil) return same.since;
     this.shown = undefined;
     const { since } = await remote.show(check);
-    this.shown = { digest, since, at: Date.now() };
-    shownChecks.inc({ state: check.state });
+    const firstAt = same?.firstAt ?? now;
+    const trustMs = Math.min(Math.max(now - firstAt, TRUST_SHOWN_MS.least), TRUST_SHOWN_MS.most);
+    this.shown = { digest, since, firstAt, trustedUntil: now + trustMs };
+    if (!same) shownChecks.inc({ state: check.state });
     return since;
   }
 
