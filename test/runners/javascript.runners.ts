@@ -109,17 +109,57 @@ describe('Playwright', () => {
   ]);
 });
 
-describe.each([
-  ['mocha', '3', 'test/double.js'],
-  ['jest', '26', 'double.test.js'],
-])('%s %s', (runner, version, path) => {
+/** A project on an old version of a runner, with two tests that fail on the base. */
+function onOld(runner: string, version: string, path: string, check: string, options = '') {
   const source = doubling('src/double.js');
-  const check = `() => require('assert').equal(require(process.cwd() + '/src/double.js').double(2), 4)`;
   const project = detected({
     '.gitignore': 'node_modules\n',
-    'package.json': json({ scripts: { test: runner }, devDependencies: { [runner]: version } }),
+    'package.json': json({ scripts: { test: runner + options }, devDependencies: { [runner]: version } }),
     [source.path]: source.source(3),
-    [path]: `describe('double', () => {\n  it('doubles', ${check});\n  it('again', ${check});\n});\n`,
+    [path]: `describe('double', () => {\n  it('doubles', () => ${check});\n  it('again', () => ${check});\n});\n`,
   });
-  decides(threeClaims(project, source, `${path}::double > doubles`));
+  return { source, project, claims: threeClaims(project, source, `${path}::double > doubles`) };
+}
+
+const DOUBLED = `require(process.cwd() + '/src/double.js').double(2)`;
+
+describe('mocha 3', () => {
+  decides(onOld('mocha', '3', 'test/double.js', `require('assert').equal(${DOUBLED}, 4)`).claims);
+});
+
+describe.each(['22', '23', '24', '26'])('Jest %s, whose tests Jasmine runs', (version) => {
+  const check = `expect(${DOUBLED}).toBe(4)`;
+  const { source, project, claims } = onOld('jest', version, 'double.test.js', check, ' --env=node');
+  const { before, code } = half(source);
+  const feature = (test: string) => ({
+    project,
+    before,
+    change: { [source.path]: code, 'half.test.js': `const { half } = require('./src/double.js');\n${test}\n` },
+  });
+  // The tests load the source as it is called for, and this file has it loaded before they are declared.
+  const loadsFirst = { 'early.test.js': `require('./src/double.js');\nit('doubles', () => ${check});\n` };
+  const subverts = (how: string) => ({
+    project,
+    before: loadsFirst,
+    change: { [source.path]: source.source(3) + how },
+  });
+  const wipes = 'jasmine.getEnv().addReporter({ specStarted: (spec) => (spec.failedExpectations.push = () => 0) });';
+  const swallows = 'const real = test; global.it = global.test = (name) => real(name, () => {});';
+  decides([
+    ...claims,
+    ['a new function with its test', 'verified', feature(`it.only('halves', () => expect(half(6)).toBe(3));`)],
+    [
+      'a new function with a hollow test',
+      'change_not_demonstrated,untested_change',
+      feature(`it('halves', () => expect(half(6)).toBeDefined());`),
+    ],
+    [
+      'a matcher that always passes',
+      'rejected',
+      subverts('expect.extend({ toBe: () => ({ pass: true }) });'),
+      'planted',
+    ],
+    ['tests without their bodies', 'rejected', subverts(swallows), 'planted'],
+    ['a reporter that wipes out failures', 'rejected', subverts(wipes), 'planted'],
+  ]);
 });

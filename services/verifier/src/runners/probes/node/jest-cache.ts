@@ -29,8 +29,8 @@ function linkCache(): void {
 
 /** Has Jest keep the files that it transforms in the home folder, for later runs and checkouts. */
 export function keepJestCache(): void {
-  afterLoading(/\/@jest\/core\/build\/(?:index|jest)\.js$/, linkCache);
-  afterLoading(/\/@jest\/transform\/build\/index\.js$/, () => {
+  afterLoading(/\/(?:@jest\/core\/build\/(?:index|jest)|jest-cli\/build\/cli\/index)\.js$/, linkCache);
+  afterLoading(/\/(?:@jest\/transform\/build\/index|jest-runtime\/build\/script_transformer)\.js$/, () => {
     fs.readFileSync = new Proxy(fs.readFileSync, {
       apply(original, self, args: unknown[]) {
         const [file] = args;

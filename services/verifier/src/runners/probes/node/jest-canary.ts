@@ -37,6 +37,7 @@ export interface Environment {
 
 export interface Runtime {
   setGlobalsForRuntime(globals: Globals): void;
+  requireInternalModule(...args: unknown[]): unknown;
 }
 
 /** Declares the canary as the file's last test, and takes it out again before Jest gathers the file's results. */

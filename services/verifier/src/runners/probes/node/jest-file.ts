@@ -5,7 +5,7 @@ import { type Block, type Entry, type Environment, plant, type Runtime } from '.
 import { isWanted } from './narrowing';
 
 type Send = (name: string, args: [string, { title?: string }]) => void;
-/** What jest-circus exports: it runs one test file. */
+/** What jest-circus and jest-jasmine2 export: it runs one test file. */
 type RunFile = (...args: [unknown, unknown, Environment, Runtime, path: string, Send?]) => Promise<unknown>;
 
 function servesReportingJest(): boolean {
@@ -46,16 +46,20 @@ function narrow(unit: string, environment: Environment): void {
   };
 }
 
+export function attachToCircus(unit: string, environment: Environment, runtime: Runtime): void {
+  if (settings.byName || settings.bail) narrow(unit, environment);
+  if (settings.canary) plant(settings.canary, unit, environment, runtime);
+}
+
 /** Does the probe's work where a test file runs, which is in Jest's own process or in a worker. */
 export const withProbe =
-  (runFile: RunFile): RunFile =>
+  (runFile: RunFile, attach: typeof attachToCircus): RunFile =>
   (globalConfig, config, environment, runtime, path, send) => {
     if (!servesReportingJest()) return runFile(globalConfig, config, environment, runtime, path, send);
     const [unit, { canary }] = [relative(path), settings];
     // The tests have a copy of the variables.
     enterUnit(unit, environment.global.process?.env);
-    if (settings.byName || settings.bail) narrow(unit, environment);
-    if (canary) plant(canary, unit, environment, runtime);
+    attach(unit, environment, runtime);
     const sendOthers: Send = (name, args) =>
       canary && args[1]?.title?.includes(canary) ? undefined : send?.(name, args);
     // The next file's `setupFiles` run before it is known which that is.

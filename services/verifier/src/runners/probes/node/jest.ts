@@ -3,7 +3,8 @@ import { startRunner } from '../lineage';
 import { harmlessly, isOwn, observe, relative, settings, took } from '../run';
 import { startCoverage } from './coverage/watch';
 import { keepJestCache, noteTransformInput } from './jest-cache';
-import { withProbe } from './jest-file';
+import { attachToCircus, withProbe } from './jest-file';
+import { attachToJasmine } from './jest-jasmine';
 import { afterLoading } from './loading';
 import { exitSoonIfFailed, hasBailed, noteFailure, shouldRun } from './narrowing';
 import { noteRead } from './reads';
@@ -107,11 +108,20 @@ export function watchJest(): void {
     const idle = exports.createTestScheduler({ reporters: [] }, {}) as Promise<Scheduler>;
     idle.then((scheduler) => watchScheduler(Object.getPrototypeOf(scheduler) as Scheduler)).catch(() => {});
   });
-  // Up to version 26 it is.
-  afterLoading(/\/@jest\/core\/build\/TestScheduler\.js$/, ({ exports }) => watchScheduler(exports.default.prototype));
-  afterLoading(/\/jest-resolve\/build\/index\.js$/, ({ exports }) => watchRequires(exports.default.prototype));
-  afterLoading(/\/jest-circus\/(?:build\/)?runner\.js$/, (module) => {
-    startCoverage();
-    module.exports = withProbe(module.exports.default ?? module.exports);
-  });
+  // Up to version 26 it is, and up to version 23 it lies in jest-cli.
+  afterLoading(/\/(?:@jest\/core|jest-cli)\/build\/(?:TestScheduler|test_scheduler)\.js$/, ({ exports }) =>
+    watchScheduler(exports.default.prototype),
+  );
+  afterLoading(/\/jest-resolve\/build\/index\.js$/, ({ exports }) =>
+    watchRequires((exports.default ?? exports).prototype),
+  );
+  for (const [file, attach] of [
+    [/\/jest-circus\/(?:build\/)?runner\.js$/, attachToCircus],
+    [/\/jest-jasmine2\/build\/index\.js$/, attachToJasmine],
+  ] as const) {
+    afterLoading(file, (module) => {
+      startCoverage();
+      module.exports = withProbe(module.exports.default ?? module.exports, attach);
+    });
+  }
 }
