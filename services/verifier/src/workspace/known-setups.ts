@@ -11,7 +11,7 @@ import type { Source } from './mirrors';
 import { type Entry, readContents } from './overlays';
 import { splitVersions } from './own-versions';
 import { givenFiles, type SetupInputs, type SetupRequest } from './setup-inputs';
-import { keepsPackages } from './setup-seeds';
+import { keepsPackages, type Share } from './setup-seeds';
 
 /** What a setup was given, or would be. */
 export interface Given {
@@ -119,19 +119,23 @@ export class KnownSetups {
     return undefined;
   }
 
-  /** An accepted result for the same dependencies, from whose downloads the request may start. */
-  async seedFor(asked: Asked): Promise<{ known: KnownSetup; withVenvs: boolean } | undefined> {
+  /** An accepted result from whose downloads the request may start, for the same dependencies if there is one. */
+  async seedFor(asked: Asked): Promise<{ known: KnownSetup; share: Share } | undefined> {
     const { request, given } = asked;
+    let forOthers: KnownSetup | undefined;
     for (const known of this.all.filter(({ key }) => this.cache.has(key))) {
       const found = differences(known.files, given.files).filter((each) => affectsSetup(known.footprint, each));
       // What was made from a file that is gone would stay.
       if (found.some(({ path }) => known.footprint.read.has(path) && !given.files.has(path))) continue;
       const ofTools = found.filter(({ path }) => ['build', 'dependencies'].includes(toolRoleOf(path) ?? ''));
-      if (!(await differInVersions(known, request, ofTools))) continue;
-      if ((!known.isSeeded || (await acceptsBaseOf(known, request))) && (await this.isAccepted(known, asked)))
-        return { known, withVenvs: keepsPackages(known, found) };
+      const isSame = await differInVersions(known, request, ofTools);
+      if (!isSame && forOthers) continue;
+      if ((known.isSeeded && !(await acceptsBaseOf(known, request))) || !(await this.isAccepted(known, asked)))
+        continue;
+      if (isSame) return { known, share: keepsPackages(known, found) ? 'installed' : 'fetched' };
+      forOthers = known;
     }
-    return undefined;
+    return forOthers && { known: forOthers, share: 'unseen' };
   }
 
   /** Whether a result that is yet to be made of `one` is likely to serve `other`, going by the last. */

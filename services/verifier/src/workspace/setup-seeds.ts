@@ -11,7 +11,7 @@ import { VENVS } from './apply-setup';
 import { LAYER } from './heavy-folders';
 import type { SetupInputs } from './setup-inputs';
 
-// A setup that must run again with the same dependencies starts from a seed: what an earlier run of it fetched.
+// A setup that must run again starts from a seed: what an earlier run of it fetched.
 
 const DOWNLOADS = '/countersign/downloads';
 
@@ -33,6 +33,14 @@ const IN_HOME = `.m2/repository .gradle/caches/modules-2 .gradle/wrapper .cargo/
   .cache/pypoetry/cache .cache/pypoetry/artifacts .cache/ms-playwright`;
 const FETCHED = ['downloads', ...IN_HOME.split(/\s+/).map((path) => `home/${path}`)];
 
+/** What is taken from a seed. For other dependencies that is only what no step sees, or one could use a package that was dropped. */
+const SHARES = {
+  unseen: ['downloads'],
+  fetched: FETCHED,
+  installed: [...FETCHED, ...VENVS.map((venv) => `workspace/${venv}`)],
+};
+export type Share = keyof typeof SHARES;
+
 const HOLDS_VERSION = /(?:^|\/)_*(?:init|version|about)_*\.py$/;
 
 /**
@@ -49,8 +57,8 @@ export function keepsPackages({ footprint, digests }: SetupInputs, found: Differ
 }
 
 /** Copies what one result fetched into the next. */
-export async function sow(seed: string, result: string, withVenvs: boolean): Promise<void> {
-  for (const path of [...FETCHED, ...(withVenvs ? VENVS.map((venv) => `workspace/${venv}`) : [])]) {
+export async function sow(seed: string, result: string, share: Share): Promise<void> {
+  for (const path of SHARES[share]) {
     const from = (await folderInside(seed, path)) ?? (await folderInside(seed, join(LAYER, path)));
     if (!from) continue;
     await makeFolderInside(result, path, SANDBOX_ID);

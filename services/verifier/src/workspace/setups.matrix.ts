@@ -106,7 +106,7 @@ describe('a set-up that runs again', () => {
     async () => void (shop = await context.repository({ ...project('1.0.0'), README: '', src: 'a', other: 'a' })),
   );
 
-  it("starts from its base's downloads while the dependencies are the same, and never from another claim's", async () => {
+  it("starts from its base's downloads, and never from another claim's", async () => {
     const runs = async (change: Files) =>
       (await setUp(shop, `cat pyproject.toml; ${fetch}; ${count}`, change, 'cat out .venv/runs ~/.m2/*/runs')).output;
     expect(await runs({ other: 'b' })).toBe('aaa');
@@ -114,7 +114,8 @@ describe('a set-up that runs again', () => {
     expect(await runs({ README: 'c', ...project('1.1.dev0') })).toBe('aca'.repeat(3));
     // Any other file that it reads may be a list of packages.
     expect(await runs({ src: 'e' })).toBe('aeeae');
-    expect(await runs({ src: 'd', ...project('1.0.0', 'dependencies = []') })).toBe('ddd');
+    // With other dependencies it gets only the downloads that no step sees.
+    expect(await runs({ src: 'd', ...project('1.0.0', 'dependencies = []') })).toBe('addd');
   });
 
   it.each([

@@ -24,7 +24,7 @@ import { setHeavyFoldersAside } from './heavy-folders';
 import { type Asked, type Given, givenBy, isBase, isOwn, type KnownSetup, KnownSetups } from './known-setups';
 import { forClaims } from './sandbox-faults';
 import { putOnBranch, type SetupRequest, watchSetup } from './setup-inputs';
-import { DOWNLOAD_CACHES, downloadsOf, sow } from './setup-seeds';
+import { DOWNLOAD_CACHES, downloadsOf, type Share, sow } from './setup-seeds';
 
 /** The setup ran and failed, and not for want of a tool, a registry or disk space. */
 export class SetupFailed extends Inconclusive {
@@ -141,7 +141,7 @@ export class Setups {
     const found = await scope.known.seedFor(asked);
     const seed = await (found && this.leaseOf(found.known));
     try {
-      const result = await this.build(asked, seed, found?.withVenvs).catch((error: unknown) => {
+      const result = await this.build(asked, seed, found?.share).catch((error: unknown) => {
         // A setup may not expect to find its own work.
         if (seed && (error instanceof SetupFailed || error instanceof CutShort)) return this.build(asked);
         throw error;
@@ -156,7 +156,7 @@ export class Setups {
     }
   }
 
-  private async build({ request, given }: Asked, seed?: SetupResult, withVenvs = false): Promise<SetupResult> {
+  private async build({ request, given }: Asked, seed?: SetupResult, share: Share = 'fetched'): Promise<SetupResult> {
     const { setup = '', env } = request.source.repository;
     const [key, startedAt] = [randomUUID(), Date.now()];
     let known!: KnownSetup;
@@ -167,7 +167,7 @@ export class Setups {
       for (const name of INSTALLED) await removeInside(place.directory, name);
       await putOnBranch(request, place.directory);
       await this.sandbox.handOver(place.directory);
-      if (seed) await sow(seed.path, folder, withVenvs && this.sight !== 'none');
+      if (seed) await sow(seed.path, folder, share === 'installed' && this.sight === 'none' ? 'fetched' : share);
       const run = async (): Promise<void> => this.run(await failingEarly(setup), place, downloads, request.signal);
       const inputs = await watchSetup(request, place.directory, this.sight, run);
       if (seed && !usedAsMuch(inputs.footprint, seed.known.footprint)) throw new CutShort();
