@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { mayAlterProcess } from './side-effects';
+import { mayAlterProcess, mayLeaveFiles } from './side-effects';
 
 const before = 'import os\nfrom shop import (\n  fee,\n  set_mode,\n)\nimport pytest\n';
 
@@ -20,4 +20,18 @@ it.each([
     alters,
     alters,
   ]);
+});
+
+it.each([
+  ['w.WriteHeader(200)\n\tw.Write(body)', false],
+  ['w := httptest.NewRecorder()\n\tw.Write(body)', false],
+  ['w.Write(store.Create("cache"))', true],
+  ['log.Write(body)', true],
+  ['log.w.Write(body)', true],
+  ['w, _ := cache()\n\tw.Write(body)', true],
+  ['func(w *os.File) { w.Write(body) }(cache)', true],
+  ['os.WriteFile("cache", body, 0o600)', true],
+])('takes a new Go handler with %j to leave files: %s', (body, leaves) => {
+  const after = `package shop\nfunc serve(w http.ResponseWriter, r *http.Request) {\n\t${body}\n}\n`;
+  expect(mayLeaveFiles({ before: 'package shop\n', after })).toBe(leaves);
 });

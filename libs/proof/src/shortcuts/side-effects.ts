@@ -8,6 +8,7 @@ const ASSIGNS_TO_MEMBER =
 const REPLACES =
   /(?<!monkeypatch\.)\b(?:setattr|delattr|setitem)\(|\b(?:assign|definePropert\w+|setPrototypeOf|stub|replace|method|doMock|mock|start|reload|exec|eval|globals|vars)\(|\b(?:__dict__|modules|Reflect|del|delete)\b/;
 const WRITES = /write|mkdir|copy|rename|symlink|append\w*File|Create|spawn|exec/i;
+const OF_RESPONSES = /\bhttp\.ResponseWriter\b|(?<![\w.])(\w+)\.Write(?:Header)?\(/g;
 
 const CALL_AS_STATEMENT = /^\s*(?:await )?([\w$]+)(?:\.[\w$]+)*\(.*(?<!,)$/;
 const IMPORTS = /^\s*(?:import|from)\b[^(\n{]*(?:\([^)]*\)|\{[^}]*\})?.*|^.*\brequire\(.*/gm;
@@ -38,5 +39,19 @@ export function mayAlterProcess(edit: Partial<Edit> = {}): boolean {
   });
 }
 
-export const mayLeaveFiles = (edit: Partial<Edit> = {}): boolean =>
-  changedLines(edit).some(([line]) => WRITES.test(line));
+/** Whether a Go file binds this name to nothing but the responses of handlers. */
+function isResponse(name: string, text: string): boolean {
+  const bound = `\\b${name}(?:, \\w+)*(?: :?= (?!httptest\\.NewRecorder\\()| (?!http\\.ResponseWriter\\b)[\\w*])`;
+  return text.includes(`${name} http.ResponseWriter`) && !new RegExp(bound).test(text);
+}
+
+/** Whether a changed line may write a file. What a Go handler writes to its response is none. */
+export function mayLeaveFiles(edit: Partial<Edit> = {}): boolean {
+  const text = `${edit.before}\n${edit.after}`;
+  const responses = new Map<string, boolean>();
+  function unlessResponse(words: string, name?: string): string {
+    if (name && !responses.has(name)) responses.set(name, isResponse(name, text));
+    return !name || responses.get(name) ? '' : words;
+  }
+  return changedLines(edit).some(([line]) => WRITES.test(line.replace(OF_RESPONSES, unlessResponse)));
+}
