@@ -79,6 +79,23 @@ def pytest_collect_file(file_path, parent):
   });
 });
 
+describe.each([
+  [
+    'pytest',
+    { ...pytest, command: 'python3 -m pytest' },
+    'import time\ndef test_never_ends():\n    time.sleep(3600)\n',
+  ],
+  ['go test', go, 'func Test_never_ends(t *testing.T) { select {} }\n'],
+])('a slow suite of one unit under %s', (_, project, neverEnds) => {
+  it('is ended once a new test fails', async () => {
+    const tests = project.tests([WHOLE, [PART[0], PART[1], 999]])[project.testPath];
+    const change = { ...project.source('ceil'), [project.testPath]: tests + neverEnds };
+    const result = await check({ project, before: project.tests([WHOLE]), change });
+    expect([outcomeOf(result), result.steps[0]?.notes]).toEqual(['rejected', [expect.stringContaining('was ended')]]);
+    expect(result.steps[0]?.tests?.failures).toMatchObject([{ message: expect.stringContaining('300') }]);
+  });
+});
+
 const inMocha = (body: string) =>
   `const assert = require('node:assert');\nconst rates = require('../src/postage.js');\n${body}\n`;
 

@@ -44,7 +44,7 @@ export function compare(brief: Brief, given: StepRuns): Comparison {
     return { brief, step, runs: given, base: alone, guarded: alone, claimed: alone, lent: [] };
   }
   const [base, claim] = [whole(change, 'base'), whole(change, 'claim')];
-  given.need(base, claim);
+  given.need([base, claim]);
   const runs = isUpsetByCoverage(brief, given, base, claim)
     ? given.without('coverage')
     : undisturbed(given, base, claim);

@@ -1,7 +1,8 @@
 import { type Comparison, filesThatDiffer, type Outing } from './comparison';
-import { type Hold, idOfCommand, type Remarks } from './remarks';
+import { judgeFailure } from './judge-failure';
+import type { Hold, Remarks } from './remarks';
 import { testsWith } from './report';
-import { failsBeyondTests, hasFailures, hasTests, type Run, type Shortfall } from './runs';
+import { failsBeyondTests, hasFailures, hasTests, type Shortfall } from './runs';
 import { livingUnits } from './tests/rows';
 import { unsuppressed } from './versions/suppressions';
 import { some } from './wording';
@@ -12,10 +13,6 @@ function fails({ runs }: Comparison, { version, run }: Outing): boolean {
   const mayBeOurs = version && run.probed && run.failure !== 'cut off' && hasTests(run) && !hasFailures(run);
   return !mayBeOurs || runs.on(version, { without: 'probes' }).failure !== undefined;
 }
-
-/** A command that now fails before its tests, or hangs, does not fail as it did before. */
-const failAlike = (before: Run, now: Run): boolean =>
-  failsBeyondTests(before) && before.failure === now.failure && hasTests(before) === hasTests(now);
 
 /**
  * Whether a contract's step meets the same limit on the base and on the claim, as a long green suite does. A `timeout`
@@ -37,28 +34,6 @@ export function judgeCommand(comparison: Comparison): Remarks {
   if (fails(comparison, comparison.claimed)) return judgeFailure(comparison);
   if (fails(comparison, comparison.guarded)) return judgeOnlyAsClaimed(comparison);
   return { strike: failureAfterTests(comparison), holds: onlyBySuppression(comparison) };
-}
-
-/** The contract's own command must pass. A repository's step, or a whole suite, only must not get worse. */
-function judgeFailure({ brief, step, runs, versions, base, claimed }: Comparison): Remarks {
-  const { summary } = claimed.run;
-  const isSuite = step.type === 'test' && !step.paths && !step.must_pass?.length && !step.expect && !step.files;
-  if (!step.of_repository && !isSuite) return { strike: summary };
-
-  // The base may have come to fail since its run was remembered, as an audit of dependencies does.
-  const again = ({ version }: Outing): Run => runs.on(version, { attempt: 1, fresh: true });
-  if (failAlike(base.run, claimed.run) || (base.run.remembered && failAlike(again(base), claimed.run))) {
-    const failure = { id: idOfCommand(step), message: `Expected: ${summary.expected}. Actual: ${summary.actual}` };
-    // A suite that is known to fail after its tests, as under a threshold of coverage, must still get through them.
-    const isUnfinished = step.type === 'test' && claimed.run.failure === 'cut off';
-    const isKnown = !isUnfinished && brief.dispatch.repository?.known_failures?.includes(failure.id);
-    return isKnown ? { tolerated: [failure] } : { oldFailures: [failure] };
-  }
-  // Where tests never ran, a pass at the second try would have to be judged test by test.
-  const mayBeLuck = versions && claimed.run.failure !== 'cut off' && hasTests(claimed.run) === hasTests(base.run);
-  return mayBeLuck && !again(claimed).failure
-    ? { holds: [{ code: 'flaky', reason: `it failed (${summary.actual}), and passed on the same code` }] }
-    : { strike: summary };
 }
 
 /**

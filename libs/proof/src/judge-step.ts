@@ -4,7 +4,7 @@ import { compare, type Comparison } from './comparison';
 import { judgeCommand } from './judge-command';
 import { type Remarks, together } from './remarks';
 import { testsWith } from './report';
-import { failsBeyondTests, hasFailures, hasResults, type Run, type StepRuns, Unable } from './runs';
+import { brokeDown, hasFailures, hasResults, type Run, type StepRuns, Unable } from './runs';
 import { canaryNotes, subversion } from './subversion';
 import { withoutFlakes } from './tests/flakiness';
 import type { JudgedTest } from './tests/judge-test';
@@ -33,8 +33,7 @@ function judgeRuns(comparison: Comparison, earlier: JudgedTest[]): JudgedStep {
   if (subverted.strike) return { comparison, tests: [], remarks: subverted };
 
   // A claim that fails before any runner starts, or never ends, has one thing to mend, and no test is to blame.
-  const brokeDown = claimed.run.failure === 'cut off' || (failsBeyondTests(claimed.run) && !hasResults(claimed.run));
-  const isByTests = !brokeDown && [base, guarded, claimed].some(({ run }) => hasResults(run));
+  const isByTests = !brokeDown(claimed.run) && [base, guarded, claimed].some(({ run }) => hasResults(run));
   const { tests, remarks: ofTests } = isByTests
     ? judgeTests(comparison, earlier)
     : { tests: [], remarks: {} as Remarks };

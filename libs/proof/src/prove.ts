@@ -50,7 +50,7 @@ export function prove(brief: Brief, findings: Finding[], results: Results): Next
   if (!(judged instanceof RunsNeeded)) return { ...judged, verdict: told(judged.verdict) };
   if (!isCompared(brief)) return { runs: judged.requests };
 
-  const { first, ahead, struck } = lookAhead(brief, results, judged, (assumed) => {
+  const { first, ahead, alarms, struck } = lookAhead(brief, results, judged, (assumed) => {
     const guessed = judge(assumed);
     return guessed instanceof RunsNeeded ? guessed : undefined;
   });
@@ -59,7 +59,8 @@ export function prove(brief: Brief, findings: Finding[], results: Results): Next
     const result = toResult(struck);
     return { verdict: told({ ...rest, steps: steps.map((step) => (step.name === result.name ? result : step)) }) };
   }
-  const all = [...first, ...judged.requests, ...ahead.map((request) => ({ ...request, ahead: true }))];
+  const needed = judged.requests.map((request) => ({ ...request, alarm: alarms.get(request.key) }));
+  const all = [...first, ...needed, ...ahead.map((request) => ({ ...request, ahead: true }))];
   return { runs: all.filter(({ key }, at) => all.findIndex((other) => other.key === key) === at) };
 }
 

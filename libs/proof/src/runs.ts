@@ -3,6 +3,7 @@ import type { ReadyStep } from './brief';
 import type { Footprint } from './footprint';
 import type { Culprit } from './inconclusive';
 import type { TestReport } from './report';
+import type { Alarm } from './shortcuts/alarms';
 import type { Version } from './versions/version';
 
 export interface Shortfall {
@@ -75,6 +76,7 @@ export interface RunRequest extends RunOptions {
   version?: Version;
   /** It is not needed yet, and is worth making only beside one that is. */
   ahead?: boolean;
+  alarm?: Alarm;
 }
 
 /** The runs so far, by the key of their request. */
@@ -125,14 +127,19 @@ export class StepRuns {
     return new StepRuns(step, this.results);
   }
 
-  /** The first run of a version, if it has been made. */
-  peek(version: Version): Run | undefined {
-    return this.results.get(this.request(version).key);
+  /** A run of a version, if it has been made. */
+  peek(version: Version | undefined, options?: RunOptions): Run | undefined {
+    return this.results.get(this.request(version, options).key);
   }
 
-  /** Asks for the first run of each version at once. */
-  need(...versions: Version[]): void {
-    const requests = new Map(versions.map((version) => this.request(version)).map((each) => [each.key, each]));
+  /** The run as far as it had got when this alarm went off, if it has. */
+  soFar({ key }: Alarm): Run | undefined {
+    return this.results.get(key);
+  }
+
+  /** Asks for a run of each version at once. */
+  need(versions: (Version | undefined)[], options?: RunOptions): void {
+    const requests = new Map(versions.map((version) => this.request(version, options)).map((each) => [each.key, each]));
     const missing = [...requests.values()].filter(({ key }) => !this.results.has(key));
     if (missing.length > 0) throw new RunsNeeded(missing);
   }
@@ -195,3 +202,7 @@ export const hasFailures = ({ report }: Run): boolean =>
 /** Whether a run failed in a way for which no failing test accounts. */
 export const failsBeyondTests = (run: Run): boolean =>
   run.failure !== undefined && (run.failure !== 'exit' || !hasFailures(run));
+
+/** Whether a run never ended, or failed before any runner gave a result. */
+export const brokeDown = (run: Run): boolean =>
+  run.failure === 'cut off' || (failsBeyondTests(run) && !hasResults(run));

@@ -68,7 +68,8 @@ function withReachingTests(
   const present = units.filter((unit) => !gone.includes(unit));
   if (present.length === 0) return undefined;
 
-  const part = runs.on(whole(change, 'claim'), {
+  const claim = whole(change, 'claim');
+  const part = runs.on(claim, {
     only: wholeUnits(present),
     vouched: true,
     watch: true,
@@ -80,7 +81,7 @@ function withReachingTests(
     isVouchedFor(part) &&
     !failsBeyondTests(part) &&
     present.every((unit) => ran.has(unit) || !known.has(unit)) &&
-    passAloneOnBase(runs, { version: whole(change, 'base'), run: base }, part, fresh);
+    passAloneOnBase(runs, { version: whole(change, 'base'), run: base }, { version: claim, run: part }, fresh);
   if (!isSound) return undefined;
   return deriveOnce(brief, part, 'reaching', () => {
     const run = pieced(brief, asClaimed(brief, base), part, units);

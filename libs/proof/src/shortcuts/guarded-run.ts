@@ -1,14 +1,15 @@
 import type { Change } from '../brief';
 import type { Comparison, Outing } from '../comparison';
+import { judgeFailure } from '../judge-failure';
 import { failingIn, keyOfSpot, testsWith } from '../report';
-import type { Run } from '../runs';
+import { brokeDown, type Run } from '../runs';
 import { counterparts } from '../tests/identity';
 import type { Version } from '../versions/version';
 import type { Versions } from '../versions/versions';
 import { isVouchedFor, passAloneOnBase, pieced } from './pieces';
 import { readDifferences } from './read-differences';
 import { mayAlterProcess, mayLeaveFiles } from './side-effects';
-import { isWorthNarrowing, unitsIn, unitsReaching, wholeUnits } from './units';
+import { isSlow, isWorthNarrowing, mayBeUnreached, unitsIn, unitsReaching, wholeUnits } from './units';
 
 type Sides = Pick<Comparison, 'brief' | 'step' | 'runs' | 'base' | 'claimed'> & { versions: Versions };
 
@@ -25,9 +26,15 @@ export function guardedOuting(sides: Sides): Outing {
   return { version, run: fromPieces(sides, version, differing) ?? runs.on(version) };
 }
 
-/** A new test that fails is a strike whatever the base's tests do, and a slow step is not run again to add to it. */
-function isLost({ brief, step, base, claimed }: Sides): boolean {
-  if (base.run.failure || !isWorthNarrowing(brief, step, claimed.run)) return false;
+/**
+ * A new test that fails, or a command that newly breaks down, is a strike whatever the base's tests do. A slow step is
+ * not run again to add to it.
+ */
+function isLost(sides: Sides): boolean {
+  const { brief, step, base, claimed } = sides;
+  if (base.run.failure) return false;
+  if (brokeDown(claimed.run)) return isSlow(brief, base.run.commandMs) && judgeFailure(sides).strike !== undefined;
+  if (!isWorthNarrowing(brief, step, claimed.run)) return false;
   const old = new Set(counterparts(base.run.report, claimed.run.report).values());
   const flaky = brief.dispatch.repository?.flaky_tests ?? [];
   return testsWith(claimed.run.report, 'failed').some((test) => !old.has(test) && !flaky.includes(test.id));
@@ -47,13 +54,16 @@ function fromPieces(sides: Sides, version: Version, differing: string[]): Run | 
 
   const failing = failingIn(claimed.run.report);
   function withUnits(units: string[]): Run | undefined {
+    if (units.some((unit) => mayBeUnreached(change, base.run, unit))) return undefined;
     const old = units.filter((unit) => onBase.has(unit));
     if (old.length === 0) return pieced(brief, claimed.run, undefined, units);
     const part = runs.on(version, { only: wholeUnits(old), vouched: true, watch: true, mayMiss: true }, base.run);
     const ran = unitsIn(part.report);
     const fresh = [...failingIn(part.report)].filter((id) => !failing.has(id));
     const isSound =
-      isVouchedFor(part) && old.every((unit) => ran.has(unit)) && passAloneOnBase(runs, base, part, fresh);
+      isVouchedFor(part) &&
+      old.every((unit) => ran.has(unit)) &&
+      passAloneOnBase(runs, base, { version, run: part }, fresh);
     return isSound ? pieced(brief, claimed.run, part, units) : undefined;
   }
   // This one is asked for first, since it can be made before the claim's whole run has ended.

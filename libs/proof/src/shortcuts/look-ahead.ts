@@ -4,8 +4,9 @@ import { newFailuresIn } from '../new-failures';
 import { type Covered, keyOfSpot } from '../report';
 import { type Results, type Run, type RunRequest, RunsNeeded, StepRuns, tentatively, Unable } from '../runs';
 import { whole } from '../versions/version';
+import type { Alarm } from './alarms';
 import { asClaimed, carriedRun } from './carried-runs';
-import { earlyStrike, type FirstRun, firstRun } from './first-run';
+import { alarmFor, earlyStrike, type FirstRun, firstRun } from './first-run';
 import { deriveOnce } from './pieces';
 import { controlOf } from './reversed-runs';
 import { isWorthNarrowing, unitsIn } from './units';
@@ -19,6 +20,8 @@ export interface Outlook {
   first: RunRequest[];
   /** Runs that will be asked for afterwards, unless those bring a surprise. */
   ahead: RunRequest[];
+  /** By the key of a whole run of the claim, what it is to tell of before it ends. */
+  alarms: Map<string, Alarm>;
   struck?: JudgedStep;
 }
 
@@ -33,7 +36,7 @@ export function lookAhead(
   neededAfter: (assumed: Results) => RunsNeeded | undefined,
 ): Outlook {
   const [base, claim] = [whole(brief.change, 'base'), whole(brief.change, 'claim')];
-  const outlook: Outlook = { first: [], ahead: [] };
+  const outlook: Outlook = { first: [], ahead: [], alarms: new Map() };
   const assumed = new Map(results);
   const firstUnits = new Map<string, Set<string>>();
   let [isSlow, isPromising] = [false, true];
@@ -47,11 +50,14 @@ export function lookAhead(
     const carried = tentatively(() => carriedRun(brief, runs));
     if (carried && !(carried instanceof RunsNeeded)) continue;
 
+    const alarm = alarmFor(brief, runs, onBase);
+    if (alarm && !runs.soFar(alarm)) outlook.alarms.set(runs.request(claim).key, alarm);
     const first = tentatively(() => firstRun(brief, runs, onBase));
     const struck = first && 'part' in first ? tentatively(() => earlyStrike(brief, runs, onBase, first)) : first;
     if (struck instanceof RunsNeeded) outlook.first.push(...struck.requests);
     else if (struck && !(struck instanceof Unable)) return { ...outlook, struck };
-    const passed = first && 'part' in first && newFailuresIn(first.part, brief).length === 0 ? first : undefined;
+    const passed =
+      first && 'part' in first && !first.alarmed && newFailuresIn(first.part, brief).length === 0 ? first : undefined;
     const guess = tentatively(() => guessAt(brief, runs, onBase, passed));
     if (guess instanceof RunsNeeded) outlook.ahead.push(...guess.requests);
     else if (!(guess instanceof Unable)) assumed.set(runs.request(claim).key, guess);

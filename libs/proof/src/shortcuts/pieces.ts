@@ -4,6 +4,7 @@ import { joinFootprints } from '../footprint';
 import { type Covered, failingIn, type TestReport } from '../report';
 import { failsBeyondTests, hasFailures, type Run, type StepRuns } from '../runs';
 import { counterparts } from '../tests/identity';
+import { differByName } from './by-name';
 import { unitsIn, wholeUnits } from './units';
 
 /** Whether a run of some units got to its end, so that what it says of them can stand in a whole run. */
@@ -16,14 +17,17 @@ export const isVouchedFor = (part: Run): boolean =>
   [...part.report.canaries].every(([unit, status]) => status === 'failed' || part.report.broken.has(unit));
 
 /**
- * Whether these tests or units, which fail in `part`, pass on the base when no others run beside them. If not, they may
+ * Whether these tests or units, which fail in `red`, pass on the base when no others run beside them. If not, they may
  * fail for want of a test that was left out.
  */
-export function passAloneOnBase(runs: StepRuns, base: Outing, part: Run, failing: string[]): boolean {
+export function passAloneOnBase(runs: StepRuns, base: Outing, red: Outing, failing: string[]): boolean {
   if (failing.length === 0) return true;
+  const { run: part } = red;
   const known = unitsIn(base.run.report);
   const units = failing.map((id) => part.report.tests.get(id)?.unit ?? id);
   if (!units.every((unit) => known.has(unit))) return false;
+  const tests = failing.flatMap((id) => part.report.tests.get(id) ?? []);
+  if (tests.length === failing.length && differByName(runs, red, base, tests)) return true;
   const control = runs.on(base.version, { only: wholeUnits(units), loadAll: true, mayMiss: true });
   const [onBase, loaded] = [counterparts(part.report, control.report), unitsIn(control.report)];
   return failing.every((id) =>

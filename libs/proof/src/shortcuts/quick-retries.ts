@@ -1,12 +1,9 @@
 import type { Comparison, Outing } from '../comparison';
 import type { Run } from '../runs';
-import { counterparts } from '../tests/identity';
-import { MOST_CHOSEN, type Suspect, tryAgain } from '../tests/retries';
+import { type Suspect, tryAgain } from '../tests/retries';
 import type { Row } from '../tests/rows';
-import { costsOf, isWorthNarrowing } from './units';
-
-/** Trying the red tests of a slow step again gets this share of one run, where they are the claim's own. */
-export const RETRY_SHARE = 0.1;
+import { allEnd, BY_NAME, byName, isWorthNaming } from './by-name';
+import { isWorthNarrowing } from './units';
 
 type Setting = Pick<Comparison, 'brief' | 'step' | 'runs'>;
 
@@ -17,18 +14,10 @@ export const recovering = (setting: Setting, red: Outing, green: Outing, suspect
 /** A test that passes by itself on one version, and never on the other, needs no run of its slow unit to show that. */
 function stayRedByName({ brief, step, runs }: Setting, red: Outing, green: Outing, suspects: Suspect[]): boolean {
   const results = suspects.flatMap(({ cell }) => cell.result ?? []);
-  const canName = results.length === suspects.length && results.length <= MOST_CHOSEN;
-  if (!canName || results.length === 0 || red.retries?.options.byName) return false;
-  const passIn = ({ report }: Run): boolean =>
-    results.every(({ id, unit }) => unit && counterparts(red.run.report, report).get(id)?.status === 'passed');
-  if (!isWorthNarrowing(brief, step, green.run) || !passIn(green.run)) return false;
-
-  const costs = costsOf(green.run);
-  const ms = [...new Set(results.map(({ unit }) => unit))].reduce((sum, unit) => sum + (costs.get(unit) ?? 0), 0);
-  if (ms <= RETRY_SHARE * green.run.commandMs) return false;
-  const byName = { byName: true, direct: true, loadAll: undefined, mayMiss: true };
-  const only = results.map(({ unit, name }) => ({ unit, name }));
-  if (!passIn(runs.on(green.version, { ...byName, only }))) return false;
-  const retries = { options: { ...red.retries?.options, ...byName }, ms: red.retries?.ms ?? green.run.commandMs };
+  if (results.length < suspects.length || red.retries?.options.byName) return false;
+  if (!isWorthNarrowing(brief, step, green.run) || !isWorthNaming(results, green.run)) return false;
+  const passIn = (run: Run): boolean => allEnd('passed', results, red.run, run);
+  if (!passIn(green.run) || !passIn(runs.on(green.version, byName(results)))) return false;
+  const retries = { options: { ...red.retries?.options, ...BY_NAME }, ms: red.retries?.ms ?? green.run.commandMs };
   return tryAgain(runs, { ...red, retries }, suspects, 'passed').size === 0;
 }

@@ -2,14 +2,14 @@ import type { Brief } from '../brief';
 import type { Comparison, Outing } from '../comparison';
 import { tiesTests } from '../evidence/criteria';
 import { type TestResult, testsWith } from '../report';
-import type { Run, RunOptions } from '../runs';
+import { hasResults, type Run, type RunOptions } from '../runs';
 import { isWrittenIn } from '../tests/identity';
 import type { JudgedTest } from '../tests/judge-test';
 import { MOST_CHOSEN } from '../tests/retries';
 import { cellIn, isRed } from '../tests/rows';
-import { RETRY_SHARE } from './quick-retries';
+import { BY_NAME, RETRY_SHARE } from './by-name';
 import { readDifferences } from './read-differences';
-import { isWorthNarrowing, unitsIn, unitsReaching, wholeUnits } from './units';
+import { isSlow, isWorthNarrowing, unitsIn, unitsReaching, wholeUnits } from './units';
 
 /** A run of the base's code under the claim's other files, and the tests for which it speaks. */
 export interface Reversed {
@@ -53,11 +53,13 @@ export function* reversedRuns(comparison: Comparison, tests: JudgedTest[]): Gene
   const seconds = Math.ceil(Math.max(PATIENCE.leastMs, PATIENCE.factor * claimed.run.commandMs) / 1000);
   // Either may have had to build from nothing.
   const suiteMs = Math.min(base.run.commandMs, claimed.run.commandMs);
+  // Each retry of such a step is a whole run, and the claim is disclosed as `exit_code_only` whatever they show.
+  const isSlowAndMute = step.type === 'test' && !hasResults(claimed.run) && isSlow(brief, suiteMs);
   const resultOf = (test: JudgedTest): Pick<TestResult, 'unit'> & { name?: string } => test.claimed.result ?? test;
   const outingOf = (run: Run, options: RunOptions = {}): Outing => ({
     version,
     run,
-    retries: isWorthIt ? { options, ms: RETRY_SHARE * suiteMs } : undefined,
+    retries: isWorthIt || isSlowAndMute ? { options, ms: RETRY_SHARE * suiteMs } : undefined,
   });
   const passIn = (control: RunOptions, among: JudgedTest[]): boolean =>
     among.every(
@@ -70,8 +72,7 @@ export function* reversedRuns(comparison: Comparison, tests: JudgedTest[]): Gene
   );
   if (control && named.length > 0 && passIn(control, named)) {
     const run = runs.on(version, { only: control.only, byName: true, mayMiss: true, seconds });
-    const options = { byName: true, direct: true, loadAll: undefined, mayMiss: true, seconds };
-    yield { outing: outingOf(run, options), tests: named };
+    yield { outing: outingOf(run, { ...BY_NAME, seconds }), tests: named };
   }
 
   if (units) {

@@ -52,6 +52,48 @@ describe.each([true, false])('with units isolated: %s', (isolated) => {
     expect([outcomeOf(result), [...new Set(retries.map(({ byName }) => byName))]]).toEqual(['rejected', [true]]);
   });
 
+  it('holds a test that is rewritten in a slow file, without running that file on the base again', async () => {
+    const [before, after] = [1, 2].map((fee) => ({
+      [SLOW]: tests({ exact: `depot.fee() === ${fee}`, other: 'true' }),
+    }));
+    const result = await play(depot({ ...base, ...before }, { [CODE]: code(2), ...after }, isolated, inTurn));
+    const unnamed = slowRuns(result.requests.filter(({ byName }) => !byName));
+    expect([outcomeOf(result), unnamed.filter((title) => title === 'the base')]).toEqual([
+      'tests_changed',
+      ['the base'],
+    ]);
+  });
+
+  it.each([
+    ['a new test', { cheap: 'depot.fee() > 0', raised: 'depot.fee() === 2' }],
+    ['a changed test', { cheap: 'depot.fee() === 2' }],
+  ])('strikes for %s that fails in a slow file, before the suite has ended', async (_, cases) => {
+    const before = { ...base, [SLOW]: tests({ cheap: 'depot.fee() > 0' }) };
+    const result = await play(depot(before, { [CODE]: code(3), [SLOW]: tests(cases) }, isolated, inTurn));
+    const unnamed = slowRuns(result.requests.filter(({ byName }) => !byName));
+    expect([outcomeOf(result), unnamed]).toEqual(['rejected', ['the base']]);
+    expect(result.steps[0]).toMatchObject({ tests: { failed: 1 }, notes: [expect.stringContaining('was ended')] });
+  });
+
+  it('does not end the suite for a new test that fails only while coverage is watched', async () => {
+    const change = { [CODE]: code(2), [SLOW]: tests({ waits: 'true', raised: 'depot.fee() === 2' }) };
+    const world = depot({ ...base, [SLOW]: tests({ waits: 'true' }) }, change, isolated, inTurn);
+    const behave: World['behave'] = (files, request) =>
+      world.behave(request.spots ? { ...files, [SLOW]: files[SLOW]!.replace('=== 2', '=== 9') } : files, request);
+    expect(outcomeOf(await play({ ...world, behave }))).toBe('verified');
+  });
+
+  it('does not end the suite for an old failure, or for an old test that fails by luck', async () => {
+    const old = { broken: 'false', lucky: 'true' };
+    const change = { [CODE]: code(2), [SLOW]: tests({ ...old, raised: 'depot.fee() === 2' }) };
+    const world = depot({ ...base, [SLOW]: tests(old) }, change, isolated, inTurn);
+    const behave: World['behave'] = (files, request) => {
+      const isUnlucky = request.version?.isClaim && !request.attempt && !request.patch && !request.watch;
+      return world.behave(isUnlucky ? { ...files, [SLOW]: files[SLOW]!.replace('(true)', '(false)') } : files, request);
+    };
+    expect(outcomeOf(await play({ ...world, behave }))).toBe('flaky,old_failures');
+  });
+
   it('judges a new function with its test as a fix, without first trapping it under the base’s tests', async () => {
     const change = { [CODE]: `${code(1)}export function tax() {\n  return 7;\n}\n`, ...withTest('depot.tax() === 7') };
     const dispatch = { kind: 'refactor' } as const;
@@ -87,6 +129,52 @@ it('does not take an old failure for a new test because its file did not load on
   expect(outcomeOf(await play({ ...world, ...inTurn, behave }))).toBe('old_failures');
 });
 
+it('does not take an old failure for a new test because an earlier runner failed on the base', async () => {
+  const before = { [EARLY]: tests({ raised: 'depot.fee() === 2' }), [FEES]: tests({ old: 'false' }) };
+  const world = depot(before, { [CODE]: code(2), [FEES]: tests({ old: 'false', more: 'true' }) }, true, inTurn);
+  const behave: World['behave'] = (files, request) =>
+    world.behave(files[CODE] === code(1) ? { ...files, [FEES]: '' } : files, request);
+  expect(outcomeOf(await play({ ...world, behave }))).toBe('old_failures');
+});
+
+describe('a slow step without results', () => {
+  const change = { [CODE]: code(2), ...withTest('depot.fee() === 2') };
+  const mute = (isLucky: (request: RunRequest) => boolean, rest: Partial<World> = {}): World => {
+    const world = depot(base, change, true, rest);
+    const behave: World['behave'] = (files, request) => {
+      const fails = Object.values(world.behave(files, request).tests ?? {}).some((end) => end !== 'passed');
+      return { failure: fails && !isLucky(request) ? 'exit' : undefined, ms: 4000, remembered: !request.attempt };
+    };
+    return { ...world, behave };
+  };
+
+  it('tries the claim’s tests twice more on the base’s code', async () => {
+    const result = await play(mute(() => false));
+    expect([outcomeOf(result), result.requests.filter(({ attempt }) => attempt).length]).toEqual(['exit_code_only', 2]);
+  });
+
+  it('shows no change where one of those tries passes', async () => {
+    expect(outcomeOf(await play(mute(({ attempt }) => attempt === 2)))).toBe('exit_code_only,change_not_demonstrated');
+  });
+
+  it('tries a failing claim again beside its remembered base, and not under the base’s tests', async () => {
+    const asked: (string | undefined)[][] = [];
+    const pick: World['pick'] = (runs) => (asked.push(runs.map(({ version }) => version?.title)), runs);
+    const world = mute(() => false, { pick, change: { ...change, [CODE]: code(3) } });
+    const both = ['the base', 'the claim'];
+    expect([outcomeOf(await play(world)), asked]).toEqual(['rejected', [both, both]]);
+  });
+
+  it('still runs the base’s tests on a claim that fails by luck', async () => {
+    const world = mute(({ attempt, version }) => Boolean(attempt && version?.isClaim), {
+      change: { ...change, [CODE]: code(3) },
+    });
+    const { disclosures, requests } = await play(world);
+    expect(disclosures.map((each) => each.code)).toContain('flaky');
+    expect(requests.map(({ version }) => version?.title)).toContain("the claim's code under the base's tests");
+  });
+});
+
 describe('where tests share a process', () => {
   const old = { ...base, [LATE]: tests({ cheap: 'depot.fee() === 1' }) };
 
@@ -107,6 +195,12 @@ describe('where tests share a process', () => {
     const setsUp = { ...base, [EARLY]: tests({ opens: '(depot.open = true)' }) };
     const change = { [CODE]: code(2), ...withTest('depot.open && depot.fee() === 2') };
     expect(outcomeOf(await play(depot(setsUp, change, false, inTurn)))).toBe('verified');
+  });
+
+  it('verifies a new test of a slow file that needs the one before it', async () => {
+    const opens = { opens: '(depot.open = true)' };
+    const change = { [CODE]: code(2), [SLOW]: tests({ ...opens, raised: 'depot.open && depot.fee() === 2' }) };
+    expect(outcomeOf(await play(depot({ ...base, [SLOW]: tests(opens) }, change, false, inTurn)))).toBe('verified');
   });
 
   it('verifies one that needs what the slowest file leaves', async () => {
@@ -134,7 +228,7 @@ it('comes to the outcome that whole runs come to, in whatever order its runs end
     ...['(depot.open = true)', 'depot.open', '!depot.open', 'depot.open && depot.fee() === 2', '(depot.fee = () => 1)'],
   );
   const file = fc.dictionary(fc.constantFrom('one', 'two', 'three'), holds, { minKeys: 1, maxKeys: 2 });
-  const suite = fc.dictionary(fc.constantFrom(EARLY, FEES, LATE), file, { minKeys: 1 });
+  const suite = fc.dictionary(fc.constantFrom(EARLY, FEES, SLOW, LATE), file, { minKeys: 1 });
   const texts = (files: Record<string, Record<string, string>>) =>
     Object.fromEntries(Object.entries(files).map(([path, cases]) => [path, tests(cases)]));
   const claims = fc.record({

@@ -6,17 +6,23 @@ import type { TestReport } from '../report';
 import { failsBeyondTests, type Run, type RunOptions } from '../runs';
 import { livingUnits } from '../tests/rows';
 
+export const isSlow = ({ slowSeconds = Infinity }: Brief, ms: number): boolean => ms >= slowSeconds * 1000;
+
 /**
  * Whether a step, of which this is a whole run, takes long enough that some of its runs should have only some tests.
  * The runners that take a canary are those that can choose among their tests.
  */
-export const isWorthNarrowing = ({ slowSeconds = Infinity }: Brief, step: ReadyStep, run: Run): boolean =>
-  isSelfContained(step) &&
-  run.commandMs >= slowSeconds * 1000 &&
-  run.report.canaries.size > 0 &&
-  !failsBeyondTests(run);
+export const isWorthNarrowing = (brief: Brief, step: ReadyStep, run: Run): boolean =>
+  isSelfContained(step) && isSlow(brief, run.commandMs) && run.report.canaries.size > 0 && !failsBeyondTests(run);
 
 export const unitsIn = (report: TestReport): Set<string> => new Set([...livingUnits(report), ...report.broken.keys()]);
+
+/** Whether the base may have this unit, though its run gave no result of it. A failure in one runner keeps the next from starting. */
+export const mayBeUnreached = ({ base, claim }: Change, { failure, report }: Run, unit: string): boolean =>
+  failure !== undefined &&
+  !livingUnits(report).has(unit) &&
+  !report.broken.has(unit) &&
+  (base.layout.files.has(unit) || !claim.layout.files.has(unit));
 
 /** The same units make the same request, in whatever order they were found. */
 export const wholeUnits = (units: Iterable<string>): RunOptions['only'] =>

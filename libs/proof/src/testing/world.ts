@@ -9,6 +9,7 @@ import { spotsToWatch } from '../evidence/watch';
 import { type Judged, prove } from '../prove';
 import { type Observation, type TestStatus, toReport } from '../report';
 import type { Run, RunRequest } from '../runs';
+import { alarming } from '../shortcuts/alarms';
 
 export type Files = Record<string, string>;
 
@@ -95,10 +96,13 @@ export async function play(world: World): Promise<RunResult & Pick<Judged, 'held
       }
       Object.assign(files, request.patch);
       if (results.has(request.key)) throw new Error(`It asked again for ${request.key}.`);
-      results.set(
-        request.key,
-        toRun(world.behave(files, { ...request, spots: spotsToWatch(change, request) }), request),
-      );
+      const run = toRun(world.behave(files, { ...request, spots: spotsToWatch(change, request) }), request);
+      // A run that sets off its alarm is still going on, and ends when it is next picked.
+      if (request.alarm && alarming(request.alarm, run.report).length > 0) {
+        results.set(request.alarm.key, run);
+        continue;
+      }
+      results.set(request.key, run);
       requests.push(request);
     }
   }

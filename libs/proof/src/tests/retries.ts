@@ -24,7 +24,8 @@ function* retriesOf(runs: StepRuns, { version, run, retries }: Outing, options: 
   const { network, env, within } = runs.step;
   // A run that hangs takes its whole timeout each time, and one that reaches out may leave its mark each time.
   const most = run.failure === 'cut off' || run.unable || network || env?.length || within ? 1 : MOST_RETRIES;
-  let left = retries?.ms ?? budgetAfter(run.ms);
+  // The first run may have waited for a set-up, which no retry does.
+  let left = retries?.ms ?? budgetAfter(run.commandMs);
   for (let attempt = 1; attempt <= most && (left > 0 || attempt <= FEWEST_RETRIES); attempt++) {
     const retry = runs.on(version, { ...options(), ...retries?.options, attempt }, run);
     left -= retry.ms;

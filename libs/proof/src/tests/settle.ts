@@ -76,11 +76,12 @@ const changedUnits = ({ brief, step }: Comparison, { run }: Outing): string[] =>
     : [];
 
 /** A test may have come to fail since the base's run was remembered. Unless it passes alone, it is run among the others, as it was then. */
-function confirmGreen({ brief, step, runs, base }: Comparison, rows: Settled[]): void {
+function confirmGreen({ brief, step, runs, base, claimed }: Comparison, rows: Settled[]): void {
   const regressed = rows.filter((row) => row.base.result?.status === 'passed' && row.claimed.status === 'failed');
   if (!base.run.remembered || regressed.length === 0) return;
   const ids = regressed.flatMap(({ base: { result } }) => result?.id ?? []);
-  if (isWorthNarrowing(brief, step, base.run) && passAloneOnBase(runs, base, base.run, ids)) return;
+  if (isWorthNarrowing(brief, step, base.run) && passAloneOnBase(runs, base, { ...claimed, run: base.run }, ids))
+    return;
   const now = counterparts(base.run.report, runs.on(base.version, { attempt: 1, fresh: true }).report);
   for (const row of regressed) {
     const result = now.get(row.id);

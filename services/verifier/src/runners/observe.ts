@@ -7,7 +7,8 @@ import { WORKSPACE } from '@countersign/sandbox/sandbox';
 import { parsersFor } from '../scans/threads';
 import type { Execution, StepPlace } from '../steps/steps';
 import type { Checkout } from '../workspace/checkouts';
-import { relaunchScript } from './launches';
+import { type Launch, launchesIn } from './launches';
+import { type Listener, listenForAlarm } from './listen-for-alarm';
 import { probeMounts } from './probe-mounts';
 import { OUT, PROBES, RUN, type RunSettings } from './probes/layout';
 import { reportedResults } from './reports/reported-results';
@@ -26,10 +27,11 @@ export interface Observing extends StepPlace, Pick<RunSettings, 'byName' | 'load
   vouched?: boolean;
   /** What is left out for a suite that it disturbs: the canary in its files, or the probes altogether. */
   without?: 'canary' | 'probes';
-  /** The `relaunch` of an earlier run in this checkout, to run in place of the command. */
+  /** A script of the launches of an earlier run in this checkout, to run in place of the command. */
   relaunch?: string;
   /** Hears that the command starts, with the means to count its results so far. */
   onStart?(countTests: () => Promise<number>): void;
+  listener?: Listener;
 }
 
 export interface Observed {
@@ -37,8 +39,7 @@ export interface Observed {
   observations: Observation[];
   /** A probe attached to something, or the output names one. Otherwise the command ran as it would without them. */
   probed: boolean;
-  /** A script that starts just the runners again. */
-  relaunch?: string;
+  launches: Launch[];
 }
 
 const isResult = ({ kind }: Observation): boolean => kind === 'test' || kind === 'broken';
@@ -78,6 +79,7 @@ async function runOnce(
     'out/reports/.keep': '',
     'relaunch.sh': place.relaunch ?? '',
   });
+  const ended = new AbortController();
   try {
     // A report that was committed, or left by an earlier run, says nothing about this one.
     for (const path of [step.report, step.coverage])
@@ -90,6 +92,9 @@ async function runOnce(
     const probes = { prelude: `. ${PROBES}/shell/attach.sh; `, mounts };
     const command = place.relaunch ? `bash ${RUN}/relaunch.sh` : step.command;
     place.onStart?.(async () => (await folder.read('out/observations'))?.match(/"kind": ?"test"/g)?.length ?? 0);
+    // An alarm only saves time, and the run's own results are read in any case.
+    if (place.listener && !choices.only)
+      listenForAlarm(place.listener, () => folder.read('out/observations'), ended.signal).catch(() => {});
     const execution = await steps.execute({ ...step, command }, place, place.without === 'probes' ? {} : probes);
     const lines = (await folder.read('out/observations')) ?? '';
     const seen = withDistinctReads(await parsersFor(lines.length)('observations', lines), files);
@@ -109,14 +114,15 @@ async function runOnce(
       ...reported,
     ];
     const log = canary ? execution.log.replace(new RegExp(canary, 'gi'), 'canary_meant_to_fail') : execution.log;
-    const relaunch = relaunchScript((await folder.read('out/launches')) ?? '');
+    const launches = launchesIn((await folder.read('out/launches')) ?? '', observations);
     return {
       execution: { ...execution, log, notes: [...execution.notes, ...covered.notes] },
       observations,
       probed: seen.length + marks.length > 0 || log.includes(PROBES),
-      relaunch,
+      launches,
     };
   } finally {
+    ended.abort();
     await folder.dispose();
   }
 }

@@ -35,7 +35,12 @@ export class Runs {
   ): Promise<Outcome> {
     const lanes = new Lanes<WatchedRequest>(this.context.slot, {
       placeOf: (request) => this.inCheckouts?.places.nameFor(request),
-      make: (request, cancelled) => this.make(request, request.ahead ? undefined : onProgress, cancelled),
+      make: (request, cancelled, { alarm, tell }) =>
+        this.make(
+          { ...request, listener: { alarm, hear: (report) => tell({ ...EMPTY, report }) } },
+          request.ahead ? undefined : onProgress,
+          cancelled,
+        ),
     });
     try {
       for (let made: Results = new Map(); ;) {

@@ -7,6 +7,7 @@ import type { Shape, Spot } from '@countersign/repo/syntax/functions/spot';
 import { touchInside } from '@countersign/sandbox/disk/confined-files';
 import type { CleanContext } from '../clean-context';
 import type { CheckoutEnvironment, Furnished } from '../environment/checkout-environment';
+import { type Launch, relaunchScript } from '../runners/launches';
 import { observe, type Observed, type Observing } from '../runners/observe';
 import { compareEnding } from '../scans/threads';
 import { Expectations } from '../steps/expectations';
@@ -25,10 +26,10 @@ export interface WorkplaceOptions {
   onDispose?(): void;
 }
 
-export type Wishes = RunOptions & Pick<Observing, 'onStart'> & { spots?: Record<string, Spot[]> };
+export type Wishes = RunOptions & Pick<Observing, 'onStart' | 'listener'> & { spots?: Record<string, Spot[]> };
 
 /** A request with the spots of which its run is to report coverage. */
-export type WatchedRequest = RunRequest & Pick<Wishes, 'spots'>;
+export type WatchedRequest = RunRequest & Pick<Wishes, 'spots' | 'listener'>;
 
 const MESSAGE_BYTES = 1500;
 /** Redacting a message takes about 50 µs, and only the first few are ever shown. */
@@ -44,7 +45,7 @@ export class Workplace {
   private readonly originals = new Map<string, string>();
   private stamp = 0;
   /** By step, what starts its runners without the rest of its command. */
-  private readonly relaunches = new Map<string, string | undefined>();
+  private readonly relaunches = new Map<string, Launch[]>();
 
   constructor(
     private readonly context: CleanContext,
@@ -103,14 +104,14 @@ export class Workplace {
     // Python trusts its bytecode for as long as a file has the same size and the same second of change.
     this.stamp = Math.max(this.stamp + 1, Date.now() / 1000);
     await Promise.all([...this.originals.keys()].map((path) => touchInside(checkout.directory, path, this.stamp)));
-    const isDirect = wishes.direct && this.relaunches.get(step.name);
+    const isDirect = wishes.direct && this.relaunches.get(step.name)?.length;
     for (const earlier of isDirect ? [] : before) await this.runOnce(earlier, { ...wishes, only: [], direct: false });
     return this.runOnce(withinSeconds(step, wishes), wishes);
   }
 
   private async runOnce(
     step: ReadyStep,
-    { only, byName, loadAll, mayMiss, vouched, bail, spots, direct, without, patch, onStart }: Wishes,
+    { only, byName, loadAll, mayMiss, vouched, bail, spots, direct, without, patch, onStart, listener }: Wishes,
   ): Promise<Run> {
     const { commit, signal, open, files, environment } = this.options;
     const checkout = await (this.checkout ??= open());
@@ -122,17 +123,17 @@ export class Workplace {
     const started = performance.now();
     const observeIn = (place: Furnished): Promise<Observed> =>
       observe(this.context, tree ? step : { ...step, checkout: false }, {
-        ...{ ...place, commit, signal, only, byName, loadAll, mayMiss, vouched, bail, watch: spots, onStart },
-        relaunch: direct ? this.relaunches.get(step.name) : undefined,
+        ...{ ...place, commit, signal, only, byName, loadAll, mayMiss, vouched, bail, watch: spots, onStart, listener },
+        relaunch: direct ? relaunchScript(this.relaunches.get(step.name) ?? [], only) : undefined,
         files: [...(tree?.keys() ?? [])],
         tree,
         without: !isProbed ? 'probes' : without === 'coverage' ? undefined : without,
       });
-    const { execution, observations, probed, relaunch } = await (environment
+    const { execution, observations, probed, launches } = await (environment
       ? environment.run(checkout, step, { only, patch }, observeIn)
       : observeIn({ checkout }));
     const commandMs = performance.now() - started;
-    if (!patch && (!only || !this.relaunches.get(step.name))) this.relaunches.set(step.name, relaunch);
+    if (!patch && (!only || !this.relaunches.get(step.name)?.length)) this.relaunches.set(step.name, launches);
     const { passed, ...summary } = execution.comparison;
     const failure = passed ? undefined : await failureOf(execution, step, commit);
     checkout.trail?.note(step, observations, isProbed && without !== 'probes');
