@@ -1,6 +1,9 @@
-import { mkdir } from 'node:fs/promises';
+import { hash } from 'node:crypto';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { forgetBundles } from '@countersign/tasks/store/bundles';
 import { type Files, makeRepository } from '@countersign/verifier/testing/repository';
+import type { QueryConfig } from 'pg';
 import { beforeAll, expect, it } from 'vitest';
 import { cli } from '../support/cli';
 import { type TestActor, useStack } from '../support/stack';
@@ -144,6 +147,34 @@ it('judges work that was stacked on a superseded dependency with the successor�
   const roof = await house.commit(ROOF, house.wall);
   expect(await house.claim('roof', roof)).toMatchObject(VERIFIED);
   expect(await house.lookUp(roof)).toMatchObject({ verified: false });
+});
+
+it('takes a dependency from its bundle, and keeps that for as long as a task builds on it', async () => {
+  const house = await given('bundled', { 'plot.txt': 'empty\n' });
+  const [clone, file] = [join(stack.folder, 'clone'), join(stack.folder, 'wall.bundle')];
+  await house.git('clone', '--quiet', '.', clone);
+  await writeFile(join(clone, 'wall.txt'), WALL['wall.txt']);
+  await house.git('-C', clone, 'add', '.');
+  await house.git('-C', clone, 'commit', '--quiet', '--message', 'Wall');
+  await house.git('-C', clone, 'bundle', 'create', '--quiet', file, 'HEAD^..HEAD');
+  const [wall, bundle] = [await house.git('-C', clone, 'rev-parse', 'HEAD'), await readFile(file)];
+  const sent = { name: 'bundled', digest: hash('sha256', bundle) };
+  await owner.call('send_bundle_part', { ...sent, part: 0, content: bundle.toString('base64') });
+  await owner.call('finish_bundle', { ...sent, commits: [wall] });
+  await house.create('wall', check('grep brick wall.txt'));
+  await house.claim('wall', wall);
+  await house.create('roof', ROOFED, 'wall');
+
+  const heldAfterClearing = async () => {
+    await forgetBundles(
+      { query: ({ text, values }: QueryConfig) => stack.sql.query(text, values) } as never,
+      '0 seconds',
+    );
+    return (await owner.call('find_bundled', { name: 'bundled', commits: [wall] })).held;
+  };
+  expect(await heldAfterClearing()).toEqual([wall]);
+  expect(await house.claim('roof', await house.commit(ROOF))).toMatchObject(VERIFIED);
+  expect(await heldAfterClearing()).toEqual([]);
 });
 
 it('runs a parent’s steps on its children’s work, which need not be all there is to its claim', async () => {

@@ -1,0 +1,91 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { foundationsOf } from './foundations';
+import { Board, IN_SHOP } from './testing/board';
+
+const commitOf = (id: string) => Buffer.from(id).toString('hex').padEnd(40, '0');
+const FOLLOWING = { ...IN_SHOP, repository: { name: 'shop', follow: 'main' } };
+
+class Shop extends Board {
+  done(id: string, terms = {}, result = {}) {
+    this.create({ ...FOLLOWING, id, ...terms });
+    this.claim(id, { commit: commitOf(id) });
+    this.report('passed', { base: IN_SHOP.repository.base, ...result }, id);
+    return this;
+  }
+
+  land(task_id: string, more = {}) {
+    const landed = { commit: commitOf(`landed ${task_id}`), branch: 'main' };
+    this.run('service:reconciler', 'record_landing', { task_id, landed, ...more });
+    return this;
+  }
+
+  beneath(depends_on: string[], terms: object = FOLLOWING) {
+    const id = `top-${this.position}`;
+    this.create({ ...terms, id, depends_on });
+    return foundationsOf(this.task(id), async (each) => this.task(each));
+  }
+}
+
+it('goes through a task in another repository, and takes no code from it', async () => {
+  const shop = new Shop().done('wall');
+  shop.run('admin', 'register_repository', { name: 'yard', url: '/yard' });
+  shop.done('path', { repository: { name: 'yard', follow: 'main' }, depends_on: ['wall'] });
+  expect(await shop.beneath(['path'])).toMatchObject([{ task_id: 'wall', commit: commitOf('wall'), needed: true }]);
+});
+
+it('takes the latest verified successor of work further down, in place of that work', async () => {
+  const shop = new Shop()
+    .done('wall')
+    .done('roof', { depends_on: ['wall'] })
+    .done('stone', { supersedes: 'wall' });
+  shop.create({ ...FOLLOWING, id: 'open', supersedes: 'stone' });
+  expect(await shop.beneath(['roof'])).toMatchObject([
+    { task_id: 'stone', replaces: [commitOf('wall')] },
+    { task_id: 'roof' },
+  ]);
+});
+
+it('looks beneath landed work only for a pinned base, and does not need what that work has undone', async () => {
+  const shop = new Shop().done('flag').land('flag', { reverted: { commit: commitOf('gone') } });
+  shop.done('unflag', { depends_on: ['flag'] }).land('unflag');
+  expect(await shop.beneath(['unflag'])).toMatchObject([{ task_id: 'unflag' }]);
+  expect(await shop.beneath(['unflag'], IN_SHOP)).toMatchObject([
+    { task_id: 'flag', needed: false },
+    { task_id: 'unflag', needed: true },
+  ]);
+});
+
+it('gives the successor of a regression what the work was judged with', async () => {
+  const stacked = { tree: 'tree', count: 1, work: [{ task_id: 'wall', commit: commitOf('wall') }] };
+  const shop = new Shop().done('wall').done('roof', { depends_on: ['wall'], recheck: 60 }, { stacked });
+  shop.run('service:reconciler', 'start_recheck', { task_id: 'roof', after_run: 1 });
+  shop.report('failed', {}, 'roof');
+  const successor = shop.task(shop.task('roof').superseded_by);
+  expect(await foundationsOf(successor, async (id) => shop.task(id))).toMatchObject([{ task_id: 'wall' }]);
+});
+
+it('blocks a task whose foundations do not fit at no strike, and escalates the tenth claim', () => {
+  const shop = new Shop();
+  shop.create(FOLLOWING);
+  const statuses = Array.from({ length: 10 }, () => {
+    shop.claim('t', { commit: commitOf('t') });
+    shop.report('failed', { blocked: true, reason: 'They conflict.' });
+    return shop.task().status;
+  });
+  expect([statuses, shop.task().strikes]).toEqual([[...Array(9).fill('blocked'), 'escalated'], 0]);
+});
+
+it('gives all that a task builds on once, and each after what it builds on', async () => {
+  const plans = fc.array(fc.uniqueArray(fc.nat(5), { maxLength: 3 }), { minLength: 1, maxLength: 6 });
+  const property = fc.asyncProperty(plans, async (plan) => {
+    const edges = plan.map((targets, at) => targets.filter((target) => target < at));
+    const shop = new Shop();
+    for (const [at, targets] of edges.entries()) shop.done(`t${at}`, { depends_on: targets.map((each) => `t${each}`) });
+    const reached = (at: number): number[] => [at, ...edges[at]!.flatMap(reached)];
+    const order = (await shop.beneath([`t${edges.length - 1}`])).map(({ task_id }) => Number(task_id.slice(1)));
+    expect(order.toSorted()).toEqual([...new Set(reached(edges.length - 1))].sort());
+    for (const at of order) expect(order.slice(0, order.indexOf(at))).toEqual(expect.arrayContaining(edges[at]!));
+  });
+  await fc.assert(property, { seed: 19, numRuns: 15 });
+});
