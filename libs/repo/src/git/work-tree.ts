@@ -42,7 +42,7 @@ export const commitTree = (root: string, tree: string, parents: string[], messag
   });
 
 /** The tree that holds both commits' changes, or nothing when they conflict. */
-export const mergedTree = (root: string, one: string, other: string, env = {}): Promise<string | undefined> =>
+const mergedTree = (root: string, one: string, other: string, env = {}): Promise<string | undefined> =>
   orNothing(usersGit(['merge-tree', '--write-tree', '--no-messages', one, other], root, { env }));
 
 /** Makes the change between the trees `from` and `to` on the tree `onto`, unless they conflict. */

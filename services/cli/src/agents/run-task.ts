@@ -103,8 +103,7 @@ async function attemptUntilClaimed(job: Job, open: Task, workspace: Workspace): 
       const claim = { task_id: task.id, summary, commit, ...fields, evidence };
       const judged = await followClaim(client, await client.call('claim_done', claim), () => false);
       const back = judged.claims.at(-1)?.status === 'rejected' ? 'rejected' : 'sent back, at no strike';
-      const waits = judged.claims.at(-1)?.deferred ? describeOutcome(judged) : judged.status.replace('_', ' ');
-      report(task.id, needsWork(judged) ? `${back}\n${describeOutcome(judged)}` : waits);
+      report(task.id, needsWork(judged) ? `${back}\n${describeOutcome(judged)}` : judged.status.replace('_', ' '));
       if (judged.claims.at(-1)?.result?.conflict && isWorkable(judged)) await workspace.catchUp?.(judged);
       return judged;
     } catch (error) {
