@@ -123,6 +123,10 @@ describe('a pull request that names no task', () => {
     expect(pull.ends('failed').current).toMatchObject({ status: 'in_progress', strikes: 1, claims: { length: 6 } });
   });
 
+  it('does not claim a push again by itself when what it builds on does not fit together', () => {
+    expect(new Pull().pushes(A, 'failed', { blocked: true }).becomes()).toBe('');
+  });
+
   it('waits for a manager after the third strike, and then claims the push that waited', () => {
     const pull = new Pull().pushes(A, 'failed').pushes(B, 'failed').pushes(C, 'failed');
     expect(pull.becomes({ commit: D })).toBe('');

@@ -22,10 +22,10 @@ export interface Failures {
   passed: Set<string>;
 }
 
-const describe = (steps: DispatchedStep[], { name, actual }: StepResult): string =>
+const describe = (steps: DispatchedStep[], { name, actual = '' }: StepResult): string =>
   steps.some((step) => step.name === name && step.hidden)
     ? `Hidden step ${name} fails.`
-    : `Step ${name} fails: ${actual}`;
+    : `Step ${name} fails: ${actual.replace(/\.?$/, '.')}`;
 
 /**
  * Runs a repository's steps on the source's base, and answers with nothing if they pass. Unless it is to be `fresh`, a
