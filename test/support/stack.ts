@@ -20,6 +20,8 @@ export interface StackOptions {
   pools?: string[];
   /** Settings for every service. */
   env?: NodeJS.ProcessEnv;
+  /** A copy of the build. */
+  program?: string;
 }
 
 export type TestActor = Client & { name: string; token: string };
@@ -27,7 +29,7 @@ export type RunningService = Child & { url: string; port: number };
 export type Stack = Awaited<ReturnType<typeof startStack>>;
 
 /** The built services as processes, on a database and a NATS server of their own. */
-export async function startStack({ services = [], pools, env: shared }: StackOptions = {}) {
+export async function startStack({ services = [], pools, env: shared, program }: StackOptions = {}) {
   const [database, nats, folder] = await Promise.all([createDatabase(), startNats({ pools }), tempFolder()]);
   const adminToken = newToken();
   const running: RunningService[] = [];
@@ -50,7 +52,7 @@ export async function startStack({ services = [], pools, env: shared }: StackOpt
       ...settings,
     };
     const log = join(folder, `${name}-${port}.log`);
-    const child = await startService({ name, port, env, log });
+    const child = await startService({ name, port, env, log, program });
     const service = { ...child, port, url: `http://127.0.0.1:${port}` };
     running.push(service);
     logs.push(log);

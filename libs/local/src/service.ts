@@ -17,13 +17,22 @@ export interface ServiceOptions {
   port: number;
   env: NodeJS.ProcessEnv;
   log: string;
+  /** Default: this build's. */
+  program?: string;
 }
 
 /** Runs `countersign serve NAME`. */
-export const startService = ({ name, host = LOOPBACK, port, env, log }: ServiceOptions): Promise<Child> =>
+export const startService = ({
+  name,
+  host = LOOPBACK,
+  port,
+  env,
+  log,
+  program = PROGRAM,
+}: ServiceOptions): Promise<Child> =>
   startChild({
     name,
-    command: [process.execPath, PROGRAM, 'serve', name],
+    command: [process.execPath, program, 'serve', name],
     env: { ...env, COUNTERSIGN_HOST: host, COUNTERSIGN_PORT: String(port) },
     cwd: process.cwd(),
     log,

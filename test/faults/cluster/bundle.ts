@@ -21,6 +21,6 @@ export function copyBundle(folder: string, mutation?: Mutation): string {
 function mutate(dist: string, { find, put }: Mutation): void {
   const scripts = readdirSync(dist).flatMap((name) => (name.endsWith('.js') ? join(dist, name) : []));
   const matching = scripts.filter((path) => find.test(readFileSync(path, 'utf8')));
-  if (matching.length === 0) throw new Error(`Nothing in the build matches ${find}. Bring safeguards.ts up to date.`);
+  if (matching.length === 0) throw new Error(`Nothing in the build matches ${find}. Bring its safeguard up to date.`);
   for (const path of matching) writeFileSync(path, readFileSync(path, 'utf8').replace(find, put));
 }
