@@ -131,7 +131,7 @@ it('combines stacked work, with its dependency among the tasks, in the base or l
   const tea = await shop.verified('tea', { 'tea.txt': 'green\n' }, { parent: lower, depends_on: ['stack-lower'] });
   expect((await shop.check(await shop.on('main', ...squash(upper)), ['upper', 'lower'])).status).toBe('verified');
   const alone = await shop.on('main', ['cherry-pick', tea]);
-  expect(reasonOf(await shop.check(alone, ['tea']))).toMatch('stack-tea depends on stack-lower');
+  expect(reasonOf(await shop.check(alone, ['tea']))).toMatch('build on the work of stack-lower');
 
   const car = await shop.on('main', ...squash(lower));
   const next = await shop.on(car, ['cherry-pick', tea]);
@@ -142,6 +142,15 @@ it('combines stacked work, with its dependency among the tasks, in the base or l
   await event('stack-lower', 'task.landed');
   const base = await shop.onMain(['cherry-pick', upper]);
   expect((await shop.check(await shop.on(base, ['cherry-pick', tea]), ['lower', 'tea'], base)).status).toBe('verified');
+});
+
+it('takes no dependency for part of the work that was judged with it', async () => {
+  const shop = await given('swap');
+  const lower = await shop.verified('lower', { 'rum.txt': 'dark\n' });
+  const terms = { parent: lower, repository: { name: 'swap', follow: 'main' }, depends_on: ['swap-lower'] };
+  const tea = await shop.verified('tea', { 'tea.txt': 'green\n' }, terms);
+  const other = await shop.verified('other', { 'gin.txt': 'dry\n' }, { supersedes: 'swap-lower' });
+  expect(reasonOf(await shop.check(await shop.on(other, merge(tea)), ['other', 'tea']))).toMatch('Supersede swap-tea');
 });
 
 it('takes of a followed task only what its merge added, and not what the branch has reverted since', async () => {

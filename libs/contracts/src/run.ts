@@ -36,14 +36,14 @@ export interface DispatchedRepository extends Environment {
   flaky_tests?: string[];
 }
 
-/** A verified task's change: from `base` to the files `tree`, which are those of `commit` or of its merge onto `base`. */
+/** A verified task's change: what `commit` adds to `base` with the work that it builds on. */
 export interface VerifiedWork {
-  /** Present if it was judged with the work of other tasks, which is no part of its change. */
-  builds_on?: Foundation[];
   task_id: string;
   commit: string;
   base: string;
-  tree?: string;
+  builds_on: Foundation[];
+  /** The git trees that its run compared. */
+  trees: { before?: string; after?: string };
   /** The commit with which it arrived on a branch. */
   landed?: string;
 }
@@ -51,8 +51,8 @@ export interface VerifiedWork {
 /** What a commit that is to combine verified tasks is held to. */
 export interface Combination {
   members: VerifiedWork[];
-  /** What members depend on besides each other, which the base must have. */
-  needs: (VerifiedWork & { needed_by: string })[];
+  /** What members build on besides each other, which the base must have. */
+  needs: Foundation[];
   /** What was accepted of the members. One without `paths` and `tests` stands for any with its code. */
   accepted: Pick<Disclosure, 'code' | 'paths' | 'tests'>[];
   /** The tests and steps that the members turned from red to green. */

@@ -158,16 +158,15 @@ it('lets nobody work on it, change it, judge it or build on it', () => {
   expect(new Set([...answers, board.create({ supersedes: task_id })])).toEqual(new Set(['E_INVALID_STATE']));
 });
 
-it('tells the worker what was accepted, what was mended and what the base must have', () => {
+it('tells the worker what was accepted, what was mended and what the base must have', async () => {
   const held = { code: 'tests_changed', detail: 'Rewritten', tests: ['t::old'] } as const;
   const board = two()
     .verified('c', { depends_on: ['a', 'b'], accept_disclosures: ['flaky', 'old_failures'] }, { mended: ['t::red'] })
     .verified('d', { accept_disclosures: ['flaky'] }, { disclosures: [{ ...held, tests: [...held.tests] }] });
-  const terms = (...ids: string[]) =>
-    termsOfCombination(board.registry, ids.map(board.task), [board.task('a'), board.task('b')]);
-  expect(terms('c', 'd')).toMatchObject({
+  const terms = (...ids: string[]) => termsOfCombination(board.registry, ids, async (id) => board.task(id));
+  expect(await terms('c', 'd')).toMatchObject({
     combination: { accepted: [{ code: 'flaky' }, { code: held.code, tests: held.tests }], mended: ['t::red'] },
     wrong_tests: [{ test: 't::old' }],
   });
-  expect(terms('a', 'c').combination?.needs).toMatchObject([{ task_id: 'b', needed_by: 'c' }]);
+  expect((await terms('a', 'c')).combination?.needs).toMatchObject([{ task_id: 'b' }]);
 });

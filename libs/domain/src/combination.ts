@@ -1,5 +1,6 @@
 // A combination: a task that runs the steps of verified tasks, its members, on one commit that has all their changes.
 import type { Contract } from '@countersign/contracts/contract';
+import type { Foundation } from '@countersign/contracts/foundation';
 import { limits } from '@countersign/contracts/limits';
 import { Problem } from '@countersign/contracts/problem';
 import type { Repository } from '@countersign/contracts/repository';
@@ -8,6 +9,7 @@ import type { ContractStep } from '@countersign/contracts/step';
 import type { Task } from '@countersign/contracts/task';
 import { acceptedInAdvance } from './disclosures';
 import { requiredSteps, rulesOf, stepsOf, unmetRule } from './floor';
+import { foundationsOf, type ReadTask } from './foundations';
 import type { Registry } from './registry';
 import { isAmong } from './same-steps';
 import { hardSteps, isMakersStep, requireRoomForSteps } from './steps';
@@ -20,7 +22,7 @@ function whyNoMember(registry: Registry, repository: Repository, task: Task): st
   const fault = whyNotStanding(task) ?? unmetRule(task, rulesOf(registry, repository));
   if (fault) return fault;
   if (claims.at(-1)?.bundle) return `The commit of ${id} came in a bundle, and not from the repository’s URL.`;
-  return workOf(task) ? undefined : `No verifier fetched the commit of ${id}.`;
+  return claims.at(-1)?.result?.base ? undefined : `No verifier fetched the commit of ${id}.`;
 }
 
 export function refuseMember(fault: string): never {
@@ -82,9 +84,10 @@ export function contractOfCombination(repository: Repository, members: Task[], s
   };
 }
 
-function workOf({ id: task_id, claims, landed, reverted }: Task): VerifiedWork | undefined {
-  const { commit, result: { base, tree } = {} } = claims.at(-1) ?? {};
-  return commit && base ? { task_id, commit, base, tree, landed: reverted ? undefined : landed?.commit } : undefined;
+function workOf({ id: task_id, claims, landed }: Task, builds_on: Foundation[]): VerifiedWork {
+  const { commit = '', result: { base = '', base_tree, stacked, tree } = {} } = claims.at(-1) ?? {};
+  const trees = { before: stacked?.tree ?? base_tree, after: tree };
+  return { task_id, commit, base, builds_on, trees, landed: landed?.commit };
 }
 
 function acceptedOf(registry: Registry, members: Task[]): Combination['accepted'] {
@@ -95,19 +98,18 @@ function acceptedOf(registry: Registry, members: Task[]): Combination['accepted'
   ];
 }
 
-/** What a worker is told of the members. `dependencies` are the tasks that they depend on. */
-export function termsOfCombination(
+/** What a worker is told of the members. */
+export async function termsOfCombination(
   registry: Registry,
-  members: Task[],
-  dependencies: Task[],
-): Pick<Dispatch, 'combination' | 'wrong_tests'> {
+  ids: string[],
+  read: ReadTask,
+): Promise<Pick<Dispatch, 'combination' | 'wrong_tests'>> {
+  const members = await Promise.all(ids.map(read));
   const claims = members.flatMap(({ claims }) => claims.slice(-1));
-  const needs = dependencies.flatMap((task) => {
-    const dependent = members.find(({ depends_on }) => depends_on.includes(task.id));
-    const isApart = members.every(({ id }) => id !== task.id) && task.repository?.name === dependent?.repository?.name;
-    const work = isApart && !task.claims.at(-1)?.bundle && workOf(task);
-    return work && dependent ? { ...work, needed_by: dependent.id } : [];
-  });
+  const works = await Promise.all(members.map(async (member) => workOf(member, await foundationsOf(member, read))));
+  const needs = works
+    .flatMap(({ builds_on }) => builds_on)
+    .filter((work) => work.needed && !ids.includes(work.task_id));
   // A test that passed when a member rewrote it may have come to fail on the branch since.
   const rewritten = members.flatMap(({ id, disclosures }) =>
     disclosures
@@ -116,8 +118,8 @@ export function termsOfCombination(
   );
   return {
     combination: {
-      members: members.flatMap((member) => workOf(member) ?? []),
-      needs,
+      members: works,
+      needs: [...new Map(needs.map((work) => [work.task_id, work])).values()],
       accepted: acceptedOf(registry, members),
       mended: claims.flatMap(({ result }) => [...(result?.mended ?? []), ...(result?.shown?.witnesses ?? [])]),
     },

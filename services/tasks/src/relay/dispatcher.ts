@@ -58,13 +58,8 @@ export class Dispatcher {
     const builds_on = task.repository && !rest.landed ? await foundationsOf(task, this.read) : undefined;
     const mayBeRed = rest.repository?.follow !== undefined || Boolean(builds_on?.length);
     const repository_steps = mayBeRed ? await this.repositoryStepsOf(task) : undefined;
-    const dispatch = {
-      ...rest,
-      ...(task.combines && (await this.termsOf(task.combines))),
-      steps,
-      builds_on,
-      repository_steps,
-    };
+    const terms = task.combines && (await termsOfCombination(this.replica.registry, task.combines, this.read));
+    const dispatch = { ...rest, ...terms, steps, builds_on, repository_steps };
     const json = JSON.stringify(dispatch);
     this.batcherOf(task.pool, laneOf(dispatch)).add({ taskId: task.id, json }, Buffer.byteLength(json));
   }
@@ -78,18 +73,6 @@ export class Dispatcher {
       steps.push(...(same ? [same.name] : await restoreSteps(this.artifacts, [step], () => false)));
     }
     return steps;
-  }
-
-  private async termsOf(combined: string[]): Promise<ReturnType<typeof termsOfCombination>> {
-    const read = (ids: string[]): Promise<Task[]> => Promise.all([...new Set(ids)].map(this.read));
-    const members = await read(combined);
-    const dependencies = await read(members.flatMap(({ depends_on }) => depends_on));
-    const terms = termsOfCombination(this.replica.registry, members, dependencies);
-    for (const work of [...(terms.combination?.members ?? []), ...(terms.combination?.needs ?? [])]) {
-      const task = await this.read(work.task_id);
-      if (task.claims.at(-1)?.result?.stacked) work.builds_on = await foundationsOf(task, this.read);
-    }
-    return terms;
   }
 
   private readonly read = async (id: string): Promise<Task> =>

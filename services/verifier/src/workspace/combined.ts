@@ -1,6 +1,8 @@
+import { type Foundation, nameWork } from '@countersign/contracts/foundation';
 import type { Combination, DispatchedRepository, VerifiedWork } from '@countersign/contracts/run';
 import { ClaimFailed } from '@countersign/proof/inconclusive';
 import { some } from '@countersign/proof/wording';
+import type { Span } from '@countersign/repo/git/merging';
 import type { Mirror } from '@countersign/repo/git/mirror';
 import { Stack, Unstackable } from '@countersign/repo/git/stack';
 import { storeOf } from './heads';
@@ -26,12 +28,11 @@ class Combiner {
       throw new ClaimFailed(
         `${commit} has the files of ${base}. Name as the base the commit before the tasks’ changes.`,
       );
-    for (const need of needs) {
-      if (await this.isInBase(need)) continue;
+    const lacking = await (await this.stack(base, needs)).summary();
+    if (lacking?.count)
       throw new ClaimFailed(
-        `${need.needed_by} depends on ${need.task_id}, whose change is not in ${base}. Name that task too, or land it first.`,
+        `The tasks build on ${nameWork(lacking)}, which ${base} lacks. Name that too, or land it first.`,
       );
-    }
 
     let expected = base;
     for (const work of await this.toApply(members)) {
@@ -56,10 +57,13 @@ class Combiner {
     for (const work of members) if (!(await this.hasLanded(work))) open.push(work);
     const depths = new Map<VerifiedWork, number>();
     for (const work of open) {
-      await this.fetchWork(work);
+      await this.fetch(
+        [work.base, work.commit],
+        `${work.task_id} was verified with it, so keep it there until that lands.`,
+      );
       const own = new Set((await this.mirror.git(['rev-list', work.commit, `^${this.base}`])).split('\n'));
       const isBeneath = ({ task_id, commit }: VerifiedWork): boolean =>
-        own.has(commit) || Boolean(work.builds_on?.some((each) => each.task_id === task_id));
+        own.has(commit) || work.builds_on.some((each) => each.task_id === task_id);
       depths.set(work, open.filter(isBeneath).length);
     }
     return open.sort((a, b) => (depths.get(a) ?? 0) - (depths.get(b) ?? 0));
@@ -69,36 +73,22 @@ class Combiner {
     return landed !== undefined && (await this.leadsTo(this.base, landed));
   }
 
-  private async isInBase(work: VerifiedWork): Promise<boolean> {
-    if ((await this.hasLanded(work)) || (await this.leadsTo(this.base, work.commit))) return true;
-    await this.fetchWork(work);
-    const result = await this.mirror.pick(this.base, await this.changeOf(work));
-    return 'merged' in result && this.mirror.sameTree(result.merged, this.base);
+  private stack(base: string, foundations: Foundation[], commit?: string): Promise<Stack> {
+    return new Stack(storeOf(this.opened), base, base).build(foundations, commit).catch((error: unknown) => {
+      throw error instanceof Unstackable ? new ClaimFailed(error.message, { cause: error }) : error;
+    });
   }
 
   /** What was judged, and not all that the commit has: on a followed branch, that is only what its merge added to the tip. */
-  private async changeOf({
-    task_id,
-    base,
-    commit,
-    tree,
-    builds_on = [],
-  }: VerifiedWork): Promise<{ from: string; to: string }> {
-    const stack = await new Stack(storeOf(this.opened), base, base).build(builds_on, commit).catch((error: unknown) => {
-      throw error instanceof Unstackable
-        ? new ClaimFailed(`${task_id} builds on work that is not to be had. ${error.message}`)
-        : error;
-    });
-    const result = await stack.join(commit);
-    if ('merged' in result && (tree === undefined || tree === (await this.mirror.treeOf(result.merged))))
-      return { from: stack.top, to: result.merged };
+  private async changeOf({ task_id, base, commit, builds_on, trees }: VerifiedWork): Promise<Span> {
+    const stack = await this.stack(base, builds_on, commit);
+    const joined = await stack.join(commit);
+    const has = async (id: string, tree?: string): Promise<boolean> => !tree || tree === (await this.mirror.treeOf(id));
+    if ('merged' in joined && (await has(stack.top, trees.before)) && (await has(joined.merged, trees.after)))
+      return { from: stack.top, to: joined.merged };
     throw new ClaimFailed(
-      `The files that were verified for ${task_id} cannot be made again from ${base} and ${commit}.`,
+      `The files that were verified for ${task_id} cannot be made again, as when work that it builds on has been superseded since. Supersede ${task_id} too.`,
     );
-  }
-
-  private fetchWork({ task_id, base, commit }: VerifiedWork): Promise<void> {
-    return this.fetch([base, commit], `${task_id} was verified with it, so keep it there until that has landed.`);
   }
 
   private async fetch(ids: string[], advice: string): Promise<void> {
