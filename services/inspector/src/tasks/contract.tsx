@@ -27,7 +27,9 @@ function Step({ task, step }: { task: Task; step: ContractStep }): VNode {
         </b>
         {step.soft && <span class="muted">soft</span>}
         {'proves' in step && step.proves?.map((number) => <span class="muted">proves criterion {number}</span>)}
-        {task.makers.includes(step.author) && <Badge of="written by a maker" tone="warn" />}
+        {(task.combines ? step.by_maker : task.makers.includes(step.author)) && (
+          <Badge of="written by a maker" tone="warn" />
+        )}
       </div>
       {'digest' in step ? (
         <Artifact label="The step, if you may read it" task_id={task.id} digest={step.digest} />

@@ -61,6 +61,11 @@ function Details({ task }: { task: Task }): VNode {
         of={{
           Assignee: listed('assignee', assignee),
           Assigner: listed('assigner', task.assigner),
+          Combines: task.combines?.map((id) => (
+            <div>
+              <a href={`#/tasks/${id}`}>{id}</a>
+            </div>
+          )),
           Makers: task.makers.join(', '),
           Pool: listed('pool', task.pool),
           Repository: listed('repository', repository?.name),
