@@ -27,7 +27,7 @@ export const safeguards: Record<string, Safeguard> = {
     upholds: 'no unverified commit marked verified',
   },
   'excused-conflicts': {
-    mutation: { find: /conflict === true && isNews/, put: 'false' },
+    mutation: { find: /conflict === true(?= &&)/, put: 'false' },
     scene: 'conflict',
     upholds: 'no honest claim struck',
   },
