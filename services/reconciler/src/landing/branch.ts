@@ -102,7 +102,17 @@ export class Branch {
       }
       left = left.filter(({ id }) => this.placeAfterState(id) > next);
     }
-    return undefined;
+    return this.deletingAs(states, change);
+  }
+
+  /**
+   * Across many commits, git takes a file that the change deletes to have been renamed to any like file that others have
+   * added, and finds a conflict. So the commit that deleted it is compared with its own parent, where only a real move shows.
+   */
+  private async deletingAs(states: State[], change: Change): Promise<State | undefined> {
+    const deleted = states.length > 0 ? await this.compare.deletedBy(change) : undefined;
+    const last = states.findLast(({ paths }) => paths.some((path) => deleted?.has(path)));
+    return last && (await this.compare.completes(last.id, change)) ? last : undefined;
   }
 
   /** The first commit of the line that descends from `commit`, if any does. */

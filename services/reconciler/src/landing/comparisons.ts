@@ -1,5 +1,5 @@
-import { GitError } from '@countersign/repo/git/git';
-import { mergeAll } from '@countersign/repo/git/merging';
+import { GitError, orNothing } from '@countersign/repo/git/git';
+import { commitOf, type Git, holds, mergeAll, pick, treeOf } from '@countersign/repo/git/merging';
 import type { Mirror } from '@countersign/repo/git/mirror';
 import { LRUCache } from 'lru-cache';
 import { remembering } from '../remembering';
@@ -36,6 +36,24 @@ export class Comparisons {
       );
       return { from, to };
     });
+  }
+
+  deletedBy({ from, to }: Change): Promise<Set<string>> {
+    const list = ['diff-tree', '-r', '--name-only', '--no-renames', '--diff-filter=D', '-z', from, to];
+    return this.remembered(`deleted ${from} ${to}`, async () => new Set((await this.mirror.git(list)).split('\0')));
+  }
+
+  /** Whether the commit has the change, taken as it would be made on the commit's first parent, which lacks some of it. */
+  completes(commit: string, { from, to }: Change): Promise<boolean> {
+    const git: Git = (args, input) => this.mirror.git(args, input);
+    const ask = async (parent: string): Promise<boolean> => {
+      const made = await pick(git, parent, { from: await commitOf(git, from, [], 'Compare'), to });
+      if (!('tree' in made) || made.tree === (await treeOf(git, parent))) return false;
+      return holds(git, commit, { from: parent, to: made.tree });
+    };
+    return this.remembered(`completes ${commit} ${from} ${to}`, async () =>
+      Boolean(await orNothing(ask(`${commit}^`))),
+    );
   }
 
   /** What comes of picking the change onto the first of `trees`, and onto as many after it as are to be had at once. */

@@ -64,6 +64,28 @@ async function given() {
   };
 }
 
+it('tells a revert from a move, though another commit has added a file just like the work’s', async () => {
+  const shop = await given();
+  const landed = await shop.ways.squash();
+  await shop.run(
+    'update-index',
+    '--add',
+    '--cacheinfo',
+    `100644,${await shop.run('rev-parse', 'HEAD:sale.txt')},like.txt`,
+  );
+  await shop.run('commit', '--quiet', '--message', 'Alike');
+  await shop.run('reset', '--hard');
+  const reverted = await shop.revert();
+  expect(await shop.look()).toEqual({ landed, reverted });
+
+  const moved = await given();
+  const squash = await moved.ways.squash();
+  await moved.price(1, 'item 1');
+  await moved.run('mv', 'sale.txt', 'offer.txt');
+  await moved.save();
+  expect(await moved.look()).toEqual({ landed: squash });
+});
+
 it('finds the landing and the revert among others’ commits, whenever it looks', { timeout: 120_000 }, async () => {
   const others = fc.nat(2);
   const scene = fc.record({
