@@ -8,6 +8,7 @@ import { escalationOperations } from './operations/escalation';
 import { eventOperations } from './operations/events';
 import { forgeOperations } from './operations/forge';
 import { inspectorOperations } from './operations/inspector';
+import { loginOperations } from './operations/logins';
 import { reconcilerOperations } from './operations/reconciler';
 import { redBranchOperations } from './operations/red-branches';
 import { registryOperations } from './operations/registry';
@@ -23,6 +24,7 @@ export const operations = {
   ...trialOperations,
   ...bundleOperations,
   ...baseRunOperations,
+  ...loginOperations,
   ...commitOperations,
   ...eventOperations,
   ...auditOperations,

@@ -33,3 +33,14 @@ export interface Questions {
 export type QuestionName = keyof Questions;
 export type QuestionInput<Name extends QuestionName> = Parameters<Questions[Name]>[0];
 export type Reply<Name extends QuestionName> = { result: ReturnType<Questions[Name]> } | { problem: ProblemDetails };
+
+/** The longest that the forge service may take to give a login. */
+export const LOGIN_SECONDS = 30;
+
+/** What tasks asks of the forge service: a login for `url`, at which each of these repositories is registered. */
+export interface LoginQuestion {
+  url: string;
+  repositories: string[];
+}
+
+export type LoginReply = Output<'get_fetch_login'> | { fault: string };

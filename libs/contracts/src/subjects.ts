@@ -32,6 +32,8 @@ export const subjects = {
   services: 'countersign.services.>',
   /** What tasks asks of the reconciler. */
   questions: 'countersign.questions',
+  /** What tasks asks of the forge service. */
+  logins: 'countersign.logins',
   /** Where the replies to one NATS user go. No other user can listen there. */
   inbox: (user: string): string => `_INBOX.${user}`,
 } as const;

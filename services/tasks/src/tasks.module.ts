@@ -18,6 +18,8 @@ import { TaskCommands } from './handlers/task-commands';
 import { TaskQueries } from './handlers/task-queries';
 import { InspectorModule } from './inspector/inspector.module';
 import { McpModule } from './mcp/mcp.module';
+import { FetchLogins } from './pools/fetch-logins';
+import { OpenJobs } from './pools/open-jobs';
 import { ReconcilerModule } from './reconciler/reconciler.module';
 import { Relay } from './relay/relay';
 import { ReportModule } from './report/report.module';
@@ -52,6 +54,8 @@ import { WorkGateModule } from './work-gate/work-gate.module';
     TrialQueue,
     BranchChecks,
     TrialHandlers,
+    OpenJobs,
+    FetchLogins,
     BundleHandlers,
     BaseRunHandlers,
     PullRequestHandlers,

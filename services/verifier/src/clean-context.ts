@@ -72,7 +72,7 @@ export async function openCleanContext(settings: PoolSettings): Promise<CleanCon
   const checkouts = new Checkouts(sandbox, new Setups(setups, sandbox, forMakers, settings, sight), scratch, sight);
   return {
     settings,
-    mirrors: new Mirrors(mirrors, histories, settings),
+    mirrors: Mirrors.in(mirrors, histories, settings),
     checkouts,
     steps: new Steps(settings, sandbox, checkouts, http),
     sandbox,

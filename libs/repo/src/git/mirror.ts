@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { authorship, git, GitError, PACK, TIMELESS } from './git';
 import { commitOf, type Git, pick, type Span } from './merging';
+import type { Login, Logins } from './logins';
 
 /** What reaching a private remote takes. Nothing else gets these. */
 export const FETCH_ENV =
@@ -69,12 +70,23 @@ export async function createMirror(directory: string, objectFormat: string): Pro
 export class Mirror {
   /** The commits that `held` has found. */
   private readonly commits = new LRUCache<string, { tree: string; parents: string[] }>({ max: REMEMBERED_COMMITS });
+  private readonly logins?: Logins;
 
   constructor(
     readonly directory: string,
-    private readonly url: string,
+    readonly url: string,
     private readonly environment: NodeJS.ProcessEnv,
   ) {}
+
+  /** The same mirror, for a user who has these where the operator's credentials do not do. Its other users gain nothing. */
+  using(logins: Logins | undefined): Mirror {
+    return Object.assign(Object.create(Object.getPrototypeOf(this)), this, { logins });
+  }
+
+  /** The short-lived login that the remote has needed, if any. */
+  async login(): Promise<Login | undefined> {
+    return this.logins?.held(this.url);
+  }
 
   /** Those of `ids` that are commits here with all their history. An interrupted fetch leaves objects, but no ref. */
   async held(ids: string[]): Promise<string[]> {
@@ -162,7 +174,7 @@ export class Mirror {
   async listRemote(patterns: string[], signal: AbortSignal): Promise<RemoteRef[]> {
     const args = ['ls-remote', ...flagsFor(this.url), '--', this.url, ...patterns];
     const refs = new Map<string, RemoteRef>();
-    const listing = await git(args, { env: this.remoteEnv, signal });
+    const listing = await this.reach(this.url, args, signal);
     for (const [, id = '', name = ''] of listing.matchAll(/^(\w+)\t([^^\n]+)/gm))
       refs.set(name, { name, id: refs.get(name)?.id ?? id, target: id });
     return [...refs.values()];
@@ -171,7 +183,7 @@ export class Mirror {
   /** The branch that the remote's HEAD names, unless that is detached or has no commit. */
   async headBranch(signal: AbortSignal): Promise<string | undefined> {
     const args = ['ls-remote', '--symref', ...flagsFor(this.url), '--', this.url, 'HEAD'];
-    return /^ref: refs\/heads\/(\S+)\tHEAD$/m.exec(await git(args, { env: this.remoteEnv, signal }))?.[1];
+    return /^ref: refs\/heads\/(\S+)\tHEAD$/m.exec(await this.reach(this.url, args, signal))?.[1];
   }
 
   async fetch(refspecs: string[], signal: AbortSignal): Promise<void> {
@@ -187,7 +199,12 @@ export class Mirror {
     await this.removeStaleLocks();
     const tidy = randomInt(FETCHES_PER_TIDYING) === 0 ? '--auto-gc' : '--no-auto-gc';
     const args = [...config, 'fetch', ...FETCH_FLAGS, tidy, ...flagsFor(url), '--stdin', '--', url];
-    return git(args, { env: this.remoteEnv, signal, input: `${refspecs.join('\n')}\n` });
+    return this.reach(url, args, signal, `${refspecs.join('\n')}\n`);
+  }
+
+  private reach(url: string, args: string[], signal: AbortSignal, input?: string): Promise<string> {
+    const run = (more = {}): Promise<string> => git(args, { env: { ...this.remoteEnv, ...more }, signal, input });
+    return this.logins ? this.logins.reach(url, run) : run();
   }
 
   /** The variables for reaching a remote as the operator. */

@@ -2,7 +2,10 @@ import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Client } from '@countersign/client/client';
+import { fetchLogin } from '@countersign/client/fetch-login';
 import type { OnBranch, QuestionInput } from '@countersign/contracts/questions';
+import { Logins } from '@countersign/repo/git/logins';
 import { objectFormatOf } from '@countersign/repo/git/mirror';
 import { planMirror } from '@countersign/repo/git/plan-mirror';
 import { Injectable, type OnApplicationShutdown, type OnModuleDestroy } from '@nestjs/common';
@@ -14,6 +17,9 @@ import type { History } from './history';
 export class Repositories implements OnModuleDestroy, OnApplicationShutdown {
   private readonly stopping = new AbortController();
   private readonly copies = new Map<string, Promise<Copy>>();
+  private readonly logins = new Logins((url) => fetchLogin(this.tasks, { url }, this.stopping.signal));
+
+  constructor(private readonly tasks: Client) {}
 
   /** Fetches every branch. `someCommit` shows the repository's object format. */
   async fetch(url: string, someCommit = ''): Promise<Copy> {
@@ -75,6 +81,6 @@ export class Repositories implements OnModuleDestroy, OnApplicationShutdown {
     const plan = await planMirror(url, objectFormat);
     const directory = await mkdtemp(join(tmpdir(), 'countersign-mirror-'));
     await plan.create(directory);
-    return new Copy(plan.open(directory, process.env), this.stopping.signal);
+    return new Copy(plan.open(directory, process.env).using(this.logins), this.stopping.signal);
   }
 }

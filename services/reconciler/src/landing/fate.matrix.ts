@@ -3,19 +3,22 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { writeFile } from 'node:fs/promises';
+import type { Client } from '@countersign/client/client';
 import { git } from '@countersign/repo/git/git';
 import fc from 'fast-check';
 import { expect, it, onTestFinished } from 'vitest';
 import { Repositories } from '../evidence/repositories';
 import { type Fate, fateOf } from './fate';
 
+/** A folder takes no login. */
+const NEVER_ASKED = {} as Client;
 const PRICES = 'price list é.txt';
 const IDENTITY = ['-c', 'user.name=builder', '-c', 'user.email=builder@example.test'];
 
 /** A repository whose branch `work` changes one line of the prices and adds a file, in two commits. */
 async function given() {
   const url = mkdtempSync(join(tmpdir(), 'countersign-fate-'));
-  let repositories = new Repositories();
+  let repositories = new Repositories(NEVER_ASKED);
   onTestFinished(async () => {
     await repositories.onApplicationShutdown();
     rmSync(url, { recursive: true });
@@ -52,7 +55,7 @@ async function given() {
       rebase: () => run('cherry-pick', `${base}..work`).then(head),
     },
     revert: () => run('revert', '--no-commit', `${base}..work`).then(save),
-    restart: () => repositories.onApplicationShutdown().then(() => (repositories = new Repositories())),
+    restart: () => repositories.onApplicationShutdown().then(() => (repositories = new Repositories(NEVER_ASKED))),
     async look(claimed = { commit, base, tree, changed_files: [PRICES, 'sale.txt'] }) {
       const copy = await repositories.fetch(url);
       const work = { id: 't', verified_at: '', ...claimed, ...known };

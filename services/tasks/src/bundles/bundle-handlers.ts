@@ -5,7 +5,6 @@ import type { OperationName, Output, Parsed } from '@countersign/contracts/opera
 import type { Bundle } from '@countersign/contracts/operations/bundles';
 import { Problem } from '@countersign/contracts/problem';
 import { invalid, notFound } from '@countersign/domain/decision';
-import { openRun } from '@countersign/domain/dispatch';
 import { type BundleHeader, readBundleHeader } from '@countersign/repo/git/bundle-header';
 import { Loop } from '@countersign/runtime/loop';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
@@ -14,6 +13,7 @@ import { currentCaller, poolOf } from '../doors/identity';
 import { Replica } from '../log/replica';
 import type { Call } from '../log/submission';
 import { Writer } from '../log/writer';
+import { OpenJobs } from '../pools/open-jobs';
 import {
   addPart,
   bundledBytes,
@@ -27,8 +27,6 @@ import {
   removeBundles,
 } from '../store/bundles';
 import { Database } from '../store/database';
-import { repositoryOfEarlyRun } from '../store/early-runs';
-import { repositoryOfTrial } from '../store/trials';
 
 const CLEAR_MS = 6 * 3600_000;
 
@@ -41,6 +39,7 @@ export class BundleHandlers implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly database: Database,
     private readonly replica: Replica,
     private readonly writer: Writer,
+    private readonly jobs: OpenJobs,
   ) {}
 
   onApplicationBootstrap(): void {
@@ -94,12 +93,12 @@ export class BundleHandlers implements OnApplicationBootstrap, OnModuleDestroy {
 
   @Handles('list_bundles')
   async list({ job, commit }: Parsed<'list_bundles'>, { caller }: Call): Promise<Output<'list_bundles'>> {
-    return { bundles: await bundlesWith(this.database, await this.repositoryOf(job, poolOf(caller)), commit) };
+    return { bundles: await bundlesWith(this.database, await this.jobs.repositoryOf(job, poolOf(caller)), commit) };
   }
 
   @Handles('read_bundle_part')
   async read({ job, digest, part }: Parsed<'read_bundle_part'>, { caller }: Call): Promise<Output<'read_bundle_part'>> {
-    const repository = await this.repositoryOf(job, poolOf(caller));
+    const repository = await this.jobs.repositoryOf(job, poolOf(caller));
     const content = await readPart(this.database, { repository, digest }, part);
     return { content: content?.toString('base64') ?? notFound(`The bundle ${digest} has been removed.`) };
   }
@@ -125,20 +124,6 @@ export class BundleHandlers implements OnApplicationBootstrap, OnModuleDestroy {
     const { registry } = this.replica;
     if (!hasRole(currentCaller(registry, known, operation), 'admin') && !registry.repositories.has(repository))
       notFound(`There is no repository ${repository}.`);
-  }
-
-  /** A pool reads a repository's bundles only while it has something of that repository to run. */
-  private async repositoryOf(job: Parsed<'list_bundles'>['job'], pool: string): Promise<string> {
-    const name = await this.repositoryOfOpen(job, pool);
-    if (name) return name;
-    throw new Problem('E_FORBIDDEN', `The pool ${pool} has no such run or trial open.`);
-  }
-
-  private async repositoryOfOpen(job: Parsed<'list_bundles'>['job'], pool: string): Promise<string | undefined> {
-    if ('trial' in job) return repositoryOfTrial(this.database, { id: job.trial, pool });
-    if ('early_run' in job) return repositoryOfEarlyRun(this.database, pool, job.early_run);
-    const task = await this.replica.task(job.task_id);
-    return task?.pool === pool && openRun(task) ? task.repository?.name : undefined;
   }
 }
 

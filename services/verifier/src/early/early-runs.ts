@@ -1,7 +1,9 @@
 import { Client } from '@countersign/client/client';
+import { fetchLogin } from '@countersign/client/fetch-login';
 import type { EarlyRun } from '@countersign/contracts/base-run';
 import type { Dispatch, DispatchedRepository } from '@countersign/contracts/run';
 import { subjects } from '@countersign/contracts/subjects';
+import { Logins } from '@countersign/repo/git/logins';
 import { log } from '@countersign/runtime/log';
 import { Loop } from '@countersign/runtime/loop';
 import { Nats } from '@countersign/runtime/nats';
@@ -84,8 +86,10 @@ export class EarlyRuns implements OnApplicationBootstrap, OnModuleDestroy {
     this.waiting = this.waiting.filter((each) => each !== early);
     this.job = job;
     const bundles = early.bundled ? new Bundles(this.tasks, { early_run: early.id }, job.signal) : undefined;
+    const logins = new Logins((url) => fetchLogin(this.tasks, { url, job: { early_run: early.id } }, job.signal));
+    const context = { ...this.jobs.context, mirrors: this.jobs.context.mirrors.using(logins), bundles };
     // The claim will meet the same obstacle, and say what it is.
-    await job.run({ ...this.jobs.context, bundles }).catch((err: unknown) => log.debug({ err }, 'an early run ended'));
+    await job.run(context).catch((err: unknown) => log.debug({ err }, 'an early run ended'));
     this.job = undefined;
     giveBack();
     if (job.signal.aborted) this.waiting.push(early);

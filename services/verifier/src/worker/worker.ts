@@ -1,9 +1,11 @@
 import { hostname } from 'node:os';
 import { Client } from '@countersign/client/client';
+import { fetchLogin } from '@countersign/client/fetch-login';
 import { Problem } from '@countersign/contracts/problem';
 import { type Dispatch, laneOf, type ReportedResult, type RunResult } from '@countersign/contracts/run';
 import { shortenResult } from '@countersign/contracts/shorten-result';
 import { LEASE_MS } from '@countersign/messaging/jetstream-server';
+import { Logins } from '@countersign/repo/git/logins';
 import { log } from '@countersign/runtime/log';
 import { startSpan } from '@countersign/runtime/tracing';
 import { Injectable } from '@nestjs/common';
@@ -114,8 +116,14 @@ export class Worker {
     const progress = new ProgressReports(this.tasks, { task_id, claim, run });
     const isAnySent = dispatch.bundled || dispatch.builds_on?.some(({ bundled }) => bundled);
     const bundles = isAnySent ? new Bundles(this.tasks, { task_id }, signal) : undefined;
+    const logins = new Logins((url) => fetchLogin(this.tasks, { url, job: { task_id } }, signal));
     return this.jobs.inSlot(progress, signal, (context) =>
-      checkClaim(dispatch, { ...context, bundles, keepsDiff: true }, signal, progress.note),
+      checkClaim(
+        dispatch,
+        { ...context, mirrors: context.mirrors.using(logins), bundles, keepsDiff: true },
+        signal,
+        progress.note,
+      ),
     );
   }
 

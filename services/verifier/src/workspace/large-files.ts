@@ -49,11 +49,14 @@ export async function fetchLargeFiles(opened: OpenMirror, wanted: LargeFiles): P
       const pointers = await lacking();
       if (folderOf(place)) return store.copyFrom(place, pointers, limit);
       if (pointers.length === 0) return;
-      await downloadFrom(place, pointers, store, mirror.remoteEnv, limit).catch(({ message, cause }: Error) => {
-        faults.push(
-          ` The server at ${withoutPassword(place)} failed: ${cause instanceof Error ? cause.message : message}.`,
-        );
-      });
+      const login = place === lfsEndpointOf(mirror.url) ? await mirror.login() : undefined;
+      await downloadFrom({ endpoint: place, login }, pointers, store, mirror.remoteEnv, limit).catch(
+        ({ message, cause }: Error) => {
+          faults.push(
+            ` The server at ${withoutPassword(place)} failed: ${cause instanceof Error ? cause.message : message}.`,
+          );
+        },
+      );
     });
   }
   const missing = new Set((await lacking()).map(({ oid }) => oid));

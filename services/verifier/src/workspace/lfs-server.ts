@@ -8,6 +8,7 @@ import { hostOf, withoutPassword } from '@countersign/repo/git/addresses';
 import { git, orNothing } from '@countersign/repo/git/git';
 import type { Pointer } from '@countersign/repo/git/lfs-pointers';
 import type { LfsStore } from '@countersign/repo/git/lfs-store';
+import { basicAuthorization, type Login } from '@countersign/repo/git/logins';
 
 type Environment = Record<string, string | undefined>;
 
@@ -43,8 +44,8 @@ async function linkOf(endpoint: string, env: Environment, signal: AbortSignal): 
     .catch(() => usual);
 }
 
-const basic = (user: string, password: string): Record<string, string> => ({
-  authorization: `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`,
+const basic = (username: string, password: string): Record<string, string> => ({
+  authorization: basicAuthorization({ username, password }),
 });
 
 /** What the address itself holds, or else what the operator's credential helpers have for it. */
@@ -64,7 +65,7 @@ function requireOk(response: Response): Response {
 
 /** Adds to the store those of the files that the server has. `env` is what git gets for reaching a remote. */
 export async function downloadFrom(
-  endpoint: string,
+  { endpoint, login }: { endpoint: string; login?: Login },
   pointers: Pointer[],
   store: LfsStore,
   env: Environment,
@@ -78,7 +79,7 @@ export async function downloadFrom(
     httpsProxy: variable('https_proxy'),
     noProxy: variable('no_proxy'),
   });
-  let credentials = api.header ?? undefined;
+  let credentials = api.header ?? (login && basic(login.username, login.password));
 
   async function ask(objects: Pointer[]): Promise<z.infer<typeof Batch>> {
     const headers = { accept: MEDIA_TYPE, 'content-type': MEDIA_TYPE, ...credentials };

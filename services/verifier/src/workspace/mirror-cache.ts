@@ -4,6 +4,7 @@ import { Inconclusive } from '@countersign/proof/inconclusive';
 import { UnusableClone } from '@countersign/repo/git/git';
 import { askForTags, fetchHistory, type History, knownTags } from '@countersign/repo/git/history';
 import type { LocalRepository } from '@countersign/repo/git/local-repository';
+import type { Logins } from '@countersign/repo/git/logins';
 import type { Mirror } from '@countersign/repo/git/mirror';
 import { planMirror } from '@countersign/repo/git/plan-mirror';
 import type { FolderCache } from '@countersign/sandbox/disk/folder-cache';
@@ -43,17 +44,23 @@ export class MirrorCache {
     private readonly environment: NodeJS.ProcessEnv,
   ) {}
 
-  async open({ name, url }: { name: string; url: string }, format: string, signal: AbortSignal): Promise<OpenMirror> {
+  async open(
+    { name, url }: { name: string; url: string },
+    format: string,
+    signal: AbortSignal,
+    logins?: Logins,
+  ): Promise<OpenMirror> {
     const plan = await planMirror(url, format);
     const lease = await this.cache.lease(plan.key, (folder) => {
       this.known.delete(plan.key);
       return plan.create(folder);
     });
-    const { mirror, histories } = this.known.get(plan.key) ?? {
+    const shared = this.known.get(plan.key) ?? {
       mirror: plan.open(lease.path, this.environment),
       histories: new LRUCache<string, History>({ max: 20 }),
     };
-    this.known.set(plan.key, { mirror, histories });
+    this.known.set(plan.key, shared);
+    const [mirror, histories] = [shared.mirror.using(logins), shared.histories];
 
     const inQueue = <T>(queue: string, work: (limit: AbortSignal) => Promise<T>): Promise<T> =>
       this.queue(queue, () => withTimeLimit(FETCH_TIMEOUT_MS, signal, work)).catch((cause: Error) => {

@@ -4,6 +4,7 @@ import { Commit } from '@countersign/contracts/scalars';
 import type { CheckoutFacts } from '@countersign/proof/brief';
 import { ClaimFailed, Inconclusive } from '@countersign/proof/inconclusive';
 import { SHALLOW } from '@countersign/repo/git/local-repository';
+import type { Logins } from '@countersign/repo/git/logins';
 import { objectFormatOf, type RemoteRef } from '@countersign/repo/git/mirror';
 import type { CommitContents } from '@countersign/repo/git/read-commit';
 import type { FolderCache } from '@countersign/sandbox/disk/folder-cache';
@@ -53,20 +54,28 @@ const REMEMBERED_FILES = 100_000;
 const ANSWER_MS = 60_000;
 
 export class Mirrors {
-  private readonly cache: MirrorCache;
-  private readonly stores: Stores;
+  private constructor(
+    private readonly cache: MirrorCache,
+    private readonly stores: Stores,
+    private readonly logins?: Logins,
+  ) {}
 
-  constructor(mirrors: FolderCache, histories: FolderCache, { environment, limits }: PoolSettings) {
-    this.cache = new MirrorCache(mirrors, environment);
-    this.stores = {
-      submodules: new Submodules(this.cache),
+  static in(mirrors: FolderCache, histories: FolderCache, { environment, limits }: PoolSettings): Mirrors {
+    const cache = new MirrorCache(mirrors, environment);
+    return new Mirrors(cache, {
+      submodules: new Submodules(cache),
       histories,
       contents: new LRUCache<string, CommitContents>({
         maxSize: REMEMBERED_FILES,
         sizeCalculation: ({ files }) => files.size + 1,
       }),
       diskBytes: limits.diskBytes,
-    };
+    });
+  }
+
+  /** The same mirrors, for one job. Its logins are for its repository, and never for a submodule. */
+  using(logins: Logins): Mirrors {
+    return new Mirrors(this.cache, this.stores, logins);
   }
 
   /** Throws ClaimFailed or Inconclusive. A recheck need not descend or differ, since it may be merged by now. */
@@ -77,7 +86,7 @@ export class Mirrors {
     const pinned = Commit.optional().parse(repository.base);
     if (pinned !== undefined && pinned.length !== commit.length) throw unknownCommit(commit, repository);
 
-    const opened = await this.cache.open(repository, objectFormatOf(commit), signal);
+    const opened = await this.cache.open(repository, objectFormatOf(commit), signal, this.logins);
     const releases = [opened.release];
     const release = async (): Promise<void> => void (await Promise.all(releases.splice(0).map((each) => each())));
     try {
@@ -140,7 +149,7 @@ export class Mirrors {
 
   /** The commit that the followed branch, or else HEAD, names, if any. Throws Inconclusive where the URL cannot be read. */
   async headOf(repository: Repository, signal: AbortSignal): Promise<string | undefined> {
-    const { mirror, inTurn, release } = await this.cache.open(repository, 'sha1', signal);
+    const { mirror, inTurn, release } = await this.cache.open(repository, 'sha1', signal, this.logins);
     const ref = repository.follow === undefined ? 'HEAD' : `refs/heads/${repository.follow}`;
     const ask = (limit: AbortSignal): Promise<RemoteRef[]> =>
       mirror.listRemote([ref], AbortSignal.any([limit, AbortSignal.timeout(ANSWER_MS)]));
