@@ -89,8 +89,8 @@ export interface ForgeRepository {
   mergeGroups(branch: string): Promise<MergeGroup[]>;
   /** Writes only what the forge does not show already. Answers since when, by its clock, it has shown this state of this claim. */
   show(check: Check): Promise<{ since: string }>;
-  /** A short-lived login with which git can read this repository and no other, where the forge issues any. */
-  fetchLogin(): Promise<{ username: string; password: string; expires_at: string } | undefined>;
+  /** A short-lived login with which git can read this repository and no other, if the forge issues any and serves it at `url`. */
+  fetchLogin(url: string): Promise<{ username: string; password: string } | undefined>;
 }
 
 export interface Forge {
