@@ -64,7 +64,7 @@ export function natsLogins(
     ['tasks'],
     ['reconciler', eventReader(subjects.reconciler, [`$JS.API.STREAM.INFO.${streams.claims}`], [subjects.questions])],
     ['escalation', eventReader(subjects.escalation, [`$JS.API.CONSUMER.INFO.${streams.claims}.*`])],
-    ['forge', eventReader(subjects.forge)],
+    ['forge', eventReader(subjects.forge, [], [subjects.logins])],
     ['orchestrator', eventReader(subjects.requests, [subjects.commands])],
     ...pools.map((pool): [NatsUser, Grants] => [`verifier-${pool}`, poolWorker(pool)]),
   ];

@@ -2,7 +2,7 @@ import { Client } from '@countersign/client/client';
 import { Injectable } from '@nestjs/common';
 import { FollowedRepository } from './followed-repository';
 import { connect } from './forges/connect';
-import type { Forge, News } from './forges/forge';
+import type { Forge, ForgeRepository, News } from './forges/forge';
 import { Rounds } from './rounds';
 import { Settings } from './settings';
 
@@ -30,6 +30,11 @@ export class Follower {
         );
       }
     }
+  }
+
+  /** The forge's side of whichever of these registered repositories is followed. */
+  remoteOf(names: string[]): ForgeRepository | undefined {
+    return [...this.rounds.values()].find(({ repository }) => names.includes(repository.name))?.repository.remote;
   }
 
   lookAtAll(): void {

@@ -3,13 +3,14 @@ import { Loop } from '@countersign/runtime/loop';
 import { Nats } from '@countersign/runtime/nats';
 import { Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Follower } from './follower';
+import { LoginAnswers } from './login-answers';
 import { WebhooksController } from './webhooks.controller';
 
 const HEAR_AGAIN_MS = 1000;
 /** The events that can change a check. One consumer takes one subject. */
 const HEARD = ['claim.*', 'combination.*', 'task.*', 'run.inconclusive', 'run.deferred', 'run.started'];
 
-@Module({ providers: [Follower], controllers: [WebhooksController] })
+@Module({ providers: [Follower, LoginAnswers], controllers: [WebhooksController] })
 export class ForgeModule implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly loops: Loop[];
 

@@ -1,6 +1,7 @@
 import { Name, Slug } from '@countersign/contracts/scalars';
 import { HttpUrl, parseJsonSetting, takesOnly } from '@countersign/runtime/json-setting';
 import { z } from 'zod';
+import { githubSettings } from './forges/github/settings';
 
 const EXAMPLE =
   '[{"name": "gitea", "type": "gitea", "url": "…", "token": "…", "secret": "…", "repositories": {"shop": "acme/shop"}}]';
@@ -33,8 +34,9 @@ const ForgeSettings = z.discriminatedUnion(
       },
       keysBeside('url and token'),
     ),
+    z.strictObject({ ...common, ...githubSettings }, keysBeside('url, app_id and private_key')),
   ],
-  'must be an object whose type is "gitea" or "forgejo"',
+  'must be an object whose type is "github", "gitea" or "forgejo"',
 );
 export type ForgeSettings = z.infer<typeof ForgeSettings>;
 

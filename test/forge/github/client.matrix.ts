@@ -281,7 +281,6 @@ describe('a failure', () => {
     });
     const other = new GitHub({ ...github.settings, private_key: String(private_key) });
     await expect(other.repository(hosted.path).defaultBranch()).rejects.toThrow('Check that the private key');
-    expect(() => new GitHub({ ...github.settings, private_key: 'app.pem' })).toThrow('not an RSA key in PEM');
 
     await repository.defaultBranch();
     [...github.access.tokens.values()].at(-1)!.permissions.checks = 'read';

@@ -1,4 +1,3 @@
-import { createPrivateKey } from 'node:crypto';
 import { log } from '@countersign/runtime/log';
 import { createAppAuth } from '@octokit/auth-app';
 import { Octokit } from '@octokit/core';
@@ -46,16 +45,6 @@ export function understand<Data>(schema: z.ZodType<Data>, data: unknown, call: s
   throw new GitHubError(`The answer to ${call} is not one of GitHub's API, at ${where}. Check the forge's url.`);
 }
 
-function checkKey(pem: string): string {
-  try {
-    const key = createPrivateKey(pem);
-    if (key.asymmetricKeyType === 'rsa') return key.export({ type: 'pkcs8', format: 'pem' }).toString();
-  } catch {
-    // OpenSSL's message names only its decoder.
-  }
-  throw new RangeError("The private key is not an RSA key in PEM. Give the whole file from the GitHub App's settings.");
-}
-
 /** A GitHub App: where the API is, and the key with which it gets tokens. */
 export class App {
   readonly id: number;
@@ -71,7 +60,7 @@ export class App {
       request: { fetch: limited },
       log: LOG,
     };
-    const auth = { appId: app_id, privateKey: checkKey(private_key) };
+    const auth = { appId: app_id, privateKey: private_key };
     this.id = app_id;
     this.octokit = new Octokit(options);
     this.signing = new Octokit({ ...options, authStrategy: createAppAuth, auth });
