@@ -1,6 +1,6 @@
 import type { Client } from '@countersign/client/client';
 import type { ForgeRepository, News, PullRequest } from './forges/forge';
-import { checkGroup } from './merge-groups/check-group';
+import { FollowedQueue } from './merge-groups/followed-queue';
 import type { ForgeSettings } from './parse-forges';
 import { FollowedPullRequest, type Surroundings } from './pull-requests/followed-pull-request';
 import type { Place } from './pull-requests/state-of';
@@ -13,7 +13,7 @@ export class FollowedRepository implements Surroundings {
   private readonly followed = new Map<number, FollowedPullRequest>();
   /** By task, the parts whose checks show it. */
   private readonly showing = new Map<string, Set<Part>>();
-  private readonly groupsToRerun = new Set<string>();
+  private readonly queue = new FollowedQueue(this, (number) => this.follow(number));
   private branch?: string;
 
   constructor(
@@ -49,7 +49,7 @@ export class FollowedRepository implements Surroundings {
     const numbers = pullRequest === undefined ? asked : [pullRequest];
     for (const number of numbers) this.follow(number).hear(rerun);
     if (numbers.length > 0) return numbers;
-    if (rerun) this.groupsToRerun.add(rerun);
+    if (rerun) this.queue.reruns.add(rerun);
     return ['list'];
   }
 
@@ -84,16 +84,7 @@ export class FollowedRepository implements Surroundings {
   }
 
   private async lookAtQueue(): Promise<Part[]> {
-    const reruns = [...this.groupsToRerun];
-    const ids: string[] = [];
-    for (const group of await this.remote.mergeGroups((await this.place()).branch)) {
-      const members = new Map(group.members.map((number) => [number, this.follow(number)]));
-      const { check, task } = await checkGroup(this, group, members, reruns.includes(group.commit));
-      await this.remote.show(check);
-      if (task) ids.push(task.id);
-    }
-    for (const commit of reruns) this.groupsToRerun.delete(commit);
-    return this.note('queue', ids);
+    return this.note('queue', await this.queue.look());
   }
 
   /** A task's events went unheeded until it was known here, so a part that shows a new one is looked at once more. */

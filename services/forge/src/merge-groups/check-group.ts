@@ -1,9 +1,10 @@
 import { sentence } from '@countersign/client/markdown';
+import type { PullRequestStanding } from '@countersign/contracts/operations/forge';
 import type { Task } from '@countersign/contracts/task';
 import { checkOf } from '../checks/check-of';
 import { type Wording, wordingOf } from '../checks/wording';
-import type { Check, MergeGroup } from '../forges/forge';
-import type { FollowedPullRequest, Surroundings } from '../pull-requests/followed-pull-request';
+import type { Check } from '../forges/forge';
+import type { Surroundings } from '../pull-requests/followed-pull-request';
 import { refusalIn } from '../refusal';
 
 const refused = (why: string): Wording => ({
@@ -21,28 +22,39 @@ function wordingOfGroup(task: Task): Wording {
   return { ...wording, state: 'failed', advice: task.status === 'rejected' ? [advice] : wording.advice };
 }
 
-/** Has the members' steps run on a merge group's commit, and answers what to show for it now. */
+/** What `check_commit` is asked of a group's commit. */
+export interface Combined {
+  base: string;
+  tasks: string[];
+}
+
+/** The members' tasks in order, or why the group cannot be judged. */
+export function tasksOf(members: Map<number, PullRequestStanding | undefined>): string[] | string {
+  const ids: string[] = [];
+  for (const [number, standing] of members) {
+    const { task, claim, due, obstacle } = standing ?? {};
+    if (due || obstacle || task?.status !== 'verified' || claim !== task.claims.length)
+      return `Pull request ${number} is not verified as it is now. ${obstacle ?? ''}`;
+    ids.push(task.id);
+  }
+  return ids;
+}
+
+/** Has the members' steps run on a merge group's commit, unless given why not, and answers what to show for it now. */
 export async function checkGroup(
   { tasks, publicUrl, place }: Surroundings,
-  { commit, base }: MergeGroup,
-  members: Map<number, FollowedPullRequest>,
+  commit: string,
+  combined: Combined | string,
   again: boolean,
 ): Promise<{ check: Check; task?: Task }> {
   const subject = { name: 'countersign', commit, publicUrl };
   const refuse = (why: string): { check: Check } => ({ check: checkOf(subject, { reference: commit }, refused(why)) });
-  const ids: string[] = [];
-  for (const [number, member] of members) {
-    const { task, claim, due, obstacle } = (await member.peek()) ?? {};
-    if (due || obstacle || task?.status !== 'verified' || claim !== task.claims.length)
-      return refuse(`Pull request ${number} is not verified as it is now. ${obstacle ?? ''}`);
-    ids.push(task.id);
-  }
+  if (typeof combined === 'string') return refuse(combined);
   try {
     const task = await tasks.call('check_commit', {
       name: (await place()).repository,
       sha: commit,
-      base,
-      tasks: ids,
+      ...combined,
       again,
     });
     return {
