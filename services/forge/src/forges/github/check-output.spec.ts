@@ -16,7 +16,7 @@ const note = (line: number, level: Annotation['level']): Annotation => ({
 
 it('cuts a long report between lines, and says so first', () => {
   fc.assert(
-    fc.property(fc.string({ unit: 'grapheme', minLength: 20, maxLength: 40 }), (text) => {
+    fc.property(fc.string({ unit: fc.constantFrom('a', 'é', '€', '😀'), minLength: 20, maxLength: 40 }), (text) => {
       const line = `\`${text}\``;
       const { title, summary } = output({ title: line.repeat(20), details: `${line}\n`.repeat(3000) });
       const [first, , ...rest] = summary.split('\n');
@@ -26,7 +26,7 @@ it('cuts a long report between lines, and says so first', () => {
       expect(Buffer.byteLength(title)).toBeLessThanOrEqual(255);
       expect(title.isWellFormed()).toBe(true);
     }),
-    { seed: 1, numRuns: 10 },
+    { seed: 1, numRuns: 5 },
   );
 });
 

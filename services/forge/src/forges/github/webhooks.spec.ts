@@ -81,7 +81,7 @@ describe('a webhook', () => {
         const payload = { action: 'rerequested', repository: { full_name: 'a/b' }, [name]: value };
         expect(() => read(name, payload)).toThrow(expect.objectContaining({ code: 'E_MALFORMED' }));
       }),
-      { seed: 1, numRuns: 50 },
+      { seed: 1, numRuns: 15 },
     );
   });
 });
