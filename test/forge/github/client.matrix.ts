@@ -301,6 +301,16 @@ describe('a failure', () => {
     }
   });
 
+  it("of the repository's calls holds up no login, and is told to whoever asks to run a suite again", async () => {
+    const { hosted, pull, forge, repository, check } = await scene();
+    await Promise.all([repository.defaultBranch(), repository.show(check('failed'))]);
+    await hosted.rerun(pull.commit, 'check_suite');
+    github.trouble = (route) => (/installation/.test(route) ? undefined : new Refusal(429, 'Slow down'));
+    expect(await repository.fetchLogin(hosted.url)).toHaveProperty('password');
+    const { headers, body } = github.webhooks.at(-1)!;
+    await expect(forge.hear(headers, body)).rejects.toMatchObject({ code: 'E_UNAVAILABLE' });
+  });
+
   it('ends a call that gets no answer', async () => {
     const { repository } = await scene();
     const limit = new AbortController();

@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import { Problem } from '@countersign/contracts/problem';
 import type { Forge, News } from '../forge';
 import { App, type AppSettings } from './app';
 import { Calls } from './calls';
@@ -23,7 +24,9 @@ export class GitHub implements Forge {
     const heard = readWebhook(this.app.id, headers, text);
     if (heard?.suite === undefined) return heard ? [heard] : [];
     const { path, suite } = heard;
-    const references = await referencesIn(this.repository(path).calls, suite);
+    const references = await referencesIn(this.repository(path).calls, suite).catch(({ message }: Error) => {
+      throw new Problem('E_UNAVAILABLE', `The suite's checks could not be read, so ask again later. ${message}`);
+    });
     return references.length > 0 ? references.map((rerun) => ({ path, rerun })) : [{ path }];
   }
 

@@ -60,6 +60,9 @@ const Review = z.object({
 const plain = (address: string): string => address.toLowerCase().replace(/(?:\.git)?\/*$/, '');
 
 export class GitHubRepository implements ForgeRepository {
+  /** Tokens have a rate limit of their own, so with this a fetch need not wait for the repository's to end. */
+  private cloneUrl?: string;
+
   constructor(readonly calls: Calls) {}
 
   async defaultBranch(): Promise<string> {
@@ -108,12 +111,15 @@ export class GitHubRepository implements ForgeRepository {
 
   /** Addresses are compared as text, since git may find another host in one than a parser of ours would. */
   async fetchLogin(url: string): ReturnType<ForgeRepository['fetchLogin']> {
-    if (plain(url) !== plain((await this.describe()).clone_url)) return undefined;
+    if (plain(url) !== this.cloneUrl) await this.describe();
+    if (plain(url) !== this.cloneUrl) return undefined;
     const { app, owner, repo } = this.calls;
     return { username: 'x-access-token', password: (await app.issue(owner, repo, { contents: 'read' })).token };
   }
 
-  private describe(): Promise<z.infer<typeof Repository>> {
-    return this.calls.read('', {}, Repository);
+  private async describe(): Promise<z.infer<typeof Repository>> {
+    const described = await this.calls.read('', {}, Repository);
+    this.cloneUrl = plain(described.clone_url);
+    return described;
   }
 }
