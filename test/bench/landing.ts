@@ -3,6 +3,7 @@
 import { subscribe } from 'node:diagnostics_channel';
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import type { Client } from '@countersign/client/client';
 import type { VerifiedChange } from '@countersign/contracts/operations/reconciler';
 import { Repositories } from '@countersign/reconciler/evidence/repositories';
 import { Branch } from '@countersign/reconciler/landing/branch';
@@ -66,7 +67,8 @@ const cpuSeconds = () =>
     .slice(11, 15)
     .reduce((sum, ticks) => sum + Number(ticks) / 100, 0);
 
-const repositories = new Repositories();
+// A folder takes no login, so tasks is never asked.
+const repositories = new Repositories({} as Client);
 try {
   const copy = await repositories.fetch(url, line[0]!.id);
   const whole = (await copy.branch())!;
