@@ -27,6 +27,8 @@ const [BY_TREE, BY_COMMIT] = [verifiedBy(`-> 'result' ->> 'tree'`), verifiedBy(`
 /** What one question has learnt so far. */
 class Inquiry {
   readonly faults = new Map<string, string | undefined>();
+  /** The faults of what each task was judged on. In a deep stack, every task names all that are below it. */
+  readonly beneath = new Map<string, string | undefined>();
   /** The reconciler fetches for a base that it does not find on the branch, and once is enough. */
   hasFetched = false;
 
@@ -117,9 +119,13 @@ export class CommitQueries {
 
   /** A combination counts only for as long as each of its members does. */
   private async faultBeneath(repository: Repository, task: Task, inquiry: Inquiry): Promise<string | undefined> {
+    if (inquiry.beneath.has(task.id)) return inquiry.beneath.get(task.id);
     const fault =
-      (await this.baseFault(repository, task, inquiry)) ?? (await this.stackFault(repository, task, inquiry));
-    return fault ?? this.firstFault(repository, await this.read(task.combines), inquiry);
+      (await this.baseFault(repository, task, inquiry)) ??
+      (await this.stackFault(repository, task, inquiry)) ??
+      (await this.firstFault(repository, await this.read(task.combines), inquiry));
+    inquiry.beneath.set(task.id, fault);
+    return fault;
   }
 
   private async firstFault(repository: Repository, tasks: Task[], inquiry: Inquiry): Promise<string | undefined> {
@@ -151,7 +157,7 @@ export class CommitQueries {
       const why =
         commit === other.claims.at(-1)?.commit
           ? ((isIn ? undefined : this.ownFault(repository, other)) ??
-            (await this.baseFault(repository, other, inquiry)))
+            (await this.faultBeneath(repository, other, inquiry)))
           : (other.reverted || !(await isOnBranch(commit))) && `${commit} is not on the branch, or has been reverted.`;
       if (why) fault = `${task.id} was judged with the work of ${task_id}, which does not count: ${why}`;
     }
