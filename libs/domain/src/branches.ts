@@ -5,6 +5,8 @@ import type { Task } from '@countersign/contracts/task';
 /** What is known of a branch that has been red. */
 export interface BranchState {
   red?: RedBranch;
+  /** The repository's settings have changed since it was found red. */
+  isResettled?: boolean;
   /** When it was last found green again, and at which tip. */
   mended?: { commit?: string; time: string };
   /** That of the latest event about it. */

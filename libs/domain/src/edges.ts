@@ -3,11 +3,16 @@ import type { Task } from '@countersign/contracts/task';
 import { type Decision, invalid } from './decision';
 import { escalate } from './escalate';
 import { isOpen, refuseToDisqualify, refuseToTouchCombination } from './guards';
+import { triesAtTheWork } from './lineage';
 import { isMaker } from './standing';
 
 // Rule 10. An edge always points at the latest successor, so a task's own `waiting_on` says whether it may go ahead.
 
 const isDeadEnd = (task: Task): boolean => task.status === 'rejected' || task.status === 'cancelled';
+
+/** The commit of a verified task can land though it was superseded. Nobody need wait for a successor that was given up. */
+const hasLandedAnyway = (decision: Decision, task: Task): boolean =>
+  isDeadEnd(task) && triesAtTheWork(decision, task).some(({ landed, reverted }) => landed && !reverted);
 
 export function latest(decision: Decision, id: string, pointer: string): Task {
   let task = decision.findTask(id) ?? invalid(pointer, `there is no task ${id}`);
@@ -17,8 +22,9 @@ export function latest(decision: Decision, id: string, pointer: string): Task {
 }
 
 export function addDependency(decision: Decision, id: string, target: Task): void {
-  if (isDeadEnd(target)) invalid('/depends_on', `${target.id} is ${target.status}, and nothing supersedes it`);
-  decision.emit('dependency.added', id, { task_id: target.id, child: false, met: target.status === 'verified' });
+  const met = target.status === 'verified' || hasLandedAnyway(decision, target);
+  if (isDeadEnd(target) && !met) invalid('/depends_on', `${target.id} is ${target.status}, and nothing supersedes it`);
+  decision.emit('dependency.added', id, { task_id: target.id, child: false, met });
   decision.emit('dependent.added', target.id, { task_id: id });
 }
 
@@ -60,7 +66,16 @@ export function releaseWaiters(decision: Decision, id: string): void {
 const deadEndDetail = ({ id, status }: Task): string =>
   `It waits on ${id}, which is ${status}. Supersede that task, or drop the dependency.`;
 
+export function releaseIfLandedAnyway(decision: Decision, id: string): void {
+  const last = latest(decision, id, '/task_id');
+  if (!hasLandedAnyway(decision, last)) return;
+  const waiters = waitersOn(decision, last.id);
+  releaseWaiters(decision, last.id);
+  for (const waiter of waiters) resumeIfWayIsClear(decision, waiter.id);
+}
+
 export function escalateWaiters(decision: Decision, id: string): void {
+  if (decision.task(id).supersedes) releaseIfLandedAnyway(decision, id);
   for (const waiter of waitersOn(decision, id)) {
     if (waiter.status !== 'escalated') escalate(decision, waiter.id, 'dead_end', deadEndDetail(decision.task(id)));
   }

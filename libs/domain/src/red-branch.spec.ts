@@ -114,3 +114,11 @@ it('gives no verdict and has at most one notice, in whatever order runs and chec
   });
   fc.assert(property, { seed: 19, numRuns: 20 });
 });
+
+it('judges a deferred claim again when new settings make the same tip fail in another way', () => {
+  const shop = new Shop().claimed('t');
+  shop.report('failed', redAt(broken));
+  expect([shop.check(broken, 'One test fails.'), shop.restart()]).toEqual(['', '']);
+  shop.run('admin', 'update_repository', { name: 'shop', url: '/shop', setup: 'make install' });
+  expect([shop.check(broken, 'One test fails.'), shop.restart()]).toEqual(['branch.failed', 'run.started']);
+});

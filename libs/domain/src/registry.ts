@@ -59,6 +59,8 @@ export function evolveRegistry(before: Registry, events: DomainEvent[]): Registr
     if (type === 'repository.saved') {
       const { precedents, flaky_tests } = repositories.get(data.name) ?? {};
       repositories.set(data.name, { ...data, precedents, flaky_tests });
+      for (const [key, state] of branches)
+        if (state.red?.repository === data.name) branches.set(key, { ...state, isResettled: true });
     }
     if (type === 'repository.forgot' || type === 'precedent.set' || type === 'flakiness.seen') {
       const repository = repositories.get(data.repository);

@@ -27,6 +27,19 @@ describe('a verified task', () => {
     expect(board.run('service:reconciler', 'record_landing', { task_id: 't', landed })).toBe('task.landed');
   });
 
+  it.for(['before', 'after'])('lets its dependents go on if it lands %s its successor is given up', (when) => {
+    const board = verified();
+    board.create({ id: 'next', depends_on: ['t'] });
+    goOn(board);
+    const steps = [
+      () => board.run('service:reconciler', 'record_landing', { task_id: 't', landed }),
+      () => board.run('owner', 'cancel_task', { task_id: 'fix' }),
+    ];
+    for (const step of when === 'before' ? steps : steps.toReversed()) step();
+    board.create({ id: 'later', depends_on: ['t'] });
+    for (const id of ['next', 'later']) expect(board.task(id)).toMatchObject({ status: 'assigned', waiting_on: [] });
+  });
+
   it('keeps its contract against its maker', () => {
     expect(goOn(verified(), { acceptance_criteria: ['Less'] })).toBe('E_CONTRACT_LOCKED');
   });

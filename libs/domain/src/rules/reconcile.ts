@@ -4,6 +4,7 @@ import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import { isReleased } from '../branches';
 import type { Decision } from '../decision';
+import { releaseIfLandedAnyway } from '../edges';
 import { isOpen } from '../guards';
 import { closesOnArtifact, pass } from '../judgement';
 import { triesAtTheWork } from '../lineage';
@@ -86,6 +87,7 @@ export function recordLanding(
     decision.emit('task.landed', task_id, landed);
   if (reverted && decision.task(task_id).reverted?.commit !== reverted.commit)
     decision.emit('task.reverted', task_id, reverted);
+  if (task.superseded_by) releaseIfLandedAnyway(decision, task_id);
   for (const earlier of triesAtTheWork(decision, task).slice(0, -1)) {
     if (!whyNotRechecked(earlier))
       decision.emit('recheck.stopped', earlier.id, { reason: `${task_id} has landed, and supersedes it.` });

@@ -71,11 +71,11 @@ export function excuseRecheck(decision: Decision, task: Task, open: OpenRun, { r
 
 export function reportBranch(decision: Decision, input: Parsed<'report_branch'>): void {
   const { notice_id, commit, detail, ...name } = input;
-  const { red } = stateOf(decision, name) ?? {};
+  const { red, isResettled } = stateOf(decision, name) ?? {};
   if (red?.notice_id !== notice_id || decision.caller.name !== `verifier:${red.pool}`) return;
   if (commit !== undefined && detail !== undefined) {
     // A claim that waits may be all that the branch now lacks.
-    if (commit !== red.commit && detail !== red.detail)
+    if ((commit !== red.commit || isResettled) && detail !== red.detail)
       decision.emit('branch.failed', undefined, { ...red, commit, detail });
     return;
   }
