@@ -65,6 +65,43 @@ it('gives the successor of a regression what the work was judged with', async ()
   expect(await foundationsOf(successor, async (id) => shop.task(id))).toMatchObject([{ task_id: 'wall' }]);
 });
 
+/** The builder works on `house`, and may assign tasks too. */
+class Site extends Shop {
+  constructor() {
+    super();
+    this.create({ ...FOLLOWING, id: 'house', protect: ['accept.sh'] });
+  }
+
+  delegated(task_id: string, terms: object) {
+    this.create({ ...FOLLOWING, id: task_id, assignee: 'teammate', ...terms }, 'builder');
+    this.claim(task_id, { commit: commitOf(task_id) }, 'teammate');
+    this.report('passed', { base: IN_SHOP.repository.base }, task_id);
+    expect(this.task(task_id)).toMatchObject({ status: 'verified', assigner: 'builder' });
+    return this;
+  }
+
+  async inBase() {
+    return (await foundationsOf(this.task('house'), async (id) => this.task(id))).map(({ task_id }) => task_id);
+  }
+}
+
+it('keeps a maker’s own contract out of the base, with what only that builds on', async () => {
+  const site = new Site().done('chosen').done('wall', { parent: 'house' });
+  expect(await site.delegated('gut', { parent: 'house', depends_on: ['chosen', 'wall'] }).inBase()).toEqual(['wall']);
+});
+
+it('keeps a maker’s own contract from entering beneath other work', async () => {
+  const stacked = { tree: 'tree', count: 1, work: [{ task_id: 'gut', commit: commitOf('gut') }] };
+  const site = new Site().done('wall').delegated('gut', {});
+  site.done('roof', { parent: 'house', depends_on: ['gut', 'wall'] }, { stacked });
+  expect(await site.inBase()).toEqual(['wall']);
+});
+
+it('takes a maker’s own contract from the followed branch once it is there', async () => {
+  const site = new Site().done('chosen').delegated('door', { parent: 'house', depends_on: ['chosen'] });
+  expect(await site.land('door').inBase()).toEqual(['door']);
+});
+
 it('blocks a task whose foundations do not fit at no strike, and escalates the tenth claim', () => {
   const shop = new Shop();
   shop.create(FOLLOWING);

@@ -1,5 +1,6 @@
 import type { Foundation } from '@countersign/contracts/foundation';
 import type { Task } from '@countersign/contracts/task';
+import { isMaker } from './standing';
 
 export type ReadTask = (id: string) => Promise<Task>;
 
@@ -47,12 +48,18 @@ function foundationOf({ task, earlier }: Line): Omit<Foundation, 'needed'> | und
 /**
  * The verified work in a task's repository that it builds on, however far down, each after what it builds on in turn.
  * A task elsewhere gives no code, and is followed to what it builds on.
+ *
+ * The base supplies the files that judge a claim, so a maker must have no way into it. Work that one of the task's makers
+ * assigned is left out until the followed branch has it. So is work that was judged with it, whose commit may hold it.
  */
 export async function foundationsOf(task: Task, read: ReadTask): Promise<Foundation[]> {
   const { name, follow } = task.repository ?? {};
   if (name === undefined) return [];
   const found: Omit<Foundation, 'needed'>[] = [];
   const [seen, needed, latest] = [new Set([task.id]), new Set<string>(), new Map<string, Promise<Line | undefined>>()];
+  const isByMaker = ({ assigner }: Task): boolean => isMaker(task, assigner);
+  const mayHoldMakersWork = async (work: Task): Promise<boolean> =>
+    [work, ...(await Promise.all(unlandedBeneath(work).map(read)))].some(isByMaker);
 
   async function visit(ids: string[], isNeeded: boolean): Promise<void> {
     for (const id of ids) if (!latest.has(id)) latest.set(id, lineOf(id, read));
@@ -63,10 +70,13 @@ export async function foundationsOf(task: Task, read: ReadTask): Promise<Foundat
       if (seen.has(id)) continue;
       seen.add(id);
       const isHere = repository?.name === name;
+      const isFollowed = isHere && landed !== undefined && landed.branch === follow;
       // The branch has whatever such work found in its own base, so a long history is not read again for each claim.
-      const isOnBranch = isHere && landed !== undefined && landed.branch === follow && repository?.follow === follow;
-      await visit(isOnBranch ? unlandedBeneath(line.task) : beneath(line), isHere ? !landed : isNeeded);
-      const foundation = isHere && foundationOf(line);
+      const isOnBranch = isFollowed && repository?.follow === follow;
+      // The edges of a contract that a maker wrote are that maker's choice too.
+      if (!isByMaker(line.task))
+        await visit(isOnBranch ? unlandedBeneath(line.task) : beneath(line), isHere ? !landed : isNeeded);
+      const foundation = isHere && (isFollowed || !(await mayHoldMakersWork(line.task))) && foundationOf(line);
       if (foundation) found.push(foundation);
     }
   }
