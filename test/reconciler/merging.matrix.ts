@@ -124,6 +124,16 @@ it('counts work only on a base that is on the branch, or is verified in turn', a
   expect(await shop.check(upper)).toMatch(/^0 /);
 });
 
+it('counts work on a commit of which only the merge was judged', async () => {
+  const shop = await given('beyond');
+  await shop.push({ 'other.txt': 'Another task’s\n' });
+  const lower = await shop.commit(OPEN);
+  await shop.claim(lower, { repository: { name: 'beyond', follow: 'main' } }, 'merged');
+  const upper = await shop.commit({ 'shop.txt': 'wide open\n' }, lower);
+  await shop.claim(upper, { repository: { name: 'beyond', base: lower } });
+  expect([await shop.lookUp(lower), await shop.lookUp(upper)]).toMatchObject([{ verified: false }, { verified: true }]);
+});
+
 it('does not let two trees off the branch vouch for each other', async () => {
   const shop = await given('circle');
   const one = await shop.commit(OPEN);

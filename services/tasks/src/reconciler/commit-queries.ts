@@ -39,6 +39,12 @@ class Inquiry {
   }
 }
 
+/** A commit that was judged as merged onto the branch has nothing but an older state of that, and its verified change. */
+function holdsOnlyItsChange(task: Task): boolean {
+  const { merged, stacked } = task.claims.at(-1)?.result ?? {};
+  return judgedAsClaimed(task) || (merged === true && !stacked);
+}
+
 /** Says whether a verdict counts for a repository's commits, and looks one up by the files that it is about. */
 @Injectable()
 export class CommitQueries {
@@ -176,9 +182,8 @@ export class CommitQueries {
     if ('lacking' in place ? place.lacking === 'repository' && bundle : place.is_on) return undefined;
 
     inquiry.hasFetched = true;
-    const beneath = tree
-      ? await this.verified(BY_TREE, repository, tree)
-      : (await this.verified(BY_COMMIT, repository, commit)).filter(judgedAsClaimed);
+    const claimed = (await this.verified(BY_COMMIT, repository, commit)).filter(holdsOnlyItsChange);
+    const beneath = [...(tree ? await this.verified(BY_TREE, repository, tree) : []), ...claimed];
     for (const other of beneath) if (!(await this.faultOf(repository, other, inquiry))) return undefined;
     const start = `${task.id} started from ${commit}, which is not verified`;
     if (!('lacking' in place)) return `${start} and is not on ${place.branch}.`;
