@@ -155,6 +155,19 @@ describe('a pull request that names no task', () => {
     expect(pull.becomes({ target: 'main', into_branch: true })).toBe('task.created task.superseded claim.submitted');
   });
 
+  it.for([
+    ['is not fetched', {}, 'claimed'],
+    ['is fetched and cannot be checked', { base: B }, 'escalated'],
+  ] as const)('after ten runs in which its commit %s', ([, found, status]) => {
+    const pull = new Pull();
+    pull.becomes();
+    for (let run = 1; run <= 10; run++) {
+      pull.report('inconclusive', found, 'own');
+      pull.run('service:reconciler', 'restart_run', { task_id: 'own', claim: 1, run });
+    }
+    expect(pull.current.status).toBe(status);
+  });
+
   it('stays cancelled when a person cancelled it', () => {
     const pull = new Pull().pushes(A, 'failed');
     pull.run('owner', 'cancel_task', { task_id: 'own' });

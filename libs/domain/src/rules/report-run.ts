@@ -1,3 +1,4 @@
+import { FORGE } from '@countersign/contracts/actor';
 import type { RecordedResult } from '@countersign/contracts/claim';
 import { contestedCriteria } from '@countersign/contracts/counter-test-outcomes';
 import type { Output } from '@countersign/contracts/operations';
@@ -15,6 +16,8 @@ import { rememberFlakiness } from './repositories';
 
 /** Rule 8. The pause before each further run; about two minutes in all, and then a manager hears of it. */
 const RETRY_SECONDS = [1, 3, 9, 27, 81];
+/** About six hours. What a forge announced is at the forge, so a fetch fails only for an outage, which nobody here can end. */
+const OUTAGE_SECONDS = [...RETRY_SECONDS, ...Array<number>(72).fill(300)];
 /** Nothing else would end the loop of an agent that never rebases, on a branch that keeps moving. */
 const EXCUSED_CONFLICTS = 20;
 /** Nor that of one that claims again and again on work that does not fit together. */
@@ -111,9 +114,10 @@ function judge(decision: Decision, task: Task, result: RecordedResult): void {
 }
 
 function retryLater(decision: Decision, task: Task, result: RecordedResult): void {
-  const { worker, reason = 'The worker gave no reason.' } = result;
-  const { number, run, inconclusive_runs: earlier = 0 } = currentClaim(task);
-  const pause = RETRY_SECONDS[earlier];
+  const { worker, base, reason = 'The worker gave no reason.' } = result;
+  const { number, run, pull_request, inconclusive_runs: earlier = 0 } = currentClaim(task);
+  const isOutage = base === undefined && (pull_request !== undefined || task.assigner === FORGE);
+  const pause = (isOutage ? OUTAGE_SECONDS : RETRY_SECONDS)[earlier];
   // A merge queue needs an answer, and a manager could do nothing for a combination.
   if (pause === undefined && task.combines) {
     decision.emit('run.finished', task.id, { claim: number, run, result });

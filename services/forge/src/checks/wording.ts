@@ -20,9 +20,13 @@ function whoApproves(approvers: string[]): string {
     : 'Nobody on this forge can yet. An admin lets someone with `countersign actor create NAME --roles assigner --forge-user FORGE:LOGIN`.';
 }
 
-function held({ disclosures }: Task, { verdict, pull_request }: Claim, approvers: string[]): Wording {
+const AS_REFACTOR =
+  'A pull request that keeps all behaviour needs no new test if its title starts with `refactor` when it is opened.';
+
+function held({ disclosures, kind }: Task, { verdict, pull_request }: Claim, approvers: string[]): Wording {
   const codes = verdict?.held_for ?? disclosures.map((each) => each.code);
   const remedies = codes.flatMap((each) => REMEDIES[each] ?? []).map(sentence);
+  if (kind === 'any' && codes.includes('change_not_demonstrated')) remedies.push(AS_REFACTOR);
   const asking = pull_request?.draft
     ? 'Nobody is asked to decide while this is a draft.'
     : `${remedies.length > 0 ? 'Otherwise someone' : 'Someone'} who did not work on it reads the disclosures, and then approves this commit in a review. ${whoApproves(approvers)}`;
