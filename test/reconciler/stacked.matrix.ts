@@ -149,6 +149,25 @@ it('judges work that was stacked on a superseded dependency with the successorâ€
   expect(await house.lookUp(roof)).toMatchObject({ verified: false });
 });
 
+it.for(['base', 'follow'])('rechecks work with its superseded dependency, with %s', async (way) => {
+  const name = `again-${way}`;
+  const house = await withWall(name);
+  const pinned = way === 'base' && { repository: { name, base: house.base } };
+  await house.create('window', { ...check('grep window wall.txt'), ...pinned, recheck: 0.2 }, 'wall');
+  const window = await house.commit({ 'wall.txt': 'brick, with a window\n' }, house.wall);
+  expect(await house.claim('window', window)).toMatchObject(VERIFIED);
+  await house.create('stone', { ...check('grep stone wall.txt'), supersedes: house.id('wall') });
+  expect(await house.claim('stone', await house.commit({ 'wall.txt': 'stone\n' }))).toMatchObject(VERIFIED);
+
+  const task_id = house.id('window');
+  const { position: after } = await stack.admin.call('list_events', { task_id: house.id('stone') } as never);
+  const next = (type: string, after: number) =>
+    stack.admin.call('list_events', { task_id, type, after, wait: 30 } as never);
+  const { position } = await next('recheck.started', after);
+  expect((await next('recheck.finished', position)).events[0]?.data).toMatchObject({ outcome: 'passed' });
+  await owner.call('stop_recheck', { task_id, reason: 'It has been seen to pass.' });
+});
+
 it('takes a dependency from its bundle, and keeps that for as long as a task builds on it', async () => {
   const house = await given('bundled', { 'plot.txt': 'empty\n' });
   const [clone, file] = [join(stack.folder, 'clone'), join(stack.folder, 'wall.bundle')];

@@ -20,7 +20,15 @@ export type Foundation = z.infer<typeof Foundation>;
 export const Stacked = z.object({
   tree: z.string().max(64).describe('The git tree of `base` with the work that the task builds on.'),
   count: z.int().describe('How many tasks had work that `base` lacked.'),
-  work: z.array(z.object({ task_id: z.string(), commit: Commit })).describe('Those tasks, unless they are very many.'),
+  work: z
+    .array(
+      z.object({
+        task_id: z.string(),
+        commit: Commit,
+        forks: z.array(Commit).optional().describe('What it was merged from.'),
+      }),
+    )
+    .describe('Those tasks, unless they are very many.'),
   forks: z.array(Commit).optional().describe('The commits of others on which the claimed one is stacked.'),
 });
 export type Stacked = z.infer<typeof Stacked>;

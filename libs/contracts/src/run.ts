@@ -74,6 +74,8 @@ export interface Dispatch {
   repository?: DispatchedRepository;
   /** Its code belongs in the base. */
   builds_on?: Foundation[];
+  /** For a recheck, what the claim was judged on. */
+  stacked?: Stacked;
   /** The contract's. */
   kind?: Kind;
   /** The maker calls the change a refactor. `late` says that they did so only after an earlier claim was sent back. */

@@ -50,7 +50,7 @@ export function dispatchedRepository(registry: Registry, registered: Repository,
 
 /** What a worker is sent for a run, but for the steps, whose hidden parts are in the store. */
 export function dispatchOf(registry: Registry, task: Task, { claim, run, recheck }: OpenRun): Omit<Dispatch, 'steps'> {
-  const { commit, bundle, summary = '', kind, late, wrong_tests, criteria } = task.claims[claim - 1] ?? {};
+  const { commit, bundle, summary = '', kind, late, wrong_tests, criteria, result } = task.claims[claim - 1] ?? {};
   const { title, description, acceptance_criteria, landed } = task;
   const registered = task.repository && registry.repositories.get(task.repository.name);
   const repository = registered && dispatchedRepository(registry, registered, task);
@@ -77,6 +77,7 @@ export function dispatchOf(registry: Registry, task: Task, { claim, run, recheck
     review: task.verify_by === 'steps' || recheck ? undefined : { title, description, acceptance_criteria, summary },
     counter_tests: recheck ? undefined : task.counter_tests,
     recheck,
+    stacked: recheck && result?.stacked,
     landed: landed && true,
   };
 }

@@ -65,6 +65,18 @@ it('gives the successor of a regression what the work was judged with', async ()
   expect(await foundationsOf(successor, async (id) => shop.task(id))).toMatchObject([{ task_id: 'wall' }]);
 });
 
+it('rechecks on the work that a task was judged with, until a successor of that has landed', async () => {
+  const work = ['wall', 'beam'].map((task_id) => ({ task_id, commit: commitOf(task_id) }));
+  const stacked = { tree: 'tree', count: 2, work };
+  const shop = new Shop().done('wall').done('beam', { depends_on: ['wall'] });
+  shop.done('roof', { depends_on: ['beam'], recheck: 60 }, { stacked }).done('stone', { supersedes: 'wall' });
+  shop.run('service:reconciler', 'start_recheck', { task_id: 'roof', after_run: 1 });
+  const beneath = () => foundationsOf(shop.task('roof'), async (id) => shop.task(id));
+  expect([shop.dispatch('roof').stacked, await beneath()]).toMatchObject([stacked, work]);
+  shop.land('stone');
+  expect(await beneath()).toMatchObject([{ task_id: 'stone', replaces: [commitOf('wall')] }, { task_id: 'beam' }]);
+});
+
 /** The builder works on `house`, and may assign tasks too. */
 class Site extends Shop {
   constructor() {

@@ -4,7 +4,7 @@ import { isMaker } from './standing';
 
 export type ReadTask = (id: string) => Promise<Task>;
 
-/** The latest verified task in a line of succession, and the verified ones that it took the place of. */
+/** The verified task that counts in a line of succession, and the verified ones that it took the place of. */
 interface Line {
   task: Task;
   earlier: Task[];
@@ -20,13 +20,21 @@ async function predecessorsOf({ supersedes }: Task, read: ReadTask): Promise<Tas
   return before ? [...(await predecessorsOf(before, read)), before] : [];
 }
 
-/** Only the edges of an open task move to a successor. */
-async function lineOf(id: string, read: ReadTask): Promise<Line | undefined> {
+/** The verified tasks in a line of succession, the oldest first. Only the edges of an open task move to a successor. */
+async function verifiedInLine(id: string, read: ReadTask): Promise<Task[]> {
   let last = await read(id);
   while (last.superseded_by) last = await read(last.superseded_by);
-  const earlier = [...(await predecessorsOf(last, read)), last].filter(isVerified);
-  const task = earlier.pop();
-  return task && { task, earlier };
+  return [...(await predecessorsOf(last, read)), last].filter(isVerified);
+}
+
+/** The latest task counts. A verdict stays with the one that it was given on, until a successor is on a branch. */
+async function lineOf(id: string, judgedWith: string[], read: ReadTask): Promise<Line | undefined> {
+  const line = await verifiedInLine(id, read);
+  const isJudged = ({ id }: Task): boolean => judgedWith.includes(id);
+  const task = line.some(isJudged)
+    ? line.findLast((each) => isJudged(each) || (each.landed && !each.reverted))
+    : line.at(-1);
+  return task && { task, earlier: line.slice(0, line.indexOf(task)) };
 }
 
 /** The successor that a regression opens waits on nothing, and still needs the code that the work was judged with. */
@@ -57,12 +65,13 @@ export async function foundationsOf(task: Task, read: ReadTask): Promise<Foundat
   if (name === undefined) return [];
   const found: Omit<Foundation, 'needed'>[] = [];
   const [seen, needed, latest] = [new Set([task.id]), new Set<string>(), new Map<string, Promise<Line | undefined>>()];
+  const judgedWith = isVerified(task) ? [...edgesOf(task), ...unlandedBeneath(task)] : [];
   const isByMaker = ({ assigner }: Task): boolean => isMaker(task, assigner);
   const mayHoldMakersWork = async (work: Task): Promise<boolean> =>
     [work, ...(await Promise.all(unlandedBeneath(work).map(read)))].some(isByMaker);
 
   async function visit(ids: string[], isNeeded: boolean): Promise<void> {
-    for (const id of ids) if (!latest.has(id)) latest.set(id, lineOf(id, read));
+    for (const id of ids) if (!latest.has(id)) latest.set(id, lineOf(id, judgedWith, read));
     for (const line of await Promise.all(ids.map((id) => latest.get(id)))) {
       if (!line) continue;
       const { id, repository, landed } = line.task;

@@ -73,6 +73,24 @@ export class Stack {
     return joined;
   }
 
+  /** Repeats the merges of a verdict, whatever has become of their tasks since, and gives the one with the claimed commit. */
+  async replay(stacked: Stacked | undefined, claimed: string): Promise<string> {
+    const { work = [], count = 0, forks } = stacked ?? {};
+    const fail = (cause: string): never => {
+      throw new Unstackable(`The files that were verified for ${claimed} cannot be made again: ${cause}.`);
+    };
+    const repeat = async (commit: string, from: string[] = []): Promise<string> => {
+      if (!(await this.store.obtain(commit, true))) fail(`${commit} can no longer be fetched`);
+      const joined = await this.merge(commit, from);
+      return 'merged' in joined ? joined.merged : fail(`${commit} does not merge as it did`);
+    };
+    if (work.length < count) fail('it builds on more unlanded tasks than are on record');
+    for (const each of work) this.top = await repeat(each.commit, each.forks);
+    if (stacked && stacked.tree !== (await treeOf(this.store.git, this.top)))
+      fail(`${nameWork(stacked)} does not merge as it did`);
+    return repeat(claimed, forks);
+  }
+
   /** The top, as a commit that git takes to have all the work that it has a copy of. */
   forMerging(): Promise<string> {
     return this.knowing(this.copied);
@@ -85,7 +103,7 @@ export class Stack {
     const usual = claimed ? await forksOf(git, this.start, claimed) : [];
     const isStacked = forks.some((fork) => !usual.includes(fork));
     if (!isStacked && this.top === this.start) return undefined;
-    const work = this.brought.map(({ task_id, commit }) => ({ task_id, commit }));
+    const work = this.brought.map(({ task_id, commit, forks }) => ({ task_id, commit, forks }));
     return { tree: await treeOf(git, this.top), count: work.length, work, ...(isStacked && { forks }) };
   }
 
@@ -131,7 +149,7 @@ export class Stack {
     const mayHaveLanded = commit === work.commit && (work.bundled || 'conflicts' in joined);
     if (isIn || (mayHaveLanded && (await this.wasCopied(work)))) return void this.copied.push(commit);
     if ('conflicts' in joined) throw new Unstackable(await this.describeConflict(task_id, joined.conflicts));
-    this.brought.push({ task_id, commit, from: this.top, to: joined.merged });
+    this.brought.push({ task_id, commit, forks: joined.forks, from: this.top, to: joined.merged });
     this.top = joined.merged;
   }
 

@@ -7,7 +7,7 @@ import { namePaths, Stack, type Store } from '@countersign/repo/git/stack';
 import type { Bundles } from './bundles';
 import type { OpenMirror } from './mirror-cache';
 
-type Claim = Pick<Dispatch, 'recheck' | 'builds_on'> & {
+type Claim = Pick<Dispatch, 'recheck' | 'builds_on' | 'stacked'> & {
   commit: string;
   repository: DispatchedRepository;
   bundles?: Bundles;
@@ -44,9 +44,10 @@ const placeOf = ({ follow, base }: DispatchedRepository): string => follow ?? `t
 
 /** The commit to judge and the one to compare it with, given the pinned base or the followed branch's tip. */
 export async function chooseCommits(opened: OpenMirror, claim: Claim, start: string): Promise<Commits> {
-  const { repository, commit, builds_on = [] } = claim;
-  const stack = await new Stack(storeOf(opened, claim.bundles), start, placeOf(repository)).build(builds_on, commit);
-  return (claim.recheck ? toRecheck : toJudge)(opened, claim, stack);
+  const { repository, commit, recheck, builds_on = [] } = claim;
+  const stack = new Stack(storeOf(opened, claim.bundles), start, placeOf(repository));
+  if (recheck && repository.follow === undefined) return asVerified(claim, stack);
+  return (recheck ? toRecheckOnBranch : toJudge)(opened, claim, await stack.build(builds_on, commit));
 }
 
 /** The newest commit that both descend from, if there is one. A history that is cut off does not show that there is none. */
@@ -86,9 +87,14 @@ async function toJudge(opened: OpenMirror, claim: Claim, stack: Stack): Promise<
   throw new ClaimFailed(`${commit} changes nothing against ${against}. Claim the commit that holds your work.`);
 }
 
-async function toRecheck(opened: OpenMirror, claim: Claim, stack: Stack): Promise<Commits> {
+/** A pinned base does not move, so a recheck runs on the very files of the verdict. */
+async function asVerified({ commit, builds_on, stacked }: Claim, stack: Stack): Promise<Commits> {
+  const head = stacked || builds_on?.length ? await stack.replay(stacked, commit) : commit;
+  return { base: stack.top, head, stacked };
+}
+
+async function toRecheckOnBranch(opened: OpenMirror, claim: Claim, stack: Stack): Promise<Commits> {
   const base = stack.top;
-  if (claim.repository.follow === undefined && !claim.builds_on?.length) return { base, head: claim.commit };
   // A squashed merge that was edited later conflicts with the commit that it came from. The branch is what counts now.
   return mergeOnto(opened, claim, stack).catch(async (error) => {
     if (error instanceof ClaimFailed) return { base, head: base, stacked: await stack.summary() };

@@ -19,7 +19,7 @@ import { Submodules } from './submodules';
 import { blame, type WholeCommit } from './whole-commit';
 
 export type Repository = NonNullable<Dispatch['repository']>;
-export type Claim = Pick<Dispatch, 'commit' | 'recheck' | 'combination' | 'builds_on' | 'bundled'> & {
+export type Claim = Pick<Dispatch, 'commit' | 'recheck' | 'combination' | 'builds_on' | 'stacked' | 'bundled'> & {
   repository: Repository;
   /** Present when the commit was sent in one. Beside `builds_on`, only `bundled` says that it is this commit. */
   bundles?: Bundles;

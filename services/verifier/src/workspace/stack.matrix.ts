@@ -22,10 +22,11 @@ async function given() {
   });
   return {
     ...{ ...house, wall, window, work },
+    stackOn: (start: string) => new Stack({ git: run, obtain: async () => true }, start, 'main'),
     foundations: (landed?: string) => [work('wall', wall, { landed }), work('window', window, { forks: [wall] })],
     /** What the base has in `wall`, and the paths that the claim is charged for. */
     async judge(start: string, foundations: Foundation[], claimed: string) {
-      const stack = await new Stack({ git: run, obtain: async () => true }, start, 'main').build(foundations, claimed);
+      const stack = await this.stackOn(start).build(foundations, claimed);
       const joined = await stack.join(claimed);
       const own = 'merged' in joined ? await run(['diff-tree', '-r', '--name-only', stack.top, joined.merged]) : joined;
       return { wall: await run(['show', `${stack.top}:wall`]), own };
@@ -67,6 +68,24 @@ it('leaves out what a successor has dropped, and keeps what one has added to', a
   for (const commit of [await house.commit({ wall: 'window\n' }), house.window]) {
     const successor = house.work('successor', commit, { replaces: [house.wall] });
     expect(await house.judge(house.base, [successor], claimed)).toEqual({ wall: 'window', own: 'roof' });
+  }
+});
+
+it('makes the files of a verdict again from its record alone', async () => {
+  const house = await given();
+  const squash = await house.commit({ wall: 'brick\n', gate: 'wood\n' }, await house.commit({ plot: 'fenced\n' }));
+  const successor = house.work('successor', await house.commit({ wall: 'brick\n' }), { replaces: [house.wall] });
+  const claimed = await house.commit({ wall: 'curtains\n' }, house.window);
+  const treeOf = (commit: string) => house.git('rev-parse', `${commit}^{tree}`);
+  for (const [start, foundations] of [
+    [squash, house.foundations(squash)],
+    [house.base, house.foundations().with(0, successor)],
+  ] as const) {
+    const stack = await house.stackOn(start).build(foundations, claimed);
+    const { merged, forks } = (await stack.join(claimed)) as { merged: string; forks: string[] };
+    const stacked = (await stack.summary(forks, claimed))!;
+    expect(await treeOf(await house.stackOn(start).replay(stacked, claimed))).toBe(await treeOf(merged));
+    await expect(house.stackOn(start).replay({ ...stacked, tree: 'other' }, claimed)).rejects.toThrow('made again');
   }
 });
 
