@@ -150,7 +150,25 @@ it('takes no dependency for part of the work that was judged with it', async () 
   const terms = { parent: lower, repository: { name: 'swap', follow: 'main' }, depends_on: ['swap-lower'] };
   const tea = await shop.verified('tea', { 'tea.txt': 'green\n' }, terms);
   const other = await shop.verified('other', { 'gin.txt': 'dry\n' }, { supersedes: 'swap-lower' });
-  expect(reasonOf(await shop.check(await shop.on(other, merge(tea)), ['other', 'tea']))).toMatch('Supersede swap-tea');
+  expect(reasonOf(await shop.check(await shop.on(other, merge(tea)), ['other', 'tea']))).toMatch('differs in rum.txt');
+});
+
+it('combines work with its superseded dependency, or with the successor among the tasks or in the base', async () => {
+  const shop = await given('heir');
+  const lower = await shop.verified('lower', { 'rum.txt': 'dark\n' });
+  const terms = { parent: lower, repository: { name: 'heir', follow: 'main' }, depends_on: ['heir-lower'] };
+  const tea = await shop.verified('tea', { 'tea.txt': 'green\n' }, terms);
+  const other = await shop.verified('other', { 'rum.txt': 'white\n' }, { supersedes: 'heir-lower' });
+  const statusOf = async (...given: Parameters<typeof shop.check>) => (await shop.check(...given)).status;
+  expect(await statusOf(tea, ['tea', 'lower'])).toBe('verified');
+  expect(reasonOf(await shop.check(await shop.on('main', ['cherry-pick', tea]), ['tea']))).toMatch('heir-lower');
+
+  const car = await shop.on('main', ...squash(other));
+  const next = await shop.on(car, ['cherry-pick', tea]);
+  expect([await statusOf(next, ['tea', 'other']), await statusOf(next, ['tea'], car)]).toEqual([
+    'verified',
+    'verified',
+  ]);
 });
 
 it('takes of a followed task only what its merge added, and not what the branch has reverted since', async () => {

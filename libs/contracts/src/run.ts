@@ -36,14 +36,16 @@ export interface DispatchedRepository extends Environment {
   flaky_tests?: string[];
 }
 
-/** A verified task's change: what `commit` adds to `base` with the work that it builds on. */
+/** A verified task's change: what `commit` adds to `base` with the work that it was judged with. */
 export interface VerifiedWork {
   task_id: string;
   commit: string;
   base: string;
-  builds_on: Foundation[];
-  /** The git trees that its run compared. */
-  trees: { before?: string; after?: string };
+  stacked?: Stacked;
+  /** The git tree that was verified. */
+  tree?: string;
+  /** The members that it builds on, or that supersede what it builds on. */
+  after: string[];
   /** The commit with which it arrived on a branch. */
   landed?: string;
 }
@@ -51,8 +53,8 @@ export interface VerifiedWork {
 /** What a commit that is to combine verified tasks is held to. */
 export interface Combination {
   members: VerifiedWork[];
-  /** What members build on besides each other, which the base must have. */
-  needs: Foundation[];
+  /** What members build on besides each other, each followed by its verified successors. The base must have one of each. */
+  needs: [Foundation, ...Foundation[]][];
   /** What was accepted of the members. One without `paths` and `tests` stands for any with its code. */
   accepted: Pick<Disclosure, 'code' | 'paths' | 'tests'>[];
   /** The tests and steps that the members turned from red to green. */

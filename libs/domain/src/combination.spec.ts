@@ -168,5 +168,16 @@ it('tells the worker what was accepted, what was mended and what the base must h
     combination: { accepted: [{ code: 'flaky' }, { code: held.code, tests: held.tests }], mended: ['t::red'] },
     wrong_tests: [{ test: 't::old' }],
   });
-  expect((await terms('a', 'c')).combination?.needs).toMatchObject([{ task_id: 'b' }]);
+  expect((await terms('a', 'c')).combination?.needs).toMatchObject([[{ task_id: 'b' }]]);
+});
+
+it('lets a verified successor stand in for what a member builds on', async () => {
+  const board = two()
+    .verified('c', { depends_on: ['a'] })
+    .verified('d', { supersedes: 'a' });
+  const terms = async (...ids: string[]) =>
+    (await termsOfCombination(board.registry, ids, async (id) => board.task(id))).combination;
+  for (const id of ['a', 'd'])
+    expect(await terms('c', id)).toMatchObject({ members: [{ after: [id] }, { after: [] }], needs: [] });
+  expect((await terms('c'))?.needs).toMatchObject([[{ task_id: 'a' }, { task_id: 'd' }]]);
 });

@@ -9,7 +9,7 @@ import type { ContractStep } from '@countersign/contracts/step';
 import type { Task } from '@countersign/contracts/task';
 import { acceptedInAdvance } from './disclosures';
 import { requiredSteps, rulesOf, stepsOf, unmetRule } from './floor';
-import { foundationsOf, type ReadTask } from './foundations';
+import { foundationsOf, type ReadTask, successorsOf } from './foundations';
 import type { Registry } from './registry';
 import { isAmong } from './same-steps';
 import { hardSteps, isMakersStep, requireRoomForSteps } from './steps';
@@ -84,10 +84,16 @@ export function contractOfCombination(repository: Repository, members: Task[], s
   };
 }
 
-function workOf({ id: task_id, claims, landed }: Task, builds_on: Foundation[]): VerifiedWork {
-  const { commit = '', result: { base = '', base_tree, stacked, tree } = {} } = claims.at(-1) ?? {};
-  const trees = { before: stacked?.tree ?? base_tree, after: tree };
-  return { task_id, commit, base, builds_on, trees, landed: landed?.commit };
+function workOf({ id: task_id, claims, landed }: Task, after: string[]): VerifiedWork {
+  const { commit = '', result: { base = '', stacked, tree } = {} } = claims.at(-1) ?? {};
+  return { task_id, commit, base, stacked, tree, after, landed: landed?.commit };
+}
+
+/** What a member builds on, each followed by the successors that may stand in for it. */
+async function linesBeneath(member: Task, read: ReadTask): Promise<Combination['needs']> {
+  const lines: Combination['needs'] = [];
+  for (const work of await foundationsOf(member, read)) lines.push([work, ...(await successorsOf(work, read))]);
+  return lines;
 }
 
 function acceptedOf(registry: Registry, members: Task[]): Combination['accepted'] {
@@ -106,10 +112,10 @@ export async function termsOfCombination(
 ): Promise<Pick<Dispatch, 'combination' | 'wrong_tests'>> {
   const members = await Promise.all(ids.map(read));
   const claims = members.flatMap(({ claims }) => claims.slice(-1));
-  const works = await Promise.all(members.map(async (member) => workOf(member, await foundationsOf(member, read))));
-  const needs = works
-    .flatMap(({ builds_on }) => builds_on)
-    .filter((work) => work.needed && !ids.includes(work.task_id));
+  const lines = await Promise.all(members.map((member) => linesBeneath(member, read)));
+  const membersIn = (line: Foundation[]): string[] => ids.filter((id) => line.some(({ task_id }) => task_id === id));
+  const works = members.map((member, at) => workOf(member, lines[at]?.flatMap(membersIn) ?? []));
+  const needs = lines.flat().filter((line) => line[0].needed && membersIn(line).length === 0);
   // A test that passed when a member rewrote it may have come to fail on the branch since.
   const rewritten = members.flatMap(({ id, disclosures }) =>
     disclosures
@@ -119,7 +125,7 @@ export async function termsOfCombination(
   return {
     combination: {
       members: works,
-      needs: [...new Map(needs.map((work) => [work.task_id, work])).values()],
+      needs: [...new Map(needs.map((line) => [line[0].task_id, line])).values()],
       accepted: acceptedOf(registry, members),
       mended: claims.flatMap(({ result }) => [...(result?.mended ?? []), ...(result?.shown?.witnesses ?? [])]),
     },

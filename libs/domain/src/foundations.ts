@@ -98,3 +98,14 @@ export async function foundationsOf(task: Task, read: ReadTask): Promise<Foundat
     child: task.children.includes(each.task_id) || undefined,
   }));
 }
+
+/** The verified work that has superseded this in its repository, the oldest first. */
+export async function successorsOf({ task_id, needed }: Foundation, read: ReadTask): Promise<Foundation[]> {
+  const line = await verifiedInLine(task_id, read);
+  const from = line.findIndex(({ id }) => id === task_id);
+  return line.flatMap((task, at) => {
+    const isLater = at > from && task.repository?.name === line[from]?.repository?.name;
+    const foundation = isLater && foundationOf({ task, earlier: line.slice(0, at) });
+    return foundation ? { ...foundation, needed } : [];
+  });
+}

@@ -1,4 +1,4 @@
-import { type Foundation, nameWork } from '@countersign/contracts/foundation';
+import { type Foundation, nameWork, type Stacked } from '@countersign/contracts/foundation';
 import type { Combination, DispatchedRepository, VerifiedWork } from '@countersign/contracts/run';
 import { ClaimFailed } from '@countersign/proof/inconclusive';
 import { some } from '@countersign/proof/wording';
@@ -7,6 +7,10 @@ import type { Mirror } from '@countersign/repo/git/mirror';
 import { Stack, Unstackable } from '@countersign/repo/git/stack';
 import { storeOf } from './heads';
 import type { OpenMirror } from './mirror-cache';
+
+function asFailure(error: unknown): never {
+  throw error instanceof Unstackable ? new ClaimFailed(error.message, { cause: error }) : error;
+}
 
 /** Puts verified changes on one base, as a merge queue should have. */
 class Combiner {
@@ -28,7 +32,9 @@ class Combiner {
       throw new ClaimFailed(
         `${commit} has the files of ${base}. Name as the base the commit before the tasks’ changes.`,
       );
-    const lacking = await (await this.stack(base, needs)).summary();
+    const needed: Foundation[] = [];
+    for (const [work, ...successors] of needs) needed.push((await this.latestInBase(successors)) ?? work);
+    const lacking = await this.lacking(needed).catch(asFailure);
     if (lacking?.count)
       throw new ClaimFailed(
         `The tasks build on ${nameWork(lacking)}, which ${base} lacks. Name that too, or land it first.`,
@@ -62,8 +68,7 @@ class Combiner {
         `${work.task_id} was verified with it, so keep it there until that lands.`,
       );
       const own = new Set((await this.mirror.git(['rev-list', work.commit, `^${this.base}`])).split('\n'));
-      const isBeneath = ({ task_id, commit }: VerifiedWork): boolean =>
-        own.has(commit) || work.builds_on.some((each) => each.task_id === task_id);
+      const isBeneath = ({ task_id, commit }: VerifiedWork): boolean => own.has(commit) || work.after.includes(task_id);
       depths.set(work, open.filter(isBeneath).length);
     }
     return open.sort((a, b) => (depths.get(a) ?? 0) - (depths.get(b) ?? 0));
@@ -73,22 +78,31 @@ class Combiner {
     return landed !== undefined && (await this.leadsTo(this.base, landed));
   }
 
-  private stack(base: string, foundations: Foundation[], commit?: string): Promise<Stack> {
-    return new Stack(storeOf(this.opened), base, base).build(foundations, commit).catch((error: unknown) => {
-      throw error instanceof Unstackable ? new ClaimFailed(error.message, { cause: error }) : error;
-    });
+  private stackOn(base: string): Stack {
+    return new Stack(storeOf(this.opened), base, base);
+  }
+
+  private async lacking(foundations: Foundation[]): Promise<Stacked | undefined> {
+    return (await this.stackOn(this.base).build(foundations)).summary();
+  }
+
+  private async latestInBase(line: Foundation[]): Promise<Foundation | undefined> {
+    for (const work of line.toReversed()) {
+      try {
+        if (!(await this.lacking([work]))?.count) return work;
+      } catch (error) {
+        if (!(error instanceof Unstackable)) throw error;
+      }
+    }
+    return undefined;
   }
 
   /** What was judged, and not all that the commit has: on a followed branch, that is only what its merge added to the tip. */
-  private async changeOf({ task_id, base, commit, builds_on, trees }: VerifiedWork): Promise<Span> {
-    const stack = await this.stack(base, builds_on, commit);
-    const joined = await stack.join(commit);
-    const has = async (id: string, tree?: string): Promise<boolean> => !tree || tree === (await this.mirror.treeOf(id));
-    if ('merged' in joined && (await has(stack.top, trees.before)) && (await has(joined.merged, trees.after)))
-      return { from: stack.top, to: joined.merged };
-    throw new ClaimFailed(
-      `The files that were verified for ${task_id} cannot be made again, as when work that it builds on has been superseded since. Supersede ${task_id} too.`,
-    );
+  private async changeOf({ task_id, base, commit, stacked, tree }: VerifiedWork): Promise<Span> {
+    const stack = this.stackOn(base);
+    const to = await stack.replay(stacked, commit).catch(asFailure);
+    if (!tree || tree === (await this.mirror.treeOf(to))) return { from: stack.top, to };
+    throw new ClaimFailed(`The files that were verified for ${task_id} cannot be made again. Supersede it.`);
   }
 
   private async fetch(ids: string[], advice: string): Promise<void> {
