@@ -1,6 +1,7 @@
+import { rulesOf } from '@countersign/domain/floor';
 import { COMMIT, given, STEP } from '@countersign/domain/testing/board';
 import { expect, it } from 'vitest';
-import { CommitQueries } from './commit-queries';
+import { Inquiry } from './inquiry';
 
 const [main, elsewhere] = ['1', '2'].map((digit) => digit.repeat(40)) as [string, string];
 
@@ -21,10 +22,12 @@ it.for([
     board.report('passed', { base: main, stacked: { work, count: work.length } } as never, id);
   }
   const reconciler = { ask: async (_: string, { commit }: { commit: string }) => ({ is_on: commit === main }) };
-  const queries = Object.assign(Object.create(CommitQueries.prototype) as CommitQueries, {
-    replica: board,
+  const shop = board.registry.repositories.get('shop')!;
+  const sources = {
+    rules: rulesOf(board.registry, shop),
     reconciler,
-    tasks: { read: async (id: string) => board.task(id) },
-  });
-  expect(await queries.whyNotCounting(board.task('top'), 'main')).toEqual(fault);
+    read: async (id: string) => board.task(id),
+    verified: async () => [],
+  };
+  expect(await new Inquiry(shop, sources as never).faultOf(board.task('top'))).toEqual(fault);
 });
