@@ -147,7 +147,7 @@ describe('a check', () => {
     expect(hosted.runs.slice(0, -1).map(({ status }) => status)).not.toContain('in_progress');
   });
 
-  it('is written once, and keeps its time when only its words change', async () => {
+  it('is written once, and keeps its time when only its details change', async () => {
     const { hosted, repository, check } = await scene();
     await repository.show(check('running'));
     github.aheadMs = 60_000;
@@ -155,10 +155,13 @@ describe('a check', () => {
     expect(first.since).toBe(hosted.runs[0]!.completed_at);
     github.aheadMs = 120_000;
     expect(await callsOf(() => repository.show(check('waiting', { annotations: notes(3) })))).toEqual(['GET 200']);
-    expect(await repository.show(check('waiting', { annotations: notes(3), title: 'Still' }))).toEqual(first);
-    expect(hosted.runs).toMatchObject([{ title: 'Still', annotations: { length: 3 } }]);
+    expect(await repository.show(check('waiting', { annotations: notes(3), details: 'Still' }))).toEqual(first);
+    expect(hosted.runs).toMatchObject([{ summary: 'Still', annotations: { length: 3 } }]);
+    const held = await repository.show(check('waiting', { annotations: notes(3), title: 'Now held' }));
+    expect(held.since > first.since).toBe(true);
+    github.aheadMs = 180_000;
     const next = await repository.show(check('waiting', { annotations: notes(3), reference: 'task-1/2' }));
-    expect(next.since > first.since).toBe(true);
+    expect(next.since > held.since).toBe(true);
   });
 
   it.each([1, 2, 3])('has each annotation once when the answer to write %i is lost', async (lost) => {

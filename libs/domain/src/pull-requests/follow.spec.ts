@@ -369,7 +369,7 @@ it('settles after any history, shows only a verdict on the present commit and ta
       else if (task && each === 'resume')
         pull.run('owner', 'resolve_escalation', { task_id: task.id, action: 'resume', guidance: 'Go on.' });
       else if (task) pull.ends(each === 'failed' ? each : 'passed', each === 'held' ? HELD : {});
-      for (const _ of [1, 2, 3]) pull.becomes();
+      for (let round = 0; round < 3; round++) pull.becomes();
       expect(pull.becomes()).toBe('');
       const { claim } = pull.standing;
       if (!claim || pull.standing.obstacle) continue;

@@ -13,6 +13,14 @@ const refused = (why: string): Wording => ({
   advice: [sentence(why)],
 });
 
+/** One run has one pool, and no pool's code may run with what another lends. */
+export const behindOtherPools = (commit: string): Check =>
+  checkOf(
+    { name: 'countersign', commit },
+    { reference: commit },
+    { state: 'running', title: 'Waits for entries of another pool to merge', advice: [] },
+  );
+
 function wordingOfGroup(task: Task): Wording {
   const wording = wordingOf({ task, claim: task.claims.length, approvers: [] });
   if (wording.state === 'running' || wording.state === 'passed') return wording;

@@ -57,3 +57,13 @@ it('fails only the groups that hold a member which is not verified', async () =>
   await queue.look();
   expect(shown).toEqual(['a running', 'b failed']);
 });
+
+it('has a group wait until the entries of another pool have merged', async () => {
+  const { queue, groups, pulls, shown, call } = given();
+  pulls.forEach(({ task }, index) => Object.assign(task, { pool: `pool-${index}` }));
+  await queue.look();
+  expect([shown, call.mock.calls.length]).toEqual([['a running', 'b running'], 1]);
+  groups.splice(0, 2, { commit: 'b', base: 'a', members: [2] });
+  await queue.look();
+  expect(call.mock.lastCall).toMatchObject(['check_commit', { sha: 'b', tasks: ['task-2'] }]);
+});

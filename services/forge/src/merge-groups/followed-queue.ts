@@ -1,7 +1,7 @@
 import type { PullRequestStanding } from '@countersign/contracts/operations/forge';
 import type { MergeGroup } from '../forges/forge';
 import type { FollowedPullRequest, Surroundings } from '../pull-requests/followed-pull-request';
-import { checkGroup, type Combined, tasksOf } from './check-group';
+import { behindOtherPools, checkGroup, type Combined, tasksOf } from './check-group';
 
 /** Keeps the checks of a merge queue's groups up to date. What it remembers only spares runs. */
 export class FollowedQueue {
@@ -30,6 +30,10 @@ export class FollowedQueue {
     for (const group of groups) {
       // A member that has just merged would fail those behind it. They are read anew, on the branch that has it.
       if (!group.members.every((number) => standings.has(number))) throw new Error('The merge queue has just moved.');
+      if (new Set(group.members.flatMap((number) => standings.get(number)?.task?.pool ?? [])).size > 1) {
+        await remote.show(behindOtherPools(group.commit));
+        continue;
+      }
       const tasks = tasksOf(new Map(group.members.map((number) => [number, standings.get(number)])));
       const combined = typeof tasks === 'string' ? tasks : this.asFirstAsked(group, tasks);
       const { check, task } = await checkGroup(this.around, group.commit, combined, reruns.includes(group.commit));

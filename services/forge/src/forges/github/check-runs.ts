@@ -34,6 +34,7 @@ const CheckRuns = z.object({ check_runs: z.array(CheckRun) }).transform(({ check
 /** What a run's `external_id` says. The digests spare reading its annotations back, and survive GitHub's tidying of text. */
 interface Label {
   reference: string;
+  title: string;
   annotations: string;
   text: string;
 }
@@ -41,8 +42,9 @@ interface Label {
 const digestOf = (value: unknown): string => hash('sha256', JSON.stringify(value)).slice(0, 12);
 
 export function labelOf(externalId: string | null): Label | undefined {
-  const [, reference, annotations = '', text = ''] = /^(.*) (\w{12}) (\w{12})$/s.exec(externalId ?? '') ?? [];
-  return reference === undefined ? undefined : { reference, annotations, text };
+  const [, reference, title = '', annotations = '', text = ''] =
+    /^(.*) (\w{12}) (\w{12}) (\w{12})$/s.exec(externalId ?? '') ?? [];
+  return reference === undefined ? undefined : { reference, title, annotations, text };
 }
 
 /** The App's own newest run of each name, which is the one that counts. Any App can make a run of any name. */
@@ -58,12 +60,15 @@ export async function referencesIn(calls: Calls, check_suite_id: number): Promis
   return [...new Set(runs.flatMap(({ external_id }) => labelOf(external_id)?.reference ?? []))];
 }
 
-/** A run that has completed never runs again, and an annotation cannot be taken back. */
+/**
+ * A run that has completed never runs again, and an annotation cannot be taken back.
+ * One that waits for something new gets a new time, so that no earlier approval answers it.
+ */
 function canBecome(run: CheckRun, wanted: Label, conclusion: string | null): boolean {
   const label = labelOf(run.external_id);
   return (
     label?.reference === wanted.reference &&
-    (run.status !== 'completed' || run.conclusion === conclusion) &&
+    (run.status !== 'completed' || (run.conclusion === conclusion && label.title === wanted.title)) &&
     (run.output.annotations_count === 0 || label.annotations === wanted.annotations)
   );
 }
@@ -72,8 +77,13 @@ function canBecome(run: CheckRun, wanted: Label, conclusion: string | null): boo
 export async function showCheck(calls: Calls, check: Check): Promise<{ since: string }> {
   const { name, commit, reference, link: details_url } = check;
   const { annotations, ...text } = outputOf(check);
-  const label = { reference, annotations: digestOf(annotations), text: digestOf([text, details_url]) };
-  const external_id = `${reference} ${label.annotations} ${label.text}`;
+  const label = {
+    reference,
+    title: digestOf(text.title),
+    annotations: digestOf(annotations),
+    text: digestOf([text, details_url]),
+  };
+  const external_id = `${reference} ${label.title} ${label.annotations} ${label.text}`;
   const conclusion = CONCLUSIONS[check.state];
   const status = conclusion ? 'completed' : 'in_progress';
   const state = { status, conclusion: conclusion ?? undefined };
