@@ -12,7 +12,7 @@ export const LEFT_OUT = {
   'needs a cluster': /^helm install /,
   'is run in a new clone by test/deploy': /^npm (start|install)\b/,
   'is what .ci/run runs': /^npm (test|run (lint|typecheck|test:deploy))(\s|$)/,
-  'takes minutes of a whole machine': /^npm run (bench|test:(claims|runners|agents|faults|soak))\b/,
+  'takes minutes of a whole machine': /^npm run (bench|test:(claims|runners|agents|faults|fleet|soak))\b/,
 };
 
 export interface Block {
