@@ -128,7 +128,7 @@ it('counts work on a commit of which only the merge was judged', async () => {
   const shop = await given('beyond');
   await shop.push({ 'other.txt': 'Another task’s\n' });
   const lower = await shop.commit(OPEN);
-  await shop.claim(lower, { repository: { name: 'beyond', follow: 'main' } }, 'merged');
+  await shop.claim(lower, { repository: { name: 'beyond', follow: 'main' } }, 'beneath');
   const upper = await shop.commit({ 'shop.txt': 'wide open\n' }, lower);
   await shop.claim(upper, { repository: { name: 'beyond', base: lower } });
   expect([await shop.lookUp(lower), await shop.lookUp(upper)]).toMatchObject([{ verified: false }, { verified: true }]);
