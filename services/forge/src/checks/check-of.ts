@@ -7,9 +7,12 @@ import type { Wording } from './wording';
 
 const MARKS: Record<Check['state'], string> = { running: '⏳', waiting: '✋', passed: '✅', failed: '❌' };
 
+/** What the protection of the repository's branch requires, of a pull request and of a merge group alike. */
+export const CHECK_NAME = 'countersign';
+
 /** A check belongs to a commit, so one that passed on its way into a lax branch must not pass for the repository's own. */
 export const checkName = (target: string, branch: string): string =>
-  target === branch ? 'countersign' : `countersign/${target}`;
+  target === branch ? CHECK_NAME : `${CHECK_NAME}/${target}`;
 
 export interface Subject extends Pick<Check, 'name' | 'commit' | 'pullRequest'> {
   /** Where people open the inspector. */

@@ -1,7 +1,7 @@
 import { sentence } from '@countersign/client/markdown';
 import type { PullRequestStanding } from '@countersign/contracts/operations/forge';
 import type { Task } from '@countersign/contracts/task';
-import { checkOf } from '../checks/check-of';
+import { CHECK_NAME, checkOf } from '../checks/check-of';
 import { type Wording, wordingOf } from '../checks/wording';
 import type { Check } from '../forges/forge';
 import type { Surroundings } from '../pull-requests/followed-pull-request';
@@ -16,7 +16,7 @@ const refused = (why: string): Wording => ({
 /** One run has one pool, and no pool's code may run with what another lends. */
 export const behindOtherPools = (commit: string): Check =>
   checkOf(
-    { name: 'countersign', commit },
+    { name: CHECK_NAME, commit },
     { reference: commit },
     { state: 'running', title: 'Waits for entries of another pool to merge', advice: [] },
   );
@@ -55,7 +55,7 @@ export async function checkGroup(
   combined: Combined | string,
   again: boolean,
 ): Promise<{ check: Check; task?: Task }> {
-  const subject = { name: 'countersign', commit, publicUrl };
+  const subject = { name: CHECK_NAME, commit, publicUrl };
   const refuse = (why: string): { check: Check } => ({ check: checkOf(subject, { reference: commit }, refused(why)) });
   if (typeof combined === 'string') return refuse(combined);
   try {
