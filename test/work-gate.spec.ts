@@ -1,6 +1,6 @@
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
-import { GITHUB_TOKEN, startGitHub } from '@countersign/tasks/work-gate/testing/github';
+import { GITHUB_TOKEN, startGitHub } from '@countersign/tasks/operations/work-gate/testing/github';
 import { makeRepository } from '@countersign/verifier/testing/repository';
 import { reviewNames } from '@countersign/contracts/work-gate/gate-run';
 import { gateSettingsOf } from '@countersign/domain/dispatch';

@@ -3,7 +3,7 @@ import { describeInbox } from '@countersign/client/describe-inbox';
 import { natsClient } from '@countersign/client/nats';
 import { Inbox } from '@countersign/contracts/inbox';
 import { emptyRegistry } from '@countersign/domain/registry';
-import { approvalsFor, noticesFor, reviewsFor } from '@countersign/tasks/escalation/inbox-statements';
+import { approvalsFor, noticesFor, reviewsFor } from '@countersign/tasks/operations/escalation/inbox-statements';
 import { beforeAll, expect, it, onTestFinished } from 'vitest';
 import { cli } from '../support/cli';
 import { type TestActor, useStack } from '../support/stack';

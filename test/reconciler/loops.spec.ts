@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { natsClient } from '@countersign/client/nats';
 import { streams, subjects } from '@countersign/contracts/subjects';
 import { connectNats } from '@countersign/messaging/connect';
-import { boardStatements } from '@countersign/tasks/reconciler/board-queries';
+import { boardStatements } from '@countersign/tasks/operations/reconciler/board-queries';
 import { makeRepository, type TestRepository } from '@countersign/verifier/testing/repository';
 import { listen } from '@countersign/verifier/testing/server';
 import { jetstreamManager } from '@nats-io/jetstream';

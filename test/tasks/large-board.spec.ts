@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { reportedEvents } from '@countersign/tasks/inspector/claim-events';
-import { COMMIT_EVENTS } from '@countersign/tasks/inspector/commit-events';
+import { reportedEvents } from '@countersign/tasks/operations/inspector/claim-events';
+import { COMMIT_EVENTS } from '@countersign/tasks/operations/inspector/commit-events';
 import { migrate } from '@countersign/tasks/migrate';
-import { boardStatements } from '@countersign/tasks/reconciler/board-queries';
+import { boardStatements } from '@countersign/tasks/operations/reconciler/board-queries';
 import { listTasksStatement } from '@countersign/tasks/store/list-tasks';
 import pg from 'pg';
 import { beforeAll, expect, it } from 'vitest';

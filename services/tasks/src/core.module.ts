@@ -1,10 +1,10 @@
 import { Global, Module } from '@nestjs/common';
 import { DiscoveryModule } from '@nestjs/core';
-import { Authenticator } from './doors/authenticator';
-import { Calls } from './doors/calls';
-import { Sessions } from './doors/sessions';
+import { Authenticator } from './access/authenticator';
+import { Calls } from './access/calls';
+import { Sessions } from './access/sessions';
 import { Replica } from './log/replica';
-import { TaskReader } from './log/task-reader';
+import { TaskReader } from './operations/task-reader';
 import { Watchers } from './log/watchers';
 import { Writer } from './log/writer';
 import { Dispatcher } from './relay/dispatcher';

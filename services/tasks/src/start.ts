@@ -4,7 +4,7 @@ import { JetStreamServer } from '@countersign/messaging/jetstream-server';
 import { log } from '@countersign/runtime/log';
 import { Nats } from '@countersign/runtime/nats';
 import { serve } from '@countersign/runtime/serve';
-import { sendProblem } from './doors/send-problem';
+import { sendProblem } from './transports/send-problem';
 import { migrate } from './migrate';
 import { COMMANDS_CONSUMER, Topology } from './relay/topology';
 import { Settings } from './settings';

@@ -1,32 +1,34 @@
 import { Module } from '@nestjs/common';
-import { AuditModule } from './audit/audit.module';
-import { BaseRunHandlers } from './base-runs/base-run-handlers';
-import { BundleHandlers } from './bundles/bundle-handlers';
+import { AuditModule } from './operations/audit/audit.module';
+import { BaseRunHandlers } from './operations/base-runs/base-run-handlers';
+import { BundleHandlers } from './operations/bundles/bundle-handlers';
 import { CoreModule } from './core.module';
-import { EventStream } from './doors/event-stream';
-import { HttpDoor } from './doors/http-door';
-import { NatsDoor } from './doors/nats-door';
-import { ReferencesController } from './doors/references.controller';
-import { EscalationModule } from './escalation/escalation.module';
-import { PullRequestHandlers } from './forge/pull-request-handlers';
-import { ClaimCommands } from './handlers/claim-commands';
-import { EventQueries } from './handlers/event-queries';
-import { EvidenceScanner } from './handlers/evidence-scanner';
-import { RegistryHandlers } from './handlers/registry-handlers';
-import { ScriptChecker } from './handlers/script-checker';
-import { TaskCommands } from './handlers/task-commands';
-import { TaskQueries } from './handlers/task-queries';
-import { InspectorModule } from './inspector/inspector.module';
-import { McpModule } from './mcp/mcp.module';
-import { FetchLogins } from './pools/fetch-logins';
-import { OpenJobs } from './pools/open-jobs';
-import { ReconcilerModule } from './reconciler/reconciler.module';
+import { EventStream } from './transports/event-stream';
+import { HttpDoor } from './transports/http-door';
+import { NatsDoor } from './transports/nats-door';
+import { ReferencesController } from './transports/references.controller';
+import { EscalationModule } from './operations/escalation/escalation.module';
+import { PullRequestHandlers } from './operations/forge/pull-request-handlers';
+import { ClaimCommands } from './operations/tasks/claim-commands';
+import { EventQueries } from './operations/events/event-queries';
+import { EvidenceScanner } from './operations/tasks/evidence-scanner';
+import { RegistryHandlers } from './operations/registry/registry-handlers';
+import { ScriptChecker } from './operations/tasks/script-checker';
+import { TaskCommands } from './operations/tasks/task-commands';
+import { TaskQueries } from './operations/tasks/task-queries';
+import { InspectorModule } from './operations/inspector/inspector.module';
+import { Page } from './transports/inspector-page';
+import { McpDoor } from './transports/mcp-door';
+import { SignIn } from './transports/sign-in';
+import { FetchLogins } from './operations/pools/fetch-logins';
+import { OpenJobs } from './operations/pools/open-jobs';
+import { ReconcilerModule } from './operations/reconciler/reconciler.module';
 import { Relay } from './relay/relay';
-import { ReportModule } from './report/report.module';
-import { TrialHandlers } from './trials/trial-handlers';
-import { BranchChecks } from './trials/branch-checks';
-import { TrialQueue } from './trials/trial-queue';
-import { WorkGateModule } from './work-gate/work-gate.module';
+import { ReportModule } from './operations/report/report.module';
+import { TrialHandlers } from './operations/trials/trial-handlers';
+import { BranchChecks } from './operations/trials/branch-checks';
+import { TrialQueue } from './operations/trials/trial-queue';
+import { WorkGateModule } from './operations/work-gate/work-gate.module';
 
 @Module({
   imports: [
@@ -37,11 +39,13 @@ import { WorkGateModule } from './work-gate/work-gate.module';
     ReportModule,
     WorkGateModule,
     InspectorModule,
-    McpModule,
   ],
   controllers: [NatsDoor, ReferencesController],
   providers: [
     HttpDoor,
+    McpDoor,
+    Page,
+    SignIn,
     EventStream,
     Relay,
     TaskCommands,

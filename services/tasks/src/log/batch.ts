@@ -4,7 +4,7 @@ import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import { decide } from '@countersign/domain/decide';
 import type { Decision } from '@countersign/domain/decision';
-import { currentCaller } from '../doors/identity';
+import { currentCaller } from '../access/identity';
 import type { Changes } from '../store/append';
 import { type Connections, DatabaseUnavailable } from '../store/database';
 import { replayTask } from '../store/events';

@@ -2,10 +2,10 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { limits } from '@countersign/contracts/limits';
 import { Problem } from '@countersign/contracts/problem';
 import type { Answer, Command, RuleInput, RuleName } from '@countersign/domain/decide';
+import type { Decision } from '@countersign/domain/decision';
 import { Loop } from '@countersign/runtime/loop';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
-import { redacted } from '../doors/clean';
-import { Dispatcher } from '../relay/dispatcher';
+import { redacted } from './clean';
 import { append, askForTurn } from '../store/append';
 import { Database, isRefusal } from '../store/database';
 import { Batch } from './batch';
@@ -27,6 +27,7 @@ const GIVE_WAY_ROUND_TRIPS = 10;
 /** Repeated commands come in spells, as after an outage. Only then are keys looked up first, which costs a round trip. */
 const REPEATS_MS = 10_000;
 
+type Listener = (decision: Decision, traceparent?: string) => void;
 type Waiter = Pick<Submission, 'resolve' | 'reject'>;
 
 /**
@@ -38,6 +39,7 @@ export class Writer implements OnModuleInit, OnModuleDestroy {
   private readonly queue = new FairQueue();
   private readonly clock = new LogClock();
   private readonly follower = new Loop('follow-the-log', FOLLOW_MS, () => this.follow());
+  private readonly listeners: Listener[] = [];
   private syncs: Waiter[] = [];
   private running = false;
   private currentAt = 0;
@@ -49,8 +51,12 @@ export class Writer implements OnModuleInit, OnModuleDestroy {
     private readonly database: Database,
     private readonly replica: Replica,
     private readonly watchers: Watchers,
-    private readonly dispatcher: Dispatcher,
   ) {}
+
+  /** The listener hears each decision of this replica's once its events are on disk, before the caller is answered. */
+  onStored(listener: Listener): void {
+    this.listeners.push(listener);
+  }
 
   /** Answers once the command's events are on disk. No secret gets past this point. */
   submit<Name extends RuleName>(name: Name, input: RuleInput<Name>, call: Call): Promise<Answer<Name>> {
@@ -132,7 +138,8 @@ export class Writer implements OnModuleInit, OnModuleDestroy {
         this.turns = outcome.turns;
         if (changes.events.length > 0) {
           this.replica.advance(batch.head, batch.state.registry, changes);
-          for (const { decision, call } of batch.decided) this.dispatcher.dispatch(decision, call.traceparent);
+          for (const { decision, call } of batch.decided)
+            for (const listener of this.listeners) listener(decision, call.traceparent);
           logMetrics.committed(changes.events, submissions.length, performance.now() - started);
         }
         return batch.answer();

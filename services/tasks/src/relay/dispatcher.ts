@@ -14,6 +14,7 @@ import { log } from '@countersign/runtime/log';
 import { Nats } from '@countersign/runtime/nats';
 import { Injectable } from '@nestjs/common';
 import { Replica } from '../log/replica';
+import { Writer } from '../log/writer';
 import { Artifacts } from '../store/artifacts';
 import { EarlyRuns } from './early-runs';
 import { restoreSteps } from './restore-steps';
@@ -38,9 +39,12 @@ export class Dispatcher {
     private readonly artifacts: Artifacts,
     private readonly early: EarlyRuns,
     private readonly replica: Replica,
-  ) {}
+    writer: Writer,
+  ) {
+    writer.onStored((decision, traceparent) => this.dispatch(decision, traceparent));
+  }
 
-  dispatch(decision: Decision, traceparent?: string): void {
+  private dispatch(decision: Decision, traceparent?: string): void {
     for (const { type, subject } of decision.events) {
       if (FORETELLS_A_CLAIM.includes(type)) this.early.expectClaimOn(decision.task(subject as string));
       if (!STARTS_A_RUN.includes(type)) continue;

@@ -1,0 +1,67 @@
+import type { Output, Parsed } from '@countersign/contracts/operations';
+import { notFound } from '@countersign/domain/decision';
+import { stepsOf } from '@countersign/domain/floor';
+import { Loop } from '@countersign/runtime/loop';
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Handles } from '../handles';
+import { currentCaller, poolOf } from '../../access/identity';
+import { Replica } from '../../log/replica';
+import type { Call } from '../../log/submission';
+import { Writer } from '../../log/writer';
+import { EarlyRuns } from '../../relay/early-runs';
+import { forgetOldBaseRuns, readBaseRun, saveBaseRun } from '../../store/base-runs';
+import { Database } from '../../store/database';
+import { forgetOldEarlyRuns } from '../../store/early-runs';
+
+const CLEAR_MS = 600_000;
+
+/** Keeps runs for the workers of each pool, without reading them. */
+@Injectable()
+export class BaseRunHandlers implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly clearing = new Loop('clear-base-runs', CLEAR_MS, () => this.clear());
+
+  constructor(
+    private readonly database: Database,
+    private readonly replica: Replica,
+    private readonly writer: Writer,
+    private readonly early: EarlyRuns,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.clearing.start();
+  }
+
+  onModuleDestroy(): Promise<void> {
+    return this.clearing.stop();
+  }
+
+  @Handles('run_base_early')
+  async runEarly(
+    { name, base, pool = 'default' }: Parsed<'run_base_early'>,
+    { caller }: Call,
+  ): Promise<Output<'run_base_early'>> {
+    // No batch of the log checks this command's token against the head.
+    await this.writer.sync();
+    const { registry } = this.replica;
+    currentCaller(registry, caller, 'run_base_early');
+    const repository = registry.repositories.get(name) ?? notFound(`There is no repository ${name}.`);
+    await this.early.ask({ pool, repository, at: { base }, steps: stepsOf(repository) });
+    return {};
+  }
+
+  @Handles('share_base_run')
+  async share({ key, content }: Parsed<'share_base_run'>, { caller }: Call): Promise<Output<'share_base_run'>> {
+    await saveBaseRun(this.database, poolOf(caller), key, Buffer.from(content, 'base64'));
+    return {};
+  }
+
+  @Handles('read_base_run')
+  async read({ keys }: Parsed<'read_base_run'>, { caller }: Call): Promise<Output<'read_base_run'>> {
+    return { content: (await readBaseRun(this.database, poolOf(caller), keys))?.toString('base64') };
+  }
+
+  private async clear(): Promise<void> {
+    await forgetOldBaseRuns(this.database);
+    await forgetOldEarlyRuns(this.database);
+  }
+}

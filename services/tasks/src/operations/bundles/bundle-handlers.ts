@@ -1,0 +1,148 @@
+import { createHash } from 'node:crypto';
+import { type Caller, hasRole } from '@countersign/contracts/actor';
+import { limits } from '@countersign/contracts/limits';
+import type { OperationName, Output, Parsed } from '@countersign/contracts/operations';
+import type { Bundle } from '@countersign/contracts/operations/bundles';
+import { Problem } from '@countersign/contracts/problem';
+import { invalid, notFound } from '@countersign/domain/decision';
+import { type BundleHeader, readBundleHeader } from '@countersign/repo/git/bundle-header';
+import { Loop } from '@countersign/runtime/loop';
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Handles } from '../handles';
+import { currentCaller, poolOf } from '../../access/identity';
+import { Replica } from '../../log/replica';
+import type { Call } from '../../log/submission';
+import { Writer } from '../../log/writer';
+import { OpenJobs } from '../pools/open-jobs';
+import {
+  addPart,
+  bundledBytes,
+  bundlesWith,
+  discardParts,
+  findBundled,
+  finishBundle,
+  forgetBundles,
+  partsOf,
+  readPart,
+  removeBundles,
+} from '../../store/bundles';
+import { Database } from '../../store/database';
+
+const CLEAR_MS = 6 * 3600_000;
+
+/** Keeps git bundles for the verifiers. This service has no git, so it reads only their headers. */
+@Injectable()
+export class BundleHandlers implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly clearing = new Loop('clear-bundles', CLEAR_MS, () => forgetBundles(this.database, '30 days'));
+
+  constructor(
+    private readonly database: Database,
+    private readonly replica: Replica,
+    private readonly writer: Writer,
+    private readonly jobs: OpenJobs,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.clearing.start();
+  }
+
+  onModuleDestroy(): Promise<void> {
+    return this.clearing.stop();
+  }
+
+  @Handles('find_bundled')
+  async find({ name, commits }: Parsed<'find_bundled'>): Promise<Output<'find_bundled'>> {
+    const url = this.replica.registry.repositories.get(name)?.url;
+    return { url, ...(await findBundled(this.database, name, commits)) };
+  }
+
+  @Handles('send_bundle_part')
+  async add(
+    { name, digest, part, content }: Parsed<'send_bundle_part'>,
+    { caller }: Call,
+  ): Promise<Output<'send_bundle_part'>> {
+    await this.admit(caller, 'send_bundle_part', name);
+    const bytes = Buffer.from(content, 'base64');
+    await this.makeRoom(name, digest, bytes.length);
+    await addPart(this.database, { repository: name, digest }, part, bytes);
+    return {};
+  }
+
+  @Handles('finish_bundle')
+  async finish(
+    { name, digest, commits, standalone = false, sender }: Parsed<'finish_bundle'>,
+    { caller }: Call,
+  ): Promise<Bundle> {
+    await this.admit(caller, 'finish_bundle', name);
+    const key = { repository: name, digest };
+    try {
+      const bundle = { digest, standalone, ...(await inspect(partsOf(this.database, key), digest)) };
+      await finishBundle(this.database, key, bundle, { commits, sender });
+      return bundle;
+    } catch (error) {
+      if (error instanceof Problem) await discardParts(this.database, key);
+      throw error;
+    }
+  }
+
+  @Handles('remove_bundles')
+  async remove(input: Parsed<'remove_bundles'>, { caller }: Call): Promise<Output<'remove_bundles'>> {
+    await this.admit(caller, 'remove_bundles', input.name);
+    return { removed: await removeBundles(this.database, input) };
+  }
+
+  @Handles('list_bundles')
+  async list({ job, commit }: Parsed<'list_bundles'>, { caller }: Call): Promise<Output<'list_bundles'>> {
+    return { bundles: await bundlesWith(this.database, await this.jobs.repositoryOf(job, poolOf(caller)), commit) };
+  }
+
+  @Handles('read_bundle_part')
+  async read({ job, digest, part }: Parsed<'read_bundle_part'>, { caller }: Call): Promise<Output<'read_bundle_part'>> {
+    const repository = await this.jobs.repositoryOf(job, poolOf(caller));
+    const content = await readPart(this.database, { repository, digest }, part);
+    return { content: content?.toString('base64') ?? notFound(`The bundle ${digest} has been removed.`) };
+  }
+
+  /** A hook sends again what it finds gone, so a full repository loses only what nothing has used lately. */
+  private async makeRoom(repository: string, digest: string, bytes: number): Promise<void> {
+    const fits = async (): Promise<boolean> =>
+      (await bundledBytes(this.database, repository)) + bytes <= limits.repositoryBundleBytes;
+    if (await fits()) return;
+    await forgetBundles(this.database, '1 hour', repository);
+    if (await fits()) return;
+    await discardParts(this.database, { repository, digest });
+    throw new Problem(
+      'E_TOO_LARGE',
+      `The bundles of ${repository} that are in use fill its ${limits.repositoryBundleBytes / 2 ** 20} MiB. Close its open ` +
+        `tasks and try again in an hour, or have an admin call DELETE /v1/repositories/${repository}/bundles.`,
+    );
+  }
+
+  /** No batch of the log checks these commands' tokens against the head. An admin may try a repository before registering it. */
+  private async admit(known: Caller, operation: OperationName, repository: string): Promise<void> {
+    await this.writer.sync();
+    const { registry } = this.replica;
+    if (!hasRole(currentCaller(registry, known, operation), 'admin') && !registry.repositories.has(repository))
+      notFound(`There is no repository ${repository}.`);
+  }
+}
+
+async function inspect(parts: AsyncIterable<Buffer>, digest: string): Promise<Pick<Bundle, 'bytes' | 'requires'>> {
+  const hash = createHash('sha256');
+  let header: BundleHeader | undefined;
+  let bytes = 0;
+  for await (const part of parts) {
+    if (bytes % limits.bundlePartBytes !== 0)
+      invalid('', `every part but the last must have ${limits.bundlePartBytes} bytes`);
+    if (bytes === 0) header = readBundleHeader(part);
+    hash.update(part);
+    bytes += part.length;
+  }
+  if (hash.digest('hex') !== digest) invalid('/digest', 'is not that of the parts that have come. Send them all again');
+  if (!header) return invalid('', 'what was sent is not a git bundle, or was made with --filter');
+  if (header.objects > limits.bundleObjects || header.requires.length > limits.listItems) {
+    const most = `${limits.bundleObjects} objects and ${limits.listItems} prerequisites`;
+    throw new Problem('E_TOO_LARGE', `A bundle may hold at most ${most}.`);
+  }
+  return { bytes, requires: header.requires };
+}

@@ -1,0 +1,80 @@
+import { unseal } from '@countersign/audit/chain';
+import { describeFinding, describeJudgement } from '@countersign/client/describe';
+import type { Claim } from '@countersign/contracts/claim';
+import type { EventData } from '@countersign/contracts/event';
+import { excerpt } from '@countersign/contracts/excerpt';
+import type { Dossier, Rejection } from '@countersign/contracts/inbox';
+import type { Notice } from '@countersign/contracts/notice';
+import { type Task, TaskSummary } from '@countersign/contracts/task';
+import { notFound } from '@countersign/domain/decision';
+import { costsStrike } from '@countersign/domain/judgement';
+import { Injectable } from '@nestjs/common';
+import { TaskReader } from '../task-reader';
+import { Database } from '../../store/database';
+import { readNotices } from '../../store/states';
+import { ADVICE } from './advice';
+
+const OUTPUT_LENGTH = 8000;
+const LAST_REFUSAL = `SELECT event FROM countersign.events WHERE task_id = $1 AND position < $2 AND type = 'claim.refused'
+  ORDER BY position DESC LIMIT 1`;
+
+export interface NoticeAndTask {
+  notice: Notice;
+  task?: Task;
+}
+
+export const verifiersOutput = (claim: Claim): string => excerpt(describeJudgement(claim), OUTPUT_LENGTH);
+
+function rejectionsIn(lineage: Task[]): Rejection[] {
+  let strikes = 0;
+  return lineage.flatMap(({ id, claims }) =>
+    claims
+      .filter(({ status }) => status === 'rejected')
+      .map((claim) => ({
+        task_id: id,
+        claim: claim.number,
+        strike: costsStrike(claim) ? ++strikes : undefined,
+        claimant: claim.claimant,
+        commit: claim.commit,
+        time: (claim.approval ?? claim.verdict)?.time ?? claim.submitted_at,
+        output: verifiersOutput(claim),
+        logs: (claim.result?.steps ?? []).flatMap(({ name, status, hidden, log_digest }) =>
+          status === 'failed' && !hidden && log_digest ? { step: name, digest: log_digest } : [],
+        ),
+      })),
+  );
+}
+
+@Injectable()
+export class Dossiers {
+  constructor(
+    private readonly database: Database,
+    private readonly tasks: TaskReader,
+  ) {}
+
+  async find(id: string): Promise<NoticeAndTask> {
+    const [notice = notFound(`There is no notice ${id}.`)] = await readNotices(this.database, [id]);
+    return { notice, task: notice.task_id === undefined ? undefined : await this.tasks.read(notice.task_id) };
+  }
+
+  async compile({ notice, task }: NoticeAndTask): Promise<Dossier> {
+    const escalated = notice.kind === 'escalation' ? task : undefined;
+    const reason = notice.closed_at ? undefined : escalated?.escalation?.reason;
+    return {
+      ...notice,
+      task: task && TaskSummary.parse(task),
+      reason,
+      advice: ADVICE[reason ?? notice.kind],
+      rejections: escalated ? rejectionsIn(await this.tasks.lineage(escalated.id)) : [],
+      guidance: reason && escalated?.guidance,
+      refusal: reason === 'refusals' ? await this.lastRefusal(notice) : undefined,
+    };
+  }
+
+  private async lastRefusal({ task_id, position }: Notice): Promise<string | undefined> {
+    const [row] = await this.database.query<{ event: string }>({ text: LAST_REFUSAL, values: [task_id, position] });
+    if (!row) return undefined;
+    const { findings } = unseal(row.event).data as EventData<'claim.refused'>;
+    return excerpt(findings.map(describeFinding).join('\n'), OUTPUT_LENGTH);
+  }
+}

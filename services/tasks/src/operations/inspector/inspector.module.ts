@@ -1,0 +1,13 @@
+import { Module } from '@nestjs/common';
+import { EventCounts } from './event-counts';
+import { EventIndex } from './event-index';
+import { EventSearches } from './event-search';
+import { FilterChecks } from './filter-checks';
+import { PlanQueries } from './plan-queries';
+import { Pools } from './pools';
+import { VerdictCounts } from './verdict-counts';
+
+@Module({
+  providers: [EventIndex, EventSearches, EventCounts, VerdictCounts, Pools, PlanQueries, FilterChecks],
+})
+export class InspectorModule {}

@@ -1,0 +1,42 @@
+import type { EventSearch } from '@countersign/contracts/operations/inspector';
+import type { Registry } from '@countersign/domain/registry';
+import type { Connections } from '../../store/database';
+import { eventsOfCommits, looksLikeCommit } from './commit-events';
+import { asJson, termsOf } from './search-text';
+
+/** A word that is a commit or an actor's name also finds the events about those claims, which do not spell it out. */
+interface Term {
+  text: string;
+  positions?: number[];
+  claimants?: string[];
+}
+
+/** A search with its commits looked up, and without its empty lists. */
+export type Resolved = Omit<EventSearch, 'text' | 'commit' | 'not_commit'> & {
+  terms: Term[];
+  position?: number[];
+  not_position?: number[];
+};
+
+const some = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
+
+export async function resolveSearch(database: Connections, registry: Registry, asked: EventSearch): Promise<Resolved> {
+  const given = Object.entries(asked).filter(([, value]) => !Array.isArray(value) || value.length > 0);
+  const { text, commit, not_commit, ...filters }: EventSearch = Object.fromEntries(given);
+  const positionsOf = async (commits: string[]): Promise<number[]> =>
+    (await eventsOfCommits(database, commits)).map(({ position }) => position);
+  const terms: Term[] = [];
+  for (const term of termsOf(text)) {
+    terms.push({
+      text: asJson(term),
+      positions: looksLikeCommit(term) ? some(await positionsOf([term])) : undefined,
+      claimants: some([...registry.actors.keys()].filter((name) => name.toLowerCase() === term.toLowerCase())),
+    });
+  }
+  return {
+    ...filters,
+    terms,
+    position: commit && (await positionsOf(commit)),
+    not_position: not_commit && (await positionsOf(not_commit)),
+  };
+}

@@ -1,0 +1,50 @@
+import type { Caller } from '@countersign/contracts/actor';
+import { Problem } from '@countersign/contracts/problem';
+import { type Call, createServer } from '@countersign/mcp/server';
+import { createMcpHandler, localhostAllowedOrigins, validateOriginHeader } from '@modelcontextprotocol/server';
+import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { HttpAdapterHost } from '@nestjs/core';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { Authenticator } from '../access/authenticator';
+import { Calls } from '../access/calls';
+import { guardRoutes } from './guard-routes';
+
+/** MCP over streamable HTTP. It keeps no sessions, so any replica can answer any request. */
+@Injectable()
+export class McpDoor implements OnModuleInit, OnModuleDestroy {
+  private readonly handler = createMcpHandler(({ authInfo }) => {
+    const { caller, workGate } = authInfo?.extra as { caller: Caller; workGate: boolean };
+    const call: Call = (operation, input) => this.calls.run({ operation, input, caller });
+    return createServer(call, { workGate });
+  });
+
+  constructor(
+    private readonly host: HttpAdapterHost,
+    private readonly authenticator: Authenticator,
+    private readonly calls: Calls,
+  ) {}
+
+  onModuleInit(): void {
+    this.host.httpAdapter.getInstance<FastifyInstance>().register(async (door) => this.mount(door));
+  }
+
+  onModuleDestroy(): Promise<void> {
+    return this.handler.close();
+  }
+
+  private mount(door: FastifyInstance): void {
+    door.addHook('onRequest', async (request) => {
+      if (!validateOriginHeader(request.headers.origin, localhostAllowedOrigins()).ok)
+        throw new Problem('E_FORBIDDEN', 'A web page from another host cannot call /mcp.');
+    });
+    guardRoutes(door, this.authenticator, this.calls.heldInput);
+    door.route({ method: ['GET', 'POST', 'DELETE'], url: '/mcp', handler: (request) => this.answer(request) });
+  }
+
+  private answer({ method, headers, body, caller, query }: FastifyRequest): Promise<Response> {
+    const request = new Request('http://localhost/mcp', { method, headers: headers as Record<string, string> });
+    const extra = { caller, workGate: (query as { work_gate?: string }).work_gate !== 'off' };
+    const authInfo = { token: '', clientId: caller.name, scopes: [], extra };
+    return this.handler.fetch(request, { parsedBody: body, authInfo });
+  }
+}

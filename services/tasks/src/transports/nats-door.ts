@@ -1,0 +1,140 @@
+import type { Caller, ServiceRole } from '@countersign/contracts/actor';
+import { parse } from '@countersign/contracts/parse';
+import { Problem } from '@countersign/contracts/problem';
+import { subjects } from '@countersign/contracts/subjects';
+import { type Call, Envelope, type Outcome } from '@countersign/messaging/envelope';
+import { log } from '@countersign/runtime/log';
+import { Nats } from '@countersign/runtime/nats';
+import type { JsMsg } from '@nats-io/jetstream';
+import type { Msg, Subscription } from '@nats-io/transport-node';
+import { Controller, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { EventPattern } from '@nestjs/microservices';
+import { Replica } from '../log/replica';
+import { asProblem } from '../access/as-problem';
+import { Authenticator } from '../access/authenticator';
+import { Calls } from '../access/calls';
+import { parseJson } from './json';
+import { isInbox, repliesTo } from './nats-replies';
+
+/** An idempotency key makes a replayed command harmless. This bounds the rest, and leaves room for skew and an outage. */
+const FRESH_DAYS = 7;
+
+type Message = Pick<Msg, 'subject' | 'data' | 'headers' | 'reply'>;
+
+interface Opened {
+  caller: Caller;
+  calls: Call[];
+  reply: (outcome: Outcome) => void;
+}
+
+@Controller()
+export class NatsDoor implements OnApplicationBootstrap, OnModuleDestroy {
+  private subscriptions: Subscription[] = [];
+  private readonly serving = new Set<Promise<void>>();
+
+  constructor(
+    private readonly nats: Nats,
+    private readonly authenticator: Authenticator,
+    private readonly calls: Calls,
+    private readonly replica: Replica,
+  ) {}
+
+  async onApplicationBootstrap(): Promise<void> {
+    const callback = (error: Error | null, message: Msg): void => {
+      if (error) return log.error({ err: error }, 'a subscription failed');
+      const serving = this.serveRequest(message).finally(() => this.serving.delete(serving));
+      this.serving.add(serving);
+    };
+    const { connection } = this.nats;
+    this.subscriptions = [subjects.requests, subjects.services].map((subject) =>
+      connection.subscribe(subject, { queue: 'tasks', callback }),
+    );
+    await connection.flush();
+  }
+
+  onModuleDestroy(): void {
+    for (const subscription of this.subscriptions) subscription.unsubscribe();
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    await Promise.all(this.serving);
+  }
+
+  /** Durable calls run one after another, in the stream's order, and never wait. A passing failure has them come again. */
+  @EventPattern(subjects.commands)
+  async serveDurable({ subject, data, headers }: JsMsg): Promise<void> {
+    const opened = await this.open({ subject, data, headers }, (problem) => problem.retryable);
+    for (const call of opened?.calls ?? []) {
+      const { wait, ...input } = (call.input ?? {}) as { wait?: unknown };
+      const outcome = await this.outcomeOf(wait === undefined ? call : { ...call, input }, (opened as Opened).caller);
+      if ('problem' in outcome && outcome.problem.code === 'E_UNAVAILABLE') throw Problem.from(outcome.problem);
+      opened?.reply(outcome);
+    }
+  }
+
+  private async serveRequest(message: Msg): Promise<void> {
+    const opened = await this.open(message, () => false);
+    if (!opened) return;
+    const { caller, calls, reply } = opened;
+    const refusal = this.calls.heldInput.take(caller.name, message.data.length);
+    if (refusal) return calls.forEach(({ id }) => reply({ id, problem: refusal.details }));
+    await Promise.all(calls.map(async (call) => reply(await this.outcomeOf(call, caller))));
+    this.calls.heldInput.release(caller.name, message.data.length);
+  }
+
+  /** A message that is malformed or forged is answered where it says how, logged, and dropped. */
+  private async open(message: Message, tryAgain: (problem: Problem) => boolean): Promise<Opened | undefined> {
+    let inbox = message.reply;
+    let calls: Call[] = [];
+    try {
+      const body = parseJson(message.data) as Partial<Envelope> | null;
+      if (typeof body?.reply_to === 'string' && isInbox(body.reply_to)) inbox = body.reply_to;
+      const envelope = parse(Envelope, body);
+      calls = envelope.calls;
+      const caller = serviceOn(message.subject) ?? (await this.authenticator.signature(message));
+      checkEnvelope(envelope);
+      return { caller, calls, reply: this.repliesTo(inbox) };
+    } catch (error) {
+      const problem = asProblem(error);
+      if (tryAgain(problem)) throw problem;
+      log.warn({ subject: message.subject, code: problem.code, detail: problem.message }, 'a message was refused');
+      const reply = this.repliesTo(inbox);
+      for (const id of calls.length > 0 ? calls.map((call) => call.id) : [undefined])
+        reply({ id, problem: problem.details });
+      return undefined;
+    }
+  }
+
+  private repliesTo(inbox: string | undefined): Opened['reply'] {
+    return repliesTo(this.nats.connection, inbox, (result) => this.replica.json(result));
+  }
+
+  private async outcomeOf({ id, operation, input, traceparent }: Call, caller: Caller): Promise<Outcome> {
+    try {
+      return {
+        id,
+        result: await this.calls.run({ operation, input, caller, key: id, traceparent: traceparent ?? undefined }),
+      };
+    } catch (error) {
+      return { id, problem: asProblem(error).details };
+    }
+  }
+}
+
+function serviceOn(subject: string): Caller | undefined {
+  const [, area, service, pool] = subject.split('.');
+  if (area !== 'services') return undefined;
+  const role = `service:${service}` as ServiceRole;
+  return { name: pool === undefined ? role : `${service}:${pool}`, roles: [role] };
+}
+
+function checkEnvelope({ issued_at, reply_to }: Envelope): void {
+  if (typeof reply_to === 'string' && !isInbox(reply_to))
+    throw new Problem('E_MALFORMED', 'reply_to must be a subject under _INBOX.');
+  if (Math.abs(Date.now() - Date.parse(issued_at)) > FRESH_DAYS * 86_400_000) {
+    throw new Problem(
+      'E_UNAUTHENTICATED',
+      `issued_at is more than ${FRESH_DAYS} days from now. Sign the message again.`,
+    );
+  }
+}
