@@ -5,6 +5,9 @@ import ts from 'typescript-eslint';
 
 const libraries = ['type:pure', 'type:lib'];
 
+/** The layers of the tasks service, from the top. */
+const layers = ['transports', 'access', 'operations', 'relay', 'log', 'store'];
+
 export default defineConfig(
   globalIgnores(['dist', '.nx', '.countersign', '**/fixtures']),
   js.configs.recommended,
@@ -50,6 +53,22 @@ export default defineConfig(
     files: ['contracts', 'domain', 'gates', 'work-gate', 'proof', 'trial'].map((name) => `libs/${name}/**/*.ts`),
     rules: { 'no-restricted-imports': ['error', { patterns: ['@countersign/repo/git/*'] }] },
   },
+  ...layers.slice(1).map((layer, above) => ({
+    files: [`services/tasks/src/${layer}/**/*.ts`],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        {
+          patterns: [
+            {
+              regex: `^(\\.\\./)+(${layers.slice(0, above + 1).join('|')})/`,
+              message: `That layer lies above ${layer}.`,
+            },
+          ],
+        },
+      ],
+    },
+  })),
   {
     files: ['**/*.{spec,matrix}.ts', 'test/**', '**/testing/**'],
     rules: { '@typescript-eslint/no-non-null-assertion': 'off' },

@@ -4,7 +4,8 @@ import { GITHUB_TOKEN, startGitHub } from '@countersign/tasks/operations/work-ga
 import { makeRepository } from '@countersign/verifier/testing/repository';
 import { reviewNames } from '@countersign/contracts/work-gate/gate-run';
 import { gateSettingsOf } from '@countersign/domain/dispatch';
-import { emptyRegistry } from '@countersign/domain/registry';
+import { emptyInstallation } from '@countersign/domain/installation';
+import { registryOf } from '@countersign/domain/registry';
 import { contract, message } from '@countersign/work-gate/testing/examples';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { cli } from './support/cli';
@@ -95,7 +96,7 @@ it('asks a new assignee for reviews of their own, and frees them of the scope th
   const task_id = await createTask({ work_gate: 'required' });
   const scope = { allow: ['src/invoices', 'test'] };
   await runAll(task_id, { create_pre_edit_contract: { scope } });
-  const scopesOf = (task) => gateSettingsOf(emptyRegistry(), task).scopes;
+  const scopesOf = (task) => gateSettingsOf(registryOf(emptyInstallation(), 'default'), task).scopes;
   expect(scopesOf(await builder.call('get_task', { task_id }))).toEqual([scope]);
 
   expect(scopesOf(await stack.admin.call('assign_task', { task_id, assignee: 'relief' }))).toEqual([]);

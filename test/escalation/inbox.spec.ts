@@ -2,7 +2,8 @@ import { describeOutcome } from '@countersign/client/describe';
 import { describeInbox } from '@countersign/client/describe-inbox';
 import { natsClient } from '@countersign/client/nats';
 import { Inbox } from '@countersign/contracts/inbox';
-import { emptyRegistry } from '@countersign/domain/registry';
+import { emptyInstallation } from '@countersign/domain/installation';
+import { registryOf } from '@countersign/domain/registry';
 import { approvalsFor, noticesFor, reviewsFor } from '@countersign/tasks/operations/escalation/inbox-statements';
 import { beforeAll, expect, it, onTestFinished } from 'vitest';
 import { cli } from '../support/cli';
@@ -201,7 +202,7 @@ it('finds an inbox by index, however many claims wait for their pool', async () 
   await claim(builder, await assign(planner, builder, { id: 'queued', verification_steps: [httpStep('health')] }));
   await copyTask(stack.sql, 'queued', 3000, []);
   await stack.sql.query('ANALYZE countersign.tasks, countersign.notices');
-  const [registry, caller] = [emptyRegistry(), { name: 'admin', roles: ['admin' as const] }];
+  const [registry, caller] = [registryOf(emptyInstallation(), 'default'), { name: 'admin', roles: ['admin' as const] }];
   for (const page of [reviewsFor(caller), approvalsFor(registry, caller), noticesFor(registry, caller, false, true)]) {
     const { text, values } = page(0, 51);
     const plan = JSON.stringify((await stack.sql.query(`EXPLAIN ANALYZE ${text}`, values)).rows);

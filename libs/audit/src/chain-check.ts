@@ -4,6 +4,7 @@ import { GENESIS_HASH, hashOf, type Head } from './chain';
 /** The attributes that sort after `data` and `id` in an event's canonical text. */
 export interface Trailer {
   prevhash: string;
+  project?: string;
   sequence: string;
   subject?: string;
   time: string;

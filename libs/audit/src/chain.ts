@@ -2,6 +2,7 @@ import { hash, randomUUID } from 'node:crypto';
 import type { CloudEvent, DomainEvent } from '@countersign/contracts/event';
 import { limits } from '@countersign/contracts/limits';
 import { Problem } from '@countersign/contracts/problem';
+import { DEFAULT_PROJECT } from '@countersign/contracts/project';
 import { canonicalJson } from '@countersign/contracts/canonical-json';
 
 /** The `prevhash` of the first event. */
@@ -25,11 +26,12 @@ export const hashOf = (text: string | Uint8Array): string => hash('sha256', text
 export const sequenceOf = (position: number): string => String(position).padStart(16, '0');
 
 export function seal(event: DomainEvent, prevhash: string, traceparent?: string): SealedEvent {
-  const { type, subject, actor, time, position, data } = event;
+  const { type, project, subject, actor, time, position, data } = event;
   // These attributes are in canonical order as they stand, and sorting them anew would double the cost of an event.
   const trailer = JSON.stringify({
     id: randomUUID(),
     prevhash,
+    project: project === DEFAULT_PROJECT ? undefined : project,
     schemaversion: 1,
     sequence: sequenceOf(position),
     source: 'countersign',
@@ -50,6 +52,6 @@ export function seal(event: DomainEvent, prevhash: string, traceparent?: string)
 }
 
 export function unseal(text: string): DomainEvent {
-  const { type, subject, actor, time, sequence, data } = JSON.parse(text) as CloudEvent;
-  return { type, subject, actor, time, position: Number(sequence), data } as DomainEvent;
+  const { type, project = DEFAULT_PROJECT, subject, actor, time, sequence, data } = JSON.parse(text) as CloudEvent;
+  return { type, project, subject, actor, time, position: Number(sequence), data } as DomainEvent;
 }

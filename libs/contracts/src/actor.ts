@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Name } from './scalars';
+import { Name, Slug } from './scalars';
 
 export const Role = z.enum(['admin', 'assigner', 'worker', 'verifier', 'viewer']);
 export type Role = z.infer<typeof Role>;
@@ -16,24 +16,49 @@ export const ForgeUser = z
   .regex(/^[A-Za-z0-9][\w-]*:[^\s:,]+$/, 'must be the name of a forge and a login there, as in gitea:dana')
   .toLowerCase();
 
-export const NewActor = z.strictObject({
+const Roles = z.array(Role).max(Role.options.length);
+
+export const SavedActor = z.strictObject({
   name: Name,
-  roles: z.array(Role).min(1).max(Role.options.length),
+  roles: Roles.describe('They hold in the project `default`, and `admin` holds everywhere.'),
+  projects: z.record(Slug, Roles.min(1)).optional().describe('The actor’s roles in each further project.'),
   team: Name.optional(),
   manager: Name.optional().describe('Who hears of this actor’s escalations.'),
   forge_users: z.array(ForgeUser).max(20).optional().describe('Who the actor is on each forge, as FORGE:LOGIN.'),
 });
 
-export const Actor = z.object({ ...NewActor.shape, token_ids: z.array(z.string()) });
+export const NewActor = SavedActor.partial({ roles: true });
+
+export const Actor = z.object({ ...SavedActor.shape, token_ids: z.array(z.string()) });
 export type Actor = z.infer<typeof Actor>;
 
-/** Who is calling: an actor, by one of its tokens, or one of Countersign's own services. */
-export interface Caller {
+/** Who is calling, with one kind for each way in. */
+export type Identity =
+  /** An actor, by a bearer token, a message signed with one, or a session that stands for one. */
+  | { kind: 'token'; name: string; token_id: string }
+  /** One of Countersign's own services, or a pool's worker, by the NATS subject that only it may publish to. */
+  | { kind: 'service'; name: ServiceRole }
+  | { kind: 'pool'; name: `verifier:${string}`; pool: string }
+  /** The tasks service, as it carries out its own settings. */
+  | { kind: 'settings'; name: 'service:tasks' };
+
+/** Someone, with the roles that they have in one project. */
+export interface Person {
   name: string;
   roles: readonly (Role | ServiceRole)[];
-  token_id?: string;
 }
 
+/** The projects whose tasks, notices and events a call may read. */
+export type Sight = 'everything' | readonly string[];
+
+/** An identity that has been admitted to one operation, in one project. */
+export type Caller = Identity & Person & { project: string; sight: Sight };
+
+export const sees = (sight: Sight, project: string): boolean => sight === 'everything' || sight.includes(project);
+
+/** Services are trusted to pace themselves and to repeat safely, and cannot be revoked. */
+export const isService = ({ kind }: Identity): boolean => kind === 'service' || kind === 'pool';
+
 /** An admin has every role of an actor, and none of a service. */
-export const hasRole = (caller: Pick<Caller, 'roles'>, role: Role | ServiceRole): boolean =>
-  caller.roles.includes(role) || (caller.roles.includes('admin') && !role.startsWith('service:'));
+export const hasRole = ({ roles }: Pick<Person, 'roles'>, role: Role | ServiceRole): boolean =>
+  roles.includes(role) || (roles.includes('admin') && !role.startsWith('service:'));

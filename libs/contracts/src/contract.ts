@@ -4,6 +4,7 @@ import { AcceptableCode } from './disclosure';
 import { Scope } from './finding';
 import { Kind } from './kind';
 import { limits } from './limits';
+import { inProject } from './project';
 import { Branch, Commit, list, Name, nonBlank, seconds, Slug, Time } from './scalars';
 import { ContractStep, Step } from './step';
 
@@ -60,6 +61,7 @@ export const NewContract = z.strictObject({
 
 export const NewTask = NewContract.extend({
   id: Slug.optional().describe('Your own id for the task. Default: a generated one.'),
+  project: inProject,
   assignee: Name.optional(),
   supersedes: Slug.optional().describe(
     'The task that this one replaces: rejected, cancelled, or verified and not on its branch.',
@@ -82,8 +84,9 @@ export type Contract = z.infer<typeof Contract>;
 
 export const Plan = z.strictObject({
   name: Slug.max(40).describe('Each task’s id is `NAME-KEY`, which makes applying the plan again safe.'),
+  project: inProject,
   tasks: list(
-    NewTask.omit({ id: true }).extend({
+    NewTask.omit({ id: true, project: true }).extend({
       key: Slug.max(59).describe('What `depends_on`, `parent` and `supersedes` call this task within the plan.'),
     }),
     limits.tasksPerPlan,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { NewActor } from './actor';
+import { SavedActor } from './actor';
 import { RecordedResult, SubmittedClaim } from './claim';
 import { Contract } from './contract';
 import { CounterTest } from './counter-test';
@@ -7,6 +7,7 @@ import { Disclosure, DisclosureCode } from './disclosure';
 import { Finding, Waiver } from './finding';
 import { Delivery, Notice } from './notice';
 import { Policy } from './policy';
+import { Pool, Project } from './project';
 import { BranchName, Deferral, RedBranch } from './red-branch';
 import { Forgotten, Precedent, SavedRepository } from './repository';
 import { CriterionReview } from './run';
@@ -108,7 +109,9 @@ export const eventData = {
   'notice.acknowledged': z.object({ notice_id: text }),
   'notice.closed': z.object({ notice_id: text }),
 
-  'actor.saved': NewActor,
+  'project.created': Project,
+  'pool.saved': Pool,
+  'actor.saved': SavedActor,
   'token.issued': z.object({ actor: text, token_id: text, token_digest: text, public_key: text }),
   'token.revoked': z.object({ token_id: text }),
   'repository.saved': SavedRepository,
@@ -129,6 +132,7 @@ export type EventData<Type extends EventType> = z.infer<(typeof eventData)[Type]
 export type DomainEvent = {
   [Type in EventType]: {
     type: Type;
+    project: string;
     subject?: string;
     actor: string;
     time: string;
@@ -143,6 +147,7 @@ export const CloudEvent = z.object({
   source: z.literal('countersign'),
   type: z.enum(Object.keys(eventData) as [EventType, ...EventType[]]),
   subject: text.optional().describe('The task’s id.'),
+  project: text.optional().describe('Absent for `default`. `_` is the installation itself, with its actors and pools.'),
   time: text,
   sequence: text.describe('The position in the log, padded to 16 digits.'),
   actor: text,

@@ -26,6 +26,7 @@ export type Delivery = z.infer<typeof Delivery>;
 /** Something that a person must hear of. It climbs from one level of recipients to the next until acknowledged. */
 export const Notice = z.object({
   id: z.string(),
+  project: z.string(),
   kind: NoticeKind,
   task_id: z.string().optional(),
   pool: z.string().optional(),

@@ -66,6 +66,7 @@ export const Precedent = z.object({
 export type Precedent = z.infer<typeof Precedent>;
 
 export const Repository = SavedRepository.extend({
+  project: z.string(),
   precedents: z.array(Precedent).optional(),
   flaky_tests: z.array(z.string()).optional().describe('Tests that both passed and failed on a base, oldest first.'),
 });

@@ -59,6 +59,7 @@ export type LandingCounts = z.infer<typeof LandingCounts>;
 
 export const Task = z.object({
   id: z.string(),
+  project: z.string(),
   status: Status,
   status_since: z.string(),
   created_at: z.string(),
@@ -119,6 +120,7 @@ export type Task = z.infer<typeof Task>;
 
 export const TaskSummary = Task.pick({
   id: true,
+  project: true,
   title: true,
   status: true,
   status_since: true,

@@ -1,11 +1,13 @@
 import { z } from 'zod';
 import { RunProgress } from './progress';
+import { inProject } from './project';
 import { NewRepository } from './repository';
 import { StepResult } from './run';
 import { Commit, list, RelativePath, Slug } from './scalars';
 
 /** A repository's set-up and steps, to be run once by a pool before anything is claimed against them. */
 export const NewTrial = z.strictObject({
+  project: inProject,
   repository: NewRepository.describe('It need not be registered, and is not saved.'),
   commit: Commit.optional().describe('Default: the repository’s HEAD.'),
   bundled: z.boolean().optional().describe('`commit` was sent in a bundle, under the repository’s name.'),

@@ -67,6 +67,7 @@ export const rules = {
   follow_pull_request: followPullRequest,
   close_pull_request: attempt(closePullRequest),
 
+  create_project: administer.createProject,
   create_actor: administer.createActor,
   update_actor: administer.updateActor,
   issue_token: administer.issueToken,
@@ -101,14 +102,14 @@ export function decide<Name extends RuleName>(
   const id = task_id ?? supersedes;
   try {
     const decision = new Decision(state, context);
-    if (task_id !== undefined && !FOR_COMBINATIONS.includes(name)) refuseToTouchCombination(state.task(task_id));
+    if (task_id !== undefined && !FOR_COMBINATIONS.includes(name)) refuseToTouchCombination(decision.findTask(task_id));
     const answer = (rules[name] as (decision: Decision, input: unknown) => Answer<Name> | Problem)(decision, input);
     closeOutdatedNotices(decision);
     return { decision, answer };
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     const decision = new Decision(state, context);
-    if (id !== undefined && state.task(id)) {
+    if (id !== undefined && decision.findTask(id)) {
       const detail = error.message.slice(0, DETAIL_LENGTH).toWellFormed();
       decision.emit('command.refused', id, { operation: name, code: error.code, detail });
     }

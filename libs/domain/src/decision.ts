@@ -1,16 +1,17 @@
-import type { Actor, Caller } from '@countersign/contracts/actor';
+import type { Caller, Person } from '@countersign/contracts/actor';
 import type { DomainEvent, EventData, EventType } from '@countersign/contracts/event';
 import type { Notice } from '@countersign/contracts/notice';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import { evolve } from './evolve';
 import { evolveNotice, isAboutNotice } from './evolve-notice';
-import { evolveRegistry, type Registry, registryEventTypes } from './registry';
+import { evolveInstallation, type Installation, installationEventTypes } from './installation';
+import { type Registry, registryOf } from './registry';
 
 /** The state that a command is decided against. A look-up answers undefined for what does not exist. */
 export interface State {
   position: number;
-  registry: Registry;
+  installation: Installation;
   task(id: string): Task | undefined;
   notice(id: string): Notice | undefined;
   /** Says that these tasks are about to be looked up, so that a store can fetch them together. */
@@ -23,27 +24,38 @@ export interface Context {
   newTaskId(): string;
 }
 
-/** The events of one command so far, and the state as they would leave it. `State` itself is never changed. */
+/**
+ * The events of one command so far, and the state as they would leave it. `State` itself is never changed.
+ * A command is decided in one project, and finds no task, notice, repository or actor of another.
+ */
 export class Decision {
   readonly events: DomainEvent[] = [];
   readonly changedTasks = new Map<string, Task>();
   readonly changedNotices = new Map<string, Notice>();
-  caller: Caller;
+  caller: Person;
+  readonly project: string;
   readonly now: string;
-  registry: Registry;
+  /** Only the rules for projects, actors and pools, and those that keep a name unique, look beyond `registry`. */
+  installation: Installation;
 
   constructor(
     private readonly state: State,
     private readonly context: Context,
   ) {
     this.caller = context.caller;
+    this.project = context.caller.project;
     this.now = context.now;
-    this.registry = state.registry;
+    this.installation = state.installation;
+  }
+
+  get registry(): Registry {
+    return registryOf(this.installation, this.project);
   }
 
   emit<Type extends EventType>(type: Type, subject: string | undefined, data: EventData<Type>): void {
     const position = this.state.position + this.events.length + 1;
-    const event = { type, subject, actor: this.caller.name, time: this.now, position, data } as DomainEvent;
+    const { project, caller, now: time } = this;
+    const event = { type, project, subject, actor: caller.name, time, position, data } as DomainEvent;
     if (subject !== undefined) {
       this.changedTasks.set(subject, evolve(type === 'task.created' ? undefined : this.findTask(subject), event));
     }
@@ -54,12 +66,12 @@ export class Decision {
         evolveNotice(event.type === 'notice.opened' ? undefined : this.findNotice(id), event),
       );
     }
-    if (registryEventTypes.includes(type)) this.registry = evolveRegistry(this.registry, [event]);
+    if (installationEventTypes.includes(type)) this.installation = evolveInstallation(this.installation, [event]);
     this.events.push(event);
   }
 
   /** For a service that carries someone's word: the rules treat them as the caller, and the events are theirs. */
-  onBehalfOf<Answer>(person: Caller, act: () => Answer): Answer {
+  onBehalfOf<Answer>(person: Person, act: () => Answer): Answer {
     this.caller = person;
     try {
       return act();
@@ -73,7 +85,12 @@ export class Decision {
   }
 
   findTask(id: string): Task | undefined {
-    return this.changedTasks.get(id) ?? this.state.task(id);
+    return this.changedTasks.get(id) ?? this.ifOwn(this.state.task(id));
+  }
+
+  /** Ids are unique across projects, since a task's address names none. */
+  isTaken(id: string): boolean {
+    return this.changedTasks.has(id) || this.state.task(id) !== undefined;
   }
 
   task(id: string): Task {
@@ -90,19 +107,19 @@ export class Decision {
   }
 
   findNotice(id: string): Notice | undefined {
-    return this.changedNotices.get(id) ?? this.state.notice(id);
+    return this.changedNotices.get(id) ?? this.ifOwn(this.state.notice(id));
   }
 
   notice(id: string): Notice {
     return this.findNotice(id) ?? notFound(`There is no notice ${id}.`);
   }
 
-  actor(name: string): Actor {
-    return this.registry.actors.get(name) ?? notFound(`There is no actor ${name}.`);
-  }
-
   teamOf(name: string): string | undefined {
     return this.registry.actors.get(name)?.team;
+  }
+
+  private ifOwn<Owned extends { project: string }>(found: Owned | undefined): Owned | undefined {
+    return found?.project === this.project ? found : undefined;
   }
 }
 

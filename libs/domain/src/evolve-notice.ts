@@ -7,10 +7,10 @@ export const isAboutNotice = (event: DomainEvent): event is NoticeEvent => event
 
 /** A notice after one more of its events. */
 export function evolveNotice(notice: Notice | undefined, event: NoticeEvent): Notice {
-  const { time, position } = event;
+  const { project, time, position } = event;
   if (event.type === 'notice.opened') {
     const { notice_id: id, ...opened } = event.data;
-    return { id, task_id: event.subject, ...opened, opened_at: time, position, levels: [], deliveries: [] };
+    return { id, project, task_id: event.subject, ...opened, opened_at: time, position, levels: [], deliveries: [] };
   }
   if (!notice) throw new Error(`Event ${position} is about ${event.data.notice_id}, which was never opened.`);
   switch (event.type) {

@@ -20,10 +20,11 @@ export function evolve(before: Task | undefined, event: DomainEvent): Task {
   return task;
 }
 
-function born({ subject, time, position, data }: DomainEvent & { type: 'task.created' }): Task {
+function born({ project, subject, time, position, data }: DomainEvent & { type: 'task.created' }): Task {
   const { contract, ...rest } = data;
   return {
     id: subject as string,
+    project,
     status: data.assignee ? 'assigned' : 'pending',
     status_since: time,
     created_at: time,

@@ -11,11 +11,11 @@ import type { Registry } from './registry';
 import { besideRequired, isAmong } from './same-steps';
 import { hardSteps } from './steps';
 
-export const requiredSteps = ({ required_steps = [] }: Repository): ContractStep[] =>
+export const requiredSteps = ({ required_steps = [] }: Pick<Repository, 'required_steps'>): ContractStep[] =>
   required_steps.map((step) => ({ ...step, of_repository: true, required: true }));
 
 /** The steps of a task whose contract has none. A default step that is also required runs once. */
-export function stepsOf(repository: Repository): ContractStep[] {
+export function stepsOf(repository: Pick<Repository, 'default_steps' | 'required_steps'>): ContractStep[] {
   const required = requiredSteps(repository);
   const others = repository.default_steps.filter((step) => !isAmong(required, step));
   return [...required, ...others.map((step) => ({ ...step, of_repository: true }))];

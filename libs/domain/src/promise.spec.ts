@@ -4,7 +4,7 @@ import { Task } from '@countersign/contracts/task';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { evolve } from './evolve';
-import { emptyRegistry, evolveRegistry } from './registry';
+import { emptyInstallation, evolveInstallation } from './installation';
 import { Board, COMMIT, FINDING, IN_SHOP, PEOPLE, STEP } from './testing/board';
 
 const id = fc.constantFrom('a', 'a', 'b', 'c');
@@ -174,7 +174,7 @@ it('verifies no tree of which anything was ever disclosed, but on the word of so
   const holds = (sequence: ((board: Board) => unknown)[]) => {
     const board = new Board();
     for (const next of sequence) next(board);
-    expect(evolveRegistry(emptyRegistry(), board.log)).toEqual(board.registry);
+    expect(evolveInstallation(emptyInstallation(), board.log)).toEqual(board.installation);
     for (const task of board.tasks.values()) {
       const lineage = board.log.filter(({ subject }) => subject?.[0] === task.id[0]);
       const own = lineage.filter(({ subject }) => subject === task.id);

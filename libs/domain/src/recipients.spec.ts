@@ -2,11 +2,12 @@ import type { Notice } from '@countersign/contracts/notice';
 import type { Task } from '@countersign/contracts/task';
 import { expect, it } from 'vitest';
 import { nextRecipients } from './recipients';
-import { emptyRegistry } from './registry';
+import { emptyInstallation } from './installation';
+import { registryOf } from './registry';
 
 /** Every level that a notice climbs through. `managers` maps each actor to theirs; names that start with "admin" are admins. */
 function climb(managers: Record<string, string | undefined>, makers = ['builder']) {
-  const registry = emptyRegistry();
+  const registry = registryOf(emptyInstallation(), 'default');
   for (const [name, manager] of Object.entries(managers))
     registry.actors.set(name, { name, manager, roles: [name.startsWith('admin') ? 'admin' : 'worker'], token_ids: [] });
   const task = { assignee: 'builder', assigner: 'planner', makers } as Task;

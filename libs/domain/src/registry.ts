@@ -1,74 +1,42 @@
 import type { Actor } from '@countersign/contracts/actor';
-import type { DomainEvent, EventData, EventType } from '@countersign/contracts/event';
 import type { Policy } from '@countersign/contracts/policy';
 import type { Repository } from '@countersign/contracts/repository';
-import { type Branches, evolveBranch, keyOfBranch } from './branches';
-import { evolveRepository } from './evolve-repository';
+import { rolesIn } from './access/membership';
+import type { Branches } from './branches';
+import { FIRST_POLICY, type Installation } from './installation';
 
-/** Actors, live tokens, repositories and policy: what every command may need, and small enough to keep in memory. */
+/** What one project has of the installation. The rules for tasks know nothing else, so they cannot reach another project. */
 export interface Registry {
+  /** Its members, each with the roles that they have here. */
   actors: Map<string, Actor>;
-  tokens: Map<string, EventData<'token.issued'>>;
   repositories: Map<string, Repository>;
-  /** Those that are red, or have been. */
+  /** The names of the pools that it may use. */
+  pools: string[];
+  /** Keyed by repository, so a look-up for one of the project's finds no other's. */
   branches: Branches;
   policy: Policy;
 }
 
-export const registryEventTypes: EventType[] = [
-  'actor.saved',
-  'token.issued',
-  'token.revoked',
-  'repository.saved',
-  'repository.forgot',
-  'precedent.set',
-  'flakiness.seen',
-  'branch.failed',
-  'branch.mended',
-  'policy.set',
-];
+/** An installation is replaced and never changed, so what is derived from it stays true. */
+const derived = new WeakMap<Installation, Map<string, Registry>>();
 
-export const emptyRegistry = (): Registry => ({
-  actors: new Map(),
-  tokens: new Map(),
-  repositories: new Map(),
-  branches: new Map(),
-  policy: { gates: {}, team_rule: 'enforce', require_steps: false },
-});
+export function registryOf(installation: Installation, project: string): Registry {
+  const known = derived.get(installation)?.get(project);
+  if (known) return known;
+  const registry = derive(installation, project);
+  derived.set(installation, (derived.get(installation) ?? new Map<string, Registry>()).set(project, registry));
+  return registry;
+}
 
-/** Takes many events at once, since each call copies the registry. */
-export function evolveRegistry(before: Registry, events: DomainEvent[]): Registry {
-  const [actors, tokens, repositories] = [new Map(before.actors), new Map(before.tokens), new Map(before.repositories)];
-  const branches = new Map(before.branches);
-  let { policy } = before;
-  const changeTokens = (name: string | undefined, change: (ids: string[]) => string[]): void => {
-    const actor = actors.get(name ?? '');
-    if (actor) actors.set(actor.name, { ...actor, token_ids: change(actor.token_ids) });
+function derive({ projects, actors, repositories, pools, branches }: Installation, project: string): Registry {
+  const members = [...actors.values()]
+    .map(({ projects, ...actor }) => ({ ...actor, roles: rolesIn({ projects, ...actor }, project) }))
+    .filter(({ roles }) => roles.length > 0);
+  return {
+    actors: new Map(members.map((actor) => [actor.name, actor])),
+    repositories: new Map([...repositories].filter(([, repository]) => repository.project === project)),
+    pools: [...pools.values()].flatMap((pool) => (pool.projects.includes(project) ? pool.name : [])),
+    branches,
+    policy: projects.get(project)?.policy ?? FIRST_POLICY,
   };
-  for (const event of events) {
-    const { type, data } = event;
-    if (type === 'actor.saved') actors.set(data.name, { ...data, token_ids: actors.get(data.name)?.token_ids ?? [] });
-    if (type === 'token.issued') {
-      tokens.set(data.token_id, data);
-      changeTokens(data.actor, (ids) => [...ids, data.token_id]);
-    }
-    if (type === 'token.revoked') {
-      changeTokens(tokens.get(data.token_id)?.actor, (ids) => ids.filter((id) => id !== data.token_id));
-      tokens.delete(data.token_id);
-    }
-    if (type === 'repository.saved') {
-      const { precedents, flaky_tests } = repositories.get(data.name) ?? {};
-      repositories.set(data.name, { ...data, precedents, flaky_tests });
-      for (const [key, state] of branches)
-        if (state.red?.repository === data.name) branches.set(key, { ...state, isResettled: true });
-    }
-    if (type === 'repository.forgot' || type === 'precedent.set' || type === 'flakiness.seen') {
-      const repository = repositories.get(data.repository);
-      if (repository) repositories.set(data.repository, evolveRepository(repository, event));
-    }
-    if (type === 'branch.failed' || type === 'branch.mended')
-      branches.set(keyOfBranch(data), evolveBranch(branches.get(keyOfBranch(data)), event));
-    if (type === 'policy.set') policy = data;
-  }
-  return { actors, tokens, repositories, branches, policy };
 }

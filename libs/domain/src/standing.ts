@@ -1,8 +1,6 @@
-import { type Caller, FORGE, hasRole } from '@countersign/contracts/actor';
+import { FORGE, hasRole, type Person } from '@countersign/contracts/actor';
 import type { Task } from '@countersign/contracts/task';
 import type { Registry } from './registry';
-
-type Person = Pick<Caller, 'name' | 'roles'>;
 
 export const isMaker = (task: Pick<Task, 'makers'>, name: string): boolean => task.makers.includes(name);
 

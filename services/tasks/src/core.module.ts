@@ -1,5 +1,6 @@
 import { Global, Module } from '@nestjs/common';
 import { DiscoveryModule } from '@nestjs/core';
+import { Admissions } from './access/admissions';
 import { Authenticator } from './access/authenticator';
 import { Calls } from './access/calls';
 import { Sessions } from './access/sessions';
@@ -27,6 +28,7 @@ const providers = [
   TaskReader,
   Sessions,
   Authenticator,
+  Admissions,
   Calls,
 ];
 

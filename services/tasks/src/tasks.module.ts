@@ -31,15 +31,7 @@ import { TrialQueue } from './operations/trials/trial-queue';
 import { WorkGateModule } from './operations/work-gate/work-gate.module';
 
 @Module({
-  imports: [
-    CoreModule,
-    AuditModule,
-    ReconcilerModule,
-    EscalationModule,
-    ReportModule,
-    WorkGateModule,
-    InspectorModule,
-  ],
+  imports: [CoreModule, AuditModule, ReconcilerModule, EscalationModule, ReportModule, WorkGateModule, InspectorModule],
   controllers: [NatsDoor, ReferencesController],
   providers: [
     HttpDoor,

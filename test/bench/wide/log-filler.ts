@@ -6,10 +6,10 @@ import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import { decide, type RuleInput, type RuleName } from '@countersign/domain/decide';
 import type { State } from '@countersign/domain/decision';
-import { emptyRegistry, evolveRegistry, type Registry } from '@countersign/domain/registry';
+import { emptyInstallation, evolveInstallation, type Installation } from '@countersign/domain/installation';
 import { append } from '@countersign/tasks/store/append';
 import type { Connections } from '@countersign/tasks/store/database';
-import { readHead, readRegistryEvents } from '@countersign/tasks/store/events';
+import { readHead, readInstallationEvents } from '@countersign/tasks/store/events';
 import type { IdempotencyKey } from '@countersign/tasks/store/idempotency';
 
 /**
@@ -29,15 +29,15 @@ export class LogFiller implements State {
   private constructor(
     private readonly database: Connections,
     private flushed: Head,
-    readonly registry: Registry,
+    readonly installation: Installation,
   ) {
     ({ position: this.position, hash: this.hash } = flushed);
   }
 
   static async open(database: Connections): Promise<LogFiller> {
     const head = await readHead(database);
-    const registry = evolveRegistry(emptyRegistry(), await readRegistryEvents(database, head.position));
-    return new LogFiller(database, head, registry);
+    const installation = evolveInstallation(emptyInstallation(), await readInstallationEvents(database, head.position));
+    return new LogFiller(database, head, installation);
   }
 
   task = (id: string) => this.tasks.get(id);
@@ -56,7 +56,8 @@ export class LogFiller implements State {
   }
 
   private decide<Name extends RuleName>(by: string, name: Name, input: RuleInput<Name>) {
-    const caller = { name: by, roles: this.registry.actors.get(by)?.roles ?? [] };
+    const roles = this.installation.actors.get(by)?.roles ?? [];
+    const caller = { kind: 'token', token_id: by, name: by, roles, project: 'default', sight: 'everything' } as const;
     const newTaskId = () => `task-${this.position.toString(36).padStart(6, '0')}`;
     const { decision, answer } = decide({ name, input }, this, { caller, now: this.now, newTaskId });
     for (const event of decision.events) {
@@ -64,7 +65,7 @@ export class LogFiller implements State {
       this.hash = this.events.at(-1)!.hash;
     }
     this.position += decision.events.length;
-    if (this.registry.actors.has(by)) {
+    if (this.installation.actors.has(by)) {
       const outcome = JSON.stringify({ task_id: decision.events[0]?.subject, position: this.position });
       this.keys.push({ actor: by, key: newIdempotencyKey(), fingerprint: this.hash.slice(0, 32), outcome });
     }

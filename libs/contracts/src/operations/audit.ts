@@ -5,7 +5,7 @@ import { Audit, AuditStatus, LogPage, Loss, Signed } from '../record';
 import { Text } from '../scalars';
 import { aboutTask } from './fields';
 
-const read = { kind: 'query', roles: ACTORS } as const;
+const read = { kind: 'query', scope: 'installation', roles: ACTORS } as const;
 
 export const auditOperations = {
   verify_audit: {
@@ -39,6 +39,7 @@ export const auditOperations = {
     ...read,
     summary: 'Get a signed in-toto statement that a task is verified.',
     route: 'GET /v1/tasks/{task_id}/attestation',
+    scope: 'task',
     input: aboutTask({}),
     output: Signed,
   },
@@ -47,6 +48,7 @@ export const auditOperations = {
     kind: 'command',
     route: 'POST /v1/audit/rebuild',
     roles: ['admin'],
+    scope: 'installation',
     input: z.strictObject({}),
     output: z.object({ repaired: z.int().describe('How many tasks and notices differed.') }),
   },
@@ -56,6 +58,7 @@ export const auditOperations = {
     route: 'POST /v1/audit/restores',
     status: 201,
     roles: ['admin'],
+    scope: 'installation',
     input: z.strictObject({ reason: Text }),
     output: Loss.extend({ reason: z.string() }),
   },

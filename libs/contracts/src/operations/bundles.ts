@@ -4,8 +4,8 @@ import type { Operations } from '../operation';
 import { Commit, Digest, list, Name, Slug } from '../scalars';
 
 /** A maker has no way in here, so a commit that is only in a bundle was put there by someone who assigns work. */
-const ofAssigner = { kind: 'command', roles: ['assigner'] } as const;
-const ofPool = { kind: 'query', roles: ['service:verifier'] } as const;
+const ofAssigner = { kind: 'command', scope: 'repository', roles: ['assigner'] } as const;
+const ofPool = { kind: 'query', scope: 'installation', roles: ['service:verifier'] } as const;
 
 const bundle = { name: Name, digest: Digest.describe('The SHA-256 of the whole bundle.') };
 const commits = list(Commit).min(1);
@@ -34,6 +34,7 @@ export const bundleOperations = {
     kind: 'query',
     route: 'POST /v1/repositories/{name}/bundles/search',
     roles: ['assigner'],
+    scope: 'repository',
     input: z.strictObject({ name: Name, commits }),
     output: z.object({
       url: z.string().optional().describe('The repository’s, once it is registered.'),
@@ -67,6 +68,7 @@ export const bundleOperations = {
     kind: 'command',
     route: 'DELETE /v1/repositories/{name}/bundles',
     roles: ['admin'],
+    scope: 'repository',
     input: z.strictObject({
       name: Name,
       digest: Digest.optional().describe('Only this one.'),

@@ -20,7 +20,7 @@ const run = z
   .positive()
   .optional()
   .describe('The claim’s `run` when you looked. If it has been checked again since, nothing happens.');
-const judge = { kind: 'command', status: 201, roles: ACTORS, output: Task } as const;
+const judge = { kind: 'command', scope: 'task', status: 201, roles: ACTORS, output: Task } as const;
 
 export const claimOperations = {
   claim_done: {
@@ -29,6 +29,7 @@ export const claimOperations = {
     route: 'POST /v1/tasks/{task_id}/claims',
     status: 202,
     roles: ['worker'],
+    scope: 'task',
     input: aboutTask({
       summary: Text.describe('What you did.'),
       commit: Commit.optional().describe('Required when the task has a repository.'),
@@ -92,6 +93,7 @@ export const claimOperations = {
     summary: 'Make sure that the calling pool’s queue exists.',
     kind: 'query',
     roles: ['service:verifier'],
+    scope: 'installation',
     input: z.strictObject({}),
     output: z.object({}),
   },
@@ -99,6 +101,7 @@ export const claimOperations = {
     summary: 'Report what a run found. A result for any run but the current one does not count.',
     kind: 'command',
     roles: ['service:verifier'],
+    scope: 'task',
     input: RunReport,
     output: z.object({ counted: z.boolean() }),
   },

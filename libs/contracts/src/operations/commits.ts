@@ -19,7 +19,7 @@ const TreeVerdict = z.object({
 });
 export type TreeVerdict = z.infer<typeof TreeVerdict>;
 
-const lookUp = { kind: 'query', roles: READERS, output: TreeVerdict } as const;
+const lookUp = { kind: 'query', scope: 'repository', roles: READERS, output: TreeVerdict } as const;
 
 export const commitOperations = {
   get_commit: {
@@ -40,6 +40,7 @@ export const commitOperations = {
     route: 'POST /v1/repositories/{name}/commits/{sha}/checks',
     status: 202,
     roles: ['assigner', FORGE],
+    scope: 'repository',
     input: z.strictObject({
       name: Name,
       sha: Commit,

@@ -6,8 +6,13 @@ import { list, Name, Slug, Text } from '../scalars';
 import { next_cursor, notice_id, paging } from './fields';
 
 /** Each is fenced by what the service saw, so that two replicas do nothing twice. */
-const act = { kind: 'command', roles: ['service:escalation'], output: z.object({ acted: z.boolean() }) } as const;
-const look = { kind: 'query', roles: ['service:escalation'] } as const;
+const act = {
+  kind: 'command',
+  scope: 'notice',
+  roles: ['service:escalation'],
+  output: z.object({ acted: z.boolean() }),
+} as const;
+const look = { kind: 'query', scope: 'projects', roles: ['service:escalation'] } as const;
 
 const NewNotice = z.strictObject({
   kind: NoticeKind.extract(['deadline', 'blocked', 'review', 'approval', 'pool_down']),
@@ -23,6 +28,7 @@ export const escalationOperations = {
     kind: 'query',
     route: 'GET /v1/inbox',
     roles: ACTORS,
+    scope: 'projects',
     input: z.strictObject({
       all: z.boolean().optional().describe('Also the notices that you could act on, and that went to someone else.'),
       notice_id: notice_id.optional().describe('Only this notice, even if it is closed or went to someone else.'),
@@ -41,6 +47,7 @@ export const escalationOperations = {
     kind: 'query',
     route: 'GET /v1/failed-deliveries',
     roles: ['admin'],
+    scope: 'projects',
     input: z.strictObject(paging),
     output: z.object({
       deliveries: z.array(
@@ -58,12 +65,14 @@ export const escalationOperations = {
     kind: 'command',
     route: 'POST /v1/notices/{notice_id}/acknowledgement',
     roles: ACTORS,
+    scope: 'notice',
     input: z.strictObject({ notice_id }),
     output: Notice,
   },
   open_notice: {
     ...act,
     summary: 'Open a notice, once for each task or pool, kind and occasion.',
+    scope: 'task',
     input: NewNotice,
   },
   route_notice: {
@@ -86,12 +95,14 @@ export const escalationOperations = {
   get_notice: {
     ...look,
     summary: 'Read a notice, and who would hear of it next.',
+    scope: 'notice',
     input: z.strictObject({ notice_id }),
     output: z.object({ notice: Notice, next_recipients: z.array(z.string()) }),
   },
   get_dossier: {
     ...look,
     summary: 'Read a notice with its task and its latest rejections.',
+    scope: 'notice',
     input: z.strictObject({ notice_id }),
     output: Dossier,
   },

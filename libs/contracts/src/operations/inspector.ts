@@ -9,7 +9,7 @@ import { next_cursor, paging } from './fields';
 
 const values = list(nonBlank(300), 50).optional();
 const commits = list(CommitStart, 50).optional();
-const read = { kind: 'query', roles: ACTORS } as const;
+const read = { kind: 'query', scope: 'projects', roles: ACTORS } as const;
 
 const EventSearch = z.strictObject({
   from: Time.optional(),
@@ -100,6 +100,7 @@ export const inspectorOperations = {
     summary: 'Make a link that signs one browser in to the inspector as you. It works once, within 15 minutes.',
     route: 'POST /v1/sign-in-links',
     status: 201,
+    scope: 'actors',
     input: z.strictObject({}),
     output: z.object({ url: z.string(), expires_at: z.string() }),
   },

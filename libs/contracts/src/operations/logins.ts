@@ -10,6 +10,7 @@ export const loginOperations = {
       'Get a short-lived login with which git can read a repository, if its forge issues any. It is not recorded.',
     kind: 'query',
     roles: ['service:verifier', 'service:reconciler'],
+    scope: 'installation',
     input: z.strictObject({
       url: z.string().max(2000),
       job: job.optional().describe('What a pool has open in that repository. The reconciler names none.'),

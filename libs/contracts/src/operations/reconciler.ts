@@ -5,11 +5,17 @@ import { Landed, Reverted, Task } from '../task';
 import { aboutTask, next_cursor, paging } from './fields';
 
 /** The reconciler acts on what it saw a moment ago. When the task has moved on since, nothing happens. */
-const act = { kind: 'command', roles: ['service:reconciler'], output: z.object({ acted: z.boolean() }) } as const;
+const act = {
+  kind: 'command',
+  scope: 'task',
+  roles: ['service:reconciler'],
+  output: z.object({ acted: z.boolean() }),
+} as const;
 const found = nonBlank(2048).describe('Names one piece of evidence, which is acted on once.');
 
 const look = {
   kind: 'query',
+  scope: 'projects',
   roles: ['service:reconciler'],
   input: z.strictObject({ cursor: paging.cursor }),
 } as const;
@@ -63,6 +69,7 @@ export const reconcilerOperations = {
     kind: 'command',
     route: 'POST /v1/reconcile',
     roles: ['admin'],
+    scope: 'installation',
     input: z.strictObject({ dry_run: z.boolean().optional().describe('Only say what it would do.') }),
     output: z.object({
       total: z.int(),
@@ -97,12 +104,14 @@ export const reconcilerOperations = {
   list_verified_changes: {
     ...look,
     summary: 'List the verified work in a repository that may land on a branch, or be taken out of it.',
+    scope: 'repository',
     input: look.input.extend({ repository: Name, since: Time.optional().describe('Only what was verified after it.') }),
     output: pageOf(VerifiedChange).extend({ now: z.string() }),
   },
   read_bookmark: {
     ...look,
     summary: 'Read how far a repository’s verified work has been followed.',
+    scope: 'repository',
     input: z.strictObject({ repository: Name }),
     output: z.object({
       bookmark: Bookmark.optional(),
@@ -112,6 +121,7 @@ export const reconcilerOperations = {
   save_bookmark: {
     ...act,
     summary: 'Keep how far a repository’s verified work has been followed. It only spares work, and is no event.',
+    scope: 'repository',
     input: z.strictObject({ repository: Name, bookmark: Bookmark }),
     output: z.object({}),
   },

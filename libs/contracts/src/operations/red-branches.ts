@@ -10,6 +10,7 @@ export const redBranchOperations = {
     summary: 'List the branches whose tip was last seen to fail the repository’s steps.',
     kind: 'query',
     roles: ['service:reconciler'],
+    scope: 'projects',
     input: z.strictObject({}),
     output: z.object({ branches: z.array(RedBranch.omit({ detail: true }).extend({ url: z.string() })) }),
   },
@@ -17,6 +18,7 @@ export const redBranchOperations = {
     summary: 'Have a pool run the repository’s steps on a red branch, unless it has lately done so on this tip.',
     kind: 'command',
     roles: ['service:reconciler'],
+    scope: 'repository',
     input: z.strictObject({ ...BranchName.shape, tip: Commit.optional() }),
     output: acted,
   },
@@ -24,6 +26,7 @@ export const redBranchOperations = {
     summary: 'Report how the repository’s steps ended on a red branch.',
     kind: 'command',
     roles: ['service:verifier'],
+    scope: 'repository',
     input: z.strictObject({
       ...BranchName.shape,
       notice_id: z.string(),

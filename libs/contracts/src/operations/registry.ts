@@ -2,11 +2,17 @@ import { z } from 'zod';
 import { Actor, NewActor } from '../actor';
 import { ACTORS, type Operations, READERS } from '../operation';
 import { Policy } from '../policy';
+import { inProject, onlyProject, Project } from '../project';
 import { Floor, Forgotten, NewRepository, Repository } from '../repository';
 import { Name } from '../scalars';
 
-const admin = { kind: 'command', roles: ['admin'] } as const;
-const read = { kind: 'query', roles: READERS, input: z.strictObject({}) } as const;
+const admin = { kind: 'command', scope: 'actors', roles: ['admin'] } as const;
+const read = {
+  kind: 'query',
+  scope: 'projects',
+  roles: READERS,
+  input: z.strictObject({ project: onlyProject }),
+} as const;
 
 const ActorWithToken = Actor.extend({
   token_id: z.string(),
@@ -14,6 +20,22 @@ const ActorWithToken = Actor.extend({
 });
 
 export const registryOperations = {
+  create_project: {
+    ...admin,
+    summary: 'Create a project, which owns tasks, repositories, policy and notices.',
+    route: 'POST /v1/projects',
+    status: 201,
+    scope: 'installation',
+    input: z.strictObject(Project.shape),
+    output: Project,
+  },
+  list_projects: {
+    ...read,
+    summary: 'List your projects.',
+    route: 'GET /v1/projects',
+    input: z.strictObject({}),
+    output: z.object({ projects: z.array(Project) }),
+  },
   create_actor: {
     ...admin,
     summary: 'Create an agent or a person, with a first token.',
@@ -24,11 +46,12 @@ export const registryOperations = {
   },
   update_actor: {
     ...admin,
-    summary: 'Change an actor’s roles, team, manager or forge users. Null removes the team or the manager.',
+    summary: 'Change an actor’s roles, projects, team, manager or forge users. Null removes the team or the manager.',
     route: 'PATCH /v1/actors/{name}',
     input: z.strictObject({
       name: Name,
-      roles: NewActor.shape.roles.optional(),
+      roles: NewActor.shape.roles,
+      projects: NewActor.shape.projects,
       team: Name.nullish(),
       manager: Name.nullish(),
       forge_users: NewActor.shape.forge_users,
@@ -48,6 +71,7 @@ export const registryOperations = {
     kind: 'command',
     route: 'DELETE /v1/tokens/{token_id}',
     roles: ACTORS,
+    scope: 'actors',
     input: z.strictObject({ token_id: z.string().regex(/^[0-9a-f]{16}$/, 'must be a token’s id: 16 hex digits') }),
     output: Actor,
   },
@@ -62,6 +86,8 @@ export const registryOperations = {
     summary: 'Read the actor that the token belongs to.',
     route: 'GET /v1/me',
     roles: ACTORS,
+    scope: 'actors',
+    input: z.strictObject({}),
     output: Actor,
   },
   register_repository: {
@@ -69,7 +95,8 @@ export const registryOperations = {
     summary: 'Register a repository that verifiers may fetch from.',
     route: 'POST /v1/repositories',
     status: 201,
-    input: NewRepository,
+    scope: 'project',
+    input: NewRepository.extend({ project: inProject }),
     output: Repository,
   },
   update_repository: {
@@ -77,13 +104,15 @@ export const registryOperations = {
     summary:
       'Replace a repository’s URL, set-up and default steps, and those other fields that are given. Existing tasks keep their steps.',
     route: 'PUT /v1/repositories/{name}',
-    input: NewRepository,
+    scope: 'repository',
+    input: NewRepository.extend({ project: inProject }),
     output: Repository,
   },
   set_floor: {
     ...admin,
     summary: 'Replace those parts of a repository’s floor that are given, or its branch. All else stays.',
     route: 'PATCH /v1/repositories/{name}/floor',
+    scope: 'repository',
     input: NewRepository.pick({ name: true, branch: true }).extend(Floor.shape),
     output: Repository,
   },
@@ -91,6 +120,7 @@ export const registryOperations = {
     ...admin,
     summary: 'Take away known failures, source paths, accepted disclosures or tests remembered as flaky.',
     route: 'POST /v1/repositories/{name}/forget',
+    scope: 'repository',
     input: Forgotten.extend({ name: Name }),
     output: Repository,
   },
@@ -104,8 +134,16 @@ export const registryOperations = {
     ...admin,
     summary: 'Change the policy. What is left out stays as it is.',
     route: 'PATCH /v1/policy',
-    input: Policy.partial(),
+    scope: 'project',
+    input: Policy.partial().extend({ project: inProject }),
     output: Policy,
   },
-  get_policy: { ...read, summary: 'Read the policy.', route: 'GET /v1/policy', output: Policy },
+  get_policy: {
+    ...read,
+    summary: 'Read the policy.',
+    route: 'GET /v1/policy',
+    scope: 'project',
+    input: z.strictObject({ project: inProject }),
+    output: Policy,
+  },
 } as const satisfies Operations;

@@ -8,6 +8,7 @@ export const reportOperations = {
     kind: 'query',
     route: 'GET /v1/report',
     roles: ACTORS,
+    scope: 'projects',
     input: z.strictObject({ days: z.number().positive().max(36_500).optional().describe('Default: 30.') }),
     output: Report,
   },

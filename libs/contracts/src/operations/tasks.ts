@@ -3,14 +3,15 @@ import { NewTask, Plan } from '../contract';
 import { Waiver } from '../finding';
 import { limits } from '../limits';
 import { ACTORS, type Operations, READERS } from '../operation';
+import { onlyProject } from '../project';
 import { Commit, CommitStart, Digest, list, Name, Slug, Text, Time } from '../scalars';
 import { Step } from '../step';
 import { Landing, Rollup, Status, Task, TaskSummary } from '../task';
 import { aboutTask, next_cursor, notice_id, paging, wait } from './fields';
 
-const work = { kind: 'command', roles: ['worker'], output: Task } as const;
+const work = { kind: 'command', scope: 'task', roles: ['worker'], output: Task } as const;
 /** Open to every actor, since a manager may have any role and a maker should hear why they are refused. */
-const steer = { kind: 'command', roles: ACTORS, output: Task } as const;
+const steer = { kind: 'command', scope: 'task', roles: ACTORS, output: Task } as const;
 const status_since = Time.optional().describe(
   'The task’s `status_since` when you looked. If its status has changed since, nothing happens.',
 );
@@ -22,6 +23,7 @@ export const taskOperations = {
     route: 'POST /v1/tasks',
     status: 201,
     roles: ['assigner', 'worker'],
+    scope: 'project',
     input: NewTask,
     output: Task,
   },
@@ -30,6 +32,7 @@ export const taskOperations = {
     kind: 'command',
     route: 'POST /v1/plans',
     roles: ['assigner'],
+    scope: 'project',
     input: Plan,
     output: z.object({ tasks: z.array(z.object({ key: z.string(), id: z.string(), created: z.boolean() })) }),
   },
@@ -38,6 +41,7 @@ export const taskOperations = {
     kind: 'query',
     route: 'GET /v1/tasks/{task_id}',
     roles: READERS,
+    scope: 'task',
     input: aboutTask({
       wait: wait.describe('Wait up to this many seconds while the task is `claimed`.'),
       claim: z
@@ -53,7 +57,9 @@ export const taskOperations = {
     kind: 'query',
     route: 'GET /v1/tasks',
     roles: READERS,
+    scope: 'projects',
     input: z.strictObject({
+      project: onlyProject,
       status: Status.optional(),
       landing: Landing.optional().describe('Only verified work that is on its branch, is not yet, or was taken out.'),
       assignee: Name.optional(),
@@ -79,6 +85,7 @@ export const taskOperations = {
     kind: 'query',
     route: 'GET /v1/tasks/{task_id}/lineage',
     roles: READERS,
+    scope: 'task',
     input: aboutTask({}),
     output: z.object({ tasks: z.array(TaskSummary) }),
   },
@@ -87,6 +94,7 @@ export const taskOperations = {
     kind: 'query',
     route: 'GET /v1/rollup',
     roles: READERS,
+    scope: 'projects',
     input: z.strictObject({ parent: Slug.optional(), plan: Slug.optional() }),
     output: Rollup,
   },
@@ -95,6 +103,7 @@ export const taskOperations = {
     kind: 'query',
     route: 'GET /v1/tasks/{task_id}/artifacts/{digest}',
     roles: READERS,
+    scope: 'task',
     input: aboutTask({ digest: Digest }),
     output: z.object({ digest: z.string(), text: z.string() }),
   },

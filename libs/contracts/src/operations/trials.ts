@@ -6,7 +6,7 @@ import { Slug } from '../scalars';
 import { NewTrial, Trial } from '../trial';
 import { wait } from './fields';
 
-const fromPool = { kind: 'command', roles: ['service:verifier'] } as const;
+const fromPool = { kind: 'command', scope: 'installation', roles: ['service:verifier'] } as const;
 
 export const trialOperations = {
   start_trial: {
@@ -15,6 +15,7 @@ export const trialOperations = {
     route: 'POST /v1/trials',
     status: 202,
     roles: ['admin'],
+    scope: 'repository',
     input: NewTrial,
     output: Trial,
   },
@@ -23,6 +24,7 @@ export const trialOperations = {
     kind: 'query',
     route: 'GET /v1/trials/{id}',
     roles: ['admin'],
+    scope: 'projects',
     input: z.strictObject({ id: Slug, wait: wait.describe('Wait up to this many seconds for it to end.') }),
     output: Trial,
   },

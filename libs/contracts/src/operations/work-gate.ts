@@ -11,8 +11,8 @@ const onTask = {
 };
 const ofTask = { task_id: Slug.optional().describe('Read this task’s recorded reviews.') };
 
-const review = { kind: 'command', roles: ACTORS, output: ReviewReport } as const;
-const query = { kind: 'query', roles: ACTORS } as const;
+const review = { kind: 'command', scope: 'task', roles: ACTORS, output: ReviewReport } as const;
+const query = { kind: 'query', scope: 'task', roles: ACTORS } as const;
 
 export const workGateOperations = {
   grill_me: {

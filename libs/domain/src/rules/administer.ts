@@ -3,6 +3,7 @@ import type { EventData } from '@countersign/contracts/event';
 import type { Parsed } from '@countersign/contracts/operations';
 import type { Policy } from '@countersign/contracts/policy';
 import { Problem } from '@countersign/contracts/problem';
+import type { Project } from '@countersign/contracts/project';
 import type { Credential } from '@countersign/contracts/token';
 import { type Decision, invalid, notFound } from '../decision';
 import { actorOf } from '../pull-requests/people';
@@ -12,56 +13,78 @@ type WithToken = Actor & { token_id: string };
 
 /** A manager may be named before they are created. Until then, notices pass over them. */
 function saveActor(decision: Decision, actor: EventData<'actor.saved'>): void {
+  const { projects, actors } = decision.installation;
+  const named = Object.keys(actor.projects ?? {});
+  if (actor.roles.length + named.length === 0) invalid('/roles', 'needs a role, unless `projects` gives one');
+  for (const project of named) if (!projects.has(project)) invalid(`/projects/${project}`, 'there is no such project');
   for (const [index, user] of (actor.forge_users ?? []).entries()) {
-    const other = actorOf(decision.registry, user)?.name ?? actor.name;
+    const other = actorOf({ actors }, user)?.name ?? actor.name;
     if (other !== actor.name) invalid(`/forge_users/${index}`, `${user} is ${other} already`);
   }
   decision.emit('actor.saved', undefined, actor);
-  if (managersOf(decision.registry, actor.name).includes(actor.name))
+  if (managersOf(decision.installation, actor.name).includes(actor.name))
     invalid('/manager', `${actor.name} would manage themselves`);
 }
 
-function requireAnAdminLeft({ registry }: Decision): void {
-  if ([...registry.actors.values()].some((actor) => hasRole(actor, 'admin') && actor.token_ids.length > 0)) return;
+function requireAnAdminLeft({ installation }: Decision): void {
+  if ([...installation.actors.values()].some((actor) => hasRole(actor, 'admin') && actor.token_ids.length > 0)) return;
   throw new Problem('E_INVALID_STATE', 'That would leave no admin with a token. Issue another first.');
+}
+
+const actorNamed = ({ installation }: Decision, name: string): Actor =>
+  installation.actors.get(name) ?? notFound(`There is no actor ${name}.`);
+
+function requireAdmin({ caller }: Decision): void {
+  if (hasRole(caller, 'admin')) return;
+  throw new Problem('E_FORBIDDEN', `${caller.name} is no admin of the whole installation.`);
+}
+
+export function createProject(decision: Decision, project: Project): Project {
+  if (decision.installation.projects.has(project.name))
+    throw new Problem('E_ALREADY_EXISTS', `There is a project ${project.name} already.`);
+  decision.emit('project.created', undefined, project);
+  return project;
 }
 
 export function createActor(
   decision: Decision,
-  { credential, ...actor }: Parsed<'create_actor'> & { credential: Credential },
+  { credential, roles = [], ...actor }: Parsed<'create_actor'> & { credential: Credential },
 ): WithToken {
-  if (decision.registry.actors.has(actor.name))
+  requireAdmin(decision);
+  if (decision.installation.actors.has(actor.name))
     throw new Problem('E_ALREADY_EXISTS', `There is an actor ${actor.name} already.`);
-  saveActor(decision, actor);
+  saveActor(decision, { ...actor, roles });
   return issueToken(decision, { name: actor.name, credential });
 }
 
 export function updateActor(decision: Decision, change: Parsed<'update_actor'>): Actor {
-  const { name, roles, team, manager, forge_users } = { ...decision.actor(change.name), ...change };
-  saveActor(decision, { name, roles, team: team ?? undefined, manager: manager ?? undefined, forge_users });
+  requireAdmin(decision);
+  const { name, roles, projects, team, manager, forge_users } = { ...actorNamed(decision, change.name), ...change };
+  saveActor(decision, { name, roles, projects, team: team ?? undefined, manager: manager ?? undefined, forge_users });
   requireAnAdminLeft(decision);
-  return decision.actor(name);
+  return actorNamed(decision, name);
 }
 
 export function issueToken(
   decision: Decision,
   { name, credential }: { name: string; credential: Credential },
 ): WithToken {
-  decision.emit('token.issued', undefined, { actor: decision.actor(name).name, ...credential });
-  return { ...decision.actor(name), token_id: credential.token_id };
+  requireAdmin(decision);
+  decision.emit('token.issued', undefined, { actor: actorNamed(decision, name).name, ...credential });
+  return { ...actorNamed(decision, name), token_id: credential.token_id };
 }
 
 export function revokeToken(decision: Decision, { token_id }: Parsed<'revoke_token'>): Actor {
-  const { caller, registry } = decision;
-  const { actor } = registry.tokens.get(token_id) ?? notFound(`There is no live token ${token_id}.`);
+  const { caller, installation } = decision;
+  const { actor } = installation.tokens.get(token_id) ?? notFound(`There is no live token ${token_id}.`);
   if (actor !== caller.name && !hasRole(caller, 'admin'))
     throw new Problem('E_FORBIDDEN', 'Only an admin revokes another’s token.');
   decision.emit('token.revoked', undefined, { token_id });
   requireAnAdminLeft(decision);
-  return decision.actor(actor);
+  return actorNamed(decision, actor);
 }
 
-export function setPolicy(decision: Decision, change: Parsed<'set_policy'>): Policy {
+export function setPolicy(decision: Decision, change: Partial<Policy>): Policy {
   const { policy } = decision.registry;
   decision.emit('policy.set', undefined, { ...policy, ...change, gates: { ...policy.gates, ...change.gates } });
   return decision.registry.policy;

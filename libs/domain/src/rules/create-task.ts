@@ -13,7 +13,7 @@ import { isMaker, oversees } from '../standing';
 import { hardSteps, type NewStep, refuseHiddenSteps, signSteps } from '../steps';
 import { emitCreated, requireMakerMayGoOn, succeed, supersedable } from '../succession';
 
-export type NewTask = Omit<Parsed<'create_task'>, 'verification_steps'> & {
+export type NewTask = Omit<Parsed<'create_task'>, 'verification_steps' | 'project'> & {
   verification_steps?: NewStep[];
   plan?: Task['plan'];
 };
@@ -30,8 +30,8 @@ export function createTask(decision: Decision, input: NewTask): Task {
 export function giveBirth(decision: Decision, input: NewTask): { id: string; contract: Contract } {
   const { id: chosen, assignee, supersedes, plan, ...terms } = input;
   const { caller } = decision;
-  if (chosen !== undefined && decision.findTask(chosen))
-    throw new Problem('E_ALREADY_EXISTS', `There is a task ${chosen} already.`);
+  if (chosen !== undefined && decision.isTaken(chosen))
+    throw new Problem('E_ALREADY_EXISTS', `The id ${chosen} is taken. Choose another, or leave it out.`);
   const id = chosen ?? decision.newTaskId();
   if (assignee !== undefined) requireWorker(decision, assignee);
   const before = supersedes === undefined ? undefined : supersedable(decision, supersedes);

@@ -13,15 +13,16 @@ import { isMaker, mayMakeStand } from '../standing';
 import { type NewStep, signSteps } from '../steps';
 
 type StepsField = 'default_steps' | 'required_steps';
-type NewRepository = Omit<Parsed<'register_repository'>, StepsField> & Partial<Record<StepsField, NewStep[]>>;
+type NewRepository = Omit<Parsed<'register_repository'>, StepsField | 'project'> &
+  Partial<Record<StepsField, NewStep[]>>;
 type NewFloor = Pick<NewRepository, keyof Parsed<'set_floor'>>;
 
 const registered = ({ registry }: Decision, name: string): Repository =>
   registry.repositories.get(name) ?? notFound(`There is no repository ${name}.`);
 
 /** Without what the repository has learned, which has events of its own. */
-function settingsOf(decision: Decision, name: string): Omit<Repository, 'precedents' | 'flaky_tests'> {
-  const { precedents, flaky_tests, ...settings } = registered(decision, name);
+function settingsOf(decision: Decision, name: string): Omit<Repository, 'project' | 'precedents' | 'flaky_tests'> {
+  const { project, precedents, flaky_tests, ...settings } = registered(decision, name);
   return settings;
 }
 
@@ -63,7 +64,7 @@ function save(decision: Decision, input: NewRepository, kept: Partial<Repository
 }
 
 export function registerRepository(decision: Decision, input: NewRepository): Repository {
-  if (decision.registry.repositories.has(input.name))
+  if (decision.installation.repositories.has(input.name))
     throw new Problem('E_ALREADY_EXISTS', `There is a repository ${input.name} already.`);
   return save(decision, input);
 }

@@ -4,11 +4,15 @@ import type { DomainEvent } from '@countersign/contracts/event';
 import type { Finding } from '@countersign/contracts/finding';
 import type { Notice } from '@countersign/contracts/notice';
 import { Problem } from '@countersign/contracts/problem';
+import { DEFAULT_PROJECT, INSTALLATION } from '@countersign/contracts/project';
 import type { Task } from '@countersign/contracts/task';
+import { doorOf } from '../access/doors';
+import { rolesIn } from '../access/membership';
 import { decide, type RuleInput, type RuleName } from '../decide';
 import type { State } from '../decision';
 import { dispatchOf, openRun } from '../dispatch';
-import { emptyRegistry } from '../registry';
+import { emptyInstallation } from '../installation';
+import { registryOf } from '../registry';
 import type { NewTask } from '../rules/create-task';
 
 export const PEOPLE: Record<string, { roles: Role[]; team?: string; manager?: string }> = {
@@ -37,7 +41,9 @@ export const FINDING: Finding = {
 /** The rules on a state in memory. Each action answers with the types of its events, or with the code of its refusal. */
 export class Board implements State {
   position = 0;
-  registry = emptyRegistry();
+  installation = emptyInstallation();
+  /** The project that commands are decided in. */
+  project = DEFAULT_PROJECT;
   readonly log: DomainEvent[] = [];
   readonly tasks = new Map<string, Task>();
   readonly notices = new Map<string, Notice>();
@@ -51,12 +57,18 @@ export class Board implements State {
     this.run('admin', 'register_repository', { name: 'shop', url: '/shop' });
   }
 
+  get registry() {
+    return registryOf(this.installation, this.project);
+  }
+
   task = (id = 't') => this.tasks.get(id)!;
   notice = (id: string) => this.notices.get(id);
   expect() {}
 
   run<Name extends RuleName>(by: string, name: Name, input: RuleInput<Name>): string {
-    const caller: Caller = { name: by, roles: this.registry.actors.get(by)?.roles ?? [] };
+    const project = ['actors', 'installation'].includes(doorOf(name).scope) ? INSTALLATION : this.project;
+    const roles = rolesIn(this.installation.actors.get(by) ?? PEOPLE[by] ?? { roles: [] }, project);
+    const caller: Caller = { kind: 'token', token_id: by, name: by, roles, project, sight: [project] };
     const now = new Date(Date.UTC(2027, 0, 1) + this.position * 1000).toISOString();
     const { decision, answer } = decide({ name, input }, this, {
       caller,
@@ -65,7 +77,7 @@ export class Board implements State {
     });
     this.log.push(...decision.events);
     this.position += decision.events.length;
-    this.registry = decision.registry;
+    this.installation = decision.installation;
     for (const [id, task] of decision.changedTasks) this.tasks.set(id, task);
     for (const [id, notice] of decision.changedNotices) this.notices.set(id, notice);
     this.answer = answer;

@@ -1,6 +1,6 @@
 import { userInfo } from 'node:os';
 import type { Client } from '@countersign/client/client';
-import { hasRole } from '@countersign/contracts/actor';
+import { type Actor, hasRole } from '@countersign/contracts/actor';
 import type { Input } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
 import { type Target, withClient } from '../connection';
@@ -32,7 +32,7 @@ async function isLive(url: string, { token }: Identity): Promise<boolean> {
 async function enrol(
   { client, url }: Admin,
   saved: Identity | undefined,
-  actor: Input<'create_actor'>,
+  actor: Input<'create_actor'> & Pick<Actor, 'roles'>,
 ): Promise<Identity> {
   const { name } = actor;
   if (saved?.name === name && (await isLive(url, saved))) return saved;

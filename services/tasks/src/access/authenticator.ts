@@ -1,13 +1,13 @@
 import type { KeyObject } from 'node:crypto';
-import type { Caller } from '@countersign/contracts/actor';
+import type { Identity } from '@countersign/contracts/actor';
 import { Problem } from '@countersign/contracts/problem';
 import { type Credential, tokenDigest } from '@countersign/contracts/token';
+import { unauthenticated } from '@countersign/domain/access/holder';
 import { isSignedBy, KEY_HEADER, publicKeyFrom, SIGNATURE_HEADER } from '@countersign/messaging/signing';
 import type { Msg } from '@nats-io/transport-node';
 import { Injectable } from '@nestjs/common';
 import { Replica } from '../log/replica';
 import { Writer } from '../log/writer';
-import { callerWithToken, unauthenticated } from './identity';
 import { sessionIn, Sessions } from './sessions';
 
 /** Finds out who calls. Whether their token is still live is checked again against the head of the log. */
@@ -21,17 +21,19 @@ export class Authenticator {
     private readonly sessions: Sessions,
   ) {}
 
-  bearer(authorization = ''): Promise<Caller> {
+  bearer(authorization = ''): Promise<Identity> {
     const session = sessionIn(authorization);
-    return session ? this.sessions.callerOf(session) : this.token(/^bearer +(\S+) *$/i.exec(authorization)?.[1] ?? '');
+    return session
+      ? this.sessions.identityOf(session)
+      : this.token(/^bearer +(\S+) *$/i.exec(authorization)?.[1] ?? '');
   }
 
-  token(token: string): Promise<Caller> {
+  token(token: string): Promise<Identity> {
     const digest = tokenDigest(token);
     return this.holder(digest.slice(0, 16), (credential) => credential.token_digest === digest);
   }
 
-  signature({ subject, data, headers }: Pick<Msg, 'subject' | 'data' | 'headers'>): Promise<Caller> {
+  signature({ subject, data, headers }: Pick<Msg, 'subject' | 'data' | 'headers'>): Promise<Identity> {
     return this.holder(headers?.get(KEY_HEADER) ?? '', (credential) => {
       const key = this.publicKeys.get(credential) ?? publicKeyFrom(credential.public_key);
       this.publicKeys.set(credential, key);
@@ -43,13 +45,11 @@ export class Authenticator {
     });
   }
 
-  private async holder(tokenId: string, isProven: (credential: Credential) => boolean): Promise<Caller> {
+  private async holder(tokenId: string, isProven: (credential: Credential) => boolean): Promise<Identity> {
     // Another replica may have issued the token a moment ago.
-    if (!this.replica.registry.tokens.has(tokenId)) await this.writer.sync();
-    const { registry } = this.replica;
-    const credential = registry.tokens.get(tokenId);
-    const caller = credential && isProven(credential) && callerWithToken(registry, tokenId);
-    if (!caller) throw unauthenticated();
-    return caller;
+    if (!this.replica.installation.tokens.has(tokenId)) await this.writer.sync();
+    const credential = this.replica.installation.tokens.get(tokenId);
+    if (!credential || !isProven(credential)) throw unauthenticated();
+    return { kind: 'token', name: credential.actor, token_id: tokenId };
   }
 }

@@ -1,28 +1,30 @@
 import { hashOf } from '@countersign/audit/chain';
-import type { Caller } from '@countersign/contracts/actor';
+import { type Identity, isService } from '@countersign/contracts/actor';
 import { limits } from '@countersign/contracts/limits';
 import type { Operation } from '@countersign/contracts/operation';
-import { operations } from '@countersign/contracts/operations';
+import { type OperationName, operations } from '@countersign/contracts/operations';
 import { parse } from '@countersign/contracts/parse';
 import { Problem } from '@countersign/contracts/problem';
+import { doorOf } from '@countersign/domain/access/doors';
 import { type RuleName, rules } from '@countersign/domain/decide';
 import { notFound } from '@countersign/domain/decision';
 import { startSpan } from '@countersign/runtime/tracing';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
 import { Counter } from 'prom-client';
-import { Replica } from '../log/replica';
 import { Writer } from '../log/writer';
+import { Database } from '../store/database';
+import { Reads } from '../store/reads';
+import { Admissions } from './admissions';
 import { asProblem } from './as-problem';
 import { storable } from '../log/clean';
 import { discoverHandlers, type Handler } from '../operations/handles';
 import { HeldInput } from './held-input';
-import { currentCaller, mayCall, operationNamed } from './identity';
 
 export interface Request {
   operation: string;
   input: unknown;
-  caller: Caller;
+  identity: Identity;
   /** The idempotency key. */
   key?: string;
   traceparent?: string;
@@ -43,7 +45,8 @@ export class Calls implements OnModuleInit {
 
   constructor(
     private readonly discovery: DiscoveryService,
-    private readonly replica: Replica,
+    private readonly admissions: Admissions,
+    private readonly database: Database,
     private readonly writer: Writer,
   ) {}
 
@@ -56,38 +59,39 @@ export class Calls implements OnModuleInit {
   }
 
   async run(request: Request): Promise<unknown> {
-    const { operation: name, caller } = request;
-    const operation = operationNamed(name) ?? notFound(`There is no operation ${name.slice(0, limits.nameLength)}.`);
-    const span = startSpan(name, request.traceparent, { 'countersign.actor': caller.name });
-    const count = this.count(caller.name, 1);
+    const { operation: name, identity } = request;
+    if (!Object.hasOwn(operations, name)) notFound(`There is no operation ${name.slice(0, limits.nameLength)}.`);
+    const span = startSpan(name, request.traceparent, { 'countersign.actor': identity.name });
+    const count = this.count(identity.name, 1);
     let problem: Problem | undefined;
     try {
-      if (count > limits.callsPerActor && caller.token_id !== undefined) {
-        throw new Problem('E_RATE_LIMITED', `${caller.name} has ${limits.callsPerActor} calls in flight.`, {
+      if (count > limits.callsPerActor && !isService(identity)) {
+        throw new Problem('E_RATE_LIMITED', `${identity.name} has ${limits.callsPerActor} calls in flight.`, {
           retry_after: 1,
         });
       }
-      // A command is checked against the head in its batch. A query, or a refusal here, must know the head as well.
-      if (operation.kind === 'query' || !mayCall(caller, operation)) await this.writer.sync();
-      return await this.handle(operation, {
-        ...request,
-        caller: currentCaller(this.replica.registry, caller, name),
-        traceparent: span.traceparent,
-      });
+      return await this.handle(name as OperationName, request, span.traceparent);
     } catch (error) {
       throw (problem = asProblem(error));
     } finally {
-      this.count(caller.name, -1);
+      this.count(identity.name, -1);
       calls.inc({ operation: name, code: problem?.code ?? 'ok' });
       span.end(problem?.code);
     }
   }
 
-  private handle(operation: Operation, { operation: name, input: given, caller, key, traceparent }: Request): unknown {
-    const input = parse(operation.input, withoutNulls(operation, storable(withoutIdentity(given ?? {}, caller))));
-    const keyed = key !== undefined && operation.kind === 'command' && caller.token_id !== undefined;
+  private async handle(name: OperationName, request: Request, traceparent?: string): Promise<unknown> {
+    const { identity, key } = request;
+    const [operation, door] = [operations[name] as Operation, doorOf(name)];
+    await this.admissions.requireRole(identity, door, name in rules ? 'rule' : operation.kind);
+    const given = storable(withoutIdentity(request.input ?? {}, identity));
+    const input = parse(operation.input, withoutNulls(operation, given));
+    const keyed = key !== undefined && operation.kind === 'command' && !isService(identity);
     const idempotency = keyed ? { key, fingerprint: fingerprintOf(name, input) } : undefined;
-    return this.handlers.get(name)?.(input as never, { caller, idempotency, traceparent });
+    const caller = await this.admissions.admit(identity, door, input);
+    if ('project' in input) delete input.project;
+    const reads = new Reads(this.database, caller.sight);
+    return this.handlers.get(name)?.(input as never, { caller, idempotency, traceparent, reads });
   }
 
   private count(name: string, change: number): number {
@@ -99,13 +103,13 @@ export class Calls implements OnModuleInit {
 }
 
 /** Any call may say who it believes it is. The token decides. */
-function withoutIdentity(input: unknown, caller: Caller): unknown {
+function withoutIdentity(input: unknown, { name }: Identity): unknown {
   if (typeof input !== 'object' || input === null || !('agent_id' in input)) return input;
   const { agent_id, ...rest } = input;
-  if (agent_id === caller.name || agent_id === undefined) return rest;
+  if (agent_id === name || agent_id === undefined) return rest;
   throw new Problem(
     'E_IDENTITY_MISMATCH',
-    `The token is ${caller.name}’s, and agent_id names someone else. Leave agent_id out.`,
+    `The token is ${name}’s, and agent_id names someone else. Leave agent_id out.`,
   );
 }
 

@@ -1,12 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import type { Caller } from '@countersign/contracts/actor';
+import type { Identity } from '@countersign/contracts/actor';
 import { Problem } from '@countersign/contracts/problem';
 import { tokenDigest } from '@countersign/contracts/token';
 import { Injectable } from '@nestjs/common';
 import { Replica } from '../log/replica';
 import { Writer } from '../log/writer';
 import { Database } from '../store/database';
-import { callerWithToken } from './identity';
 
 const KINDS = {
   link: {
@@ -38,20 +37,21 @@ export class Sessions {
     private readonly writer: Writer,
   ) {}
 
-  async open(kind: Kind, { token_id }: Caller): Promise<{ secret: string; expires_at: string }> {
+  async open(kind: Kind, identity: Identity): Promise<{ secret: string; expires_at: string }> {
+    if (identity.kind !== 'token') throw new Problem('E_FORBIDDEN', 'Only a token can be traded for a session.');
     const { prefix, lifetime } = KINDS[kind];
     const secret = prefix + randomBytes(32).toString('base64url');
-    const values = [tokenDigest(secret), kind, token_id, lifetime];
+    const values = [tokenDigest(secret), kind, identity.token_id, lifetime];
     const [row] = await this.database.query<{ expires_at: Date }>({ text: OPEN, values });
     return { secret, expires_at: (row?.expires_at as Date).toISOString() };
   }
 
   /** Of several replicas that are shown the same link, only one deletes its row. */
-  redeem(link: string): Promise<Caller> {
+  redeem(link: string): Promise<Identity> {
     return this.holder('link', link, `DELETE ${LIVE} RETURNING token_id`);
   }
 
-  callerOf(session: string): Promise<Caller> {
+  identityOf(session: string): Promise<Identity> {
     return this.holder('session', session, `SELECT token_id ${LIVE}`);
   }
 
@@ -59,14 +59,14 @@ export class Sessions {
     await this.database.query({ text: `DELETE ${LIVE}`, values: [tokenDigest(session), 'session'] });
   }
 
-  private async holder(kind: Kind, secret: string, text: string): Promise<Caller> {
+  private async holder(kind: Kind, secret: string, text: string): Promise<Identity> {
     const [row] = await this.database.query<{ token_id: string }>({ text, values: [tokenDigest(secret), kind] });
     if (!row) throw new Problem('E_UNAUTHENTICATED', KINDS[kind].gone);
     // Another replica may have issued or revoked the token a moment ago.
     await this.writer.sync();
-    const caller = callerWithToken(this.replica.registry, row.token_id);
-    if (!caller)
+    const token = this.replica.installation.tokens.get(row.token_id);
+    if (!token)
       throw new Problem('E_UNAUTHENTICATED', `The token behind this ${kind} was revoked. Sign in with another.`);
-    return caller;
+    return { kind: 'token', name: token.actor, token_id: token.token_id };
   }
 }

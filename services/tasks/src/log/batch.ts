@@ -2,15 +2,16 @@ import { randomInt } from 'node:crypto';
 import { type Head, seal, type SealedEvent } from '@countersign/audit/chain';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
+import { readmit } from '@countersign/domain/access/admit';
+import { doorOf } from '@countersign/domain/access/doors';
 import { decide } from '@countersign/domain/decide';
 import type { Decision } from '@countersign/domain/decision';
-import { currentCaller } from '../access/identity';
 import type { Changes } from '../store/append';
 import { type Connections, DatabaseUnavailable } from '../store/database';
 import { replayTask } from '../store/events';
 import { findKeys, type IdempotencyKey, type Key, type StoredOutcome } from '../store/idempotency';
 import type { Replica } from './replica';
-import type { Call, Submission } from './submission';
+import type { Origin, Submission } from './submission';
 import { WorkingSet } from './working-set';
 
 /** Ids that sort by time keep the indexes' inserts on their last page. */
@@ -18,7 +19,7 @@ const newTaskId = (): string => `${Date.now().toString(36)}-${randomInt(36 ** 8,
 
 const scoped = ({ actor, key }: Key): string => `${actor}\n${key}`;
 
-const keyOf = ({ caller, idempotency }: Call): Key | undefined =>
+const keyOf = ({ caller, idempotency }: Origin): Key | undefined =>
   idempotency && { actor: caller.name, key: idempotency.key };
 
 /** Many commands, decided one after another in memory. Nobody is answered until the batch is known to be stored. */
@@ -26,7 +27,7 @@ export class Batch {
   head: Head;
   readonly state: WorkingSet;
   /** The commands that wrote events, in order. */
-  readonly decided: { decision: Decision; call: Call }[] = [];
+  readonly decided: { decision: Decision; call: Origin }[] = [];
   private readonly events: SealedEvent[] = [];
   private readonly newKeys: IdempotencyKey[] = [];
   private readonly keys = new Map<string, IdempotencyKey>();
@@ -86,7 +87,7 @@ export class Batch {
   }
 
   private decideOne({ command, call, resolve, reject }: Submission, now: string): void {
-    const caller = currentCaller(this.state.registry, call.caller, command.name);
+    const caller = readmit(this.state.installation, call.caller, doorOf(command.name));
     const key = keyOf(call);
     const earlier = key && this.keys.get(scoped(key));
     if (earlier && earlier.fingerprint !== call.idempotency?.fingerprint) {
@@ -103,7 +104,7 @@ export class Batch {
     this.answers.push(() => (answer instanceof Problem ? reject(answer) : resolve(answer)));
   }
 
-  private record(decision: Decision, call: Call, answer: object): void {
+  private record(decision: Decision, call: Origin, answer: object): void {
     // Sealing refuses an event that is too large, so it comes before anything of the batch changes.
     let { hash } = this.head;
     const sealed = decision.events.map((event) => {

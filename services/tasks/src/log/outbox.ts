@@ -12,7 +12,8 @@ export class Outbox {
     // The relay is behind, or runs on another replica. Either way it reads from Postgres.
     if (this.characters > KEPT_CHARACTERS) this.clear();
     for (const { event, text } of events) {
-      this.rows.push({ position: event.position, type: event.type, task_id: event.subject ?? null, event: text });
+      const { position, type, project } = event;
+      this.rows.push({ position, type, project, task_id: event.subject ?? null, event: text });
       this.characters += text.length;
     }
   }

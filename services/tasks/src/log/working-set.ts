@@ -1,7 +1,7 @@
 import type { Notice } from '@countersign/contracts/notice';
 import type { Task } from '@countersign/contracts/task';
 import type { Decision, State } from '@countersign/domain/decision';
-import type { Registry } from '@countersign/domain/registry';
+import type { Installation } from '@countersign/domain/installation';
 import type { Changes } from '../store/append';
 import type { Connections } from '../store/database';
 import { countedClaims } from '../store/projections';
@@ -21,7 +21,7 @@ class NotLoaded {
 /** The state that one batch is decided against: the replica's, with the batch's own changes on top. */
 export class WorkingSet implements State {
   position: number;
-  registry: Registry;
+  installation: Installation;
   /** As stored. Undefined for what is known not to exist. */
   private readonly stored = new Map<string, Task | undefined>();
   private readonly storedNotices = new Map<string, Notice | undefined>();
@@ -33,7 +33,7 @@ export class WorkingSet implements State {
     private readonly database: Connections,
   ) {
     this.position = replica.head.position;
-    this.registry = replica.registry;
+    this.installation = replica.installation;
   }
 
   task(id: string): Task | undefined {
@@ -70,7 +70,7 @@ export class WorkingSet implements State {
 
   adopt(decision: Decision): void {
     this.position += decision.events.length;
-    this.registry = decision.registry;
+    this.installation = decision.installation;
     for (const [id, task] of decision.changedTasks) this.changed.set(id, task);
     for (const [id, notice] of decision.changedNotices) this.changedNotices.set(id, notice);
   }

@@ -13,7 +13,7 @@ import { FairQueue } from './fair-queue';
 import { LogClock } from './log-clock';
 import { logMetrics } from './metrics';
 import { Replica } from './replica';
-import type { Call, Submission } from './submission';
+import type { Origin, Submission } from './submission';
 import { Watchers } from './watchers';
 
 /** Small enough that Postgres, NATS and the workers have one batch to work on while the next is decided. */
@@ -59,7 +59,7 @@ export class Writer implements OnModuleInit, OnModuleDestroy {
   }
 
   /** Answers once the command's events are on disk. No secret gets past this point. */
-  submit<Name extends RuleName>(name: Name, input: RuleInput<Name>, call: Call): Promise<Answer<Name>> {
+  submit<Name extends RuleName>(name: Name, input: RuleInput<Name>, call: Origin): Promise<Answer<Name>> {
     return new Promise((resolve, reject) => {
       if (this.queue.size >= limits.queuedCommands) {
         throw new Problem('E_UNAVAILABLE', 'Too many commands are waiting. Try again shortly.', { retry_after: 1 });
@@ -137,7 +137,7 @@ export class Writer implements OnModuleInit, OnModuleDestroy {
         this.othersWait = changes.events.length > 0 && losses === 0 && outcome.turns !== (this.turns ?? outcome.turns);
         this.turns = outcome.turns;
         if (changes.events.length > 0) {
-          this.replica.advance(batch.head, batch.state.registry, changes);
+          this.replica.advance(batch.head, batch.state.installation, changes);
           for (const { decision, call } of batch.decided)
             for (const listener of this.listeners) listener(decision, call.traceparent);
           logMetrics.committed(changes.events, submissions.length, performance.now() - started);

@@ -1,6 +1,12 @@
 import type { OperationName, Output, Parsed } from '@countersign/contracts/operations';
 import type { DiscoveryService } from '@nestjs/core';
-import type { Call } from '../log/submission';
+import type { Origin } from '../log/submission';
+import type { Reads } from '../store/reads';
+
+/** What a handler is given besides its input. The input's `project` has become the caller's, and is gone. */
+export interface Call extends Origin {
+  reads: Reads;
+}
 
 export type Handler<Name extends OperationName = OperationName> = (
   input: Parsed<Name>,

@@ -62,7 +62,7 @@ export class Dispatcher {
     const builds_on = task.repository && !rest.landed ? await foundationsOf(task, this.read) : undefined;
     const mayBeRed = rest.repository?.follow !== undefined || Boolean(builds_on?.length);
     const repository_steps = mayBeRed ? await this.repositoryStepsOf(task) : undefined;
-    const terms = task.combines && (await termsOfCombination(this.replica.registry, task.combines, this.read));
+    const terms = task.combines && (await termsOfCombination(this.replica.registryOf(task), task.combines, this.read));
     const dispatch = { ...rest, ...terms, steps, builds_on, repository_steps };
     const json = JSON.stringify(dispatch);
     this.batcherOf(task.pool, laneOf(dispatch)).add({ taskId: task.id, json }, Buffer.byteLength(json));
@@ -70,7 +70,7 @@ export class Dispatcher {
 
   /** A step that the task has too travels once. */
   private async repositoryStepsOf({ repository, verification_steps }: Task): Promise<Dispatch['repository_steps']> {
-    const registered = this.replica.registry.repositories.get(repository?.name ?? '');
+    const registered = this.replica.installation.repositories.get(repository?.name ?? '');
     const steps: (DispatchedStep | string)[] = [];
     for (const step of registered ? stepsOf(registered) : []) {
       const same = verification_steps.find((own) => own.of_repository && isAmong([step], own));

@@ -66,7 +66,7 @@ export class EarlyRuns {
 
   private async askForTask(id: string): Promise<void> {
     const task = await this.replica.task(id);
-    const repository = this.replica.registry.repositories.get(task?.repository?.name ?? '');
+    const repository = this.replica.installation.repositories.get(task?.repository?.name ?? '');
     if (!task || !repository || !BEFORE_CLAIM.includes(task.status)) return;
     const { pool, verification_steps: steps, repository: { base, follow } = {} } = task;
     await this.ask({ pool, repository, at: { base, follow }, steps, isMakers: (author) => isMaker(task, author) });

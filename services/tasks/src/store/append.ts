@@ -19,6 +19,7 @@ const eventsTable = new Table<SealedEvent>('events', {
   position: ['bigint', ({ event }) => event.position],
   time: ['timestamptz', ({ event }) => event.time],
   type: ['text', ({ event }) => event.type],
+  project: ['text', ({ event }) => event.project],
   task_id: ['text', ({ event }) => event.subject],
   actor: ['text', ({ event }) => event.actor],
   hash: ['text', ({ hash }) => hash],

@@ -2,13 +2,14 @@ import { GENESIS_HASH, type Head, unseal } from '@countersign/audit/chain';
 import type { DomainEvent } from '@countersign/contracts/event';
 import type { Task } from '@countersign/contracts/task';
 import { evolve } from '@countersign/domain/evolve';
-import { registryEventTypes } from '@countersign/domain/registry';
+import { installationEventTypes } from '@countersign/domain/installation';
 import { Conditions } from './conditions';
 import type { Connections } from './database';
 
 export interface EventRow {
   position: number;
   type: string;
+  project: string;
   task_id: string | null;
   event: string;
 }
@@ -30,7 +31,7 @@ export function readEvents(
     .and('position <= ?', upTo)
     .and('task_id = ?', task_id)
     .and('type = ?', type);
-  const text = `SELECT position, type, task_id, event FROM countersign.events
+  const text = `SELECT position, type, project, task_id, event FROM countersign.events
     WHERE ${where} ORDER BY position LIMIT ${where.parameter(limit ?? null)}`;
   return database.query({ text, values: where.values });
 }
@@ -54,13 +55,13 @@ export async function readCancellation(database: Connections, { id, position }: 
   return event?.type === 'task.cancelled' ? { by: event.actor, reason: event.data.reason } : undefined;
 }
 
-export async function readRegistryEvents(database: Connections, upTo: number): Promise<DomainEvent[]> {
+export async function readInstallationEvents(database: Connections, upTo: number): Promise<DomainEvent[]> {
   const text = 'SELECT event FROM countersign.events WHERE type = ANY($1) AND position <= $2 ORDER BY position';
-  const rows = await database.query<{ event: string }>({ text, values: [registryEventTypes, upTo] });
+  const rows = await database.query<{ event: string }>({ text, values: [installationEventTypes, upTo] });
   return rows.map(({ event }) => unseal(event));
 }
 
-/** From a position on, that one included: whom each event is about, and the text of those that change the registry. */
+/** From a position on, that one included: whom each event is about, and the text of those that change the installation. */
 export function readTouched(
   database: Connections,
   from: number,
@@ -68,5 +69,5 @@ export function readTouched(
 ): Promise<(Head & { task_id: string | null; event: string | null })[]> {
   const text = `SELECT position, hash, task_id, CASE WHEN type = ANY($3) THEN event END AS event
     FROM countersign.events WHERE position >= $1 ORDER BY position LIMIT $2`;
-  return database.query({ text, values: [from, limit, registryEventTypes] });
+  return database.query({ text, values: [from, limit, installationEventTypes] });
 }

@@ -5,6 +5,7 @@ import type { Task } from '@countersign/contracts/task';
 import { openRun } from '@countersign/domain/dispatch';
 import { LEASE_MS } from '@countersign/messaging/jetstream-server';
 import type { Connections } from './database';
+import { stateFrom } from './states';
 
 type Job = Parsed<'report_progress'>['job'];
 
@@ -44,7 +45,7 @@ export async function readFreshProgress(database: Connections): Promise<{ pools:
     text: READ_FRESH,
   });
   const runs = rows.flatMap(({ pool, job, progress, state }) => {
-    const task = state === null ? undefined : (JSON.parse(state) as Task);
+    const task = state === null ? undefined : stateFrom<Task>(state);
     const run = task && openRun(task);
     if (!run || keyOf({ task_id: task.id, ...run }) !== job) return [];
     return { task_id: task.id, title: task.title, pool, claim: run.claim, started_at: run.started_at, progress };

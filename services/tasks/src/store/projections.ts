@@ -28,6 +28,7 @@ export const tasksTable = new Table<StoredTask>(
   'tasks',
   {
     id: ['text', ({ task }) => task.id],
+    project: ['text', ({ task }) => task.project],
     position: ['bigint', ({ task }) => task.position],
     status: ['text', ({ task }) => task.status],
     status_since: ['timestamptz', ({ task }) => task.status_since],
@@ -72,6 +73,7 @@ export const claimsTable = new Table<{ task: Task; claim: Claim }>(
   {
     task_id: ['text', ({ task }) => task.id],
     number: ['integer', ({ claim }) => claim.number],
+    project: ['text', ({ task }) => task.project],
     claimant: ['text', ({ claim }) => claim.claimant],
     team: ['text', ({ claim }) => claim.team],
     pool: ['text', ({ task }) => task.pool],
@@ -88,6 +90,7 @@ export const noticesTable = new Table<Notice>(
   'notices',
   {
     id: ['text', (notice) => notice.id],
+    project: ['text', (notice) => notice.project],
     position: ['bigint', (notice) => notice.position],
     kind: ['text', (notice) => notice.kind],
     task_id: ['text', (notice) => notice.task_id],

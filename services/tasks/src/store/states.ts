@@ -1,7 +1,15 @@
 import type { Notice } from '@countersign/contracts/notice';
+import { DEFAULT_PROJECT } from '@countersign/contracts/project';
 import type { Task } from '@countersign/contracts/task';
 import type { Connections } from './database';
 import type { StoredTask } from './projections';
+
+/** A state that was stored before there were projects names none. */
+export function stateFrom<State extends Task | Notice>(text: string): State {
+  const state = JSON.parse(text) as State;
+  state.project ??= DEFAULT_PROJECT;
+  return state;
+}
 
 async function readStates(database: Connections, table: string, ids: string[]): Promise<string[]> {
   const text = `SELECT state FROM countersign.${table} WHERE id = ANY($1)`;
@@ -9,7 +17,7 @@ async function readStates(database: Connections, table: string, ids: string[]): 
 }
 
 export const readTasks = async (database: Connections, ids: string[]): Promise<StoredTask[]> =>
-  (await readStates(database, 'tasks', ids)).map((state) => ({ task: JSON.parse(state) as Task, state }));
+  (await readStates(database, 'tasks', ids)).map((state) => ({ task: stateFrom<Task>(state), state }));
 
 /** The ids of these tasks and of all that they wait on, however far down. */
 export async function readWaitedOn(database: Connections, ids: string[]): Promise<string[]> {
@@ -20,4 +28,4 @@ export async function readWaitedOn(database: Connections, ids: string[]): Promis
 }
 
 export const readNotices = async (database: Connections, ids: string[]): Promise<Notice[]> =>
-  (await readStates(database, 'notices', ids)).map((state) => JSON.parse(state) as Notice);
+  (await readStates(database, 'notices', ids)).map((state) => stateFrom<Notice>(state));

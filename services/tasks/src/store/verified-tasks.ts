@@ -1,5 +1,6 @@
 import type { Task } from '@countersign/contracts/task';
 import type { Database } from './database';
+import { stateFrom } from './states';
 
 /** Each path is that of an index. */
 const verifiedBy = (path: string): string => `SELECT state FROM countersign.tasks
@@ -15,5 +16,5 @@ export async function readVerified(
   id: string,
 ): Promise<Task[]> {
   const rows = await database.query<{ state: string }>({ text: BY[by], values: [repository, id] });
-  return rows.map(({ state }) => JSON.parse(state) as Task);
+  return rows.map(({ state }) => stateFrom<Task>(state));
 }

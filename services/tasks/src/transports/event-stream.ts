@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import type { Caller } from '@countersign/contracts/actor';
+import type { Identity } from '@countersign/contracts/actor';
 import type { Output } from '@countersign/contracts/operations';
 import { EventFilter } from '@countersign/contracts/operations/events';
 import { Injectable } from '@nestjs/common';
@@ -21,26 +21,26 @@ export class EventStream {
     private readonly watchers: Watchers,
   ) {}
 
-  async serve({ caller, query, headers }: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
+  async serve({ identity, query, headers }: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
     const resumed = headers['last-event-id'] === undefined ? {} : { after: headers['last-event-id'] };
     const filter = fromQueryString(EventFilter, { ...(query as object), ...resumed });
-    const first = await this.page(caller, filter);
+    const first = await this.page(identity, filter);
     return reply
       .headers({ 'content-type': 'text/event-stream', 'cache-control': 'no-store', 'x-accel-buffering': 'no' })
-      .send(Readable.from(this.frames(caller, filter, first), { objectMode: false }));
+      .send(Readable.from(this.frames(identity, filter, first), { objectMode: false }));
   }
 
-  private async *frames(caller: Caller, filter: object, first: Page): AsyncGenerator<string> {
+  private async *frames(identity: Identity, filter: object, first: Page): AsyncGenerator<string> {
     for (let page = first; !this.watchers.draining;) {
       yield (
         page.events.map((event) => `id: ${Number(event.sequence)}\ndata: ${JSON.stringify(event)}\n\n`).join('') ||
         ':\n\n'
       );
-      page = await this.page(caller, { ...filter, after: page.position, wait: KEEP_ALIVE_SECONDS });
+      page = await this.page(identity, { ...filter, after: page.position, wait: KEEP_ALIVE_SECONDS });
     }
   }
 
-  private page(caller: Caller, input: object): Promise<Page> {
-    return this.calls.run({ operation: 'list_events', input, caller }) as Promise<Page>;
+  private page(identity: Identity, input: object): Promise<Page> {
+    return this.calls.run({ operation: 'list_events', input, identity }) as Promise<Page>;
   }
 }

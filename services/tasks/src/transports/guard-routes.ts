@@ -1,4 +1,4 @@
-import type { Caller } from '@countersign/contracts/actor';
+import type { Identity } from '@countersign/contracts/actor';
 import type { FastifyError, FastifyInstance } from 'fastify';
 import type { Authenticator } from '../access/authenticator';
 import type { HeldInput } from '../access/held-input';
@@ -8,16 +8,16 @@ import { sendProblem } from './send-problem';
 
 declare module 'fastify' {
   interface FastifyRequest {
-    caller: Caller;
+    identity: Identity;
   }
 }
 
 /** Gives each route of a door a known caller, a body of JSON that there is room for, and problems for errors. */
 export function guardRoutes(door: FastifyInstance, authenticator: Authenticator, heldInput: HeldInput): void {
-  door.decorateRequest('caller');
+  door.decorateRequest('identity');
   // Before the body is read, so that a stranger cannot make the service hold one.
   door.addHook('onRequest', async (request) => {
-    request.caller = await authenticator.bearer(request.headers.authorization);
+    request.identity = await authenticator.bearer(request.headers.authorization);
   });
   door.addHook('preParsing', holdBody(heldInput));
   door.removeAllContentTypeParsers();

@@ -10,7 +10,7 @@ const SMALL_BYTES = 4096;
 /** Takes room for a body until it is answered: before it is read when it declares its length, and else as it comes. */
 export const holdBody =
   (held: HeldInput): preParsingHookHandler =>
-  ({ caller, headers }, reply, body, done) => {
+  ({ identity, headers }, reply, body, done) => {
     const declared = Number(headers['content-length'] ?? 0);
     const chunked = headers['transfer-encoding'] !== undefined;
     if (!chunked && (declared <= SMALL_BYTES || declared > limits.httpBodyBytes)) return done(null, body);
@@ -19,13 +19,13 @@ export const holdBody =
     let answered = false;
     const take = (bytes: number): Problem | null => {
       if (answered) return null;
-      const refusal = held.take(caller.name, bytes);
+      const refusal = held.take(identity.name, bytes);
       if (!refusal) taken += bytes;
       return refusal ?? null;
     };
     finished(reply.raw, () => {
       answered = true;
-      held.release(caller.name, taken);
+      held.release(identity.name, taken);
     });
     if (!chunked) return done(take(declared), body);
     done(null, body.pipe(new Transform({ transform: (chunk: Buffer, _, next) => next(take(chunk.length), chunk) })));

@@ -46,12 +46,12 @@ export class HttpDoor implements OnModuleInit {
         method,
         url: path.replace(/\{(\w+)\}/g, ':$1'),
         handler: async (request, reply) => {
-          const { caller, headers } = request;
+          const { identity, headers } = request;
           const [key, traceparent] = [keyOf(request), headers.traceparent as string | undefined];
           const result = await this.calls.run({
             operation: name,
             input: inputOf(operation, request),
-            caller,
+            identity,
             key,
             traceparent,
           });

@@ -1,4 +1,4 @@
-import type { Caller } from '@countersign/contracts/actor';
+import type { Identity } from '@countersign/contracts/actor';
 import { Problem } from '@countersign/contracts/problem';
 import { type Call, createServer } from '@countersign/mcp/server';
 import { createMcpHandler, localhostAllowedOrigins, validateOriginHeader } from '@modelcontextprotocol/server';
@@ -13,8 +13,8 @@ import { guardRoutes } from './guard-routes';
 @Injectable()
 export class McpDoor implements OnModuleInit, OnModuleDestroy {
   private readonly handler = createMcpHandler(({ authInfo }) => {
-    const { caller, workGate } = authInfo?.extra as { caller: Caller; workGate: boolean };
-    const call: Call = (operation, input) => this.calls.run({ operation, input, caller });
+    const { identity, workGate } = authInfo?.extra as { identity: Identity; workGate: boolean };
+    const call: Call = (operation, input) => this.calls.run({ operation, input, identity });
     return createServer(call, { workGate });
   });
 
@@ -41,10 +41,10 @@ export class McpDoor implements OnModuleInit, OnModuleDestroy {
     door.route({ method: ['GET', 'POST', 'DELETE'], url: '/mcp', handler: (request) => this.answer(request) });
   }
 
-  private answer({ method, headers, body, caller, query }: FastifyRequest): Promise<Response> {
+  private answer({ method, headers, body, identity, query }: FastifyRequest): Promise<Response> {
     const request = new Request('http://localhost/mcp', { method, headers: headers as Record<string, string> });
-    const extra = { caller, workGate: (query as { work_gate?: string }).work_gate !== 'off' };
-    const authInfo = { token: '', clientId: caller.name, scopes: [], extra };
+    const extra = { identity, workGate: (query as { work_gate?: string }).work_gate !== 'off' };
+    const authInfo = { token: '', clientId: identity.name, scopes: [], extra };
     return this.handler.fetch(request, { parsedBody: body, authInfo });
   }
 }

@@ -1,4 +1,4 @@
-import type { Caller, ServiceRole } from '@countersign/contracts/actor';
+import type { Identity, ServiceRole } from '@countersign/contracts/actor';
 import { parse } from '@countersign/contracts/parse';
 import { Problem } from '@countersign/contracts/problem';
 import { subjects } from '@countersign/contracts/subjects';
@@ -22,7 +22,7 @@ const FRESH_DAYS = 7;
 type Message = Pick<Msg, 'subject' | 'data' | 'headers' | 'reply'>;
 
 interface Opened {
-  caller: Caller;
+  identity: Identity;
   calls: Call[];
   reply: (outcome: Outcome) => void;
 }
@@ -66,7 +66,7 @@ export class NatsDoor implements OnApplicationBootstrap, OnModuleDestroy {
     const opened = await this.open({ subject, data, headers }, (problem) => problem.retryable);
     for (const call of opened?.calls ?? []) {
       const { wait, ...input } = (call.input ?? {}) as { wait?: unknown };
-      const outcome = await this.outcomeOf(wait === undefined ? call : { ...call, input }, (opened as Opened).caller);
+      const outcome = await this.outcomeOf(wait === undefined ? call : { ...call, input }, (opened as Opened).identity);
       if ('problem' in outcome && outcome.problem.code === 'E_UNAVAILABLE') throw Problem.from(outcome.problem);
       opened?.reply(outcome);
     }
@@ -75,11 +75,11 @@ export class NatsDoor implements OnApplicationBootstrap, OnModuleDestroy {
   private async serveRequest(message: Msg): Promise<void> {
     const opened = await this.open(message, () => false);
     if (!opened) return;
-    const { caller, calls, reply } = opened;
-    const refusal = this.calls.heldInput.take(caller.name, message.data.length);
+    const { identity, calls, reply } = opened;
+    const refusal = this.calls.heldInput.take(identity.name, message.data.length);
     if (refusal) return calls.forEach(({ id }) => reply({ id, problem: refusal.details }));
-    await Promise.all(calls.map(async (call) => reply(await this.outcomeOf(call, caller))));
-    this.calls.heldInput.release(caller.name, message.data.length);
+    await Promise.all(calls.map(async (call) => reply(await this.outcomeOf(call, identity))));
+    this.calls.heldInput.release(identity.name, message.data.length);
   }
 
   /** A message that is malformed or forged is answered where it says how, logged, and dropped. */
@@ -91,9 +91,9 @@ export class NatsDoor implements OnApplicationBootstrap, OnModuleDestroy {
       if (typeof body?.reply_to === 'string' && isInbox(body.reply_to)) inbox = body.reply_to;
       const envelope = parse(Envelope, body);
       calls = envelope.calls;
-      const caller = serviceOn(message.subject) ?? (await this.authenticator.signature(message));
+      const identity = serviceOn(message.subject) ?? (await this.authenticator.signature(message));
       checkEnvelope(envelope);
-      return { caller, calls, reply: this.repliesTo(inbox) };
+      return { identity, calls, reply: this.repliesTo(inbox) };
     } catch (error) {
       const problem = asProblem(error);
       if (tryAgain(problem)) throw problem;
@@ -109,11 +109,11 @@ export class NatsDoor implements OnApplicationBootstrap, OnModuleDestroy {
     return repliesTo(this.nats.connection, inbox, (result) => this.replica.json(result));
   }
 
-  private async outcomeOf({ id, operation, input, traceparent }: Call, caller: Caller): Promise<Outcome> {
+  private async outcomeOf({ id, operation, input, traceparent }: Call, identity: Identity): Promise<Outcome> {
     try {
       return {
         id,
-        result: await this.calls.run({ operation, input, caller, key: id, traceparent: traceparent ?? undefined }),
+        result: await this.calls.run({ operation, input, identity, key: id, traceparent: traceparent ?? undefined }),
       };
     } catch (error) {
       return { id, problem: asProblem(error).details };
@@ -121,11 +121,11 @@ export class NatsDoor implements OnApplicationBootstrap, OnModuleDestroy {
   }
 }
 
-function serviceOn(subject: string): Caller | undefined {
+function serviceOn(subject: string): Identity | undefined {
   const [, area, service, pool] = subject.split('.');
   if (area !== 'services') return undefined;
-  const role = `service:${service}` as ServiceRole;
-  return { name: pool === undefined ? role : `${service}:${pool}`, roles: [role] };
+  if (service === 'verifier' && pool !== undefined) return { kind: 'pool', name: `verifier:${pool}`, pool };
+  return { kind: 'service', name: `service:${service}` as ServiceRole };
 }
 
 function checkEnvelope({ issued_at, reply_to }: Envelope): void {

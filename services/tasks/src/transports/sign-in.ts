@@ -7,10 +7,9 @@ import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyError, FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import { Authenticator } from '../access/authenticator';
-import { Handles } from '../operations/handles';
+import { type Call, Handles } from '../operations/handles';
 import { sendProblem } from './send-problem';
 import { sessionIn, Sessions } from '../access/sessions';
-import type { Call } from '../log/submission';
 
 const Proof = z.union([z.strictObject({ link: z.string() }), z.strictObject({ token: z.string() })]);
 
@@ -33,13 +32,13 @@ export class SignIn implements OnModuleInit {
       door.setErrorHandler((error: FastifyError, _, reply) => sendProblem(reply, error));
       door.post('/session', { bodyLimit: 4096 }, async ({ body }, reply) => {
         const proof = parse(Proof, body);
-        const caller = await ('link' in proof
+        const identity = await ('link' in proof
           ? this.sessions.redeem(proof.link)
           : this.authenticator.token(proof.token.trim()));
         return reply
           .code(201)
           .header('cache-control', 'no-store')
-          .send(await this.sessions.open('session', caller));
+          .send(await this.sessions.open('session', identity));
       });
       door.delete('/session', async ({ headers }) => {
         await this.sessions.end(sessionIn(headers.authorization) ?? '');

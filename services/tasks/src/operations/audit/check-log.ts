@@ -1,5 +1,6 @@
 import type { Head } from '@countersign/audit/chain';
 import { ChainCheck, fault, type Trailer } from '@countersign/audit/chain-check';
+import { DEFAULT_PROJECT } from '@countersign/contracts/project';
 import type { Fault } from '@countersign/contracts/record';
 import type pg from 'pg';
 import { microseconds, pagesOf } from './cursor';
@@ -12,9 +13,10 @@ type Row = [
   type: string,
   task: string | null,
   actor: string,
+  project: string,
 ];
 
-const EVENTS = `SELECT position, hash, event, ${microseconds('time')}, type, task_id, actor
+const EVENTS = `SELECT position, hash, event, ${microseconds('time')}, type, task_id, actor, project
   FROM countersign.events ORDER BY position`;
 
 export interface LogCheck {
@@ -25,9 +27,10 @@ export interface LogCheck {
   fault?: Fault;
 }
 
-function wrongColumn([, , text, time, type, task, actor]: Row, trailer: Partial<Trailer>): string | undefined {
+function wrongColumn([, , text, time, type, task, actor, project]: Row, trailer: Partial<Trailer>): string | undefined {
   if (type !== trailer.type) return 'type';
   if (task !== (trailer.subject ?? null)) return 'task_id';
+  if (project !== (trailer.project ?? DEFAULT_PROJECT)) return 'project';
   if (time !== Date.parse(trailer.time ?? '') * 1000) return 'time';
   return text.startsWith(`{"actor":${JSON.stringify(actor)},`) ? undefined : 'actor';
 }

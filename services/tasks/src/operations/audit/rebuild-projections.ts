@@ -2,6 +2,7 @@ import { seal } from '@countersign/audit/chain';
 import type { EventData } from '@countersign/contracts/event';
 import { excerpt } from '@countersign/contracts/excerpt';
 import type pg from 'pg';
+import { INSTALLATION } from '@countersign/contracts/project';
 import { append } from '../../store/append';
 import type { Connections, Statement } from '../../store/database';
 import { readHead } from '../../store/events';
@@ -21,7 +22,8 @@ async function record(client: pg.ClientBase, actor: string, data: EventData<'pro
   const head = await readHead(transaction);
   const { rows } = await client.query<{ now: Date }>('SELECT clock_timestamp() AS now');
   const time = (rows[0] as { now: Date }).now.toISOString();
-  const event = seal({ type: 'projections.repaired', actor, time, position: head.position + 1, data }, head.hash);
+  const position = head.position + 1;
+  const event = seal({ type: 'projections.repaired', project: INSTALLATION, actor, time, position, data }, head.hash);
   const stored = await append(transaction, head, { events: [event], tasks: [], claims: [], notices: [], keys: [] });
   if (!stored) throw new Error('The log grew while it was locked for a repair.');
 }

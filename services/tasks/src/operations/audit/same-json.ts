@@ -1,3 +1,5 @@
+import { stateFrom } from '../../store/states';
+
 type Json = Record<string, unknown>;
 
 function same(value: unknown, json: unknown): boolean {
@@ -11,10 +13,10 @@ function same(value: unknown, json: unknown): boolean {
   return true;
 }
 
-/** Whether a value would be written as this text, in whatever order of keys. */
+/** Whether a stored state reads as this value, in whatever order of keys. */
 export function sameJson(value: unknown, text: string): boolean {
   try {
-    return same(value, JSON.parse(text));
+    return same(value, stateFrom(text));
   } catch {
     return false;
   }

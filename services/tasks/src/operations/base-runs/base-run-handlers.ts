@@ -3,15 +3,13 @@ import { notFound } from '@countersign/domain/decision';
 import { stepsOf } from '@countersign/domain/floor';
 import { Loop } from '@countersign/runtime/loop';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { Handles } from '../handles';
-import { currentCaller, poolOf } from '../../access/identity';
+import { type Call, Handles } from '../handles';
 import { Replica } from '../../log/replica';
-import type { Call } from '../../log/submission';
-import { Writer } from '../../log/writer';
 import { EarlyRuns } from '../../relay/early-runs';
 import { forgetOldBaseRuns, readBaseRun, saveBaseRun } from '../../store/base-runs';
 import { Database } from '../../store/database';
 import { forgetOldEarlyRuns } from '../../store/early-runs';
+import { poolOf } from '../pools/pool-of';
 
 const CLEAR_MS = 600_000;
 
@@ -23,7 +21,6 @@ export class BaseRunHandlers implements OnApplicationBootstrap, OnModuleDestroy 
   constructor(
     private readonly database: Database,
     private readonly replica: Replica,
-    private readonly writer: Writer,
     private readonly early: EarlyRuns,
   ) {}
 
@@ -40,10 +37,7 @@ export class BaseRunHandlers implements OnApplicationBootstrap, OnModuleDestroy 
     { name, base, pool = 'default' }: Parsed<'run_base_early'>,
     { caller }: Call,
   ): Promise<Output<'run_base_early'>> {
-    // No batch of the log checks this command's token against the head.
-    await this.writer.sync();
-    const { registry } = this.replica;
-    currentCaller(registry, caller, 'run_base_early');
+    const registry = this.replica.registryOf(caller);
     const repository = registry.repositories.get(name) ?? notFound(`There is no repository ${name}.`);
     await this.early.ask({ pool, repository, at: { base }, steps: stepsOf(repository) });
     return {};

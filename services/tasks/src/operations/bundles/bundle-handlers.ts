@@ -1,18 +1,15 @@
 import { createHash } from 'node:crypto';
 import { type Caller, hasRole } from '@countersign/contracts/actor';
 import { limits } from '@countersign/contracts/limits';
-import type { OperationName, Output, Parsed } from '@countersign/contracts/operations';
+import type { Output, Parsed } from '@countersign/contracts/operations';
 import type { Bundle } from '@countersign/contracts/operations/bundles';
 import { Problem } from '@countersign/contracts/problem';
 import { invalid, notFound } from '@countersign/domain/decision';
 import { type BundleHeader, readBundleHeader } from '@countersign/repo/git/bundle-header';
 import { Loop } from '@countersign/runtime/loop';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { Handles } from '../handles';
-import { currentCaller, poolOf } from '../../access/identity';
+import { type Call, Handles } from '../handles';
 import { Replica } from '../../log/replica';
-import type { Call } from '../../log/submission';
-import { Writer } from '../../log/writer';
 import { OpenJobs } from '../pools/open-jobs';
 import {
   addPart,
@@ -27,6 +24,7 @@ import {
   removeBundles,
 } from '../../store/bundles';
 import { Database } from '../../store/database';
+import { poolOf } from '../pools/pool-of';
 
 const CLEAR_MS = 6 * 3600_000;
 
@@ -38,7 +36,6 @@ export class BundleHandlers implements OnApplicationBootstrap, OnModuleDestroy {
   constructor(
     private readonly database: Database,
     private readonly replica: Replica,
-    private readonly writer: Writer,
     private readonly jobs: OpenJobs,
   ) {}
 
@@ -51,8 +48,8 @@ export class BundleHandlers implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   @Handles('find_bundled')
-  async find({ name, commits }: Parsed<'find_bundled'>): Promise<Output<'find_bundled'>> {
-    const url = this.replica.registry.repositories.get(name)?.url;
+  async find({ name, commits }: Parsed<'find_bundled'>, { caller }: Call): Promise<Output<'find_bundled'>> {
+    const url = this.replica.registryOf(caller).repositories.get(name)?.url;
     return { url, ...(await findBundled(this.database, name, commits)) };
   }
 
@@ -61,7 +58,7 @@ export class BundleHandlers implements OnApplicationBootstrap, OnModuleDestroy {
     { name, digest, part, content }: Parsed<'send_bundle_part'>,
     { caller }: Call,
   ): Promise<Output<'send_bundle_part'>> {
-    await this.admit(caller, 'send_bundle_part', name);
+    this.requireRepository(caller, name);
     const bytes = Buffer.from(content, 'base64');
     await this.makeRoom(name, digest, bytes.length);
     await addPart(this.database, { repository: name, digest }, part, bytes);
@@ -73,7 +70,7 @@ export class BundleHandlers implements OnApplicationBootstrap, OnModuleDestroy {
     { name, digest, commits, standalone = false, sender }: Parsed<'finish_bundle'>,
     { caller }: Call,
   ): Promise<Bundle> {
-    await this.admit(caller, 'finish_bundle', name);
+    this.requireRepository(caller, name);
     const key = { repository: name, digest };
     try {
       const bundle = { digest, standalone, ...(await inspect(partsOf(this.database, key), digest)) };
@@ -87,7 +84,7 @@ export class BundleHandlers implements OnApplicationBootstrap, OnModuleDestroy {
 
   @Handles('remove_bundles')
   async remove(input: Parsed<'remove_bundles'>, { caller }: Call): Promise<Output<'remove_bundles'>> {
-    await this.admit(caller, 'remove_bundles', input.name);
+    this.requireRepository(caller, input.name);
     return { removed: await removeBundles(this.database, input) };
   }
 
@@ -118,11 +115,9 @@ export class BundleHandlers implements OnApplicationBootstrap, OnModuleDestroy {
     );
   }
 
-  /** No batch of the log checks these commands' tokens against the head. An admin may try a repository before registering it. */
-  private async admit(known: Caller, operation: OperationName, repository: string): Promise<void> {
-    await this.writer.sync();
-    const { registry } = this.replica;
-    if (!hasRole(currentCaller(registry, known, operation), 'admin') && !registry.repositories.has(repository))
+  /** An admin may try a repository before registering it. */
+  private requireRepository(caller: Caller, repository: string): void {
+    if (!hasRole(caller, 'admin') && !this.replica.registryOf(caller).repositories.has(repository))
       notFound(`There is no repository ${repository}.`);
   }
 }

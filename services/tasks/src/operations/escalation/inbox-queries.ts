@@ -11,12 +11,11 @@ import { actionsOnNotice, actionsOnTask, isAddressedTo, mayAnswer, maySteer } fr
 import { currentClaim } from '@countersign/domain/judgement';
 import { mayMakeStand } from '@countersign/domain/standing';
 import { Injectable } from '@nestjs/common';
-import { Handles } from '../handles';
+import { type Call, Handles } from '../handles';
 import { Replica } from '../../log/replica';
-import type { Call } from '../../log/submission';
 import { TaskReader } from '../task-reader';
 import { Database } from '../../store/database';
-import { readNotices } from '../../store/states';
+import { readNotices, stateFrom } from '../../store/states';
 import { Dossiers, type NoticeAndTask, verifiersOutput } from './dossiers';
 import { cursorAt, type Positions, positionsIn } from './inbox-cursor';
 import { approvalsFor, noticesFor, type Page, reviewsFor } from './inbox-statements';
@@ -41,14 +40,14 @@ export class InboxQueries {
   }
 
   private async page({ all = false, limit = 50, cursor }: Parsed<'get_inbox'>, caller: Caller): Promise<Inbox> {
-    const { registry } = this.replica;
+    const registry = this.replica.registryOf(caller);
     const from = positionsIn(cursor);
     const claims = (page: Page, after: number): Promise<Placed<WaitingClaim>[]> =>
-      this.collect(page, after, limit + 1, (row) => this.waitingClaim(JSON.parse(row.task as string) as Task, caller));
+      this.collect(page, after, limit + 1, (row) => this.waitingClaim(stateFrom<Task>(row.task as string), caller));
     const noticed = (escalations: boolean, after: number): Promise<Placed<NoticeAndTask>[]> =>
       this.collect(noticesFor(registry, caller, all, escalations), after, limit + 1, (row) => {
-        const notice = JSON.parse(row.notice as string) as Notice;
-        const task = row.task === null ? undefined : (JSON.parse(row.task) as Task);
+        const notice = stateFrom<Notice>(row.notice as string);
+        const task = row.task === null ? undefined : stateFrom<Task>(row.task);
         const shown =
           mayAnswer(registry, notice, task, caller) && (all || isAddressedTo(registry, notice, task, caller));
         return shown ? { notice, task } : undefined;
@@ -99,7 +98,7 @@ export class InboxQueries {
   private async ofTask(id: string, caller: Caller): Promise<Inbox> {
     const task = await this.tasks.read(id);
     const notices = (await readNotices(this.database, task.open_notices ?? []))
-      .filter((notice) => mayAnswer(this.replica.registry, notice, task, caller))
+      .filter((notice) => mayAnswer(this.replica.registryOf(caller), notice, task, caller))
       .sort((a, b) => Number(b.kind === 'escalation') - Number(a.kind === 'escalation') || a.position - b.position);
     const waiting = this.waitingClaim(task, caller);
     return {
@@ -111,7 +110,7 @@ export class InboxQueries {
   }
 
   private waitingClaim(task: Task, caller: Caller): WaitingClaim | undefined {
-    const actions = actionsOnTask(this.replica.registry, task, caller);
+    const actions = actionsOnTask(this.replica.registryOf(caller), task, caller);
     if (!actions.includes('reject')) return undefined;
     const claim = currentClaim(task);
     return {
@@ -126,7 +125,7 @@ export class InboxQueries {
       criteria: claim.criteria,
       acceptance_criteria: task.acceptance_criteria,
       output: verifiersOutput(claim),
-      disclosures: unaccepted(this.replica.registry, task, task.disclosures),
+      disclosures: unaccepted(this.replica.registryOf(caller), task, task.disclosures),
       may_stand: (actions.includes('approve') && mayMakeStand(task, caller)) || undefined,
       actions,
     };
@@ -134,7 +133,8 @@ export class InboxQueries {
 
   private async oneNotice(id: string, caller: Caller): Promise<Inbox['notices'][number]> {
     const found = await this.dossiers.find(id);
-    if (mayAnswer(this.replica.registry, found.notice, found.task, caller)) return this.withActions(found, caller);
+    if (mayAnswer(this.replica.registryOf(caller), found.notice, found.task, caller))
+      return this.withActions(found, caller);
     throw new Problem(
       'E_FORBIDDEN',
       `${id} is for its recipients and those who oversee its task, and never for a maker.`,
@@ -143,10 +143,10 @@ export class InboxQueries {
 
   private async withActions(found: NoticeAndTask, caller: Caller): Promise<Inbox['notices'][number]> {
     const { notice, task } = found;
-    const actions = actionsOnNotice(this.replica.registry, notice, task, caller);
+    const actions = actionsOnNotice(this.replica.registryOf(caller), notice, task, caller);
     const waiting = task && actions.includes('reject') ? this.waitingClaim(task, caller) : undefined;
     const escalation = task && actions.includes('resume') ? openEscalation(task) : undefined;
-    const may_steer = (task && maySteer(this.replica.registry, notice, task, caller)) || undefined;
+    const may_steer = (task && maySteer(this.replica.registryOf(caller), notice, task, caller)) || undefined;
     return { ...(await this.dossiers.compile(found)), claim: waiting?.claim, waiting, escalation, may_steer, actions };
   }
 }

@@ -8,6 +8,7 @@ import { Replica } from '../../log/replica';
 import { Conditions } from '../../store/conditions';
 import { Database } from '../../store/database';
 import { Dossiers } from './dossiers';
+import { stateFrom } from '../../store/states';
 
 /** Keeps a dossier within one NATS message. */
 const REJECTIONS_SENT = 12;
@@ -34,7 +35,7 @@ export class NoticeQueries {
   @Handles('get_notice')
   async notice({ notice_id }: Parsed<'get_notice'>): Promise<Output<'get_notice'>> {
     const { notice, task } = await this.dossiers.find(notice_id);
-    return { notice, next_recipients: nextRecipients(this.replica.registry, notice, task) };
+    return { notice, next_recipients: nextRecipients(this.replica.registryOf(notice), notice, task) };
   }
 
   @Handles('get_dossier')
@@ -54,7 +55,7 @@ export class NoticeQueries {
     const text = `SELECT state FROM countersign.notices WHERE undelivered AND ${where}
       ORDER BY position DESC LIMIT ${where.parameter(limit + 1)}`;
     const rows = await this.database.query<{ state: string }>({ text, values: where.values });
-    const notices = rows.slice(0, limit).map(({ state }) => JSON.parse(state) as Notice);
+    const notices = rows.slice(0, limit).map(({ state }) => stateFrom<Notice>(state));
     return {
       deliveries: notices.flatMap((notice) =>
         notice.deliveries

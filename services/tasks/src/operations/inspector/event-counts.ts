@@ -53,7 +53,7 @@ export class EventCounts {
   @Handles('count_events')
   async count(asked: EventSearch): Promise<Output<'count_events'>> {
     const { period, spans } = await this.spansOf(asked);
-    const search = await resolveSearch(this.database, this.replica.registry, asked);
+    const search = await resolveSearch(this.database, this.replica.installation, asked);
     const { rows, unread } = isRolledUp(search)
       ? await this.fromRollup(search, period, spans)
       : await this.fromLog({ ...search, from: iso(period.from), to: iso(period.to) }, spans);

@@ -26,7 +26,7 @@ export class EventSearches {
     ...asked
   }: Parsed<'search_events'>): Promise<Output<'search_events'>> {
     const head = this.replica.head.position;
-    const search = await resolveSearch(this.database, this.replica.registry, asked);
+    const search = await resolveSearch(this.database, this.replica.installation, asked);
     const found: { position: number; event: string; claimant: string | null }[] = [];
     const whole = { after, upTo: Math.min(head, cursor ?? head) };
     const unread = await walkBack(this.database, search, whole, async (ranges) => {

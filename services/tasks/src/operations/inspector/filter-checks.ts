@@ -39,7 +39,7 @@ export class FilterChecks {
 
   /** Values that exist. If this one does, it is among them. */
   private async knownLike(field: Field, value: string): Promise<string[]> {
-    const { actors, repositories } = this.replica.registry;
+    const { actors, repositories } = this.replica.installation;
     const inTasks = async (text: string): Promise<string[]> =>
       (await this.database.query<{ value: string }>({ text, values: [value] })).map((row) => row.value);
     switch (field) {

@@ -8,6 +8,7 @@ import { TaskReader } from '../task-reader';
 import { Database } from '../../store/database';
 import { listTasksStatement } from '../../store/list-tasks';
 import { type Count, countPlan, rollupOf } from '../../store/rollups';
+import { stateFrom } from '../../store/states';
 
 const PLANS = 50;
 const TASKS = 200;
@@ -41,7 +42,7 @@ export class PlanQueries {
   @Handles('get_plan_graph')
   async graph({ plan, cursor, limit = TASKS }: Parsed<'get_plan_graph'>): Promise<Output<'get_plan_graph'>> {
     const rows = await this.database.query<{ state: string }>(listTasksStatement({ plan, cursor }, limit + 1));
-    const members = rows.slice(0, limit).map(({ state }) => JSON.parse(state) as Task);
+    const members = rows.slice(0, limit).map(({ state }) => stateFrom<Task>(state));
     const latest = new Map<string, Task>();
     for (const task of members.toReversed())
       latest.set(task.id, task.superseded_by ? ((await this.tasks.lineage(task.id)).at(-1) as Task) : task);

@@ -1,5 +1,5 @@
 import type { EventSearch } from '@countersign/contracts/operations/inspector';
-import type { Registry } from '@countersign/domain/registry';
+import type { Installation } from '@countersign/domain/installation';
 import type { Connections } from '../../store/database';
 import { eventsOfCommits, looksLikeCommit } from './commit-events';
 import { asJson, termsOf } from './search-text';
@@ -20,7 +20,11 @@ export type Resolved = Omit<EventSearch, 'text' | 'commit' | 'not_commit'> & {
 
 const some = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
 
-export async function resolveSearch(database: Connections, registry: Registry, asked: EventSearch): Promise<Resolved> {
+export async function resolveSearch(
+  database: Connections,
+  { actors }: Installation,
+  asked: EventSearch,
+): Promise<Resolved> {
   const given = Object.entries(asked).filter(([, value]) => !Array.isArray(value) || value.length > 0);
   const { text, commit, not_commit, ...filters }: EventSearch = Object.fromEntries(given);
   const positionsOf = async (commits: string[]): Promise<number[]> =>
@@ -30,7 +34,7 @@ export async function resolveSearch(database: Connections, registry: Registry, a
     terms.push({
       text: asJson(term),
       positions: looksLikeCommit(term) ? some(await positionsOf([term])) : undefined,
-      claimants: some([...registry.actors.keys()].filter((name) => name.toLowerCase() === term.toLowerCase())),
+      claimants: some([...actors.keys()].filter((name) => name.toLowerCase() === term.toLowerCase())),
     });
   }
   return {

@@ -6,11 +6,10 @@ import { subjects } from '@countersign/contracts/subjects';
 import { Nats } from '@countersign/runtime/nats';
 import { RequestError } from '@nats-io/transport-node';
 import { Injectable } from '@nestjs/common';
-import { Handles } from '../handles';
-import { poolOf } from '../../access/identity';
+import { type Call, Handles } from '../handles';
 import { Replica } from '../../log/replica';
-import type { Call } from '../../log/submission';
 import { OpenJobs } from './open-jobs';
+import { poolOf } from './pool-of';
 
 /** Passes a login from the forge service to whoever may fetch with it, and keeps nothing of it. */
 @Injectable()
@@ -23,7 +22,7 @@ export class FetchLogins {
 
   @Handles('get_fetch_login')
   async get({ url, job }: Parsed<'get_fetch_login'>, { caller }: Call): Promise<Output<'get_fetch_login'>> {
-    const registered = this.replica.registry.repositories;
+    const registered = this.replica.installation.repositories;
     const allowed = hasRole(caller, 'service:reconciler')
       ? [...registered.keys()]
       : [await this.jobs.repositoryOf(job, poolOf(caller))];

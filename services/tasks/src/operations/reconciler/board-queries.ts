@@ -5,6 +5,7 @@ import { Handles } from '../handles';
 import { Replica } from '../../log/replica';
 import { Database } from '../../store/database';
 import { DISPATCH_MS, overdueRun } from './overdue-run';
+import { stateFrom } from '../../store/states';
 
 /** Small enough that parsing one holds up no other call for long. */
 const PAGE = 250;
@@ -37,7 +38,7 @@ export class BoardQueries {
   overdueRuns({ cursor = 0 }: Parsed<'list_overdue_runs'>): Promise<Output<'list_overdue_runs'>> {
     const now = Date.now();
     return this.page(boardStatements.runs, [cursor, new Date(now - DISPATCH_MS)], (task) =>
-      overdueRun(task, now, this.replica.registry.branches),
+      overdueRun(task, now, this.replica.installation.branches),
     );
   }
 
@@ -84,7 +85,7 @@ export class BoardQueries {
     const items: Item[] = [];
     let characters = 0;
     for (const { position, state } of rows) {
-      const item = pick(JSON.parse(state) as Task);
+      const item = pick(stateFrom<Task>(state));
       if (item === undefined) continue;
       items.push(item);
       characters += JSON.stringify(item).length;

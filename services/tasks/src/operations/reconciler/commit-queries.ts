@@ -8,9 +8,8 @@ import { notFound } from '@countersign/domain/decision';
 import { rulesOf } from '@countersign/domain/floor';
 import { judgedAsClaimed, requireStanding } from '@countersign/domain/vouching';
 import { Injectable } from '@nestjs/common';
-import { Handles } from '../handles';
+import { type Call, Handles } from '../handles';
 import { Replica } from '../../log/replica';
-import type { Call } from '../../log/submission';
 import { TaskReader } from '../task-reader';
 import { Writer } from '../../log/writer';
 import { Database } from '../../store/database';
@@ -53,7 +52,7 @@ export class CommitQueries {
     await this.writer.sync();
     const repository = this.repository(asked.name);
     const members = await this.read(asked.tasks);
-    requireCombinable(this.replica.registry, repository, members);
+    requireCombinable(this.replica.registryOf(repository), repository, members);
     const fault = await this.inquiry(repository).firstFault(members);
     if (fault) refuseMember(fault);
     const task = await this.writer.submit('check_commit', asked, call);
@@ -67,7 +66,7 @@ export class CommitQueries {
     for (const each of [task, ...(await this.read(task.combines))]) requireStanding(each);
     const repository = this.repository(task.repository.name);
     const base_fault = await this.inquiry(repository).begin(task).faultBeneath(task);
-    return { rules: rulesOf(this.replica.registry, repository), base_fault };
+    return { rules: rulesOf(this.replica.registryOf(repository), repository), base_fault };
   }
 
   /** Why the task's verdict would not count on this branch, which need not be the repository's. */
@@ -87,7 +86,7 @@ export class CommitQueries {
 
   private inquiry(repository: Repository): Inquiry {
     return new Inquiry(repository, {
-      rules: rulesOf(this.replica.registry, repository),
+      rules: rulesOf(this.replica.registryOf(repository), repository),
       reconciler: this.reconciler,
       read: (id) => this.tasks.read(id),
       verified: (by, id) => readVerified(this.database, repository.name, by, id),
@@ -99,6 +98,6 @@ export class CommitQueries {
   }
 
   private repository(name: string): Repository {
-    return this.replica.registry.repositories.get(name) ?? notFound(`There is no repository ${name}.`);
+    return this.replica.installation.repositories.get(name) ?? notFound(`There is no repository ${name}.`);
   }
 }

@@ -1,8 +1,7 @@
 import { limits } from '@countersign/contracts/limits';
 import type { Output, Parsed } from '@countersign/contracts/operations';
 import { Injectable } from '@nestjs/common';
-import { Handles } from '../handles';
-import type { Call } from '../../log/submission';
+import { type Call, Handles } from '../handles';
 import { Writer } from '../../log/writer';
 import { Database } from '../../store/database';
 

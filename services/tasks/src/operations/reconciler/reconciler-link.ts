@@ -12,9 +12,8 @@ import type { Task } from '@countersign/contracts/task';
 import { ownsContract } from '@countersign/domain/standing';
 import { Nats } from '@countersign/runtime/nats';
 import { Injectable } from '@nestjs/common';
-import { Handles } from '../handles';
+import { type Call, Handles } from '../handles';
 import { Replica } from '../../log/replica';
-import type { Call } from '../../log/submission';
 import { TaskReader } from '../task-reader';
 import { Writer } from '../../log/writer';
 
@@ -58,7 +57,7 @@ export class ReconcilerLink {
 
   /** An outage must not keep the assigner from mending a contract, so no answer counts as not knowing. */
   private async descendsFromBase(commit: string, { repository }: Task): Promise<boolean | undefined> {
-    const url = repository && this.replica.registry.repositories.get(repository.name)?.url;
+    const url = repository && this.replica.installation.repositories.get(repository.name)?.url;
     if (!url || !repository.base) return undefined;
     const answer = await this.ask('descends', { url, commit, from: repository.base }).catch(() => undefined);
     return answer?.descends;

@@ -1,12 +1,14 @@
-import type { Actor } from '@countersign/contracts/actor';
+import { type Actor, sees } from '@countersign/contracts/actor';
 import type { Output, Parsed } from '@countersign/contracts/operations';
 import type { Policy } from '@countersign/contracts/policy';
+import { INSTALLATION } from '@countersign/contracts/project';
 import type { Repository } from '@countersign/contracts/repository';
 import { credentialOf, newToken, tokenId } from '@countersign/contracts/token';
+import { actorsIn } from '@countersign/domain/access/membership';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { Handles } from '../handles';
+import { type Call, Handles } from '../handles';
 import { Replica } from '../../log/replica';
-import type { Call } from '../../log/submission';
+import type { Origin } from '../../log/submission';
 import { Writer } from '../../log/writer';
 import { Settings } from '../../settings';
 import { Artifacts } from '../../store/artifacts';
@@ -32,13 +34,13 @@ export class RegistryHandlers implements OnApplicationBootstrap {
   /** Gives the actor `admin` the token from the settings, once: a token that was revoked since stays revoked. */
   async onApplicationBootstrap(): Promise<void> {
     const token = this.settings.env.COUNTERSIGN_ADMIN_TOKEN;
-    if (token === undefined || this.replica.registry.tokens.has(tokenId(token))) return;
+    if (token === undefined || this.replica.installation.tokens.has(tokenId(token))) return;
     const input = { name: FIRST_ADMIN, credential: credentialOf(token) };
-    const call: Call = {
-      caller: { name: 'service:tasks', roles: ['admin'] },
+    const call: Origin = {
+      caller: { kind: 'settings', name: 'service:tasks', roles: ['admin'], project: INSTALLATION, sight: 'everything' },
       idempotency: { key: tokenId(token), fingerprint: FIRST_ADMIN },
     };
-    if (this.replica.registry.actors.has(FIRST_ADMIN)) await this.writer.submit('issue_token', input, call);
+    if (this.replica.installation.actors.has(FIRST_ADMIN)) await this.writer.submit('issue_token', input, call);
     else await this.writer.submit('create_actor', { ...input, roles: ['admin'] }, call);
   }
 
@@ -86,21 +88,28 @@ export class RegistryHandlers implements OnApplicationBootstrap {
 
   @Handles('whoami')
   whoami(_: unknown, { caller }: Call): Actor {
-    return this.replica.registry.actors.get(caller.name) as Actor;
+    return this.replica.installation.actors.get(caller.name) as Actor;
+  }
+
+  @Handles('list_projects')
+  projects(_: unknown, { caller }: Call): Output<'list_projects'> {
+    const names = [...this.replica.installation.projects.keys()];
+    return { projects: names.filter((name) => sees(caller.sight, name)).map((name) => ({ name })) };
   }
 
   @Handles('list_actors')
-  actors(): Output<'list_actors'> {
-    return { actors: [...this.replica.registry.actors.values()] };
+  actors(_: unknown, { caller }: Call): Output<'list_actors'> {
+    return { actors: actorsIn(this.replica.installation, caller.sight) };
   }
 
   @Handles('list_repositories')
-  repositories(): Output<'list_repositories'> {
-    return { repositories: [...this.replica.registry.repositories.values()] };
+  repositories(_: unknown, { caller }: Call): Output<'list_repositories'> {
+    const all = [...this.replica.installation.repositories.values()];
+    return { repositories: all.filter(({ project }) => sees(caller.sight, project)) };
   }
 
   @Handles('get_policy')
-  policy(): Policy {
-    return this.replica.registry.policy;
+  policy(_: unknown, { caller }: Call): Policy {
+    return this.replica.registryOf(caller).policy;
   }
 }

@@ -93,7 +93,7 @@ export class ReportQueries {
   private byTeam({ name, team, refused, ...counts }: ClaimFigures['claimants'][number]): Row[] {
     return [
       { ...counts, name, team: team || undefined, refused: 0, disputed: 0 },
-      { ...NO_CLAIMS, name, team: this.replica.registry.actors.get(name)?.team, refused, disputed: 0 },
+      { ...NO_CLAIMS, name, team: this.replica.installation.actors.get(name)?.team, refused, disputed: 0 },
     ].filter((row) => saidDone(row) > 0);
   }
 

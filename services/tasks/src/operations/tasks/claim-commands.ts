@@ -9,10 +9,8 @@ import { hardSteps, needsRun } from '@countersign/domain/steps';
 import { scanSummary } from '@countersign/gates/scan-summary';
 import { Injectable } from '@nestjs/common';
 import { redacted } from '../../log/clean';
-import { Handles } from '../handles';
-import { poolOf } from '../../access/identity';
+import { type Call, Handles } from '../handles';
 import { Replica } from '../../log/replica';
-import type { Call } from '../../log/submission';
 import { TaskReader } from '../task-reader';
 import { Writer } from '../../log/writer';
 import { Topology } from '../../relay/topology';
@@ -21,6 +19,7 @@ import { bundleOfClaim } from '../../store/bundles';
 import { Database } from '../../store/database';
 import { EvidenceScanner } from './evidence-scanner';
 import { recordResult } from './record-result';
+import { poolOf } from '../pools/pool-of';
 
 /** Finds whatever any policy could. Most summaries have nothing, and then the task's own settings are never read. */
 const EVERY_RULE: GateSettings = { modes: {}, waivers: [], scopes: [] };
@@ -58,7 +57,7 @@ export class ClaimCommands {
     call: Call,
   ): Promise<Pick<NewClaim, 'findings' | 'evidence'>> {
     const task = await this.tasks.current(task_id);
-    const settings = gateSettingsOf(this.replica.registry, task);
+    const settings = gateSettingsOf(this.replica.registryOf(task), task);
     const inSummary = scanSummary(summary, settings);
     if (evidence.length === 0) return { findings: inSummary };
     // Someone who was never a maker here is refused before their evidence is scanned and stored.

@@ -4,10 +4,8 @@ import type { Task } from '@countersign/contracts/task';
 import { requireAssignee } from '@countersign/domain/guards';
 import { ownsContract } from '@countersign/domain/standing';
 import { Injectable } from '@nestjs/common';
-import { Handles } from '../handles';
-import { currentCaller } from '../../access/identity';
+import { type Call, Handles } from '../handles';
 import { Replica } from '../../log/replica';
-import type { Call } from '../../log/submission';
 import { TaskReader } from '../task-reader';
 import { Writer } from '../../log/writer';
 import { type Artifact, Artifacts } from '../../store/artifacts';
@@ -81,7 +79,7 @@ export class TaskCommands {
   /** Under the same salts the same hidden steps get the same digests. Anyone but their owner could test guesses so. */
   private async saltsOf(id: string, { caller }: Call): Promise<(string | undefined)[]> {
     const task = await this.replica.task(id);
-    if (!task || !ownsContract(task, caller)) return [];
+    if (task?.project !== caller.project || !ownsContract(task, caller)) return [];
     const saltOf = async (digest: string): Promise<string> => (await this.artifacts.readHiddenStep(digest)).salt;
     return Promise.all(task.verification_steps.map((step) => ('digest' in step ? saltOf(step.digest) : undefined)));
   }
@@ -89,8 +87,8 @@ export class TaskCommands {
   /** A heartbeat says who is alive, not what happened, so it stays out of the log. */
   @Handles('heartbeat')
   async heartbeat({ task_id }: Parsed<'heartbeat'>, call: Call): Promise<Output<'heartbeat'>> {
-    const task = await this.tasks.current(task_id);
-    requireAssignee({ caller: currentCaller(this.replica.registry, call.caller, 'heartbeat') }, task);
+    const task = await this.tasks.read(task_id);
+    requireAssignee(call, task);
     await this.database.query({ text: BEAT, values: [task_id, new Date()] });
     return { status: task.status };
   }

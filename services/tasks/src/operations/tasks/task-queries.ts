@@ -5,14 +5,14 @@ import { type Task, TaskSummary } from '@countersign/contracts/task';
 import { invalid, notFound } from '@countersign/domain/decision';
 import { ownsContract } from '@countersign/domain/standing';
 import { Injectable } from '@nestjs/common';
-import { Handles } from '../handles';
+import { type Call, Handles } from '../handles';
 import { findTasks } from '../inspector/task-search';
-import type { Call } from '../../log/submission';
 import { TaskReader } from '../task-reader';
 import { Artifacts } from '../../store/artifacts';
 import { Database } from '../../store/database';
 import { readCancellation } from '../../store/events';
 import { COUNT_DESCENDANTS, type Count, countPlan, rollupOf } from '../../store/rollups';
+import { stateFrom } from '../../store/states';
 
 const summaryOf = (task: Task): TaskSummary => TaskSummary.parse({ ...task, landing: landingOf(task) });
 
@@ -49,7 +49,7 @@ export class TaskQueries {
     const { limit = 100, related_to } = filter;
     const among = related_to === undefined ? undefined : relativesOf(await this.tasks.read(related_to));
     const { rows, stoppedAt } = await findTasks(this.database, filter, limit + 1, among);
-    const tasks = rows.slice(0, limit).map(({ state }) => JSON.parse(state) as Task);
+    const tasks = rows.slice(0, limit).map(({ state }) => stateFrom<Task>(state));
     return { tasks: tasks.map(summaryOf), next_cursor: rows.length > limit ? tasks.at(-1)?.position : stoppedAt };
   }
 

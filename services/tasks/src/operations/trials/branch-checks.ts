@@ -6,7 +6,7 @@ import { dispatchedRepository } from '@countersign/domain/dispatch';
 import { stepsOf } from '@countersign/domain/floor';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { Handles } from '../handles';
+import { type Call, Handles } from '../handles';
 import { Replica } from '../../log/replica';
 import { restoreSteps } from '../../relay/restore-steps';
 import { Artifacts } from '../../store/artifacts';
@@ -28,7 +28,7 @@ export class BranchChecks {
 
   @Handles('list_red_branches')
   list(): Output<'list_red_branches'> {
-    const { branches, repositories } = this.replica.registry;
+    const { branches, repositories } = this.replica.installation;
     return {
       branches: [...branches.values()].flatMap(({ red }) => {
         const url = red && repositories.get(red.repository)?.url;
@@ -40,8 +40,8 @@ export class BranchChecks {
   }
 
   @Handles('check_branch')
-  async check({ tip, ...name }: Parsed<'check_branch'>): Promise<Output<'check_branch'>> {
-    const { registry } = this.replica;
+  async check({ tip, ...name }: Parsed<'check_branch'>, { caller }: Call): Promise<Output<'check_branch'>> {
+    const registry = this.replica.registryOf(caller);
     const { red } = registry.branches.get(keyOfBranch(name)) ?? {};
     const registered = registry.repositories.get(name.repository);
     if (!red || !registered) return { acted: false };

@@ -9,18 +9,15 @@ import { notFound } from '@countersign/domain/decision';
 import { Loop } from '@countersign/runtime/loop';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { redacted } from '../../log/clean';
-import { Handles } from '../handles';
-import { currentCaller, poolOf } from '../../access/identity';
+import { type Call, Handles } from '../handles';
 import { checkRepository } from '../registry/check-repository';
 import { ScriptChecker } from '../tasks/script-checker';
-import { Replica } from '../../log/replica';
-import type { Call } from '../../log/submission';
 import { Watchers } from '../../log/watchers';
-import { Writer } from '../../log/writer';
 import { Database } from '../../store/database';
 import { forgetOldProgress, readProgress, saveProgress } from '../../store/progress';
 import { addTrial, endTrial, forgetOldTrials, isTrialWanted, readTrial, type StoredTrial } from '../../store/trials';
 import { TrialQueue } from './trial-queue';
+import { poolOf } from '../pools/pool-of';
 
 /** Any replica may take the worker's report, and trials are too few to be worth a way of waking the others. */
 const POLL_MS = 250;
@@ -34,8 +31,6 @@ export class TrialHandlers implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly database: Database,
     private readonly queue: TrialQueue,
     private readonly scripts: ScriptChecker,
-    private readonly replica: Replica,
-    private readonly writer: Writer,
     private readonly watchers: Watchers,
   ) {}
 
@@ -49,9 +44,6 @@ export class TrialHandlers implements OnApplicationBootstrap, OnModuleDestroy {
 
   @Handles('start_trial')
   async start(input: Parsed<'start_trial'>, { caller, idempotency }: Call): Promise<Trial> {
-    // No batch of the log checks this command's token against the head.
-    await this.writer.sync();
-    currentCaller(this.replica.registry, caller, 'start_trial');
     await checkRepository(input.repository, this.scripts, '/repository');
     const id = hashOf(`${caller.name} ${idempotency?.key ?? randomUUID()}`).slice(0, 32);
     const message = JSON.stringify([{ id, trial: input }] satisfies TrialDispatch[]);

@@ -24,7 +24,7 @@ export class CiRuns {
 
   /** Looks the receipts' runs up in the repository that an admin registered for the task. */
   async of({ repository }: Task, receipts: Receipt[] = []): Promise<Map<string, CiRun>> {
-    const gitUrl = repository && this.replica.registry.repositories.get(repository.name)?.url;
+    const gitUrl = repository && this.replica.installation.repositories.get(repository.name)?.url;
     if (!gitUrl) return new Map();
     const ids = [...new Set(receipts.flatMap((receipt) => ciRunId(receipt) ?? []))];
     if (ids.length > RUNS_PER_REVIEW) {

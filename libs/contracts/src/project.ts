@@ -1,0 +1,25 @@
+import { z } from 'zod';
+import { Slug } from './scalars';
+
+/** It always exists, and holds whatever names no other. */
+export const DEFAULT_PROJECT = 'default';
+
+/** Stands in a project's place on events that are about the whole installation. No project can have this name. */
+export const INSTALLATION = '_';
+
+export const Project = z.object({ name: Slug });
+export type Project = z.infer<typeof Project>;
+
+/** The field with which a call says in which project it makes or changes something. */
+export const inProject = Slug.optional().describe(
+  'Default: that of the task or repository that the call names, else `default`, else your only project.',
+);
+
+/** The field with which a call narrows what it reads. */
+export const onlyProject = Slug.optional().describe('Only this project. Default: all of yours.');
+
+export const Pool = z.strictObject({
+  name: Slug,
+  projects: z.array(Slug).max(1000).describe('The projects that may use the pool, and so all that it lends.'),
+});
+export type Pool = z.infer<typeof Pool>;
