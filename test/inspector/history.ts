@@ -76,7 +76,7 @@ export async function loadHistory(databaseUrl: string, count: number, days: numb
       let task: Task | undefined;
       for (const [type, actor, data, afterMs = 0] of lifeOf(index)) {
         const at = { time: new Date((time += afterMs)).toISOString(), position: head.position + 1 };
-        const event = { type, actor, data, subject: `shop-${index + 1}`, ...at } as DomainEvent;
+        const event = { type, project: 'default', actor, data, subject: `shop-${index + 1}`, ...at } as DomainEvent;
         events.push(seal(event, head.hash));
         head = { position: event.position, hash: events.at(-1)!.hash };
         task = evolve(task, event);

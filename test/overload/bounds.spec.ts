@@ -30,7 +30,7 @@ async function holdTheWriter() {
 async function flood({ token }: TestActor, count: number) {
   const client = await natsClient({ url: stack.nats.urls.orchestrator, token, retrySeconds: 0, timeoutSeconds: 60 });
   onTestFinished(() => client.close());
-  return Array.from({ length: count }, () => codeOf(client.call('accept_task', { task_id: 'none' })));
+  return Array.from({ length: count }, () => codeOf(client.call('revoke_token', { token_id: '0'.repeat(16) })));
 }
 
 describe('past the bounds of a queue', () => {

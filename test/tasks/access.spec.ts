@@ -16,6 +16,7 @@ const all = Object.entries(operations as Operations);
 /** Written out here, so that widening an operation's roles has to be done twice. Any actor gets past the door of the rest. */
 const RESERVED: Record<string, string[]> = {
   admin: [
+    'create_project',
     'create_actor',
     'update_actor',
     'issue_token',
