@@ -53,6 +53,25 @@ it.each([
   expect(describeShown(result)).toContain(`Not shown: What 1 skipped test would check: ${STORE}::stores.`);
 });
 
+it.each([
+  ['reads no variable', 'verified', ''],
+  ['looks for its database', UNTESTED, ASKS],
+])('one case of a test is skipped while another runs, in a file that %s: %s', async (_, outcome, head) => {
+  const result = await play({
+    base: {
+      [CODE]: BASE + SAME,
+      [OLD]: 'heavy: rate(900) === 500\nempty: !save({})',
+      [STORE]: ofStore('rates.save({})', head),
+    },
+    change: { [CODE]: CAPPED + DEEP },
+    behave(files, request) {
+      const { tests, seen } = covered(files, request);
+      return { seen, tests: { ...tests, [`${STORE}::stores[1]`]: 'skipped', [`${STORE}::stores[2]`]: 'passed' } };
+    },
+  });
+  expect(outcomeOf(result)).toBe(outcome);
+});
+
 it('holds a change outside any function, in a file that only skipped tests load', async () => {
   const query = (table: string) => ({ 'src/queries.js': `export const ALL = 'select * from ${table}';\n` });
   const main = { 'src/index.js': `export * from './queries.js';\n` };

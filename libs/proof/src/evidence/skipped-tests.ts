@@ -39,6 +39,9 @@ export function describeSkipped(steps: JudgedStep[]): string[] {
   return ids.length > 0 ? [`What ${counted(ids.length, 'skipped test')} would check: ${some(ids)}.`] : [];
 }
 
+/** A test's name without the parameters or the subtest that follow the name of its function. */
+const withoutCase = (name: string): string => name.replace(/(?<=(?:^| > |::)\w+)[[(/].*/s, '');
+
 /** The block that starts on the line where a test is first named, by its indentation. */
 function bodyOf(text: string, title: string): string {
   const at = text.indexOf(title);
@@ -97,12 +100,14 @@ export class SkippedTests {
 
   private readAll(): Skipped[] {
     const { layout, steps } = this;
-    const running = new Set(resultsOf(steps, 'passed').map(({ unit }) => unit));
+    const passed = resultsOf(steps, 'passed');
+    const running = new Set(passed.map(({ unit }) => unit));
+    const bodiesRun = new Set(passed.map(({ unit, name }) => `${unit}::${withoutCase(name)}`));
     const candidates = layout.code.filter((path) => isTestPath(path) || path.endsWith('.rs'));
     return skippedIn(steps)
       .slice(0, MOST_READ)
       .flatMap(({ id, unit, name }) => {
-        const title = (name.split(/ > |::/).at(-1) ?? '').replace(/(?<=^\w+)[[(/].*/s, '');
+        const title = withoutCase(name).split(/ > |::/).at(-1) ?? '';
         // A unit of Go or Rust is a package, and no file.
         const file = layout.files.has(unit)
           ? unit
@@ -110,8 +115,11 @@ export class SkippedTests {
         if (file === undefined) return [];
         const isAlone = !running.has(unit);
         const text = layout.textOf(file);
+        const asks = READS_VARIABLE.test(text);
+        // Other cases of the same test ran, so what its body names was not missed for want of this one.
+        if (!asks && bodiesRun.has(`${unit}::${withoutCase(name)}`)) return [];
         const words = new Set((isAlone ? text : bodyOf(text, title)).match(/[\p{L}\p{N}_$]+/gu));
-        return { id, file, words, isAlone, asks: READS_VARIABLE.test(text) };
+        return { id, file, words, isAlone, asks };
       });
   }
 }

@@ -3,7 +3,7 @@ import type { Comparison, Outing } from '../comparison';
 import { tiesTests } from '../evidence/criteria';
 import { type TestResult, testsWith } from '../report';
 import { hasResults, type Run, type RunOptions } from '../runs';
-import { isWrittenIn } from '../tests/identity';
+import { counterparts, isWrittenIn } from '../tests/identity';
 import type { JudgedTest } from '../tests/judge-test';
 import { MOST_CHOSEN } from '../tests/retries';
 import { cellIn, isRed } from '../tests/rows';
@@ -22,9 +22,10 @@ const PATIENCE = { factor: 3, leastMs: 30_000 };
 
 /** The tests that pass on the claim, and that it wrote or turned. */
 function likelyTests({ change }: Brief, base: Run, claimed: Run): TestResult[] {
-  return testsWith(claimed.report, 'passed').filter(
-    (test) => base.report.tests.get(test.id)?.status !== 'passed' || isWrittenIn(change, test),
-  );
+  // A name that holds an address or a port differs in every run.
+  const now = counterparts(base.report, claimed.report);
+  const passedBefore = new Set(testsWith(base.report, 'passed').map(({ id }) => now.get(id)));
+  return testsWith(claimed.report, 'passed').filter((test) => !passedBefore.has(test) || isWrittenIn(change, test));
 }
 
 /** Runs those tests by themselves on the claim. What they do alone on other code counts only if they pass here. */

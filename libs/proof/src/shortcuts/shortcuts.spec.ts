@@ -137,6 +137,15 @@ it('does not take an old failure for a new test because an earlier runner failed
   expect(outcomeOf(await play({ ...world, behave }))).toBe('old_failures');
 });
 
+it('does not take a test whose name holds an address for one that the claim wrote', async () => {
+  const world = depot({ ...base, [EARLY]: tests({ 'at 0x1': 'true' }) }, honest, true, inTurn);
+  const behave: World['behave'] = (files, request) =>
+    world.behave(files[CODE] === code(1) ? files : { ...files, [EARLY]: tests({ 'at 0x2': 'true' }) }, request);
+  const result = await play({ ...world, behave });
+  const named = result.requests.filter(({ byName }) => byName).flatMap(({ only = [] }) => only);
+  expect([outcomeOf(result), [...new Set(named.map(({ name }) => name))]]).toEqual(['verified', ['raised']]);
+});
+
 describe('a slow step without results', () => {
   const change = { [CODE]: code(2), ...withTest('depot.fee() === 2') };
   const mute = (isLucky: (request: RunRequest) => boolean, rest: Partial<World> = {}): World => {

@@ -28,10 +28,19 @@ export const mayBeUnreached = ({ base, claim }: Change, { failure, report }: Run
 export const wholeUnits = (units: Iterable<string>): RunOptions['only'] =>
   [...new Set(units)].sort().map((unit) => ({ unit }));
 
+const goModuleAt = (layout: Layout, root: string): string =>
+  /^module\s+"?([^\s"]+)/m.exec(layout.textOf(posix.join(root, 'go.mod')))?.[1] ?? '';
+
 function goPackageOf(layout: Layout, path: string): string {
   const root = layout.packageOf(path);
-  const module = /^module\s+"?([^\s"]+)/m.exec(layout.textOf(posix.join(root, 'go.mod')))?.[1] ?? '';
-  return posix.join(module, posix.relative(root, posix.dirname(path)));
+  return posix.join(goModuleAt(layout, root), posix.relative(root, posix.dirname(path)));
+}
+
+/** The package at the root of a Go module is imported by the module's name, which is no path of the repository. */
+function goRootImportedBy(layout: Layout, file: string): string[] {
+  const root = layout.packageOf(file);
+  if (!file.endsWith('.go') || !layout.textOf(file).includes(`"${goModuleAt(layout, root)}"`)) return [];
+  return layout.code.filter((path) => /(?<!_test)\.go$/.test(path) && posix.dirname(path) === root);
 }
 
 /** The units that a file is, or is compiled into. A file of tests that the claim adds is taken to be a new one. */
@@ -68,7 +77,8 @@ function importersIn(layout: Layout): Map<string, string[]> {
   const found = importers.get(layout) ?? new Map<string, string[]>();
   if (!importers.has(layout)) {
     for (const file of [...layout.files].filter((path) => layout.isCode(path)))
-      for (const path of layout.importsOf(file)) if (!found.get(path)?.push(file)) found.set(path, [file]);
+      for (const path of [...layout.importsOf(file), ...goRootImportedBy(layout, file)])
+        if (!found.get(path)?.push(file)) found.set(path, [file]);
   }
   importers.set(layout, found);
   return found;

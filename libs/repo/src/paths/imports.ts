@@ -66,7 +66,8 @@ export class Modules {
   private readonly byName = new Map<string, string[]>();
 
   constructor(paths: string[]) {
-    for (const path of paths) {
+    // Go compiles a package's tests into no other package.
+    for (const path of paths.filter((each) => !each.endsWith('_test.go'))) {
       const parts = moduleOf(path).split('/');
       // An alias such as `@shop/cart/tests/grading` leaves out the `src` of its package.
       const endings = [parts, parts.filter((part) => part !== 'src')].flatMap((each) =>
