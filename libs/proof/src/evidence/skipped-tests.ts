@@ -107,7 +107,10 @@ export class SkippedTests {
     return skippedIn(steps)
       .slice(0, MOST_READ)
       .flatMap(({ id, unit, name }) => {
-        const title = withoutCase(name).split(/ > |::/).at(-1) ?? '';
+        const title =
+          withoutCase(name)
+            .split(/ > |::/)
+            .at(-1) ?? '';
         // A unit of Go or Rust is a package, and no file.
         const file = layout.files.has(unit)
           ? unit
