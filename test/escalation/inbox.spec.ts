@@ -4,7 +4,7 @@ import { natsClient } from '@countersign/client/nats';
 import { Inbox } from '@countersign/contracts/inbox';
 import { emptyInstallation } from '@countersign/domain/installation';
 import { registryOf } from '@countersign/domain/registry';
-import { approvalsFor, noticesFor, reviewsFor } from '@countersign/tasks/operations/escalation/inbox-statements';
+import { approvalsFor, noticesFor, reviewsFor } from '@countersign/tasks/store/notices/inbox';
 import { beforeAll, expect, it, onTestFinished } from 'vitest';
 import { cli } from '../support/cli';
 import { type TestActor, useStack } from '../support/stack';

@@ -4,7 +4,7 @@ import { caught, saidDone, sumOfClaimants } from '@countersign/contracts/figures
 import type { Input } from '@countersign/contracts/operations';
 import type { EventSearch } from '@countersign/contracts/operations/inspector';
 import { tokenId } from '@countersign/contracts/token';
-import { mayHoldAll, signatureOf } from '@countersign/tasks/operations/inspector/title-signature';
+import { mayHoldAll, signatureOf } from '@countersign/tasks/store/search/title-signature';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { eventGist } from '../../services/inspector/src/events/event-gist';

@@ -1,5 +1,5 @@
 import { Report } from '@countersign/contracts/report';
-import { reportSql } from '@countersign/tasks/operations/report/report-sql';
+import { reportSql } from '@countersign/tasks/store/figures/report';
 import { expect, it } from 'vitest';
 import { copyTask } from '../escalation/copy-task';
 import { asService, assign, claim, httpStep, strike } from '../escalation/scenes';

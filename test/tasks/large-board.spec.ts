@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { reportedEvents } from '@countersign/tasks/operations/inspector/claim-events';
-import { COMMIT_EVENTS } from '@countersign/tasks/operations/inspector/commit-events';
+import { reportedEvents } from '@countersign/tasks/store/search/claim-events';
+import { COMMIT_EVENTS } from '@countersign/tasks/store/search/commit-events';
 import { migrate } from '@countersign/tasks/migrate';
 import { boardStatements } from '@countersign/tasks/operations/reconciler/board-queries';
-import { listTasksStatement } from '@countersign/tasks/store/list-tasks';
+import { listTasksStatement } from '@countersign/tasks/store/tasks/list-tasks';
 import pg from 'pg';
 import { beforeAll, expect, it } from 'vitest';
 import { createDatabase } from '../support/servers';

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { listTasksStatement } from '@countersign/tasks/store/list-tasks';
+import { listTasksStatement } from '@countersign/tasks/store/tasks/list-tasks';
 import { FIND_KEYS } from '@countersign/tasks/store/idempotency';
 import { useStack } from '../support/stack';
 import { codeOf, CONTRACT, createTask } from '../support/tasks';

@@ -7,8 +7,8 @@ import { Injectable } from '@nestjs/common';
 import { type Call, Handles } from '../handles';
 import { ReconcilerLink } from '../reconciler/reconciler-link';
 import { Settings } from '../../settings';
-import type { LogCheck } from './check-log';
-import { inThread } from './in-thread';
+import type { LogCheck } from '../../store/audit/check-log';
+import { inThread } from '../../store/audit/audit-jobs';
 import { unanchored } from './record-handlers';
 
 /** The jobs that read the whole log. One runs at a time, however many callers ask. */

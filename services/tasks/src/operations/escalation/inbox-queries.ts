@@ -18,7 +18,7 @@ import { Database } from '../../store/database';
 import { readNotices, stateFrom } from '../../store/states';
 import { Dossiers, type NoticeAndTask, verifiersOutput } from './dossiers';
 import { cursorAt, type Positions, positionsIn } from './inbox-cursor';
-import { approvalsFor, noticesFor, type Page, reviewsFor } from './inbox-statements';
+import { approvalsFor, noticesFor, type Page, reviewsFor } from '../../store/notices/inbox';
 
 type Row = { position: number; task: string | null; notice?: string };
 type Placed<Item> = { item: Item; position: number };

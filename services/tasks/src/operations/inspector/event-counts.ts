@@ -4,11 +4,11 @@ import { Injectable } from '@nestjs/common';
 import { Handles } from '../handles';
 import { Replica } from '../../log/replica';
 import { Database } from '../../store/database';
-import { eventsAfter, ROLLED_UP } from './blocks';
-import { claimCounts } from './claim-figures';
-import { byTypeAndActor, matching, walkBack } from './event-ranges';
+import { eventsAfter, ROLLED_UP } from '../../store/search/blocks';
+import { claimCounts } from '../../store/figures/claim-figures';
+import { byTypeAndActor, matching, walkBack } from '../../store/search/event-ranges';
 import { type Resolved, resolveSearch } from './resolve-search';
-import { during, keptDuring, type Period, type Spans, spansOver } from './spans';
+import { during, keptDuring, type Period, type Spans, spansOver } from '../../store/figures/spans';
 import { inWholeSeconds } from './whole-seconds';
 
 interface Count {

@@ -3,11 +3,11 @@ import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@
 import { Database } from '../../store/database';
 import { readHead } from '../../store/events';
 import { Lease } from '../../store/lease';
-import { BLOCK, BLOCK_EVENTS, CLAIMS_COUNTED, IN_BLOCK, ROLLED_UP } from './blocks';
-import { CLAIMANT, reportedEvents, ROUNDED_TOOK } from './claim-events';
-import { SEARCHED, TITLES, wordsOf } from './search-text';
-import { KEPT_SECONDS } from './spans';
-import { signatureOf } from './title-signature';
+import { BLOCK, BLOCK_EVENTS, CLAIMS_COUNTED, IN_BLOCK, ROLLED_UP } from '../../store/search/blocks';
+import { CLAIMANT, reportedEvents, ROUNDED_TOOK } from '../../store/search/claim-events';
+import { SEARCHED, TITLES, wordsOf } from '../../store/search/search-text';
+import { KEPT_SECONDS } from '../../store/figures/spans';
+import { signatureOf } from '../../store/search/title-signature';
 
 const BLOCKS_AT_ONCE = 20;
 

@@ -4,8 +4,8 @@ import { Injectable } from '@nestjs/common';
 import { Handles } from '../handles';
 import { Replica } from '../../log/replica';
 import { Database } from '../../store/database';
-import { CLAIMANT } from './claim-events';
-import { matching, walkBack } from './event-ranges';
+import { CLAIMANT } from '../../store/search/claim-events';
+import { matching, walkBack } from '../../store/search/event-ranges';
 import { resolveSearch } from './resolve-search';
 
 /** Half of what a NATS message holds. */

@@ -5,7 +5,7 @@ import { Injectable } from '@nestjs/common';
 import { Handles } from '../handles';
 import { Replica } from '../../log/replica';
 import { Database } from '../../store/database';
-import { eventsOfCommits } from './commit-events';
+import { eventsOfCommits } from '../../store/search/commit-events';
 import { nearest } from './nearest';
 
 type Field = keyof Parsed<'check_filters'>;

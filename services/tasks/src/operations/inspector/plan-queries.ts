@@ -6,8 +6,8 @@ import { Injectable } from '@nestjs/common';
 import { Handles } from '../handles';
 import { TaskReader } from '../task-reader';
 import { Database } from '../../store/database';
-import { listTasksStatement } from '../../store/list-tasks';
-import { type Count, countPlan, rollupOf } from '../../store/rollups';
+import { listTasksStatement } from '../../store/tasks/list-tasks';
+import { type Count, countPlan, rollupOf } from '../../store/tasks/rollups';
 import { stateFrom } from '../../store/states';
 
 const PLANS = 50;

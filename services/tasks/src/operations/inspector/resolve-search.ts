@@ -1,8 +1,8 @@
 import type { EventSearch } from '@countersign/contracts/operations/inspector';
 import type { Installation } from '@countersign/domain/installation';
 import type { Connections } from '../../store/database';
-import { eventsOfCommits, looksLikeCommit } from './commit-events';
-import { asJson, termsOf } from './search-text';
+import { eventsOfCommits, looksLikeCommit } from '../../store/search/commit-events';
+import { asJson, termsOf } from '../../store/search/search-text';
 
 /** A word that is a commit or an actor's name also finds the events about those claims, which do not spell it out. */
 interface Term {

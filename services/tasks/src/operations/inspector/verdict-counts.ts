@@ -4,7 +4,7 @@ import type { Claimant } from '@countersign/contracts/operations/inspector';
 import { Injectable } from '@nestjs/common';
 import { Handles } from '../handles';
 import { Database } from '../../store/database';
-import { type ClaimFigures, claimFiguresSql, percentilesOf, timeToVerdict } from './claim-figures';
+import { type ClaimFigures, claimFiguresSql, percentilesOf, timeToVerdict } from '../../store/figures/claim-figures';
 import { inWholeSeconds } from './whole-seconds';
 
 const firstPass = ({ first_verified, first_claims }: Claimant): number =>

@@ -1,5 +1,5 @@
 import { invalid } from '@countersign/domain/decision';
-import type { Period } from './spans';
+import type { Period } from '../../store/figures/spans';
 
 /** Later than any time that can be asked for. */
 export const FOR_EVER = Date.UTC(3000, 0) / 1000;

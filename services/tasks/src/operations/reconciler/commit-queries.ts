@@ -13,7 +13,7 @@ import { Replica } from '../../log/replica';
 import { TaskReader } from '../task-reader';
 import { Writer } from '../../log/writer';
 import { Database } from '../../store/database';
-import { readVerified } from '../../store/verified-tasks';
+import { readVerified } from '../../store/tasks/verified-tasks';
 import { FETCH_SECONDS, Inquiry } from './inquiry';
 import { ReconcilerLink } from './reconciler-link';
 

@@ -4,11 +4,11 @@ import { type ByClaimant, type Report, REPORT_ROWS } from '@countersign/contract
 import { Injectable } from '@nestjs/common';
 import type pg from 'pg';
 import { Handles } from '../handles';
-import { type ClaimFigures, claimFiguresSql, timeToVerdict } from '../inspector/claim-figures';
+import { type ClaimFigures, claimFiguresSql, timeToVerdict } from '../../store/figures/claim-figures';
 import { FOR_EVER } from '../inspector/whole-seconds';
 import { Replica } from '../../log/replica';
 import { Database, DatabaseUnavailable, isRefusal } from '../../store/database';
-import { type Figures, reportSql } from './report-sql';
+import { type Figures, reportSql } from '../../store/figures/report';
 
 type Row = ClaimCounts & { name: string; team?: string; disputed: number };
 

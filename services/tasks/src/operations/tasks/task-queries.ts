@@ -6,12 +6,12 @@ import { invalid, notFound } from '@countersign/domain/decision';
 import { ownsContract } from '@countersign/domain/standing';
 import { Injectable } from '@nestjs/common';
 import { type Call, Handles } from '../handles';
-import { findTasks } from '../inspector/task-search';
+import { findTasks } from '../../store/search/task-search';
 import { TaskReader } from '../task-reader';
 import { Artifacts } from '../../store/artifacts';
 import { Database } from '../../store/database';
 import { readCancellation } from '../../store/events';
-import { COUNT_DESCENDANTS, type Count, countPlan, rollupOf } from '../../store/rollups';
+import { COUNT_DESCENDANTS, type Count, countPlan, rollupOf } from '../../store/tasks/rollups';
 import { stateFrom } from '../../store/states';
 
 const summaryOf = (task: Task): TaskSummary => TaskSummary.parse({ ...task, landing: landingOf(task) });

@@ -1,8 +1,8 @@
 import type { Parsed } from '@countersign/contracts/operations';
 import { Status } from '@countersign/contracts/task';
-import { Conditions } from './conditions';
-import type { Statement } from './database';
-import { NOT_STARTED } from './projections';
+import { Conditions } from '../conditions';
+import type { Statement } from '../database';
+import { NOT_STARTED } from '../projections';
 
 type Filter = Parsed<'list_tasks'>;
 

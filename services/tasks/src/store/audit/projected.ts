@@ -3,8 +3,8 @@ import type { Notice } from '@countersign/contracts/notice';
 import type { Task } from '@countersign/contracts/task';
 import { evolve } from '@countersign/domain/evolve';
 import { evolveNotice, type NoticeEvent } from '@countersign/domain/evolve-notice';
-import { claimsTable, countedClaims, noticesTable, tasksTable } from '../../store/projections';
-import type { Table } from '../../store/table';
+import { claimsTable, countedClaims, noticesTable, tasksTable } from '../projections';
+import type { Table } from '../table';
 
 /** A table, the column that says whose each row is, and the rows that a state gives it. */
 export interface Projected<State = unknown, Item = unknown> {

@@ -1,8 +1,8 @@
-import { Conditions } from '../../store/conditions';
-import type { Connections } from '../../store/database';
+import { Conditions } from '../conditions';
+import type { Connections } from '../database';
 import { BLOCK_EVENTS, blockOf, BUDGET_MS, ROLLED_UP } from './blocks';
 import { CLAIMANT, reportedEvents } from './claim-events';
-import type { Resolved } from './resolve-search';
+import type { Resolved } from '../../operations/inspector/resolve-search';
 import { holdsTerm, lowered, SEARCHED, wordsOf } from './search-text';
 
 /** Positions after `after`, up to and including `upTo`. */

@@ -1,4 +1,4 @@
-import type { Connections } from '../../store/database';
+import type { Connections } from '../database';
 import { CLAIM_NUMBER } from './claim-events';
 
 export interface CommitEvent {

@@ -1,7 +1,7 @@
 import type { Parsed } from '@countersign/contracts/operations';
-import { Conditions } from '../../store/conditions';
-import type { Connections } from '../../store/database';
-import { listTasksStatement, statusesOf, taskConditions } from '../../store/list-tasks';
+import { Conditions } from '../conditions';
+import type { Connections } from '../database';
+import { listTasksStatement, statusesOf, taskConditions } from '../tasks/list-tasks';
 import { BLOCK_EVENTS, blockOf, BUDGET_MS } from './blocks';
 import { eventsOfCommits, looksLikeCommit } from './commit-events';
 import { holdsTerm, termsOf, titleLine, TITLES } from './search-text';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { DatabaseUnavailable } from '../../store/database';
+import { DatabaseUnavailable } from '../database';
 import type { Jobs } from './audit.thread';
 
 /** A job holds a few pages at a time, and V8 would otherwise let its garbage grow to several times that. */

@@ -1,8 +1,8 @@
 // The figures that the report and the inspector share. Both cover the claims made in a period, as they stand now.
 import type { Claimant } from '@countersign/contracts/operations/inspector';
 import type { Report } from '@countersign/contracts/report';
-import { CLAIMS_COUNTED, eventsAfter } from './blocks';
-import { FAILED, PASSED, reportedEvents, ROUNDED_TOOK } from './claim-events';
+import { CLAIMS_COUNTED, eventsAfter } from '../search/blocks';
+import { FAILED, PASSED, reportedEvents, ROUNDED_TOOK } from '../search/claim-events';
 import { during, keptDuring, type Period } from './spans';
 
 interface Took {

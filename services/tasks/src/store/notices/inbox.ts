@@ -1,8 +1,8 @@
 import { type Caller, FORGE, hasRole } from '@countersign/contracts/actor';
 import type { Registry } from '@countersign/domain/registry';
 import { managersOf } from '@countersign/domain/standing';
-import { Conditions } from '../../store/conditions';
-import type { Statement } from '../../store/database';
+import { Conditions } from '../conditions';
+import type { Statement } from '../database';
 
 // Each statement narrows the candidates by an index. The rules in the domain then decide on every one.
 

@@ -1,4 +1,4 @@
-import type { Conditions } from '../../store/conditions';
+import type { Conditions } from '../conditions';
 import { IN_BLOCK } from './blocks';
 
 /**

@@ -1,6 +1,6 @@
 import type { Task } from '@countersign/contracts/task';
-import type { Database } from './database';
-import { stateFrom } from './states';
+import type { Database } from '../database';
+import { stateFrom } from '../states';
 
 /** Each path is that of an index. */
 const verifiedBy = (path: string): string => `SELECT state FROM countersign.tasks

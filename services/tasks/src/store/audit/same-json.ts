@@ -1,4 +1,4 @@
-import { stateFrom } from '../../store/states';
+import { stateFrom } from '../states';
 
 type Json = Record<string, unknown>;
 
