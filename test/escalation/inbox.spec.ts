@@ -2,9 +2,9 @@ import { describeOutcome } from '@countersign/client/describe';
 import { describeInbox } from '@countersign/client/describe-inbox';
 import { natsClient } from '@countersign/client/nats';
 import { Inbox } from '@countersign/contracts/inbox';
-import { emptyInstallation } from '@countersign/domain/installation';
-import { registryOf } from '@countersign/domain/registry';
+import type { Reach } from '@countersign/domain/inbox-reach';
 import { approvalsFor, noticesFor, reviewsFor } from '@countersign/tasks/store/notices/inbox';
+import { withTables } from '@countersign/tasks/store/reads';
 import { beforeAll, expect, it, onTestFinished } from 'vitest';
 import { cli } from '../support/cli';
 import { type TestActor, useStack } from '../support/stack';
@@ -202,10 +202,12 @@ it('finds an inbox by index, however many claims wait for their pool', async () 
   await claim(builder, await assign(planner, builder, { id: 'queued', verification_steps: [httpStep('health')] }));
   await copyTask(stack.sql, 'queued', 3000, []);
   await stack.sql.query('ANALYZE countersign.tasks, countersign.notices');
-  const [registry, caller] = [registryOf(emptyInstallation(), 'default'), { name: 'admin', roles: ['admin' as const] }];
-  for (const page of [reviewsFor(caller), approvalsFor(registry, caller), noticesFor(registry, caller, false, true)]) {
+  const reach: Reach = { name: 'admin', administers: 'all', reviews: 'all', oversees: [] };
+  for (const page of [reviewsFor(reach), approvalsFor(reach), noticesFor(reach, false, true)]) {
     const { text, values } = page(0, 51);
-    const plan = JSON.stringify((await stack.sql.query(`EXPLAIN ANALYZE ${text}`, values)).rows);
+    const plan = JSON.stringify(
+      (await stack.sql.query(`EXPLAIN ANALYZE ${withTables(text, ['default', '_'])}`, values)).rows,
+    );
     expect(plan).toMatch(/(using|Index Scan on) tasks_(awaiting_review|by_status|pkey)/);
     expect(plan).not.toMatch(/Seq Scan on tasks|Removed by Filter: \d{3}/);
   }

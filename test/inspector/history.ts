@@ -63,7 +63,12 @@ function lifeOf(index: number): Draft[] {
 }
 
 /** A fleet's past, up to now, written by SQL with a sound chain and projections. It takes a migrated database. */
-export async function loadHistory(databaseUrl: string, count: number, days: number) {
+export async function loadHistory(
+  databaseUrl: string,
+  count: number,
+  days: number,
+  projectOf: (index: number) => string = () => 'default',
+) {
   const database = new Connections(databaseUrl, 1, 600_000);
   let head = await readHead(database);
   const start = Date.now() - days * 86_400_000 - 300_000;
@@ -76,7 +81,14 @@ export async function loadHistory(databaseUrl: string, count: number, days: numb
       let task: Task | undefined;
       for (const [type, actor, data, afterMs = 0] of lifeOf(index)) {
         const at = { time: new Date((time += afterMs)).toISOString(), position: head.position + 1 };
-        const event = { type, project: 'default', actor, data, subject: `shop-${index + 1}`, ...at } as DomainEvent;
+        const event = {
+          type,
+          project: projectOf(index),
+          actor,
+          data,
+          subject: `shop-${index + 1}`,
+          ...at,
+        } as DomainEvent;
         events.push(seal(event, head.hash));
         head = { position: event.position, hash: events.at(-1)!.hash };
         task = evolve(task, event);

@@ -17,9 +17,13 @@ let log: CloudEvent[];
 /** By task, oldest first. */
 const claims = new Map<string | undefined, (CloudEvent & { type: 'claim.submitted' })[]>();
 
+/** `lab` has a few events in every block, and `docs` only some in the first. */
+const projectOf = (index: number) => (index % 9 === 0 ? 'lab' : index < 40 && index % 2 === 1 ? 'docs' : 'default');
+
 beforeAll(async () => {
+  for (const name of ['lab', 'docs']) await stack.admin.call('create_project', { name });
   // Two replicas, so both may try to count the same block.
-  [{ url: other }] = await Promise.all([stack.start('tasks'), loadHistory(stack.databaseUrl, 1300, 3)]);
+  [{ url: other }] = await Promise.all([stack.start('tasks'), loadHistory(stack.databaseUrl, 1300, 3, projectOf)]);
   const title = 'Escape 100% of C:\\temp and (ÄRGER)';
   await stack.admin.call('create_task', { id: 'odd', title, acceptance_criteria: ['Done'] });
   await stack.actor('release-bot', ['worker']);
@@ -62,6 +66,7 @@ function expected({ from, to, text, reported, ...filters }: EventSearch) {
       time &&
       (!from || time >= from) &&
       (!to || time < to) &&
+      (!filters.project || filters.project === (event.project ?? 'default')) &&
       allows(type, filters.type, filters.not_type) &&
       allows(actor, filters.actor, filters.not_actor) &&
       allows(subject, filters.task_id, filters.not_task_id) &&
@@ -116,7 +121,9 @@ const claimSearch = fc.record({
   ...{ claimant: claimants!, not_claimant: claimants!, commit: commits!, not_commit: commits! },
   text: sometimes(fc.constantFrom('Release-Bot', commitOf(699))),
 });
-const searches: fc.Arbitrary<EventSearch> = fc.oneof(anySearch, claimSearch);
+const searches: fc.Arbitrary<EventSearch> = fc
+  .tuple(fc.oneof(anySearch, claimSearch), fc.constantFrom(undefined, undefined, 'default', 'lab', 'docs'))
+  .map(([search, project]) => ({ ...search, project }));
 
 describe.each(['as the index is being built', 'once it is built'])('%s', (when) => {
   const built = when.startsWith('once');
@@ -130,12 +137,20 @@ describe.each(['as the index is being built', 'once it is built'])('%s', (when) 
     { claimant: ['release-bot'], type: ['claim.rejected'] },
     { text: 'release-bot', not_type: ['task.created'] },
     { text: commitOf(699) },
+    { project: 'docs' },
+    { project: 'lab', reported: true },
+    { project: 'lab', text: 'invoices', claimant: ['release-bot', 'api-builder'] },
+    { project: 'lab', commit: [commitOf(0), commitOf(699)] },
   ].map((search): [EventSearch] => [search]);
   const runs = { seed: Number(built), numRuns: 16, examples };
 
   beforeAll(async () => {
     const blocks = async () =>
-      (await stack.sql.query('SELECT count(words || titles)::int FROM countersign.event_blocks')).rows[0].count;
+      (
+        await stack.sql.query(
+          'SELECT coalesce(sum(size), 0)::int / 1000 AS count FROM countersign.event_blocks WHERE words || titles IS NOT NULL HAVING sum(size) % 1000 = 0',
+        )
+      ).rows[0]?.count;
     if (built) await vi.waitUntil(async () => (await blocks()) === Math.floor(log.length / 1000), 60_000);
   });
 
@@ -161,23 +176,27 @@ describe.each(['as the index is being built', 'once it is built'])('%s', (when) 
       runs,
     ));
 
-  it('counts and times the claims of a time range as the claims themselves do', async () => {
-    const { claimants, time_to_verdict } = await stack.admin.call('count_verdicts', { from, to });
-    const made = 'FROM countersign_views.claims WHERE submitted_at >= $1 AND submitted_at < $2';
-    const { rows } = await stack.sql.query(
-      `SELECT claimant AS name, count(*)::int AS claims, sum((status = 'rejected')::int)::int AS rejected, 0 AS unsettled,
+  it.each([undefined, 'default'])(
+    'counts and times the claims of a time range as the claims themselves do, in %s',
+    async (project) => {
+      const { claimants, time_to_verdict } = await stack.admin.call('count_verdicts', { from, to, project });
+      const made =
+        'FROM countersign_views.claims WHERE submitted_at >= $1 AND submitted_at < $2 AND project = coalesce($3, project)';
+      const { rows } = await stack.sql.query(
+        `SELECT claimant AS name, count(*)::int AS claims, sum((status = 'rejected')::int)::int AS rejected, 0 AS unsettled,
         (SELECT count(*)::int FROM countersign.events
-          WHERE type = 'claim.refused' AND actor = claimant AND time >= $1 AND time < $2) AS refused,
+          WHERE type = 'claim.refused' AND actor = claimant AND time >= $1 AND time < $2 AND project = coalesce($3, project)) AS refused,
         sum((number = 1)::int)::int AS first_claims, sum((number = 1 AND status = 'verified')::int)::int AS first_verified
       ${made} GROUP BY 1 ORDER BY avg((status = 'verified')::int) FILTER (WHERE number = 1) DESC`,
-      [from, to],
-    );
-    expect(claimants).toHaveLength(Object.keys(AGENTS).length);
-    expect(claimants).toEqual(rows);
-    const p90 = `SELECT percentile_disc(0.9) WITHIN GROUP (ORDER BY seconds_to_verdict) AS p90 ${made}`;
-    const exact: number = (await stack.sql.query(p90, [from, to])).rows[0].p90;
-    expect(time_to_verdict).toMatchObject([{ judge: 'pool', p90: Number(exact.toPrecision(2)) }]);
-  });
+        [from, to, project],
+      );
+      expect(claimants).toHaveLength(Object.keys(AGENTS).length);
+      expect(claimants).toEqual(rows);
+      const p90 = `SELECT percentile_disc(0.9) WITHIN GROUP (ORDER BY seconds_to_verdict) AS p90 ${made}`;
+      const exact: number = (await stack.sql.query(p90, [from, to, project])).rows[0].p90;
+      expect(time_to_verdict).toMatchObject([{ judge: 'pool', p90: Number(exact.toPrecision(2)) }]);
+    },
+  );
 
   it('gives the report the same figures, with the least reliable agent first', async () => {
     const { since, claims, false_completions, time_to_verdict } = await stack.admin.call('get_report', { days: 1.7 });
@@ -197,6 +216,8 @@ describe.each(['as the index is being built', 'once it is built'])('%s', (when) 
     [{ text: '"retries to" größen' }, /Add retries to Größen/],
     [{ text: 'invoices', assignee: 'release-bot', status: 'verified' }, /invoices release-bot/],
     [{ text: 'SHOP-12' }, /^shop-12/],
+    [{ text: 'invoices', project: 'lab' }, /invoices .* lab$/],
+    [{ text: 'invoices', project: 'default' }, /invoices .* default$/],
     [{ text: '100% ärger c:\\temp' }, /^odd/],
     [{ text: commitOf(4) }, /^shop-5 /],
     [{ commit: commitOf(4).toUpperCase() }, /^shop-5 /],
@@ -208,8 +229,10 @@ describe.each(['as the index is being built', 'once it is built'])('%s', (when) 
       found.push(...page.tasks.map(({ id }) => id));
       cursor = page.next_cursor;
     } while (cursor !== undefined);
-    const tasks = log.flatMap(({ type, subject, data }) =>
-      type === 'task.created' && wanted.test(`${subject} ${data.contract.title} ${data.assignee}`) ? subject! : [],
+    const tasks = log.flatMap(({ type, subject, data, project = 'default' }) =>
+      type === 'task.created' && wanted.test(`${subject} ${data.contract.title} ${data.assignee} ${project}`)
+        ? subject!
+        : [],
     );
     expect(tasks).not.toEqual([]);
     expect(found).toEqual(tasks);

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { natsClient } from '@countersign/client/nats';
 import { streams, subjects } from '@countersign/contracts/subjects';
 import { connectNats } from '@countersign/messaging/connect';
-import { boardStatements } from '@countersign/tasks/operations/reconciler/board-queries';
+import { boardStatements } from '@countersign/tasks/store/reconciler/board';
+import { withTables } from '@countersign/tasks/store/reads';
 import { makeRepository, type TestRepository } from '@countersign/verifier/testing/repository';
 import { listen } from '@countersign/verifier/testing/server';
 import { jetstreamManager } from '@nats-io/jetstream';
@@ -200,7 +201,7 @@ it('sweeps a large board through indexes', async () => {
       SELECT 'many-' || n, 1000 + n, 'in_progress', now(), 'admin', 'default', false, '{}' FROM generate_series(1, 5000) n;
     ANALYZE countersign.tasks`);
   const plan = async (text: string, ...values: unknown[]) =>
-    JSON.stringify((await client.query(`EXPLAIN ${text}`, values)).rows);
+    JSON.stringify((await client.query(`EXPLAIN ${withTables(text, 'everything')}`, values)).rows);
   const plans = [
     await plan(boardStatements.runs, 0, new Date()),
     await plan(boardStatements.rechecks, 0, new Date()),

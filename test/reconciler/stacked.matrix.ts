@@ -1,9 +1,8 @@
 import { hash } from 'node:crypto';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { forgetBundles } from '@countersign/tasks/store/bundles';
+import { Bundles } from '@countersign/tasks/store/bundles';
 import { type Files, makeRepository } from '@countersign/verifier/testing/repository';
-import type { QueryConfig } from 'pg';
 import { beforeAll, expect, it } from 'vitest';
 import { cli } from '../support/cli';
 import { type TestActor, useStack } from '../support/stack';
@@ -185,10 +184,7 @@ it('takes a dependency from its bundle, and keeps that for as long as a task bui
   await house.create('roof', ROOFED, 'wall');
 
   const heldAfterClearing = async () => {
-    await forgetBundles(
-      { query: ({ text, values }: QueryConfig) => stack.sql.query(text, values) } as never,
-      '0 seconds',
-    );
+    await new Bundles(stack.sql as never).forget('0 seconds');
     return (await owner.call('find_bundled', { name: 'bundled', commits: [wall] })).held;
   };
   expect(await heldAfterClearing()).toEqual([wall]);

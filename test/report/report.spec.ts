@@ -1,5 +1,6 @@
 import { Report } from '@countersign/contracts/report';
 import { reportSql } from '@countersign/tasks/store/figures/report';
+import { withTables } from '@countersign/tasks/store/reads';
 import { expect, it } from 'vitest';
 import { copyTask } from '../escalation/copy-task';
 import { asService, assign, claim, httpStep, strike } from '../escalation/scenes';
@@ -146,7 +147,8 @@ it('leaves out older claims, and takes no later claim of their lineage for a fir
 it('reads only the rare events, by index', async () => {
   await copyTask(stack.sql, 'at-once', 2000, ['events']);
   await stack.sql.query('ANALYZE countersign.events');
-  const plan = JSON.stringify((await stack.sql.query(`EXPLAIN ${reportSql(new Date(0))}`)).rows);
+  const text = withTables(reportSql(new Date(0)), ['default', '_']);
+  const plan = JSON.stringify((await stack.sql.query(`EXPLAIN ${text}`)).rows);
   expect(plan).toMatch(/events_against_first_claim.*events_with_unverifiable/);
   expect(plan).not.toMatch(/Seq Scan on events|events_by_task/);
 });

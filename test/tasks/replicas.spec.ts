@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { listTasksStatement } from '@countersign/tasks/store/tasks/list-tasks';
+import { withTables } from '@countersign/tasks/store/reads';
 import { FIND_KEYS } from '@countersign/tasks/store/idempotency';
 import { useStack } from '../support/stack';
 import { codeOf, CONTRACT, createTask } from '../support/tasks';
@@ -107,7 +108,7 @@ describe('Postgres itself', () => {
     onTestFinished(() => client.release(true));
     await client.query('ANALYZE; SET enable_seqscan = off; SET enable_bitmapscan = off');
     const planOf = async ({ text, values }: { text: string; values?: unknown[] }) =>
-      JSON.stringify((await client.query(`EXPLAIN ${text}`, values)).rows);
+      JSON.stringify((await client.query(`EXPLAIN ${withTables(text, 'everything')}`, values)).rows);
     for (const filter of ['assignee', 'assigner', 'pool', 'repository', 'parent', 'plan']) {
       expect(await planOf(listTasksStatement({ [filter]: 'rare' }, 100))).toContain(`tasks_by_${filter}`);
     }

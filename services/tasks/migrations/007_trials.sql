@@ -13,6 +13,7 @@ CREATE TABLE countersign.progress (
 
 CREATE TABLE countersign.trials (
   id text COLLATE "C" PRIMARY KEY,
+  project text COLLATE "C" NOT NULL,
   pool text COLLATE "C" NOT NULL,
   fingerprint text,
   read_at timestamptz NOT NULL,

@@ -1,7 +1,9 @@
 -- Up Migration
 
 -- Git bundles are not part of the record, which has only their digests, so they can be deleted.
+-- They can be sent under a name that is not registered yet, so only the project in the key keeps two senders apart.
 CREATE TABLE countersign.bundles (
+  project text COLLATE "C",
   repository text COLLATE "C",
   digest text COLLATE "C",
   used_at timestamptz NOT NULL,
@@ -11,17 +13,18 @@ CREATE TABLE countersign.bundles (
   requires text[],
   standalone boolean,
   sender text,
-  PRIMARY KEY (repository, digest)
+  PRIMARY KEY (project, repository, digest)
 );
 CREATE INDEX bundles_by_commit ON countersign.bundles USING gin (commits);
 
 CREATE TABLE countersign.bundle_parts (
+  project text COLLATE "C",
   repository text COLLATE "C",
   digest text COLLATE "C",
   part integer,
   content bytea NOT NULL,
-  PRIMARY KEY (repository, digest, part),
-  FOREIGN KEY (repository, digest) REFERENCES countersign.bundles ON DELETE CASCADE
+  PRIMARY KEY (project, repository, digest, part),
+  FOREIGN KEY (project, repository, digest) REFERENCES countersign.bundles ON DELETE CASCADE
 );
 -- Git has compressed it already.
 ALTER TABLE countersign.bundle_parts ALTER content SET STORAGE EXTERNAL;

@@ -25,12 +25,13 @@ DROP TABLE countersign.verdict_counts;
 CREATE TABLE countersign.claim_counts (
   seconds integer,
   time timestamptz,
+  project text COLLATE "C",
   type text COLLATE "C",
   claimant text COLLATE "C",
   team text COLLATE "C",
   count integer NOT NULL,
   firsts integer NOT NULL,
-  PRIMARY KEY (seconds, time, type, claimant, team)
+  PRIMARY KEY (seconds, time, project, type, claimant, team)
 );
 -- A row with an empty claimant is the sum of the others, so that a chart need not read a row for each agent.
 CREATE INDEX claim_counts_of_all ON countersign.claim_counts (seconds, time) WHERE claimant = '';
@@ -39,8 +40,9 @@ CREATE INDEX claim_counts_of_all ON countersign.claim_counts (seconds, time) WHE
 CREATE TABLE countersign.verdict_times (
   seconds integer,
   time timestamptz,
+  project text COLLATE "C",
   judge text COLLATE "C",
   took bigint,
   count integer NOT NULL,
-  PRIMARY KEY (seconds, time, judge, took)
+  PRIMARY KEY (seconds, time, project, judge, took)
 );

@@ -11,20 +11,13 @@ UPDATE countersign.tasks SET superseded_by = state::json ->> 'superseded_by'
   WHERE id IN (SELECT task_id FROM countersign.events WHERE type = 'task.superseded');
 CREATE INDEX tasks_superseded ON countersign.tasks (plan) WHERE plan IS NOT NULL AND superseded_by IS NOT NULL;
 
--- What has become of verified work that is followed onto a branch: see `landingOf`. No other task pays for these indexes.
+-- What has become of verified work that is followed onto a branch: see `landingOf`. No other task pays for its indexes.
 ALTER TABLE countersign.tasks ADD COLUMN landing text COLLATE "C";
 UPDATE countersign.tasks SET landing = 'unlanded'
   WHERE status = 'verified' AND repository IS NOT NULL AND superseded_by IS NULL
     AND state::json #>> '{claims,-1,result,base}' IS NOT NULL
     AND state::json #>> '{claims,-1,result,changed_files}' IS DISTINCT FROM '[]';
-CREATE INDEX tasks_by_landing ON countersign.tasks (landing, position) INCLUDE (id, status_since) WHERE landing IS NOT NULL;
 CREATE INDEX tasks_by_repository_landing ON countersign.tasks (repository, landing, position) WHERE landing IS NOT NULL;
-CREATE INDEX tasks_by_plan_landing ON countersign.tasks (plan, landing, position) WHERE plan IS NOT NULL AND landing IS NOT NULL;
-
-CREATE OR REPLACE VIEW countersign_views.tasks AS
-  SELECT id, position, status, status_since, assigner, assignee, pool, repository, parent, plan,
-    state::json ->> 'title' AS title, (state::json ->> 'strikes')::integer AS strikes, landing, superseded_by
-  FROM countersign.tasks;
 
 -- How far the reconciler has followed each repository. Without its row, a repository's work is only compared again.
 CREATE TABLE countersign.bookmarks (repository text COLLATE "C" PRIMARY KEY, bookmark json NOT NULL);

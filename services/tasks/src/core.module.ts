@@ -12,13 +12,13 @@ import { Dispatcher } from './relay/dispatcher';
 import { EarlyRuns } from './relay/early-runs';
 import { Topology } from './relay/topology';
 import { Settings } from './settings';
-import { Artifacts } from './store/artifacts';
 import { Database } from './store/database';
+import { STORES } from './store/stores';
 
 const providers = [
   Settings,
   Database,
-  Artifacts,
+  ...STORES,
   Watchers,
   Replica,
   EarlyRuns,

@@ -1,13 +1,16 @@
 import { z } from 'zod';
 import { limits } from '../limits';
 import type { Operations } from '../operation';
+import { inProject } from '../project';
 import { Commit, Digest, list, Name, Slug } from '../scalars';
 
 /** A maker has no way in here, so a commit that is only in a bundle was put there by someone who assigns work. */
 const ofAssigner = { kind: 'command', scope: 'repository', roles: ['assigner'] } as const;
 const ofPool = { kind: 'query', scope: 'installation', roles: ['service:verifier'] } as const;
 
-const bundle = { name: Name, digest: Digest.describe('The SHA-256 of the whole bundle.') };
+/** A name that is not registered yet does not say which project is meant. */
+const repository = { project: inProject, name: Name };
+const bundle = { ...repository, digest: Digest.describe('The SHA-256 of the whole bundle.') };
 const commits = list(Commit).min(1);
 const part = z
   .int()
@@ -35,7 +38,7 @@ export const bundleOperations = {
     route: 'POST /v1/repositories/{name}/bundles/search',
     roles: ['assigner'],
     scope: 'repository',
-    input: z.strictObject({ name: Name, commits }),
+    input: z.strictObject({ ...repository, commits }),
     output: z.object({
       url: z.string().optional().describe('The repository’s, once it is registered.'),
       held: z.array(Commit),
@@ -70,7 +73,7 @@ export const bundleOperations = {
     roles: ['admin'],
     scope: 'repository',
     input: z.strictObject({
-      name: Name,
+      ...repository,
       digest: Digest.optional().describe('Only this one.'),
       sender: sender.describe('Only those of this clone.'),
     }),

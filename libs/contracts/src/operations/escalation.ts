@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Dossier, Inbox } from '../inbox';
 import { Delivery, Notice, NoticeKind } from '../notice';
 import { ACTORS, type Operations } from '../operation';
+import { onlyProject } from '../project';
 import { list, Name, Slug, Text } from '../scalars';
 import { next_cursor, notice_id, paging } from './fields';
 
@@ -30,6 +31,7 @@ export const escalationOperations = {
     roles: ACTORS,
     scope: 'projects',
     input: z.strictObject({
+      project: onlyProject,
       all: z.boolean().optional().describe('Also the notices that you could act on, and that went to someone else.'),
       notice_id: notice_id.optional().describe('Only this notice, even if it is closed or went to someone else.'),
       task_id: Slug.optional().describe('Only what you can act on about this task, whomever its notices went to.'),
@@ -48,7 +50,7 @@ export const escalationOperations = {
     route: 'GET /v1/failed-deliveries',
     roles: ['admin'],
     scope: 'projects',
-    input: z.strictObject(paging),
+    input: z.strictObject({ project: onlyProject, ...paging }),
     output: z.object({
       deliveries: z.array(
         Delivery.extend({

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { CloudEvent } from '../event';
 import { ACTORS, type Operations } from '../operation';
 import { RunProgress } from '../progress';
+import { onlyProject } from '../project';
 import { Report } from '../report';
 import { CommitStart, list, nonBlank, Slug, Time } from '../scalars';
 import { Rollup, TaskSummary } from '../task';
@@ -12,6 +13,7 @@ const commits = list(CommitStart, 50).optional();
 const read = { kind: 'query', scope: 'projects', roles: ACTORS } as const;
 
 const EventSearch = z.strictObject({
+  project: onlyProject,
   from: Time.optional(),
   to: Time.optional().describe('Events at this very time are left out.'),
   type: values.describe('Any of these types.'),
@@ -138,7 +140,7 @@ export const inspectorOperations = {
     summary:
       'Count the claims that each claimant made in a time range, as the report does, and say how long verdicts took.',
     route: 'GET /v1/verdicts/counts',
-    input: EventSearch.pick({ from: true, to: true }),
+    input: EventSearch.pick({ project: true, from: true, to: true }),
     output: z.object({
       claimants: z.array(Claimant).describe('By the share of first claims that were verified, best first.'),
       seconds_to_verdict: z
@@ -163,6 +165,7 @@ export const inspectorOperations = {
     summary: 'List the plans by name, 50 at a time, each with its rollup.',
     route: 'GET /v1/plans',
     input: z.strictObject({
+      project: onlyProject,
       from: z.string().max(300).optional().describe('Start at this name, or the next after it.'),
     }),
     output: z.object({
@@ -174,14 +177,19 @@ export const inspectorOperations = {
     ...read,
     summary: 'List a plan’s newest tasks with the edges between them. A superseded task is given as its successor.',
     route: 'GET /v1/plans/{plan}/graph',
-    input: z.strictObject({ plan: Slug, ...paging, limit: paging.limit.describe('Default: 200.') }),
+    input: z.strictObject({
+      project: onlyProject,
+      plan: Slug,
+      ...paging,
+      limit: paging.limit.describe('Default: 200.'),
+    }),
     output: z.object({ tasks: z.array(PlanTask), next_cursor }),
   },
   check_filters: {
     ...read,
     summary: 'Say which values of a search’s filters name nothing, and what may have been meant.',
     route: 'GET /v1/filters/unknown',
-    input: FilterValues,
+    input: FilterValues.extend({ project: onlyProject }),
     output: z.object({
       unknown: z.array(z.object({ field: FilterValues.keyof(), value: z.string(), nearest: z.string().optional() })),
     }),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { ACTORS, type Operations } from '../operation';
+import { onlyProject } from '../project';
 import { Report } from '../report';
 
 export const reportOperations = {
@@ -9,7 +10,10 @@ export const reportOperations = {
     route: 'GET /v1/report',
     roles: ACTORS,
     scope: 'projects',
-    input: z.strictObject({ days: z.number().positive().max(36_500).optional().describe('Default: 30.') }),
+    input: z.strictObject({
+      project: onlyProject,
+      days: z.number().positive().max(36_500).optional().describe('Default: 30.'),
+    }),
     output: Report,
   },
 } as const satisfies Operations;

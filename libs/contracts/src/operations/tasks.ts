@@ -95,7 +95,7 @@ export const taskOperations = {
     route: 'GET /v1/rollup',
     roles: READERS,
     scope: 'projects',
-    input: z.strictObject({ parent: Slug.optional(), plan: Slug.optional() }),
+    input: z.strictObject({ project: onlyProject, parent: Slug.optional(), plan: Slug.optional() }),
     output: Rollup,
   },
   get_artifact: {

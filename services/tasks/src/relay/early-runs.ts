@@ -14,9 +14,8 @@ import { Nats } from '@countersign/runtime/nats';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Replica } from '../log/replica';
-import { bundlesWith } from '../store/bundles';
-import { Database } from '../store/database';
-import { addEarlyRun, ASK_AGAIN_MS } from '../store/early-runs';
+import { Bundles } from '../store/bundles';
+import { ASK_AGAIN_MS, EarlyRunStore } from '../store/early-runs';
 
 /** A claim that follows its task this soon, as a hook's does, is quicker if it runs its base beside its own runs. */
 const GRACE_MS = 2000;
@@ -38,7 +37,8 @@ export class EarlyRuns {
 
   constructor(
     private readonly nats: Nats,
-    private readonly database: Database,
+    private readonly store: EarlyRunStore,
+    private readonly bundles: Bundles,
     private readonly replica: Replica,
   ) {}
 
@@ -58,8 +58,9 @@ export class EarlyRuns {
     const id = hashOf(canonicalJson({ pool, repository, steps })).slice(0, 32);
     if (steps.length === 0 || this.asked.has(id)) return;
     this.asked.set(id, true);
-    if (!(await addEarlyRun(this.database, pool, id, name))) return;
-    const bundled = at.base !== undefined && (await bundlesWith(this.database, name, at.base)).length > 0;
+    if (!(await this.store.add(pool, id, name))) return;
+    const shelf = { project: registered.project, repository: name };
+    const bundled = at.base !== undefined && (await this.bundles.holding(shelf, at.base)).length > 0;
     const early: EarlyRun = { id, repository, steps, bundled };
     this.nats.connection.publish(subjects.early(pool), JSON.stringify(early));
   }

@@ -1,5 +1,6 @@
 import { BASE_RUN_SECONDS, MOST_BASE_RUNS } from '@countersign/contracts/base-run';
-import type { Connections } from './database';
+import { Injectable } from '@nestjs/common';
+import { Database } from './database';
 
 const IS_FRESH = `time > now() - interval '${BASE_RUN_SECONDS} s'`;
 
@@ -14,13 +15,19 @@ const FORGET = `DELETE FROM countersign.base_runs WHERE (pool, key) IN (
     ) AS runs WHERE place > ${MOST_BASE_RUNS} OR NOT ${IS_FRESH}
   )`;
 
-export async function saveBaseRun(database: Connections, pool: string, key: string, content: Buffer): Promise<void> {
-  await database.query({ text: SAVE, values: [pool, key, content] });
-}
+@Injectable()
+export class BaseRunStore {
+  constructor(private readonly database: Database) {}
 
-export const readBaseRun = async (database: Connections, pool: string, keys: string[]): Promise<Buffer | undefined> =>
-  (await database.query<{ content: Buffer }>({ text: READ, values: [pool, keys] }))[0]?.content;
+  async save(pool: string, key: string, content: Buffer): Promise<void> {
+    await this.database.query({ text: SAVE, values: [pool, key, content] });
+  }
 
-export async function forgetOldBaseRuns(database: Connections): Promise<void> {
-  await database.query({ text: FORGET });
+  async read(pool: string, keys: string[]): Promise<Buffer | undefined> {
+    return (await this.database.query<{ content: Buffer }>({ text: READ, values: [pool, keys] }))[0]?.content;
+  }
+
+  async forgetOld(): Promise<void> {
+    await this.database.query({ text: FORGET });
+  }
 }

@@ -42,13 +42,23 @@ export class Connections {
     this.pool.on('connect', (client) => client.on('error', () => {}));
   }
 
-  /** pg's own `pool.query` closes the connection after any error, so each lost race for the head would cost a login. */
   async query<Row extends pg.QueryResultRow>(statement: Statement): Promise<Row[]> {
+    return (await this.send<Row>(statement)).rows;
+  }
+
+  /** Two or more statements that are sent as one text, and so share a transaction. Gives the rows of each. */
+  async script(texts: string[]): Promise<pg.QueryResultRow[][]> {
+    const results = (await this.send({ text: texts.join('; ') })) as unknown as pg.QueryResult[];
+    return results.map(({ rows }) => rows);
+  }
+
+  /** pg's own `pool.query` closes the connection after any error, so each lost race for the head would cost a login. */
+  private async send<Row extends pg.QueryResultRow>(statement: Statement): Promise<pg.QueryResult<Row>> {
     let client: pg.PoolClient | undefined;
     let broken = false;
     try {
       client = await this.pool.connect();
-      return (await client.query<Row>(statement)).rows;
+      return await client.query<Row>(statement);
     } catch (cause) {
       broken = !isRefusal(cause);
       throw broken ? new DatabaseUnavailable((cause as Error).message, { cause }) : cause;

@@ -5,6 +5,7 @@ import { evolve } from '@countersign/domain/evolve';
 import { installationEventTypes } from '@countersign/domain/installation';
 import { Conditions } from './conditions';
 import type { Connections } from './database';
+import { Reads } from './reads';
 
 export interface EventRow {
   position: number;
@@ -22,19 +23,20 @@ export interface EventRange {
   limit?: number;
 }
 
-export function readEvents(
-  database: Connections,
-  { after, upTo, task_id, type, limit }: EventRange,
-): Promise<EventRow[]> {
+export function listEvents(reads: Reads, { after, upTo, task_id, type, limit }: EventRange): Promise<EventRow[]> {
   const where = new Conditions()
     .and('position > ?', after)
     .and('position <= ?', upTo)
     .and('task_id = ?', task_id)
     .and('type = ?', type);
-  const text = `SELECT position, type, project, task_id, event FROM countersign.events
+  const text = `SELECT position, type, project, task_id, event FROM events
     WHERE ${where} ORDER BY position LIMIT ${where.parameter(limit ?? null)}`;
-  return database.query({ text, values: where.values });
+  return reads.query({ text, values: where.values });
 }
+
+/** For the log and the relay, which serve every project. */
+export const readEvents = (database: Connections, range: EventRange): Promise<EventRow[]> =>
+  listEvents(new Reads(database, 'everything'), range);
 
 export async function readHead(database: Connections): Promise<Head> {
   const text = 'SELECT position, hash FROM countersign.events ORDER BY position DESC LIMIT 1';
@@ -49,8 +51,8 @@ export async function replayTask(database: Connections, task_id: string, upTo: n
 }
 
 /** Only the log has the reason: a task's stored state leaves it out. */
-export async function readCancellation(database: Connections, { id, position }: Task): Promise<Task['cancellation']> {
-  const [row] = await readEvents(database, { after: position, task_id: id, type: 'task.cancelled' });
+export async function readCancellation(reads: Reads, { id, position }: Task): Promise<Task['cancellation']> {
+  const [row] = await listEvents(reads, { after: position, task_id: id, type: 'task.cancelled' });
   const event = row && unseal(row.event);
   return event?.type === 'task.cancelled' ? { by: event.actor, reason: event.data.reason } : undefined;
 }

@@ -4,7 +4,8 @@ import { PROGRESS_MS, type RunProgress } from '@countersign/contracts/progress';
 import type { Task } from '@countersign/contracts/task';
 import { openRun } from '@countersign/domain/dispatch';
 import { LEASE_MS } from '@countersign/messaging/jetstream-server';
-import type { Connections } from './database';
+import { Injectable } from '@nestjs/common';
+import { type Connections, Database } from './database';
 import { stateFrom } from './states';
 
 type Job = Parsed<'report_progress'>['job'];
@@ -26,18 +27,10 @@ const READ_FRESH = `SELECT progress.pool, job, progress, state FROM countersign.
 
 const keyOf = (job: Job): string => ('trial' in job ? job.trial : `${job.task_id}/${job.claim}/${job.run}`);
 
-export async function saveProgress(database: Connections, pool: string, job: Job, now: RunProgress): Promise<void> {
-  await database.query({ text: SAVE, values: [pool, keyOf(job), JSON.stringify(now)] });
-}
-
 interface Heard {
   progress: RunProgress;
   fresh: boolean;
 }
-
-/** What the job's worker last said, if one has said anything. */
-export const readProgress = async (database: Connections, pool: string, job: Job): Promise<Heard | undefined> =>
-  (await database.query<Heard>({ text: READ, values: [pool, keyOf(job)] }))[0];
 
 /** The pools whose workers have spoken within a lease, and what they said of each run that a task still waits for. */
 export async function readFreshProgress(database: Connections): Promise<{ pools: Set<string>; runs: RunningClaim[] }> {
@@ -53,6 +46,20 @@ export async function readFreshProgress(database: Connections): Promise<{ pools:
   return { pools: new Set(rows.map(({ pool }) => pool)), runs };
 }
 
-export async function forgetOldProgress(database: Connections): Promise<void> {
-  await database.query({ text: `DELETE FROM countersign.progress WHERE time < now() - interval '1 hour'` });
+@Injectable()
+export class Progress {
+  constructor(private readonly database: Database) {}
+
+  async save(pool: string, job: Job, now: RunProgress): Promise<void> {
+    await this.database.query({ text: SAVE, values: [pool, keyOf(job), JSON.stringify(now)] });
+  }
+
+  /** What the job's worker last said, if one has said anything. */
+  async read(pool: string, job: Job): Promise<Heard | undefined> {
+    return (await this.database.query<Heard>({ text: READ, values: [pool, keyOf(job)] }))[0];
+  }
+
+  async forgetOld(): Promise<void> {
+    await this.database.query({ text: `DELETE FROM countersign.progress WHERE time < now() - interval '1 hour'` });
+  }
 }

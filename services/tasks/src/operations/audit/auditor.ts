@@ -6,24 +6,20 @@ import { log } from '@countersign/runtime/log';
 import { Injectable } from '@nestjs/common';
 import { type Call, Handles } from '../handles';
 import { ReconcilerLink } from '../reconciler/reconciler-link';
-import { Settings } from '../../settings';
 import type { LogCheck } from '../../store/audit/check-log';
-import { inThread } from '../../store/audit/audit-jobs';
+import { AuditJobs } from '../../store/audit/audit-jobs';
 import { unanchored } from './record-handlers';
 
 /** The jobs that read the whole log. One runs at a time, however many callers ask. */
 @Injectable()
 export class Auditor {
-  private readonly url: string;
   private last: Promise<unknown> = Promise.resolve();
   private readonly waiting = new Map<string, Promise<unknown>>();
 
   constructor(
-    { env }: Settings,
+    private readonly jobs: AuditJobs,
     private readonly reconciler: ReconcilerLink,
-  ) {
-    this.url = env.DATABASE_URL;
-  }
+  ) {}
 
   @Handles('verify_audit')
   verify({ projections = true }: Parsed<'verify_audit'>): Promise<Audit> {
@@ -36,7 +32,7 @@ export class Auditor {
       const { fault } = await this.audit(false);
       if (fault)
         throw new Problem('E_INVALID_STATE', `Nothing is rebuilt from a broken log. ${fault.detail} Mend that first.`);
-      const repaired = await inThread(this.url, 'rebuildProjections', caller.name);
+      const repaired = await this.jobs.run('rebuildProjections', caller.name);
       await this.tellReconciler(undefined);
       return { repaired };
     });
@@ -61,8 +57,8 @@ export class Auditor {
       .ask('checkpoints', {})
       .catch((error: Problem) => ({ ...unanchored(error), checkpoints: [] }));
     const [chain, replay] = await Promise.allSettled([
-      inThread(this.url, 'checkLog', checkpoints),
-      projections ? inThread(this.url, 'checkProjections', undefined) : undefined,
+      this.jobs.run('checkLog', checkpoints),
+      projections ? this.jobs.run('checkProjections', undefined) : undefined,
     ]);
     if (chain.status === 'rejected') throw chain.reason;
     let fault = await this.located(chain.value);

@@ -10,20 +10,9 @@ import { TaskReader } from '../task-reader';
 import { Writer } from '../../log/writer';
 import { CommitQueries } from '../reconciler/commit-queries';
 import { ReconcilerLink } from '../reconciler/reconciler-link';
-import { Database } from '../../store/database';
+import { readLogPage } from '../../store/audit/log-pages';
 
-/** A page may pass this by one event and double when it is escaped, and still fits a NATS message. */
-const PAGE_BYTES = limits.natsMessageBytes / 2 - 2 * limits.eventBytes;
 const ATTEST_SECONDS = 600;
-
-/** One row for the whole page, so that this service does nothing for each event. */
-const PAGE = `SELECT coalesce(string_agg(event, E'\\n' ORDER BY position), '') AS text,
-    (array_agg(hash ORDER BY position DESC))[1] AS last_hash,
-    (SELECT coalesce(max(position), 0) FROM countersign.events) AS head
-  FROM (
-    SELECT position, hash, event, sum(octet_length(event)) OVER (ORDER BY position) - octet_length(event) AS before
-    FROM countersign.events WHERE position > $1 ORDER BY position LIMIT $2
-  ) AS page WHERE before < ${PAGE_BYTES}`;
 
 export const unanchored = ({ message }: Problem): Anchoring => ({
   sound: null,
@@ -34,7 +23,6 @@ export const unanchored = ({ message }: Problem): Anchoring => ({
 @Injectable()
 export class RecordHandlers {
   constructor(
-    private readonly database: Database,
     private readonly replica: Replica,
     private readonly writer: Writer,
     private readonly tasks: TaskReader,
@@ -51,15 +39,14 @@ export class RecordHandlers {
   }
 
   @Handles('read_log')
-  async readLog({ after = 0, limit = limits.pageSize }: Parsed<'read_log'>): Promise<LogPage> {
-    const [page] = await this.database.query<LogPage>({ name: 'read-log', text: PAGE, values: [after, limit] });
-    return { ...(page as LogPage), last_hash: page?.last_hash ?? undefined };
+  readLog({ after = 0, limit = limits.pageSize }: Parsed<'read_log'>, { reads }: Call): Promise<LogPage> {
+    return readLogPage(reads, after, limit);
   }
 
   @Handles('get_attestation')
-  async attestation({ task_id }: Parsed<'get_attestation'>): Promise<Signed> {
-    const task = await this.tasks.read(task_id);
-    const surroundings = await this.commits.surroundingsOf(task);
+  async attestation({ task_id }: Parsed<'get_attestation'>, { reads }: Call): Promise<Signed> {
+    const task = await this.tasks.read(reads, task_id);
+    const surroundings = await this.commits.surroundingsOf(reads, task);
     return this.reconciler.ask('attest', { task_id, position: task.position, ...surroundings }, ATTEST_SECONDS);
   }
 

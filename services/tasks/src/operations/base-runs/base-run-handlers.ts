@@ -6,9 +6,8 @@ import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@
 import { type Call, Handles } from '../handles';
 import { Replica } from '../../log/replica';
 import { EarlyRuns } from '../../relay/early-runs';
-import { forgetOldBaseRuns, readBaseRun, saveBaseRun } from '../../store/base-runs';
-import { Database } from '../../store/database';
-import { forgetOldEarlyRuns } from '../../store/early-runs';
+import { BaseRunStore } from '../../store/base-runs';
+import { EarlyRunStore } from '../../store/early-runs';
 import { poolOf } from '../pools/pool-of';
 
 const CLEAR_MS = 600_000;
@@ -19,7 +18,8 @@ export class BaseRunHandlers implements OnApplicationBootstrap, OnModuleDestroy 
   private readonly clearing = new Loop('clear-base-runs', CLEAR_MS, () => this.clear());
 
   constructor(
-    private readonly database: Database,
+    private readonly runs: BaseRunStore,
+    private readonly asked: EarlyRunStore,
     private readonly replica: Replica,
     private readonly early: EarlyRuns,
   ) {}
@@ -45,17 +45,17 @@ export class BaseRunHandlers implements OnApplicationBootstrap, OnModuleDestroy 
 
   @Handles('share_base_run')
   async share({ key, content }: Parsed<'share_base_run'>, { caller }: Call): Promise<Output<'share_base_run'>> {
-    await saveBaseRun(this.database, poolOf(caller), key, Buffer.from(content, 'base64'));
+    await this.runs.save(poolOf(caller), key, Buffer.from(content, 'base64'));
     return {};
   }
 
   @Handles('read_base_run')
   async read({ keys }: Parsed<'read_base_run'>, { caller }: Call): Promise<Output<'read_base_run'>> {
-    return { content: (await readBaseRun(this.database, poolOf(caller), keys))?.toString('base64') };
+    return { content: (await this.runs.read(poolOf(caller), keys))?.toString('base64') };
   }
 
   private async clear(): Promise<void> {
-    await forgetOldBaseRuns(this.database);
-    await forgetOldEarlyRuns(this.database);
+    await this.runs.forgetOld();
+    await this.asked.forgetOld();
   }
 }

@@ -11,19 +11,7 @@ import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@
 import { type Call, Handles } from '../handles';
 import { Replica } from '../../log/replica';
 import { OpenJobs } from '../pools/open-jobs';
-import {
-  addPart,
-  bundledBytes,
-  bundlesWith,
-  discardParts,
-  findBundled,
-  finishBundle,
-  forgetBundles,
-  partsOf,
-  readPart,
-  removeBundles,
-} from '../../store/bundles';
-import { Database } from '../../store/database';
+import { Bundles, type Shelf } from '../../store/bundles';
 import { poolOf } from '../pools/pool-of';
 
 const CLEAR_MS = 6 * 3600_000;
@@ -31,10 +19,10 @@ const CLEAR_MS = 6 * 3600_000;
 /** Keeps git bundles for the verifiers. This service has no git, so it reads only their headers. */
 @Injectable()
 export class BundleHandlers implements OnApplicationBootstrap, OnModuleDestroy {
-  private readonly clearing = new Loop('clear-bundles', CLEAR_MS, () => forgetBundles(this.database, '30 days'));
+  private readonly clearing = new Loop('clear-bundles', CLEAR_MS, () => this.bundles.forget('30 days'));
 
   constructor(
-    private readonly database: Database,
+    private readonly bundles: Bundles,
     private readonly replica: Replica,
     private readonly jobs: OpenJobs,
   ) {}
@@ -50,7 +38,7 @@ export class BundleHandlers implements OnApplicationBootstrap, OnModuleDestroy {
   @Handles('find_bundled')
   async find({ name, commits }: Parsed<'find_bundled'>, { caller }: Call): Promise<Output<'find_bundled'>> {
     const url = this.replica.registryOf(caller).repositories.get(name)?.url;
-    return { url, ...(await findBundled(this.database, name, commits)) };
+    return { url, ...(await this.bundles.find({ project: caller.project, repository: name }, commits)) };
   }
 
   @Handles('send_bundle_part')
@@ -58,10 +46,10 @@ export class BundleHandlers implements OnApplicationBootstrap, OnModuleDestroy {
     { name, digest, part, content }: Parsed<'send_bundle_part'>,
     { caller }: Call,
   ): Promise<Output<'send_bundle_part'>> {
-    this.requireRepository(caller, name);
+    const key = { ...this.shelfOf(caller, name), digest };
     const bytes = Buffer.from(content, 'base64');
-    await this.makeRoom(name, digest, bytes.length);
-    await addPart(this.database, { repository: name, digest }, part, bytes);
+    await this.makeRoom(key, bytes.length);
+    await this.bundles.addPart(key, part, bytes);
     return {};
   }
 
@@ -70,44 +58,43 @@ export class BundleHandlers implements OnApplicationBootstrap, OnModuleDestroy {
     { name, digest, commits, standalone = false, sender }: Parsed<'finish_bundle'>,
     { caller }: Call,
   ): Promise<Bundle> {
-    this.requireRepository(caller, name);
-    const key = { repository: name, digest };
+    const key = { ...this.shelfOf(caller, name), digest };
     try {
-      const bundle = { digest, standalone, ...(await inspect(partsOf(this.database, key), digest)) };
-      await finishBundle(this.database, key, bundle, { commits, sender });
+      const bundle = { digest, standalone, ...(await inspect(this.bundles.partsOf(key), digest)) };
+      await this.bundles.finish(key, bundle, commits, sender);
       return bundle;
     } catch (error) {
-      if (error instanceof Problem) await discardParts(this.database, key);
+      if (error instanceof Problem) await this.bundles.discardParts(key);
       throw error;
     }
   }
 
   @Handles('remove_bundles')
   async remove(input: Parsed<'remove_bundles'>, { caller }: Call): Promise<Output<'remove_bundles'>> {
-    this.requireRepository(caller, input.name);
-    return { removed: await removeBundles(this.database, input) };
+    return { removed: await this.bundles.remove(this.shelfOf(caller, input.name), input) };
   }
 
   @Handles('list_bundles')
   async list({ job, commit }: Parsed<'list_bundles'>, { caller }: Call): Promise<Output<'list_bundles'>> {
-    return { bundles: await bundlesWith(this.database, await this.jobs.repositoryOf(job, poolOf(caller)), commit) };
+    return { bundles: await this.bundles.holding(await this.jobs.repositoryOf(job, poolOf(caller)), commit) };
   }
 
   @Handles('read_bundle_part')
   async read({ job, digest, part }: Parsed<'read_bundle_part'>, { caller }: Call): Promise<Output<'read_bundle_part'>> {
-    const repository = await this.jobs.repositoryOf(job, poolOf(caller));
-    const content = await readPart(this.database, { repository, digest }, part);
+    const shelf = await this.jobs.repositoryOf(job, poolOf(caller));
+    const content = await this.bundles.readPart({ ...shelf, digest }, part);
     return { content: content?.toString('base64') ?? notFound(`The bundle ${digest} has been removed.`) };
   }
 
   /** A hook sends again what it finds gone, so a full repository loses only what nothing has used lately. */
-  private async makeRoom(repository: string, digest: string, bytes: number): Promise<void> {
+  private async makeRoom(key: Shelf & { digest: string }, bytes: number): Promise<void> {
+    const { repository } = key;
     const fits = async (): Promise<boolean> =>
-      (await bundledBytes(this.database, repository)) + bytes <= limits.repositoryBundleBytes;
+      (await this.bundles.bytesOn(key)) + bytes <= limits.repositoryBundleBytes;
     if (await fits()) return;
-    await forgetBundles(this.database, '1 hour', repository);
+    await this.bundles.forget('1 hour', key);
     if (await fits()) return;
-    await discardParts(this.database, { repository, digest });
+    await this.bundles.discardParts(key);
     throw new Problem(
       'E_TOO_LARGE',
       `The bundles of ${repository} that are in use fill its ${limits.repositoryBundleBytes / 2 ** 20} MiB. Close its open ` +
@@ -116,9 +103,10 @@ export class BundleHandlers implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   /** An admin may try a repository before registering it. */
-  private requireRepository(caller: Caller, repository: string): void {
+  private shelfOf(caller: Caller, repository: string): Shelf {
     if (!hasRole(caller, 'admin') && !this.replica.registryOf(caller).repositories.has(repository))
       notFound(`There is no repository ${repository}.`);
+    return { project: caller.project, repository };
   }
 }
 

@@ -1,7 +1,5 @@
-import { unseal } from '@countersign/audit/chain';
 import { describeFinding, describeJudgement } from '@countersign/client/describe';
 import type { Claim } from '@countersign/contracts/claim';
-import type { EventData } from '@countersign/contracts/event';
 import { excerpt } from '@countersign/contracts/excerpt';
 import type { Dossier, Rejection } from '@countersign/contracts/inbox';
 import type { Notice } from '@countersign/contracts/notice';
@@ -10,13 +8,11 @@ import { notFound } from '@countersign/domain/decision';
 import { costsStrike } from '@countersign/domain/judgement';
 import { Injectable } from '@nestjs/common';
 import { TaskReader } from '../task-reader';
-import { Database } from '../../store/database';
-import { readNotices } from '../../store/states';
+import { findNotices, readRefusalBefore } from '../../store/notices/notices';
+import type { Reads } from '../../store/reads';
 import { ADVICE } from './advice';
 
 const OUTPUT_LENGTH = 8000;
-const LAST_REFUSAL = `SELECT event FROM countersign.events WHERE task_id = $1 AND position < $2 AND type = 'claim.refused'
-  ORDER BY position DESC LIMIT 1`;
 
 export interface NoticeAndTask {
   notice: Notice;
@@ -47,17 +43,14 @@ function rejectionsIn(lineage: Task[]): Rejection[] {
 
 @Injectable()
 export class Dossiers {
-  constructor(
-    private readonly database: Database,
-    private readonly tasks: TaskReader,
-  ) {}
+  constructor(private readonly tasks: TaskReader) {}
 
-  async find(id: string): Promise<NoticeAndTask> {
-    const [notice = notFound(`There is no notice ${id}.`)] = await readNotices(this.database, [id]);
-    return { notice, task: notice.task_id === undefined ? undefined : await this.tasks.read(notice.task_id) };
+  async find(reads: Reads, id: string): Promise<NoticeAndTask> {
+    const [notice = notFound(`There is no notice ${id}.`)] = await findNotices(reads, [id]);
+    return { notice, task: notice.task_id === undefined ? undefined : await this.tasks.read(reads, notice.task_id) };
   }
 
-  async compile({ notice, task }: NoticeAndTask): Promise<Dossier> {
+  async compile(reads: Reads, { notice, task }: NoticeAndTask): Promise<Dossier> {
     const escalated = notice.kind === 'escalation' ? task : undefined;
     const reason = notice.closed_at ? undefined : escalated?.escalation?.reason;
     return {
@@ -65,16 +58,14 @@ export class Dossiers {
       task: task && TaskSummary.parse(task),
       reason,
       advice: ADVICE[reason ?? notice.kind],
-      rejections: escalated ? rejectionsIn(await this.tasks.lineage(escalated.id)) : [],
+      rejections: escalated ? rejectionsIn(await this.tasks.lineage(reads, escalated.id)) : [],
       guidance: reason && escalated?.guidance,
-      refusal: reason === 'refusals' ? await this.lastRefusal(notice) : undefined,
+      refusal: reason === 'refusals' ? await this.lastRefusal(reads, notice) : undefined,
     };
   }
 
-  private async lastRefusal({ task_id, position }: Notice): Promise<string | undefined> {
-    const [row] = await this.database.query<{ event: string }>({ text: LAST_REFUSAL, values: [task_id, position] });
-    if (!row) return undefined;
-    const { findings } = unseal(row.event).data as EventData<'claim.refused'>;
-    return excerpt(findings.map(describeFinding).join('\n'), OUTPUT_LENGTH);
+  private async lastRefusal(reads: Reads, notice: Notice): Promise<string | undefined> {
+    const refusal = await readRefusalBefore(reads, notice);
+    return refusal && excerpt(refusal.findings.map(describeFinding).join('\n'), OUTPUT_LENGTH);
   }
 }

@@ -1,34 +1,17 @@
 import type { EventSearch } from '@countersign/contracts/operations/inspector';
 import type { Installation } from '@countersign/domain/installation';
-import type { Connections } from '../../store/database';
+import type { Reads } from '../../store/reads';
+import type { Resolved, Term } from '../../store/search/event-ranges';
 import { eventsOfCommits, looksLikeCommit } from '../../store/search/commit-events';
 import { asJson, termsOf } from '../../store/search/search-text';
 
-/** A word that is a commit or an actor's name also finds the events about those claims, which do not spell it out. */
-interface Term {
-  text: string;
-  positions?: number[];
-  claimants?: string[];
-}
-
-/** A search with its commits looked up, and without its empty lists. */
-export type Resolved = Omit<EventSearch, 'text' | 'commit' | 'not_commit'> & {
-  terms: Term[];
-  position?: number[];
-  not_position?: number[];
-};
-
 const some = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
 
-export async function resolveSearch(
-  database: Connections,
-  { actors }: Installation,
-  asked: EventSearch,
-): Promise<Resolved> {
+export async function resolveSearch(reads: Reads, { actors }: Installation, asked: EventSearch): Promise<Resolved> {
   const given = Object.entries(asked).filter(([, value]) => !Array.isArray(value) || value.length > 0);
   const { text, commit, not_commit, ...filters }: EventSearch = Object.fromEntries(given);
   const positionsOf = async (commits: string[]): Promise<number[]> =>
-    (await eventsOfCommits(database, commits)).map(({ position }) => position);
+    (await eventsOfCommits(reads, commits)).map(({ position }) => position);
   const terms: Term[] = [];
   for (const term of termsOf(text)) {
     terms.push({

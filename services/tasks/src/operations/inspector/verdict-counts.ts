@@ -2,9 +2,8 @@ import { sumOfClaimants } from '@countersign/contracts/figures';
 import type { Output, Parsed } from '@countersign/contracts/operations';
 import type { Claimant } from '@countersign/contracts/operations/inspector';
 import { Injectable } from '@nestjs/common';
-import { Handles } from '../handles';
-import { Database } from '../../store/database';
-import { type ClaimFigures, claimFiguresSql, percentilesOf, timeToVerdict } from '../../store/figures/claim-figures';
+import { type Call, Handles } from '../handles';
+import { percentilesOf, readClaimFigures, timeToVerdict } from '../../store/figures/claim-figures';
 import { inWholeSeconds } from './whole-seconds';
 
 const firstPass = ({ first_verified, first_claims }: Claimant): number =>
@@ -12,12 +11,9 @@ const firstPass = ({ first_verified, first_claims }: Claimant): number =>
 
 @Injectable()
 export class VerdictCounts {
-  constructor(private readonly database: Database) {}
-
   @Handles('count_verdicts')
-  async count(asked: Parsed<'count_verdicts'>): Promise<Output<'count_verdicts'>> {
-    const [figures] = await this.database.query<ClaimFigures>({ text: claimFiguresSql(inWholeSeconds(asked)) });
-    const { claimants, times } = figures as ClaimFigures;
+  async count(asked: Parsed<'count_verdicts'>, { reads }: Call): Promise<Output<'count_verdicts'>> {
+    const { claimants, times } = await readClaimFigures(reads, inWholeSeconds(asked));
     const byName = new Map<string, Claimant[]>();
     for (const row of claimants) byName.set(row.name, [...(byName.get(row.name) ?? []), row]);
     const { p50, p90, p99 } = percentilesOf(times);

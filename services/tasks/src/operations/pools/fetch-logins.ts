@@ -22,11 +22,11 @@ export class FetchLogins {
 
   @Handles('get_fetch_login')
   async get({ url, job }: Parsed<'get_fetch_login'>, { caller }: Call): Promise<Output<'get_fetch_login'>> {
-    const registered = this.replica.installation.repositories;
-    const allowed = hasRole(caller, 'service:reconciler')
-      ? [...registered.keys()]
-      : [await this.jobs.repositoryOf(job, poolOf(caller))];
-    const repositories = allowed.filter((name) => registered.get(name)?.url === url);
+    // A trial can give any name, also that of another project's repository.
+    const own = hasRole(caller, 'service:reconciler') ? undefined : await this.jobs.repositoryOf(job, poolOf(caller));
+    const repositories = [...this.replica.installation.repositories.values()]
+      .filter((each) => each.url === url && (!own || (each.name === own.repository && each.project === own.project)))
+      .map(({ name }) => name);
     return repositories.length > 0 ? this.ask({ url, repositories }) : {};
   }
 

@@ -3,9 +3,9 @@ import { Problem } from '@countersign/contracts/problem';
 import { openRun } from '@countersign/domain/dispatch';
 import { Injectable } from '@nestjs/common';
 import { Replica } from '../../log/replica';
-import { Database } from '../../store/database';
-import { repositoryOfEarlyRun } from '../../store/early-runs';
-import { repositoryOfTrial } from '../../store/trials';
+import type { Shelf } from '../../store/bundles';
+import { EarlyRunStore } from '../../store/early-runs';
+import { Trials } from '../../store/trials';
 
 type Job = Parsed<'list_bundles'>['job'];
 
@@ -13,20 +13,26 @@ type Job = Parsed<'list_bundles'>['job'];
 @Injectable()
 export class OpenJobs {
   constructor(
-    private readonly database: Database,
+    private readonly earlyRuns: EarlyRunStore,
+    private readonly trials: Trials,
     private readonly replica: Replica,
   ) {}
 
-  async repositoryOf(job: Job | undefined, pool: string): Promise<string> {
-    const name = job && (await this.find(job, pool));
-    if (name) return name;
+  async repositoryOf(job: Job | undefined, pool: string): Promise<Shelf> {
+    const shelf = job && (await this.find(job, pool));
+    if (shelf) return shelf;
     throw new Problem('E_FORBIDDEN', `The pool ${pool} has no such run or trial open.`);
   }
 
-  private async find(job: Job, pool: string): Promise<string | undefined> {
-    if ('trial' in job) return repositoryOfTrial(this.database, { id: job.trial, pool });
-    if ('early_run' in job) return repositoryOfEarlyRun(this.database, pool, job.early_run);
+  private async find(job: Job, pool: string): Promise<Shelf | undefined> {
+    if ('trial' in job) return this.trials.shelfOf({ id: job.trial, pool });
+    if ('early_run' in job) return this.registered(await this.earlyRuns.repositoryOf(pool, job.early_run));
     const task = await this.replica.task(job.task_id);
-    return task?.pool === pool && openRun(task) ? task.repository?.name : undefined;
+    return task?.pool === pool && openRun(task) ? this.registered(task.repository?.name) : undefined;
+  }
+
+  private registered(name = ''): Shelf | undefined {
+    const repository = this.replica.installation.repositories.get(name);
+    return repository && { project: repository.project, repository: name };
   }
 }

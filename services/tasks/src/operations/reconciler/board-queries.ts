@@ -1,58 +1,40 @@
 import type { Output, Parsed } from '@countersign/contracts/operations';
 import type { Task } from '@countersign/contracts/task';
 import { Injectable } from '@nestjs/common';
-import { Handles } from '../handles';
+import { type Call, Handles } from '../handles';
 import { Replica } from '../../log/replica';
-import { Database } from '../../store/database';
+import type { Reads } from '../../store/reads';
+import { type boardStatements, readBoardPage } from '../../store/reconciler/board';
 import { DISPATCH_MS, overdueRun } from './overdue-run';
 import { stateFrom } from '../../store/states';
 
-/** Small enough that parsing one holds up no other call for long. */
-const PAGE = 250;
 /** Fits a NATS message in any script. */
 const PAGE_CHARACTERS = 200_000;
-
-const page = (condition: string): string =>
-  `SELECT position, state FROM countersign.tasks WHERE position > $1 AND ${condition} ORDER BY position LIMIT ${PAGE}`;
-
-export const IS_FOLLOWED = `status = 'verified' AND state::json -> 'claims' -> -1 ->> 'bundle' IS NULL`;
-
-/** Each is served by an index, so a sweep never reads the tasks that it has no business with. */
-export const boardStatements = {
-  runs: `(${page(`status = 'claimed' AND status_since <= $2`)}) UNION ALL (${page('recheck_at <= $2')})
-    ORDER BY position LIMIT ${PAGE}`,
-  rechecks: page('recheck_at <= $2'),
-  changes: page(`repository = $2 AND status_since > $3 AND ${IS_FOLLOWED}`),
-  watched: page(`status IN ('blocked', 'in_progress') AND (repository IS NOT NULL OR state LIKE '%"artifact":%')`),
-};
 
 /** What the reconciler's loops look through. Times are judged here, by the clock that wrote them. */
 @Injectable()
 export class BoardQueries {
-  constructor(
-    private readonly database: Database,
-    private readonly replica: Replica,
-  ) {}
+  constructor(private readonly replica: Replica) {}
 
   @Handles('list_overdue_runs')
-  overdueRuns({ cursor = 0 }: Parsed<'list_overdue_runs'>): Promise<Output<'list_overdue_runs'>> {
+  overdueRuns({ cursor = 0 }: Parsed<'list_overdue_runs'>, { reads }: Call): Promise<Output<'list_overdue_runs'>> {
     const now = Date.now();
-    return this.page(boardStatements.runs, [cursor, new Date(now - DISPATCH_MS)], (task) =>
+    return this.page(reads, 'runs', [cursor, new Date(now - DISPATCH_MS)], (task) =>
       overdueRun(task, now, this.replica.installation.branches),
     );
   }
 
   @Handles('list_due_rechecks')
-  dueRechecks({ cursor = 0 }: Parsed<'list_due_rechecks'>): Promise<Output<'list_due_rechecks'>> {
-    return this.page(boardStatements.rechecks, [cursor, new Date()], ({ id, last_recheck, claims }) => {
+  dueRechecks({ cursor = 0 }: Parsed<'list_due_rechecks'>, { reads }: Call): Promise<Output<'list_due_rechecks'>> {
+    return this.page(reads, 'rechecks', [cursor, new Date()], ({ id, last_recheck, claims }) => {
       const last = last_recheck ?? claims.at(-1);
       return last && !last_recheck?.running ? { task_id: id, after_run: last.run } : undefined;
     });
   }
 
   @Handles('list_watched_tasks')
-  watched({ cursor = 0 }: Parsed<'list_watched_tasks'>): Promise<Output<'list_watched_tasks'>> {
-    return this.page(boardStatements.watched, [cursor], (task) => {
+  watched({ cursor = 0 }: Parsed<'list_watched_tasks'>, { reads }: Call): Promise<Output<'list_watched_tasks'>> {
+    return this.page(reads, 'watched', [cursor], (task) => {
       const { id, title, status, created_at, repository, artifact, evidence_seen, claims } = task;
       const claimed_commits = claims.flatMap(({ commit }) => commit ?? []);
       return { id, title, status, created_at, repository, artifact, evidence_seen, claimed_commits };
@@ -60,13 +42,12 @@ export class BoardQueries {
   }
 
   @Handles('list_verified_changes')
-  async changes({
-    cursor = 0,
-    repository,
-    since,
-  }: Parsed<'list_verified_changes'>): Promise<Output<'list_verified_changes'>> {
+  async changes(
+    { cursor = 0, repository, since }: Parsed<'list_verified_changes'>,
+    { reads }: Call,
+  ): Promise<Output<'list_verified_changes'>> {
     const now = new Date().toISOString();
-    const found = await this.page(boardStatements.changes, [cursor, repository, since ?? '-infinity'], (task) => {
+    const found = await this.page(reads, 'changes', [cursor, repository, since ?? '-infinity'], (task) => {
       const { id, status_since: verified_at, landed, reverted, superseded_by, claims } = task;
       const { commit, result: { base, tree, stacked, changed_files = [] } = {} } = claims.at(-1) ?? {};
       if (!commit || !base || task.combines) return undefined;
@@ -77,11 +58,12 @@ export class BoardQueries {
   }
 
   private async page<Item>(
-    text: string,
-    values: unknown[],
+    reads: Reads,
+    name: keyof typeof boardStatements,
+    values: [after: number, ...unknown[]],
     pick: (task: Task) => Item | undefined,
   ): Promise<{ items: Item[]; next_cursor?: number }> {
-    const rows = await this.database.query<{ position: number; state: string }>({ text, values });
+    const { rows, next } = await readBoardPage(reads, name, values);
     const items: Item[] = [];
     let characters = 0;
     for (const { position, state } of rows) {
@@ -91,6 +73,6 @@ export class BoardQueries {
       characters += JSON.stringify(item).length;
       if (characters > PAGE_CHARACTERS) return { items, next_cursor: position };
     }
-    return { items, next_cursor: rows[PAGE - 1]?.position };
+    return { items, next_cursor: next };
   }
 }

@@ -50,7 +50,7 @@ export class ReconcilerLink {
 
   @Handles('move_base')
   async moveBase(input: Parsed<'move_base'>, call: Call): Promise<Task> {
-    const task = await this.tasks.current(input.task_id);
+    const task = await this.tasks.current(call.reads, input.task_id);
     const forward = ownsContract(task, call.caller) ? await this.descendsFromBase(input.base, task) : undefined;
     return this.writer.submit('move_base', { ...input, forward }, call);
   }

@@ -2,24 +2,15 @@ import { caught, type ClaimCounts, leastReliableFirst, saidDone, sumOfClaimants 
 import type { Parsed } from '@countersign/contracts/operations';
 import { type ByClaimant, type Report, REPORT_ROWS } from '@countersign/contracts/report';
 import { Injectable } from '@nestjs/common';
-import type pg from 'pg';
-import { Handles } from '../handles';
-import { type ClaimFigures, claimFiguresSql, timeToVerdict } from '../../store/figures/claim-figures';
+import { type Call, Handles } from '../handles';
+import { type ClaimFigures, timeToVerdict } from '../../store/figures/claim-figures';
 import { FOR_EVER } from '../inspector/whole-seconds';
 import { Replica } from '../../log/replica';
-import { Database, DatabaseUnavailable, isRefusal } from '../../store/database';
-import { type Figures, reportSql } from '../../store/figures/report';
+import { readReport } from '../../store/figures/report';
 
 type Row = ClaimCounts & { name: string; team?: string; disputed: number };
 
 const DAY_SECONDS = 86_400;
-/** Every figure is then of the same moment. */
-const ONE_SNAPSHOT = 'SET TRANSACTION ISOLATION LEVEL REPEATABLE READ';
-/**
- * The statement is too large to be worth compiling, and its hashes outgrow the default memory. The planner takes a rare
- * type of event for a single row, and would join thousands of them by a nested loop.
- */
-const TUNING = `SET LOCAL jit = off; SET LOCAL work_mem = '128MB'; SET LOCAL enable_nestloop = off`;
 
 const NO_CLAIMS = sumOfClaimants([]);
 
@@ -46,17 +37,14 @@ export class ReportQueries {
   /** Reports take turns, so that they hold one of the readers' connections at most. */
   private turn: Promise<unknown> = Promise.resolve();
 
-  constructor(
-    private readonly database: Database,
-    private readonly replica: Replica,
-  ) {}
+  constructor(private readonly replica: Replica) {}
 
   @Handles('get_report')
-  async report({ days = 30 }: Parsed<'get_report'>): Promise<Report> {
+  async report({ days = 30 }: Parsed<'get_report'>, { reads }: Call): Promise<Report> {
     // Counts are kept by the second.
     const until = Math.floor(Date.now() / 1000);
     const since = Math.floor(until - days * DAY_SECONDS);
-    const read = this.turn.then(() => this.figures(since));
+    const read = this.turn.then(() => readReport(reads, { from: since, to: FOR_EVER }));
     this.turn = read.catch(() => {});
     const { claimants, times, disputers, by_gate, by_step, ...rest } = await read;
 
@@ -95,15 +83,5 @@ export class ReportQueries {
       { ...counts, name, team: team || undefined, refused: 0, disputed: 0 },
       { ...NO_CLAIMS, name, team: this.replica.installation.actors.get(name)?.team, refused, disputed: 0 },
     ].filter((row) => saidDone(row) > 0);
-  }
-
-  /** Statements sent as one text share a transaction, which is as long as the snapshot and the tuning last. */
-  private async figures(since: number): Promise<ClaimFigures & Figures> {
-    const shared = claimFiguresSql({ from: since, to: FOR_EVER });
-    const text = [ONE_SNAPSHOT, shared, TUNING, reportSql(new Date(since * 1000))].join('; ');
-    const results = (await this.database.pool.query(text).catch((cause: Error) => {
-      throw isRefusal(cause) ? cause : new DatabaseUnavailable(cause.message, { cause });
-    })) as unknown as pg.QueryResult[];
-    return { ...results[1]?.rows[0], ...results.at(-1)?.rows[0].figures } as ClaimFigures & Figures;
   }
 }

@@ -15,8 +15,7 @@ import { TaskReader } from '../task-reader';
 import { Writer } from '../../log/writer';
 import { Topology } from '../../relay/topology';
 import { Artifacts } from '../../store/artifacts';
-import { bundleOfClaim } from '../../store/bundles';
-import { Database } from '../../store/database';
+import { Bundles } from '../../store/bundles';
 import { EvidenceScanner } from './evidence-scanner';
 import { recordResult } from './record-result';
 import { poolOf } from '../pools/pool-of';
@@ -35,7 +34,7 @@ export class ClaimCommands {
     private readonly artifacts: Artifacts,
     private readonly scanner: EvidenceScanner,
     private readonly topology: Topology,
-    private readonly database: Database,
+    private readonly bundles: Bundles,
   ) {}
 
   @Handles('claim_done')
@@ -43,20 +42,20 @@ export class ClaimCommands {
     const { task_id, summary, commit, kind, wrong_tests, criteria, evidence = [], wait } = input;
     const clean = evidence.length === 0 && scanSummary(summary, EVERY_RULE).length === 0;
     const scanned = clean ? { findings: [] } : await this.scan(input, call);
-    const bundle = commit && (await bundleOfClaim(this.database, task_id, commit));
+    const bundle = commit && (await this.bundles.ofClaim(call.caller.project, task_id, commit));
     const task = await this.writer.submit(
       'claim_done',
       { task_id, summary, commit, bundle, kind, wrong_tests, criteria, ...scanned },
       call,
     );
-    return wait ? this.tasks.verdict(task_id, wait, task.claims.length, true) : task;
+    return wait ? this.tasks.verdict(call.reads, task_id, wait, task.claims.length, true) : task;
   }
 
   private async scan(
     { task_id, summary, evidence = [] }: Parsed<'claim_done'>,
     call: Call,
   ): Promise<Pick<NewClaim, 'findings' | 'evidence'>> {
-    const task = await this.tasks.current(task_id);
+    const task = await this.tasks.current(call.reads, task_id);
     const settings = gateSettingsOf(this.replica.registryOf(task), task);
     const inSummary = scanSummary(summary, settings);
     if (evidence.length === 0) return { findings: inSummary };
@@ -74,14 +73,14 @@ export class ClaimCommands {
   /** On a task without steps, a reviewer has no reason to know that the commit is still being fetched and scanned. */
   @Handles('verify')
   async verify(input: Parsed<'verify'>, call: Call): Promise<Task> {
-    const task = await this.tasks.current(input.task_id);
+    const task = await this.tasks.current(call.reads, input.task_id);
     if (
       input.verdict === 'verified' &&
       needsRun(task) &&
       hardSteps(task).length === 0 &&
       !isMaker(task, call.caller.name)
     ) {
-      await this.tasks.waitWhile(task.id, FETCH_SECONDS, (now) => openRun(now) !== undefined);
+      await this.tasks.waitWhile(call.reads, task.id, FETCH_SECONDS, (now) => openRun(now) !== undefined);
     }
     return this.writer.submit('verify', { claim: task.claims.length || undefined, ...input }, call);
   }
@@ -92,7 +91,7 @@ export class ClaimCommands {
       reported.steps.every(({ name }) => task?.verification_steps.some((step) => step.name === name));
     // Another replica may have added a step, and whether it is hidden must be known.
     if (!knows(this.replica.cached(task_id))) await this.writer.sync();
-    const task = await this.replica.task(task_id);
+    const task = await this.tasks.find(call.reads, task_id);
     // What is stored apart does not pass the writer, and a text that was cut could hide a secret from it.
     const { result, artifacts } = recordResult(redacted(reported), task?.verification_steps ?? []);
     if (artifacts.length > 0) await this.artifacts.save(artifacts);

@@ -5,25 +5,20 @@ import { requireAssignee } from '@countersign/domain/guards';
 import { ownsContract } from '@countersign/domain/standing';
 import { Injectable } from '@nestjs/common';
 import { type Call, Handles } from '../handles';
-import { Replica } from '../../log/replica';
 import { TaskReader } from '../task-reader';
 import { Writer } from '../../log/writer';
 import { type Artifact, Artifacts } from '../../store/artifacts';
-import { Database } from '../../store/database';
+import { HeartbeatStore } from '../../store/reconciler/heartbeats';
 import { hideSteps } from './hide-steps';
 import { ScriptChecker, scriptsOf } from './script-checker';
-
-const BEAT =
-  'INSERT INTO countersign.heartbeats VALUES ($1, $2) ON CONFLICT (task_id) DO UPDATE SET time = excluded.time';
 
 @Injectable()
 export class TaskCommands {
   constructor(
     private readonly writer: Writer,
     private readonly tasks: TaskReader,
-    private readonly replica: Replica,
     private readonly artifacts: Artifacts,
-    private readonly database: Database,
+    private readonly heartbeats: HeartbeatStore,
     private readonly scripts: ScriptChecker,
   ) {}
 
@@ -77,9 +72,9 @@ export class TaskCommands {
   }
 
   /** Under the same salts the same hidden steps get the same digests. Anyone but their owner could test guesses so. */
-  private async saltsOf(id: string, { caller }: Call): Promise<(string | undefined)[]> {
-    const task = await this.replica.task(id);
-    if (task?.project !== caller.project || !ownsContract(task, caller)) return [];
+  private async saltsOf(id: string, { caller, reads }: Call): Promise<(string | undefined)[]> {
+    const task = await this.tasks.find(reads, id);
+    if (!task || !ownsContract(task, caller)) return [];
     const saltOf = async (digest: string): Promise<string> => (await this.artifacts.readHiddenStep(digest)).salt;
     return Promise.all(task.verification_steps.map((step) => ('digest' in step ? saltOf(step.digest) : undefined)));
   }
@@ -87,9 +82,9 @@ export class TaskCommands {
   /** A heartbeat says who is alive, not what happened, so it stays out of the log. */
   @Handles('heartbeat')
   async heartbeat({ task_id }: Parsed<'heartbeat'>, call: Call): Promise<Output<'heartbeat'>> {
-    const task = await this.tasks.read(task_id);
+    const task = await this.tasks.read(call.reads, task_id);
     requireAssignee(call, task);
-    await this.database.query({ text: BEAT, values: [task_id, new Date()] });
+    await this.heartbeats.save(task_id, new Date());
     return { status: task.status };
   }
 }

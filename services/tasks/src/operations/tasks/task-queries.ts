@@ -9,9 +9,8 @@ import { type Call, Handles } from '../handles';
 import { findTasks } from '../../store/search/task-search';
 import { TaskReader } from '../task-reader';
 import { Artifacts } from '../../store/artifacts';
-import { Database } from '../../store/database';
 import { readCancellation } from '../../store/events';
-import { COUNT_DESCENDANTS, type Count, countPlan, rollupOf } from '../../store/tasks/rollups';
+import { rollupOfParent, rollupOfPlan } from '../../store/tasks/rollups';
 import { stateFrom } from '../../store/states';
 
 const summaryOf = (task: Task): TaskSummary => TaskSummary.parse({ ...task, landing: landingOf(task) });
@@ -35,46 +34,43 @@ export class TaskQueries {
   constructor(
     private readonly tasks: TaskReader,
     private readonly artifacts: Artifacts,
-    private readonly database: Database,
   ) {}
 
   @Handles('get_task')
-  async get({ task_id, wait = 0, claim }: Parsed<'get_task'>): Promise<Task> {
-    const task = await this.tasks.withFoundations(await this.tasks.verdict(task_id, wait, claim));
-    return task.status === 'cancelled' ? { ...task, cancellation: await readCancellation(this.database, task) } : task;
+  async get({ task_id, wait = 0, claim }: Parsed<'get_task'>, { reads }: Call): Promise<Task> {
+    const task = await this.tasks.withFoundations(await this.tasks.verdict(reads, task_id, wait, claim));
+    return task.status === 'cancelled' ? { ...task, cancellation: await readCancellation(reads, task) } : task;
   }
 
   @Handles('list_tasks')
-  async list(filter: Parsed<'list_tasks'>): Promise<Output<'list_tasks'>> {
+  async list(filter: Parsed<'list_tasks'>, { reads }: Call): Promise<Output<'list_tasks'>> {
     const { limit = 100, related_to } = filter;
-    const among = related_to === undefined ? undefined : relativesOf(await this.tasks.read(related_to));
-    const { rows, stoppedAt } = await findTasks(this.database, filter, limit + 1, among);
+    const among = related_to === undefined ? undefined : relativesOf(await this.tasks.read(reads, related_to));
+    const { rows, stoppedAt } = await findTasks(reads, filter, limit + 1, among);
     const tasks = rows.slice(0, limit).map(({ state }) => stateFrom<Task>(state));
     return { tasks: tasks.map(summaryOf), next_cursor: rows.length > limit ? tasks.at(-1)?.position : stoppedAt };
   }
 
   @Handles('get_lineage')
-  async lineage({ task_id }: Parsed<'get_lineage'>): Promise<Output<'get_lineage'>> {
-    return { tasks: (await this.tasks.lineage(task_id)).map(summaryOf) };
+  async lineage({ task_id }: Parsed<'get_lineage'>, { reads }: Call): Promise<Output<'get_lineage'>> {
+    return { tasks: (await this.tasks.lineage(reads, task_id)).map(summaryOf) };
   }
 
   @Handles('get_rollup')
-  async rollup({ parent, plan }: Parsed<'get_rollup'>): Promise<Output<'get_rollup'>> {
-    if ((parent === undefined) === (plan === undefined)) invalid('/parent', 'give either parent or plan');
-    if (parent !== undefined) await this.tasks.read(parent);
-    const text = parent === undefined ? countPlan('$1') : COUNT_DESCENDANTS;
-    const rows = await this.database.query<Count>({ text, values: [parent ?? plan] });
-    if (plan !== undefined && rows.length === 0) notFound(`There is no plan ${plan}.`);
-    return rollupOf(rows);
+  async rollup({ parent, plan }: Parsed<'get_rollup'>, { reads }: Call): Promise<Output<'get_rollup'>> {
+    if (parent !== undefined && plan === undefined)
+      return rollupOfParent(reads, (await this.tasks.read(reads, parent)).id);
+    if (plan === undefined || parent !== undefined) return invalid('/parent', 'give either parent or plan');
+    return (await rollupOfPlan(reads, plan)) ?? notFound(`There is no plan ${plan}.`);
   }
 
   @Handles('get_artifact')
-  async artifact({ task_id, digest }: Parsed<'get_artifact'>, { caller }: Call): Promise<Output<'get_artifact'>> {
-    const task = await this.tasks.read(task_id);
+  async artifact({ task_id, digest }: Parsed<'get_artifact'>, call: Call): Promise<Output<'get_artifact'>> {
+    const task = await this.tasks.read(call.reads, task_id);
     const { hidden } =
       artifactsOf(task).find((artifact) => artifact.digest === digest) ??
       notFound(`${task_id} has no artifact ${digest}.`);
-    if (hidden && !(await this.mayReadHidden(task, caller))) {
+    if (hidden && !(await this.mayReadHidden(task, call))) {
       throw new Problem(
         'E_FORBIDDEN',
         'This belongs to a hidden step. Only an admin, or the assigner who wrote it, can read it, and never a maker.',
@@ -84,11 +80,11 @@ export class TaskQueries {
   }
 
   /** A repository's default steps reach the task of anyone who creates one, so being its assigner is not enough. */
-  private async mayReadHidden(task: Task, caller: Call['caller']): Promise<boolean> {
+  private async mayReadHidden(task: Task, { caller, reads }: Call): Promise<boolean> {
     const wroteThem = task.verification_steps.every((step) => !step.hidden || step.author === caller.name);
     if (!wroteThem && !caller.roles.includes('admin')) return false;
     return (
-      (await this.tasks.lineage(task.id)).every((relative) => !relative.makers.includes(caller.name)) &&
+      (await this.tasks.lineage(reads, task.id)).every((relative) => !relative.makers.includes(caller.name)) &&
       ownsContract(task, caller)
     );
   }

@@ -13,9 +13,9 @@ import { type Call, Handles } from '../handles';
 import { checkRepository } from '../registry/check-repository';
 import { ScriptChecker } from '../tasks/script-checker';
 import { Watchers } from '../../log/watchers';
-import { Database } from '../../store/database';
-import { forgetOldProgress, readProgress, saveProgress } from '../../store/progress';
-import { addTrial, endTrial, forgetOldTrials, isTrialWanted, readTrial, type StoredTrial } from '../../store/trials';
+import { Progress } from '../../store/progress';
+import type { Reads } from '../../store/reads';
+import { type TrialKey, Trials } from '../../store/trials';
 import { TrialQueue } from './trial-queue';
 import { poolOf } from '../pools/pool-of';
 
@@ -28,7 +28,8 @@ export class TrialHandlers implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly clearing = new Loop('clear-trials', CLEAR_MS, () => this.clear());
 
   constructor(
-    private readonly database: Database,
+    private readonly heard: Progress,
+    private readonly trials: Trials,
     private readonly queue: TrialQueue,
     private readonly scripts: ScriptChecker,
     private readonly watchers: Watchers,
@@ -43,7 +44,7 @@ export class TrialHandlers implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   @Handles('start_trial')
-  async start(input: Parsed<'start_trial'>, { caller, idempotency }: Call): Promise<Trial> {
+  async start(input: Parsed<'start_trial'>, { caller, idempotency, reads }: Call): Promise<Trial> {
     await checkRepository(input.repository, this.scripts, '/repository');
     const id = hashOf(`${caller.name} ${idempotency?.key ?? randomUUID()}`).slice(0, 32);
     const message = JSON.stringify([{ id, trial: input }] satisfies TrialDispatch[]);
@@ -54,21 +55,27 @@ export class TrialHandlers implements OnApplicationBootstrap, OnModuleDestroy {
       );
 
     const repository = input.bundled ? input.repository.name : undefined;
-    const trial = { id, pool: input.pool ?? 'default', fingerprint: idempotency?.fingerprint, repository };
-    if (await addTrial(this.database, trial)) {
+    const trial = {
+      id,
+      project: caller.project,
+      pool: input.pool ?? 'default',
+      fingerprint: idempotency?.fingerprint,
+      repository,
+    };
+    if (await this.trials.add(trial)) {
       const reason = await this.queue.add(trial, message);
       if (reason === undefined) return { id, status: 'queued' };
-      await endTrial(this.database, trial, { reason });
-    } else if ((await readTrial(this.database, id))?.fingerprint !== trial.fingerprint) {
+      await this.trials.end(trial, { reason });
+    } else if ((await this.trials.read(reads, id))?.fingerprint !== trial.fingerprint) {
       throw new Problem('E_IDEMPOTENCY_CONFLICT', 'This key started another trial. Use a new key.');
     }
-    return this.read(id);
+    return this.read(reads, id);
   }
 
   @Handles('get_trial')
-  async get({ id, wait = 0 }: Parsed<'get_trial'>): Promise<Trial> {
+  async get({ id, wait = 0 }: Parsed<'get_trial'>, { reads }: Call): Promise<Trial> {
     for (const until = performance.now() + wait * 1000; ; await sleep(POLL_MS)) {
-      const trial = await this.read(id);
+      const trial = await this.read(reads, id);
       if (trial.result || trial.reason || performance.now() >= until || this.watchers.draining) return trial;
     }
   }
@@ -79,36 +86,35 @@ export class TrialHandlers implements OnApplicationBootstrap, OnModuleDestroy {
     const ending = result
       ? { result: { ...redacted(result), repository: result.repository } }
       : { reason: redacted(reason || 'The worker gave no result.') };
-    await endTrial(this.database, { id, pool: poolOf(caller) }, ending);
+    await this.trials.end({ id, pool: poolOf(caller) }, ending);
     return {};
   }
 
   @Handles('report_progress')
   async progress({ job, progress }: Parsed<'report_progress'>, { caller }: Call): Promise<Output<'report_progress'>> {
     const pool = poolOf(caller);
-    await saveProgress(this.database, pool, job, redacted(progress));
-    return { wanted: !('trial' in job) || (await isTrialWanted(this.database, { id: job.trial, pool })) };
+    await this.heard.save(pool, job, redacted(progress));
+    return { wanted: !('trial' in job) || (await this.trials.isWanted({ id: job.trial, pool })) };
   }
 
   /** Whoever reads a trial finds out whether it can still end, so nothing need watch those that nobody waits for. */
-  private async read(id: string): Promise<Trial> {
-    const trial =
-      (await readTrial(this.database, id)) ?? notFound(`There is no trial ${id}, or it has been forgotten.`);
+  private async read(reads: Reads, id: string): Promise<Trial> {
+    const trial = (await this.trials.read(reads, id)) ?? notFound(`There is no trial ${id}, or it has been forgotten.`);
     if (trial.ending) return { id, status: trial.ending.result ? 'finished' : 'lost', ...trial.ending };
-    const heard = await readProgress(this.database, trial.pool, { trial: id });
+    const heard = await this.heard.read(trial.pool, { trial: id });
     if (heard?.fresh) return { id, status: 'running', progress: heard.progress };
     const reason = heard ? 'The worker that had the trial stopped answering.' : await this.queue.whyStuck(trial);
-    return reason === undefined ? { id, status: 'queued' } : this.lose(trial, reason);
+    return reason === undefined ? { id, status: 'queued' } : this.lose(reads, trial, reason);
   }
 
-  private async lose(trial: StoredTrial, reason: string): Promise<Trial> {
-    await endTrial(this.database, trial, { reason });
+  private async lose(reads: Reads, trial: TrialKey, reason: string): Promise<Trial> {
+    await this.trials.end(trial, { reason });
     await this.queue.remove(trial);
-    return this.read(trial.id);
+    return this.read(reads, trial.id);
   }
 
   private async clear(): Promise<void> {
-    await forgetOldProgress(this.database);
-    for (const trial of await forgetOldTrials(this.database)) await this.queue.remove(trial);
+    await this.heard.forgetOld();
+    for (const trial of await this.trials.forgetOld()) await this.queue.remove(trial);
   }
 }

@@ -6,14 +6,14 @@ import { Nats } from '@countersign/runtime/nats';
 import { jetstream } from '@nats-io/jetstream';
 import { Injectable } from '@nestjs/common';
 import { Topology } from '../../relay/topology';
-import type { StoredTrial } from '../../store/trials';
+import type { TrialKey } from '../../store/trials';
 
 /** A worker has no request open for a moment between two, and one that has just started has yet to make its first. */
 const LOOKS = 5;
 const LOOK_MS = 400;
 
 /** No task's id starts with an underscore. */
-const subjectOf = ({ id, pool }: StoredTrial): string => subjects.claim(pool, 'sandbox', `_${id}`);
+const subjectOf = ({ id, pool }: TrialKey): string => subjects.claim(pool, 'sandbox', `_${id}`);
 
 const unreachable = (error: Error): string => `The pool's queue cannot be reached in NATS: ${error.message}.`;
 
@@ -26,7 +26,7 @@ export class TrialQueue {
   ) {}
 
   /** Answers with the reason if it could not be queued. */
-  async add(trial: StoredTrial, message: string): Promise<string | undefined> {
+  async add(trial: TrialKey, message: string): Promise<string | undefined> {
     try {
       await this.topology.ensureStreams();
       await jetstream(this.nats.connection).publish(subjectOf(trial), message);
@@ -37,12 +37,12 @@ export class TrialQueue {
   }
 
   /** It stays in the queue while it runs. */
-  async has(trial: StoredTrial): Promise<boolean> {
+  async has(trial: TrialKey): Promise<boolean> {
     return (await this.sequenceOf(trial)) !== undefined;
   }
 
   /** Why no worker will ever take the trial, if none will. */
-  async whyStuck(trial: StoredTrial): Promise<string | undefined> {
+  async whyStuck(trial: TrialKey): Promise<string | undefined> {
     for (let look = 1; ; look++) {
       const reason = await this.look(trial).catch(unreachable);
       if (reason === undefined || look === LOOKS) return reason;
@@ -51,7 +51,7 @@ export class TrialQueue {
   }
 
   /** What is left behind only counts among the queued claims until a worker takes it and is told to drop it. */
-  async remove(trial: StoredTrial): Promise<void> {
+  async remove(trial: TrialKey): Promise<void> {
     try {
       const sequence = await this.sequenceOf(trial);
       if (sequence) await (await this.topology.manager()).streams.deleteMessage(streams.claims, sequence, false);
@@ -60,7 +60,7 @@ export class TrialQueue {
     }
   }
 
-  private async look(trial: StoredTrial): Promise<string | undefined> {
+  private async look(trial: TrialKey): Promise<string | undefined> {
     if (!(await this.sequenceOf(trial))) return "The pool's queue has lost the trial.";
     const { consumers } = await this.topology.manager();
     // A worker whose sandboxes are all busy still asks for HTTP claims.
@@ -74,7 +74,7 @@ export class TrialQueue {
     return `The pool ${trial.pool} has no worker.`;
   }
 
-  private async sequenceOf(trial: StoredTrial): Promise<number | undefined> {
+  private async sequenceOf(trial: TrialKey): Promise<number | undefined> {
     const manager = await this.topology.manager();
     return (await manager.streams.getMessage(streams.claims, { last_by_subj: subjectOf(trial) }))?.seq;
   }

@@ -64,7 +64,7 @@ export class ReviewHandlers {
     const { task_id, ...input } = given;
     const now = new Date().toISOString();
     if (task_id === undefined) return this.thread.run(name, input, { now });
-    const task = await this.tasks.current(task_id);
+    const task = await this.tasks.current(call.reads, task_id);
     const ci_runs = await this.ciRuns.of(task, input.receipts);
     const report = await this.thread.run(name, input, { ...factsOfTask(task, input, now), ci_runs });
     await this.writer.submit('record_review', { task_id, run: toGateRun(report) }, call);

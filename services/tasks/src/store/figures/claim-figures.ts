@@ -1,6 +1,7 @@
 // The figures that the report and the inspector share. Both cover the claims made in a period, as they stand now.
 import type { Claimant } from '@countersign/contracts/operations/inspector';
 import type { Report } from '@countersign/contracts/report';
+import type { Reads } from '../reads';
 import { CLAIMS_COUNTED, eventsAfter } from '../search/blocks';
 import { FAILED, PASSED, reportedEvents, ROUNDED_TOOK } from '../search/claim-events';
 import { during, keptDuring, type Period } from './spans';
@@ -24,7 +25,7 @@ const newest = (period: Period): string =>
 
 /** The period's rows of `claim_counts`, and a like row for each event that is not counted there yet. */
 export const claimCounts = (period: Period, of: 'each claimant' | 'all', longestSpan?: number): string => `
-  SELECT time, type, claimant, team, count, firsts FROM countersign.claim_counts
+  SELECT time, type, claimant, team, count, firsts FROM claim_counts
   WHERE claimant ${of === 'all' ? '=' : '<>'} '' AND ${keptDuring(period, longestSpan)}
   UNION ALL SELECT time, type, claimant, team, 1, first::int FROM ${newest(period)}`;
 
@@ -43,10 +44,13 @@ export const claimFiguresSql = (period: Period): string => `SELECT
   ) AS claimants) AS claimants,
   (SELECT coalesce(json_agg(times ORDER BY took), '[]') FROM (
     SELECT judge, took, sum(count) AS count FROM (
-      SELECT judge, took, count FROM countersign.verdict_times WHERE ${keptDuring(period)}
+      SELECT judge, took, count FROM verdict_times WHERE ${keptDuring(period)}
       UNION ALL SELECT judge, ${ROUNDED_TOOK}, 1 FROM ${newest(period)} AND judge IS NOT NULL
     ) AS counts GROUP BY judge, took
   ) AS times) AS times`;
+
+export const readClaimFigures = async (reads: Reads, period: Period): Promise<ClaimFigures> =>
+  (await reads.query<ClaimFigures>({ text: claimFiguresSql(period) }))[0] as ClaimFigures;
 
 /** In seconds. `times` are in ascending order. */
 export function percentilesOf(times: Took[]): Omit<Report['time_to_verdict'][number], 'judge'> {

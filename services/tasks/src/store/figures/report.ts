@@ -1,8 +1,11 @@
 import { LANDINGS } from '@countersign/contracts/landing';
 import { type Report, REPORT_ROWS } from '@countersign/contracts/report';
 import { STRIKES } from '@countersign/domain/judgement';
+import type { Reads } from '../reads';
+import { type ClaimFigures, claimFiguresSql } from './claim-figures';
+import type { Period } from './spans';
 
-export type Figures = Pick<
+type Figures = Pick<
   Report,
   'lineage_lengths' | 'thrashed' | 'disputed' | 'unverifiable' | 'by_landing' | 'regressions' | 'reconciler'
 > &
@@ -17,17 +20,17 @@ const DATA = `event::json -> 'data'`;
 /** Counts come from the narrow claims table. JSON is parsed only for what went wrong, which is the small part. */
 const sources = (since: string): string => `
   recent AS NOT MATERIALIZED (
-    SELECT * FROM countersign_views.own_claims WHERE submitted_at >= ${since}
+    SELECT * FROM own_claims WHERE submitted_at >= ${since}
   ), refusals AS (
-    SELECT (${DATA} -> 'findings')::jsonb AS findings FROM countersign.events WHERE type = 'claim.refused' AND time >= ${since}
+    SELECT (${DATA} -> 'findings')::jsonb AS findings FROM events WHERE type = 'claim.refused' AND time >= ${since}
   ), rejections AS MATERIALIZED (
     SELECT task_id, number, claimant, team, submitted_at,
-      (SELECT state::json #> ARRAY['claims', (number - 1)::text] FROM countersign.tasks WHERE id = task_id)::jsonb AS claim
+      (SELECT state::json #> ARRAY['claims', (number - 1)::text] FROM tasks WHERE id = task_id)::jsonb AS claim
     FROM recent WHERE status = 'rejected'
   ), disputes AS (
     SELECT * FROM rejections WHERE claim ? 'dispute'
   ), doubted AS MATERIALIZED (
-    SELECT position, task_id, actor, (${DATA})::jsonb AS data FROM countersign.events
+    SELECT position, task_id, actor, (${DATA})::jsonb AS data FROM events
     WHERE type IN ('run.finished', 'claim.verified', 'claim.held', 'claim.rejected')
       AND strpos(event, '"status":"unverifiable"') > 0 AND time >= ${since}
   ), unverifiable AS (
@@ -46,9 +49,9 @@ const sources = (since: string): string => `
 const lineages = (since: string): string => `
   edges AS MATERIALIZED (
     SELECT task_id AS before, (${DATA} ->> 'task_id') COLLATE "C" AS after,
-      ((SELECT status <> 'verified' FROM countersign.tasks WHERE id = task_id)
-        OR task_id IN (SELECT task_id FROM countersign.events WHERE type = 'task.regressed'))::int AS retries
-    FROM countersign.events WHERE type = 'task.superseded'
+      ((SELECT status <> 'verified' FROM tasks WHERE id = task_id)
+        OR task_id IN (SELECT task_id FROM events WHERE type = 'task.regressed'))::int AS retries
+    FROM events WHERE type = 'task.superseded'
   ), chained AS (
     SELECT before AS task_id, before AS root, 1 AS depth, 1 AS tries FROM edges
     WHERE NOT EXISTS (SELECT FROM edges AS earlier WHERE earlier.after = edges.before)
@@ -58,8 +61,8 @@ const lineages = (since: string): string => `
   ), lineages AS (
     SELECT coalesce(latest, root) AS latest, coalesce(tasks, 1) AS tasks, tries, strikes FROM (
       SELECT coalesce(root, task_id) AS root, count(*) FILTER (WHERE status = 'rejected') AS strikes
-      FROM countersign_views.own_claims LEFT JOIN chained USING (task_id)
-      WHERE root IS NOT NULL OR task_id IN (SELECT task_id FROM countersign.claims WHERE number = ${STRIKES})
+      FROM own_claims LEFT JOIN chained USING (task_id)
+      WHERE root IS NOT NULL OR task_id IN (SELECT task_id FROM claims WHERE number = ${STRIKES})
       GROUP BY 1 HAVING max(submitted_at) >= ${since}
     ) AS grouped LEFT JOIN chains USING (root)
   ), thrashed AS (
@@ -69,7 +72,7 @@ const lineages = (since: string): string => `
 /** A lineage's work counts once, as the latest of its tasks that has a landing. */
 const LANDED_WORK = `
   followed AS NOT MATERIALIZED (
-    SELECT id, landing, status_since FROM countersign.tasks WHERE landing IS NOT NULL
+    SELECT id, landing, status_since FROM tasks WHERE landing IS NOT NULL
   ), overtaken AS (
     SELECT id FROM (
       SELECT id, depth < max(depth) OVER (PARTITION BY root) AS is_overtaken FROM chained JOIN followed ON id = task_id
@@ -102,8 +105,8 @@ const figures = (since: string): Record<keyof Figures, string> => ({
     UNION ALL SELECT tasks, count(*) FROM lineages WHERE tasks > 1 GROUP BY tasks ORDER BY tasks`),
   thrashed: sample(
     'thrashed',
-    `SELECT latest AS task_id, (SELECT state::json ->> 'title' FROM countersign.tasks WHERE id = latest) AS title,
-        (SELECT status FROM countersign.tasks WHERE id = latest), tasks, strikes
+    `SELECT latest AS task_id, (SELECT state::json ->> 'title' FROM tasks WHERE id = latest) AS title,
+        (SELECT status FROM tasks WHERE id = latest), tasks, strikes
       FROM thrashed ORDER BY strikes DESC, tasks DESC, latest`,
   ),
   disputed: sample(
@@ -118,9 +121,9 @@ const figures = (since: string): Record<keyof Figures, string> => ({
   by_landing: one(`SELECT ${LANDINGS.map((each) => `count(*) FILTER (WHERE landing = '${each}') AS ${each}`).join(', ')}
     FROM followed WHERE status_since >= ${since} AND NOT EXISTS (SELECT FROM overtaken WHERE id = followed.id)
     HAVING count(*) > 0`),
-  regressions: `(SELECT count(*) FROM countersign.events WHERE type = 'task.regressed' AND time >= ${since})`,
+  regressions: `(SELECT count(*) FROM events WHERE type = 'task.regressed' AND time >= ${since})`,
   reconciler: one(`SELECT count(*) AS claims, count(*) FILTER (WHERE status = 'rejected') AS missed
-    FROM countersign_views.filed_claims JOIN countersign.claims USING (task_id, number) WHERE time >= ${since}`),
+    FROM filed_claims JOIN claims USING (task_id, number) WHERE time >= ${since}`),
 });
 
 /** The figures that the report alone has. */
@@ -129,4 +132,16 @@ export function reportSql(from: Date): string {
   const fields = Object.entries(figures(since)).map(([name, sql]) => `'${name}', ${sql}`);
   return `WITH RECURSIVE ${sources(since)}, ${lineages(since)}, ${LANDED_WORK}
     SELECT json_strip_nulls(json_build_object(${fields.join(', ')})) AS figures`;
+}
+
+/**
+ * The statement is too large to be worth compiling, and its hashes outgrow the default memory. The planner takes a rare
+ * type of event for a single row, and would join thousands of them by a nested loop.
+ */
+const TUNING = `SET LOCAL jit = off; SET LOCAL work_mem = '128MB'; SET LOCAL enable_nestloop = off`;
+
+/** Every figure is of the same moment. */
+export async function readReport(reads: Reads, period: Period): Promise<ClaimFigures & Figures> {
+  const rows = await reads.snapshot([claimFiguresSql(period), TUNING, reportSql(new Date(period.from * 1000))]);
+  return { ...rows[0]?.[0], ...rows.at(-1)?.[0]?.figures };
 }

@@ -48,6 +48,8 @@ function cover({ from, to }: Period, lengths: number[]): string[] {
   ];
 }
 
+export const iso = (seconds: number): string => new Date(seconds * 1000).toISOString();
+
 export const during = ({ from, to }: Period): string => `time >= to_timestamp(${from}) AND time < to_timestamp(${to})`;
 
 /** The rows of a table of counts that make up a period exactly: long spans in the middle, and shorter ones at the ends. */

@@ -1,24 +1,20 @@
-import { type Caller, FORGE, hasRole } from '@countersign/contracts/actor';
-import type { Registry } from '@countersign/domain/registry';
-import { managersOf } from '@countersign/domain/standing';
+import type { Reach } from '@countersign/domain/inbox-reach';
 import { Conditions } from '../conditions';
 import type { Statement } from '../database';
+import type { Reads } from '../reads';
 
 // Each statement narrows the candidates by an index. The rules in the domain then decide on every one.
 
 /** The next candidates after a position, oldest first. */
 export type Page = (after: number, limit: number) => Statement;
 
-const TASKS = 'SELECT position, state AS task FROM countersign.tasks';
-
-/** The caller, everyone below them and, for an assigner, the forge. Undefined for an admin, who oversees all. */
-function overseen(registry: Registry, caller: Caller): string[] | undefined {
-  if (hasRole(caller, 'admin')) return undefined;
-  const names = [...registry.actors.keys()].filter(
-    (name) => name === caller.name || managersOf(registry, name).includes(caller.name),
-  );
-  return hasRole(caller, 'assigner') ? [...names, FORGE] : names;
+export interface Candidate {
+  position: number;
+  task: string | null;
+  notice?: string;
 }
+
+const TASKS = 'SELECT position, state AS task FROM tasks';
 
 const page =
   (select: string, filter: (where: Conditions) => Conditions, position = 'position'): Page =>
@@ -30,28 +26,58 @@ const page =
     };
   };
 
-export const reviewsFor = (caller: Caller): Page =>
+/** A row of these projects, or else one that meets the condition. A needless `OR` would keep the planner from an index. */
+function inOr(where: Conditions, table: string, projects: Reach['administers'], condition: () => string): string {
+  if (projects === 'all') return 'true';
+  return projects.length > 0 ? `(${table}.project = ANY(${where.parameter(projects)}) OR ${condition()})` : condition();
+}
+
+const inCharge = (where: Conditions, table: string, { administers, oversees }: Reach): string =>
+  inOr(where, table, administers, () => {
+    const names = where.parameter(oversees);
+    return `(assigner = ANY(${names}) OR assignee = ANY(${names}))`;
+  });
+
+export const reviewsFor = ({ name, reviews }: Reach): Page =>
   page(`${TASKS} WHERE awaits_review`, (where) =>
-    where.and('assignee <> ?', caller.name).and('assigner = ?', hasRole(caller, 'verifier') ? undefined : caller.name),
+    where
+      .and('assignee <> ?', name)
+      .require(inOr(where, 'tasks', reviews, () => `assigner = ${where.parameter(name)}`)),
   );
 
-export const approvalsFor = (registry: Registry, caller: Caller): Page =>
+export const approvalsFor = (reach: Reach): Page =>
   page(`${TASKS} WHERE status = 'awaiting_approval'`, (where) =>
-    where.and('assignee <> ?', caller.name).and('(assigner = ANY(?) OR assignee = ANY(?))', overseen(registry, caller)),
+    where.and('assignee <> ?', reach.name).require(inCharge(where, 'tasks', reach)),
   );
 
-export const noticesFor = (registry: Registry, caller: Caller, all: boolean, escalations: boolean): Page =>
+export const noticesFor = (reach: Reach, all: boolean, escalations: boolean): Page =>
   page(
     `SELECT notices.position, notices.state AS notice, tasks.state AS task
-      FROM countersign.notices LEFT JOIN countersign.tasks ON tasks.id = notices.task_id WHERE open`,
-    (where) => {
-      const names = overseen(registry, caller);
-      const below = names && where.parameter(names);
-      const inCharge = below ? `(assigner = ANY(${below}) OR assignee = ANY(${below}))` : 'true';
-      return where
+      FROM notices LEFT JOIN tasks ON tasks.id = notices.task_id WHERE open`,
+    (where) =>
+      where
         .and(`kind ${escalations ? '=' : '<>'} ?`, 'escalation')
-        .and(`(recipients @> ? OR ${all ? 'true' : 'unrouted'})`, JSON.stringify([caller.name]))
-        .and(`(recipients @> ? OR ${inCharge})`, JSON.stringify([caller.name]));
-    },
+        .and(`(recipients @> ? OR ${all ? 'true' : 'unrouted'})`, JSON.stringify([reach.name]))
+        .and(`(recipients @> ? OR ${inCharge(where, 'notices', reach)})`, JSON.stringify([reach.name])),
     'notices.position',
   );
+
+/** Reads candidates after a position until `count` of them are picked, or there are no more. */
+export async function collect<Item>(
+  reads: Reads,
+  next: Page,
+  from: number,
+  count: number,
+  pick: (row: Candidate) => Item | undefined,
+): Promise<{ item: Item; position: number }[]> {
+  const items = [];
+  for (let after = from, size = count; ; size = Math.min(size * 4, 4000)) {
+    const rows = await reads.query<Candidate>(next(after, size));
+    for (const row of rows) {
+      const item = pick(row);
+      if (item && items.push({ item, position: row.position }) === count) return items;
+      after = row.position;
+    }
+    if (rows.length < size) return items;
+  }
+}

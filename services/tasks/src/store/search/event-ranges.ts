@@ -1,19 +1,36 @@
+import type { EventSearch } from '@countersign/contracts/operations/inspector';
 import { Conditions } from '../conditions';
-import type { Connections } from '../database';
+import type { Reads } from '../reads';
 import { BLOCK_EVENTS, blockOf, BUDGET_MS, ROLLED_UP } from './blocks';
 import { CLAIMANT, reportedEvents } from './claim-events';
-import type { Resolved } from '../../operations/inspector/resolve-search';
 import { holdsTerm, lowered, SEARCHED, wordsOf } from './search-text';
+
+/** A word that is a commit or an actor's name also finds the events about those claims, which do not spell it out. */
+export interface Term {
+  text: string;
+  positions?: number[];
+  claimants?: string[];
+}
+
+/** A search with its commits looked up, and without its empty lists. */
+export type Resolved = Omit<EventSearch, 'text' | 'commit' | 'not_commit'> & {
+  terms: Term[];
+  position?: number[];
+  not_position?: number[];
+};
 
 /** Positions after `after`, up to and including `upTo`. */
 export interface Range {
   after: number;
   upTo: number;
   /** No other position in it can match. */
-  only?: number[] | null;
+  only?: number[];
 }
 
-const BLOCKS_AT_ONCE = 5;
+/** A block, with the number of events that the caller may see in it. */
+type Candidate = Range & { size: number };
+
+const EVENTS_AT_ONCE = 5 * BLOCK_EVENTS;
 const CANDIDATES_AT_ONCE = 50;
 
 /** What both `events` and `event_counts` can be asked. */
@@ -45,13 +62,13 @@ export function matching(search: Resolved, ranges: Range[]): { sql: string; valu
     ];
     where.require(`(${ways.filter(Boolean).join(' OR ')})`);
   }
-  const events = search.reported ? reportedEvents(`${where}`) : `SELECT * FROM countersign.events WHERE ${where}`;
+  const events = search.reported ? reportedEvents(`${where}`) : `SELECT * FROM events WHERE ${where}`;
   const [from, to] = [where.parameter(search.from ?? '-infinity'), where.parameter(search.to ?? 'infinity')];
   return { sql: `FROM (${events}) AS events WHERE time >= ${from} AND time < ${to}`, values: where.values };
 }
 
 /** The newest blocks in a range that can hold a match. Blocks that the index has not reached always can. */
-async function candidates(database: Connections, search: Resolved, { after, upTo }: Range): Promise<Range[]> {
+async function candidates(reads: Reads, search: Resolved, { after, upTo }: Range): Promise<Candidate[]> {
   const where = new Conditions()
     .and('latest >= ?', search.from)
     .and(search.reported ? `coalesce(claimed_from, '-infinity') < ?` : 'earliest < ?', search.to)
@@ -74,16 +91,26 @@ async function candidates(database: Connections, search: Resolved, { after, upTo
   const ofClaimants = `(SELECT jsonb_agg(position) FROM unnest(${where.parameter(search.claimant ?? [])}::text[]) AS name,
     jsonb_array_elements(claimants -> name) AS position)`;
   const top = blockOf(upTo);
-  const text = `SELECT generate_series(${top}, greatest(${ROLLED_UP}, ${after}) + 1, -${BLOCK_EVENTS}) AS last, NULL AS positions
-    UNION ALL (SELECT last, ${ofClaimants} FROM countersign.event_blocks WHERE last > ${after} AND last <= ${top} AND ${where}
-      ORDER BY last DESC LIMIT ${CANDIDATES_AT_ONCE})
+  const text = `SELECT generate_series(${top}, greatest(${ROLLED_UP}, ${after}) + 1, -${BLOCK_EVENTS}) AS last,
+      ${BLOCK_EVENTS} AS size, '[null]'::jsonb AS positions
+    UNION ALL SELECT last, (SELECT sum(size) FROM event_blocks WHERE last = found.last), positions FROM (
+      SELECT last, jsonb_agg(${ofClaimants}) AS positions FROM event_blocks WHERE last > ${after} AND last <= ${top} AND ${where}
+      GROUP BY last ORDER BY last DESC LIMIT ${CANDIDATES_AT_ONCE}) AS found
     ORDER BY last DESC LIMIT ${CANDIDATES_AT_ONCE}`;
-  const rows = await database.query<{ last: number; positions: number[] | null }>({ text, values: where.values });
-  return rows.map(({ last, positions }) => ({
+  type Row = { last: number; size: number; positions: (number[] | null)[] };
+  return (await reads.query<Row>({ text, values: where.values })).map(({ last, size, positions }) => ({
     after: Math.max(last - BLOCK_EVENTS, after),
     upTo: Math.min(last, upTo),
-    only: positions,
+    size,
+    // There is a list for each project, or none where any of its events can match.
+    only: positions.every((list) => list !== null) ? positions.flat() : undefined,
   }));
+}
+
+/** How many blocks to read at once. A small project has few events in each, and gets through more of them. */
+function stepOver(blocks: Candidate[]): number {
+  let events = 0;
+  return blocks.findIndex(({ size }) => (events += size) >= EVENTS_AT_ONCE) + 1 || blocks.length;
 }
 
 /**
@@ -91,7 +118,7 @@ async function candidates(database: Connections, search: Resolved, { after, upTo
  * Answers with the highest position that is left unread.
  */
 export async function walkBack(
-  database: Connections,
+  reads: Reads,
   search: Resolved,
   whole: Range,
   visit: (ranges: Range[]) => Promise<boolean>,
@@ -100,10 +127,10 @@ export async function walkBack(
   if (search.task_id ?? search.position) return void (await visit([whole]));
   const deadline = performance.now() + BUDGET_MS;
   for (let { upTo } = whole; upTo > whole.after;) {
-    const found = await candidates(database, search, { after: whole.after, upTo });
+    const found = await candidates(reads, search, { after: whole.after, upTo });
     const more = found.length === CANDIDATES_AT_ONCE;
     while (found.length > 0) {
-      const ranges = found.splice(0, BLOCKS_AT_ONCE);
+      const ranges = found.splice(0, stepOver(found));
       upTo = ranges.at(-1)?.after ?? 0;
       const enough = (await visit(ranges)) || performance.now() > deadline;
       if (enough && (more || found.length > 0)) return upTo;

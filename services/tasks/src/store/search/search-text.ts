@@ -1,5 +1,4 @@
 import type { Conditions } from '../conditions';
-import { IN_BLOCK } from './blocks';
 
 /**
  * What a search reads of an event. Canonical JSON puts the actor and the data first, and then the envelope's `id` and
@@ -35,7 +34,7 @@ export const holdsTerm = (where: Conditions, text: string, term: string): string
 export const titleLine = (id: string, title: string): string =>
   `concat_ws(' ', ${id}, nullif(${lowered(id)}, ${id}), ${lowered(`translate(${title}, E'\\n', ' ')`)})`;
 
-/** The `titles` of the block that ends at `last`. */
-export const TITLES = `(
+/** A block's `titles`, given the condition for its events. */
+export const titlesOf = (inBlock: string): string => `(
   SELECT coalesce(string_agg(${titleLine('task_id', `event::json #>> '{data,contract,title}'`)}, E'\\n'), '')
-  FROM countersign.events WHERE type = 'task.created' AND ${IN_BLOCK})`;
+  FROM events WHERE type = 'task.created' AND ${inBlock})`;

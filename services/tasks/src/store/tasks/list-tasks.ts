@@ -22,10 +22,11 @@ export const statusesOf = (filter: Filter): Status[] =>
 
 /** Every index has the status before the position, so a page is the merge of one short scan for each status. */
 export function listTasksStatement(filter: Filter, limit: number, column: 'state' | 'id' = 'state'): Statement {
-  const where = taskConditions(filter);
+  // The bound lets the planner use `tasks_by_project`.
+  const where = taskConditions(filter).require('position > 0');
   const count = where.parameter(limit);
   const text = `SELECT found.* FROM unnest(${where.parameter(statusesOf(filter))}::text[]) AS wanted(status), LATERAL (
-      SELECT position, ${column} FROM countersign.tasks WHERE status = wanted.status AND ${where} ORDER BY position DESC LIMIT ${count}
+      SELECT position, ${column} FROM tasks WHERE status = wanted.status AND ${where} ORDER BY position DESC LIMIT ${count}
     ) AS found ORDER BY position DESC LIMIT ${count}`;
   return { text, values: where.values };
 }
