@@ -26,6 +26,13 @@ export function addDeployCommands(program: Command): void {
     );
 
   deploy
+    .command('grafana-role <project>')
+    .description(
+      'make a database role that reads one project’s views, or renew its password, with the owner’s DATABASE_URL',
+    )
+    .action(orExit(async (project: string) => (await import('../local/grafana-role')).makeGrafanaRole(project)));
+
+  deploy
     .command('secrets <folder>')
     .description('generate the passwords of a Compose deployment, in a subfolder per container')
     .requiredOption('--postgres <host:port>')
