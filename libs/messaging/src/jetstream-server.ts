@@ -29,8 +29,6 @@ export interface Queue {
   onError: (error: unknown) => void;
 }
 
-const isGone = (consumer: Consumer): Promise<boolean> => consumer.info().then(() => false, isNotFound);
-
 /**
  * Nest's transport for one durable JetStream consumer. It pulls only what it has room for, keeps each message's lease
  * while its jobs run, and acknowledges when all have returned. When one throws, the message comes again.
@@ -44,6 +42,8 @@ export class JetStreamServer extends Server implements CustomTransportStrategy {
   /** How often the connection has gone or come back. */
   private breaks = 0;
   private onRoom?: () => void;
+  /** Why no message can be taken, while that is so. */
+  obstacle?: string = 'JetStream has not answered yet';
 
   constructor(
     private readonly nats: NatsConnection,
@@ -80,7 +80,7 @@ export class JetStreamServer extends Server implements CustomTransportStrategy {
     const consumer = jetstream(this.nats, { timeout: ASK_MS }).consumers.getConsumerFromInfo(known);
     for (let inDoubt = true; !this.closed;) {
       try {
-        if (inDoubt && (await isGone(consumer))) await this.queue.open();
+        if (inDoubt) await this.find(consumer);
         inDoubt = !this.closed && !(await this.pullOnce(consumer));
       } catch (error) {
         if (this.closed) return;
@@ -91,6 +91,17 @@ export class JetStreamServer extends Server implements CustomTransportStrategy {
     }
   }
 
+  private async find(consumer: Consumer): Promise<void> {
+    try {
+      await consumer.info();
+    } catch (error) {
+      if (!isNotFound(error)) return void (this.obstacle = 'JetStream does not answer');
+      this.obstacle = 'tasks has not opened the queue';
+      await this.queue.open();
+    }
+    this.obstacle = undefined;
+  }
+
   /** Answers whether the consumer surely exists. A pull from one that is gone can end like one from an empty queue. */
   private async pullOnce(consumer: Consumer): Promise<boolean> {
     const room = this.queue.concurrency() - this.jobs;
@@ -98,6 +109,7 @@ export class JetStreamServer extends Server implements CustomTransportStrategy {
     const max_messages = Math.max(1, Math.floor(room / this.queue.jobsPerMessage));
     this.pull = await consumer.fetch({ max_messages, expires: PULL_MS, bind: true });
     for await (const message of this.pull) this.handling.set(message, this.handle(message));
+    if (this.pull.getReceived() > 0) this.obstacle = undefined;
     return this.pull.getReceived() > 0;
   }
 

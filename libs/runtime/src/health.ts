@@ -1,19 +1,23 @@
 import { Injectable } from '@nestjs/common';
 
-/** What a service needs before it is ready. A check throws, or answers false, while its need is not met. */
+type Check = () => boolean | string | Promise<boolean>;
+
+/** What a service needs before it is ready. While its need is not met, a check throws, or answers false or the reason. */
 @Injectable()
 export class Health {
-  private readonly checks = new Map<string, () => boolean | Promise<boolean>>();
+  private readonly checks = new Map<string, Check>();
 
-  require(name: string, check: () => boolean | Promise<boolean>): void {
+  require(name: string, check: Check): void {
     this.checks.set(name, check);
   }
 
   async failing(): Promise<string[]> {
     const results = await Promise.allSettled([...this.checks.values()].map(async (check) => check()));
-    return [...this.checks.keys()].filter((_, index) => {
+    return [...this.checks.keys()].flatMap((name, index) => {
       const result = results[index];
-      return result?.status !== 'fulfilled' || !result.value;
+      const answer = result?.status === 'fulfilled' && result.value;
+      if (answer === true) return [];
+      return answer ? `${name} (${answer})` : name;
     });
   }
 }

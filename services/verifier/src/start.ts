@@ -1,6 +1,7 @@
 import { Client } from '@countersign/client/client';
 import { lanes, poolConsumer, runsPerMessage, streams, subjects } from '@countersign/contracts/subjects';
 import { JetStreamServer } from '@countersign/messaging/jetstream-server';
+import { Health } from '@countersign/runtime/health';
 import { log } from '@countersign/runtime/log';
 import { Nats } from '@countersign/runtime/nats';
 import { serve } from '@countersign/runtime/serve';
@@ -9,6 +10,8 @@ import { readVerifierSettings } from './read-settings';
 import { scanInThreads } from './scans/threads';
 import { VerifierModule } from './verifier.module';
 import { Jobs } from './worker/jobs';
+
+const NEW_POOL = 'If this pool was added by reloading NATS, restart NATS';
 
 export async function start(): Promise<void> {
   const settings = readVerifierSettings();
@@ -20,7 +23,7 @@ export async function start(): Promise<void> {
     configure(app) {
       const { slots } = app.get(Jobs);
       const capacity = { sandbox: () => slots.capacity, http: () => settings.httpConcurrency };
-      for (const lane of lanes) {
+      const queues = lanes.map((lane) => {
         const strategy = new JetStreamServer(app.get(Nats).connection, {
           pattern: CLAIMS,
           stream: streams.claims,
@@ -32,7 +35,12 @@ export async function start(): Promise<void> {
           onError: (err) => log.warn({ err, lane }, 'could not take or finish a claim'),
         });
         app.connectMicroservice({ strategy });
-      }
+        return strategy;
+      });
+      app.get(Health).require('queue', () => {
+        const obstacle = queues.find((queue) => queue.obstacle)?.obstacle;
+        return obstacle === undefined || `${obstacle}. ${NEW_POOL}`;
+      });
     },
   });
 }
