@@ -8,7 +8,7 @@ export const MOST_BASE_RUNS = 2000;
 export const SHARED_RUN_BYTES = 512 * 1024;
 
 /** A base on which a claim is expected, as a verifier worker hears of it. It has no hidden step. */
-export interface EarlyRun extends Pick<Dispatch, 'steps' | 'bundled'> {
+export interface EarlyRun extends Pick<Dispatch, 'project' | 'steps' | 'bundled'> {
   id: string;
   repository: DispatchedRepository;
 }

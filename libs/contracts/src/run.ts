@@ -61,8 +61,17 @@ export interface Combination {
   mended: string[];
 }
 
+/** Whatever a verifier worker is given to run. */
+export interface Job {
+  /** Absent for `default`. A worker keeps what it fetches, builds and learns apart for each project. */
+  project?: string;
+}
+
+/** Says that a task's runs before this one can no longer count. Without a claim, or a run, that is all of them. */
+export type Voiding = Pick<Dispatch, 'task_id'> & Partial<Pick<Dispatch, 'claim' | 'run'>>;
+
 /** One run of one claim, as a verifier worker receives it. */
-export interface Dispatch {
+export interface Dispatch extends Job {
   task_id: string;
   claim: number;
   run: number;
@@ -102,7 +111,7 @@ export interface Dispatch {
 }
 
 /** A run of a repository's steps on the tip of a red branch, as a verifier worker receives it. */
-export interface BranchCheck {
+export interface BranchCheck extends Job {
   notice_id: string;
   repository: DispatchedRepository & { follow: string };
   steps: DispatchedStep[];

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { RunProgress } from './progress';
 import { inProject } from './project';
 import { NewRepository } from './repository';
-import { StepResult } from './run';
+import { type Job, StepResult } from './run';
 import { Commit, list, RelativePath, Slug } from './scalars';
 
 /** A repository's set-up and steps, to be run once by a pool before anything is claimed against them. */
@@ -54,7 +54,7 @@ export const Trial = z.object({
 export type Trial = z.infer<typeof Trial>;
 
 /** A trial, as a verifier worker receives it. */
-export interface TrialDispatch {
+export interface TrialDispatch extends Job {
   id: string;
   trial: NewTrial;
 }

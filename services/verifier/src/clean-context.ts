@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import type { Job } from '@countersign/contracts/run';
 import { Chores } from './disk/chores';
-import { FolderCache } from '@countersign/sandbox/disk/folder-cache';
+import { FolderCache, type Shelf } from '@countersign/sandbox/disk/folder-cache';
 import { takeWorkerFolder } from './disk/worker-folder';
 import { SandboxHost } from '@countersign/sandbox/sandbox-host';
 import { selfTest } from '@countersign/sandbox/self-test';
@@ -19,7 +20,7 @@ import { Checkouts } from './workspace/checkouts';
 import { Mirrors } from './workspace/mirrors';
 import { Setups } from './workspace/setups';
 
-/** All that checking a claim takes. One serves every run of a worker, concurrently. */
+/** All that checking a claim takes. One serves every run that a worker makes for one project, concurrently. */
 export interface CleanContext {
   settings: PoolSettings;
   /** `open` fetches a claim, and checks that it descends and differs. */
@@ -33,7 +34,7 @@ export interface CleanContext {
   sandboxFault: string | undefined;
   baseRuns: BaseRuns;
   /** Build caches, and the clusters that Postgres services start from. */
-  caches: FolderCache;
+  caches: Shelf;
   chores: Chores;
   /** A worker gives each job a copy of the context with the job's own slot. */
   slot?: Slot;
@@ -43,9 +44,12 @@ export interface CleanContext {
   keepsDiff?: boolean;
   /** An early run has this in its copy, for as long as its steps are to leave the processor to others. */
   niced?: boolean;
+  /** The context of a job's project, which finds nothing that was fetched, built or run for another. */
+  of(job: Job): CleanContext;
   close(): Promise<void>;
 }
 
+/** Answers with the context of the project `default`. */
 export async function openCleanContext(settings: PoolSettings): Promise<CleanContext> {
   const { path, scratch, release } = await takeWorkerFolder(settings.data, settings.pool);
   const cache = (name: string): Promise<FolderCache> =>
@@ -69,22 +73,30 @@ export async function openCleanContext(settings: PoolSettings): Promise<CleanCon
   const forMakers = new AddressGuard(settings.ownServers, allowedHosts(settings));
   // Each has its own connections, or a maker's step could use one that an assigner's left open.
   const http = { assigner: new HttpClient(new AddressGuard(settings.ownServers)), maker: new HttpClient(forMakers) };
-  const checkouts = new Checkouts(sandbox, new Setups(setups, sandbox, forMakers, settings, sight), scratch, sight);
-  return {
-    settings,
-    mirrors: Mirrors.in(mirrors, histories, settings),
-    checkouts,
-    steps: new Steps(settings, sandbox, checkouts, http),
-    sandbox,
-    sandboxFault,
-    baseRuns,
-    caches,
-    chores,
-    async close() {
-      // A chore may still be copying a build cache out of its sandbox.
-      await chores.finish();
-      sandbox.close();
-      await Promise.all([http.assigner.close(), http.maker.close(), baseRuns.flush()]).finally(release);
-    },
-  };
+
+  async function close(): Promise<void> {
+    // A chore may still be copying a build cache out of its sandbox.
+    await chores.finish();
+    sandbox.close();
+    await Promise.all([http.assigner.close(), http.maker.close(), baseRuns.flush()]).finally(release);
+  }
+
+  const contexts = new Map<string | undefined, CleanContext>();
+  function of({ project }: Job): CleanContext {
+    const known = contexts.get(project);
+    if (known) return known;
+    const own = (all: FolderCache): Shelf => (project === undefined ? all : all.shelf(project));
+    const installed = new Setups(own(setups), sandbox, forMakers, settings, sight);
+    const checkouts = new Checkouts(sandbox, installed, scratch, sight);
+    const context = {
+      ...{ settings, sandbox, sandboxFault, chores, checkouts, of, close },
+      mirrors: Mirrors.in(own(mirrors), own(histories), settings),
+      steps: new Steps(settings, sandbox, checkouts, http),
+      baseRuns: project === undefined ? baseRuns : baseRuns.of(project),
+      caches: own(caches),
+    };
+    contexts.set(project, context);
+    return context;
+  }
+  return of({});
 }

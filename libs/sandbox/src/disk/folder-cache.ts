@@ -12,6 +12,9 @@ export interface Lease {
   release(): Promise<void>;
 }
 
+/** Some of a cache's folders, which no key reaches from another shelf. */
+export type Shelf = Pick<FolderCache, 'lease' | 'pathOf' | 'has'>;
+
 interface Entry {
   ready: Promise<void>;
   bytes: number;
@@ -91,6 +94,16 @@ export class FolderCache {
 
   has(key: string): boolean {
     return this.entries.has(hash('sha256', key));
+  }
+
+  /** All shelves share the cache's size. */
+  shelf(name: string): Shelf {
+    const own = (key: string): string => `${name}\0${key}`;
+    return {
+      lease: (key, build) => this.lease(own(key), build),
+      pathOf: (key) => this.pathOf(own(key)),
+      has: (key) => this.has(own(key)),
+    };
   }
 
   private async fill(path: string, build: (folder: string) => Promise<void>): Promise<void> {

@@ -12,10 +12,12 @@ export interface WorkerFolder {
   release(): Promise<void>;
 }
 
+export const workersIn = (data: string): string => join(data, 'workers');
+
 /** Takes the pool's first free folder, and clears away what killed workers left in any of them. */
 export async function takeWorkerFolder(data: string, pool: string): Promise<WorkerFolder> {
-  await mkdir(join(data, 'workers'), { recursive: true, mode: 0o700 });
-  const root = await realpath(join(data, 'workers'));
+  await mkdir(workersIn(data), { recursive: true, mode: 0o700 });
+  const root = await realpath(workersIn(data));
   for (const name of await readdir(root)) {
     if (existsSync(join(root, name, 'scratch'))) await (await take(join(root, name)))?.release();
   }

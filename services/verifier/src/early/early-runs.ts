@@ -1,7 +1,7 @@
 import { Client } from '@countersign/client/client';
 import { fetchLogin } from '@countersign/client/fetch-login';
 import type { EarlyRun } from '@countersign/contracts/base-run';
-import type { Dispatch, DispatchedRepository } from '@countersign/contracts/run';
+import type { Dispatch, DispatchedRepository, Job } from '@countersign/contracts/run';
 import { subjects } from '@countersign/contracts/subjects';
 import { Logins } from '@countersign/repo/git/logins';
 import { log } from '@countersign/runtime/log';
@@ -24,7 +24,7 @@ const isSameBase = (one: DispatchedRepository, other: DispatchedRepository): boo
 @Injectable()
 export class EarlyRuns implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly loop = new Loop('early-runs', LOOK_MS, () => this.runNext());
-  private readonly claims = new Set<DispatchedRepository>();
+  private readonly claims = new Map<DispatchedRepository, Job>();
   private waiting: EarlyRun[] = [];
   private subscription?: Subscription;
   private job?: EarlyJob;
@@ -36,7 +36,7 @@ export class EarlyRuns implements OnApplicationBootstrap, OnModuleDestroy {
   ) {}
 
   async onApplicationBootstrap(): Promise<void> {
-    if (this.jobs.context.sandboxFault) return;
+    if (this.jobs.contexts.sandboxFault) return;
     const { connection } = this.nats;
     this.subscription = connection.subscribe(subjects.early(this.jobs.settings.pool), {
       queue: 'workers',
@@ -53,9 +53,9 @@ export class EarlyRuns implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   /** Does the work of a claim, which an early run must either serve or keep out of the way of. */
-  async beside<Result>({ repository, recheck }: Dispatch, work: () => Promise<Result>): Promise<Result> {
+  async beside<Result>({ project, repository, recheck }: Dispatch, work: () => Promise<Result>): Promise<Result> {
     if (!repository || recheck) return work();
-    this.claims.add(repository);
+    this.claims.set(repository, { project });
     try {
       return await work();
     } finally {
@@ -76,18 +76,19 @@ export class EarlyRuns implements OnApplicationBootstrap, OnModuleDestroy {
 
   /** A claim that is in hand makes the run of its own base. */
   private async runNext(): Promise<void> {
-    const hasClaim = (matches: (repository: DispatchedRepository) => boolean): boolean =>
-      [...this.claims].some(matches);
-    const early = this.waiting.find(({ repository }) => !hasClaim((each) => isSameBase(each, repository)));
+    const hasClaim = ({ project }: Job, matches: (repository: DispatchedRepository) => boolean): boolean =>
+      [...this.claims].some(([repository, claim]) => claim.project === project && matches(repository));
+    const early = this.waiting.find((run) => !hasClaim(run, (each) => isSameBase(each, run.repository)));
     if (!early) return;
-    const job = new EarlyJob(early, () => hasClaim(({ url }) => url === early.repository.url));
+    const job = new EarlyJob(early, () => hasClaim(early, ({ url }) => url === early.repository.url));
     const giveBack = this.jobs.slots.lendIdle(() => job.loseSlot());
     if (!giveBack) return;
     this.waiting = this.waiting.filter((each) => each !== early);
     this.job = job;
     const bundles = early.bundled ? new Bundles(this.tasks, { early_run: early.id }, job.signal) : undefined;
     const logins = new Logins((url) => fetchLogin(this.tasks, { url, job: { early_run: early.id } }, job.signal));
-    const context = { ...this.jobs.context, mirrors: this.jobs.context.mirrors.using(logins), bundles };
+    const own = this.jobs.contexts.of(early);
+    const context = { ...own, mirrors: own.mirrors.using(logins), bundles };
     // The claim will meet the same obstacle, and say what it is.
     await job.run(context).catch((err: unknown) => log.debug({ err }, 'an early run ended'));
     this.job = undefined;

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { promisify } from 'node:util';
 import { deserialize, serialize } from 'node:v8';
 import { gunzip, gzip } from 'node:zlib';
@@ -25,8 +26,6 @@ const onlyCostsTime = (err: unknown): undefined => void log.debug({ err }, 'a st
 
 /** Runs on whole commits, by a digest of all that they depend on. A private one never leaves this process's memory. */
 export class BaseRuns {
-  private readonly runs = new LRUCache<string, DatedRun>({ maxSize: REMEMBERED_TESTS });
-  private readonly writes = new Chores();
   /** Set while a base is being run before its claim. It answers once that has nothing more to give for a key. */
   underWay?: (key: string, signal: AbortSignal) => Promise<void>;
 
@@ -34,7 +33,15 @@ export class BaseRuns {
   constructor(
     private readonly stores: RunStore[],
     readonly machine: () => string,
+    private readonly project?: string,
+    private readonly runs = new LRUCache<string, DatedRun>({ maxSize: REMEMBERED_TESTS }),
+    private readonly writes = new Chores(),
   ) {}
+
+  /** The runs of one project, in the same stores and under keys that no other project has. */
+  of(project: string): BaseRuns {
+    return new BaseRuns(this.stores, this.machine, project, this.runs, this.writes);
+  }
 
   shareThrough(store: RunStore): void {
     this.stores.push(store);
@@ -42,10 +49,11 @@ export class BaseRuns {
 
   /** `vet` gives a run back if the caller may rely on it. */
   async recall(
-    keys: string[],
+    asked: string[],
     isPrivate: boolean,
     vet: (run: Run) => Promise<Run | undefined>,
   ): Promise<Run | undefined> {
+    const keys = asked.map((key) => this.ownKey(key));
     const ifUsable = async (run?: DatedRun): Promise<Run | undefined> => (run && isFresh(run) ? vet(run) : undefined);
     for (const key of keys) {
       const usable = await ifUsable(this.runs.get(key));
@@ -61,7 +69,8 @@ export class BaseRuns {
     return undefined;
   }
 
-  remember(key: string, run: Run, isPrivate: boolean): void {
+  remember(given: string, run: Run, isPrivate: boolean): void {
+    const key = this.ownKey(given);
     const held = { ...run, remembered: true, madeAt: run.madeAt ?? Date.now() };
     this.hold(key, held);
     if (isPrivate) return;
@@ -74,6 +83,10 @@ export class BaseRuns {
   /** Waits until the stores have all that was remembered. */
   flush(): Promise<void> {
     return this.writes.finish();
+  }
+
+  private ownKey(key: string): string {
+    return this.project === undefined ? key : hash('sha256', `${this.project}\0${key}`);
   }
 
   private hold(key: string, run: DatedRun): void {

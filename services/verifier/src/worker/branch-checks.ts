@@ -21,14 +21,14 @@ export class BranchChecks {
   async handle(check: BranchCheck, redelivered: boolean): Promise<void> {
     // Whatever ended the last worker might end this one too.
     if (redelivered) return;
-    const { slots, stopping, context, reporting } = this.jobs;
+    const { slots, stopping, contexts, reporting } = this.jobs;
     const { notice_id, repository } = check;
     const name = { repository: repository.name, branch: repository.follow };
     try {
       const found = await slots.use(
         stopping,
         () => {},
-        (slot) => this.look(check, { ...context, slot }),
+        (slot) => this.look(check, { ...contexts.of(check), slot }),
       );
       stopping.throwIfAborted();
       await this.tasks.call('report_branch', { ...name, notice_id, ...found }, reporting);

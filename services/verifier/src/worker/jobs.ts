@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { CallOptions } from '@countersign/client/client';
+import type { Job } from '@countersign/contracts/run';
 import { ITEM_BYTES } from '@countersign/messaging/batcher';
 import type { CleanContext } from '../clean-context';
 import type { ProgressReports } from './progress-reports';
@@ -31,7 +32,8 @@ export class Jobs {
 
   constructor(
     readonly settings: WorkerSettings,
-    readonly context: CleanContext,
+    /** A job gets its context only by naming its project. */
+    readonly contexts: Pick<CleanContext, 'of' | 'sandboxFault'>,
   ) {
     this.slots = new Slots(settings.concurrency);
     setMaxListeners(0, this.stopRuns.signal, this.stopReports.signal);
@@ -39,12 +41,14 @@ export class Jobs {
 
   /** Runs a job of the sandbox lane, in a context that has the job's slot. */
   inSlot<Result>(
+    job: Job,
     progress: ProgressReports,
     signal: AbortSignal,
     work: (context: CleanContext) => Promise<Result>,
   ): Promise<Result> {
     const onQueued = (): void => progress.note('waiting for a free sandbox');
-    return this.slots.use(signal, onQueued, (slot) => work({ ...this.context, slot })).finally(() => progress.close());
+    const context = this.contexts.of(job);
+    return this.slots.use(signal, onQueued, (slot) => work({ ...context, slot })).finally(() => progress.close());
   }
 
   drain(): void {

@@ -33,7 +33,8 @@ export class Trials {
     });
   }
 
-  private async run({ id, trial }: TrialDispatch): Promise<Ending> {
+  private async run(dispatch: TrialDispatch): Promise<Ending> {
+    const { id, trial } = dispatch;
     const own = new AbortController();
     const { signal } = own;
     const { stopping } = this.jobs;
@@ -43,7 +44,7 @@ export class Trials {
     // Its caller may have gone while it was queued.
     void progress.send();
     try {
-      const result = await this.jobs.inSlot(progress, signal, async (context) => ({
+      const result = await this.jobs.inSlot(dispatch, progress, signal, async (context) => ({
         ...(await tryRepository(trial, { ...context, bundles }, signal, progress.note)),
         reviewer: context.settings.reviewer?.name,
       }));

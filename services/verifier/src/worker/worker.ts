@@ -82,14 +82,14 @@ export class Worker {
   }
 
   private async check(dispatch: Dispatch): Promise<ReportedResult> {
-    const { stopping: signal, settings, context } = this.jobs;
+    const { stopping: signal, settings, contexts } = this.jobs;
     const started = performance.now();
     const lane = { pool: settings.pool, lane: laneOf(dispatch) };
     running.inc(lane);
     try {
       // An HTTP run holds no scarce slot, and a signal or progress of its own would cost it more than they could save.
       const result = await (lane.lane === 'http'
-        ? checkClaim(dispatch, context, signal)
+        ? checkClaim(dispatch, contexts.of(dispatch), signal)
         : this.voidRuns.watch(dispatch, signal, (own) =>
             this.earlyRuns.beside(dispatch, () => this.checkInSlot(dispatch, own)),
           ));
@@ -117,7 +117,7 @@ export class Worker {
     const isAnySent = dispatch.bundled || dispatch.builds_on?.some(({ bundled }) => bundled);
     const bundles = isAnySent ? new Bundles(this.tasks, { task_id }, signal) : undefined;
     const logins = new Logins((url) => fetchLogin(this.tasks, { url, job: { task_id } }, signal));
-    return this.jobs.inSlot(progress, signal, (context) =>
+    return this.jobs.inSlot(dispatch, progress, signal, (context) =>
       checkClaim(
         dispatch,
         { ...context, mirrors: context.mirrors.using(logins), bundles, keepsDiff: true },

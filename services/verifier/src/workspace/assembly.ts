@@ -6,7 +6,7 @@ import { excludedBy } from '@countersign/repo/git/lfs-pointers';
 import { hasWorkTree } from '@countersign/repo/git/local-repository';
 import { type CommitContents, readCommit } from '@countersign/repo/git/read-commit';
 import type { Tree } from '@countersign/repo/git/trees';
-import type { FolderCache } from '@countersign/sandbox/disk/folder-cache';
+import type { Shelf } from '@countersign/sandbox/disk/folder-cache';
 import type { LRUCache } from 'lru-cache';
 import type { Bundles } from './bundles';
 import { counterpartOf, newAddresses } from './new-addresses';
@@ -20,7 +20,7 @@ import { type Part, TOO_LARGE, UnfitCommit, type WholeCommit, wholeOf } from './
 /** What all the assemblies of a worker share. */
 export interface Stores {
   submodules: Submodules;
-  histories: FolderCache;
+  histories: Shelf;
   /** By tree. */
   contents: LRUCache<string, CommitContents>;
   diskBytes: number;

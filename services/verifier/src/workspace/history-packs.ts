@@ -2,7 +2,7 @@ import { chmod, mkdir, readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { type History, packsOf } from '@countersign/repo/git/history';
 import type { Mirror } from '@countersign/repo/git/mirror';
-import type { FolderCache, Lease } from '@countersign/sandbox/disk/folder-cache';
+import type { Lease, Shelf } from '@countersign/sandbox/disk/folder-cache';
 import type { Mount } from '@countersign/sandbox/sandbox';
 
 export interface ShownHistory {
@@ -17,7 +17,7 @@ export interface ShownHistory {
  * with its neighbours, so a longer history makes no checkout slower. `keep` is given what releases each.
  */
 export function showHistory(
-  cache: FolderCache,
+  cache: Shelf,
   mirror: Mirror,
   history: History,
   keep: (release: () => Promise<void>) => void,

@@ -5,7 +5,7 @@ import { affectsSetup } from '@countersign/proof/footprint';
 import { type Difference, differences } from '@countersign/repo/paths/differences';
 import { toolRoleOf } from '@countersign/repo/paths/names';
 import { decodeText } from '@countersign/repo/text';
-import type { FolderCache } from '@countersign/sandbox/disk/folder-cache';
+import type { Shelf } from '@countersign/sandbox/disk/folder-cache';
 import { descendsFrom } from './descent';
 import type { Source } from './mirrors';
 import { type Entry, readContents } from './overlays';
@@ -75,12 +75,12 @@ export class KnownSetups {
   added = 0;
 
   private constructor(
-    private readonly cache: FolderCache,
+    private readonly cache: Shelf,
     private readonly scope: string,
     private all: KnownSetup[],
   ) {}
 
-  static async open(cache: FolderCache, scope: string): Promise<KnownSetups> {
+  static async open(cache: Shelf, scope: string): Promise<KnownSetups> {
     const known = new KnownSetups(cache, scope, []);
     await known.inFolder(async (folder) => {
       for (const name of await readdir(folder)) {

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { realpath } from 'node:fs/promises';
 import { redact } from '@countersign/gates/redact';
 import { Inconclusive } from '@countersign/proof/inconclusive';
 import { UnusableClone } from '@countersign/repo/git/git';
@@ -7,7 +8,7 @@ import type { LocalRepository } from '@countersign/repo/git/local-repository';
 import type { Logins } from '@countersign/repo/git/logins';
 import type { Mirror } from '@countersign/repo/git/mirror';
 import { planMirror } from '@countersign/repo/git/plan-mirror';
-import type { FolderCache } from '@countersign/sandbox/disk/folder-cache';
+import type { Shelf } from '@countersign/sandbox/disk/folder-cache';
 import { LRUCache } from 'lru-cache';
 
 /** A mirror that stays on disk until `release`. Where its remote fails, its methods throw Inconclusive. */
@@ -40,8 +41,10 @@ export class MirrorCache {
   private readonly known = new LRUCache<string, Known>({ max: 500 });
 
   constructor(
-    private readonly cache: FolderCache,
+    private readonly cache: Shelf,
     private readonly environment: NodeJS.ProcessEnv,
+    /** It holds the mirrors of every project, which are repositories that an address could name. */
+    private readonly workers: string,
   ) {}
 
   async open(
@@ -51,6 +54,8 @@ export class MirrorCache {
     logins?: Logins,
   ): Promise<OpenMirror> {
     const plan = await planMirror(url, format);
+    if (plan.local && (await realpath(plan.local.gitFolder)).startsWith(`${await realpath(this.workers)}/`))
+      throw new Inconclusive(`Could not fetch from ${name}: it is in the verifier's own data folder.`);
     const lease = await this.cache.lease(plan.key, (folder) => {
       this.known.delete(plan.key);
       return plan.create(folder);

@@ -7,8 +7,9 @@ import { SHALLOW } from '@countersign/repo/git/local-repository';
 import type { Logins } from '@countersign/repo/git/logins';
 import { objectFormatOf, type RemoteRef } from '@countersign/repo/git/mirror';
 import type { CommitContents } from '@countersign/repo/git/read-commit';
-import type { FolderCache } from '@countersign/sandbox/disk/folder-cache';
+import type { Shelf } from '@countersign/sandbox/disk/folder-cache';
 import { LRUCache } from 'lru-cache';
+import { workersIn } from '../disk/worker-folder';
 import type { PoolSettings } from '../settings';
 import { Assembly, type Stores } from './assembly';
 import type { Bundles } from './bundles';
@@ -60,8 +61,8 @@ export class Mirrors {
     private readonly logins?: Logins,
   ) {}
 
-  static in(mirrors: FolderCache, histories: FolderCache, { environment, limits }: PoolSettings): Mirrors {
-    const cache = new MirrorCache(mirrors, environment);
+  static in(mirrors: Shelf, histories: Shelf, { environment, limits, data }: PoolSettings): Mirrors {
+    const cache = new MirrorCache(mirrors, environment, workersIn(data));
     return new Mirrors(cache, {
       submodules: new Submodules(cache),
       histories,

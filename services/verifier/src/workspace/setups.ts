@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { excerpt } from '@countersign/contracts/excerpt';
 import { removeInside } from '@countersign/sandbox/disk/confined-files';
-import type { FolderCache, Lease } from '@countersign/sandbox/disk/folder-cache';
+import type { Lease, Shelf } from '@countersign/sandbox/disk/folder-cache';
 import type { SetupFootprint } from '@countersign/proof/footprint';
 import { Inconclusive, MissingTool } from '@countersign/proof/inconclusive';
 import type { Mount, Place } from '@countersign/sandbox/sandbox';
@@ -75,7 +75,7 @@ export class Setups {
   private readonly scopes = new LRUCache<string, Promise<Scope>>({ max: MOST_SCOPES });
 
   constructor(
-    private readonly cache: FolderCache,
+    private readonly cache: Shelf,
     private readonly sandbox: SandboxHost,
     private readonly guard: AddressGuard,
     settings: PoolSettings,
