@@ -48,6 +48,7 @@ services:
         '--nats=nats:4222',
         --nats-store=/data,
         --pools=default,
+        '--orchestrators=${COUNTERSIGN_ORCHESTRATORS:-}',
         --forge,
       ]
     network_mode: none

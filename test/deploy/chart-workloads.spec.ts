@@ -1,4 +1,4 @@
-import { chownSync, statSync, writeFileSync } from 'node:fs';
+import { chownSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { freePorts } from '@countersign/local/ports';
 import { poolConsumer } from '@countersign/contracts/subjects';
@@ -49,6 +49,7 @@ it("judges claims over TLS when the chart's containers run as processes", async 
     `nats.monitoringPort=${monitoringPort}`,
     'keda.enabled=true',
     'verifiers.pools.idle.replicas=0',
+    'nats.orchestrators.bot={default,shop}',
     ...WITH_FORGE,
   );
   const data = { 'forges.json': btoa(forgesAt('http://gitea:3000')) };
@@ -73,6 +74,8 @@ it("judges claims over TLS when the chart's containers run as processes", async 
   // It writes down paths that are the server's.
   await host.job({ ...config!, mounts: { ...nats!.mounts, ...config!.mounts } });
   await host.nats(nats!);
+  const { accounts } = JSON.parse(readFileSync(join(config!.mounts['/config']!, 'nats.json'), 'utf8'));
+  expect(accounts['orchestrator-bot'].users[0].permissions.subscribe.join()).toMatch(/projects.default.*projects.shop/);
 
   const migration = containers('Job', 'migrate-1')[0]!;
   await expect(host.job({ ...migration, env: { ...migration.env, NODE_EXTRA_CA_CERTS: '' } })).rejects.toThrow(

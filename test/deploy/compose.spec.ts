@@ -12,7 +12,11 @@ import { expectClaimsAreJudged, NativeHost } from './native';
 const configured = async (settings = {}) =>
   JSON.parse(await run('docker-compose', ['config', '--format=json'], { env: { ...process.env, ...settings } }))
     .services;
-const services = await configured({ COMPOSE_PROFILES: 'forge', COUNTERSIGN_FORGES: forgesAt('http://gitea:3000') });
+const services = await configured({
+  COMPOSE_PROFILES: 'forge',
+  COUNTERSIGN_FORGES: forgesAt('http://gitea:3000'),
+  COUNTERSIGN_ORCHESTRATORS: 'bot=default,bot=shop',
+});
 const all = Object.entries<{ ports?; volumes; security_opt; environment?; networks? }>(services);
 
 it('holds no password, publishes only on loopback, and loosens confinement only for the verifier', () => {
@@ -70,6 +74,7 @@ it('judges claims when its commands run with its settings, and gives tasks no wa
   await host.job(container('migrate'));
   const [forge, url] = await Promise.all(['forge', ...SERVICES].map((name) => host.service(container(name))));
 
+  expect(secret('nats', 'nats.json')).toContain(secret('nats', 'nats-orchestrator-bot'));
   await expectWebhooksAreHeard(forge!);
   await expectClaimsAreJudged(url!, secret('tasks', 'admin-token'));
   const asTasks = secret('tasks', 'database-url');

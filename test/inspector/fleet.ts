@@ -57,6 +57,7 @@ export async function seedFleet(stack: Stack) {
     await claim('pricing-demo', 'The demo is ready to publish.');
     await create('runbook', 'Write the failover runbook', 'Someone on call can fail over with it alone');
     await claim('runbook', 'The runbook covers promotion, DNS and the way back.', 0);
+    await stack.admin.call('save_pool', { name: 'gpu', projects: ['default'] });
     await create('gpu-smoke', 'Warm the ranking model at start', 'The first request is served from a warm model', {
       pool: 'gpu',
       verification_steps: [prints('warm', 'warm', 'contains:warm')],

@@ -14,6 +14,7 @@ import { type TestActor, useStack } from '../support/stack';
 
 const stack = useStack({
   services: ['reconciler', 'verifier'],
+  pools: ['stopped', 'idle'],
   env: { COUNTERSIGN_EVIDENCE_INTERVAL: '1d', COUNTERSIGN_ABANDON_AFTER: '1s' },
 });
 const get = (task_id: string) => stack.admin.call('get_task', { task_id });

@@ -8,6 +8,7 @@ import { text } from 'node:stream/consumers';
 import { startNats as launchNats } from '@countersign/local/nats';
 import { natsAccounts } from '@countersign/local/nats-accounts';
 import { type ByNatsUser, natsLogins, natsUrls } from '@countersign/local/nats-users';
+import { parseOrchestrators } from '@countersign/local/orchestrators';
 import { startPostgres } from '@countersign/local/postgres';
 import { newPassword } from '@countersign/local/private-file';
 import pg from 'pg';
@@ -70,10 +71,11 @@ export async function createDatabase(): Promise<{ url: string; drop(): Promise<v
 export type TestNats = Server & { urls: ByNatsUser<string> };
 
 /** A NATS server of the caller's own. `urls.tasks` may do anything; a pool's user is `verifier-POOL`. */
-export async function startNats({ pools = [] }: { pools?: string[] } = {}): Promise<TestNats> {
-  if (!dockerAnswers()) return inTemporaryFolder((folder) => launchNats({ folder, pools }));
+export async function startNats(wanted: { pools?: string[]; orchestrators?: string } = {}): Promise<TestNats> {
+  const [pools, orchestrators] = [wanted.pools ?? [], parseOrchestrators(wanted.orchestrators)];
+  if (!dockerAnswers()) return inTemporaryFolder((folder) => launchNats({ folder, pools, orchestrators }));
   const { GenericContainer, Wait } = await import('testcontainers');
-  const users = natsLogins([...new Set(['default', ...pools])], newPassword);
+  const users = natsLogins({ pools: [...new Set(['default', ...pools])], orchestrators }, newPassword);
   const container = await new GenericContainer('nats:2.11-alpine')
     .withCopyContentToContainer([{ content: JSON.stringify({ accounts: natsAccounts(users) }), target: '/nats.json' }])
     .withCommand(['--config', '/nats.json', '--jetstream'])

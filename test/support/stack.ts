@@ -17,7 +17,10 @@ import { createDatabase, startNats } from './servers';
 export interface StackOptions {
   /** Started beside tasks. */
   services?: ServiceName[];
+  /** Each has a NATS user, and belongs to `default`. */
   pools?: string[];
+  /** Those with a NATS user of their own, as NAME=PROJECT,NAME=PROJECT. */
+  orchestrators?: string;
   /** Settings for every service. */
   env?: NodeJS.ProcessEnv;
   /** A copy of the build. */
@@ -29,8 +32,8 @@ export type RunningService = Child & { url: string; port: number };
 export type Stack = Awaited<ReturnType<typeof startStack>>;
 
 /** The built services as processes, on a database and a NATS server of their own. */
-export async function startStack({ services = [], pools, env: shared, program }: StackOptions = {}) {
-  const [database, nats, folder] = await Promise.all([createDatabase(), startNats({ pools }), tempFolder()]);
+export async function startStack({ services = [], env: shared, program, ...users }: StackOptions = {}) {
+  const [database, nats, folder] = await Promise.all([createDatabase(), startNats(users), tempFolder()]);
   const adminToken = newToken();
   const running: RunningService[] = [];
   const clients: Client[] = [];
@@ -69,6 +72,7 @@ export async function startStack({ services = [], pools, env: shared, program }:
     return clients.at(-1)!;
   }
   const admin: TestActor = Object.assign(client(adminToken), { name: 'admin', token: adminToken });
+  for (const name of users.pools ?? []) await admin.call('save_pool', { name, projects: ['default'] });
 
   return {
     url: tasks.url,

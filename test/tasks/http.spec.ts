@@ -83,6 +83,7 @@ describe('an idempotency key', () => {
 
 it('pages through a filtered list, newest first', async () => {
   const ids = [];
+  await stack.admin.call('save_pool', { name: 'paged', projects: ['default'] });
   for (let index = 0; index < 5; index++) ids.unshift((await createTask(stack.admin, { pool: 'paged' })).id);
   await stack.admin.call('cancel_task', { task_id: ids[2]! });
   const first = await auditor.call('list_tasks', { pool: 'paged', limit: 3 });

@@ -110,6 +110,8 @@ nats:
   tls: true
   # 3 on a cluster.
   streamReplicas: 1
+  # The trial server's orchestrators with a user of their own, and the projects that each hears: { shop-bot: [shop] }.
+  orchestrators: {}
   # Where KEDA reads the lag.
   monitoringPort: 8222
   account: tasks

@@ -46,7 +46,7 @@ export const NewContract = z.strictObject({
   evidence_required: list(Slug, limits.evidenceItems).optional().describe('Kinds of evidence a claim must attach.'),
   stage: Stage.optional().describe('Default: `internal`. The others are outward.'),
   produces_code: z.boolean().optional().describe('Default: true.'),
-  pool: Slug.optional().describe('The verifier pool. Default: `default`.'),
+  pool: Slug.optional().describe('The verifier pool. Default: the project’s only one, or else `default`.'),
   scope: Scope.optional(),
   protect: list(nonBlank(1024)).optional().describe('Paths or globs that the steps take from the base.'),
   accept_disclosures: list(AcceptableCode).optional(),

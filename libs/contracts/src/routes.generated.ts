@@ -24,6 +24,7 @@ export const routes: Record<string, [method: string, path: string] | undefined> 
   approve: ['POST', '/v1/tasks/{task_id}/approvals'],
   record_check: ['POST', '/v1/tasks/{task_id}/checks'],
   dispute_rejection: ['POST', '/v1/tasks/{task_id}/disputes'],
+  save_pool: ['POST', '/v1/pools'],
   create_project: ['POST', '/v1/projects'],
   list_projects: ['GET', '/v1/projects'],
   create_actor: ['POST', '/v1/actors'],

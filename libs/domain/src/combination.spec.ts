@@ -43,6 +43,14 @@ class Queue extends Board {
 
 const two = () => new Queue().verified('a').verified('b');
 
+it('is refused once the project has lost its members’ pool, and cancelled if it was waiting by then', () => {
+  const board = two();
+  const { id: task_id } = board.combined(['a']);
+  board.savePool('default', []);
+  expect(board.refusal(['a', 'b'])).toContain('may not use a pool default');
+  expect(board.run('service:reconciler', 'restart_run', { task_id, claim: 1, run: 1 })).toBe('task.cancelled');
+});
+
 it('is claimed at once, and verified by its run', () => {
   const board = two();
   expect(board.ask(['a', 'b'])).toBe('task.created combination.submitted');

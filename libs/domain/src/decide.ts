@@ -16,6 +16,7 @@ import * as reconcile from './rules/reconcile';
 import { reportBranch } from './rules/red-branch';
 import { reportRun } from './rules/report-run';
 import * as repositories from './rules/repositories';
+import { adoptPools, savePool } from './rules/save-pool';
 import * as judge from './rules/verify';
 import * as work from './rules/work';
 
@@ -68,6 +69,8 @@ export const rules = {
   close_pull_request: attempt(closePullRequest),
 
   create_project: administer.createProject,
+  save_pool: savePool,
+  adopt_pools: adoptPools,
   create_actor: administer.createActor,
   update_actor: administer.updateActor,
   issue_token: administer.issueToken,

@@ -4,6 +4,7 @@ import type { Repository } from '@countersign/contracts/repository';
 import type { Dispatch, DispatchedRepository } from '@countersign/contracts/run';
 import type { Task } from '@countersign/contracts/task';
 import { gateRunsOf } from '@countersign/work-gate/gate-runs';
+import { jobIn } from './pools';
 import { standingFor } from './precedents';
 import type { Registry } from './registry';
 import { isMaker, isOutward } from './standing';
@@ -57,6 +58,7 @@ export function dispatchOf(registry: Registry, task: Task, { claim, run, recheck
   // What failed when the task was verified has not regressed.
   const approvedFailures = (recheck && task.disclosures.find(({ code }) => code === 'old_failures')?.tests) || [];
   return {
+    ...jobIn(task.project),
     task_id: task.id,
     claim,
     run,

@@ -147,7 +147,9 @@ describe('rule 3: a claim carries evidence', () => {
   });
 
   it('takes no result from another pool', () => {
-    const board = given({ verification_steps: [STEP], pool: 'gpu' });
+    const board = new Board();
+    board.savePool('gpu');
+    board.create({ verification_steps: [STEP], pool: 'gpu' });
     board.claim();
     expect(board.report('passed')).toBe('');
   });

@@ -122,3 +122,14 @@ it('judges a deferred claim again when new settings make the same tip fail in an
   shop.run('admin', 'update_repository', { name: 'shop', url: '/shop', setup: 'make install' });
   expect([shop.check(broken, 'One test fails.'), shop.restart()]).toEqual(['branch.failed', 'run.started']);
 });
+
+it('is cleared by another of the project’s pools once the one that saw it fail is lost', () => {
+  const shop = new Shop().claimed('t');
+  shop.report('failed', redAt(broken));
+  shop.savePool('default', []);
+  shop.savePool('gpu');
+  expect([shop.check(mended), shop.check(mended, undefined, 'verifier:gpu')]).toEqual([
+    '',
+    'branch.mended notice.closed',
+  ]);
+});

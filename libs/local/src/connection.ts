@@ -10,6 +10,8 @@ export interface Connection {
   /** The user `tasks`, who may do anything. */
   nats_url: string;
   orchestrator_nats_url: string;
+  /** By name, the NATS URL of each orchestrator in COUNTERSIGN_ORCHESTRATORS. */
+  orchestrators?: Record<string, string | undefined>;
   /** Present when the forge service runs. */
   forge?: {
     /** Where each forge is to send its webhooks. */

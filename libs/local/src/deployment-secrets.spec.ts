@@ -7,10 +7,10 @@ import { closedFolder } from './testing/processes';
 const USERS = ['tasks', 'reconciler', 'escalation', 'orchestrator', 'verifier-default'];
 const COMPOSE = { postgres: 'postgres:5432', nats: 'nats:4222', natsStore: '/data', pools: ['default'] };
 
-function accountsGiven(users: string[]) {
+function accountsGiven(users: string[], orchestrators?: string) {
   const passwords = closedFolder();
   for (const user of users) writeFileSync(join(passwords, `nats-${user}`), `of-${user}\n`);
-  return JSON.parse(natsConfig({ passwords })).accounts;
+  return JSON.parse(natsConfig({ passwords, orchestrators })).accounts;
 }
 
 it('gives NATS a user for the forge only when it has a password, and insists on the others', () => {
@@ -31,4 +31,32 @@ it('writes the forge’s secrets only when asked, and keeps the others when it d
   const [{ password }] = JSON.parse(read('nats/nats.json')).accounts.forge.users;
   expect(read('forge/nats-url')).toBe(`nats://forge:${password}@nats:4222`);
   expect(read('tasks/nats-url')).toBe(before);
+});
+
+it.each([
+  ['verfier-gpu', '', 'nats-verfier-gpu is the password of no NATS user'],
+  ['verifier-gpu.txt', '', 'nats-verifier-gpu.txt is the password of no NATS user'],
+  ['orchestrator-bot', '', 'with --orchestrators bot=PROJECT'],
+  ['orchestrator-bot', 'bot=shop,ci=shop', 'nats-orchestrator-ci is missing'],
+  ['orchestrator-bot', 'bot=*', '"bot=*" names no orchestrator'],
+  ['orchestrator-bot', 'bot=_', '"bot=_" names no orchestrator'],
+  ['orchestrator-a_b', 'a_b=shop', '"a_b=shop" names no orchestrator'],
+])('refuses the password of %s with the orchestrators "%s"', (user, orchestrators, message) => {
+  expect(() => accountsGiven([...USERS, user], orchestrators)).toThrow(message);
+});
+
+it('can do without the user that orchestrators share', () => {
+  const users = USERS.map((user) => (user === 'orchestrator' ? 'orchestrator-shop' : user));
+  expect(Object.keys(accountsGiven(users, 'shop'))).toEqual(expect.arrayContaining(users));
+  expect(accountsGiven(users, 'shop').orchestrator).toBeUndefined();
+});
+
+it('takes the password from an orchestrator that Compose no longer lists', () => {
+  const folder = closedFolder();
+  const usersWith = (orchestrators: string) => {
+    writeComposeSecrets(folder, { ...COMPOSE, orchestrators });
+    return readdirSync(join(folder, 'nats')).filter((name) => name.startsWith('nats-orchestrator-'));
+  };
+  expect(usersWith('bot=shop, bot=bank,ci=shop')).toEqual(['nats-orchestrator-bot', 'nats-orchestrator-ci']);
+  expect(usersWith('ci=shop')).toEqual(['nats-orchestrator-ci']);
 });

@@ -25,10 +25,19 @@ const saidBy = ({ grants }: Guest): string[] => [
   ...(grants.answers.length > 0 ? [`${subjects.inbox(HOME)}.>`] : []),
 ];
 
-const importsOf = (kind: 'service' | 'stream', account: string, imported: string[]): object[] =>
-  imported.map((subject) => ({ [kind]: { account, subject } }));
+/** In an account that does not import this, NATS itself answers every request to JetStream, with an error. */
+const askedBy = ({ grants }: Guest): string[] => [...new Set(['$JS.API.INFO', ...grants.asks])];
 
-const distinct = (guests: Guest[], of: (guest: Guest) => string[]): string[] => [...new Set(guests.flatMap(of))];
+const atHome = ({ grants }: Guest, subject: string): string => grants.renamed?.[subject] ?? subject;
+
+const importOf = (kind: 'service' | 'stream', account: string, subject: string, to: string): object => ({
+  [kind]: { account, subject },
+  ...(to !== subject && { to }),
+});
+
+const distinct = (guests: Guest[], of: (guest: Guest) => string[]): string[] => [
+  ...new Set(guests.flatMap((guest) => of(guest).map((subject) => atHome(guest, subject)))),
+];
 
 function homeAccount(users: NatsLogin[], guests: Guest[]): object {
   return {
@@ -36,13 +45,15 @@ function homeAccount(users: NatsLogin[], guests: Guest[]): object {
     users,
     exports: [
       // A pull is answered by many messages.
-      ...distinct(guests, ({ grants }) => grants.asks).map((service) => ({
+      ...distinct(guests, askedBy).map((service) => ({
         service,
         response_type: service.includes('.MSG.NEXT.') ? 'stream' : 'singleton',
       })),
       ...distinct(guests, heardBy).map((stream) => ({ stream })),
     ],
-    imports: guests.flatMap((guest) => importsOf('stream', guest.user, saidBy(guest))),
+    imports: guests.flatMap((guest) =>
+      saidBy(guest).map((subject) => importOf('stream', guest.user, subject, atHome(guest, subject))),
+    ),
   };
 }
 
@@ -57,7 +68,10 @@ function guestAccount(guest: Guest): object {
   return {
     users: [{ user, password, permissions }],
     exports: saidBy(guest).map((stream) => ({ stream })),
-    imports: [...importsOf('service', HOME, asks), ...importsOf('stream', HOME, heardBy(guest))],
+    imports: [
+      ...askedBy(guest).map((subject) => importOf('service', HOME, atHome(guest, subject), subject)),
+      ...heardBy(guest).map((subject) => importOf('stream', HOME, atHome(guest, subject), subject)),
+    ],
   };
 }
 

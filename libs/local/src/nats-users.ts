@@ -1,8 +1,17 @@
-import { lanes, poolConsumer, streams, subjects, VOIDS_A_RUN } from '@countersign/contracts/subjects';
+import { DEFAULT_PROJECT } from '@countersign/contracts/project';
+import {
+  lanes,
+  orchestratorConsumer,
+  orchestratorUser,
+  poolConsumer,
+  streams,
+  subjects,
+} from '@countersign/contracts/subjects';
+import type { Orchestrators } from './orchestrators';
 
 type FixedUser = 'tasks' | 'reconciler' | 'escalation' | 'forge' | 'orchestrator';
 
-export type NatsUser = FixedUser | `verifier-${string}`;
+export type NatsUser = FixedUser | `verifier-${string}` | `orchestrator-${string}`;
 
 /** Something for each user. The verifiers of pool P are the user `verifier-P`. */
 export type ByNatsUser<T> = Record<FixedUser | 'verifier-default', T> & Partial<Record<NatsUser, T>>;
@@ -16,6 +25,8 @@ interface Grants {
   hears: string[];
   /** Where it takes requests from tasks. */
   answers: string[];
+  /** For those of these subjects that have another name in the account of tasks, that name. */
+  renamed?: Record<string, string>;
 }
 
 export interface NatsLogin {
@@ -25,15 +36,36 @@ export interface NatsLogin {
   grants?: Grants;
 }
 
+export interface NatsUsers {
+  pools: string[];
+  orchestrators?: Orchestrators;
+  /** Users that the installation does without, so that they need no password. */
+  without?: OptionalUser[];
+}
+
+export const OPTIONAL_USERS = ['forge', 'orchestrator'] as const;
+type OptionalUser = (typeof OPTIONAL_USERS)[number];
+
+const EVENTS = subjects.event('*.*', '*');
+const eventsOf = (project: string): string => subjects.projectEvent(project, '*.*', '*');
+
 const consumerApi = (stream: string, consumer: string): string[] => [
   `$JS.API.CONSUMER.INFO.${stream}.${consumer}`,
   `$JS.API.CONSUMER.MSG.NEXT.${stream}.${consumer}`,
   `$JS.ACK.${stream}.${consumer}.>`,
 ];
 
-const eventReader = (call: string, asks: string[] = [], answers: string[] = []): Grants => ({
+const service = (call: string, asks: string[] = [], answers: string[] = []): Grants => ({
+  asks: ['$JS.API.INFO', ...asks],
+  calls: [call],
+  hears: [EVENTS, eventsOf('*')],
+  answers,
+});
+
+/** It reads the stream that holds nothing of any project but `default`. */
+const sharedOrchestrator: Grants = {
   asks: [
-    ...asks,
+    subjects.commands,
     '$JS.API.INFO',
     `$JS.API.STREAM.INFO.${streams.events}`,
     `$JS.API.CONSUMER.CREATE.${streams.events}`,
@@ -42,34 +74,56 @@ const eventReader = (call: string, asks: string[] = [], answers: string[] = []):
     `$JS.API.CONSUMER.DELETE.${streams.events}.*`,
     ...consumerApi(streams.events, '*'),
   ],
-  calls: [call],
-  hears: [subjects.event('*.*', '*')],
-  answers,
-});
+  calls: [subjects.requests],
+  hears: [EVENTS],
+  answers: [],
+};
+
+/** No permission limits where a consumer delivers to, so this user creates none. It asks tasks for them. */
+function ownOrchestrator(user: string, projects: string[]): Grants {
+  const calls = [subjects.requests, ...projects.map(subjects.consumer)];
+  return {
+    asks: [
+      subjects.commands,
+      ...projects.flatMap((project) => consumerApi(streams.projects, orchestratorConsumer(user, project))),
+    ],
+    calls,
+    hears: projects.map(eventsOf),
+    answers: [],
+    renamed: {
+      ...Object.fromEntries([subjects.commands, ...calls].map((subject) => [subject, subjects.from(user, subject)])),
+      // With one project nothing else may be published.
+      [eventsOf(DEFAULT_PROJECT)]: EVENTS,
+    },
+  };
+}
 
 const poolWorker = (pool: string): Grants => ({
   asks: ['$JS.API.INFO', ...lanes.flatMap((lane) => consumerApi(streams.claims, poolConsumer(pool, lane)))],
   calls: [subjects.pool(pool)],
-  hears: [...VOIDS_A_RUN.map((type) => subjects.event(type, '*')), subjects.early(pool)],
+  hears: [subjects.voided(pool), subjects.early(pool)],
   answers: [],
 });
 
-/** Every NATS user, and what it may do. An installation without a forge needs no password for one. */
+/** Every NATS user, and what it may do. */
 export function natsLogins(
-  pools: string[],
+  { pools, orchestrators = new Map(), without = [] }: NatsUsers,
   passwordOf: (user: NatsUser) => string,
-  { forge = true } = {},
 ): NatsLogin[] {
   const users: [NatsUser, Grants?][] = [
     ['tasks'],
-    ['reconciler', eventReader(subjects.reconciler, [`$JS.API.STREAM.INFO.${streams.claims}`], [subjects.questions])],
-    ['escalation', eventReader(subjects.escalation, [`$JS.API.CONSUMER.INFO.${streams.claims}.*`])],
-    ['forge', eventReader(subjects.forge, [], [subjects.logins])],
-    ['orchestrator', eventReader(subjects.requests, [subjects.commands])],
+    ['reconciler', service(subjects.reconciler, [`$JS.API.STREAM.INFO.${streams.claims}`], [subjects.questions])],
+    ['escalation', service(subjects.escalation, [`$JS.API.CONSUMER.INFO.${streams.claims}.*`])],
+    ['forge', service(subjects.forge, [], [subjects.logins])],
+    ['orchestrator', sharedOrchestrator],
+    ...[...orchestrators].map(([name, projects]): [NatsUser, Grants] => {
+      const user = orchestratorUser(name);
+      return [user, ownOrchestrator(user, projects)];
+    }),
     ...pools.map((pool): [NatsUser, Grants] => [`verifier-${pool}`, poolWorker(pool)]),
   ];
   return users
-    .filter(([user]) => forge || user !== 'forge')
+    .filter(([user]) => !without.includes(user as OptionalUser))
     .map(([user, grants]) => ({ user, password: passwordOf(user), grants }));
 }
 

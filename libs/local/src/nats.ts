@@ -4,6 +4,7 @@ import { type Child, startChild } from './child';
 import { withServerLock } from './lock';
 import { natsAccounts } from './nats-accounts';
 import { type ByNatsUser, natsLogins, natsUrls, type NatsUser } from './nats-users';
+import type { Orchestrators } from './orchestrators';
 import { LOOPBACK, onFreePort } from './ports';
 import { newPassword, readPrivateJson, writePrivateJson } from './private-file';
 import { findNatsServer } from './programs';
@@ -14,6 +15,7 @@ export interface NatsOptions {
   folder: string;
   /** Verifier pools besides `default`. */
   pools?: string[];
+  orchestrators?: Orchestrators;
   /** The nodes of a cluster need the same passwords: give the later ones the first one's. */
   passwords?: Passwords;
   /** This node's port for routes, those of all nodes, and the password that they share. */
@@ -50,7 +52,10 @@ export async function startNats(options: NatsOptions): Promise<Nats> {
     const state = readPrivateJson<{ passwords: Passwords; port: number }>(stateFile);
     const passwords = { ...state?.passwords, ...options.passwords };
     const pools = [...new Set(['default', ...(options.pools ?? [])])];
-    const users = natsLogins(pools, (user) => (passwords[user] ??= newPassword()));
+    const users = natsLogins(
+      { pools, orchestrators: options.orchestrators },
+      (user) => (passwords[user] ??= newPassword()),
+    );
 
     const start = async (port: number): Promise<Nats> => {
       const listen = `${LOOPBACK}:${port}`;

@@ -1,11 +1,13 @@
 import { closeSync, mkdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { orchestratorUser } from '@countersign/contracts/subjects';
 import { newToken } from '@countersign/contracts/token';
 import { type Connection, connectionFile, readConnection } from './connection';
 import { defaultDataFolder } from './folders';
 import { type Address, chooseForgeAddress, inUrl, ownHost, webhookUrl } from './forge-address';
 import { lockFolder } from './lock';
 import { type Nats, startNats } from './nats';
+import { parseOrchestrators } from './orchestrators';
 import { freePort, freePorts, LOOPBACK } from './ports';
 import { type Postgres, startPostgres } from './postgres';
 import { readPrivateJson, writePrivateJson } from './private-file';
@@ -89,12 +91,15 @@ async function startAll(
 ): Promise<Pick<Local, 'connection' | 'urls'>> {
   const { admin_token, port } = await rememberedSettings(data, options.port);
   const given: NodeJS.ProcessEnv = { ...process.env, ...options.env };
+  const orchestrators = parseOrchestrators(given.COUNTERSIGN_ORCHESTRATORS);
   const forge = options.forges && { ...options.forges, ...(await chooseForgeAddress(data, given, port)) };
   const [postgres, nats, bwrap] = await all([
     group.keep<Postgres>('postgres', (log, first) =>
       startPostgres({ folder: join(data, 'postgres'), log, port: first?.port }),
     ),
-    group.keep<Nats>('nats', (log, first) => startNats({ folder: join(data, 'nats'), log, port: first?.port })),
+    group.keep<Nats>('nats', (log, first) =>
+      startNats({ folder: join(data, 'nats'), orchestrators, log, port: first?.port }),
+    ),
     process.env.COUNTERSIGN_BWRAP || findBubblewrap(),
   ]);
   const spare = await freePorts(SERVICES.length, [port, ...(forge ? [forge.port] : [])]);
@@ -144,7 +149,12 @@ async function startAll(
   );
   await Promise.all(started.map(({ service, child }) => child.until(() => isUsable(service, options))));
 
-  const natsUrls = { nats_url: nats.urls.tasks, orchestrator_nats_url: nats.urls.orchestrator };
+  const own = [...orchestrators.keys()].map((name) => [name, nats.urls[orchestratorUser(name)]] as const);
+  const natsUrls = {
+    nats_url: nats.urls.tasks,
+    orchestrator_nats_url: nats.urls.orchestrator,
+    orchestrators: own.length > 0 ? Object.fromEntries(own) : undefined,
+  };
   const following = forge && {
     webhooks: forge.names.map((name) => webhookUrl(forge, name)),
     displaced_from: forge.displacedFrom,

@@ -26,3 +26,12 @@ export type Outcome = { id: string; result: unknown } | { id?: string; problem: 
 export interface Outcomes {
   outcomes: Outcome[];
 }
+
+/** The body of a request for an orchestrator's consumer. It may be empty. */
+export const ConsumerRequest = z.strictObject({
+  after: z.int().min(0).optional().describe('Start again after this position. Default: go on, or start at the oldest.'),
+});
+export type ConsumerRequest = z.infer<typeof ConsumerRequest>;
+
+export const OpenedConsumer = z.object({ stream: z.string(), consumer: z.string() });
+export type OpenedConsumer = z.infer<typeof OpenedConsumer>;

@@ -13,7 +13,8 @@ export async function followTrial(client: Client, trial: NewTrial): Promise<Tria
     let now = await client.call('start_trial', trial);
     while (!now.result && !now.reason) {
       now = await client.call('get_trial', { id: now.id, wait: POLL_SECONDS }, { retrySeconds: RESTART_SECONDS });
-      const doing = now.status === 'queued' ? `waiting for the pool ${trial.pool ?? 'default'}` : now.progress?.doing;
+      const doing =
+        now.status === 'queued' ? `waiting for the pool${trial.pool ? ` ${trial.pool}` : ''}` : now.progress?.doing;
       if (doing) status.show(`Trying ${trial.repository.name}: ${doing}`, describeTests(now.progress));
     }
     return now.result ?? { untried: now.reason as string };

@@ -9,8 +9,6 @@ import { Settings } from './settings';
 import { noticeOverdue } from './watches/notice-overdue';
 import { PoolWatch } from './watches/pool-watch';
 
-const HEAR_AGAIN_MS = 1000;
-
 @Module({ providers: [Chaser, PoolWatch] })
 export class EscalationModule implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly loops: Loop[];
@@ -24,11 +22,10 @@ export class EscalationModule implements OnApplicationBootstrap, OnModuleDestroy
   ) {
     const pauseMs = settings.env.COUNTERSIGN_WATCH_EVERY * 1000;
     const discover = new Loop('discover-notices', pauseMs, (signal) => chaser.discover(signal));
+    hearEvents(nats.connection, 'notice.opened', () => discover.nudge());
+    nats.onReconnect(() => discover.nudge());
     this.loops = [
       discover,
-      new Loop('hear-notices', HEAR_AGAIN_MS, (signal) =>
-        hearEvents(nats.connection, 'notice.opened', () => discover.nudge(), signal),
-      ),
       new Loop('notice-overdue', pauseMs, (signal) => noticeOverdue(tasks, settings, signal)),
       new Loop('watch-pools', pauseMs, (signal) => pools.look(signal)),
       new Loop('count-notices', pauseMs, (signal) => refreshGauges(tasks, signal)),

@@ -12,7 +12,7 @@ const GITEA = {
 };
 
 it('fills in the pool, and ignores the case of the name', () => {
-  expect(parseForges(JSON.stringify([GITEA]))).toMatchObject([{ name: 'gitea', pool: 'default' }]);
+  expect(parseForges(JSON.stringify([GITEA]))).toMatchObject([{ name: 'gitea' }]);
 });
 
 it.for([

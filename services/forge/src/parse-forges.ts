@@ -16,7 +16,7 @@ const common = {
   repositories: z
     .record(Name, Path, `must give each registered repository its path there, as in {"shop": "acme/shop"}`)
     .refine((all) => Object.keys(all).length > 0, 'must name a repository'),
-  pool: Slug.default('default'),
+  pool: Slug.optional(),
   outsiders_pool: Slug.optional(),
 };
 const keysBeside = (own: string): ReturnType<typeof takesOnly> =>

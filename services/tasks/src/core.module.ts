@@ -11,6 +11,7 @@ import { Writer } from './log/writer';
 import { Dispatcher } from './relay/dispatcher';
 import { EarlyRuns } from './relay/early-runs';
 import { Topology } from './relay/topology';
+import { Turns } from './relay/turns';
 import { Settings } from './settings';
 import { Database } from './store/database';
 import { STORES } from './store/stores';
@@ -24,6 +25,7 @@ const providers = [
   EarlyRuns,
   Dispatcher,
   Topology,
+  Turns,
   Writer,
   TaskReader,
   Sessions,

@@ -6,7 +6,7 @@ import { Nats } from '@countersign/runtime/nats';
 import { serve } from '@countersign/runtime/serve';
 import { sendProblem } from './transports/send-problem';
 import { migrate } from './migrate';
-import { COMMANDS_CONSUMER, Topology } from './relay/topology';
+import { COMMANDS, Topology } from './relay/topology';
 import { Settings } from './settings';
 import { TasksModule } from './tasks.module';
 
@@ -22,17 +22,19 @@ export async function start(): Promise<void> {
       frameworkErrors: (error, _, reply) => void sendProblem(reply as never, error),
     },
     configure(app) {
-      const strategy = new JetStreamServer(app.get(Nats).connection, {
-        pattern: subjects.commands,
-        stream: streams.commands,
-        consumer: COMMANDS_CONSUMER,
-        jobsOf: (message) => [message],
-        jobsPerMessage: 1,
-        concurrency: () => 1,
-        open: () => app.get(Topology).openCommands(),
-        onError: (err) => log.warn({ err }, 'durable commands are held up'),
-      });
-      app.connectMicroservice({ strategy }, { deferInitialization: true });
+      for (const [consumer, subject] of Object.entries(COMMANDS)) {
+        const strategy = new JetStreamServer(app.get(Nats).connection, {
+          pattern: subjects.commands,
+          stream: streams.commands,
+          consumer,
+          jobsOf: (message) => [message],
+          jobsPerMessage: 1,
+          concurrency: () => 1,
+          open: () => app.get(Topology).openCommands(consumer, subject),
+          onError: (err) => log.warn({ err }, 'durable commands are held up'),
+        });
+        app.connectMicroservice({ strategy }, { deferInitialization: true });
+      }
     },
   });
 }

@@ -3,6 +3,7 @@ import { AuditModule } from './operations/audit/audit.module';
 import { BaseRunHandlers } from './operations/base-runs/base-run-handlers';
 import { BundleHandlers } from './operations/bundles/bundle-handlers';
 import { CoreModule } from './core.module';
+import { ConsumerDoor } from './transports/consumer-door';
 import { EventStream } from './transports/event-stream';
 import { HttpDoor } from './transports/http-door';
 import { NatsDoor } from './transports/nats-door';
@@ -22,9 +23,14 @@ import { McpDoor } from './transports/mcp-door';
 import { SignIn } from './transports/sign-in';
 import { FetchLogins } from './operations/pools/fetch-logins';
 import { OpenJobs } from './operations/pools/open-jobs';
+import { PoolAdoption } from './operations/pools/pool-adoption';
+import { PoolQueries } from './operations/pools/pool-queries';
 import { ReconcilerModule } from './operations/reconciler/reconciler.module';
+import { OrchestratorConsumers } from './relay/orchestrator-consumers';
+import { QueueKeeper } from './relay/queue-keeper';
 import { Relay } from './relay/relay';
 import { ReportModule } from './operations/report/report.module';
+import { AllPools } from './store/pools';
 import { TrialHandlers } from './operations/trials/trial-handlers';
 import { BranchChecks } from './operations/trials/branch-checks';
 import { TrialQueue } from './operations/trials/trial-queue';
@@ -39,7 +45,10 @@ import { WorkGateModule } from './operations/work-gate/work-gate.module';
     Page,
     SignIn,
     EventStream,
+    ConsumerDoor,
+    OrchestratorConsumers,
     Relay,
+    QueueKeeper,
     TaskCommands,
     TaskQueries,
     ClaimCommands,
@@ -50,6 +59,9 @@ import { WorkGateModule } from './operations/work-gate/work-gate.module';
     TrialQueue,
     BranchChecks,
     TrialHandlers,
+    AllPools,
+    PoolAdoption,
+    PoolQueries,
     OpenJobs,
     FetchLogins,
     BundleHandlers,

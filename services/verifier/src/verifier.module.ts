@@ -32,7 +32,11 @@ export class VerifierModule implements OnModuleInit, OnModuleDestroy, OnApplicat
       providers: [
         { provide: CLEAN_CONTEXT, useFactory: () => openCleanContext(settings) },
         { provide: Jobs, inject: [CLEAN_CONTEXT], useFactory: (context: CleanContext) => new Jobs(settings, context) },
-        { provide: VoidRuns, inject: [Nats], useFactory: (nats: Nats) => new VoidRuns(nats.connection) },
+        {
+          provide: VoidRuns,
+          inject: [Nats],
+          useFactory: (nats: Nats) => new VoidRuns(nats.connection, settings.pool),
+        },
         Worker,
         Trials,
         BranchChecks,

@@ -86,6 +86,7 @@ export class StoredData {
     await scoped(async (scope) => {
       const { admin } = await startCountersign(scope, { data });
       for (const actor of ACTORS) await admin.call('create_actor', actor);
+      await admin.call('save_pool', { name: 'gpu', projects: ['default'] });
     });
     await fill(data, [[claimed, this.scaled(TASKS.claimed)]]);
   }

@@ -14,6 +14,9 @@
 {{- range include "countersign.services" . | splitList " " }}
 {{- $_ := set $fresh (printf "nats-%s" .) (randAlphaNum 40 | b64enc) }}
 {{- end }}
+{{- range $orchestrator, $projects := .Values.nats.orchestrators }}
+{{- $_ := set $fresh (printf "nats-orchestrator-%s" $orchestrator) (randAlphaNum 40 | b64enc) }}
+{{- end }}
 {{- /* An upgrade keeps what is there. */}}
 {{- $data := merge (dig "data" dict (lookup "v1" "Secret" .Release.Namespace $name)) $fresh }}
 apiVersion: v1

@@ -13,6 +13,11 @@
               {{- range $pool, $_ := .Values.verifiers.pools }}
               - { key: nats-verifier-{{ $pool }}, path: nats-verifier-{{ $pool }} }
               {{- end }}
+              {{- $pairs := list }}
+              {{- range $name, $projects := $nats.orchestrators }}
+              {{- range $projects }}{{ $pairs = append $pairs (printf "%s=%s" $name .) }}{{ end }}
+              - { key: nats-orchestrator-{{ $name }}, path: nats-orchestrator-{{ $name }} }
+              {{- end }}
       initContainers:
         # Countersign itself says what each user may do, so the permissions always match its version.
         - name: config
@@ -21,6 +26,9 @@
             - deploy
             - nats-config
             - --passwords=/passwords
+            {{- with $pairs }}
+            - --orchestrators={{ join "," . }}
+            {{- end }}
             - --store=/data
             {{- if $nats.tls }}
             - --tls=/tls

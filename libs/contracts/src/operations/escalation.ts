@@ -18,6 +18,7 @@ const look = { kind: 'query', scope: 'projects', roles: ['service:escalation'] }
 const NewNotice = z.strictObject({
   kind: NoticeKind.extract(['deadline', 'blocked', 'review', 'approval', 'pool_down']),
   task_id: Slug.optional(),
+  project: Slug.optional(),
   pool: Slug.optional(),
   occasion: z.string().describe('For a task in one status too long, its `status_since`.'),
   detail: Text,
@@ -120,12 +121,13 @@ export const escalationOperations = {
   },
   list_needed_pools: {
     ...look,
-    summary: 'List the pools that have claims to run, or an open incident.',
+    summary: 'List, for each project, the pools that have its claims to run, or an open incident.',
     input: z.strictObject({}),
     output: z.object({
       pools: z.array(
         z.object({
           pool: Slug,
+          project: Slug,
           claims: z.int(),
           last_incident: z.object({ id: z.string(), open: z.boolean() }).optional(),
         }),

@@ -24,7 +24,7 @@ const PullRequestState = z.strictObject({
   says: SubmittedClaim.pick({ kind: true, late: true, wrong_tests: true, criteria: true }),
   names: list(Slug).describe('What may be the id of its task, the likeliest first.'),
   own_task: Slug.describe('The id of the first task that is made for it, if it names none.'),
-  pool: Slug,
+  pool: Slug.optional(),
   outsiders_pool: Slug.optional().describe('Runs the forks of users who are no actors, without anyone’s leave.'),
   approvals: list(z.strictObject({ user: ForgeUser, url: Url }))
     .optional()

@@ -42,6 +42,7 @@ export type EventSearch = z.infer<typeof EventSearch>;
 
 const Pool = z.object({
   pool: z.string(),
+  projects: z.array(z.string()).describe('Those of yours that may use it.'),
   queued: z.int().describe('Claims that no live worker holds.'),
   running: z.int(),
   workers: z.int().describe('Workers that are asking for claims.'),
@@ -53,6 +54,7 @@ export type Pool = z.infer<typeof Pool>;
 
 const RunningClaim = z.object({
   task_id: z.string(),
+  project: z.string(),
   title: z.string(),
   pool: z.string(),
   claim: z.int(),
@@ -152,7 +154,7 @@ export const inspectorOperations = {
   },
   list_pools: {
     ...read,
-    summary: 'List the verifier pools with their queues and workers.',
+    summary: 'List your projects’ verifier pools, with their workers and your claims.',
     route: 'GET /v1/pools',
     input: z.strictObject({}),
     output: z.object({

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Actor, NewActor } from '../actor';
 import { ACTORS, type Operations, READERS } from '../operation';
 import { Policy } from '../policy';
-import { inProject, onlyProject, Project } from '../project';
+import { inProject, onlyProject, Pool, Project } from '../project';
 import { Floor, Forgotten, NewRepository, Repository } from '../repository';
 import { Name } from '../scalars';
 
@@ -20,6 +20,15 @@ const ActorWithToken = Actor.extend({
 });
 
 export const registryOperations = {
+  save_pool: {
+    ...admin,
+    summary: 'Say which projects may use a pool, and so all that it lends. Saving it again replaces the list.',
+    route: 'POST /v1/pools',
+    status: 201,
+    scope: 'installation',
+    input: Pool,
+    output: Pool,
+  },
   create_project: {
     ...admin,
     summary: 'Create a project, which owns tasks, repositories, policy and notices.',

@@ -5,6 +5,7 @@ import type { Door } from './admit';
 
 /** The rules that no operation has the name of. A handler submits them for the caller of another operation. */
 const INNER: Record<Exclude<RuleName, OperationName>, Pick<Operation, 'roles' | 'scope'>> = {
+  adopt_pools: { roles: ['admin', 'service:verifier'], scope: 'installation' },
   record_review: { roles: ACTORS, scope: 'task' },
 };
 

@@ -265,8 +265,23 @@ describe('a stranger’s fork', () => {
 
   it('runs at once in a pool for outsiders', () => {
     const pull = new Pull({ ...FORK, outsiders_pool: 'public' });
+    pull.savePool('public');
     pull.becomes();
     expect(pull.current.pool).toBe('public');
+  });
+
+  it('runs in no other pool when the project may not use that one', () => {
+    const pull = new Pull({ ...FORK, outsiders_pool: 'public' });
+    expect(pull.becomes()).toBe('');
+    expect(pull.standing.obstacle).toContain('may not use a pool public');
+  });
+
+  it('runs, once admitted, in the project’s only pool where the forge names none', () => {
+    const pull = new Pull({ ...FORK, pool: undefined });
+    pull.savePool('default', []);
+    pull.savePool('own');
+    pull.becomes({}, BY_OWNER);
+    expect(pull.current.pool).toBe('own');
   });
 });
 

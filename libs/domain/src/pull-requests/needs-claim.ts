@@ -6,6 +6,7 @@ import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import type { Decision } from '../decision';
 import { isOpen } from '../guards';
+import { whyNotPool, whyNotRun } from '../pools';
 import { requireClaimable } from '../rules/claim';
 import { hardSteps } from '../steps';
 import { claimToRepeat, isToFollow, saidOf } from './claim-push';
@@ -51,8 +52,11 @@ function whyNotOpen({ id, status, escalation, strikes, strike_limit }: Task, isO
 export function whyNotClaimable(decision: Decision, tie: Tie, pull: PullRequestState): string | undefined {
   const { registry } = decision;
   const { task, isOwn } = tie;
-  if (isOwn && hardSteps(contractOf(registry, pull, task)).length === 0)
+  const own = isOwn ? contractOf(registry, pull, task) : undefined;
+  if (own && hardSteps(own).length === 0)
     return `The repository ${pull.repository} has no step to judge by. An admin gives it one with \`countersign repo floor ${pull.repository} --require-test\`.`;
+  const lacksPool = own ? whyNotPool(registry, own.pool) : task && whyNotRun(registry, task);
+  if (lacksPool) return lacksPool;
   if (!task || isOwn) return task && whyNotOpen(task, true);
   const repeated = claimToRepeat(tie, pull);
   const refusal = (repeated ? undefined : whyNotTheirs(registry, task, pull.author)) ?? whyNotOpen(task, false);

@@ -9,6 +9,7 @@ import { type Decision, notFound } from '../decision';
 import { escalateWaiters } from '../edges';
 import { rulesOf, stepsOf, unmetRule } from '../floor';
 import { isOpen } from '../guards';
+import { usualPool } from '../pools';
 import type { Registry } from '../registry';
 import { link } from '../rules/create-task';
 import { emitCreated } from '../succession';
@@ -30,7 +31,7 @@ export function contractOf(registry: Registry, pull: PullRequestState, before?: 
     on_rejection: 'retry',
     stage: 'internal',
     produces_code: true,
-    pool: (isOutsider(registry, pull) && pull.outsiders_pool) || pull.pool,
+    pool: (isOutsider(registry, pull) && pull.outsiders_pool) || (pull.pool ?? usualPool(registry)),
     depends_on: [],
     parent: before?.parent,
   };

@@ -6,6 +6,7 @@ import { type Decision, invalid } from '../decision';
 import { resumeIfWayIsClear } from '../edges';
 import { isOpen, OPEN, requireOwner, requireRoom, requireStatus } from '../guards';
 import { currentClaim } from '../judgement';
+import { requireRunnable } from '../pools';
 import { whyNotRechecked } from '../rechecking';
 import { isMaker } from '../standing';
 import { lacksSteps, type NewStep, refuseHiddenSteps, signSteps } from '../steps';
@@ -23,6 +24,7 @@ function amendable(decision: Decision, id: string, action: string): Task {
 function runAgain(decision: Decision, id: string): Task {
   const task = decision.task(id);
   if (task.status === 'claimed' || task.status === 'awaiting_approval') {
+    requireRunnable(decision.registry, task);
     const claim = currentClaim(task);
     decision.emit('run.started', id, { claim: claim.number, run: claim.run + 1, cause: 'amended' });
   }
@@ -38,6 +40,7 @@ export function addSteps(decision: Decision, input: { task_id: string; verificat
   requireStatus(task, OPEN, 'amend');
   checkProves(input.verification_steps, task.acceptance_criteria);
   decision.emit('steps.added', task.id, { steps: signSteps(input.verification_steps, name, task.verification_steps) });
+  requireRunnable(decision.registry, decision.task(task.id));
   return runAgain(decision, task.id);
 }
 

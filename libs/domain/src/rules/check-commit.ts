@@ -8,6 +8,7 @@ import { contractOfCombination, requireCombinable } from '../combination';
 import { type Decision, notFound } from '../decision';
 import { requireAboveFloor } from '../floor';
 import { gapIn, STRIKES } from '../judgement';
+import { requireRunnable } from '../pools';
 import { inParts } from '../steps';
 
 type Asked = Omit<Parsed<'check_commit'>, 'wait'>;
@@ -35,6 +36,7 @@ export function checkCommit(decision: Decision, asked: Asked): Task {
   // An assigner can give any id to a task of their own.
   const last = ids.map((id) => decision.findTask(id)).findLast((task) => task?.combines);
   if (last && !(again && (last.status === 'rejected' || last.status === 'cancelled'))) return last;
+  for (const member of members) requireRunnable(registry, member);
   const id = ids.find((each) => !decision.findTask(each));
   if (!id) throw new Problem('E_TOO_LARGE', `${sha} was checked ${ids.length} times already. Make another commit.`);
 

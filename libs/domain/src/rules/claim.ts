@@ -12,6 +12,7 @@ import { escalate } from '../escalate';
 import { applyFloor } from '../floor';
 import { BEFORE_CLAIM, requireAssignee, requireStatus } from '../guards';
 import { triesAtTheWork } from '../lineage';
+import { requireRunnable } from '../pools';
 import { lacksSteps, needsCommit } from '../steps';
 
 const REFUSALS = 10;
@@ -86,6 +87,7 @@ export function requireClaimable(
       `${task.id} has no hard verification step. Add one that shows the work is done, then claim.`,
     );
   }
+  requireRunnable(registry, task);
   const given = ['summary', ...(commit ? ['commit'] : []), ...evidence.map(({ kind }) => kind)];
   const missing = [...(needsCommit(task) ? ['commit'] : []), ...(task.evidence_required ?? [])].filter(
     (kind) => !given.includes(kind),

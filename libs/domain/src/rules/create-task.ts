@@ -9,6 +9,7 @@ import { type Decision, invalid } from '../decision';
 import { addChild, addDependency, latest, moveEdges } from '../edges';
 import { requireAboveFloor, requiredSteps, stepsOf } from '../floor';
 import { BEFORE_CLAIM, refuseToDisqualify, requireOverseer, requireWorker } from '../guards';
+import { DEFAULT_POOL, poolFor, requireRunnable, usualPool } from '../pools';
 import { isMaker, oversees } from '../standing';
 import { hardSteps, type NewStep, refuseHiddenSteps, signSteps } from '../steps';
 import { emitCreated, requireMakerMayGoOn, succeed, supersedable } from '../succession';
@@ -38,6 +39,7 @@ export function giveBirth(decision: Decision, input: NewTask): { id: string; con
 
   if (before && isMaker(before, caller.name)) {
     requireMakerMayGoOn(before, terms);
+    requireRunnable(decision.registry, before);
     if (assignee !== undefined) refuseToDisqualify(decision, before, assignee);
     return { id, contract: succeed(decision, id, before, { assignee, plan }) };
   }
@@ -97,6 +99,7 @@ function contractFrom(decision: Decision, terms: Terms, byMaker: boolean): Contr
   for (const field of ['scope', 'protect'] as const) {
     if (terms[field] && !repository) invalid(`/${field}`, 'needs a repository');
   }
+  const needsPool = hasHardStep || repository !== undefined || (terms.pool ?? DEFAULT_POOL) !== DEFAULT_POOL;
   return {
     ...terms,
     ...(repository?.protect?.length && { protect: [...new Set([...(terms.protect ?? []), ...repository.protect])] }),
@@ -105,7 +108,7 @@ function contractFrom(decision: Decision, terms: Terms, byMaker: boolean): Contr
     on_rejection: terms.on_rejection ?? 'retry',
     stage: terms.stage ?? 'internal',
     produces_code: terms.produces_code ?? true,
-    pool: terms.pool ?? 'default',
+    pool: needsPool ? poolFor(registry, terms.pool) : (terms.pool ?? usualPool(registry)),
     depends_on: [...new Set(terms.depends_on)],
   };
 }

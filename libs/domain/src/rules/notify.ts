@@ -7,12 +7,12 @@ import { mayAnswer } from '../inbox';
 import { openNoticeOnce, STATUS_NOTICED } from '../notices';
 import { isMaker } from '../standing';
 
-export function raiseNotice(decision: Decision, { occasion, ...notice }: Parsed<'open_notice'>): void {
-  if (notice.kind !== 'pool_down') {
-    const task = decision.task(notice.task_id ?? invalid('/task_id', 'is required'));
-    const status = STATUS_NOTICED[notice.kind];
-    if (status ? task.status !== status || task.status_since !== occasion : !isOpen(task)) return;
-  }
+export function raiseNotice(decision: Decision, { occasion, ...notice }: Omit<Parsed<'open_notice'>, 'project'>): void {
+  // Each project that waits for a pool has a notice of its own.
+  if (notice.kind === 'pool_down') return openNoticeOnce(decision, notice, `${decision.project} ${occasion}`);
+  const task = decision.task(notice.task_id ?? invalid('/task_id', 'is required'));
+  const status = STATUS_NOTICED[notice.kind];
+  if (status ? task.status !== status || task.status_since !== occasion : !isOpen(task)) return;
   openNoticeOnce(decision, notice, occasion);
 }
 

@@ -4,6 +4,7 @@ import type { Decision } from '../decision';
 import { builtOn, latest } from '../edges';
 import { gapIn } from '../judgement';
 import { openNotice, openNoticeOnce } from '../notices';
+import { whyNotRun } from '../pools';
 import { succeed } from '../succession';
 import { link } from './create-task';
 
@@ -15,18 +16,27 @@ function triesSoFar({ history }: Task): number {
   return history.slice(since + 1).filter(({ type }) => type === 'recheck.started').length;
 }
 
+/** One that no pool may run ends at once. */
+export function beginRecheck(decision: Decision, task: Task, run: number): void {
+  decision.emit('recheck.started', task.id, { run });
+  const fault = whyNotRun(decision.registry, task);
+  if (fault === undefined) return;
+  decision.emit('recheck.finished', task.id, { run, outcome: 'inconclusive' });
+  noticeUnchecked(decision, task, '', fault);
+}
+
 /** Answers whether the result counts. A run that stays open is started again by the reconciler, as a lost one is. */
 export function finishRecheck(decision: Decision, task: Task, run: number, result: RecordedResult): boolean {
   if (result.outcome === 'inconclusive' && triesSoFar(task) < TRIES) return false;
   decision.emit('recheck.finished', task.id, { run, outcome: result.outcome });
-  if (result.outcome === 'inconclusive') noticeUnchecked(decision, task, result);
+  if (result.outcome === 'inconclusive') noticeUnchecked(decision, task, ` in ${TRIES} runs`, gapIn(result));
   if (result.outcome === 'failed') recordRegression(decision, task, result);
   return true;
 }
 
 /** Rule 8. The day is the occasion, so a short interval does not flood an inbox. */
-function noticeUnchecked(decision: Decision, { id }: Task, result: RecordedResult): void {
-  const detail = `${id} could not be rechecked in ${TRIES} runs, so a regression would go unseen. It stays verified, and has no successor. ${gapIn(result)}`;
+function noticeUnchecked(decision: Decision, { id }: Task, tries: string, why: string): void {
+  const detail = `${id} could not be rechecked${tries}, so a regression would go unseen. It stays verified, and has no successor. ${why}`;
   openNoticeOnce(decision, { kind: 'regression', task_id: id, detail }, decision.now.slice(0, 'YYYY-MM-DD'.length));
 }
 

@@ -5,14 +5,17 @@ import type { Task } from '@countersign/contracts/task';
 import { isReleased } from '../branches';
 import type { Decision } from '../decision';
 import { releaseIfLandedAnyway } from '../edges';
+import { escalate } from '../escalate';
 import { isOpen } from '../guards';
 import { closesOnArtifact, pass } from '../judgement';
 import { triesAtTheWork } from '../lineage';
 import { openNotice } from '../notices';
+import { mayUse, whyNotRun } from '../pools';
 import { whyNotRechecked } from '../rechecking';
 import { needsRun } from '../steps';
 import { lastMark } from '../vouching';
 import { requireClaimable, submit } from './claim';
+import { beginRecheck } from './recheck';
 
 // The reconciler acts on what it saw a moment ago, so each rule first checks that the task has not moved on.
 
@@ -22,12 +25,20 @@ export function restartRun(decision: Decision, { task_id, claim: number, run }: 
   const task = decision.task(task_id);
   const { claims, last_recheck } = task;
   const claim = claims[number - 1];
-  if (last_recheck?.running && last_recheck.run === run)
-    return decision.emit('recheck.started', task_id, { run: run + 1 });
+  if (last_recheck?.running && last_recheck.run === run) return beginRecheck(decision, task, run + 1);
   if (claim?.status !== 'open' || claim.run !== run || claim.result) return;
   if (claim.deferred && !isReleased(decision.registry.branches, task)) return;
+  if (!mayUse(decision.registry, task.pool)) return giveUpRun(decision, task);
   const cause = claim.deferred ? 'branch' : claim.inconclusive ? 'retry' : 'lost';
   decision.emit('run.started', task_id, { claim: number, run: run + 1, cause });
+}
+
+/** The claim is void, at no strike. Where only a reviewer judges it, it goes on waiting for one. */
+function giveUpRun(decision: Decision, task: Task): void {
+  const reason = whyNotRun(decision.registry, task);
+  if (reason === undefined) return;
+  if (task.combines) decision.emit('task.cancelled', task.id, { reason });
+  else escalate(decision, task.id, 'inconclusive', reason);
 }
 
 export function flagEvidence(decision: Decision, { task_id, found, detail }: Parsed<'flag_evidence'>): void {
@@ -98,6 +109,5 @@ export function startRecheck(decision: Decision, { task_id, after_run }: Parsed<
   const task = decision.task(task_id);
   const { last_recheck, claims } = task;
   if (whyNotRechecked(task) || last_recheck?.running) return;
-  if ((last_recheck ?? claims.at(-1))?.run === after_run)
-    decision.emit('recheck.started', task_id, { run: after_run + 1 });
+  if ((last_recheck ?? claims.at(-1))?.run === after_run) beginRecheck(decision, task, after_run + 1);
 }

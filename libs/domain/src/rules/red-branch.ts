@@ -9,6 +9,7 @@ import { unaccepted } from '../disclosures';
 import type { OpenRun } from '../dispatch';
 import { currentClaim, gapIn } from '../judgement';
 import { openNotice } from '../notices';
+import { poolForBranch } from '../pools';
 
 const stateOf = ({ registry }: Decision, name: BranchName): BranchState | undefined =>
   registry.branches.get(keyOfBranch(name));
@@ -72,7 +73,8 @@ export function excuseRecheck(decision: Decision, task: Task, open: OpenRun, { r
 export function reportBranch(decision: Decision, input: Parsed<'report_branch'>): void {
   const { notice_id, commit, detail, ...name } = input;
   const { red, isResettled } = stateOf(decision, name) ?? {};
-  if (red?.notice_id !== notice_id || decision.caller.name !== `verifier:${red.pool}`) return;
+  if (red?.notice_id !== notice_id || decision.caller.name !== `verifier:${poolForBranch(decision.registry, red)}`)
+    return;
   if (commit !== undefined && detail !== undefined) {
     // A claim that waits may be all that the branch now lacks.
     if ((commit !== red.commit || isResettled) && detail !== red.detail)

@@ -84,6 +84,8 @@ export class Board implements State {
     return answer instanceof Problem ? answer.code : decision.events.map(({ type }) => type).join(' ');
   }
 
+  savePool = (name: string, projects = [DEFAULT_PROJECT]) => this.run('admin', 'save_pool', { name, projects });
+
   create = (terms: Partial<NewTask> = {}, by = 'owner') =>
     this.run(by, 'create_task', {
       id: 't',

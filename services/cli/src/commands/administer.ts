@@ -5,6 +5,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { call } from '../connection';
 import { type OutputOptions, print, table } from '../output';
 import { command, commaSeparated } from './options';
+import { addPoolCommands } from './pools';
 import { addRepositoryCommands } from './repositories';
 
 const ROLES = 'admin, assigner, worker, verifier or viewer, separated by commas';
@@ -99,6 +100,7 @@ async function policy({
 export function addAdminCommands(program: Command): void {
   addActorCommands(program.command('actor').description('manage agents, people and their tokens'));
   addRepositoryCommands(program.command('repo').description('manage the repositories that verifiers fetch from'));
+  addPoolCommands(program.command('pool').description('manage which projects use which verifiers'));
   command(program, 'policy', 'show the policy, or change it')
     .option('--gate <code=mode>', 'off, observe, enforce or strict (repeatable)', gateMode)
     .option('--team-rule <mode>', 'enforce or observe')

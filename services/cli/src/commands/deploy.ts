@@ -4,6 +4,11 @@ import type { Command } from 'commander';
 import { orExit } from '../errors';
 import { commaSeparated } from './options';
 
+const ORCHESTRATORS = [
+  '--orchestrators <pairs>',
+  'those with a NATS user of their own, and what they hear: NAME=PROJECT, separated by commas',
+] as const;
+
 export function addDeployCommands(program: Command): void {
   const deploy = program.command('deploy').description('prepare files for Compose, Kubernetes or your own servers');
 
@@ -12,8 +17,9 @@ export function addDeployCommands(program: Command): void {
     .description('write a NATS server’s configuration, with a user for each role')
     .requiredOption(
       '--passwords <folder>',
-      'holds nats-tasks, nats-reconciler, nats-escalation, nats-orchestrator, a nats-verifier-POOL per pool and, for a forge, nats-forge',
+      'holds nats-tasks, nats-reconciler, nats-escalation, a nats-verifier-POOL per pool and, where wanted, nats-forge, nats-orchestrator and nats-orchestrator-NAME',
     )
+    .option(...ORCHESTRATORS)
     .option('--store <folder>', 'where JetStream keeps its streams; leave it out to include the file in your own')
     .option('--tls <folder>', 'holds the server’s tls.crt and tls.key')
     .option('--output <file>', 'instead of standard output')
@@ -39,6 +45,7 @@ export function addDeployCommands(program: Command): void {
     .requiredOption('--nats <host:port>')
     .requiredOption('--nats-store <folder>', 'JetStream’s folder, in NATS’s container')
     .requiredOption('--pools <names>', 'separated by commas', commaSeparated)
+    .option(...ORCHESTRATORS)
     .option('--forge', 'for the forge service too')
     .action(
       orExit(async (folder: string, options: ComposeSecrets) =>

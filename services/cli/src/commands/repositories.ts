@@ -67,7 +67,7 @@ const withSaveOptions = (saving: Command): Command =>
     .option('--known-failure <test>', 'a test that may go on failing (repeatable)', repeated)
     .option('--source <glob>', 'files that are the product, whatever reads them (repeatable)', repeated);
 
-const POOL = ['--pool <name>', 'the pool that tries it (default: default)'] as const;
+const POOL = ['--pool <name>', 'the pool that tries it (default: the project’s only one, or else default)'] as const;
 
 export function addRepositoryCommands(repo: Command): void {
   const adding = command(

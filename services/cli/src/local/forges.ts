@@ -33,7 +33,7 @@ export function readForges(data: string, env: NodeJS.ProcessEnv): LocalForges | 
   const forges = parseForges(text, source);
   const absent = forges
     .flatMap(({ pool, outsiders_pool = pool }) => [pool, outsiders_pool])
-    .find((pool) => pool !== 'default');
+    .find((pool) => pool !== undefined && pool !== 'default');
   if (absent) throw new Error(`${source} names the pool ${absent}, and \`up\` runs only the pool default.`);
   const digest = hash('sha256', JSON.stringify([forges, askedAddress(env)]));
   return { names: forges.map(({ name }) => name), text, file, digest };

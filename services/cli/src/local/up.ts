@@ -44,6 +44,9 @@ async function welcome(connection: Connection, data: string): Promise<string> {
     `  Admin token  ${connectionFile(data)}`,
     `  Logs         ${join(data, 'logs')}`,
     ...(connection.forge?.webhooks.map((url) => `  Webhook      ${url}`) ?? []),
+    ...Object.keys(connection.orchestrators ?? {}).map(
+      (each) => `  NATS URL     orchestrators.${each} in ${connectionFile(data)}`,
+    ),
     ...(trouble ? ['', trouble] : []),
     '',
     connection.background ? 'Try these:' : 'Try these in another terminal:',

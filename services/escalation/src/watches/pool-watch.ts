@@ -11,7 +11,7 @@ type Needed = Output<'list_needed_pools'>['pools'][number];
 
 const MISSING: number[] = [JetStreamApiCodes.ConsumerNotFound, JetStreamApiCodes.StreamNotFound];
 
-/** Opens one incident for a pool that has claims to run and no worker, and closes it when either has changed. */
+/** Opens an incident in each project whose claims wait for a pool with no worker, and closes it when either has changed. */
 @Injectable()
 export class PoolWatch {
   private vitals = new Map<string, Vitals>();
@@ -28,19 +28,29 @@ export class PoolWatch {
   async look(signal: AbortSignal): Promise<void> {
     const { pools } = await this.tasks.call('list_needed_pools', {}, { signal });
     const patienceMs = this.settings.env.COUNTERSIGN_POOL_DOWN_AFTER * 1000;
-    const watched = pools.map((needed) => [needed, this.vitals.get(needed.pool) ?? new Vitals(patienceMs)] as const);
-    this.vitals = new Map(watched.map(([{ pool }, vitals]) => [pool, vitals]));
-    for (const [needed, vitals] of watched) await this.judge(needed, vitals);
+    this.vitals = new Map(pools.map(({ pool }) => [pool, this.vitals.get(pool) ?? new Vitals(patienceMs)]));
+    for (const [pool, vitals] of [...this.vitals]) {
+      const state = vitals.observe(await this.queuesOf(pool), Date.now());
+      for (const needed of pools.filter((each) => each.pool === pool)) await this.judge(needed, state);
+    }
   }
 
-  private async judge({ pool, claims, last_incident }: Needed, vitals: Vitals): Promise<void> {
-    const state = vitals.observe(await this.queuesOf(pool), Date.now());
+  private async judge(
+    { pool, project, claims, last_incident }: Needed,
+    state: ReturnType<Vitals['observe']>,
+  ): Promise<void> {
     if (last_incident?.open) {
       if (state === 'alive' || claims === 0) await this.tasks.call('close_notice', { notice_id: last_incident.id });
     } else if (state === 'down') {
       const detail = `No worker of the pool ${pool} is taking claims, and ${claims} ${claims === 1 ? 'is' : 'are'} waiting.`;
       // Every replica names the same occasion, the incident before, so only one opens the next.
-      await this.tasks.call('open_notice', { kind: 'pool_down', pool, occasion: last_incident?.id ?? '', detail });
+      await this.tasks.call('open_notice', {
+        kind: 'pool_down',
+        project,
+        pool,
+        occasion: last_incident?.id ?? '',
+        detail,
+      });
     }
   }
 

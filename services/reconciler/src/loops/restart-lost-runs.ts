@@ -1,6 +1,6 @@
 import { Client } from '@countersign/client/client';
 import type { OverdueRun } from '@countersign/contracts/operations/reconciler';
-import { queuedOn, streams, subjects } from '@countersign/contracts/subjects';
+import { ALL_QUEUED, queuedOn, streams } from '@countersign/contracts/subjects';
 import { Nats } from '@countersign/runtime/nats';
 import { jetstreamManager, type StreamInfo } from '@nats-io/jetstream';
 import { Injectable } from '@nestjs/common';
@@ -65,7 +65,7 @@ export class RestartLostRuns implements Sweep {
 
   private async notQueued(runs: OverdueRun[]): Promise<OverdueRun[]> {
     if (runs.length === 0) return runs;
-    const listed = (await this.queueInfo(subjects.claim('*', '*', '*'))).state.subjects ?? {};
+    const listed = (await this.queueInfo(ALL_QUEUED)).state.subjects ?? {};
     const queued = new Set(Object.keys(listed).flatMap((subject) => queuedOn(subject).taskIds));
     return runs.filter(({ task_id }) => !queued.has(task_id));
   }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@countersign/client/client';
 import type { CloudEvent } from '@countersign/contracts/event';
-import { subjects } from '@countersign/contracts/subjects';
+import { hearEvents } from '@countersign/messaging/hear-events';
 import { log } from '@countersign/runtime/log';
 import { Nats } from '@countersign/runtime/nats';
 import type { Msg } from '@nats-io/transport-node';
@@ -19,11 +19,9 @@ export class RetryInconclusiveRuns implements OnApplicationBootstrap {
   ) {}
 
   onApplicationBootstrap(): void {
-    this.nats.connection.subscribe(subjects.event('run.inconclusive', '*'), {
-      queue: 'reconciler',
-      callback: (error, message) =>
-        void (error ?? this.retry(message).catch((err: unknown) => log.warn({ err }, 'a retry is left to the sweep'))),
-    });
+    const hear = (_: string, message: Msg): void =>
+      void this.retry(message).catch((err: unknown) => log.warn({ err }, 'a retry is left to the sweep'));
+    hearEvents(this.nats.connection, 'run.inconclusive', hear, 'reconciler');
   }
 
   private async retry(message: Msg): Promise<void> {

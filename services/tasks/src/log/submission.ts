@@ -1,4 +1,5 @@
 import type { Caller } from '@countersign/contracts/actor';
+import { INSTALLATION } from '@countersign/contracts/project';
 import type { Command } from '@countersign/domain/decide';
 
 /** Who asks, and what ties the request to its repeats and to its trace. */
@@ -7,6 +8,15 @@ export interface Origin {
   idempotency?: { key: string; fingerprint: string };
   traceparent?: string;
 }
+
+/** The service itself, as it carries out its settings. */
+export const BY_SETTINGS: Caller = {
+  kind: 'settings',
+  name: 'service:tasks',
+  roles: ['admin'],
+  project: INSTALLATION,
+  sight: 'everything',
+};
 
 /** A command on its way through the writer. */
 export interface Submission {

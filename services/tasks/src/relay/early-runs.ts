@@ -8,6 +8,7 @@ import type { ContractStep } from '@countersign/contracts/step';
 import { subjects } from '@countersign/contracts/subjects';
 import type { Task } from '@countersign/contracts/task';
 import { BEFORE_CLAIM } from '@countersign/domain/guards';
+import { jobIn, mayUse } from '@countersign/domain/pools';
 import { isMaker } from '@countersign/domain/standing';
 import { log } from '@countersign/runtime/log';
 import { Nats } from '@countersign/runtime/nats';
@@ -50,7 +51,8 @@ export class EarlyRuns {
   }
 
   async ask({ pool, repository: registered, at, steps: all, isMakers }: Expected): Promise<void> {
-    const { name, url, setup, known_failures } = registered;
+    if (!mayUse(this.replica.registryOf(registered), pool)) return;
+    const { name, project, url, setup, known_failures } = registered;
     const repository = { ...at, name, url, setup, known_failures, ...environmentOf(registered), protect: [] };
     const steps = all.flatMap(({ author, required, ...step }) =>
       'digest' in step ? [] : { ...step, by_maker: isMakers?.(author) ?? false },
@@ -59,9 +61,9 @@ export class EarlyRuns {
     if (steps.length === 0 || this.asked.has(id)) return;
     this.asked.set(id, true);
     if (!(await this.store.add(pool, id, name))) return;
-    const shelf = { project: registered.project, repository: name };
+    const shelf = { project, repository: name };
     const bundled = at.base !== undefined && (await this.bundles.holding(shelf, at.base)).length > 0;
-    const early: EarlyRun = { id, repository, steps, bundled };
+    const early: EarlyRun = { ...jobIn(project), id, repository, steps, bundled };
     this.nats.connection.publish(subjects.early(pool), JSON.stringify(early));
   }
 

@@ -23,14 +23,26 @@ const MiB = 1024 * 1024;
 /** A full work queue refuses new messages; JetStream's default would drop old work. */
 const WORK_QUEUE = { retention: RetentionPolicy.Workqueue, discard: DiscardPolicy.New };
 
-const STREAMS: (Partial<StreamConfig> & { name: string })[] = [
+type Stream = Partial<StreamConfig> & Pick<StreamConfig, 'name' | 'subjects'>;
+
+/** The subjects of durable commands, by their consumer. */
+export const COMMANDS = { tasks: subjects.commands, 'tasks-orchestrators': subjects.from('*', subjects.commands) };
+
+const CLAIMS = [subjects.claim('*', '*', '*'), subjects.held('*', '*', '*', '*')];
+
+const STREAMS: Stream[] = [
   // The relay is fenced by sequence and sends no message ids. Events that have aged out are read from Postgres.
   { name: streams.events, subjects: [subjects.event('*.*', '*')], max_bytes: 512 * MiB },
-  { name: streams.commands, subjects: [subjects.commands], max_bytes: 256 * MiB, ...WORK_QUEUE },
-  { name: streams.claims, subjects: [subjects.claim('*', '*', '*')], max_bytes: 256 * MiB, ...WORK_QUEUE },
+  { name: streams.commands, subjects: Object.values(COMMANDS), max_bytes: 256 * MiB, ...WORK_QUEUE },
+  { name: streams.claims, subjects: CLAIMS, max_bytes: 256 * MiB, ...WORK_QUEUE },
 ];
 
-export const COMMANDS_CONSUMER = 'tasks';
+/** NATS sets a stream's whole size aside, so all projects share one, and it is made only when it is needed. */
+const PROJECTS: Stream = {
+  name: streams.projects,
+  subjects: [subjects.projectEvent('*', '*.*', '*')],
+  max_bytes: 256 * MiB,
+};
 
 /** Every durable command waits behind one that a dead replica holds, and a second delivery is harmless. */
 const COMMAND_LEASE_MS = 3000;
@@ -41,6 +53,9 @@ export class Topology {
   private readonly ghosts = new GhostStreams();
   private readonly copies: StreamCopies;
   private ensuring?: Promise<void>;
+  private ensuringProjects?: Promise<void>;
+  /** It has existed since this replica started, so someone may be reading it. */
+  hasProjectStream = false;
 
   constructor(
     private readonly nats: Nats,
@@ -58,6 +73,15 @@ export class Topology {
     return (this.ensuring ??= this.addWhatIsMissing().finally(() => (this.ensuring = undefined)));
   }
 
+  ensureProjectStream(): Promise<void> {
+    const add = async (): Promise<void> => {
+      const manager = await this.manager();
+      await this.ensure(manager, await manager.streams.names().next(), PROJECTS);
+      this.hasProjectStream = true;
+    };
+    return (this.ensuringProjects ??= add().finally(() => (this.ensuringProjects = undefined)));
+  }
+
   async openPool(pool: string): Promise<void> {
     try {
       await this.ensureStreams();
@@ -68,33 +92,37 @@ export class Topology {
   }
 
   /** One message at a time across all replicas, which keeps an orchestrator's commands in order. */
-  async openCommands(): Promise<void> {
+  async openCommands(consumer: string, subject: string): Promise<void> {
     await this.ensureStreams();
-    await this.addConsumer(streams.commands, COMMANDS_CONSUMER, subjects.commands, 1, COMMAND_LEASE_MS);
+    await this.addConsumer(streams.commands, consumer, subject, 1, COMMAND_LEASE_MS);
   }
 
   private async addWhatIsMissing(): Promise<void> {
     const manager = await this.manager();
     const listed = await manager.streams.names().next();
-    const { COUNTERSIGN_NATS_REPLICAS: num_replicas, COUNTERSIGN_POOLS: pools } = this.settings.env;
-    const ensure = async (config: (typeof STREAMS)[number]): Promise<void> => {
-      if (listed.includes(config.name)) {
-        const info = manager.streams
-          .info(config.name)
-          .then((found) => this.copies.complete(manager.streams, found.config));
-        if (!(await this.ghosts.isGhost(config.name, info))) return;
-        log.warn({ stream: config.name }, 'no NATS node holds a stream that the cluster lists, so it is made anew');
-        await manager.streams.delete(config.name);
+    this.hasProjectStream ||= listed.includes(streams.projects);
+    await Promise.all(STREAMS.map((config) => this.ensure(manager, listed, config)));
+    for (const pool of this.settings.env.COUNTERSIGN_POOLS) await this.addPool(pool);
+  }
+
+  private async ensure({ streams: api }: JetStreamManager, listed: string[], config: Stream): Promise<void> {
+    const { name } = config;
+    if (listed.includes(name)) {
+      const found = api.info(name);
+      const completed = found.then((info) => this.copies.complete(api, info.config));
+      if (!(await this.ghosts.isGhost(name, completed))) {
+        // An earlier version made the stream with fewer subjects.
+        const known = (await found.catch(() => undefined))?.config.subjects ?? config.subjects;
+        if (config.subjects.some((subject) => !known.includes(subject)))
+          await api.update(name, { subjects: config.subjects });
+        return;
       }
-      if (num_replicas > 1 && this.nats.connection.info?.version.startsWith('2.9.'))
-        log.warn(
-          { stream: config.name },
-          'a cluster of nats-server 2.9 can stall after a node pauses: use 2.10 or later',
-        );
-      await this.copies.add(manager.streams, config);
-    };
-    await Promise.all(STREAMS.map(ensure));
-    for (const pool of pools) await this.addPool(pool);
+      log.warn({ stream: name }, 'no NATS node holds a stream that the cluster lists, so it is made anew');
+      await api.delete(name);
+    }
+    if (this.settings.env.COUNTERSIGN_NATS_REPLICAS > 1 && this.nats.connection.info?.version.startsWith('2.9.'))
+      log.warn({ stream: name }, 'a cluster of nats-server 2.9 can stall after a node pauses: use 2.10 or later');
+    await this.copies.add(api, config);
   }
 
   private async addPool(pool: string): Promise<void> {

@@ -41,7 +41,8 @@ export async function readFreshProgress(database: Connections): Promise<{ pools:
     const task = state === null ? undefined : stateFrom<Task>(state);
     const run = task && openRun(task);
     if (!run || keyOf({ task_id: task.id, ...run }) !== job) return [];
-    return { task_id: task.id, title: task.title, pool, claim: run.claim, started_at: run.started_at, progress };
+    const { id, project, title } = task;
+    return { task_id: id, project, title, pool, claim: run.claim, started_at: run.started_at, progress };
   });
   return { pools: new Set(rows.map(({ pool }) => pool)), runs };
 }

@@ -1,7 +1,7 @@
 import type { Identity, ServiceRole } from '@countersign/contracts/actor';
 import { parse } from '@countersign/contracts/parse';
 import { Problem } from '@countersign/contracts/problem';
-import { subjects } from '@countersign/contracts/subjects';
+import { sentOn, subjects } from '@countersign/contracts/subjects';
 import { type Call, Envelope, type Outcome } from '@countersign/messaging/envelope';
 import { log } from '@countersign/runtime/log';
 import { Nats } from '@countersign/runtime/nats';
@@ -14,7 +14,7 @@ import { asProblem } from '../access/as-problem';
 import { Authenticator } from '../access/authenticator';
 import { Calls } from '../access/calls';
 import { parseJson } from './json';
-import { isInbox, repliesTo } from './nats-replies';
+import { isInboxFor, repliesTo } from './nats-replies';
 
 /** An idempotency key makes a replayed command harmless. This bounds the rest, and leaves room for skew and an outage. */
 const FRESH_DAYS = 7;
@@ -46,9 +46,8 @@ export class NatsDoor implements OnApplicationBootstrap, OnModuleDestroy {
       this.serving.add(serving);
     };
     const { connection } = this.nats;
-    this.subscriptions = [subjects.requests, subjects.services].map((subject) =>
-      connection.subscribe(subject, { queue: 'tasks', callback }),
-    );
+    const heard = [subjects.requests, subjects.from('*', subjects.requests), subjects.services];
+    this.subscriptions = heard.map((subject) => connection.subscribe(subject, { queue: 'tasks', callback }));
     await connection.flush();
   }
 
@@ -84,15 +83,17 @@ export class NatsDoor implements OnApplicationBootstrap, OnModuleDestroy {
 
   /** A message that is malformed or forged is answered where it says how, logged, and dropped. */
   private async open(message: Message, tryAgain: (problem: Problem) => boolean): Promise<Opened | undefined> {
-    let inbox = message.reply;
+    const { user, subject } = sentOn(message.subject);
+    const { data, headers } = message;
+    let inbox = isInboxFor(user, message.reply) ? message.reply : undefined;
     let calls: Call[] = [];
     try {
-      const body = parseJson(message.data) as Partial<Envelope> | null;
-      if (typeof body?.reply_to === 'string' && isInbox(body.reply_to)) inbox = body.reply_to;
+      const body = parseJson(data) as Partial<Envelope> | null;
+      if (typeof body?.reply_to === 'string' && isInboxFor(user, body.reply_to)) inbox = body.reply_to;
       const envelope = parse(Envelope, body);
       calls = envelope.calls;
-      const identity = serviceOn(message.subject) ?? (await this.authenticator.signature(message));
-      checkEnvelope(envelope);
+      const identity = serviceOn(message.subject) ?? (await this.authenticator.signature({ subject, data, headers }));
+      checkEnvelope(envelope, user);
       return { identity, calls, reply: this.repliesTo(inbox) };
     } catch (error) {
       const problem = asProblem(error);
@@ -128,9 +129,9 @@ function serviceOn(subject: string): Identity | undefined {
   return { kind: 'service', name: `service:${service}` as ServiceRole };
 }
 
-function checkEnvelope({ issued_at, reply_to }: Envelope): void {
-  if (typeof reply_to === 'string' && !isInbox(reply_to))
-    throw new Problem('E_MALFORMED', 'reply_to must be a subject under _INBOX.');
+function checkEnvelope({ issued_at, reply_to }: Envelope, user: string | undefined): void {
+  if (typeof reply_to === 'string' && !isInboxFor(user, reply_to))
+    throw new Problem('E_MALFORMED', `reply_to must be a subject under ${subjects.inbox(user ?? 'YOUR-NATS-USER')}.`);
   if (Math.abs(Date.now() - Date.parse(issued_at)) > FRESH_DAYS * 86_400_000) {
     throw new Problem(
       'E_UNAUTHENTICATED',

@@ -1,6 +1,5 @@
-import type { CloudEvent } from '@countersign/contracts/event';
-import type { Dispatch } from '@countersign/contracts/run';
-import { subjects, VOIDS_A_RUN } from '@countersign/contracts/subjects';
+import type { Dispatch, Voiding } from '@countersign/contracts/run';
+import { subjects } from '@countersign/contracts/subjects';
 import type { NatsConnection } from '@nats-io/transport-node';
 import { LRUCache } from 'lru-cache';
 
@@ -17,19 +16,17 @@ const precedes = (one: Run, other: Run): boolean =>
 
 /**
  * Ends the runs whose results can no longer count, also those that were still queued when their task moved on.
- * An event that is missed costs only time, and one that is heard twice voids nothing new.
+ * A message that is missed costs only time, and one that is heard twice voids nothing new.
  */
 export class VoidRuns {
   /** By task, the run that all earlier ones have given way to. */
   private readonly latest = new LRUCache<string, Run>({ max: REMEMBERED_TASKS });
   private readonly running = new Map<Run, AbortController>();
 
-  constructor(nats: NatsConnection) {
-    for (const type of VOIDS_A_RUN) {
-      nats.subscribe(subjects.event(type, '*'), {
-        callback: (error, message) => void (error || this.hear(message.json<CloudEvent>())),
-      });
-    }
+  constructor(nats: NatsConnection, pool: string) {
+    nats.subscribe(subjects.voided(pool), {
+      callback: (error, message) => void (error || this.hear(message.json<Voiding>())),
+    });
   }
 
   /** Gives `work` a signal that fires with `stop` or once the run is void. Whatever it finds then, it throws RunVoided. */
@@ -52,9 +49,7 @@ export class VoidRuns {
     return latest !== undefined && !run.recheck && precedes(run, latest);
   }
 
-  private hear(event: CloudEvent): void {
-    const { claim = Infinity, run = Infinity } = event.data as Partial<Run>;
-    const task_id = event.subject ?? '';
+  private hear({ task_id, claim = Infinity, run = Infinity }: Voiding): void {
     // The last word counts, since a restored log may have taken back an earlier one.
     this.latest.set(task_id, { task_id, claim, run });
     for (const [each, own] of this.running) if (this.isVoid(each)) own.abort(new RunVoided());

@@ -1,6 +1,7 @@
 import type { Output, Parsed } from '@countersign/contracts/operations';
 import { notFound } from '@countersign/domain/decision';
 import { stepsOf } from '@countersign/domain/floor';
+import { poolFor } from '@countersign/domain/pools';
 import { Loop } from '@countersign/runtime/loop';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { type Call, Handles } from '../handles';
@@ -33,13 +34,10 @@ export class BaseRunHandlers implements OnApplicationBootstrap, OnModuleDestroy 
   }
 
   @Handles('run_base_early')
-  async runEarly(
-    { name, base, pool = 'default' }: Parsed<'run_base_early'>,
-    { caller }: Call,
-  ): Promise<Output<'run_base_early'>> {
+  async runEarly({ name, base, pool }: Parsed<'run_base_early'>, { caller }: Call): Promise<Output<'run_base_early'>> {
     const registry = this.replica.registryOf(caller);
     const repository = registry.repositories.get(name) ?? notFound(`There is no repository ${name}.`);
-    await this.early.ask({ pool, repository, at: { base }, steps: stepsOf(repository) });
+    await this.early.ask({ pool: poolFor(registry, pool), repository, at: { base }, steps: stepsOf(repository) });
     return {};
   }
 

@@ -4,10 +4,9 @@ import { EventIndex } from './event-index';
 import { EventSearches } from './event-search';
 import { FilterChecks } from './filter-checks';
 import { PlanQueries } from './plan-queries';
-import { Pools } from './pools';
 import { VerdictCounts } from './verdict-counts';
 
 @Module({
-  providers: [EventIndex, EventSearches, EventCounts, VerdictCounts, Pools, PlanQueries, FilterChecks],
+  providers: [EventIndex, EventSearches, EventCounts, VerdictCounts, PlanQueries, FilterChecks],
 })
 export class InspectorModule {}

@@ -1,6 +1,7 @@
 import type { Parsed } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
 import { openRun } from '@countersign/domain/dispatch';
+import { mayUse } from '@countersign/domain/pools';
 import { Injectable } from '@nestjs/common';
 import { Replica } from '../../log/replica';
 import type { Shelf } from '../../store/bundles';
@@ -20,7 +21,7 @@ export class OpenJobs {
 
   async repositoryOf(job: Job | undefined, pool: string): Promise<Shelf> {
     const shelf = job && (await this.find(job, pool));
-    if (shelf) return shelf;
+    if (shelf && mayUse(this.replica.registryOf(shelf), pool)) return shelf;
     throw new Problem('E_FORBIDDEN', `The pool ${pool} has no such run or trial open.`);
   }
 

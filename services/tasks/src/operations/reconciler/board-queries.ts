@@ -1,5 +1,7 @@
 import type { Output, Parsed } from '@countersign/contracts/operations';
 import type { Task } from '@countersign/contracts/task';
+import { mayUse } from '@countersign/domain/pools';
+import { needsRun } from '@countersign/domain/steps';
 import { Injectable } from '@nestjs/common';
 import { type Call, Handles } from '../handles';
 import { Replica } from '../../log/replica';
@@ -20,7 +22,9 @@ export class BoardQueries {
   overdueRuns({ cursor = 0 }: Parsed<'list_overdue_runs'>, { reads }: Call): Promise<Output<'list_overdue_runs'>> {
     const now = Date.now();
     return this.page(reads, 'runs', [cursor, new Date(now - DISPATCH_MS)], (task) =>
-      overdueRun(task, now, this.replica.installation.branches),
+      needsRun(task) || mayUse(this.replica.registryOf(task), task.pool)
+        ? overdueRun(task, now, this.replica.installation.branches)
+        : undefined,
     );
   }
 

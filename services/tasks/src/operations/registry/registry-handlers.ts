@@ -1,14 +1,13 @@
 import { type Actor, sees } from '@countersign/contracts/actor';
 import type { Output, Parsed } from '@countersign/contracts/operations';
 import type { Policy } from '@countersign/contracts/policy';
-import { INSTALLATION } from '@countersign/contracts/project';
 import type { Repository } from '@countersign/contracts/repository';
 import { credentialOf, newToken, tokenId } from '@countersign/contracts/token';
 import { actorsIn } from '@countersign/domain/access/membership';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { type Call, Handles } from '../handles';
 import { Replica } from '../../log/replica';
-import type { Origin } from '../../log/submission';
+import { BY_SETTINGS, type Origin } from '../../log/submission';
 import { Writer } from '../../log/writer';
 import { Settings } from '../../settings';
 import { Artifacts } from '../../store/artifacts';
@@ -37,7 +36,7 @@ export class RegistryHandlers implements OnApplicationBootstrap {
     if (token === undefined || this.replica.installation.tokens.has(tokenId(token))) return;
     const input = { name: FIRST_ADMIN, credential: credentialOf(token) };
     const call: Origin = {
-      caller: { kind: 'settings', name: 'service:tasks', roles: ['admin'], project: INSTALLATION, sight: 'everything' },
+      caller: BY_SETTINGS,
       idempotency: { key: tokenId(token), fingerprint: FIRST_ADMIN },
     };
     if (this.replica.installation.actors.has(FIRST_ADMIN)) await this.writer.submit('issue_token', input, call);

@@ -13,12 +13,10 @@ import { type Call, Handles } from '../handles';
 import { Replica } from '../../log/replica';
 import { TaskReader } from '../task-reader';
 import { Writer } from '../../log/writer';
-import { Topology } from '../../relay/topology';
 import { Artifacts } from '../../store/artifacts';
 import { Bundles } from '../../store/bundles';
 import { EvidenceScanner } from './evidence-scanner';
 import { recordResult } from './record-result';
-import { poolOf } from '../pools/pool-of';
 
 /** Finds whatever any policy could. Most summaries have nothing, and then the task's own settings are never read. */
 const EVERY_RULE: GateSettings = { modes: {}, waivers: [], scopes: [] };
@@ -33,7 +31,6 @@ export class ClaimCommands {
     private readonly replica: Replica,
     private readonly artifacts: Artifacts,
     private readonly scanner: EvidenceScanner,
-    private readonly topology: Topology,
     private readonly bundles: Bundles,
   ) {}
 
@@ -96,11 +93,5 @@ export class ClaimCommands {
     const { result, artifacts } = recordResult(redacted(reported), task?.verification_steps ?? []);
     if (artifacts.length > 0) await this.artifacts.save(artifacts);
     return this.writer.submit('report_run', { task_id, claim, run, result }, call);
-  }
-
-  @Handles('open_pool')
-  async openPool(_: unknown, { caller }: Call): Promise<Output<'open_pool'>> {
-    await this.topology.openPool(poolOf(caller));
-    return {};
   }
 }

@@ -4,6 +4,7 @@ import type { BranchCheck } from '@countersign/contracts/run';
 import { keyOfBranch } from '@countersign/domain/branches';
 import { dispatchedRepository } from '@countersign/domain/dispatch';
 import { stepsOf } from '@countersign/domain/floor';
+import { jobIn, poolForBranch } from '@countersign/domain/pools';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { type Call, Handles } from '../handles';
@@ -44,12 +45,14 @@ export class BranchChecks {
     const registry = this.replica.registryOf(caller);
     const { red } = registry.branches.get(keyOfBranch(name)) ?? {};
     const registered = registry.repositories.get(name.repository);
-    if (!red || !registered) return { acted: false };
-    const { notice_id, pool } = red;
-    const [key, job] = [hashOf(JSON.stringify([notice_id, tip, registered])), { id: notice_id, pool }];
+    const pool = red && poolForBranch(registry, red);
+    if (!red || !registered || !pool) return { acted: false };
+    const { notice_id } = red;
+    const [key, job] = [hashOf(JSON.stringify([notice_id, pool, tip, registered])), { id: notice_id, pool }];
     if (this.asked.has(key) || (await this.queue.has(job))) return { acted: false };
 
     const check: BranchCheck = {
+      ...jobIn(caller.project),
       notice_id,
       repository: { ...dispatchedRepository(registry, registered), follow: name.branch },
       steps: await restoreSteps(this.artifacts, stepsOf(registered), () => false),

@@ -6,6 +6,7 @@ import type { Output, Parsed } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
 import type { Trial, TrialDispatch } from '@countersign/contracts/trial';
 import { notFound } from '@countersign/domain/decision';
+import { jobIn, poolFor } from '@countersign/domain/pools';
 import { Loop } from '@countersign/runtime/loop';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { redacted } from '../../log/clean';
@@ -13,6 +14,7 @@ import { type Call, Handles } from '../handles';
 import { checkRepository } from '../registry/check-repository';
 import { ScriptChecker } from '../tasks/script-checker';
 import { Watchers } from '../../log/watchers';
+import { Replica } from '../../log/replica';
 import { Progress } from '../../store/progress';
 import type { Reads } from '../../store/reads';
 import { type TrialKey, Trials } from '../../store/trials';
@@ -32,6 +34,7 @@ export class TrialHandlers implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly trials: Trials,
     private readonly queue: TrialQueue,
     private readonly scripts: ScriptChecker,
+    private readonly replica: Replica,
     private readonly watchers: Watchers,
   ) {}
 
@@ -45,9 +48,10 @@ export class TrialHandlers implements OnApplicationBootstrap, OnModuleDestroy {
 
   @Handles('start_trial')
   async start(input: Parsed<'start_trial'>, { caller, idempotency, reads }: Call): Promise<Trial> {
+    const pool = poolFor(this.replica.registryOf(caller), input.pool);
     await checkRepository(input.repository, this.scripts, '/repository');
     const id = hashOf(`${caller.name} ${idempotency?.key ?? randomUUID()}`).slice(0, 32);
-    const message = JSON.stringify([{ id, trial: input }] satisfies TrialDispatch[]);
+    const message = JSON.stringify([{ ...jobIn(caller.project), id, trial: input }] satisfies TrialDispatch[]);
     if (Buffer.byteLength(message) > limits.trialBytes)
       throw new Problem(
         'E_TOO_LARGE',
@@ -55,13 +59,7 @@ export class TrialHandlers implements OnApplicationBootstrap, OnModuleDestroy {
       );
 
     const repository = input.bundled ? input.repository.name : undefined;
-    const trial = {
-      id,
-      project: caller.project,
-      pool: input.pool ?? 'default',
-      fingerprint: idempotency?.fingerprint,
-      repository,
-    };
+    const trial = { id, project: caller.project, pool, fingerprint: idempotency?.fingerprint, repository };
     if (await this.trials.add(trial)) {
       const reason = await this.queue.add(trial, message);
       if (reason === undefined) return { id, status: 'queued' };
