@@ -17,6 +17,7 @@ const all = Object.entries(operations as Operations);
 const RESERVED: Record<string, string[]> = {
   admin: [
     'create_project',
+    'save_pool',
     'create_actor',
     'update_actor',
     'issue_token',
