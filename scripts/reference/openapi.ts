@@ -1,5 +1,6 @@
 import type { Operation } from '@countersign/contracts/operation';
 import { EventFilter } from '@countersign/contracts/operations/events';
+import { z } from 'zod';
 import manifest from '../../package.json' with { type: 'json' };
 import { Components, inputSchema, Problem, publicOperations } from './schemas';
 
@@ -38,9 +39,14 @@ export function openapi(): object {
   const paths: Record<string, Record<string, object>> = {};
   for (const [name, { route, summary, roles, status = 200, input, output }] of publicOperations) {
     const [method = '', path = ''] = route.split(' ');
+    const orNothing = output instanceof z.ZodNullable;
     const answer = {
       description: 'The answer.',
-      content: { 'application/json': { schema: components.refer(`${name}.output`, output) } },
+      content: {
+        'application/json': {
+          schema: components.refer(`${name}.output`, orNothing ? (output.unwrap() as z.ZodType) : output),
+        },
+      },
     };
     const description = `Roles: ${[...new Set([...roles, 'admin'])].filter((role) => !role.startsWith('service:')).join(', ')}.`;
     (paths[path] ??= {})[method.toLowerCase()] = {
@@ -48,7 +54,7 @@ export function openapi(): object {
       summary,
       description,
       ...request(method, path, input),
-      responses: { [status]: answer, ...refused },
+      responses: { [status]: answer, ...(orNothing && { 204: { description: 'There is none.' } }), ...refused },
     };
   }
   paths['/v1/events/stream'] = {

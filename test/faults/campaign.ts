@@ -16,12 +16,14 @@ import { Doors } from './load/doors';
 import { Load } from './load/load';
 import { PullRequests } from './load/pull-requests';
 import { Subscriber } from './load/subscriber';
+import { Takers } from './load/takers';
 import { openWorks } from './load/work';
 import { Random } from './random';
 import { loadFaults, schedule } from './schedule';
 
 /** A round that is this late has failed anyway, so the next one does not wait for it. */
 const PAST_THE_LIMIT_MS = 3000;
+const TAKERS = 4;
 
 export interface Plan {
   seed: string;
@@ -77,18 +79,21 @@ async function openClients({ seed }: Plan, cluster: Cluster, folder: string, clo
   const enrol = async (name: string, role: Role): Promise<Doors> =>
     keep(await Doors.open(replicas, natsUrl, (await admin.call('create_actor', { name, roles: [role] })).token!));
   const [lead, builder] = [await enrol('lead', 'assigner'), await enrol('builder', 'worker')];
-  const load = new Load(lead, builder, keep(await openWorks(admin, folder)), new Random(seed).fork('load'));
-  closing.push(() => load.finish(0));
+  const works = keep(await openWorks(admin, folder));
+  const load = new Load(lead, builder, works, new Random(seed).fork('load'));
+  const workers = await Promise.all(Array.from({ length: TAKERS }, (_, index) => enrol(`taker-${index}`, 'worker')));
+  const takers = new Takers(lead, workers, works.http, new Random(seed).fork('takers'));
+  closing.push(() => Promise.all([load.finish(0), takers.finish(0)]));
   const pullRequests = await new PullRequests(cluster.forgeHost, new Random(seed).fork('pull requests')).register(
     admin,
   );
   closing.push(() => pullRequests.finish().catch(() => {}));
   const nats = keep(await connectNats(cluster.natsUrl('orchestrator')));
-  return { admin, nats, load, pullRequests, subscriber: new Subscriber(nats) };
+  return { admin, nats, load, takers, pullRequests, subscriber: new Subscriber(nats) };
 }
 
 async function strikeAndInspect(plan: Plan, cluster: Cluster, clients: Awaited<ReturnType<typeof openClients>>) {
-  const { load, pullRequests } = clients;
+  const { load, takers, pullRequests } = clients;
   const { patienceMs } = plan;
   const random = new Random(plan.seed);
   const rounds = schedule(await loadFaults(plan.kinds), plan.faults, plan.together, random.fork('schedule'));
@@ -97,6 +102,7 @@ async function strikeAndInspect(plan: Plan, cluster: Cluster, clients: Awaited<R
   const seconds = (): number => Math.round((performance.now() - started) / 1000);
   const hasTime = (): boolean => seconds() < plan.minutes * 60;
   load.start(plan.perSecond, plan.perSecond * plan.minutes * 60);
+  takers.start();
   pullRequests.start();
 
   const struck: string[] = [];
@@ -122,13 +128,14 @@ async function strikeAndInspect(plan: Plan, cluster: Cluster, clients: Awaited<R
     console.log((await queueStates(cluster.natsUrl('tasks'))).join('\n'));
   }
   while (load.ended < plan.lifecycles && hasTime()) await sleep(200);
-  await Promise.all([load.finish(patienceMs), pullRequests.finish()]);
+  await Promise.all([load.finish(patienceMs), takers.finish(patienceMs), pullRequests.finish()]);
 
   const { history } = load;
   const took = seconds();
   const { log, violations } = await inspect({ ...clients, cluster, history, patienceMs });
   return {
     history,
+    queue: takers.history,
     pullRequests: pullRequests.history,
     log,
     struck,

@@ -16,7 +16,16 @@ function shareStarved(): number {
   return Math.round(waitedNs! / 1e7 / process.uptime());
 }
 
-export function summarise({ history, pullRequests, log, struck, resumeMs, seconds, violations }: Outcome): string {
+export function summarise({
+  history,
+  queue,
+  pullRequests,
+  log,
+  struck,
+  resumeMs,
+  seconds,
+  violations,
+}: Outcome): string {
   const claims = history.flatMap((lifecycle) => lifecycle.claims);
   const pushes = pullRequests.flatMap((pull) => pull.pushes);
   const times = history.flatMap(({ ms }) => ms ?? []);
@@ -31,6 +40,7 @@ export function summarise({ history, pullRequests, log, struck, resumeMs, second
     `${claims.length} claims: ${claims.filter(({ truth }) => !truth).length} false, ` +
       `${claims.filter(({ told }) => told === 'void').length} escalated unchecked`,
     `${pullRequests.length} pull requests with ${pushes.length} pushes: ${pushes.filter(({ truth }) => !truth).length} false, ${log.byPush.size} claimed`,
+    `${queue.tasks.length} queued tasks were taken ${queue.takings.length} times: ${log.releases.lapsed} leases lapsed, ${log.releases.given_back} given back`,
     `runs started again: ${log.restarts.lost} lost, ${log.restarts.retry} inconclusive`,
     `work resumed: ${spread(resumeMs)}`,
     `a lifecycle took: ${spread(times)}`,

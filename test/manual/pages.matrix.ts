@@ -69,6 +69,9 @@ const scenes: Record<string, (reader: Reader) => Promise<unknown>> = {
     expect(await finish()).toContain('"status":"pending"');
   },
 
+  'docs/assignments.md': async ({ finish }) =>
+    expect(await finish()).toMatch(/lease +600 s[^]*Your lease runs until[^]*Follow-up proposed[^]*is pending/),
+
   async 'docs/escalation.md'(reader) {
     await admin.call('create_actor', { name: 'other-builder', roles: ['worker'] });
     let output = '';

@@ -34,9 +34,17 @@ const RESERVED: Record<string, string[]> = {
     'reconcile',
     'list_failed_deliveries',
   ],
-  assigner: ['apply_plan', 'find_bundled', 'send_bundle_part', 'finish_bundle', 'run_base_early', 'check_commit'],
+  assigner: [
+    'apply_plan',
+    'accept_proposal',
+    'find_bundled',
+    'send_bundle_part',
+    'finish_bundle',
+    'run_base_early',
+    'check_commit',
+  ],
   'assigner worker': ['create_task'],
-  worker: ['accept_task', 'start_task', 'block_task', 'heartbeat', 'claim_done'],
+  worker: ['accept_task', 'start_task', 'block_task', 'heartbeat', 'claim_done', 'take_task', 'propose_task'],
 };
 
 function admits(role: string, name: string) {

@@ -1,5 +1,6 @@
 import type { Action, Dossier, Inbox, Rejection, WaitingClaim } from '@countersign/contracts/inbox';
 import type { NoticeKind } from '@countersign/contracts/notice';
+import type { Proposal } from '@countersign/contracts/proposal';
 import { describeClaimedCriteria, describeWrongTests, indent, numberCriteria } from './describe';
 
 // Plain text for people and agents alike. It quotes agents' words, so make it inert before it reaches a terminal.
@@ -14,6 +15,7 @@ const HEADLINES: Record<NoticeKind, string> = {
   approval: 'Nobody has approved',
   pool_down: 'Pool down',
   red_branch: 'Red branch',
+  proposal: 'Follow-up proposed',
 };
 
 const named = ({ id, title }: { id: string; title: string }): string => `${id}, ${title.replace(/\s+/g, ' ')}`;
@@ -30,11 +32,12 @@ export const rejectionHeading = (rejection: Rejection): string =>
     : `No strike: claim ${rejection.claim} on ${rejection.task_id}, filed by the reconciler`;
 
 const STEERING = ['assign_task', 'cancel_task'] as const;
+const ANSWERS = ['accept_proposal', 'decline_proposal'] as const;
 
 /** Words an action for its reader: a command line, say, or a tool's name. */
 export type WordAction = (
-  action: Action | (typeof STEERING)[number],
-  about: { task: Dossier['task']; notice_id?: string; escalation?: string } & Partial<
+  action: Action | (typeof STEERING | typeof ANSWERS)[number],
+  about: { task: Dossier['task']; notice_id?: string; escalation?: string; proposal?: number } & Partial<
     Pick<WaitingClaim, 'claim' | 'run' | 'disclosures' | 'may_stand'>
   >,
 ) => string;
@@ -42,15 +45,27 @@ export type WordAction = (
 const block = (heading: string, lines: (string | false | undefined)[]): string =>
   `${heading}\n${indent(lines.filter(Boolean).join('\n'))}`;
 
+/** Every term is shown as it was written, since accepting makes it the reader's own. */
+function describeTerms({ title, acceptance_criteria, ...others }: NonNullable<Proposal['contract']>): string[] {
+  const lines = Object.entries(others).flatMap(([field, value]) =>
+    (field === 'verification_steps' ? (value as unknown[]) : [value]).map(
+      (each) => `${field}: ${JSON.stringify(each)}`,
+    ),
+  );
+  return [block('Criteria', numberCriteria(acceptance_criteria)), ...(lines.length > 0 ? [block('Terms', lines)] : [])];
+}
+
 function describeNotice(notice: Inbox['notices'][number], word: WordAction): string {
-  const { id, task, waiting, escalation, guidance, acknowledged, closed_at, refusal } = notice;
+  const { id, task, waiting, escalation, guidance, acknowledged, closed_at, refusal, proposal } = notice;
   return block(headline(notice), [
     `Cause: ${indent(notice.detail).trimStart()}`,
+    ...(proposal?.contract ? describeTerms(proposal.contract) : []),
     closed_at ? `Closed at ${closed_at}.` : `To do: ${notice.advice}`,
     ...[
       ...(notice.may_steer ? STEERING : []),
+      ...(proposal?.status === 'open' ? ANSWERS : []),
       ...notice.actions.filter((action) => !waiting?.actions.includes(action)),
-    ].map((action) => indent(word(action, { task, notice_id: id, escalation }))),
+    ].map((action) => indent(word(action, { task, notice_id: id, escalation, proposal: proposal?.number }))),
     acknowledged && `${acknowledged.by} acknowledged it at ${acknowledged.time}.`,
     waiting && `Claim ${waiting.claim} is shown below, with the ways to decide it.`,
     guidance && block('The guidance when it was last resumed', [guidance]),

@@ -39,6 +39,7 @@ export class HttpTransport implements Transport {
       .catch(({ message, code }: NodeJS.ErrnoException) => {
         throw new Problem('E_UNAVAILABLE', `No answer from Countersign at ${this.url.origin}: ${message || code}`);
       });
+    if (status === 204) return null;
     if (status < 300 && type.startsWith('application/json')) return JSON.parse(text);
     if (type.startsWith('application/problem+json')) throw Problem.from(JSON.parse(text) as ProblemDetails);
     const code = status >= 500 || status === 429 ? 'E_UNAVAILABLE' : 'E_MALFORMED';

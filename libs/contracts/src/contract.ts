@@ -9,6 +9,7 @@ import { Branch, Commit, list, Name, nonBlank, seconds, Slug, Time } from './sca
 import { ContractStep, Step } from './step';
 
 const YEAR_SECONDS = 365 * 86_400;
+const PRIORITY = 1_000_000_000;
 
 const PinnedRepository = z
   .strictObject({
@@ -21,6 +22,12 @@ const PinnedRepository = z
 const Stage = z.enum(['internal', 'build-demo', 'demo-publish', 'publish']);
 const VerifyBy = z.enum(['steps', 'review', 'both']);
 const OnRejection = z.enum(['retry', 'close']);
+
+const Label = z
+  .string()
+  .max(limits.nameLength)
+  .regex(/^[A-Za-z0-9][\w.:/=+-]*$/, 'must start with a letter or digit, and hold only those and _ . : / = + -');
+export const Labels = list(Label, limits.labels);
 
 export const NewContract = z.strictObject({
   title: nonBlank(limits.titleLength),
@@ -52,6 +59,8 @@ export const NewContract = z.strictObject({
   accept_disclosures: list(AcceptableCode).optional(),
   depends_on: list(Slug).optional().describe('Tasks that must be verified before work starts.'),
   parent: Slug.optional().describe('A task that cannot be claimed until this one is verified.'),
+  priority: z.int().min(-PRIORITY).max(PRIORITY).optional().describe('Higher is handed out first. Default: 0.'),
+  labels: Labels.optional().describe('Workers can ask for tasks by these.'),
   deadline: Time.optional(),
   artifact: nonBlank(1024).optional().describe('A file, absolute or in the repository, that will name the task’s id.'),
   close_on_artifact: z.boolean().optional(),

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { SavedActor } from './actor';
 import { RecordedResult, SubmittedClaim } from './claim';
-import { Contract } from './contract';
+import { Contract, NewContract } from './contract';
 import { CounterTest } from './counter-test';
 import { Disclosure, DisclosureCode } from './disclosure';
 import { Finding, Waiver } from './finding';
+import { Release } from './lease';
 import { Delivery, Notice } from './notice';
 import { Policy } from './policy';
 import { Pool, Project } from './project';
@@ -22,6 +23,8 @@ const run = z.int();
 const nothing = z.object({});
 const other = z.object({ task_id: text });
 const verdict = { claim, by: text, notes, criteria: z.array(CriterionReview).optional() };
+/** Whose work a verdict is about, so that a subscriber need not read the task. Events that 0.1.0 stored lack these. */
+const work = { claimant: text.optional(), repository: text.optional(), commit: text.optional() };
 
 /** The `data` of every type of event. */
 export const eventData = {
@@ -38,7 +41,9 @@ export const eventData = {
     checks: true,
     combines: true,
   }).extend({ contract: Contract }),
-  'task.assigned': z.object({ assignee: text, team: text.optional() }),
+  'task.assigned': z.object({ assignee: text, team: text.optional(), lease: z.number().optional() }),
+  'task.ready': Task.pick({ assignee: true, priority: true, labels: true }),
+  'task.released': Release,
   'task.accepted': nothing,
   'task.started': nothing,
   'task.blocked': z.object({ reason: text }),
@@ -66,24 +71,29 @@ export const eventData = {
   'dependency.met': other,
   'dependency.dropped': other.extend({ reason: text }),
   'dependent.added': other,
+  'proposal.made': z.object({ proposal: z.int(), contract: NewContract, notice_id: text }),
+  'proposal.accepted': other.extend({ proposal: z.int() }),
+  'proposal.declined': z.object({ proposal: z.int(), reason: notes }),
   'claim.submitted': SubmittedClaim.extend({ claim }),
   'claim.refused': z.object({ findings: z.array(Finding), commit: text.optional() }),
-  'claim.verified': z.object({ ...verdict, disclosures: z.array(Disclosure) }),
+  'claim.verified': z.object({ ...verdict, ...work, disclosures: z.array(Disclosure) }),
   'claim.held': z.object({
     ...verdict,
+    ...work,
     disclosures: z.array(Disclosure),
     held_for: z.array(DisclosureCode).optional(),
   }),
-  'claim.rejected': z.object({ ...verdict, strike: z.boolean() }),
+  'claim.rejected': z.object({ ...verdict, ...work, strike: z.boolean() }),
   'claim.conflicted': z.object({ claim, detail: text }),
   'claim.withdrawn': z.object({ claim }),
   'claim.approved': z.object({
     claim,
+    ...work,
     notes,
     acknowledged: z.array(DisclosureCode),
     by: text.optional().describe('Present when their approval of the very same change was carried over.'),
   }),
-  'claim.declined': z.object({ claim, notes: text, strike: z.boolean() }),
+  'claim.declined': z.object({ claim, ...work, notes: text, strike: z.boolean() }),
   'claim.disputed': z.object({ claim, notes: text }),
   'combination.submitted': SubmittedClaim.extend({ claim }),
   'combination.verified': z.object({ ...verdict, disclosures: z.array(Disclosure) }),

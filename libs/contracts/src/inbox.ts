@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Disclosure } from './disclosure';
 import { ClaimedCriteria, WrongTests } from './kind';
 import { Notice } from './notice';
+import { Proposal } from './proposal';
 import { Digest } from './scalars';
 import { Escalation, TaskSummary } from './task';
 
@@ -29,6 +30,7 @@ export const Dossier = Notice.extend({
   advice: z.string().describe('What to do about the cause, which is `detail`.'),
   rejections: z.array(Rejection).describe('For an escalation: those of the whole supersedes chain, oldest first.'),
   guidance: z.string().optional().describe('For an escalation: what a manager said on resuming the task before.'),
+  proposal: Proposal.optional().describe('For a proposed follow-up.'),
   refusal: z.string().optional().describe('For an escalation over gate refusals: the findings of the last.'),
 });
 export type Dossier = z.infer<typeof Dossier>;

@@ -10,6 +10,7 @@ export const NoticeKind = z.enum([
   'approval',
   'pool_down',
   'red_branch',
+  'proposal',
 ]);
 export type NoticeKind = z.infer<typeof NoticeKind>;
 

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { assignmentOperations } from './operations/assignments';
 import { auditOperations } from './operations/audit';
 import { baseRunOperations } from './operations/base-runs';
 import { bundleOperations } from './operations/bundles';
@@ -19,6 +20,7 @@ import { workGateOperations } from './operations/work-gate';
 
 export const operations = {
   ...taskOperations,
+  ...assignmentOperations,
   ...claimOperations,
   ...registryOperations,
   ...trialOperations,

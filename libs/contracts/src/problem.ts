@@ -12,6 +12,8 @@ export const errorCodes = {
   E_NOT_FOUND: [404, 'Not found'],
   E_ALREADY_EXISTS: [409, 'Already exists'],
   E_INVALID_STATE: [409, 'Not possible in this state'],
+  E_TAKEN: [409, 'Another worker took the task first'],
+  E_RELEASED: [409, 'The task is no longer yours'],
   E_GATE_REFUSED: [409, 'A gate refused the claim'],
   E_STEPS_REQUIRED: [409, 'The task needs a verification step'],
   E_STEPS_NOT_PASSED: [409, 'The steps have not passed'],

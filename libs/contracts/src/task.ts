@@ -5,7 +5,9 @@ import { CounterTest } from './counter-test';
 import { Disclosure } from './disclosure';
 import { Waiver } from './finding';
 import { Foundation } from './foundation';
+import { Lease, Release } from './lease';
 import { RunProgress } from './progress';
+import { Proposal } from './proposal';
 import { Commit } from './scalars';
 import { Provenance } from './step';
 import { GateRun } from './work-gate/gate-run';
@@ -26,7 +28,7 @@ export const Status = z.enum([
 export type Status = z.infer<typeof Status>;
 
 export const Escalation = z.object({
-  reason: z.enum(['strikes', 'refusals', 'inconclusive', 'dead_end', 'misses']),
+  reason: z.enum(['strikes', 'refusals', 'inconclusive', 'dead_end', 'misses', 'releases']),
   detail: z.string(),
   from: Status,
 });
@@ -67,6 +69,9 @@ export const Task = z.object({
   ...Contract.shape,
   assigner: z.string(),
   assignee: z.string().optional(),
+  lease: Lease.optional().describe('For a task that `take_task` handed out.'),
+  releases: z.array(Release.extend({ time: z.string() })).optional(),
+  proposals: z.array(Proposal).optional().describe('The follow-ups that its makers have proposed.'),
   makers: z.array(z.string()).describe('Who can never verify, approve or amend this task.'),
   maker_teams: z.array(z.string()).optional(),
   strikes: z.int(),
@@ -94,7 +99,9 @@ export const Task = z.object({
   builds_on: z
     .array(Foundation)
     .optional()
-    .describe('The verified work to start from, in order. `get_task`, `accept_task` and `start_task` give it.'),
+    .describe(
+      'The verified work to start from, in order. `get_task`, `take_task`, `accept_task` and `start_task` give it.',
+    ),
   waivers: z.array(z.object({ ...Waiver.shape, by: z.string() })).optional(),
   checks: z.array(OutputCheck).optional(),
   counter_tests: z
@@ -128,6 +135,8 @@ export const TaskSummary = Task.pick({
   assigner: true,
   assignee: true,
   pool: true,
+  priority: true,
+  labels: true,
   strikes: true,
   parent: true,
   waiting_on: true,

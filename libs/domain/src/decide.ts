@@ -1,7 +1,8 @@
-import { Problem } from '@countersign/contracts/problem';
+import { type ErrorCode, Problem } from '@countersign/contracts/problem';
 import { type Context, Decision, type State } from './decision';
 import { refuseToTouchCombination } from './guards';
 import { closeOutdatedNotices } from './notices';
+import { announceReady } from './queue';
 import * as administer from './rules/administer';
 import * as amend from './rules/amend';
 import { applyPlan } from './rules/apply-plan';
@@ -10,8 +11,10 @@ import { claimDone } from './rules/claim';
 import { createTask } from './rules/create-task';
 import { followPullRequest } from './pull-requests/follow';
 import { closePullRequest } from './pull-requests/own-task';
+import * as handOut from './rules/hand-out';
 import * as notify from './rules/notify';
 import * as oversee from './rules/oversee';
+import * as propose from './rules/propose';
 import * as reconcile from './rules/reconcile';
 import { reportBranch } from './rules/red-branch';
 import { reportRun } from './rules/report-run';
@@ -36,6 +39,11 @@ export const rules = {
   accept_task: work.acceptTask,
   start_task: work.startTask,
   block_task: work.blockTask,
+  take_task: handOut.takeTask,
+  release_task: handOut.releaseTask,
+  propose_task: propose.proposeTask,
+  accept_proposal: propose.acceptProposal,
+  decline_proposal: propose.declineProposal,
   record_review: work.recordReview,
   add_steps: amend.addSteps,
   grant_waiver: amend.grantWaiver,
@@ -57,6 +65,7 @@ export const rules = {
   close_on_artifact: attempt(reconcile.closeOnArtifact),
   flag_evidence: attempt(reconcile.flagEvidence),
   mark_abandoned: attempt(reconcile.markAbandoned),
+  lapse_lease: attempt(handOut.lapseLease),
   record_landing: attempt(reconcile.recordLanding),
   report_branch: attempt(reportBranch),
   start_recheck: attempt(reconcile.startRecheck),
@@ -94,6 +103,8 @@ export interface Command<Name extends RuleName = RuleName> {
 
 const DETAIL_LENGTH = 2000;
 const FOR_COMBINATIONS: RuleName[] = ['report_run', 'restart_run', 'cancel_task'];
+/** A worker that comes too late has done nothing wrong, so these are not recorded. */
+const TOO_LATE: ErrorCode[] = ['E_TAKEN', 'E_RELEASED'];
 
 /** Decides one command. A refusal is an answer like any other, and one about an existing task is recorded on it. */
 export function decide<Name extends RuleName>(
@@ -108,10 +119,12 @@ export function decide<Name extends RuleName>(
     if (task_id !== undefined && !FOR_COMBINATIONS.includes(name)) refuseToTouchCombination(decision.findTask(task_id));
     const answer = (rules[name] as (decision: Decision, input: unknown) => Answer<Name> | Problem)(decision, input);
     closeOutdatedNotices(decision);
+    announceReady(decision, state);
     return { decision, answer };
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     const decision = new Decision(state, context);
+    if (TOO_LATE.includes(error.code)) return { decision, answer: error };
     if (id !== undefined && decision.findTask(id)) {
       const detail = error.message.slice(0, DETAIL_LENGTH).toWellFormed();
       decision.emit('command.refused', id, { operation: name, code: error.code, detail });

@@ -6,6 +6,7 @@ import type { Task } from '@countersign/contracts/task';
 import { evolve } from './evolve';
 import { evolveNotice, isAboutNotice } from './evolve-notice';
 import { evolveInstallation, type Installation, installationEventTypes } from './installation';
+import type { Queue } from './queue';
 import { type Registry, registryOf } from './registry';
 
 /** The state that a command is decided against. A look-up answers undefined for what does not exist. */
@@ -16,6 +17,8 @@ export interface State {
   notice(id: string): Notice | undefined;
   /** Says that these tasks are about to be looked up, so that a store can fetch them together. */
   expect(taskIds: string[]): void;
+  /** The tasks in a queue, in the order in which they are handed out. */
+  queued(queue: Queue): Iterable<Task>;
 }
 
 export interface Context {
@@ -99,6 +102,11 @@ export class Decision {
 
   expect(ids: string[]): void {
     this.state.expect(ids.filter((id) => !this.changedTasks.has(id)));
+  }
+
+  /** As the queue was before this command. */
+  queued(labels: string[]): Iterable<Task> {
+    return this.state.queued({ project: this.project, labels });
   }
 
   tasks(ids: string[]): Task[] {

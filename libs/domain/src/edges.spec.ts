@@ -11,7 +11,7 @@ describe('rule 10: nothing is built on an unverified claim', () => {
     expect([board.run('builder', 'start_task', { task_id: 'later' }), board.claim('later')]).toEqual(
       Array(2).fill('E_DEPENDENCY_UNVERIFIED'),
     );
-    expect(board.verify()).toBe('claim.verified dependency.met');
+    expect(board.verify()).toBe('claim.verified dependency.met task.ready');
     expect(board.claim('later')).toBe('claim.submitted');
   });
 
@@ -49,7 +49,7 @@ describe('rule 10: nothing is built on an unverified claim', () => {
       board.run(by, 'drop_dependency', { task_id: 'later', dependency: 't', reason: 'Not needed' });
     expect([drop('builder'), drop('owner')]).toEqual([
       'E_CONTRACT_LOCKED',
-      'dependency.dropped task.resumed notice.closed',
+      'dependency.dropped task.resumed notice.closed task.ready',
     ]);
   });
 
@@ -173,7 +173,7 @@ describe('a plan', () => {
     apply(board, ...tasks);
     expect(board.task('p-all').waiting_on.toSorted()).toEqual(['p-api', 'p-ui']);
     expect(apply(board, ...tasks)).toBe('');
-    expect(apply(board, ...tasks, entry('docs'))).toBe('task.created');
+    expect(apply(board, ...tasks, entry('docs'))).toBe('task.created task.ready');
     expect(apply(board, entry('ui', { digest: 'edited' }))).toBe('E_VALIDATION');
   });
 

@@ -55,7 +55,7 @@ export function claimChanges(task: Task, event: DomainEvent): Partial<Task> {
     case 'combination.verified':
     case 'claim.verified':
     case 'claim.held': {
-      const { claim, disclosures, ...verdict } = event.data;
+      const { claim, disclosures, ...verdict } = withoutWork(event.data);
       const status = event.type === 'claim.held' ? 'awaiting_approval' : 'verified';
       return {
         status,
@@ -65,7 +65,7 @@ export function claimChanges(task: Task, event: DomainEvent): Partial<Task> {
       };
     }
     case 'claim.rejected': {
-      const { claim, strike, ...verdict } = event.data;
+      const { claim, strike, ...verdict } = withoutWork(event.data);
       return {
         ...setBack(task, strike),
         ...onClaim(task, claim, { status: 'rejected', verdict: { verdict: 'rejected', ...verdict, time } }),
@@ -75,7 +75,7 @@ export function claimChanges(task: Task, event: DomainEvent): Partial<Task> {
     case 'claim.withdrawn':
       return { status: 'in_progress', ...voidClaim(task) };
     case 'claim.approved': {
-      const { claim, ...approval } = event.data;
+      const { claim, ...approval } = withoutWork(event.data);
       return {
         status: 'verified',
         ...onClaim(task, claim, {
@@ -94,6 +94,13 @@ export function claimChanges(task: Task, event: DomainEvent): Partial<Task> {
     default:
       return {};
   }
+}
+
+/** A verdict's event repeats these for its subscribers. The task and the claim have them already. */
+function withoutWork<Data extends object>(data: Data): Omit<Data, 'claimant' | 'repository' | 'commit'> {
+  const { claimant, repository, commit, ...rest } = data as Data &
+    Record<'claimant' | 'repository' | 'commit', unknown>;
+  return rest;
 }
 
 function opened({ data, time }: DomainEvent & { type: 'claim.submitted' | 'combination.submitted' }): Claim {

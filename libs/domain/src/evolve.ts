@@ -1,7 +1,9 @@
 import type { DomainEvent } from '@countersign/contracts/event';
 import { limits } from '@countersign/contracts/limits';
+import type { Proposal } from '@countersign/contracts/proposal';
 import type { Task } from '@countersign/contracts/task';
 import { claimChanges, voidClaim } from './evolve-claims';
+import { leaseAfter } from './evolve-lease';
 import { labelled, maker, withItem } from './evolve-makers';
 import { besideRequired } from './same-steps';
 
@@ -17,6 +19,7 @@ export function evolve(before: Task | undefined, event: DomainEvent): Task {
   const task = { ...prior, ...changes(prior, event) };
   task.history = [...prior.history.slice(1 - HISTORY_LENGTH), { position, type, actor, time }];
   if (task.status !== prior.status) task.status_since = time;
+  if (task.lease) task.lease = leaseAfter(task.lease, task, event);
   return task;
 }
 
@@ -49,8 +52,17 @@ function changes(task: Task, event: DomainEvent): Partial<Task> {
       return {
         status: 'assigned',
         assignee: event.data.assignee,
+        lease: event.data.lease === undefined ? undefined : { seconds: event.data.lease },
         blocker: undefined,
         ...maker(task, event.data.assignee, event.data.team),
+      };
+    case 'task.released':
+      return {
+        status: 'pending',
+        assignee: undefined,
+        lease: undefined,
+        blocker: undefined,
+        releases: withItem(task.releases, { ...event.data, time }),
       };
     case 'task.accepted':
       return { status: 'accepted' };
@@ -118,6 +130,18 @@ function changes(task: Task, event: DomainEvent): Partial<Task> {
     }
     case 'dependent.added':
       return { dependents: withItem(task.dependents, event.data.task_id) };
+    case 'proposal.made': {
+      const { proposal: number, contract, notice_id } = event.data;
+      const made: Proposal = { number, status: 'open', by, title: contract.title, contract, notice_id };
+      return { proposals: withItem(task.proposals, made) };
+    }
+    case 'proposal.accepted':
+    case 'proposal.declined': {
+      const { proposal: number, ...answer } = event.data;
+      const status = event.type === 'proposal.accepted' ? 'accepted' : 'declined';
+      const answered = (made: Proposal): Proposal => ({ ...made, status, contract: undefined, ...answer });
+      return { proposals: task.proposals?.map((each) => (each.number === number ? answered(each) : each)) };
+    }
     case 'recheck.started':
     case 'recheck.finished':
       return { last_recheck: { run: event.data.run, time, running: event.type === 'recheck.started' } };

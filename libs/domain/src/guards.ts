@@ -1,4 +1,5 @@
 import { hasRole } from '@countersign/contracts/actor';
+import type { Release } from '@countersign/contracts/lease';
 import { limits } from '@countersign/contracts/limits';
 import { Problem } from '@countersign/contracts/problem';
 import type { Status, Task } from '@countersign/contracts/task';
@@ -42,6 +43,39 @@ export function requireUnmoved({ id, status, status_since }: Task, seen = status
 export function requireAssignee({ caller }: Pick<Decision, 'caller'>, task: Task): void {
   if (task.assignee === undefined || task.assignee === caller.name || hasRole(caller, 'admin')) return;
   throw new Problem('E_FORBIDDEN', `${task.id} is assigned to ${task.assignee}, not to ${caller.name}.`);
+}
+
+const PARTED: Record<Release['cause'], string> = {
+  lapsed: 'Your lease lapsed',
+  given_back: 'You gave it back',
+  taken_back: 'It was taken back',
+};
+
+export const lastReleaseOf = ({ releases }: Task, name: string): (Release & { time: string }) | undefined =>
+  releases?.findLast(({ assignee }) => assignee === name);
+
+/** It comes before the check of the status, so that a worker who has lost a task hears so, however far that has got. */
+export function refuseFormerHolder({ caller }: Pick<Decision, 'caller'>, task: Task): void {
+  const release = task.assignee === caller.name ? undefined : lastReleaseOf(task, caller.name);
+  if (!release) return;
+  const next =
+    task.status === 'pending'
+      ? 'Nobody else has it yet: start it again to go on, or take another task.'
+      : `It is now ${task.assignee ? `${task.assignee}’s` : task.status}. Stop work on it, and take another task.`;
+  throw new Problem(
+    'E_RELEASED',
+    `${task.id} is no longer yours. ${PARTED[release.cause]} at ${release.time}, at no strike. ${next}`,
+  );
+}
+
+/** A task that someone took for themselves was open to the caller too, unlike one that its assigner gave to another. */
+export function refuseLoserOfRace({ caller }: Decision, { id, assignee, history }: Task): void {
+  if (assignee === undefined || assignee === caller.name || hasRole(caller, 'admin')) return;
+  if (history.findLast(({ type }) => type === 'task.assigned')?.actor !== assignee) return;
+  throw new Problem(
+    'E_TAKEN',
+    `${assignee} took ${id} first. Call take_task, which hands out the next without a race.`,
+  );
 }
 
 /** Rule 4. It comes before every other check, so that a maker always hears this reason. */

@@ -1,4 +1,5 @@
 import type { Claim, RecordedResult } from '@countersign/contracts/claim';
+import type { EventData } from '@countersign/contracts/event';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import type { Decision } from './decision';
@@ -31,19 +32,25 @@ export function currentClaim(task: Task, seen: { claim?: number; run?: number } 
   return claim;
 }
 
+/** What every event of a verdict or an approval says of the claim that it is about. */
+export function judged(task: Task): Pick<EventData<'claim.verified'>, 'claim' | 'claimant' | 'repository' | 'commit'> {
+  const { number, claimant, commit } = currentClaim(task);
+  return { claim: number, claimant, repository: task.repository?.name, commit };
+}
+
 /** Every verdict in a claim's favour goes through here. */
 export function pass(decision: Decision, id: string, verdict: Judged): void {
   const task = decision.task(id);
   if (isMaker(task, verdict.by)) throw new Error(`A rule let ${verdict.by} pass their own claim on ${id}.`);
   const disclosures = disclosuresOf(decision, task);
-  const passed = { claim: task.claims.length, ...verdict, disclosures };
+  const passed = { ...judged(task), ...verdict, disclosures };
   const holding = unaccepted(decision.registry, task, disclosures);
   if (holding.length === 0) decision.emit('claim.verified', id, passed);
   else {
     decision.emit('claim.held', id, { ...passed, held_for: [...new Set(holding.map(({ code }) => code))] });
     const approval = earlierApproval(decision, task, holding);
     if (!approval) return;
-    decision.emit('claim.approved', id, { claim: passed.claim, ...approval });
+    decision.emit('claim.approved', id, { ...judged(task), ...approval });
   }
   releaseWaiters(decision, id);
 }
@@ -75,8 +82,8 @@ export function gapIn({ reason, findings, steps }: RecordedResult): string {
 }
 
 export function reject(decision: Decision, id: string, verdict: Judged): void {
-  const claim = currentClaim(decision.task(id));
-  decision.emit('claim.rejected', id, { claim: claim.number, ...verdict, strike: costsStrike(claim) });
+  const task = decision.task(id);
+  decision.emit('claim.rejected', id, { ...judged(task), ...verdict, strike: costsStrike(currentClaim(task)) });
   afterRejection(decision, id);
 }
 

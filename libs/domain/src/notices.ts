@@ -30,12 +30,15 @@ export function openNoticeOnce(decision: Decision, notice: NewNotice, occasion: 
   if (!decision.findNotice(noticeId(notice, occasion))) openNotice(decision, notice, occasion);
 }
 
+/** These ask about what comes after a task, so they stay open when it ends. */
+const OUTLIVING: NoticeKind[] = ['regression', 'proposal'];
+
 export function closeOutdatedNotices(decision: Decision): void {
   for (const task of decision.changedTasks.values()) {
     for (const notice_id of task.open_notices ?? []) {
       const { kind } = decision.notice(notice_id);
       const status = STATUS_NOTICED[kind];
-      const outdated = status ? task.status !== status : kind !== 'regression' && !isOpen(task);
+      const outdated = status ? task.status !== status : !OUTLIVING.includes(kind) && !isOpen(task);
       if (outdated) decision.emit('notice.closed', task.id, { notice_id });
     }
   }

@@ -68,6 +68,14 @@ const moves = fc.oneof(
     board.run(by, 'resolve_escalation', { task_id, action: 'resume', guidance: 'g' }),
   ),
   move(1, [id, worker], (board, task_id, by) => board.run(by, 'block_task', { task_id, reason: 'r' })),
+  move(2, [worker], (board, by) => board.run(by, 'take_task', {})),
+  move(1, [id, anyone], (board, task_id, by) => board.run(by, 'release_task', { task_id })),
+  move(1, [id], (board, task_id) =>
+    board.run('service:reconciler', 'lapse_lease', {
+      task_id,
+      expires_at: board.task(task_id)?.lease?.expires_at ?? '',
+    }),
+  ),
   move(1, [id], (board, task_id) => board.run('service:reconciler', 'close_on_artifact', { task_id, found: 'f' })),
   move(1, [id, fc.nat(2), fc.nat(2)], (board, task_id, claim, run) =>
     board.run('service:reconciler', 'restart_run', { task_id, claim, run }),

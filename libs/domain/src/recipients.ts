@@ -1,9 +1,19 @@
+import { hasRole } from '@countersign/contracts/actor';
 import type { Notice } from '@countersign/contracts/notice';
 import type { Task } from '@countersign/contracts/task';
 import type { Registry } from './registry';
 import { isMaker, managersOf } from './standing';
 
 export const recipientsOf = ({ levels }: Notice): string[] => levels.flatMap(({ recipients }) => recipients);
+
+/** A proposal goes to the assigner first, and only to those who could accept it. */
+function chainOf(registry: Registry, { kind }: Notice, { assignee, assigner }: Task): string[] {
+  const [ofAssignee, ofAssigner] = [managersOf(registry, assignee), [assigner, ...managersOf(registry, assigner)]];
+  if (kind !== 'proposal') return [...ofAssignee, ...ofAssigner];
+  return [...ofAssigner, ...ofAssignee].filter((name) =>
+    hasRole(registry.actors.get(name) ?? { roles: [] }, 'assigner'),
+  );
+}
 
 /**
  * Who hears of a notice next: the assignee's managers one by one, the assigner, the assigner's managers, then all admins.
@@ -13,10 +23,7 @@ export function nextRecipients(registry: Registry, notice: Notice, task: Task | 
   const told = recipientsOf(notice);
   const mayHear = (name: string): boolean =>
     registry.actors.has(name) && !told.includes(name) && !(task && isMaker(task, name));
-  const chain = task
-    ? [...managersOf(registry, task.assignee), task.assigner, ...managersOf(registry, task.assigner)]
-    : [];
-  const next = chain.find(mayHear);
+  const next = task && chainOf(registry, notice, task).find(mayHear);
   if (next !== undefined) return [next];
   return [...registry.actors.values()].flatMap(({ name, roles }) =>
     roles.includes('admin') && mayHear(name) ? name : [],

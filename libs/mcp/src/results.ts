@@ -10,7 +10,9 @@ import type { Task } from '@countersign/contracts/task';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { LONGEST_WAIT_SECONDS } from './tools';
 
-const WITH_CONTRACT = ['create_task', 'get_task', 'accept_task', 'add_steps'];
+const WITH_CONTRACT = ['create_task', 'get_task', 'take_task', 'accept_task', 'accept_proposal', 'add_steps'];
+
+const NO_TASK = `No task is ready for you. To wait for one, call take_task again with wait ${LONGEST_WAIT_SECONDS}.`;
 
 const AS_FIELD =
   'Give claim_done criteria, such as [{"number": 1, "tests": ["name of the test"]}, {"number": 2, "unmet": "why"}].';
@@ -30,6 +32,13 @@ function outcomeOf(task: Task): string {
   return `${describeOutcome(task)}\nFor the verdict, call get_task with ${input}. Do not claim again.`;
 }
 
+/** What a tool did that the task's status does not say. */
+const NOTES: Record<string, ((task: Task) => string) | undefined> = {
+  take_task: ({ lease }) => `Your lease ends at ${lease?.expires_at}, unless you claim or call heartbeat before then.`,
+  propose_task: ({ proposals }) => `Your follow-up is proposal ${proposals?.length}, and waits for the assigner.`,
+  decline_proposal: () => 'The proposal is declined.',
+};
+
 function describeList({ tasks, next_cursor }: Output<'list_tasks'>): string {
   const lines = tasks.map(
     (task) => `${task.id}  ${describeStatus(task)}  ${task.assignee ?? 'unassigned'}  ${JSON.stringify(task.title)}`,
@@ -38,7 +47,7 @@ function describeList({ tasks, next_cursor }: Output<'list_tasks'>): string {
   return lines.join('\n') || 'No task matches.';
 }
 
-const callFor: WordAction = (action, { task, notice_id, escalation, claim, run, may_stand }) =>
+const callFor: WordAction = (action, { task, notice_id, escalation, proposal, claim, run, may_stand }) =>
   ({
     resume: `resolve_escalation with action "resume", notice_id "${escalation}" and guidance`,
     reassign: `resolve_escalation with action "reassign", notice_id "${escalation}" and assignee`,
@@ -46,6 +55,8 @@ const callFor: WordAction = (action, { task, notice_id, escalation, claim, run, 
     // No tool does either.
     assign_task: '',
     cancel_task: '',
+    accept_proposal: `accept_proposal with proposal ${proposal}`,
+    decline_proposal: `decline_proposal with proposal ${proposal} and a reason`,
     acknowledge: `acknowledge_notice with notice_id ${JSON.stringify(notice_id)}`,
     verify: `verify with verdict "verified", claim ${claim} and run ${run}`,
     approve: `approve with decision "approved", claim ${claim}, run ${run} and each code in acknowledge${may_stand ? '; give stand only if it should count for later claims too' : ''}`,
@@ -57,13 +68,14 @@ const describeInboxPage = (inbox: Output<'get_inbox'>): string =>
   (inbox.next_cursor ? `\n\nThere are more: call again with cursor "${inbox.next_cursor}".` : '');
 
 /** Some clients show a model only the text, and others only the structured content, so each says what to do next. */
-export function answerOf(tool: string, value: object): CallToolResult {
+export function answerOf(tool: string, value: object | null): CallToolResult {
+  if (value === null) return result(NO_TASK, { outcome: NO_TASK });
   if (tool === 'list_tasks') return result(describeList(value as Output<'list_tasks'>), value);
   if (tool === 'get_inbox') return result(describeInboxPage(value as Output<'get_inbox'>), value);
   if (tool === 'get_artifact') return result((value as Output<'get_artifact'>).text, value);
   if (!isTask(value)) return result(JSON.stringify(value), value);
 
-  const outcome = outcomeOf(value);
+  const outcome = [outcomeOf(value), NOTES[tool]?.(value)].filter(Boolean).join('\n');
   const claim = value.claims.at(-1);
   const parts = WITH_CONTRACT.includes(tool) ? [describeContract(value, AS_FIELD)] : [];
   if (tool === 'get_task' && claim) {

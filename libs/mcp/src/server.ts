@@ -36,7 +36,7 @@ export function createServer(call: Call, { workGate, brief }: { workGate: boolea
   mcp.server.setRequestHandler('tools/call', async ({ params: { name, arguments: input = {} } }) => {
     if (!isTool(name)) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${name}.`);
     try {
-      return answerOf(name, (await call(name, withShortWait(input))) as object);
+      return answerOf(name, (await call(name, withShortWait(input))) as object | null);
     } catch (error) {
       if (error instanceof Problem) return refusalOf(error);
       throw error;

@@ -54,9 +54,39 @@ const taskTools: Partial<Record<OperationName, Entry>> = {
   },
   list_tasks: {
     description:
-      'List tasks, newest first. To find work, set ready to true, or assignee to your own name. To find claims to ' +
-      'review, set status to "claimed".',
+      'List tasks, newest first. To find the tasks that were given to you, set assignee to your own name. To find ' +
+      'claims to review, set status to "claimed".',
   },
+  take_task: {
+    shownTo: ['worker'],
+    description:
+      'Get your next task: the most urgent one that is ready and nobody’s. It is then yours and in progress, and no ' +
+      'other worker gets it. Set wait to wait for one. It goes to another worker if you make no call about it for as ' +
+      'long as the lease, so ask for a lease that outlasts the work, such as "2h", or call heartbeat as you go.',
+  },
+  heartbeat: {
+    shownTo: ['worker'],
+    description: 'Renew your lease on a task that take_task gave you. On E_RELEASED the task is no longer yours.',
+  },
+  release_task: {
+    shownTo: ['worker', 'assigner'],
+    description:
+      'Put a task back for another worker, at no strike: your own, or one that you oversee and whose worker is gone. ' +
+      'If no worker could do it as it is, call block_task instead.',
+  },
+  propose_task: {
+    shownTo: ['worker'],
+    description:
+      'Propose a follow-up for work that you came across and that is outside your task. task_id is the task that you ' +
+      'worked on, and the other fields are the new task’s. Its assigner decides; do not wait for that, or start on it.',
+  },
+  accept_proposal: {
+    shownTo: ['assigner'],
+    description:
+      'Create a follow-up task that a worker proposed. Read its terms in get_inbox first: you become its assigner, ' +
+      'and its steps will run on your word.',
+  },
+  decline_proposal: { shownTo: ['assigner'], description: 'Turn down a follow-up task that a worker proposed.' },
   accept_task: {
     shownTo: ['worker'],
     description:
@@ -89,8 +119,8 @@ const taskTools: Partial<Record<OperationName, Entry>> = {
   get_inbox: {
     shownTo: ['assigner', 'verifier'],
     description:
-      'List what waits for you: escalations, claims to approve or review, and overdue tasks, each with its cause and ' +
-      'what to do.',
+      'List what waits for you: escalations, claims to approve or review, proposals and overdue tasks, each with its ' +
+      'cause and what to do.',
   },
   acknowledge_notice: {
     shownTo: ['assigner'],
@@ -119,7 +149,7 @@ const wait = z
   .number()
   .min(0)
   .optional()
-  .describe(`Seconds to wait for the verdict. One call waits ${LONGEST_WAIT_SECONDS} at most, then says how to go on.`);
+  .describe(`Seconds to wait. One call waits ${LONGEST_WAIT_SECONDS} at most, then says how to go on.`);
 
 function define(name: string, { input, kind, summary }: Operation, entry?: Entry): Tool {
   const fields = input.safeExtend({ agent_id: agentId, ...('wait' in input.shape && { wait }) });

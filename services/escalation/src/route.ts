@@ -11,6 +11,8 @@ export async function route(
 ): Promise<number | undefined> {
   const last = notice.levels.at(-1);
   if (isAnswered(notice) || last?.recipients.length === 0) return undefined;
+  // No work waits on a proposal, so it stays with whoever heard of it first.
+  if (last && notice.kind === 'proposal') return undefined;
   const due = last ? Date.parse(last.time) + climbAfterSeconds * 1000 : 0;
   if (due > Date.now()) return due;
 

@@ -3,6 +3,7 @@ import { Answers } from './answers';
 import { Repositories } from './evidence/repositories';
 import { FindEvidence } from './loops/find-evidence';
 import { FollowBranches } from './loops/follow-branches';
+import { LapseLeases } from './loops/lapse-leases';
 import { MarkAbandoned } from './loops/mark-abandoned';
 import { RestartLostRuns } from './loops/restart-lost-runs';
 import { RetryInconclusiveRuns } from './loops/retry-inconclusive-runs';
@@ -32,6 +33,7 @@ import { Sweeper } from './sweeper';
     FindEvidence,
     FollowBranches,
     MarkAbandoned,
+    LapseLeases,
     StartRechecks,
     WatchRedBranches,
     Sweeper,

@@ -6,6 +6,7 @@ type Command =
   | 'close_on_artifact'
   | 'flag_evidence'
   | 'mark_abandoned'
+  | 'lapse_lease'
   | 'record_landing'
   | 'check_branch'
   | 'start_recheck';

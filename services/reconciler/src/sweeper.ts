@@ -9,6 +9,7 @@ import { LRUCache } from 'lru-cache';
 import { Counter } from 'prom-client';
 import { FindEvidence } from './loops/find-evidence';
 import { FollowBranches } from './loops/follow-branches';
+import { LapseLeases } from './loops/lapse-leases';
 import { MarkAbandoned } from './loops/mark-abandoned';
 import { RestartLostRuns } from './loops/restart-lost-runs';
 import { StartRechecks } from './loops/start-rechecks';
@@ -43,11 +44,12 @@ export class Sweeper implements OnApplicationBootstrap, OnModuleDestroy {
     runs: RestartLostRuns,
     evidence: FindEvidence,
     abandoned: MarkAbandoned,
+    leases: LapseLeases,
     branches: FollowBranches,
     rechecks: StartRechecks,
     red: WatchRedBranches,
   ) {
-    this.sweeps = [runs, abandoned, evidence, branches, rechecks, red];
+    this.sweeps = [runs, abandoned, leases, evidence, branches, rechecks, red];
     this.loops = this.sweeps.map((sweep) => this.loopOf(sweep));
   }
 

@@ -1,4 +1,6 @@
 import { Module } from '@nestjs/common';
+import { AssignmentHandlers } from './operations/assignments/assignment-handlers';
+import { WaitingRoom } from './operations/assignments/waiting-room';
 import { AuditModule } from './operations/audit/audit.module';
 import { BaseRunHandlers } from './operations/base-runs/base-run-handlers';
 import { BundleHandlers } from './operations/bundles/bundle-handlers';
@@ -51,6 +53,8 @@ import { WorkGateModule } from './operations/work-gate/work-gate.module';
     QueueKeeper,
     TaskCommands,
     TaskQueries,
+    AssignmentHandlers,
+    WaitingRoom,
     ClaimCommands,
     EvidenceScanner,
     ScriptChecker,

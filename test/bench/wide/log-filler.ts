@@ -43,6 +43,7 @@ export class LogFiller implements State {
   task = (id: string) => this.tasks.get(id);
   notice = (id: string) => this.notices.get(id);
   expect() {}
+  queued = () => [];
 
   run<Name extends RuleName>(by: string, name: Name, input: RuleInput<Name>) {
     const answer = this.decide(by, name, input);

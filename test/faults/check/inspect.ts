@@ -8,8 +8,10 @@ import type { Cluster } from '../cluster/cluster';
 import type { Lifecycle } from '../load/history';
 import type { PullRequests } from '../load/pull-requests';
 import { Subscriber } from '../load/subscriber';
+import type { Takers } from '../load/takers';
 import { checkHistory, checkStream } from './check';
 import { checkPullRequests } from './check-pull-requests';
+import { checkQueue } from './check-queue';
 import { LogSummary } from './log-summary';
 import type { Violation } from './violation';
 
@@ -21,6 +23,7 @@ interface Scene {
   nats: NatsConnection;
   history: Lifecycle[];
   pullRequests: PullRequests;
+  takers: Takers;
   subscriber: Subscriber;
   patienceMs: number;
 }
@@ -71,6 +74,7 @@ export async function inspect(scene: Scene) {
   const crashes = cluster.members.flatMap((member) => member.crashes);
   const violations: Violation[] = [
     ...checkHistory(history, log),
+    ...checkQueue(scene.takers.history, log),
     ...ofForge,
     ...checkStream('A subscriber throughout', subscriber.heard, log, { last }),
     ...checkStream('A subscriber afterwards', latecomer.heard, log, { first: state.first_seq || 1, last }),

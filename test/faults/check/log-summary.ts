@@ -13,6 +13,8 @@ export interface LoggedTask {
   id: string;
   claims: LoggedClaim[];
   escalations: string[];
+  holders: { name: string; position: number; released?: true }[];
+  refusals: string[];
 }
 
 /** What the checker needs of the log, taken from the events' texts. It shares no code with what wrote them. */
@@ -24,9 +26,10 @@ export class LogSummary {
   readonly byPush = new Map<string, LoggedClaim[]>();
   readonly violations: Violation[] = [];
   readonly restarts = { retry: 0, lost: 0, amended: 0 };
+  readonly releases = { lapsed: 0, given_back: 0, taken_back: 0 };
   /** When the last run that was put off is due, in epoch milliseconds. */
   lastRetryAt = 0;
-  private readonly byId = new Map<string, LoggedTask>();
+  readonly byId = new Map<string, LoggedTask>();
 
   add(text: string): void {
     const event = JSON.parse(text) as CloudEvent;
@@ -36,7 +39,7 @@ export class LogSummary {
     this.hashes.push(createHash('sha256').update(text).digest('hex'));
 
     if (event.type === 'task.created') {
-      const task = { id: event.subject!, claims: [], escalations: [] };
+      const task = { id: event.subject!, claims: [], escalations: [], holders: [], refusals: [] };
       const { title } = event.data.contract;
       this.byId.set(task.id, task);
       this.byTitle.set(title, [...(this.byTitle.get(title) ?? []), task]);
@@ -45,7 +48,11 @@ export class LogSummary {
     if (task) this.note(task, event);
   }
 
-  private note({ claims, escalations }: LoggedTask, event: CloudEvent): void {
+  private note({ claims, escalations, holders, refusals }: LoggedTask, event: CloudEvent): void {
+    if (event.type === 'task.assigned') holders.push({ name: event.data.assignee, position: Number(event.sequence) });
+    if (event.type === 'task.released') this.releases[event.data.cause]++;
+    if (event.type === 'task.released') holders.at(-1)!.released = true;
+    if (event.type === 'command.refused') refusals.push(event.data.detail);
     if (event.type === 'claim.submitted') claims.push({ summary: event.data.summary, endings: [], results: 0 });
     if (event.type === 'claim.submitted' && event.data.pull_request)
       this.byPush.set(event.data.commit!, [...(this.byPush.get(event.data.commit!) ?? []), claims.at(-1)!]);

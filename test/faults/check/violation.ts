@@ -4,6 +4,8 @@ export const GUARANTEES = [
   'no false claim verified',
   'no true claim struck',
   'every claim ends',
+  'none taken twice',
+  'every task is taken up',
   'no success unverified',
   'checks are right',
   'one comment',

@@ -37,3 +37,12 @@ export interface ShownPullRequest extends SentPullRequest {
   pushes: (Push & { statuses: string[] })[];
   comments: string[];
 }
+
+/** What the workers who take tasks from the queue were told. */
+export interface QueueHistory {
+  /** Those whose creation was acknowledged. */
+  tasks: string[];
+  /** `position` is that of the assignment's event. */
+  takings: { taskId: string; worker: string; position: number }[];
+  surprises: string[];
+}

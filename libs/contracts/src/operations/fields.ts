@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { limits } from '../limits';
-import { nonBlank, Slug } from '../scalars';
+import { nonBlank, Slug, Time } from '../scalars';
 
 export const aboutTask = <Shape extends z.ZodRawShape>(
   shape: Shape,
@@ -14,5 +14,9 @@ export const paging = {
 export const next_cursor = z.int().optional().describe('Absent on the last page.');
 
 export const notice_id = nonBlank(200);
+
+export const status_since = Time.optional().describe(
+  'The task’s `status_since` when you looked. If its status has changed since, nothing happens.',
+);
 
 export const wait = z.number().min(0).max(limits.waitSeconds).optional();

@@ -1,20 +1,18 @@
 import { z } from 'zod';
-import { NewTask, Plan } from '../contract';
+import { Labels, NewTask, Plan } from '../contract';
 import { Waiver } from '../finding';
+import { Lease } from '../lease';
 import { limits } from '../limits';
 import { ACTORS, type Operations, READERS } from '../operation';
 import { onlyProject } from '../project';
-import { Commit, CommitStart, Digest, list, Name, Slug, Text, Time } from '../scalars';
+import { Commit, CommitStart, Digest, list, Name, Slug, Text } from '../scalars';
 import { Step } from '../step';
 import { Landing, Rollup, Status, Task, TaskSummary } from '../task';
-import { aboutTask, next_cursor, notice_id, paging, wait } from './fields';
+import { aboutTask, next_cursor, notice_id, paging, status_since, wait } from './fields';
 
 const work = { kind: 'command', scope: 'task', roles: ['worker'], output: Task } as const;
 /** Open to every actor, since a manager may have any role and a maker should hear why they are refused. */
 const steer = { kind: 'command', scope: 'task', roles: ACTORS, output: Task } as const;
-const status_since = Time.optional().describe(
-  'The task’s `status_since` when you looked. If its status has changed since, nothing happens.',
-);
 
 export const taskOperations = {
   create_task: {
@@ -75,6 +73,7 @@ export const taskOperations = {
         .describe('Words that the title or id must hold. A long search answers early: go on from `next_cursor`.'),
       commit: CommitStart.optional().describe('Only tasks that this commit was claimed for. Its first digits will do.'),
       related_to: Slug.optional().describe('Only the dependencies, dependents, parent and children of this task.'),
+      labels: Labels.optional().describe('Only tasks that have all of these.'),
       ready: z.boolean().optional().describe('Only tasks that are not started and wait on nothing.'),
       ...paging,
     }),
@@ -133,10 +132,11 @@ export const taskOperations = {
   },
   heartbeat: {
     ...work,
-    summary: 'Say that work goes on. Once a task has had a heartbeat, a long silence marks it as abandoned.',
+    summary:
+      'Say that work goes on, which renews a lease. A task without one is marked as abandoned when its heartbeats stop.',
     route: 'POST /v1/tasks/{task_id}/heartbeat',
     input: aboutTask({}),
-    output: z.object({ status: Status }),
+    output: z.object({ status: Status, lease: Lease.optional() }),
   },
   add_steps: {
     ...steer,

@@ -10,10 +10,11 @@ import type { Decision } from '../decision';
 import { requireVerified, shareMakers } from '../edges';
 import { escalate } from '../escalate';
 import { applyFloor } from '../floor';
-import { BEFORE_CLAIM, requireAssignee, requireStatus } from '../guards';
+import { BEFORE_CLAIM, lastReleaseOf, refuseFormerHolder, requireAssignee, requireStatus } from '../guards';
 import { triesAtTheWork } from '../lineage';
 import { requireRunnable } from '../pools';
 import { lacksSteps, needsCommit } from '../steps';
+import { takeOn } from './work';
 
 const REFUSALS = 10;
 /** Enough to act on, and few enough to fit an event. The caller's answer has them all. */
@@ -29,6 +30,7 @@ export type NewClaim = Omit<Contents, 'found' | 'closes'> & { task_id: string; f
 
 export function claimDone(decision: Decision, { task_id, findings, ...contents }: NewClaim): Task | Problem {
   const task = decision.task(task_id);
+  if (task.status !== 'pending') refuseFormerHolder(decision, task);
   const isDeferred = task.status === 'claimed' && task.claims.at(-1)?.deferred !== undefined;
   if (!isDeferred) requireStatus(task, [...BEFORE_CLAIM, 'awaiting_approval'], 'claim');
   requireAssignee(decision, task);
@@ -37,6 +39,7 @@ export function claimDone(decision: Decision, { task_id, findings, ...contents }
   requireClaimable(decision, task, contents);
   if (contents.criteria) checkClaimedCriteria(contents.criteria, task.acceptance_criteria);
   if (findings.some((finding) => finding.blocking)) return refuse(decision, task, findings, contents.commit);
+  if (lastReleaseOf(task, decision.caller.name)) takeOn(decision, task);
   submit(decision, task, decision.caller.name, {
     ...contents,
     late: isLate(decision, task, contents),

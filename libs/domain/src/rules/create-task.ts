@@ -17,8 +17,10 @@ import { emitCreated, requireMakerMayGoOn, succeed, supersedable } from '../succ
 export type NewTask = Omit<Parsed<'create_task'>, 'verification_steps' | 'project'> & {
   verification_steps?: NewStep[];
   plan?: Task['plan'];
+  /** Who wrote the terms, if the caller only accepts them. They may come to do the work, so they count as a maker. */
+  proposer?: string;
 };
-type Terms = Omit<NewTask, 'id' | 'assignee' | 'supersedes' | 'plan'>;
+type Terms = Omit<NewTask, 'id' | 'assignee' | 'supersedes' | 'plan' | 'proposer'>;
 
 export function createTask(decision: Decision, input: NewTask): Task {
   const { id, contract } = giveBirth(decision, input);
@@ -29,7 +31,7 @@ export function createTask(decision: Decision, input: NewTask): Task {
 
 /** Creates a task without its edges, so that the tasks of a plan can refer to each other in any order. */
 export function giveBirth(decision: Decision, input: NewTask): { id: string; contract: Contract } {
-  const { id: chosen, assignee, supersedes, plan, ...terms } = input;
+  const { id: chosen, assignee, supersedes, plan, proposer, ...terms } = input;
   const { caller } = decision;
   if (chosen !== undefined && decision.isTaken(chosen))
     throw new Problem('E_ALREADY_EXISTS', `The id ${chosen} is taken. Choose another, or leave it out.`);
@@ -50,20 +52,13 @@ export function giveBirth(decision: Decision, input: NewTask): { id: string; con
       `${caller.name} lacks the assigner role, and can only supersede a task of their own.`,
     );
   }
-  const byMaker = assignee === caller.name;
-  if (byMaker) {
-    if (terms.accept_disclosures?.length || terms.close_on_artifact) {
-      throw new Problem(
-        'E_CONTRACT_LOCKED',
-        'On a task of your own you can neither accept disclosures nor close on an artifact.',
-      );
-    }
-    refuseHiddenSteps(terms.verification_steps ?? []);
-  }
   if (before?.parent !== undefined && (terms.parent ?? before.parent) !== before.parent) {
     invalid('/parent', `a successor stays under ${before.parent}`);
   }
-  const contract = contractFrom(decision, { ...terms, parent: terms.parent ?? before?.parent }, byMaker);
+  const repository = decision.registry.repositories.get(terms.repository?.name ?? '');
+  if (repository) requireAboveFloor(decision, repository, terms);
+  const written = { author: proposer ?? caller.name, byMaker: assignee === caller.name || proposer !== undefined };
+  const contract = contractFrom(decision, { ...terms, parent: terms.parent ?? before?.parent }, written);
   emitCreated(decision, id, contract, { assigner: caller.name, assignee, plan }, before);
   return { id, contract };
 }
@@ -79,19 +74,33 @@ export function link(decision: Decision, id: string, { depends_on, parent }: Con
     addChild(decision, adoptive(decision, parent).id, decision.task(id));
 }
 
-function contractFrom(decision: Decision, terms: Terms, byMaker: boolean): Contract {
-  const { registry, caller } = decision;
+function requireMakersTerms({ accept_disclosures, close_on_artifact, verification_steps = [] }: Terms): void {
+  if (accept_disclosures?.length || close_on_artifact) {
+    throw new Problem(
+      'E_CONTRACT_LOCKED',
+      'On a task of your own, or one that you propose, you can neither accept disclosures nor close on an artifact.',
+    );
+  }
+  refuseHiddenSteps(verification_steps);
+}
+
+export function contractFrom(
+  decision: Decision,
+  terms: Terms,
+  { author, byMaker }: { author: string; byMaker: boolean },
+): Contract {
+  const { registry } = decision;
+  if (byMaker) requireMakersTerms(terms);
   const name = terms.repository?.name;
   const repository = name === undefined ? undefined : registry.repositories.get(name);
   if (name !== undefined && !repository)
     invalid('/repository/name', `there is no repository ${name}; an admin registers it`);
   const given = terms.verification_steps ?? [];
   checkProves(given, terms.acceptance_criteria);
-  if (repository) requireAboveFloor(decision, repository, terms);
   // The repository's default steps give way only to hard steps from someone who will not do the work.
   const replacesDefaults = !byMaker && given.some((step) => !step.soft);
   const inherited = repository ? (replacesDefaults ? requiredSteps : stepsOf)(repository) : [];
-  const verification_steps = [...inherited, ...signSteps(given, caller.name, inherited)];
+  const verification_steps = [...inherited, ...signSteps(given, author, inherited)];
   const hasHardStep = hardSteps({ verification_steps }).length > 0;
   if (terms.close_on_artifact && !terms.artifact) invalid('/artifact', 'is required with close_on_artifact');
   if (terms.review_optional && terms.verify_by !== 'both') invalid('/review_optional', 'needs verify_by: both');

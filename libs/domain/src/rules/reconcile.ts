@@ -83,8 +83,8 @@ export function closeOnArtifact(decision: Decision, input: Parsed<'close_on_arti
 }
 
 export function markAbandoned(decision: Decision, { task_id, last_heartbeat }: Parsed<'mark_abandoned'>): void {
-  const { status, status_since } = decision.task(task_id);
-  if (status !== 'in_progress' || status_since > last_heartbeat) return;
+  const { status, status_since, lease } = decision.task(task_id);
+  if (status !== 'in_progress' || status_since > last_heartbeat || lease) return;
   decision.emit('task.blocked', task_id, { reason: `Abandoned: no heartbeat since ${last_heartbeat}.` });
 }
 

@@ -6,7 +6,7 @@ import { type Decision, invalid } from '../decision';
 import { provenanceDisclosures, unaccepted } from '../disclosures';
 import { releaseWaiters } from '../edges';
 import { OPEN, refuseSelfVerification, requireOverseer, requireRoom, requireStatus } from '../guards';
-import { afterRejection, costsStrike, currentClaim, pass, reject } from '../judgement';
+import { afterRejection, costsStrike, currentClaim, judged, pass, reject } from '../judgement';
 import { isMakersTeammate, mayJudge, needsOutsider } from '../standing';
 import { needsRun } from '../steps';
 import { setPrecedents } from './repositories';
@@ -65,7 +65,7 @@ export function approve(decision: Decision, input: Parsed<'approve'>): Task {
   if (input.decision === 'rejected') {
     if (stand) invalid('/stand', 'goes only with an approval');
     decision.emit('claim.declined', task_id, {
-      claim: claim.number,
+      ...judged(task),
       notes: requireGap(notes),
       strike: costsStrike(claim),
     });
@@ -83,7 +83,7 @@ export function approve(decision: Decision, input: Parsed<'approve'>): Task {
     task.disclosures.some((disclosure) => disclosure.code === code),
   );
   if (stand) setPrecedents(decision, task, stand);
-  decision.emit('claim.approved', task_id, { claim: claim.number, notes, acknowledged });
+  decision.emit('claim.approved', task_id, { ...judged(task), notes, acknowledged });
   releaseWaiters(decision, task_id);
   return decision.task(task_id);
 }

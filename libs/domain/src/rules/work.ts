@@ -5,7 +5,10 @@ import type { Decision } from '../decision';
 import { requireVerified, shareMakers } from '../edges';
 import {
   BEFORE_CLAIM,
+  lastReleaseOf,
   OPEN,
+  refuseFormerHolder,
+  refuseLoserOfRace,
   refuseToDisqualify,
   requireAssignee,
   requireOverseer,
@@ -15,9 +18,9 @@ import {
 } from '../guards';
 import { oversees } from '../standing';
 
-export function assignTo(decision: Decision, id: string, assignee: string): void {
+export function assignTo(decision: Decision, id: string, assignee: string, lease?: number): void {
   refuseToDisqualify(decision, decision.task(id), assignee);
-  decision.emit('task.assigned', id, { assignee, team: decision.teamOf(assignee) });
+  decision.emit('task.assigned', id, { assignee, team: decision.teamOf(assignee), lease });
   shareMakers(decision, id);
 }
 
@@ -31,14 +34,21 @@ export function assignTask(decision: Decision, { task_id, assignee, status_since
   return decision.task(task_id);
 }
 
-/** Work on a task that is nobody's makes it the caller's. */
-function takeOn(decision: Decision, task: Task): void {
+/** Work on a task that is nobody's makes it the caller's. Whoever comes back to one has the same lease again. */
+export function takeOn(decision: Decision, task: Task): void {
+  const { name } = decision.caller;
   requireAssignee(decision, task);
-  if (task.assignee === undefined) assignTo(decision, task.id, decision.caller.name);
+  if (task.assignee === undefined) assignTo(decision, task.id, name, lastReleaseOf(task, name)?.lease);
+}
+
+function refuseLatecomer(decision: Decision, task: Task): void {
+  if (task.status !== 'pending') refuseFormerHolder(decision, task);
+  refuseLoserOfRace(decision, task);
 }
 
 export function acceptTask(decision: Decision, { task_id }: Parsed<'accept_task'>): Task {
   const task = decision.task(task_id);
+  refuseLatecomer(decision, task);
   requireStatus(task, ['pending', 'assigned'], 'accept');
   takeOn(decision, task);
   decision.emit('task.accepted', task_id, {});
@@ -47,6 +57,7 @@ export function acceptTask(decision: Decision, { task_id }: Parsed<'accept_task'
 
 export function startTask(decision: Decision, { task_id }: Parsed<'start_task'>): Task {
   const task = decision.task(task_id);
+  refuseLatecomer(decision, task);
   requireStatus(task, BEFORE_CLAIM, 'start');
   takeOn(decision, task);
   requireVerified(task, task.depends_on);
@@ -56,6 +67,7 @@ export function startTask(decision: Decision, { task_id }: Parsed<'start_task'>)
 
 export function blockTask(decision: Decision, { task_id, reason }: Parsed<'block_task'>): Task {
   const task = decision.task(task_id);
+  refuseFormerHolder(decision, task);
   requireStatus(task, ['assigned', 'accepted', 'in_progress', 'blocked'], 'block');
   requireAssignee(decision, task);
   decision.emit('task.blocked', task_id, { reason });

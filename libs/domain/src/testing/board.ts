@@ -12,6 +12,7 @@ import { decide, type RuleInput, type RuleName } from '../decide';
 import type { State } from '../decision';
 import { dispatchOf, openRun } from '../dispatch';
 import { emptyInstallation } from '../installation';
+import { inQueueOrder, isIn, type Queue } from '../queue';
 import { registryOf } from '../registry';
 import type { NewTask } from '../rules/create-task';
 
@@ -64,6 +65,7 @@ export class Board implements State {
   task = (id = 't') => this.tasks.get(id)!;
   notice = (id: string) => this.notices.get(id);
   expect() {}
+  queued = (queue: Queue) => [...this.tasks.values()].filter((task) => isIn(queue, task)).sort(inQueueOrder);
 
   run<Name extends RuleName>(by: string, name: Name, input: RuleInput<Name>): string {
     const project = ['actors', 'installation'].includes(doorOf(name).scope) ? INSTALLATION : this.project;

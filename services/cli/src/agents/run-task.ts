@@ -6,6 +6,8 @@ import { describeFinding, describeOutcome } from '@countersign/client/describe';
 import { describeContract } from '@countersign/client/describe-contract';
 import { inert } from '@countersign/client/inert';
 import { describeSendBack, isSentBack } from '@countersign/client/send-back';
+import { excerpt } from '@countersign/contracts/excerpt';
+import { limits } from '@countersign/contracts/limits';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import type { Target } from '../connection';
@@ -23,6 +25,8 @@ export interface Job {
   seconds: number;
   /** Where work trees are made. */
   folder: string;
+  /** A signal that reaches one agent ends the work on every task. */
+  interruption: AbortController;
 }
 
 const HEARTBEAT_MS = 30_000;
@@ -37,21 +41,35 @@ ${HOW_TO_SAY}`;
 const CAUGHT_UP =
   'You need not rebase: the other work has been merged into this folder. Resolve the conflict markers there.';
 
-const report = (id: string, text: string): void => console.error(inert(`${id}: ${text}`));
+export const report = (id: string, text: string): void => console.error(inert(`${id}: ${text}`));
+
+const isLost = (error: unknown): error is Problem =>
+  error instanceof Problem && (error.code === 'E_TAKEN' || error.code === 'E_RELEASED');
 
 const needsWork = (task: Task): boolean => isWorkable(task) || isSentBack(task);
 
 /** Has the agent work, claims, and feeds back each rejection and each hold that it can mend, for as long as the task is open to its worker. */
 export async function runTask(job: Job, task_id: string): Promise<Task> {
   const { client } = job;
-  let task = await followClaim(client, await client.call('get_task', { task_id }), () => false);
+  const task = await followClaim(client, await client.call('get_task', { task_id }), () => false);
   if (!isWorkable(task)) return task;
   if (task.waiting_on.length > 0)
     throw new Problem(
       'E_DEPENDENCY_UNVERIFIED',
       `${task_id} waits on ${task.waiting_on.join(', ')}, not yet verified.`,
     );
-  task = await client.call('start_task', { task_id });
+  return workOn(job, await client.call('start_task', { task_id }));
+}
+
+/** For one of several tasks, which another worker may have been quicker to start. */
+export const runUnlessTaken = (job: Job, task_id: string): Promise<Task | undefined> =>
+  runTask(job, task_id).catch((error: unknown) => (isLost(error) ? undefined : Promise.reject(error)));
+
+/** The same, for a task that is started already. */
+export async function workOn(job: Job, started: Task): Promise<Task> {
+  const { client } = job;
+  const task_id = started.id;
+  let task = started;
   let workspace: Workspace | undefined;
   try {
     workspace = await openWorkspace(client, task, job.folder);
@@ -61,8 +79,12 @@ export async function runTask(job: Job, task_id: string): Promise<Task> {
   } catch (error) {
     // A runner that broke has not claimed anything, so it costs no strike.
     const now = await client.call('get_task', { task_id });
+    if (isLost(error)) {
+      report(task_id, error.message);
+      return now;
+    }
     const reason = summaryOf((error as Error).message);
-    const left = isWorkable(now) ? await client.call('block_task', { task_id, reason }) : now;
+    const left = isWorkable(now) ? await leave(client, now, reason, error instanceof RunnerFailed) : now;
     if (now.status === 'awaiting_approval') report(task_id, reason);
     if (error instanceof RunnerFailed) return left;
     throw error;
@@ -71,6 +93,12 @@ export async function runTask(job: Job, task_id: string): Promise<Task> {
     if (kept) report(task_id, `the work is ${kept}`);
   }
 }
+
+/** What the agent could not do waits for a person. A task from the queue that failed for another cause suits the next worker. */
+const leave = (client: Client, { id: task_id, lease }: Task, reason: string, wasTried: boolean): Promise<Task> =>
+  lease && !wasTried
+    ? client.call('release_task', { task_id, reason: excerpt(reason, limits.reasonLength) })
+    : client.call('block_task', { task_id, reason });
 
 /** A gate's refusal costs no strike, and the tenth in a row escalates the task. A held claim is left as it is instead. */
 async function attemptUntilClaimed(job: Job, open: Task, workspace: Workspace): Promise<Task> {
@@ -101,7 +129,11 @@ async function attemptUntilClaimed(job: Job, open: Task, workspace: Workspace): 
       const evidence = await collectEvidence(task, workspace);
       const summary = summaryOf(rest);
       const claim = { task_id: task.id, summary, commit, ...fields, evidence };
-      const judged = await followClaim(client, await client.call('claim_done', claim), () => false);
+      const judged = await followClaim(
+        client,
+        await client.call('claim_done', claim),
+        () => job.interruption.signal.aborted,
+      );
       const back = judged.claims.at(-1)?.status === 'rejected' ? 'rejected' : 'sent back, at no strike';
       report(task.id, needsWork(judged) ? `${back}\n${describeOutcome(judged)}` : judged.status.replace('_', ' '));
       if (judged.claims.at(-1)?.result?.conflict && isWorkable(judged)) await workspace.catchUp?.(judged);
@@ -120,13 +152,13 @@ async function attemptUntilClaimed(job: Job, open: Task, workspace: Workspace): 
 
 /** Runs the agent once, with heartbeats. It is ended on a signal, and when the task is no longer its to work on. */
 async function work(
-  { client, target, runner, seconds }: Job,
+  { client, target, runner, seconds, interruption }: Job,
   { id: task_id, status, work_gate }: Task,
   cwd: string,
   prompt: string,
 ): Promise<string | undefined> {
   const stop = new AbortController();
-  const interrupt = (): void => stop.abort(new UsageError('The run was interrupted.'));
+  const interrupt = (): void => interruption.abort(new UsageError('The run was interrupted.'));
   const beat = async (): Promise<void> => {
     try {
       const now = await client.call('heartbeat', { task_id }, { retrySeconds: 0 });
@@ -147,7 +179,7 @@ async function work(
       cwd,
       env: { ...process.env, COUNTERSIGN_URL: target.url, COUNTERSIGN_TOKEN, COUNTERSIGN_TASK: task_id },
       seconds,
-      signal: stop.signal,
+      signal: AbortSignal.any([stop.signal, interruption.signal]),
     });
   } finally {
     clearInterval(timer);

@@ -4,28 +4,33 @@ import { AGENTS, isAgent } from '@countersign/agents/names';
 import { customRunner, presetRunner, type Runner } from '@countersign/agents/presets';
 import type { Client } from '@countersign/client/client';
 import { describeOutcome } from '@countersign/client/describe';
-import { limits } from '@countersign/contracts/limits';
 import { parse } from '@countersign/contracts/parse';
 import { Text } from '@countersign/contracts/scalars';
-import type { TaskSummary } from '@countersign/contracts/task';
+import { TaskSummary } from '@countersign/contracts/task';
 import { z } from 'zod';
 import { withClient } from '../connection';
 import { REFUSED, STILL_OPEN, UsageError } from '../errors';
 import { withInputFile } from '../input-file';
 import { type OutputOptions, print, table } from '../output';
-import { isWorkable } from './follow-claim';
+import { whyNoTask } from '../take';
 import { agentTarget } from './agent-target';
 import { dataFolder, type DataOptions, findProject } from './project';
-import { type Job, runTask } from './run-task';
+import { runPlan, runQueue } from './run-many';
+import { runTask } from './run-task';
 
 export interface RunOptions extends DataOptions, OutputOptions {
   runner: string;
   runners?: string;
   plan?: string;
+  workers?: number;
+  labels?: string[];
+  project?: string;
+  wait?: number;
   timeout: number;
 }
 
 const RESTART_SECONDS = 30;
+const MOST_WORKERS = 200;
 
 const Runners = z.record(
   z.string(),
@@ -37,9 +42,10 @@ const Runners = z.record(
 );
 
 export async function run(task_id: string | undefined, options: RunOptions): Promise<void> {
-  const { plan, timeout: seconds } = options;
-  if ((task_id === undefined) === (plan === undefined)) throw new UsageError('Give either a task or --plan.');
-  if (seconds <= 0 || seconds > 86_400) throw new UsageError('--timeout must be above 0, and 86400 at most.');
+  const { plan, workers = 1, labels, project, wait, timeout: seconds } = options;
+  checkOptions(task_id, options);
+  // Each agent that is at work listens for signals.
+  process.setMaxListeners(process.getMaxListeners() + workers);
   const runner = await findRunner(options);
   const isEnrolled = !process.env.COUNTERSIGN_TOKEN && (await findProject(options))?.project.agents[runner.name];
   const reach = await agentTarget(options, isEnrolled ? runner.name : undefined);
@@ -47,10 +53,14 @@ export async function run(task_id: string | undefined, options: RunOptions): Pro
   const { name } = await withClient((client) => client.call('whoami', {}), target);
 
   async function runAll(client: Client): Promise<TaskSummary[]> {
-    const job = { client, target, runner, seconds, folder: join(dataFolder(options), 'runs') };
+    const folder = join(dataFolder(options), 'runs');
+    const job = { client, target, runner, seconds, folder, interruption: new AbortController() };
     if (task_id === undefined) {
-      const tasks = await runPlan(job, plan as string, name);
-      print(options, { tasks }, () => table(['TASK', 'STATUS', 'STRIKES', 'WAITS ON'], tasks.map(row), ''));
+      const wish = { labels, project, wait };
+      const found = await (plan === undefined ? runQueue(job, workers, wish) : runPlan(job, workers, plan, name));
+      const tasks = found.map((task) => TaskSummary.parse(task));
+      const none = tasks.length > 0 ? '' : await whyNoTask(client, wish);
+      print(options, { tasks }, () => table(['TASK', 'STATUS', 'STRIKES', 'WAITS ON'], tasks.map(row), none));
       return tasks;
     }
     const task = await runTask(job, task_id);
@@ -58,6 +68,21 @@ export async function run(task_id: string | undefined, options: RunOptions): Pro
     return [task];
   }
   process.exitCode = exitCodeFor(await withClient(runAll, { ...target, retrySeconds: RESTART_SECONDS }));
+}
+
+function checkOptions(
+  task_id: string | undefined,
+  { plan, workers, labels, project, wait, timeout }: RunOptions,
+): void {
+  const isQueue = task_id === undefined && plan === undefined;
+  if (isQueue ? workers === undefined : task_id !== undefined && plan !== undefined)
+    throw new UsageError('Give either a task or --plan, or --workers to take tasks from the queue.');
+  if (task_id !== undefined && workers !== undefined) throw new UsageError('--workers cannot go with one task.');
+  if (!isQueue && (labels ?? project ?? wait) !== undefined)
+    throw new UsageError('--labels, --project and --wait are for the queue, and cannot go with a task or --plan.');
+  if (workers !== undefined && !(Number.isInteger(workers) && workers >= 1 && workers <= MOST_WORKERS))
+    throw new UsageError(`--workers must be a whole number from 1 to ${MOST_WORKERS}.`);
+  if (timeout <= 0 || timeout > 86_400) throw new UsageError('--timeout must be above 0, and 86400 at most.');
 }
 
 const row = ({ id, status, strikes, waiting_on }: TaskSummary): (string | number)[] => [
@@ -85,36 +110,4 @@ async function findRunner(options: RunOptions): Promise<Runner> {
   throw new UsageError(
     `There is no runner ${name}. Use ${[...AGENTS, ...Object.keys(own)].join(', ')}, or add it to ${file}.`,
   );
-}
-
-/** Runs each task once it waits on nothing, and goes on with the others when one gets stuck. */
-async function runPlan(job: Job, plan: string, worker: string): Promise<TaskSummary[]> {
-  const tried = new Set<string>();
-  for (;;) {
-    const tasks = await tasksOf(job.client, plan);
-    if (tasks.length === 0) throw new UsageError(`There is no plan ${plan}.`);
-    const next = tasks.find(
-      (task) =>
-        isWorkable(task) && task.waiting_on.length === 0 && (task.assignee ?? worker) === worker && !tried.has(task.id),
-    );
-    if (!next) return tasks;
-    tried.add(next.id);
-    await runTask(job, next.id);
-  }
-}
-
-/** Oldest first, with each superseded task's latest successor in its place. */
-async function tasksOf(client: Client, plan: string): Promise<TaskSummary[]> {
-  const tasks = new Map<string, TaskSummary>();
-  let cursor: number | undefined;
-  do {
-    const page = await client.call('list_tasks', { plan, cursor, limit: limits.pageSize });
-    for (const task of page.tasks) {
-      const chain = task.superseded_by ? (await client.call('get_lineage', { task_id: task.id })).tasks : [];
-      const latest = chain.at(-1) ?? task;
-      tasks.set(latest.id, latest);
-    }
-    cursor = page.next_cursor;
-  } while (cursor !== undefined);
-  return [...tasks.values()].reverse();
 }

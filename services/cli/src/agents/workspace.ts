@@ -30,8 +30,20 @@ export interface Workspace {
   close(): Promise<string | undefined>;
 }
 
+let lastTurn: Promise<unknown> = Promise.resolve();
+
+/** Work trees share their clone's FETCH_HEAD, refs and list of work trees, which git does not guard against two commands. */
+function inTurn<Result>(step: () => Promise<Result>): Promise<Result> {
+  const turn = lastTurn.then(step);
+  lastTurn = turn.catch(() => undefined);
+  return turn;
+}
+
 /** A fresh work tree on the branch `countersign/TASK`, or an empty folder for a task without a repository. */
-export async function openWorkspace(client: Client, task: Task, parent: string): Promise<Workspace> {
+export const openWorkspace = (client: Client, task: Task, parent: string): Promise<Workspace> =>
+  inTurn(() => open(client, task, parent));
+
+async function open(client: Client, task: Task, parent: string): Promise<Workspace> {
   const { repositories } = await client.call('list_repositories', {});
   const repository = repositories.find(({ name }) => name === task.repository?.name);
   const makeFolder = (): string => {
@@ -75,7 +87,7 @@ export async function openWorkspace(client: Client, task: Task, parent: string):
       return tip;
     },
     async catchUp(now) {
-      const onto = await (await fetchStack(now, repository, clone)).forMerging();
+      const onto = await inTurn(async () => (await fetchStack(now, repository, clone)).forMerging());
       await orNothing(usersGit([...MERGE, onto], folder));
       // Git fails alike for a conflict and for a merge that it could not start.
       merged = await usersGit(['rev-parse', '--verify', 'MERGE_HEAD'], folder);
@@ -84,7 +96,7 @@ export async function openWorkspace(client: Client, task: Task, parent: string):
     diff: () => usersGit(['diff-tree', '--patch', '--find-renames', merged ?? start, tip], folder),
     async close() {
       await save();
-      await remove();
+      await inTurn(remove);
       rmSync(index, { force: true });
       return tip === start ? undefined : `on the branch ${branch}`;
     },

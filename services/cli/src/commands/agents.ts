@@ -6,7 +6,7 @@ import type { InitOptions } from '../agents/init';
 import type { McpOptions } from '../agents/mcp';
 import type { RunOptions } from '../agents/run';
 import { withEnvironmentOptions } from './environment-options';
-import { command, commaSeparated, dataOption, number, repeated } from './options';
+import { command, commaSeparated, dataOption, labelsOption, number, repeated } from './options';
 
 const agentOption = (description: string): Option => new Option('--agent <name>', description).choices(AGENTS);
 
@@ -52,9 +52,13 @@ export function addAgentCommands(program: Command): void {
     .addOption(dataOption())
     .action(async (options: McpOptions) => (await import('../agents/mcp')).mcp(options));
 
-  command(program, 'run [task]', 'have an agent do a task, or a plan, until it is verified or escalated')
+  command(program, 'run [task]', 'have agents do a task, a plan or the queue, until each is verified or escalated')
     .requiredOption('--runner <name>', `${AGENTS.join(', ')}, or one from the runners file`)
     .option('--plan <name>', 'run this plan’s tasks, in dependency order')
+    .option('--workers <count>', 'how many tasks to run at once; without --plan, they are taken from the queue', number)
+    .addOption(labelsOption('from the queue, only tasks with all of these'))
+    .option('--project <name>', 'from the queue, only this project’s tasks')
+    .option('--wait <seconds>', 'how long to wait once the queue is empty and all work has ended (default: 0)', number)
     .option('--runners <file>', 'your own runners (default: runners.yaml in the data folder)')
     .option('--timeout <seconds>', 'how long one attempt may take', number, 3600)
     .addOption(dataOption())

@@ -1,9 +1,9 @@
 import type { Input } from '@countersign/contracts/operations';
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { UsageError } from '../errors';
 import type { OutputOptions } from '../output';
 import { change, type Fields } from './change-task';
-import { command } from './options';
+import { command, ifUnmoved } from './options';
 import { type StepOptions, withStepOptions } from './step-options';
 
 async function addSteps(
@@ -18,8 +18,6 @@ async function addSteps(
 }
 
 type SteerOptions = OutputOptions & { statusSince?: string };
-
-const ifUnmoved = (): Option => new Option('--status-since <time>', 'only if its status has not changed since then');
 
 export function addAmendCommands(program: Command): void {
   command(program, 'assign <task> <actor>', 'give a task to a worker')

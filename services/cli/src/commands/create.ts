@@ -7,7 +7,8 @@ import { UsageError } from '../errors';
 import { findRepository } from '../repositories';
 import { type OutputOptions, print, table } from '../output';
 import { renderStatus } from '../render/task';
-import { command, commaSeparated, repeated } from './options';
+import { change, type Fields } from './change-task';
+import { command, commaSeparated, labelsOption, number, priorityOption, repeated } from './options';
 import { type StepOptions, withStepOptions } from './step-options';
 
 type NewTask = Input<'create_task'>;
@@ -16,7 +17,7 @@ interface CreateOptions
   extends
     OutputOptions,
     StepOptions,
-    Pick<NewTask, 'id' | 'kind' | 'assignee' | 'pool' | 'stage' | 'parent' | 'supersedes'> {
+    Pick<NewTask, 'id' | 'kind' | 'assignee' | 'pool' | 'stage' | 'parent' | 'supersedes' | 'priority' | 'labels'> {
   file?: string;
   criterion?: string[];
   repository?: string;
@@ -51,14 +52,19 @@ async function pinnedRepository(
   };
 }
 
-async function create(title: string | undefined, options: CreateOptions): Promise<void> {
+/** Gathers a task's fields from the flags and the file, and sends them. */
+async function sendTask(
+  title: string | undefined,
+  options: CreateOptions,
+  send: (client: Client, fields: NewTask) => Promise<Task>,
+): Promise<Task> {
   const { file, criterion, steps, verifyBy, dependsOn, id, kind, assignee, pool, stage, parent, supersedes } = options;
   if (file === undefined && (title === undefined || criterion === undefined)) {
     throw new UsageError(
       'A task needs a title and at least one --criterion, or a --file. See `countersign create --help`.',
     );
   }
-  const task = await withClient(async (client) => {
+  return withClient(async (client) => {
     const named = {
       acceptance_criteria: criterion,
       verification_steps: steps,
@@ -74,14 +80,28 @@ async function create(title: string | undefined, options: CreateOptions): Promis
       stage,
       parent,
       supersedes,
+      priority: options.priority,
+      labels: options.labels,
       ...named,
       repository: await pinnedRepository(client, options),
     };
     const given: object = Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined));
-    const send = (written: object): Promise<Task> => client.call('create_task', { ...written, ...given } as NewTask);
-    return file === undefined ? send({}) : (await import('../input-file')).withInputFile(file, send);
+    const sendWith = (written: object): Promise<Task> => send(client, { ...written, ...given } as NewTask);
+    return file === undefined ? sendWith({}) : (await import('../input-file')).withInputFile(file, sendWith);
   });
-  print(options, task, renderStatus);
+}
+
+async function create(title: string | undefined, options: CreateOptions): Promise<void> {
+  print(options, await sendTask(title, options, (client, fields) => client.call('create_task', fields)), renderStatus);
+}
+
+async function propose(task_id: string, title: string | undefined, options: CreateOptions): Promise<void> {
+  const task = await sendTask(title, options, (client, fields) => client.call('propose_task', { ...fields, task_id }));
+  print(
+    options,
+    task,
+    ({ proposals }) => `It is proposal ${proposals?.length} on ${task_id}, and waits for the assigner.`,
+  );
 }
 
 async function apply(file: string, options: OutputOptions): Promise<void> {
@@ -96,25 +116,52 @@ async function apply(file: string, options: OutputOptions): Promise<void> {
   );
 }
 
-export function addCreateCommands(program: Command): void {
-  const creating = command(program, 'create [title]', 'create a task, from flags or a file')
+function withContractOptions(creating: Command): Command {
+  creating
     .option('-f, --file <path>', 'YAML or JSON, or - for standard input')
     .option('-c, --criterion <text>', 'what is true when it is done (repeatable)', repeated)
     .option('--kind <kind>', 'fix (the default), feature, refactor, tests, docs, chore or any')
-    .option('--assignee <actor>', 'the worker')
     .option('--repository <name>', 'a registered repository')
     .option('--base <revision>', 'the commit that the work starts from (default: HEAD)')
     .option('--follow <branch>', 'judge the claim merged onto this branch');
-  withStepOptions(creating)
+  return withStepOptions(creating)
     .option('--verify-by <who>', 'steps, review or both')
     .option('--stage <stage>', 'internal, build-demo, demo-publish or publish')
     .option('--pool <name>', 'the verifier pool')
     .option('--depends-on <tasks>', 'separated by commas', commaSeparated)
     .option('--parent <task>', 'a task that waits for this one')
+    .addOption(priorityOption())
+    .addOption(labelsOption('what workers can ask for it by'));
+}
+
+export function addCreateCommands(program: Command): void {
+  withContractOptions(command(program, 'create [title]', 'create a task, from flags or a file'))
+    .option('--assignee <actor>', 'the worker (default: whoever takes it)')
     .option('--supersedes <task>', 'the task that this one replaces: rejected, cancelled, or verified and not landed')
     .option('--id <id>', 'your own id for the task')
     .addHelpText('after', EXAMPLES)
     .action(create);
 
   command(program, 'apply <file>', 'create all of a plan’s tasks or none; safe to repeat').action(apply);
+
+  withContractOptions(
+    command(program, 'propose <task> [title]', 'propose a follow-up to a task that you worked on'),
+  ).action(propose);
+  command(program, 'accept-proposal', 'create a proposed task, with yourself as its assigner')
+    .argument('<task>', 'the task that it was proposed on')
+    .argument('<proposal>', 'its number', number)
+    .option('--assignee <actor>', 'the worker (default: whoever takes it)')
+    .addOption(priorityOption())
+    .addOption(labelsOption('in place of those proposed'))
+    .option('--id <id>', 'your own id for the new task')
+    .action((task_id: string, proposal: number, options: Fields<'accept_proposal', 'proposal'>) =>
+      change('accept_proposal', { task_id, proposal, ...options }),
+    );
+  command(program, 'decline-proposal', 'turn down a proposed task')
+    .argument('<task>', 'the task that it was proposed on')
+    .argument('<proposal>', 'its number', number)
+    .argument('[reason]')
+    .action((task_id: string, proposal: number, reason: string | undefined, { json }: OutputOptions) =>
+      change('decline_proposal', { task_id, proposal, reason, json }, () => `Proposal ${proposal} is declined.`),
+    );
 }

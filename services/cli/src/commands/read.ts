@@ -8,7 +8,7 @@ import { UsageError } from '../errors';
 import { type OutputOptions, print, printText } from '../output';
 import { reportAsMarkdown, reportAsText } from '../render/report';
 import { renderTask, renderTasks } from '../render/task';
-import { command, number } from './options';
+import { command, labelsOption, number } from './options';
 
 const DATA_SHOWN = 100;
 
@@ -86,6 +86,7 @@ export function addReadCommands(program: Command): void {
     .option('--text <words>', 'only those whose title or id holds these words')
     .option('--commit <id>', 'only those that this commit was claimed for')
     .option('--ready', 'only tasks that are not started and wait on nothing')
+    .addOption(labelsOption('only those with all of these'))
     .option('--assignee <actor>', 'only this worker’s')
     .option('--assigner <actor>', 'only this assigner’s')
     .option('--repository <name>', 'only in this repository')

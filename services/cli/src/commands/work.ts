@@ -1,9 +1,11 @@
 import { type Command, Option } from 'commander';
 import type { ClaimOptions } from '../claim';
-import type { OutputOptions } from '../output';
+import { call } from '../connection';
+import { type OutputOptions, print } from '../output';
+import type { TakeOptions } from '../take';
 import { change, type Fields } from './change-task';
 import { withCriteria } from './criteria-options';
-import { command, number, repeated } from './options';
+import { command, ifUnmoved, labelsOption, number, repeated } from './options';
 import { withWrongTests } from './wrong-test-options';
 
 const CLAIM_EXIT_CODES = `
@@ -11,6 +13,26 @@ Exits with 0 when the task is verified, 1 when the claim is refused or rejected,
 and 3 when the claim still waits for a verdict or an approval.`;
 
 export function addWorkCommands(program: Command): void {
+  command(program, 'take', 'take the next task that is ready and nobody’s, and start it')
+    .addOption(labelsOption('only a task with all of these'))
+    .option('--lease <duration>', 'it goes to another worker after this long without a heartbeat (default: 15m)')
+    .option('--wait <seconds>', 'wait for a task', number)
+    .option('--project <name>', 'only from this project (default: all of yours)')
+    .addHelpText('after', '\nExits with 3 when there is no task.')
+    .action(async (options: TakeOptions) => (await import('../take')).take(options));
+  command(program, 'heartbeat <task>', 'say that work goes on, which renews your lease').action(
+    async (task_id: string, options: OutputOptions) =>
+      print(options, await call('heartbeat', { task_id }), ({ status, lease }) =>
+        lease?.expires_at
+          ? `Your lease runs until ${lease.expires_at}.`
+          : `Task ${task_id} is ${status.replace('_', ' ')}.`,
+      ),
+  );
+  command(program, 'release <task> [reason]', 'put a task back for another worker; it costs no strike')
+    .addOption(ifUnmoved())
+    .action((task_id: string, reason: string | undefined, options: OutputOptions & { statusSince?: string }) =>
+      change('release_task', { task_id, reason, status_since: options.statusSince, json: options.json }),
+    );
   const claiming = command(program, 'claim <task>', 'claim that a task is done, and wait for the verdict')
     .requiredOption('-m, --summary <text>', 'what you did')
     .option('--commit <revision>', 'default: HEAD, which needs a clean working tree')

@@ -11,7 +11,7 @@ const optionsFor = ({ known_failures = [], accept = [], source = [] }: Allowance
 
 /** Each command names the claim, the escalation or the status that was shown, so it is refused once that has moved on. */
 export const commandFor: WordAction = (action, about) => {
-  const { task, notice_id, escalation, claim, run, disclosures = [], may_stand } = about;
+  const { task, notice_id, escalation, proposal, claim, run, disclosures = [], may_stand } = about;
   const claimed = `${task?.id} --claim ${claim} --run ${run}`;
   const resolve = `resolve ${task?.id} ${action} --notice ${escalation}`;
   const codes = [...new Set(disclosures.map(({ code }) => code))].join(',');
@@ -21,6 +21,8 @@ export const commandFor: WordAction = (action, about) => {
     cancel: resolve,
     assign_task: `assign ${task?.id} NAME --status-since ${task?.status_since}`,
     cancel_task: `cancel ${task?.id} REASON --status-since ${task?.status_since}`,
+    accept_proposal: `accept-proposal ${task?.id} ${proposal}`,
+    decline_proposal: `decline-proposal ${task?.id} ${proposal} REASON`,
     acknowledge: `acknowledge ${notice_id}`,
     verify: `verify ${claimed} verified --notes TEXT`,
     approve: `approve ${claimed}${codes && ` --acknowledge ${codes}`}`,

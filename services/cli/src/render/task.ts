@@ -10,6 +10,7 @@ import { describeFoundations } from '@countersign/client/describe-contract';
 import { oneLine } from '@countersign/client/inert';
 import type { Claim } from '@countersign/contracts/claim';
 import { describeStatus, landingOf } from '@countersign/contracts/landing';
+import type { Proposal } from '@countersign/contracts/proposal';
 import type { ContractStep } from '@countersign/contracts/step';
 import type { OutputCheck, Task, TaskSummary } from '@countersign/contracts/task';
 import { table } from '../output';
@@ -33,6 +34,12 @@ export function stepLine(step: ContractStep): string {
 const checkLine = ({ name, passed, by, provenance = 'none', label }: OutputCheck): string =>
   `${passed ? '✓' : '✗'} ${oneLine(name)}, by ${by}, provenance ${provenance}${label ? `  ${label}` : ''}`;
 
+const releaseLine = ({ time, assignee, cause, reason }: NonNullable<Task['releases']>[number]): string =>
+  oneLine(`${time}, from ${assignee}: ${cause.replace('_', ' ')}${reason ? `, ${reason}` : ''}`);
+
+const proposalLine = ({ number, title, by, status, task_id, reason }: Proposal): string =>
+  oneLine(`${number}. ${title}, by ${by}: ${status}${task_id ? ` as ${task_id}` : ''}${reason ? `, ${reason}` : ''}`);
+
 const claimHeading = ({ number, claimant, submitted_at, commit, kind, summary }: Claim): string =>
   `Claim ${number} by ${claimant}, ${submitted_at}${commit ? `, commit ${commit.slice(0, 12)}` : ''}${kind ? `, as ${kind}` : ''}: ${oneLine(summary)}`;
 
@@ -52,6 +59,9 @@ function facts(task: Task): string[] {
     kind: task.kind,
     assigner: task.assigner,
     assignee: task.assignee,
+    lease: task.lease?.expires_at && `${task.lease.seconds} s, until ${task.lease.expires_at}`,
+    priority: task.priority?.toString(),
+    labels: task.labels?.join(', '),
     'judged by': `${task.verify_by}, pool ${task.pool}, stage ${task.stage}`,
     repository:
       repository &&
@@ -81,6 +91,8 @@ export function renderTask(task: Task): string {
     ...section('Acceptance criteria', numberCriteria(task.acceptance_criteria.map(oneLine))),
     ...section('Steps', task.verification_steps.map(stepLine)),
     ...section('Counter-tests', describeKeptTests(task)),
+    ...section('Put back in the queue', (task.releases ?? []).map(releaseLine)),
+    ...section('Proposed follow-ups', (task.proposals ?? []).map(proposalLine)),
     ...section('Recorded checks', (task.checks ?? []).map(checkLine)),
     ...section(
       'Waivers',

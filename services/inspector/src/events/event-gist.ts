@@ -11,6 +11,7 @@ const flattened = (value: unknown): string =>
 function partsOf({ type, data }: CloudEvent): (string | undefined)[] {
   switch (type) {
     case 'task.created':
+    case 'proposal.made':
       return [data.contract.title];
     case 'task.assigned':
       return [data.assignee];

@@ -18,7 +18,7 @@ import { Reads } from '../store/reads';
 import { Admissions } from './admissions';
 import { asProblem } from './as-problem';
 import { storable } from '../log/clean';
-import { discoverHandlers, type Handler } from '../operations/handles';
+import { type Call, discoverHandlers, type Handler } from '../operations/handles';
 import { HeldInput } from './held-input';
 
 export interface Request {
@@ -28,6 +28,7 @@ export interface Request {
   /** The idempotency key. */
   key?: string;
   traceparent?: string;
+  hungUp?: Call['hungUp'];
 }
 
 const calls = new Counter({
@@ -91,7 +92,13 @@ export class Calls implements OnModuleInit {
     const caller = await this.admissions.admit(identity, door, input);
     if ('project' in input) delete input.project;
     const reads = new Reads(this.database, caller.sight);
-    return this.handlers.get(name)?.(input as never, { caller, idempotency, traceparent, reads });
+    return this.handlers.get(name)?.(input as never, {
+      caller,
+      idempotency,
+      traceparent,
+      reads,
+      hungUp: request.hungUp,
+    });
   }
 
   private count(name: string, change: number): number {

@@ -87,7 +87,8 @@ export class Batch {
   }
 
   private decideOne({ command, call, resolve, reject }: Submission, now: string): void {
-    const caller = readmit(this.state.installation, call.caller, doorOf(command.name));
+    const placed = call.place?.(this.state, { caller: call.caller, now, newTaskId }) ?? call.caller;
+    const caller = readmit(this.state.installation, placed, doorOf(command.name));
     const key = keyOf(call);
     const earlier = key && this.keys.get(scoped(key));
     if (earlier && earlier.fingerprint !== call.idempotency?.fingerprint) {

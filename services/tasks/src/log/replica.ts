@@ -38,7 +38,7 @@ export class Replica {
 
   /** An answer as JSON. Most answers are a task whose JSON was just made for the store. */
   json(answer: unknown): string {
-    const stored = this.tasks.get((answer as Task).id);
+    const stored = answer === null ? undefined : this.tasks.get((answer as Task).id);
     return stored && stored.task === answer ? stored.state : JSON.stringify(answer);
   }
 

@@ -2,10 +2,12 @@ import type { Notice } from '@countersign/contracts/notice';
 import type { Task } from '@countersign/contracts/task';
 import type { Decision, State } from '@countersign/domain/decision';
 import type { Installation } from '@countersign/domain/installation';
+import type { Queue } from '@countersign/domain/queue';
 import type { Changes } from '../store/append';
 import type { Connections } from '../store/database';
 import { countedClaims } from '../store/projections';
 import { readNotices, readTasks, readWaitedOn } from '../store/states';
+import { QueueFronts } from './queue-fronts';
 import type { Replica } from './replica';
 
 const SHALLOW_ATTEMPTS = 3;
@@ -15,6 +17,7 @@ class NotLoaded {
   constructor(
     readonly taskIds: string[],
     readonly noticeIds: string[] = [],
+    readonly queue?: Queue,
   ) {}
 }
 
@@ -27,6 +30,7 @@ export class WorkingSet implements State {
   private readonly storedNotices = new Map<string, Notice | undefined>();
   private readonly changed = new Map<string, Task>();
   private readonly changedNotices = new Map<string, Notice>();
+  private fronts?: QueueFronts;
 
   constructor(
     private readonly replica: Replica,
@@ -50,9 +54,16 @@ export class WorkingSet implements State {
     if (!taskIds.every((id) => this.has(id))) throw new NotLoaded(taskIds);
   }
 
+  *queued(queue: Queue): Generator<Task> {
+    const { tasks = [], isWhole = false } = this.fronts?.of(queue, this.changed) ?? {};
+    yield* tasks;
+    if (!isWhole) throw new NotLoaded([], [], queue);
+  }
+
   /** Loads what a thrown value asks for, or throws it again when it is any other failure. */
   async loadFor(thrown: unknown, attempt: number): Promise<void> {
     if (!(thrown instanceof NotLoaded)) throw thrown;
+    if (thrown.queue) return this.loadMoreOf(thrown.queue);
     // A rule that follows a chain asks for one link at a time, and would start over for each.
     const taskIds = attempt > SHALLOW_ATTEMPTS ? await readWaitedOn(this.database, thrown.taskIds) : thrown.taskIds;
     await this.load(taskIds, thrown.noticeIds);
@@ -87,6 +98,12 @@ export class WorkingSet implements State {
       }),
       notices: [...this.changedNotices.values()],
     };
+  }
+
+  /** Postgres may be ahead of this replica. The batch is then not stored, and is decided again. */
+  private async loadMoreOf(queue: Queue): Promise<void> {
+    this.fronts ??= new QueueFronts(this.database);
+    for (const task of await this.fronts.extend(queue)) if (!this.has(task.id)) this.stored.set(task.id, task);
   }
 
   private has(id: string): boolean {

@@ -6,6 +6,8 @@ import type { Reads } from '../store/reads';
 /** What a handler is given besides its input. The input's `project` has become the caller's, and is gone. */
 export interface Call extends Origin {
   reads: Reads;
+  /** Makes a signal that the caller has gone. Over NATS nobody can tell. */
+  hungUp?(): AbortSignal;
 }
 
 export type Handler<Name extends OperationName = OperationName> = (

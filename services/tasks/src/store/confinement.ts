@@ -14,7 +14,7 @@ export const UNCONFINED = {
   bundle_parts: 'The project is in the key of every statement.',
   bundles: 'The project is in the key of every statement.',
   early_runs: 'They are a pool’s own, and only its workers read them.',
-  heartbeats: 'Only the reconciler reads them.',
+  heartbeats: 'The reconciler reads them. Anyone else gets only that of a task in their sight.',
   idempotency_keys: 'An actor gets back only the answer to a call of their own.',
   leases: 'They are about replicas.',
   migrations: 'They are about the schema.',

@@ -1,9 +1,10 @@
 import type { Claim } from '@countersign/contracts/claim';
 import { landingOf } from '@countersign/contracts/landing';
 import type { Notice } from '@countersign/contracts/notice';
-import type { Status, Task } from '@countersign/contracts/task';
+import type { Task } from '@countersign/contracts/task';
 import { isOpen } from '@countersign/domain/guards';
 import { awaitsReview } from '@countersign/domain/inbox';
+import { isReady } from '@countersign/domain/queue';
 import { whyNotRechecked } from '@countersign/domain/rechecking';
 import { Table } from './table';
 
@@ -12,10 +13,6 @@ export interface StoredTask {
   /** The task as JSON. */
   state: string;
 }
-
-export const NOT_STARTED: Status[] = ['pending', 'assigned', 'accepted'];
-
-const isReady = ({ status, waiting_on }: Task): boolean => waiting_on.length === 0 && NOT_STARTED.includes(status);
 
 function recheckAt(task: Task): string | undefined {
   const { status_since, recheck, last_recheck } = task;
@@ -41,6 +38,9 @@ export const tasksTable = new Table<StoredTask>(
     superseded_by: ['text', ({ task }) => task.superseded_by],
     landing: ['text', ({ task }) => landingOf(task)],
     ready: ['boolean', ({ task }) => isReady(task)],
+    priority: ['integer', ({ task }) => task.priority],
+    labels: ['text', ({ task }) => task.labels?.join(' ') || undefined],
+    lease_ends: ['timestamptz', ({ task }) => task.lease?.expires_at],
     awaits_review: ['boolean', ({ task }) => awaitsReview(task)],
     // Only while it can still be missed.
     deadline: ['timestamptz', ({ task }) => (task.deadline && isOpen(task) ? task.deadline : undefined)],
@@ -57,6 +57,7 @@ export const tasksTable = new Table<StoredTask>(
       'superseded_by',
       'landing',
       'ready',
+      'lease_ends',
       'awaits_review',
       'deadline',
       'recheck_at',

@@ -6,6 +6,7 @@ import { EarlyRunStore } from './early-runs';
 import { Progress } from './progress';
 import { BookmarkStore } from './reconciler/bookmarks';
 import { HeartbeatStore } from './reconciler/heartbeats';
+import { Arrivals } from './tasks/queue';
 import { BlockIndex } from './search/block-index';
 import { Trials } from './trials';
 
@@ -19,6 +20,7 @@ export const STORES = [
   Bundles,
   EarlyRunStore,
   HeartbeatStore,
+  Arrivals,
   Progress,
   Trials,
 ];

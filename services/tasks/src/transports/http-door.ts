@@ -11,6 +11,7 @@ import { Authenticator } from '../access/authenticator';
 import { Calls } from '../access/calls';
 import { EventStream } from './event-stream';
 import { guardRoutes } from './guard-routes';
+import { hangUpOf } from './hang-up';
 import { fromQueryString } from './query-string';
 import { sendProblem } from './send-problem';
 
@@ -54,7 +55,9 @@ export class HttpDoor implements OnModuleInit {
             identity,
             key,
             traceparent,
+            hungUp: () => hangUpOf(reply),
           });
+          if (result === null) return reply.code(204).send();
           return reply
             .code(operation.status ?? 200)
             .type('application/json; charset=utf-8')

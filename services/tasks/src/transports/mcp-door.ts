@@ -4,17 +4,18 @@ import { type Call, createServer } from '@countersign/mcp/server';
 import { createMcpHandler, localhostAllowedOrigins, validateOriginHeader } from '@modelcontextprotocol/server';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Authenticator } from '../access/authenticator';
 import { Calls } from '../access/calls';
 import { guardRoutes } from './guard-routes';
+import { hangUpOf } from './hang-up';
 
 /** MCP over streamable HTTP. It keeps no sessions, so any replica can answer any request. */
 @Injectable()
 export class McpDoor implements OnModuleInit, OnModuleDestroy {
   private readonly handler = createMcpHandler(({ authInfo }) => {
-    const { identity, workGate } = authInfo?.extra as { identity: Identity; workGate: boolean };
-    const call: Call = (operation, input) => this.calls.run({ operation, input, identity });
+    const { workGate, ...from } = authInfo?.extra as { identity: Identity; hungUp(): AbortSignal; workGate: boolean };
+    const call: Call = (operation, input) => this.calls.run({ operation, input, ...from });
     return createServer(call, { workGate });
   });
 
@@ -38,12 +39,17 @@ export class McpDoor implements OnModuleInit, OnModuleDestroy {
         throw new Problem('E_FORBIDDEN', 'A web page from another host cannot call /mcp.');
     });
     guardRoutes(door, this.authenticator, this.calls.heldInput);
-    door.route({ method: ['GET', 'POST', 'DELETE'], url: '/mcp', handler: (request) => this.answer(request) });
+    door.route({
+      method: ['GET', 'POST', 'DELETE'],
+      url: '/mcp',
+      handler: (request, reply) => this.answer(request, reply),
+    });
   }
 
-  private answer({ method, headers, body, identity, query }: FastifyRequest): Promise<Response> {
+  private answer({ method, headers, body, identity, query }: FastifyRequest, reply: FastifyReply): Promise<Response> {
     const request = new Request('http://localhost/mcp', { method, headers: headers as Record<string, string> });
-    const extra = { identity, workGate: (query as { work_gate?: string }).work_gate !== 'off' };
+    const workGate = (query as { work_gate?: string }).work_gate !== 'off';
+    const extra = { identity, hungUp: () => hangUpOf(reply), workGate };
     const authInfo = { token: '', clientId: identity.name, scopes: [], extra };
     return this.handler.fetch(request, { parsedBody: body, authInfo });
   }

@@ -7,6 +7,9 @@ export const ADVICE: Record<NoticeKind | Escalation['reason'], string> = {
   inconclusive: 'The worker is not at fault. Mend what kept the verifier from checking, then resume the task.',
   dead_end: 'The task resumes by itself once nothing that it waits on is rejected or cancelled. Or cancel it.',
   misses: 'The work that the reconciler found does not pass. Resume the task with guidance, reassign it or cancel it.',
+  releases:
+    'See why its workers stop. Then resume the task, which puts it back in the queue, reassign it or cancel it.',
+  proposal: 'Read its terms, which become yours. Then accept or decline it, as `countersign inbox` shows.',
   escalation: 'It has been resolved. The task’s history says how.',
   evidence: 'Look at the evidence. If the work is done, have the assignee claim it.',
   regression: 'See that the successor is taken up, and check what was built on the task.',

@@ -60,6 +60,7 @@ export class Dossiers {
       advice: ADVICE[reason ?? notice.kind],
       rejections: escalated ? rejectionsIn(await this.tasks.lineage(reads, escalated.id)) : [],
       guidance: reason && escalated?.guidance,
+      proposal: task?.proposals?.find(({ notice_id }) => notice_id === notice.id),
       refusal: reason === 'refusals' ? await this.lastRefusal(reads, notice) : undefined,
     };
   }

@@ -1,7 +1,8 @@
 import { hashOf } from '@countersign/audit/chain';
+import { renewed } from '@countersign/contracts/lease';
 import type { Output, Parsed } from '@countersign/contracts/operations';
 import type { Task } from '@countersign/contracts/task';
-import { requireAssignee } from '@countersign/domain/guards';
+import { refuseFormerHolder, requireAssignee } from '@countersign/domain/guards';
 import { ownsContract } from '@countersign/domain/standing';
 import { Injectable } from '@nestjs/common';
 import { type Call, Handles } from '../handles';
@@ -30,6 +31,14 @@ export class TaskCommands {
     if (scripts.length > 0) await this.scripts.check(scripts);
     if (apart.length > 0) await this.artifacts.save(apart);
     return this.writer.submit('create_task', { ...input, verification_steps }, call);
+  }
+
+  @Handles('propose_task')
+  async propose(input: Parsed<'propose_task'>, call: Call): Promise<Task> {
+    // This refuses a step that holds a secret. Nothing is set apart, since the rule refuses a hidden one.
+    hideSteps(input.verification_steps ?? [], '/verification_steps', []);
+    await this.scripts.check(scriptsOf(input.verification_steps, '/verification_steps'));
+    return this.writer.submit('propose_task', input, call);
   }
 
   @Handles('accept_task')
@@ -83,8 +92,10 @@ export class TaskCommands {
   @Handles('heartbeat')
   async heartbeat({ task_id }: Parsed<'heartbeat'>, call: Call): Promise<Output<'heartbeat'>> {
     const task = await this.tasks.read(call.reads, task_id);
+    refuseFormerHolder(call, task);
     requireAssignee(call, task);
-    await this.heartbeats.save(task_id, new Date());
-    return { status: task.status };
+    const time = new Date();
+    await this.heartbeats.save(task_id, time);
+    return { status: task.status, lease: task.lease && renewed(task.lease, time.toISOString()) };
   }
 }

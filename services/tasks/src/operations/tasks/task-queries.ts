@@ -1,4 +1,5 @@
 import { landingOf } from '@countersign/contracts/landing';
+import { renewed } from '@countersign/contracts/lease';
 import type { Output, Parsed } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
 import { type Task, TaskSummary } from '@countersign/contracts/task';
@@ -12,6 +13,7 @@ import { Artifacts } from '../../store/artifacts';
 import { readCancellation } from '../../store/events';
 import { rollupOfParent, rollupOfPlan } from '../../store/tasks/rollups';
 import { stateFrom } from '../../store/states';
+import { HeartbeatStore } from '../../store/reconciler/heartbeats';
 
 const summaryOf = (task: Task): TaskSummary => TaskSummary.parse({ ...task, landing: landingOf(task) });
 
@@ -34,11 +36,14 @@ export class TaskQueries {
   constructor(
     private readonly tasks: TaskReader,
     private readonly artifacts: Artifacts,
+    private readonly heartbeats: HeartbeatStore,
   ) {}
 
   @Handles('get_task')
   async get({ task_id, wait = 0, claim }: Parsed<'get_task'>, { reads }: Call): Promise<Task> {
     const task = await this.tasks.withFoundations(await this.tasks.verdict(reads, task_id, wait, claim));
+    const beat = task.lease?.expires_at && (await this.heartbeats.latest(task_id));
+    if (task.lease && beat) return { ...task, lease: renewed(task.lease, beat) };
     return task.status === 'cancelled' ? { ...task, cancellation: await readCancellation(reads, task) } : task;
   }
 

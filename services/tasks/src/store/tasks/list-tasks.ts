@@ -1,8 +1,9 @@
 import type { Parsed } from '@countersign/contracts/operations';
 import { Status } from '@countersign/contracts/task';
+import { NOT_STARTED } from '@countersign/domain/queue';
 import { Conditions } from '../conditions';
 import type { Statement } from '../database';
-import { NOT_STARTED } from '../projections';
+import { withLabels } from './queue';
 
 type Filter = Parsed<'list_tasks'>;
 
@@ -12,7 +13,7 @@ export function taskConditions(filter: Filter): Conditions {
   for (const column of ['assignee', 'assigner', 'pool', 'repository', 'parent', 'plan', 'landing'] as const) {
     where.and(`${column} = ?`, filter[column]);
   }
-  return where;
+  return withLabels(where, filter.labels);
 }
 
 export const statusesOf = (filter: Filter): Status[] =>
