@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Slug } from './scalars';
+import { GitUrl, list, Slug } from './scalars';
 
 /** It always exists, and holds whatever names no other. */
 export const DEFAULT_PROJECT = 'default';
@@ -7,7 +7,12 @@ export const DEFAULT_PROJECT = 'default';
 /** Stands in a project's place on events that are about the whole installation. No project can have this name. */
 export const INSTALLATION = '_';
 
-export const Project = z.object({ name: Slug });
+export const Project = z.object({
+  name: Slug,
+  sources: list(GitUrl, 100)
+    .optional()
+    .describe('The URLs and folders at or under which the project’s own admins may register repositories.'),
+});
 export type Project = z.infer<typeof Project>;
 
 /** The field with which a call says in which project it makes or changes something. */

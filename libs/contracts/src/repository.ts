@@ -2,13 +2,8 @@ import { z } from 'zod';
 import { AcceptableCode } from './disclosure';
 import { Environment } from './environment';
 import { limits } from './limits';
-import { Branch, list, Name, nonBlank, RelativePath, Text } from './scalars';
+import { Branch, GitUrl, list, Name, nonBlank, RelativePath, Text } from './scalars';
 import { ContractStep, Step } from './step';
-
-const GitUrl = nonBlank(2048).regex(
-  /^(\/|(https?|ssh|git|file):\/\/|\w[\w.-]*@\w[\w.-]*:)[^\n]+$/,
-  'must be a git URL or an absolute path',
-);
 
 const TestName = nonBlank(1024);
 const Glob = RelativePath.refine((glob) => !glob.startsWith('!'), 'must not start with "!": name only what is meant');

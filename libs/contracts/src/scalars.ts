@@ -30,6 +30,11 @@ export const Slug = z
   .max(limits.nameLength)
   .regex(/^[A-Za-z0-9][A-Za-z0-9_-]*$/, 'must start with a letter or digit, and hold only those, _ and -');
 
+export const GitUrl = nonBlank(2048).regex(
+  /^(\/|(https?|ssh|git|file):\/\/|\w[\w.-]*@\w[\w.-]*:)[^\n]+$/,
+  'must be a git URL or an absolute path',
+);
+
 export const Commit = z
   .string()
   .regex(/^([0-9a-fA-F]{40}|[0-9a-fA-F]{64})$/, 'must be a full commit id, as `git rev-parse HEAD` prints it')

@@ -80,6 +80,7 @@ export const rules = {
   create_project: administer.createProject,
   save_pool: savePool,
   adopt_pools: adoptPools,
+  update_project: administer.updateProject,
   create_actor: administer.createActor,
   update_actor: administer.updateActor,
   issue_token: administer.issueToken,

@@ -1,4 +1,4 @@
-import type { Caller, Person } from '@countersign/contracts/actor';
+import type { Caller, Identity, Person } from '@countersign/contracts/actor';
 import type { DomainEvent, EventData, EventType } from '@countersign/contracts/event';
 import type { Notice } from '@countersign/contracts/notice';
 import { Problem } from '@countersign/contracts/problem';
@@ -49,6 +49,11 @@ export class Decision {
     this.project = context.caller.project;
     this.now = context.now;
     this.installation = state.installation;
+  }
+
+  /** Who made the call, also while it is decided on behalf of another. */
+  get identity(): Identity {
+    return this.context.caller;
   }
 
   get registry(): Registry {

@@ -8,7 +8,7 @@ import { evolveRepository } from './evolve-repository';
 
 /** All but tasks and notices, across every project. Any command may need it, and it is small enough to keep in memory. */
 export interface Installation {
-  projects: Map<string, { policy: Policy }>;
+  projects: Map<string, { policy: Policy; sources?: string[] }>;
   actors: Map<string, Actor>;
   /** Those that have not been revoked. */
   tokens: Map<string, EventData<'token.issued'>>;
@@ -20,6 +20,7 @@ export interface Installation {
 
 export const installationEventTypes: EventType[] = [
   'project.created',
+  'project.changed',
   'pool.saved',
   'actor.saved',
   'token.issued',
@@ -54,7 +55,8 @@ export function evolveInstallation(before: Installation, events: DomainEvent[]):
   };
   for (const event of events) {
     const { type, project, data } = event;
-    if (type === 'project.created') projects.set(data.name, { policy: FIRST_POLICY });
+    if (type === 'project.created' || type === 'project.changed')
+      projects.set(data.name, { policy: FIRST_POLICY, ...projects.get(data.name), sources: data.sources });
     if (type === 'pool.saved') pools.set(data.name, data);
     if (type === 'actor.saved') actors.set(data.name, { ...data, token_ids: actors.get(data.name)?.token_ids ?? [] });
     if (type === 'token.issued') {
@@ -77,7 +79,7 @@ export function evolveInstallation(before: Installation, events: DomainEvent[]):
     }
     if (type === 'branch.failed' || type === 'branch.mended')
       branches.set(keyOfBranch(data), evolveBranch(branches.get(keyOfBranch(data)), event));
-    if (type === 'policy.set') projects.set(project, { policy: data });
+    if (type === 'policy.set') projects.set(project, { ...projects.get(project), policy: data });
   }
   return { projects, actors, tokens, repositories, pools, branches };
 }

@@ -38,6 +38,14 @@ export const registryOperations = {
     input: z.strictObject(Project.shape),
     output: Project,
   },
+  update_project: {
+    ...admin,
+    summary: 'Replace a project’s sources. Its repositories stay.',
+    route: 'PATCH /v1/projects/{name}',
+    scope: 'installation',
+    input: z.strictObject(Project.shape).required(),
+    output: Project,
+  },
   list_projects: {
     ...read,
     summary: 'List your projects.',

@@ -13,13 +13,30 @@ export function rolesIn(member: Member, project: string): Role[] {
   return projects && Object.hasOwn(projects, project) ? [...new Set([...plain, ...(projects[project] ?? [])])] : plain;
 }
 
-/** The members of the projects in sight, without a word of their other projects. */
-export function actorsIn({ actors }: Installation, sight: Sight): Actor[] {
-  if (sight === 'everything') return [...actors.values()];
-  return [...actors.values()].flatMap((actor) => {
-    const roles = sees(sight, DEFAULT_PROJECT) ? actor.roles : actor.roles.filter((role) => role === 'admin');
-    const shared = Object.entries(actor.projects ?? {}).filter(([project]) => sees(sight, project));
-    if (roles.length + shared.length === 0) return [];
-    return { ...actor, roles, projects: shared.length > 0 ? Object.fromEntries(shared) : undefined };
-  });
+/** Those in which they were given a role. A plain admin's role holds in the others too. */
+export const projectsOf = ({ roles, projects }: Member): string[] => [
+  ...new Set([...(roles.length > 0 ? [DEFAULT_PROJECT] : []), ...Object.keys(projects ?? {})]),
+];
+
+/** They have no role outside these projects. */
+export const isWithin = (member: Member, projects: Sight): boolean =>
+  projects === 'everything' || (!isPlainAdmin(member) && projectsOf(member).every((each) => sees(projects, each)));
+
+const isInSight = (member: Member | undefined, sight: Sight): boolean =>
+  member !== undefined && (isPlainAdmin(member) || projectsOf(member).some((project) => sees(sight, project)));
+
+/** A member of a project in sight, without a word of their other projects or of a manager who is only there. */
+export function seenFrom({ actors }: Installation, sight: Sight, actor: Actor): Actor | undefined {
+  if (!isInSight(actor, sight)) return undefined;
+  if (projectsOf(actor).every((project) => sees(sight, project))) return actor;
+  const shared = Object.entries(actor.projects ?? {}).filter(([project]) => sees(sight, project));
+  return {
+    ...actor,
+    roles: sees(sight, DEFAULT_PROJECT) ? actor.roles : actor.roles.filter((role) => role === 'admin'),
+    projects: shared.length > 0 ? Object.fromEntries(shared) : undefined,
+    manager: isInSight(actors.get(actor.manager ?? ''), sight) ? actor.manager : undefined,
+  };
 }
+
+export const actorsIn = (installation: Installation, sight: Sight): Actor[] =>
+  [...installation.actors.values()].flatMap((actor) => seenFrom(installation, sight, actor) ?? []);

@@ -92,8 +92,8 @@ export class RegistryHandlers implements OnApplicationBootstrap {
 
   @Handles('list_projects')
   projects(_: unknown, { caller }: Call): Output<'list_projects'> {
-    const names = [...this.replica.installation.projects.keys()];
-    return { projects: names.filter((name) => sees(caller.sight, name)).map((name) => ({ name })) };
+    const all = [...this.replica.installation.projects].map(([name, { sources }]) => ({ name, sources }));
+    return { projects: all.filter(({ name }) => sees(caller.sight, name)) };
   }
 
   @Handles('list_actors')
