@@ -4,6 +4,7 @@ import { Problem } from '@countersign/contracts/problem';
 import type { Allowances, Repository } from '@countersign/contracts/repository';
 import { jsonBytes } from '@countersign/contracts/shorten-result';
 import type { Task } from '@countersign/contracts/task';
+import { requireSource } from '../access/sources';
 import { type Decision, invalid, notFound } from '../decision';
 import { latestThatFit } from '../evolve-repository';
 import { stepsOf } from '../floor';
@@ -42,6 +43,7 @@ function refuseProves(steps: NewStep[], field: StepsField): void {
 function save(decision: Decision, input: NewRepository, kept: Partial<Repository> = {}): Repository {
   const { default_steps = [], required_steps, ...rest } = input;
   const { name: author } = decision.caller;
+  requireSource(decision.installation, decision.identity, decision.project, rest.url);
   refuseProves(default_steps, 'default_steps');
   refuseProves(required_steps ?? [], 'required_steps');
   const defaults = kept.default_steps ?? signSteps(default_steps, author);

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { folderOf, hostOf } from './addresses';
+import { folderOf, hostOf } from '../addresses';
 import { readConfig, subsectionsWith } from './config';
 
 // A maker may be able to write in a repository on this machine, so its files are read and git is never started in it.

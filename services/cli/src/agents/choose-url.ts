@@ -2,10 +2,11 @@ import { hostname } from 'node:os';
 import { pathToFileURL } from 'node:url';
 import type { Client } from '@countersign/client/client';
 import { NewRepository, type Repository } from '@countersign/contracts/repository';
+import { isSameRemote } from '@countersign/repo/addresses';
 import { orNothing } from '@countersign/repo/git/git';
 import { usersGit } from '@countersign/repo/git/work-tree';
 import { followTrial } from '../follow-trial';
-import { folderUrlOf, isSameRemote, remotesOf } from './url-refs';
+import { folderUrlOf, remotesOf } from './url-refs';
 
 export interface Server {
   url: string;

@@ -17,7 +17,6 @@ import { makeRepository } from '@countersign/verifier/testing/repository';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { MiB } from './file-sizes';
 import { Snapshots } from './snapshots';
-import { isSameRemote } from './url-refs';
 
 const everythingIn = (folder: string) => (readdirSync(folder, { recursive: true }) as string[]).sort();
 
@@ -162,14 +161,4 @@ it('names a folder of dependencies or a cache only when it has changed, and a le
   const told = await turn(() => shop.write('node_modules/a/index.js', 'longer\n'));
   expect(told).toContain('unchecked: .env (credentials), node_modules/ (dependencies or a cache).');
   expect(await turn(() => rmSync(join(shop.root, '.env')))).toContain('unchecked: .env (deleted).');
-});
-
-it.each([
-  ['git@example.test:Team/shop.git', 'https://example.test/team/shop', true],
-  ['ssh://git@example.test:22/team/shop.git/', 'https://example.test/team/shop.git', true],
-  ['/srv/shop.git', 'file:///srv/shop/.git', true],
-  ['git@example.test:team/shop.git', 'git@example.test:other/shop.git', false],
-  ['https://example.test/team/shop', 'https://other.test/team/shop', false],
-])('takes %s and %s for one remote: %s', (one, other, isSame) => {
-  expect(isSameRemote(one, other)).toBe(isSame);
 });

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { folderOf, hostOf } from '@countersign/repo/git/addresses';
+import { isSameRemote } from '@countersign/repo/addresses';
 import { usersGit } from '@countersign/repo/git/work-tree';
 
 /** Options of `git rev-list` for the refs here whose commits a URL has too. */
@@ -14,16 +14,6 @@ export interface UrlRefs {
 export function folderUrlOf(gitFolder: string): string {
   const folder = basename(gitFolder) === '.git' ? dirname(gitFolder) : gitFolder;
   return folder.startsWith('/') ? folder : pathToFileURL(folder).href;
-}
-
-/** One clone may reach a repository by ssh, and another by https. */
-export function isSameRemote(one: string, other: string): boolean {
-  const [first, second] = [one, other].map((url) => {
-    const host = hostOf(url);
-    const path = host === undefined ? (folderOf(url) ?? url) : url.replace(/^\w+:\/\/[^/]*|^[^:]*:/, '').toLowerCase();
-    return `${host?.toLowerCase()} ${path.replace(/^\/+|(?:\/?\.git)?\/*$/g, '')}`;
-  });
-  return first === second;
 }
 
 /** With `origin` first, and without the logins that an http address may hold. */

@@ -1,7 +1,7 @@
 import { redact } from '@countersign/gates/redact';
 import { Inconclusive } from '@countersign/proof/inconclusive';
 import { some } from '@countersign/proof/wording';
-import { folderOf, withoutPassword } from '@countersign/repo/git/addresses';
+import { folderOf, withoutPassword } from '@countersign/repo/addresses';
 import type { Pointer } from '@countersign/repo/git/lfs-pointers';
 import { LfsStore } from '@countersign/repo/git/lfs-store';
 import { findLocal, type LocalSettings, settingsOf } from '@countersign/repo/git/local-repository';

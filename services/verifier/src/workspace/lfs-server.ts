@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 import { EnvHttpProxyAgent, fetch, type Response } from 'undici';
 import { z } from 'zod';
 import { shellQuote } from '@countersign/local/run';
-import { hostOf, withoutPassword } from '@countersign/repo/git/addresses';
+import { hostOf, withoutPassword } from '@countersign/repo/addresses';
 import { git, orNothing } from '@countersign/repo/git/git';
 import type { Pointer } from '@countersign/repo/git/lfs-pointers';
 import type { LfsStore } from '@countersign/repo/git/lfs-store';

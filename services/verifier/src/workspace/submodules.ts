@@ -1,5 +1,5 @@
 import { Inconclusive } from '@countersign/proof/inconclusive';
-import { withoutPassword } from '@countersign/repo/git/addresses';
+import { withoutPassword } from '@countersign/repo/addresses';
 import type { History } from '@countersign/repo/git/history';
 import { objectFormatOf } from '@countersign/repo/git/mirror';
 import { LRUCache } from 'lru-cache';

@@ -1,4 +1,4 @@
-import { folderOf, hostOf, isRelative, resolveAddress } from '@countersign/repo/git/addresses';
+import { folderOf, hostOf, isNowhere, isRelative, resolveAddress } from '@countersign/repo/addresses';
 import { copiesOfSubmodule, findLocal, type LocalRepository, settingsOf } from '@countersign/repo/git/local-repository';
 import { addressesOf, refusalOf } from '../network/address-guard';
 
@@ -10,7 +10,8 @@ export interface Whereabouts {
 }
 
 export async function whereaboutsOf(url: string, local: LocalRepository | undefined): Promise<Whereabouts> {
-  if (!local) return { copies: [], addresses: [url] };
+  // Such an address looks like a folder, whose submodules could name any other folder of the worker's.
+  if (!local) return { copies: [], addresses: isNowhere(url) ? [] : [url] };
   return { copies: [local.gitFolder], addresses: [...(await settingsOf(local)).remotes, url] };
 }
 

@@ -5,6 +5,7 @@ import { limits } from '@countersign/contracts/limits';
 import type { Output, Parsed } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
 import type { Trial, TrialDispatch } from '@countersign/contracts/trial';
+import { requireSource } from '@countersign/domain/access/sources';
 import { notFound } from '@countersign/domain/decision';
 import { jobIn, poolFor } from '@countersign/domain/pools';
 import { Loop } from '@countersign/runtime/loop';
@@ -48,6 +49,7 @@ export class TrialHandlers implements OnApplicationBootstrap, OnModuleDestroy {
 
   @Handles('start_trial')
   async start(input: Parsed<'start_trial'>, { caller, idempotency, reads }: Call): Promise<Trial> {
+    requireSource(this.replica.installation, caller, caller.project, input.repository.url);
     const pool = poolFor(this.replica.registryOf(caller), input.pool);
     await checkRepository(input.repository, this.scripts, '/repository');
     const id = hashOf(`${caller.name} ${idempotency?.key ?? randomUUID()}`).slice(0, 32);

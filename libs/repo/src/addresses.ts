@@ -31,3 +31,20 @@ export function resolveAddress(parent: string, relative: string): string | undef
 }
 
 export const withoutPassword = (address: string): string => address.replace(/(?<=:\/\/)[^/]*@/, '');
+
+/** One clone may reach a repository by ssh, and another by https. */
+export function isSameRemote(one: string, other: string): boolean {
+  const [first, second] = [one, other].map((url) => {
+    const host = hostOf(url);
+    const path = host === undefined ? (folderOf(url) ?? url) : url.replace(/^\w+:\/\/[^/]*|^[^:]*:/, '').toLowerCase();
+    return `${host?.toLowerCase()} ${path.replace(/^\/+|(?:\/?\.git)?\/*$/g, '')}`;
+  });
+  return first === second;
+}
+
+const NOWHERE = '/dev/null/';
+
+/** No file can lie under it, so it holds the addresses of a project's repositories that come only in bundles. */
+export const nowhereIn = (project: string): string => `${NOWHERE}${project}/`;
+
+export const isNowhere = (address: string): boolean => address.startsWith(NOWHERE);

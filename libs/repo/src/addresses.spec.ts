@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { folderOf, hostOf, resolveAddress } from './addresses';
+import { folderOf, hostOf, resolveAddress, isSameRemote } from './addresses';
 
 it.each([
   ['https://user:pa%40ss@git.example:8443/a.git', 'git.example', undefined],
@@ -33,4 +33,14 @@ it('keeps every relative address on its server', () => {
       expect(hostOf(resolved!), resolved).toBe('git.example');
     }
   }
+});
+
+it.each([
+  ['git@example.test:Team/shop.git', 'https://example.test/team/shop', true],
+  ['ssh://git@example.test:22/team/shop.git/', 'https://example.test/team/shop.git', true],
+  ['/srv/shop.git', 'file:///srv/shop/.git', true],
+  ['git@example.test:team/shop.git', 'git@example.test:other/shop.git', false],
+  ['https://example.test/team/shop', 'https://other.test/team/shop', false],
+])('takes %s and %s for one remote: %s', (one, other, isSame) => {
+  expect(isSameRemote(one, other)).toBe(isSame);
 });
