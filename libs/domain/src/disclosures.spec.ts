@@ -47,6 +47,27 @@ describe('provenance', () => {
     expect(codes(board)).toEqual(expected);
   });
 
+  it.each([
+    ['visitor', 'synthetic', 'verified'],
+    ['visitor', undefined, 'verified'],
+    ['lead', 'synthetic', 'awaiting_approval'],
+  ] as const)('after a check by the viewer %s on %s data, a passing claim is %s', (by, provenance, status) => {
+    const board = given({ stage: 'publish', verification_steps: [{ ...STEP, provenance: 'real' }] });
+    board.enrol('admin', 'visitor', { roles: ['viewer'] });
+    expect(check(board, by, provenance)).toBe('check.recorded');
+    board.claim();
+    board.report('passed');
+    expect(board.task().status).toBe(status);
+  });
+
+  it('does not count a viewer’s check on made-up data as one that passed', () => {
+    const board = given({ stage: 'publish' });
+    board.enrol('admin', 'visitor', { roles: ['viewer'] });
+    check(board, 'visitor', 'synthetic');
+    board.finish('t');
+    expect(codes(board)).toEqual(['no_provenance']);
+  });
+
   it('is not shed by a maker who starts over', () => {
     const board = given({ stage: 'publish', on_rejection: 'close' });
     check(board, 'auditor', 'synthetic');

@@ -24,7 +24,7 @@ function named(items: { name: string }[]): string {
 /** What anyone who relies on outward work should know of the data that it was checked on. */
 export function provenanceDisclosures({ policy }: Registry, task: Task): Disclosure[] {
   if (!isOutward(task)) return [];
-  const checks = task.checks ?? [];
+  const checks = (task.checks ?? []).filter(({ onlooker, provenance }) => !onlooker || provenance === 'real');
   const all = [...task.verification_steps, ...checks];
   const synthetic = all.filter(({ provenance }) => provenance === 'synthetic');
   const unknown = all.filter(({ provenance = 'none' }) => provenance === 'none');

@@ -41,6 +41,10 @@ export const mayMakeStand = (task: Task, person: Person): boolean =>
 export const mayJudge = (task: Task, person: Person): boolean =>
   hasRole(person, 'verifier') || person.name === task.assigner;
 
+/** Has no part in the task, and no role that could give them one. */
+export const isOnlooker = (registry: Registry, task: Task, person: Person): boolean =>
+  person.roles.every((role) => role === 'viewer') && !isMaker(task, person.name) && !oversees(registry, task, person);
+
 export const isOutward = (task: Task): boolean => task.stage !== 'internal';
 
 /** Whether the makers' team has no say on this task. */

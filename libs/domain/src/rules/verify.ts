@@ -7,7 +7,7 @@ import { provenanceDisclosures, unaccepted } from '../disclosures';
 import { releaseWaiters } from '../edges';
 import { OPEN, refuseSelfVerification, requireOverseer, requireRoom, requireStatus } from '../guards';
 import { afterRejection, costsStrike, currentClaim, judged, pass, reject } from '../judgement';
-import { isMakersTeammate, mayJudge, needsOutsider } from '../standing';
+import { isMakersTeammate, isOnlooker, mayJudge, needsOutsider } from '../standing';
 import { needsRun } from '../steps';
 import { setPrecedents } from './repositories';
 
@@ -92,7 +92,9 @@ export function recordCheck(decision: Decision, { task_id, ...check }: Parsed<'r
   const task = decision.task(task_id);
   requireStatus(task, OPEN, 'record a check on');
   requireRoom(task.checks, 'checks');
-  decision.emit('check.recorded', task_id, { ...check, team: decision.teamOf(decision.caller.name) });
+  const { caller, registry } = decision;
+  const onlooker = isOnlooker(registry, task, caller) || undefined;
+  decision.emit('check.recorded', task_id, { ...check, team: decision.teamOf(caller.name), onlooker });
   if (task.status === 'awaiting_approval') {
     for (const disclosure of provenanceDisclosures(decision.registry, decision.task(task_id))) {
       if (!task.disclosures.some(({ code }) => code === disclosure.code))

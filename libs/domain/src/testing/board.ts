@@ -39,6 +39,8 @@ export const FINDING: Finding = {
   blocking: true,
 };
 
+export const credential = (id: string) => ({ token_id: id, token_digest: id, public_key: id });
+
 /** The rules on a state in memory. Each action answers with the types of its events, or with the code of its refusal. */
 export class Board implements State {
   position = 0;
@@ -51,10 +53,7 @@ export class Board implements State {
   answer: unknown;
 
   constructor() {
-    for (const [name, person] of Object.entries(PEOPLE)) {
-      const credential = { token_id: name, token_digest: name, public_key: name };
-      this.run('admin', 'create_actor', { name, ...person, credential });
-    }
+    for (const [name, person] of Object.entries(PEOPLE)) this.enrol('admin', name, person);
     this.run('admin', 'register_repository', { name: 'shop', url: '/shop' });
   }
 
@@ -87,6 +86,11 @@ export class Board implements State {
   }
 
   savePool = (name: string, projects = [DEFAULT_PROJECT]) => this.run('admin', 'save_pool', { name, projects });
+
+  /** The actor's first token has its name for an id. */
+  enrol(by: string, name: string, actor: Partial<RuleInput<'create_actor'>>): string {
+    return this.run(by, 'create_actor', { name, ...actor, credential: credential(name) });
+  }
 
   create = (terms: Partial<NewTask> = {}, by = 'owner') =>
     this.run(by, 'create_task', {
