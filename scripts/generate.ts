@@ -9,9 +9,13 @@ const json = (value: object): string => `${JSON.stringify(value, null, 1)}\n`;
 
 const routes = publicOperations.map(([name, { route }]) => `  ${name}: ['${route.replace(' ', "', '")}'],\n`);
 
+const takingProject = publicOperations.flatMap(([name, { input }]) => ('project' in input.shape ? `  '${name}',\n` : []));
+
 const files = {
   'libs/contracts/src/routes.generated.ts': `// Written by \`npm run generate\`, so that a client can start without building every schema.
-export const routes: Record<string, [method: string, path: string] | undefined> = {\n${routes.join('')}};\n`,
+export const routes: Record<string, [method: string, path: string] | undefined> = {\n${routes.join('')}};
+
+export const takingProject = new Set([\n${takingProject.join('')}]);\n`,
   'docs/openapi.json': json(openapi()),
   'docs/asyncapi.json': json(asyncapi()),
   'docs/reference.md': markdown(),

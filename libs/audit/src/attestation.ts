@@ -1,6 +1,7 @@
 import type { KeyObject } from 'node:crypto';
 import { canonicalJson } from '@countersign/contracts/canonical-json';
 import type { Claim } from '@countersign/contracts/claim';
+import { unlessDefault } from '@countersign/contracts/default-project';
 import type { QuestionInput } from '@countersign/contracts/questions';
 import type { Checkpoint, Signed } from '@countersign/contracts/record';
 import type { Task } from '@countersign/contracts/task';
@@ -22,6 +23,8 @@ export interface Statement {
     warnedTests: string[];
     countersign: {
       task_id: string;
+      /** Absent for `default`. */
+      project?: string;
       /** The git tree that was judged, which a reworded or squashed commit has too. */
       tree?: string;
       /** The commit that it was judged against, and merged onto if the subject is a tree. */
@@ -74,6 +77,7 @@ export function attest(
       warnedTests: steps.filter(({ status }) => status !== 'passed').map(({ name }) => name),
       countersign: {
         task_id: id,
+        project: unlessDefault(task.project),
         tree: claim.result?.tree,
         base: claim.result?.base,
         steps_digest: hashOf(canonicalJson(task.verification_steps)),

@@ -4,6 +4,7 @@ import type { CloudEvent } from '@countersign/contracts/event';
 import type { Input, OperationName, Output } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
+import { withProject } from './projects';
 
 export interface Request {
   operation: OperationName;
@@ -23,6 +24,8 @@ export interface CallOptions {
   /** Give your own to make a repeat safe across restarts of your program. Default: a new one for each call. */
   idempotencyKey?: string;
   traceparent?: string;
+  /** The project of each call that takes one and names none. */
+  project?: string;
   /** How long to go on repeating a call that got no answer. Default: 30. */
   retrySeconds?: number;
   /** How long one attempt may take, on top of its `wait`. Default: 60 over HTTP, 5 over NATS, 30 once queued. */
@@ -54,13 +57,14 @@ export class Client {
     const {
       idempotencyKey,
       traceparent,
+      project,
       signal,
       retrySeconds = 30,
       timeoutSeconds = 60,
     } = { ...this.defaults, ...options };
     const { wait = 0 } = input as { wait?: number };
     const key = idempotencyKey ?? newIdempotencyKey();
-    const request = { operation, input, key, traceparent, timeoutMs: (timeoutSeconds + wait) * 1000 };
+    const request = { operation, input: withProject(operation, input, project), key, traceparent, timeoutMs: (timeoutSeconds + wait) * 1000 };
     let giveUpAt: number | undefined;
     for (let backoff = FIRST_BACKOFF_MS; ; backoff = Math.min(backoff * 2, LONGEST_BACKOFF_MS)) {
       try {

@@ -2,6 +2,7 @@ import type { Kind } from '@countersign/contracts/kind';
 import { type ContractStep, expectationsOf } from '@countersign/contracts/step';
 import type { Task } from '@countersign/contracts/task';
 import { describeKeptTests, describeProves, indent, numberCriteria } from './describe';
+import { inWords } from './projects';
 
 const DEMONSTRATED = 'a test or step must fail without your change to the code, and pass with it';
 const NO_CODE = 'no product code may change, but for comments and types';
@@ -37,7 +38,7 @@ export function describeContract(task: Task, naming: string): string {
   const { repository, scope, acceptance_criteria: criteria } = task;
   const start = repository?.follow ? `the branch ${repository.follow}` : `commit ${repository?.base}`;
   return [
-    `Task ${task.id}: ${task.title}`,
+    `Task ${task.id}${inWords(task.project)}: ${task.title}`,
     ...(task.description ? [task.description] : []),
     ...(repository ? [`Repository: ${repository.name}, starting from ${start}.`] : []),
     ...section(

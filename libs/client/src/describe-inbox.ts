@@ -2,6 +2,7 @@ import type { Action, Dossier, Inbox, Rejection, WaitingClaim } from '@countersi
 import type { NoticeKind } from '@countersign/contracts/notice';
 import type { Proposal } from '@countersign/contracts/proposal';
 import { describeClaimedCriteria, describeWrongTests, indent, numberCriteria } from './describe';
+import { inWords } from './projects';
 
 // Plain text for people and agents alike. It quotes agents' words, so make it inert before it reaches a terminal.
 
@@ -20,8 +21,8 @@ const HEADLINES: Record<NoticeKind, string> = {
 
 const named = ({ id, title }: { id: string; title: string }): string => `${id}, ${title.replace(/\s+/g, ' ')}`;
 
-export const headline = ({ kind, task, pool, repository, branch }: Dossier): string =>
-  `${HEADLINES[kind]}: ${task ? named(task) : (pool ?? `${branch} of ${repository}`)}`;
+export const headline = ({ kind, project, task, pool, repository, branch }: Dossier): string =>
+  `${HEADLINES[kind]}${inWords(project)}: ${task ? named(task) : (pool ?? `${branch} of ${repository}`)}`;
 
 const by = ({ claimant, commit }: Pick<Rejection, 'claimant' | 'commit'>): string =>
   `by ${claimant}${commit ? ` at ${commit.slice(0, 12)}` : ''}`;
@@ -75,7 +76,7 @@ function describeNotice(notice: Inbox['notices'][number], word: WordAction): str
 }
 
 const describeClaim = (what: string, waiting: WaitingClaim, word: WordAction, change?: string): string =>
-  block(`${what}: ${named(waiting.task)}`, [
+  block(`${what}${inWords(waiting.task.project)}: ${named(waiting.task)}`, [
     ...waiting.disclosures.map(({ code, detail }) => block(`Disclosed, ${code}`, [detail])),
     change,
     block('Criteria', numberCriteria(waiting.acceptance_criteria)),

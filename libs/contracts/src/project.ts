@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { GitUrl, list, Slug } from './scalars';
 
-/** It always exists, and holds whatever names no other. */
-export const DEFAULT_PROJECT = 'default';
+export { DEFAULT_PROJECT } from './default-project';
 
 /** Stands in a project's place on events that are about the whole installation. No project can have this name. */
 export const INSTALLATION = '_';

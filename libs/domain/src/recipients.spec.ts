@@ -4,6 +4,7 @@ import { expect, it } from 'vitest';
 import { nextRecipients } from './recipients';
 import { emptyInstallation } from './installation';
 import { registryOf } from './registry';
+import { Teams } from './testing/teams';
 
 /** Every level that a notice climbs through. `managers` maps each actor to theirs; names that start with "admin" are admins. */
 function climb(managers: Record<string, string | undefined>, makers = ['builder']) {
@@ -39,4 +40,14 @@ it('passes over every maker, even when nobody is left', () => {
   const managers = { builder: 'lead', lead: 'director', director: undefined, planner: undefined, ...admins };
   expect(climb(managers, ['builder', 'lead', 'planner', 'admin1'])).toEqual(['director', 'admin2']);
   expect(climb(managers, Object.keys(managers))).toEqual([]);
+});
+
+it('passes over a manager in another project, and reaches the project’s admins before the installation’s', () => {
+  const board = new Teams().in('pay');
+  board.enrol('admin', 'planner', { projects: { pay: ['assigner'] }, manager: 'lead' });
+  board.create({ assignee: 'both' }, 'planner');
+  const notice = { levels: [] as Notice['levels'] } as Notice;
+  for (let next; (next = nextRecipients(board.registry, notice, board.task())).length > 0; )
+    notice.levels.push({ recipients: next, time: '' });
+  expect(notice.levels.map(({ recipients }) => recipients)).toEqual([['planner'], ['pia'], ['admin']]);
 });

@@ -16,8 +16,9 @@ function chainOf(registry: Registry, { kind }: Notice, { assignee, assigner }: T
 }
 
 /**
- * Who hears of a notice next: the assignee's managers one by one, the assigner, the assigner's managers, then all admins.
- * Makers, names that are no actor and those who have heard are passed over. Nobody is left when this is empty.
+ * Who hears of a notice next: the assignee's managers one by one, the assigner, the assigner's managers, the project's own
+ * admins, then those of the installation. Makers, names that are no member and those who have heard are passed over.
+ * Nobody is left when this is empty.
  */
 export function nextRecipients(registry: Registry, notice: Notice, task: Task | undefined): string[] {
   const told = recipientsOf(notice);
@@ -25,7 +26,9 @@ export function nextRecipients(registry: Registry, notice: Notice, task: Task | 
     registry.actors.has(name) && !told.includes(name) && !(task && isMaker(task, name));
   const next = task && chainOf(registry, notice, task).find(mayHear);
   if (next !== undefined) return [next];
-  return [...registry.actors.values()].flatMap(({ name, roles }) =>
+  const admins = [...registry.actors.values()].flatMap(({ name, roles }) =>
     roles.includes('admin') && mayHear(name) ? name : [],
   );
+  const own = admins.filter((name) => !registry.plainAdmins.includes(name));
+  return own.length > 0 ? own : admins;
 }

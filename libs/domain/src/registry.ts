@@ -1,7 +1,7 @@
 import type { Actor } from '@countersign/contracts/actor';
 import type { Policy } from '@countersign/contracts/policy';
 import type { Repository } from '@countersign/contracts/repository';
-import { rolesIn } from './access/membership';
+import { isPlainAdmin, rolesIn } from './access/membership';
 import type { Branches } from './branches';
 import { FIRST_POLICY, type Installation } from './installation';
 
@@ -9,6 +9,8 @@ import { FIRST_POLICY, type Installation } from './installation';
 export interface Registry {
   /** Its members, each with the roles that they have here. */
   actors: Map<string, Actor>;
+  /** Those of them who are admins of the whole installation. */
+  plainAdmins: string[];
   repositories: Map<string, Repository>;
   /** The names of the pools that it may use. */
   pools: string[];
@@ -34,6 +36,7 @@ function derive({ projects, actors, repositories, pools, branches }: Installatio
     .filter(({ roles }) => roles.length > 0);
   return {
     actors: new Map(members.map((actor) => [actor.name, actor])),
+    plainAdmins: [...actors.values()].flatMap((actor) => (isPlainAdmin(actor) ? actor.name : [])),
     repositories: new Map([...repositories].filter(([, repository]) => repository.project === project)),
     pools: [...pools.values()].flatMap((pool) => (pool.projects.includes(project) ? pool.name : [])),
     branches,

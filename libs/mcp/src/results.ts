@@ -1,6 +1,7 @@
 import { describeFinding, describeOutcome } from '@countersign/client/describe';
 import { describeContract } from '@countersign/client/describe-contract';
 import { describeInbox, type WordAction } from '@countersign/client/describe-inbox';
+import { inWords } from '@countersign/client/projects';
 import { describeSendBack, isSentBack } from '@countersign/client/send-back';
 import { openEscalation } from '@countersign/contracts/open-notices';
 import { describeStatus } from '@countersign/contracts/landing';
@@ -41,7 +42,7 @@ const NOTES: Record<string, ((task: Task) => string) | undefined> = {
 
 function describeList({ tasks, next_cursor }: Output<'list_tasks'>): string {
   const lines = tasks.map(
-    (task) => `${task.id}  ${describeStatus(task)}  ${task.assignee ?? 'unassigned'}  ${JSON.stringify(task.title)}`,
+    (task) => `${task.id}${inWords(task.project)}  ${describeStatus(task)}  ${task.assignee ?? 'unassigned'}  ${JSON.stringify(task.title)}`,
   );
   if (next_cursor !== undefined) lines.push(`There are more: call again with cursor ${next_cursor}.`);
   return lines.join('\n') || 'No task matches.';

@@ -1,3 +1,4 @@
+import { rolesAnywhere } from '@countersign/client/projects';
 import type { Actor, Role } from '@countersign/contracts/actor';
 import type { OperationName } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
@@ -17,7 +18,7 @@ const INSTRUCTIONS =
 /** Clients list tools once, so while Countersign is down they get a worker's, and each call says what is wrong. */
 async function rolesOf(call: Call): Promise<Role[]> {
   try {
-    return ((await call('whoami', {})) as Actor).roles;
+    return rolesAnywhere((await call('whoami', {})) as Actor);
   } catch (error) {
     if (error instanceof Problem) return ['worker'];
     throw error;

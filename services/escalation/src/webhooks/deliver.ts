@@ -26,6 +26,7 @@ function nextAttempt(
   webhook: Webhook,
   settings: Settings,
 ): { level: number; attempt: number; due: number } | undefined {
+  if (!webhook.projects.includes(notice.project)) return undefined;
   if (isAnswered(notice) || webhook.kinds?.includes(notice.kind) === false) return undefined;
   return notice.levels
     .flatMap(({ recipients }, level) => {

@@ -24,6 +24,7 @@ export function standardBody({ dossier, level, link }: Message): object {
     timestamp: time,
     data: {
       id,
+      project: dossier.project,
       kind,
       reason,
       detail,

@@ -1,4 +1,5 @@
 import { NoticeKind } from '@countersign/contracts/notice';
+import { DEFAULT_PROJECT } from '@countersign/contracts/project';
 import { Name, Slug } from '@countersign/contracts/scalars';
 import { HttpUrl, parseJsonSetting, takesOnly } from '@countersign/runtime/json-setting';
 import { z } from 'zod';
@@ -13,11 +14,12 @@ const Secret = z
 const common = {
   name: Slug,
   url: HttpUrl,
+  projects: z.array(Slug).min(1).default([DEFAULT_PROJECT]),
   kinds: z.array(NoticeKind).min(1).optional(),
   recipients: z.array(Name).min(1).optional(),
 };
 
-const strict = takesOnly('name, url, format, kinds, recipients and, unless for Slack, secret');
+const strict = takesOnly('name, url, format, projects, kinds, recipients and, unless for Slack, secret');
 
 const Webhook = z.discriminatedUnion(
   'format',

@@ -1,0 +1,8 @@
+// Apart from the schemas, so that the command line and the inspector start without them.
+
+/** It always exists, and holds whatever names no other. */
+export const DEFAULT_PROJECT = 'default';
+
+/** One team alone never hears of projects, so `default` goes unnamed. */
+export const unlessDefault = (project: string | undefined): string | undefined =>
+  project === DEFAULT_PROJECT ? undefined : project;
