@@ -12,6 +12,7 @@ export const auditOperations = {
     ...read,
     summary: 'Check the whole log against its hashes, the signed checkpoints and the projections.',
     route: 'GET /v1/audit/verify',
+    scope: 'projects',
     input: z.strictObject({ projections: z.boolean().optional().describe('Default: true.') }),
     output: Audit,
   },
@@ -19,6 +20,7 @@ export const auditOperations = {
     ...read,
     summary: 'Say how far the log is anchored and whether it was sound when last looked at, without reading it.',
     route: 'GET /v1/audit/status',
+    scope: 'projects',
     input: z.strictObject({
       fresh: z.boolean().optional().describe('Give the reconciler a moment to sign what is new.'),
     }),

@@ -10,6 +10,8 @@ import type { Audit } from '@countersign/contracts/record';
 export async function exportLog(client: Client, path: string): Promise<Audit> {
   const { anchored, checkpoint, public_key, warning } = await client.call('get_audit_status', { fresh: true });
   if (!anchored || !public_key) throw new Problem('E_UNAVAILABLE', `An export needs a checkpoint. ${warning}`);
+  // A member of one project among several is refused the log, and must not be left with the start of an export.
+  await client.call('read_log', { limit: 1 });
   const file = await open(path, 'w');
   const written = async (lines: string[]): Promise<string[]> => {
     await file.appendFile(`${lines.join('\n')}\n`);

@@ -3,6 +3,7 @@ import { createReadStream } from 'node:fs';
 import { type Expected, openAttestation } from '@countersign/audit/attestation';
 import { checkExport } from '@countersign/audit/check-export';
 import { Unproven } from '@countersign/audit/dsse';
+import { inWords } from '@countersign/client/projects';
 import { limits } from '@countersign/contracts/limits';
 import type { Audit } from '@countersign/contracts/record';
 import { Commit, seconds } from '@countersign/contracts/scalars';
@@ -69,9 +70,9 @@ export async function checkAttestation(path: string, options: AttestationOptions
   const tree = expected.commit && (await findTree(expected.commit, process.cwd()));
   try {
     const statement = openAttestation(text, key, { ...expected, tree });
-    const { task_id, claimant, verifier, verified_at, disclosures } = statement.predicate.countersign;
+    const { task_id, project, claimant, verifier, verified_at, disclosures } = statement.predicate.countersign;
     const lines = [
-      `${expected.commit ?? task_id} is verified: task ${task_id}, claimed by ${claimant}, judged by ${verifier} at ${verified_at}.`,
+      `${expected.commit ?? task_id} is verified: task ${task_id}${inWords(project)}, claimed by ${claimant}, judged by ${verifier} at ${verified_at}.`,
       ...(disclosures.length > 0 ? [`Accepted disclosures: ${disclosures.join(', ')}.`] : []),
     ];
     print(options, { ok: true, statement }, () => lines.join('\n'));

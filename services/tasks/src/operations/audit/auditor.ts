@@ -8,6 +8,7 @@ import { type Call, Handles } from '../handles';
 import { ReconcilerLink } from '../reconciler/reconciler-link';
 import type { LogCheck } from '../../store/audit/check-log';
 import { AuditJobs } from '../../store/audit/audit-jobs';
+import { asSeenBy } from './as-seen-by';
 import { unanchored } from './record-handlers';
 
 /** The jobs that read the whole log. One runs at a time, however many callers ask. */
@@ -22,8 +23,8 @@ export class Auditor {
   ) {}
 
   @Handles('verify_audit')
-  verify({ projections = true }: Parsed<'verify_audit'>): Promise<Audit> {
-    return this.inTurn(`verify ${projections}`, () => this.audit(projections));
+  async verify({ projections = true }: Parsed<'verify_audit'>, { caller }: Call): Promise<Audit> {
+    return asSeenBy(caller, await this.inTurn(`verify ${projections}`, () => this.audit(projections)));
   }
 
   @Handles('rebuild_projections')

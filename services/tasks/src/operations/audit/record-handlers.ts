@@ -11,6 +11,7 @@ import { Writer } from '../../log/writer';
 import { CommitQueries } from '../reconciler/commit-queries';
 import { ReconcilerLink } from '../reconciler/reconciler-link';
 import { readLogPage } from '../../store/audit/log-pages';
+import { asSeenBy } from './as-seen-by';
 
 const ATTEST_SECONDS = 600;
 
@@ -31,11 +32,11 @@ export class RecordHandlers {
   ) {}
 
   @Handles('get_audit_status')
-  async status({ fresh }: Parsed<'get_audit_status'>): Promise<AuditStatus> {
+  async status({ fresh }: Parsed<'get_audit_status'>, { caller }: Call): Promise<AuditStatus> {
     const anchoring = await this.reconciler.ask('status', { fresh }, fresh ? 5 : 2).catch(unanchored);
     // Another replica may have appended, and had it signed, meanwhile.
     if ((anchoring.anchored?.position ?? 0) > this.replica.head.position) await this.writer.sync();
-    return { head: this.replica.head.position, ...anchoring };
+    return asSeenBy(caller, { head: this.replica.head.position, ...anchoring });
   }
 
   @Handles('read_log')
