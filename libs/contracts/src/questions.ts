@@ -40,7 +40,7 @@ export const LOGIN_SECONDS = 30;
 /** What tasks asks of the forge service: a login for `url`, at which each of these repositories is registered. */
 export interface LoginQuestion {
   url: string;
-  repositories: string[];
+  repositories: { name: string; project: string }[];
 }
 
 export type LoginReply = Output<'get_fetch_login'> | { fault: string };

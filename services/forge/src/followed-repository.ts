@@ -18,6 +18,7 @@ export class FollowedRepository implements Surroundings {
 
   constructor(
     readonly name: string,
+    private readonly project: string,
     readonly forge: ForgeSettings,
     readonly remote: ForgeRepository,
     readonly tasks: Client,
@@ -29,6 +30,10 @@ export class FollowedRepository implements Surroundings {
     repository: this.name,
     branch: this.branch ?? (await this.readBranch()),
   });
+
+  is({ name, project }: { name: string; project: string }): boolean {
+    return name === this.name && project === this.project;
+  }
 
   /** Two pull requests of one commit share a check. One from a fork yields, so that no stranger can hold up a member's. */
   isSpokenFor({ number, commit, target, fromFork }: PullRequest): boolean {
@@ -106,6 +111,10 @@ export class FollowedRepository implements Surroundings {
     const registered = repositories.find(({ name }) => name === this.name);
     if (!registered)
       throw new Error(`No repository ${this.name} is registered. An admin runs \`countersign repo add\`.`);
+    if (!this.is(registered))
+      throw new Error(
+        `${this.name} is registered in the project ${registered.project}, and the forge’s settings have it in ${this.project}.`,
+      );
     return (this.branch = registered.branch ?? (await this.remote.defaultBranch()));
   }
 }

@@ -1,4 +1,5 @@
 import { Client } from '@countersign/client/client';
+import type { LoginQuestion } from '@countersign/contracts/questions';
 import { Injectable } from '@nestjs/common';
 import { FollowedRepository } from './followed-repository';
 import { connect } from './forges/connect';
@@ -16,10 +17,11 @@ export class Follower {
     for (const settings of forges) {
       const forge = connect(settings);
       this.forges.set(settings.name, forge);
-      for (const [name, path] of Object.entries(settings.repositories)) {
+      for (const [name, { path, project, ...pools }] of Object.entries(settings.repositories)) {
         const repository = new FollowedRepository(
           name,
-          settings,
+          project,
+          { ...settings, ...pools },
           forge.repository(path),
           tasks,
           env.COUNTERSIGN_PUBLIC_URL,
@@ -33,8 +35,8 @@ export class Follower {
   }
 
   /** The forge's side of whichever of these registered repositories is followed. */
-  remoteOf(names: string[]): ForgeRepository | undefined {
-    return [...this.rounds.values()].find(({ repository }) => names.includes(repository.name))?.repository.remote;
+  remoteOf(registered: LoginQuestion['repositories']): ForgeRepository | undefined {
+    return [...this.rounds.values()].find(({ repository }) => registered.some((each) => repository.is(each)))?.repository.remote;
   }
 
   lookAtAll(): void {

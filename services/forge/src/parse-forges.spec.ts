@@ -15,7 +15,14 @@ it('fills in the pool, and ignores the case of the name', () => {
   expect(parseForges(JSON.stringify([GITEA]))).toMatchObject([{ name: 'gitea' }]);
 });
 
+it('puts a repository in the default project unless it names another', () => {
+  const api = { path: 'pay/api', project: 'payments', pool: 'payments' };
+  const [forge] = parseForges(JSON.stringify([{ ...GITEA, repositories: { shop: 'acme/shop', api } }]));
+  expect(forge?.repositories).toEqual({ shop: { path: 'acme/shop', project: 'default' }, api });
+});
+
 it.for([
+  [[{ ...GITEA, repositories: { shop: { path: 'acme/shop' } } }], '/0/repositories/shop: must be a path there, or'],
   [`[{"token": "the-token",]`, 'is not JSON'],
   [[], 'must name a forge'],
   [[{ ...GITEA, type: 'gitlab' }], 'whose type is'],

@@ -1,3 +1,4 @@
+import { DEFAULT_PROJECT } from '@countersign/contracts/project';
 import { Name, Slug } from '@countersign/contracts/scalars';
 import { HttpUrl, parseJsonSetting, takesOnly } from '@countersign/runtime/json-setting';
 import { z } from 'zod';
@@ -10,11 +11,20 @@ const Path = z
   .string()
   .regex(/^[\w-][\w.-]*\/(?!\.+$)[\w.-]+$/, 'must be the owner and the name there, as in acme/shop');
 
+/** A name is registered by whoever comes first, so the operator says whose it must be. */
+const Followed = z.union(
+  [
+    Path,
+    z.strictObject({ path: Path, project: Slug, pool: Slug.optional(), outsiders_pool: Slug.optional() }),
+  ],
+  'must be a path there, or an object with path, project and perhaps pool and outsiders_pool',
+).transform((entry) => (typeof entry === 'string' ? { path: entry, project: DEFAULT_PROJECT } : entry));
+
 const common = {
   name: Slug.max(40).toLowerCase(),
   secret: z.string('is required: it signs the webhooks').min(16, 'must have at least 16 characters'),
   repositories: z
-    .record(Name, Path, `must give each registered repository its path there, as in {"shop": "acme/shop"}`)
+    .record(Name, Followed, `must give each registered repository its path there, as in {"shop": "acme/shop"}`)
     .refine((all) => Object.keys(all).length > 0, 'must name a repository'),
   pool: Slug.optional(),
   outsiders_pool: Slug.optional(),
@@ -43,7 +53,7 @@ export type ForgeSettings = z.infer<typeof ForgeSettings>;
 const areDistinct = (all: string[]): boolean => new Set(all).size === all.length;
 
 const pathsOf = ({ name, repositories }: ForgeSettings): string[] =>
-  Object.values(repositories).map((path) => `${name} ${path.toLowerCase()}`);
+  Object.values(repositories).map(({ path }) => `${name} ${path.toLowerCase()}`);
 
 const Forges = z
   .array(ForgeSettings, 'must be a list')

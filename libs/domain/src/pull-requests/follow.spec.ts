@@ -401,3 +401,36 @@ it('settles after any history, shows only a verdict on the present commit and ta
   });
   fc.assert(property, { seed: 19, numRuns: 60 });
 });
+
+describe('beside another project', () => {
+  /** `other` runs the project `web`, which has a task with this id. */
+  function beside(id: string, state: Partial<PullRequestState> = {}) {
+    const pull = new Pull(state);
+    pull.run('admin', 'create_project', { name: 'web' });
+    pull.enrol('admin', 'other', { projects: { web: ['admin'] }, forge_users: ['hub:other'] });
+    pull.project = 'web';
+    pull.create({ id, assignee: undefined }, 'other');
+    pull.project = 'default';
+    return pull;
+  }
+
+  it.each([
+    ['theirs', 'own'],
+    ['own', 'own-2'],
+  ])('leaves its task %s alone, and makes %s', (theirs, own) => {
+    const pull = beside(theirs, { names: [theirs] });
+    const before = pull.task(theirs);
+    pull.pushes(A, 'failed').pushes(B, 'passed');
+    expect(pull.current).toMatchObject({ id: own, project: 'default', status: 'verified' });
+    expect(pull.task(theirs)).toBe(before);
+  });
+
+  it('counts none of its people, for a hold or for a fork', () => {
+    const held = beside('theirs').pushes(A, 'passed', HELD);
+    expect(held.standing.approvers).toEqual(['hub:owner']);
+    expect(held.becomes({}, { approvals: [{ user: 'hub:other', url: 'https://hub.test/review' }] })).toBe('');
+    const fork = beside('theirs', { author: 'hub:other', from_fork: true });
+    fork.tell();
+    expect(fork.standing.awaits_admission).toBe(true);
+  });
+});

@@ -64,6 +64,14 @@ export function closePullRequest(
     close(decision, task, `The pull request was ${end === 'merged' ? 'merged unverified' : end}.`);
 }
 
+/** Ids are unique across projects, and an assigner in another can give a task any id. */
+export function firstIdOf(decision: Decision, { own_task }: PullRequestState): string {
+  for (let turn = 1; ; turn++) {
+    const id = turn === 1 ? own_task : `${own_task}-${turn}`;
+    if (decision.findTask(id) || !decision.isTaken(id)) return id;
+  }
+}
+
 /** A task that can take the next claim. A long pull request gets several, so that no one of them grows without end. */
 export function ownTaskFor(decision: Decision, pull: PullRequestState, before: Task | undefined): Task {
   const { registry } = decision;
@@ -73,7 +81,7 @@ export function ownTaskFor(decision: Decision, pull: PullRequestState, before: T
     if (fits && !isOutdated(registry, before, pull)) return before;
     decision.emit('task.cancelled', before.id, { reason: 'The pull request goes on in a successor.' });
   }
-  const id = before ? decision.newTaskId() : pull.own_task;
+  const id = before ? decision.newTaskId() : firstIdOf(decision, pull);
   const origin = { assigner: FORGE, assignee: nameOf(registry, pull.author), waivers: before?.waivers };
   emitCreated(decision, id, contract, origin, before && decision.task(before.id));
   link(decision, id, contract);

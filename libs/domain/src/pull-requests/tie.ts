@@ -4,6 +4,7 @@ import type { Claim } from '@countersign/contracts/claim';
 import type { PullRequestState } from '@countersign/contracts/operations/forge';
 import type { Task } from '@countersign/contracts/task';
 import type { Decision } from '../decision';
+import { firstIdOf } from './own-task';
 
 export interface Tie {
   /** The task is made for the pull request, and is not one that it names. */
@@ -36,7 +37,7 @@ function tieFrom(
 
 export const ownTie = (decision: Decision, pull: PullRequestState): Tie => ({
   isOwn: true,
-  ...tieFrom(decision, decision.findTask(pull.own_task), pull),
+  ...tieFrom(decision, decision.findTask(firstIdOf(decision, pull)), pull),
 });
 
 /** A name is passed over if it is no task that could still be worked on here. An old branch's commits have many such. */

@@ -37,7 +37,7 @@ export function checkCommit(decision: Decision, asked: Asked): Task {
   const last = ids.map((id) => decision.findTask(id)).findLast((task) => task?.combines);
   if (last && !(again && (last.status === 'rejected' || last.status === 'cancelled'))) return last;
   for (const member of members) requireRunnable(registry, member);
-  const id = ids.find((each) => !decision.findTask(each));
+  const id = ids.find((each) => !decision.isTaken(each));
   if (!id) throw new Problem('E_TOO_LARGE', `${sha} was checked ${ids.length} times already. Make another commit.`);
 
   const combines = members.map((member) => member.id);

@@ -26,7 +26,7 @@ export class FetchLogins {
     const own = hasRole(caller, 'service:reconciler') ? undefined : await this.jobs.repositoryOf(job, poolOf(caller));
     const repositories = [...this.replica.installation.repositories.values()]
       .filter((each) => each.url === url && (!own || (each.name === own.repository && each.project === own.project)))
-      .map(({ name }) => name);
+      .map(({ name, project }) => ({ name, project }));
     return repositories.length > 0 ? this.ask({ url, repositories }) : {};
   }
 
