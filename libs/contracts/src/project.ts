@@ -1,10 +1,7 @@
 import { z } from 'zod';
 import { GitUrl, list, Slug } from './scalars';
 
-export { DEFAULT_PROJECT } from './default-project';
-
-/** Stands in a project's place on events that are about the whole installation. No project can have this name. */
-export const INSTALLATION = '_';
+export { DEFAULT_PROJECT, INSTALLATION } from './default-project';
 
 export const Project = z.object({
   name: Slug,

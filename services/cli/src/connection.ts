@@ -33,6 +33,9 @@ export async function findTarget({ asPerson = true } = {}): Promise<Target> {
   return { url, token: token.trim() };
 }
 
+export const chosenProject = (): string | undefined => process.env.COUNTERSIGN_PROJECT || undefined;
+
+/** A caller who gives the server and the token, as a hook does, is not moved by the shell's project either. */
 export async function withClient<Result>(
   use: (client: Client) => Promise<Result>,
   options?: CallOptions & Partial<Target>,
@@ -42,6 +45,7 @@ export async function withClient<Result>(
     await import('./quick-client')
   ).quickClient({
     retrySeconds: RETRY_SECONDS,
+    project: target === options ? undefined : chosenProject(),
     ...options,
     ...target,
   });

@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type AgentName, AGENTS } from '@countersign/agents/names';
+import type { Client } from '@countersign/client/client';
 import { hasRole } from '@countersign/contracts/actor';
 import { NewContract } from '@countersign/contracts/contract';
+import { DEFAULT_PROJECT } from '@countersign/contracts/default-project';
 import { parse } from '@countersign/contracts/parse';
 import type { Repository } from '@countersign/contracts/repository';
 import { findWorkTree } from '@countersign/repo/git/work-tree';
@@ -15,6 +17,7 @@ import { startInBackground } from '../local/start-in-background';
 import { type OutputOptions, print } from '../output';
 import { findingsOf, renderRows, settingRows } from '../trial/render-trial';
 import { resultOf, type Tried } from '../trial/try-settings';
+import { chooseProject } from './choose-project';
 import { planConfig } from './config-files';
 import { enrolAgent, enrolPerson } from './enrol';
 import { LedgerFile } from './ledger-file';
@@ -62,17 +65,21 @@ export async function init(options: InitOptions): Promise<void> {
   const local = readConnection(dataFolder(options))?.url === target.url;
   const known = saved?.url === target.url || (local && saved?.local) ? saved : undefined;
 
-  const summary = await withClient(async (client): Promise<Summary> => {
-    const caller = await client.call('whoami', {});
-    if (!hasRole(caller, 'admin'))
-      throw new UsageError(`${caller.name} is not an admin, and only an admin registers repositories and agents.`);
+  const server = { url: target.url, local, repository: known?.repository };
+  const caller = await withClient((client) => client.call('whoami', {}), target);
+  const project = await withClient((client) => chooseProject(client, caller, tree.gitFolder, server), target);
+  const isPlainAdmin = hasRole(caller, 'admin');
+  // On a server that teams share, setting up one project must not make someone an admin of them all.
+  const isPlain = isPlainAdmin && (local || project === DEFAULT_PROJECT);
+
+  const setUp = async (client: Client): Promise<Summary> => {
     const snapshots = await Snapshots.open(projectFolder(options, tree), tree);
-    const server = { url: target.url, local, repository: known?.repository };
-    const { register, trial, without } = await planRepository(client, server, tree, snapshots, options);
-    const admin = { ...target, client, name: caller.name };
+    const home = { ...server, project, isPlainAdmin };
+    const { register, trial, without } = await planRepository(client, home, tree, snapshots, options);
+    const admin = { ...target, client, name: caller.name, project, isPlain };
     const person = await enrolPerson(admin, known?.person, options.person);
     const worker = await enrolAgent(admin, known?.agents[agent], agent, person.name);
-    const repository = await withClient(register, { url: target.url, token: person.token });
+    const repository = await (isPlain ? withClient(register, { url: target.url, token: person.token, project }) : register(client));
 
     const data = local ? dataFolder(options) : undefined;
     if (data && options.review === false) setOwnReviewer(data, repository.name);
@@ -104,7 +111,8 @@ export async function init(options: InitOptions): Promise<void> {
       review,
       without,
     };
-  }, target);
+  };
+  const summary = await withClient(setUp, { ...target, project });
   const again = ['init', ...(options.data ? ['--data', options.data] : []), '--agent', agent, '--try'];
   print(options, summary, () => render(summary, again));
   if (isBlocked(summary) || (summary.review && 'lacking' in summary.review)) process.exitCode = REFUSED;

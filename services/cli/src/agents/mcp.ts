@@ -4,7 +4,7 @@ import { limits } from '@countersign/contracts/limits';
 import { Problem } from '@countersign/contracts/problem';
 import { type Call, createServer } from '@countersign/mcp/server';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
-import { withClient } from '../connection';
+import { chosenProject, withClient } from '../connection';
 import { agentTarget } from './agent-target';
 import type { DataOptions } from './project';
 import { BRIEF } from './turn-messages';
@@ -25,7 +25,7 @@ export async function mcp(options: McpOptions): Promise<void> {
     const target = await reach(START_SECONDS).catch(({ message }: Error) => {
       throw new Problem('E_UNAVAILABLE', message);
     });
-    return withClient((client) => client.call(operation, input as never), { ...target, retrySeconds: RETRY_SECONDS });
+    return withClient((client) => client.call(operation, input as never), { ...target, project: chosenProject(), retrySeconds: RETRY_SECONDS });
   };
   const brief = options.agent && PROTOCOLS[options.agent].isBriefedByMcp && BRIEF;
   serveStdio(() => createServer(call, { ...options, brief }), {

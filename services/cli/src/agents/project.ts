@@ -12,6 +12,8 @@ import { UsageError } from '../errors';
 export interface Identity {
   name: string;
   token: string;
+  /** The person gave `init` this token, so it is not for `init --remove` to revoke. */
+  given?: true;
 }
 
 /** What `init` keeps for a repository. It lies in the data folder, so no edit in the repository changes what is checked. */

@@ -1,4 +1,5 @@
 import type { Client } from '@countersign/client/client';
+import { unlessDefault } from '@countersign/contracts/default-project';
 import { limits } from '@countersign/contracts/limits';
 import { parse } from '@countersign/contracts/parse';
 import { NewRepository, type Repository } from '@countersign/contracts/repository';
@@ -13,7 +14,7 @@ import { UsageError } from '../errors';
 import { NO_TESTS } from '@countersign/repo/detect/detect-checks';
 import { settingsOf, withMore } from '../trial/settings';
 import { resultOf, type Tried, trySettings } from '../trial/try-settings';
-import { chooseUrl, describeLoss, type Server } from './choose-url';
+import { chooseUrl, describeLoss, type Home, plainName, type Server } from './choose-url';
 import { asName } from './enrol';
 import { keyOf } from './project';
 import type { Snapshots } from './snapshots';
@@ -38,20 +39,21 @@ export interface Plan {
  */
 export async function planRepository(
   client: Client,
-  server: Server,
+  server: Server & Home,
   { root, gitFolder }: WorkTree,
   snapshots: Snapshots,
   options: CheckOptions,
 ): Promise<Plan> {
   const now = await snapshots.take(root);
   if (now.head) await fetchMissing(gitFolder, now.head.commit);
-  const { repositories } = await client.call('list_repositories', {});
+  const { repositories } = await client.call('list_repositories', {}, { project: undefined });
   const choice = await chooseUrl(client, gitFolder, server, repositories);
   const { existing, url } = choice;
   const hasHistory = await snapshots.setRoute(choice.reads === 'nothing' ? undefined : url, now);
   const leftOut = snapshots.leftOut.get(root);
   const without = [describeLoss(choice, hasHistory) ?? [], leftOut?.describe() ?? []].flat();
-  const plain = asName(/([^/:]+?)(?:\/?\.git)?\/*$/.exec(url)?.[1] ?? '') || 'repository';
+  // Names are unique across projects, and a project's admin does not see which are taken.
+  const plain = asName([unlessDefault(server.project), asName(plainName(url)) || 'repository'].filter(Boolean).join('-'));
   const isTaken = repositories.some((each) => each.name === plain);
   const name = existing?.name ?? (isTaken ? `${plain}-${keyOf(url).slice(0, 6)}` : plain);
   const commit = await snapshots.commitOf(now);

@@ -46,7 +46,7 @@ export async function remove(tree: WorkTree, options: RemoveOptions): Promise<vo
   const changed = await removeConfig(tree, { agents, isWhole, unused }, options);
 
   const leaving = agents.flatMap((name) => project?.agents[name] ?? []);
-  if (project && isWhole) leaving.push(project.person);
+  if (project && isWhole && !project.person.given) leaving.push(project.person);
   if (isWhole && project?.local) setOwnReviewer(dataFolder(options), project.repository);
   const leftovers = project && isWhole ? await leftoversOf(tree, options) : undefined;
   if (isWhole) rmSync(projectFolder(options, tree), { recursive: true, force: true });

@@ -8,7 +8,7 @@ import { parse } from '@countersign/contracts/parse';
 import { Text } from '@countersign/contracts/scalars';
 import { TaskSummary } from '@countersign/contracts/task';
 import { z } from 'zod';
-import { withClient } from '../connection';
+import { chosenProject, withClient } from '../connection';
 import { REFUSED, STILL_OPEN, UsageError } from '../errors';
 import { withInputFile } from '../input-file';
 import { type OutputOptions, print, table } from '../output';
@@ -24,7 +24,6 @@ export interface RunOptions extends DataOptions, OutputOptions {
   plan?: string;
   workers?: number;
   labels?: string[];
-  project?: string;
   wait?: number;
   timeout: number;
 }
@@ -42,7 +41,7 @@ const Runners = z.record(
 );
 
 export async function run(task_id: string | undefined, options: RunOptions): Promise<void> {
-  const { plan, workers = 1, labels, project, wait, timeout: seconds } = options;
+  const { plan, workers = 1, labels, wait, timeout: seconds } = options;
   checkOptions(task_id, options);
   // Each agent that is at work listens for signals.
   process.setMaxListeners(process.getMaxListeners() + workers);
@@ -56,7 +55,7 @@ export async function run(task_id: string | undefined, options: RunOptions): Pro
     const folder = join(dataFolder(options), 'runs');
     const job = { client, target, runner, seconds, folder, interruption: new AbortController() };
     if (task_id === undefined) {
-      const wish = { labels, project, wait };
+      const wish = { labels, wait };
       const found = await (plan === undefined ? runQueue(job, workers, wish) : runPlan(job, workers, plan, name));
       const tasks = found.map((task) => TaskSummary.parse(task));
       const none = tasks.length > 0 ? '' : await whyNoTask(client, wish);
@@ -67,19 +66,19 @@ export async function run(task_id: string | undefined, options: RunOptions): Pro
     print(options, task, () => [describeOutcome(task), task.blocker].filter(Boolean).join('\n'));
     return [task];
   }
-  process.exitCode = exitCodeFor(await withClient(runAll, { ...target, retrySeconds: RESTART_SECONDS }));
+  process.exitCode = exitCodeFor(await withClient(runAll, { ...target, project: chosenProject(), retrySeconds: RESTART_SECONDS }));
 }
 
 function checkOptions(
   task_id: string | undefined,
-  { plan, workers, labels, project, wait, timeout }: RunOptions,
+  { plan, workers, labels, wait, timeout }: RunOptions,
 ): void {
   const isQueue = task_id === undefined && plan === undefined;
   if (isQueue ? workers === undefined : task_id !== undefined && plan !== undefined)
     throw new UsageError('Give either a task or --plan, or --workers to take tasks from the queue.');
   if (task_id !== undefined && workers !== undefined) throw new UsageError('--workers cannot go with one task.');
-  if (!isQueue && (labels ?? project ?? wait) !== undefined)
-    throw new UsageError('--labels, --project and --wait are for the queue, and cannot go with a task or --plan.');
+  if (!isQueue && (labels ?? wait) !== undefined)
+    throw new UsageError('--labels and --wait are for the queue, and cannot go with a task or --plan.');
   if (workers !== undefined && !(Number.isInteger(workers) && workers >= 1 && workers <= MOST_WORKERS))
     throw new UsageError(`--workers must be a whole number from 1 to ${MOST_WORKERS}.`);
   if (timeout <= 0 || timeout > 86_400) throw new UsageError('--timeout must be above 0, and 86400 at most.');

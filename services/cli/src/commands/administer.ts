@@ -1,21 +1,26 @@
+import { describeRoles } from '@countersign/client/projects';
 import type { Actor } from '@countersign/contracts/actor';
 import type { Input, Output } from '@countersign/contracts/operations';
 import type { Policy } from '@countersign/contracts/policy';
 import { type Command, InvalidArgumentError } from 'commander';
 import { call } from '../connection';
 import { type OutputOptions, print, table } from '../output';
+import { placedRoles } from '../placed-roles';
 import { command, commaSeparated } from './options';
 import { addPoolCommands } from './pools';
+import { inProject } from './project-option';
+import { addProjectCommands } from './projects';
 import { addRepositoryCommands } from './repositories';
 
 const ROLES = 'admin, assigner, worker, verifier or viewer, separated by commas';
+const ROLES_IN = 'the one project in which --roles hold; without it, admin holds everywhere';
 
 const renderActors = (actors: Actor[]): string =>
   table(
     ['NAME', 'ROLES', 'TEAM', 'MANAGER', 'FORGE USERS', 'TOKEN IDS'],
-    actors.map(({ name, roles, team, manager, forge_users, token_ids }) => [
+    actors.map(({ name, team, manager, forge_users, token_ids, ...member }) => [
       name,
-      roles.join(','),
+      describeRoles(member),
       team,
       manager,
       forge_users?.join(','),
@@ -45,30 +50,30 @@ const renderPolicy = ({ gates, ...rest }: Policy): string =>
   ].join('\n');
 
 function addActorCommands(actor: Command): void {
-  command(actor, 'create <name>', 'create an agent or a person, and print its token')
+  inProject(command(actor, 'create <name>', 'create an agent or a person, and print its token'), ROLES_IN)
     .requiredOption('--roles <roles>', ROLES, commaSeparated)
     .option('--team <team>', 'at an outward stage, teammates cannot judge each other')
     .option('--manager <actor>', 'who hears of its escalations')
     .option(FORGE_USER, 'who it is on each forge, such as gitea:dana', commaSeparated)
-    .action(async (name: string, { json, forgeUser, ...fields }: ActorOptions & Input<'create_actor'>) =>
-      print({ json }, await call('create_actor', { ...fields, name, forge_users: forgeUser }), renderToken),
+    .action(async (name: string, { json, forgeUser, roles, ...fields }: ActorOptions & Input<'create_actor'>) =>
+      print({ json }, await call('create_actor', { ...fields, ...(await placedRoles(roles)), name, forge_users: forgeUser }), renderToken),
     );
-  command(actor, 'update <name>', 'change an actor’s roles, team, manager or forge users')
-    .option('--roles <roles>', ROLES, commaSeparated)
+  inProject(command(actor, 'update <name>', 'change an actor’s roles, team, manager or forge users'), ROLES_IN)
+    .option('--roles <roles>', `${ROLES}; "" takes it out of --project`, commaSeparated)
     .option('--team <team>', '"" removes it')
     .option('--manager <actor>', '"" removes it')
     .option(FORGE_USER, '"" removes them', commaSeparated)
     .action(async (name: string, { json, roles, team, manager, forgeUser }: ActorOptions & Input<'update_actor'>) => {
       const change = {
         name,
-        roles,
+        ...(await placedRoles(roles, name)),
         team: team === '' ? null : team,
         manager: manager === '' ? null : manager,
         forge_users: forgeUser?.filter(Boolean),
       };
       print({ json }, await call('update_actor', change), (updated) => renderActors([updated]));
     });
-  command(actor, 'list', 'list the actors').action(async (options: OutputOptions) =>
+  inProject(command(actor, 'list', 'list the actors')).action(async (options: OutputOptions) =>
     print(options, await call('list_actors', {}), ({ actors }) => renderActors(actors)),
   );
   command(actor, 'token <name>', 'give an actor another token').action(async (name: string, options: OutputOptions) =>
@@ -99,9 +104,10 @@ async function policy({
 
 export function addAdminCommands(program: Command): void {
   addActorCommands(program.command('actor').description('manage agents, people and their tokens'));
+  addProjectCommands(program.command('project').description('keep several teams apart'));
   addRepositoryCommands(program.command('repo').description('manage the repositories that verifiers fetch from'));
   addPoolCommands(program.command('pool').description('manage which projects use which verifiers'));
-  command(program, 'policy', 'show the policy, or change it')
+  inProject(command(program, 'policy', 'show the policy, or change it'), 'default: default, else your only one')
     .option('--gate <code=mode>', 'off, observe, enforce or strict (repeatable)', gateMode)
     .option('--team-rule <mode>', 'enforce or observe')
     .option('--require-steps', 'take no claim on a task without a hard step')

@@ -7,6 +7,7 @@ import type { McpOptions } from '../agents/mcp';
 import type { RunOptions } from '../agents/run';
 import { withEnvironmentOptions } from './environment-options';
 import { command, commaSeparated, dataOption, labelsOption, number, repeated } from './options';
+import { inProject } from './project-option';
 
 const agentOption = (description: string): Option => new Option('--agent <name>', description).choices(AGENTS);
 
@@ -15,7 +16,7 @@ Exits with 0 when every task is verified, 1 when one is escalated, blocked or cl
 and 3 when the rest wait for a person.`;
 
 export function addAgentCommands(program: Command): void {
-  withEnvironmentOptions(command(program, 'init', 'have your agent’s every “done” in this repository checked'))
+  withEnvironmentOptions(inProject(command(program, 'init', 'have your agent’s every “done” in this repository checked'), 'the project that owns the repository (default: the one that has it, else your own)'))
     .addOption(agentOption('default: the one that this repository or PATH has'))
     .option('--test <command>', 'how to run the tests (repeatable; default: detected)', repeated)
     .option('--setup <command>', 'how to install dependencies, or "" for nothing (default: detected)')
@@ -44,20 +45,18 @@ export function addAgentCommands(program: Command): void {
       (await import('../agents/early-run')).askForEarlyRun(base, folder, options),
     );
 
-  program
-    .command('mcp')
+  inProject(program.command('mcp'), 'the project of tool calls that name none')
     .description('serve the MCP tools on standard input and output')
     .addOption(agentOption('act as this agent, as `init` set it up here (default: COUNTERSIGN_TOKEN)'))
     .option('--no-work-gate', 'do not list the work gate’s tools')
     .addOption(dataOption())
     .action(async (options: McpOptions) => (await import('../agents/mcp')).mcp(options));
 
-  command(program, 'run [task]', 'have agents do a task, a plan or the queue, until each is verified or escalated')
+  inProject(command(program, 'run [task]', 'have agents do a task, a plan or the queue, until each is verified or escalated'), 'only this project’s tasks, of the plan or the queue')
     .requiredOption('--runner <name>', `${AGENTS.join(', ')}, or one from the runners file`)
     .option('--plan <name>', 'run this plan’s tasks, in dependency order')
     .option('--workers <count>', 'how many tasks to run at once; without --plan, they are taken from the queue', number)
     .addOption(labelsOption('from the queue, only tasks with all of these'))
-    .option('--project <name>', 'from the queue, only this project’s tasks')
     .option('--wait <seconds>', 'how long to wait once the queue is empty and all work has ended (default: 0)', number)
     .option('--runners <file>', 'your own runners (default: runners.yaml in the data folder)')
     .option('--timeout <seconds>', 'how long one attempt may take', number, 3600)

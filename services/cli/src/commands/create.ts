@@ -9,6 +9,7 @@ import { type OutputOptions, print, table } from '../output';
 import { renderStatus } from '../render/task';
 import { change, type Fields } from './change-task';
 import { command, commaSeparated, labelsOption, number, priorityOption, repeated } from './options';
+import { inProject, WHERE } from './project-option';
 import { type StepOptions, withStepOptions } from './step-options';
 
 type NewTask = Input<'create_task'>;
@@ -135,14 +136,14 @@ function withContractOptions(creating: Command): Command {
 }
 
 export function addCreateCommands(program: Command): void {
-  withContractOptions(command(program, 'create [title]', 'create a task, from flags or a file'))
+  withContractOptions(inProject(command(program, 'create [title]', 'create a task, from flags or a file'), WHERE))
     .option('--assignee <actor>', 'the worker (default: whoever takes it)')
     .option('--supersedes <task>', 'the task that this one replaces: rejected, cancelled, or verified and not landed')
     .option('--id <id>', 'your own id for the task')
     .addHelpText('after', EXAMPLES)
     .action(create);
 
-  command(program, 'apply <file>', 'create all of a plan’s tasks or none; safe to repeat').action(apply);
+  inProject(command(program, 'apply <file>', 'create all of a plan’s tasks or none; safe to repeat'), WHERE).action(apply);
 
   withContractOptions(
     command(program, 'propose <task> [title]', 'propose a follow-up to a task that you worked on'),

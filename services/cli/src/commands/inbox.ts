@@ -3,6 +3,7 @@ import { Argument, type Command } from 'commander';
 import { call } from '../connection';
 import { type OutputOptions, print, table } from '../output';
 import { command, number } from './options';
+import { inProject } from './project-option';
 
 type Resolution = Input<'resolve_escalation'>;
 type InboxOptions = OutputOptions & Pick<Input<'get_inbox'>, 'all' | 'limit' | 'cursor'> & { task?: string };
@@ -25,7 +26,7 @@ function renderDeliveries({ deliveries, next_cursor }: Output<'list_failed_deliv
 }
 
 export function addInboxCommands(program: Command): void {
-  command(program, 'inbox', 'show what waits for you: escalations and other notices, approvals and reviews')
+  inProject(command(program, 'inbox', 'show what waits for you: escalations and other notices, approvals and reviews'))
     .argument('[notice]', 'show only this notice')
     .option('--all', 'also the notices that you could act on, and that went to someone else')
     .option('--task <task>', 'only what you can act on about this task')

@@ -1,5 +1,7 @@
 import { oneLine } from '@countersign/client/inert';
+import { inWords } from '@countersign/client/projects';
 import type { CloudEvent } from '@countersign/contracts/event';
+import { INSTALLATION } from '@countersign/contracts/default-project';
 import { describeLandings } from '@countersign/contracts/landing';
 import type { Input, Output } from '@countersign/contracts/operations';
 import { type Command, Option } from 'commander';
@@ -9,6 +11,7 @@ import { type OutputOptions, print, printText } from '../output';
 import { reportAsMarkdown, reportAsText } from '../render/report';
 import { renderTask, renderTasks } from '../render/task';
 import { command, labelsOption, number } from './options';
+import { inProject } from './project-option';
 
 const DATA_SHOWN = 100;
 
@@ -39,9 +42,10 @@ function stepLog(
   });
 }
 
-function eventLine({ sequence, time, type, subject = '-', actor, data }: CloudEvent): string {
+function eventLine({ sequence, time, type, project, subject = '-', actor, data }: CloudEvent): string {
+  const where = project === INSTALLATION ? '' : inWords(project);
   return oneLine(
-    `${Number(sequence)}  ${time}  ${type}  ${subject}  ${actor}  ${JSON.stringify(data).slice(0, DATA_SHOWN)}`,
+    `${Number(sequence)}  ${time}  ${type}  ${subject}${where}  ${actor}  ${JSON.stringify(data).slice(0, DATA_SHOWN)}`,
   );
 }
 
@@ -80,7 +84,7 @@ export function addReadCommands(program: Command): void {
         : print(options, await call('get_task', { task_id, wait: options.wait }), renderTask),
     );
 
-  command(program, 'list', 'list tasks, newest first')
+  inProject(command(program, 'list', 'list tasks, newest first'))
     .option('--status <status>', 'such as claimed, escalated or verified')
     .option('--landing <landing>', 'only verified work that is landed, unlanded or reverted')
     .option('--text <words>', 'only those whose title or id holds these words')
@@ -106,21 +110,21 @@ export function addReadCommands(program: Command): void {
       print(options, await call('get_lineage', { task_id }), ({ tasks }) => renderTasks(tasks)),
   );
 
-  command(program, 'rollup', 'count how much of a plan, or of a task’s children, is verified and has landed')
+  inProject(command(program, 'rollup', 'count how much of a plan, or of a task’s children, is verified and has landed'))
     .option('--plan <name>', 'the plan')
     .option('--parent <task>', 'the parent task')
     .action(async ({ json, ...of }: OutputOptions & Input<'get_rollup'>) =>
       print({ json }, await call('get_rollup', of), renderRollup),
     );
 
-  command(program, 'events', 'print the log, an event a line')
+  inProject(command(program, 'events', 'print the log, an event a line'))
     .option('--task <task>', 'only this task’s')
     .option('--type <type>', 'only this type, such as claim.rejected')
     .option('--after <position>', 'start after this position', number)
     .option('--follow', 'go on as events happen')
     .action(events);
 
-  command(program, 'report', 'count the false completions that were caught, and where verification itself fell short')
+  inProject(command(program, 'report', 'count the false completions that were caught, and where verification itself fell short'))
     .option('--days <number>', 'how far to look back (default: 30)', number)
     .addOption(new Option('--markdown', 'print Markdown').conflicts('json'))
     .action(async ({ days, markdown, json }: OutputOptions & { days?: number; markdown?: boolean }) =>

@@ -11,6 +11,7 @@ import { acceptedPath, type AllowanceOptions, allowancesIn } from './allowance-o
 import { environmentIn, type EnvironmentOptions, withEnvironmentOptions } from './environment-options';
 import { floorIn, type FloorOptions, withFloorOptions } from './floor-options';
 import { command, repeated } from './options';
+import { inProject } from './project-option';
 import { type StepOptions, withStepOptions } from './step-options';
 
 type SetupOptions = TrialOptions & StepOptions & EnvironmentOptions & { setup?: string };
@@ -70,11 +71,11 @@ const withSaveOptions = (saving: Command): Command =>
 const POOL = ['--pool <name>', 'the pool that tries it (default: the project’s only one, or else default)'] as const;
 
 export function addRepositoryCommands(repo: Command): void {
-  const adding = command(
+  const adding = inProject(command(
     repo,
     'add <name> <url>',
     'register a git URL or a local folder, and try it; steps become its default steps',
-  );
+  ), 'the project that owns it (default: default, else your only one)');
   withFloorOptions(withSaveOptions(adding))
     .option(...POOL)
     .option('--no-try', 'register just what is given, and run nothing')
@@ -95,7 +96,7 @@ export function addRepositoryCommands(repo: Command): void {
     async (name: string, options: OutputOptions & FloorOptions) =>
       print(options, await call('set_floor', { name, ...floorIn(options) }), renderRepository),
   );
-  command(repo, 'list', 'list the repositories').action(async (options: OutputOptions) =>
+  inProject(command(repo, 'list', 'list the repositories')).action(async (options: OutputOptions) =>
     print(options, await call('list_repositories', {}), ({ repositories }) => renderRepositories(repositories)),
   );
   command(repo, 'show <name>', 'show a repository, with what approvals made stand and its flaky tests').action(show);

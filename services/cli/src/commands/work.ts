@@ -6,6 +6,7 @@ import type { TakeOptions } from '../take';
 import { change, type Fields } from './change-task';
 import { withCriteria } from './criteria-options';
 import { command, ifUnmoved, labelsOption, number, repeated } from './options';
+import { inProject } from './project-option';
 import { withWrongTests } from './wrong-test-options';
 
 const CLAIM_EXIT_CODES = `
@@ -13,11 +14,10 @@ Exits with 0 when the task is verified, 1 when the claim is refused or rejected,
 and 3 when the claim still waits for a verdict or an approval.`;
 
 export function addWorkCommands(program: Command): void {
-  command(program, 'take', 'take the next task that is ready and nobody’s, and start it')
+  inProject(command(program, 'take', 'take the next task that is ready and nobody’s, and start it'))
     .addOption(labelsOption('only a task with all of these'))
     .option('--lease <duration>', 'it goes to another worker after this long without a heartbeat (default: 15m)')
     .option('--wait <seconds>', 'wait for a task', number)
-    .option('--project <name>', 'only from this project (default: all of yours)')
     .addHelpText('after', '\nExits with 3 when there is no task.')
     .action(async (options: TakeOptions) => (await import('../take')).take(options));
   command(program, 'heartbeat <task>', 'say that work goes on, which renews your lease').action(

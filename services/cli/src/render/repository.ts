@@ -1,13 +1,15 @@
 import { oneLine } from '@countersign/client/inert';
+import { inWords } from '@countersign/client/projects';
 import type { Service } from '@countersign/contracts/environment';
 import type { Precedent, Repository } from '@countersign/contracts/repository';
-import { table } from '../output';
+import { tableOfProjects } from '../output';
 import { section, stepLine } from './task';
 
 export const renderRepositories = (repositories: Repository[]): string =>
-  table(
+  tableOfProjects(
     ['NAME', 'URL', 'SETUP', 'DEFAULT STEPS'],
-    repositories.map(({ name, url, setup, default_steps }) => [name, url, setup, default_steps.length]),
+    repositories,
+    ({ name, url, setup, default_steps }) => [name, url, setup, default_steps.length],
     'No repositories. Register one with `countersign repo add NAME URL`.',
   );
 
@@ -22,7 +24,7 @@ export function renderRepository({ name, url, setup, default_steps, precedents =
   const listed = (heading: string, ...entries: (string[] | undefined)[]): string[] =>
     section(heading, entries.flatMap((each) => each ?? []).map(oneLine));
   return [
-    `${name}  ${url}`,
+    `${name}${inWords(lists.project)}  ${url}`,
     ...section('Set-up', setup ? [setup] : []),
     ...listed('Branch', lists.branch ? [lists.branch] : []),
     ...section('Required steps', lists.required_steps?.map(stepLine) ?? []),

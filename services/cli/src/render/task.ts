@@ -8,12 +8,14 @@ import {
 } from '@countersign/client/describe';
 import { describeFoundations } from '@countersign/client/describe-contract';
 import { oneLine } from '@countersign/client/inert';
+import { inWords } from '@countersign/client/projects';
 import type { Claim } from '@countersign/contracts/claim';
+import { unlessDefault } from '@countersign/contracts/default-project';
 import { describeStatus, landingOf } from '@countersign/contracts/landing';
 import type { Proposal } from '@countersign/contracts/proposal';
 import type { ContractStep } from '@countersign/contracts/step';
 import type { OutputCheck, Task, TaskSummary } from '@countersign/contracts/task';
-import { table } from '../output';
+import { tableOfProjects } from '../output';
 
 export const section = (heading: string, lines: string[]): string[] =>
   lines.length > 0 ? [`${heading}\n${indent(lines.join('\n'))}`] : [];
@@ -56,6 +58,7 @@ function facts(task: Task): string[] {
   const { repository } = task;
   const all = {
     status: `${task.status}, ${task.strikes} of ${task.strike_limit} strikes`,
+    project: unlessDefault(task.project),
     kind: task.kind,
     assigner: task.assigner,
     assignee: task.assignee,
@@ -106,12 +109,13 @@ export function renderTask(task: Task): string {
 }
 
 /** After a command that changed a task. */
-export const renderStatus = ({ id, status, assignee }: Task): string =>
-  `Task ${id} is ${status.replace('_', ' ')}${assignee ? ` (${assignee})` : ''}.`;
+export const renderStatus = ({ id, project, status, assignee }: Task): string =>
+  `Task ${id}${inWords(project)} is ${status.replace('_', ' ')}${assignee ? ` (${assignee})` : ''}.`;
 
 export const renderTasks = (tasks: TaskSummary[]): string =>
-  table(
+  tableOfProjects(
     ['ID', 'STATUS', 'STRIKES', 'ASSIGNEE', 'TITLE'],
-    tasks.map((task) => [task.id, describeStatus(task), task.strikes, task.assignee, task.title]),
+    tasks,
+    (task) => [task.id, describeStatus(task), task.strikes, task.assignee, task.title],
     'No such tasks.',
   );

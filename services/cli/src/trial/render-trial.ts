@@ -1,3 +1,4 @@
+import { inWords } from '@countersign/client/projects';
 import type { Repository } from '@countersign/contracts/repository';
 import type { StepResult } from '@countersign/contracts/run';
 import { shellLine } from '@countersign/repo/shell/quote';
@@ -21,7 +22,7 @@ export function settingRows({ name, setup, default_steps, ...more }: Repository,
   const listed = (label: string, values: string[] = []): Row[] =>
     values.length > 0 ? [[label, values.join(', ')]] : [];
   return [
-    ['Repository', name],
+    ['Repository', name + inWords(more.project)],
     ['Set-up', setup ?? 'none'],
     ...listed(
       'Services',

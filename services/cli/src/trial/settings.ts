@@ -7,6 +7,7 @@ export type Settings = NewTrial['repository'];
 
 /** A registered repository's settings, in the form in which they are saved again. Its required steps stay as they are. */
 export function settingsOf({
+  project,
   precedents,
   flaky_tests,
   default_steps,
