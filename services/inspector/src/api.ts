@@ -1,6 +1,7 @@
 import { type HttpRequest, httpRequestFor } from '@countersign/client/http-request';
 import type { Input, OperationName, Output } from '@countersign/contracts/operations';
 import { Problem, type ProblemDetails } from '@countersign/contracts/problem';
+import { narrowed } from './chosen-project';
 import { dropDrafts } from './drafts';
 import { spaced } from './format';
 
@@ -51,7 +52,7 @@ export async function call<Name extends OperationName>(
 ): Promise<Output<Name>> {
   const session = currentSession();
   try {
-    return await send(httpRequestFor(operation, input), signal);
+    return await send(httpRequestFor(operation, narrowed(operation, input)), signal);
   } catch (error) {
     const { code, message } = error as Problem;
     if (code === 'E_UNAUTHENTICATED' && session && session === currentSession()) keepSession({ ended: message });

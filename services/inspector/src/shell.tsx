@@ -1,3 +1,4 @@
+import { describeRoles } from '@countersign/client/projects';
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { signOut } from './api';
@@ -8,6 +9,7 @@ import { Inbox } from './inbox/inbox';
 import { Overview } from './overview/overview';
 import { Alarm } from './parts/alarm';
 import { Empty } from './parts/panel';
+import { ProjectsContext, ProjectSwitcher, useProjects } from './parts/projects';
 import { WithPulse } from './parts/pulse';
 import { PlanList } from './plans/plan-list';
 import { PlanPage } from './plans/plan-page';
@@ -34,7 +36,7 @@ function View({ path, params }: Route): VNode {
   );
 }
 
-export function Shell({ route }: { route: Route }): VNode {
+function Frame({ route }: { route: Route }): VNode {
   const me = useQuery('whoami', {}).data;
   const inbox = useQuery('get_inbox', {}, { refreshSeconds: 30 }).data;
   const waiting = inbox ? cardsOf(inbox).length : 0;
@@ -60,8 +62,9 @@ export function Shell({ route }: { route: Route }): VNode {
             </a>
           ))}
         </nav>
+        <ProjectSwitcher />
         <Alarm />
-        <span class="me" title={me?.roles.join(', ')}>
+        <span class="me" title={me && describeRoles(me)}>
           {me?.name}
         </span>
         <button class="quiet" onClick={switchTheme} aria-label="Switch between light and dark" title="Light or dark">
@@ -75,5 +78,15 @@ export function Shell({ route }: { route: Route }): VNode {
         <View {...route} />
       </main>
     </WithPulse>
+  );
+}
+
+/** Another project starts everything afresh, so that no row of the last one stays. */
+export function Shell({ route }: { route: Route }): VNode {
+  const projects = useProjects();
+  return (
+    <ProjectsContext.Provider value={projects}>
+      <Frame key={projects.chosen ?? ''} route={route} />
+    </ProjectsContext.Provider>
   );
 }

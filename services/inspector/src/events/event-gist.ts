@@ -38,7 +38,7 @@ function partsOf({ type, data }: CloudEvent): (string | undefined)[] {
     case 'flakiness.seen':
       return [data.repository, ...data.tests];
     case 'actor.saved':
-      return [data.name, data.roles.join(' ')];
+      return [data.name, data.roles.join(' '), flattened(data.projects ?? {})];
     case 'token.issued':
       return [data.actor];
     case 'notice.routed':

@@ -1,5 +1,6 @@
 import type { TaskSummary } from '@countersign/contracts/task';
 import type { VNode } from 'preact';
+import { ProjectTag } from '../parts/projects';
 import { Ago, Badge, Words } from '../parts/text';
 
 interface Props {
@@ -23,6 +24,7 @@ export function CardHeading({ kind, task, title, time }: Props): VNode {
           title
         )}
       </h3>
+      <ProjectTag project={task?.project} />
       <span class="muted">
         {task && `${task.id} · ${task.assignee ?? 'unassigned'} · `}
         <Ago time={time} />

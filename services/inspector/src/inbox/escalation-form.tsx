@@ -38,7 +38,7 @@ export function EscalationForm({ task, escalation, movedOn, also }: Props): VNod
     <ActionForm actions={[...actionsOf(task.id, escalation), ...also]} movedOn={movedOn}>
       <div class="fields">
         <Notes label="Guidance, or the reason to cancel" draft={`guidance ${task.id}`} />
-        <WorkerChoice current={task.assignee} />
+        <WorkerChoice task={task} />
       </div>
     </ActionForm>
   );

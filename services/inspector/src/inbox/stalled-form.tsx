@@ -36,7 +36,7 @@ export function StalledForm({ task, movedOn, also }: Props): VNode {
     <ActionForm actions={[...actionsOf(task), ...also]} movedOn={movedOn}>
       <div class="fields">
         <Notes label="The reason to cancel" draft={`reason ${task.id}`} />
-        <WorkerChoice current={task.assignee} />
+        <WorkerChoice task={task} />
       </div>
     </ActionForm>
   );

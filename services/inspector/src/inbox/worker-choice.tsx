@@ -1,14 +1,18 @@
+import { rolesAnywhere } from '@countersign/client/projects';
+import type { TaskSummary } from '@countersign/contracts/task';
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import { useQuery } from '../hooks';
 import { useIsNear } from '../use-is-near';
 
-function OtherWorkers({ current }: { current?: string }): VNode {
-  const actors = useQuery('list_actors', {}).data?.actors ?? [];
+type Props = { task: Pick<TaskSummary, 'project' | 'assignee'> };
+
+function OtherWorkers({ task: { project, assignee } }: Props): VNode {
+  const actors = useQuery('list_actors', { project }).data?.actors ?? [];
   return (
     <>
       {actors
-        .filter(({ name, roles }) => roles.includes('worker') && name !== current)
+        .filter((actor) => rolesAnywhere(actor).includes('worker') && actor.name !== assignee)
         .map(({ name }) => (
           <option key={name}>{name}</option>
         ))}
@@ -17,15 +21,15 @@ function OtherWorkers({ current }: { current?: string }): VNode {
 }
 
 /** It is filled once it comes near the screen, since a page can have fifty of these and a fleet hundreds of workers. */
-export function WorkerChoice({ current }: { current?: string }): VNode {
+export function WorkerChoice({ task }: Props): VNode {
   const select = useRef<HTMLSelectElement>(null);
   const isNear = useIsNear(select);
   return (
     <label>
       New assignee
       <select ref={select} name="assignee">
-        <option value="">{current ? `Keep ${current}` : 'Nobody'}</option>
-        {isNear && <OtherWorkers current={current} />}
+        <option value="">{task.assignee ? `Keep ${task.assignee}` : 'Nobody'}</option>
+        {isNear && <OtherWorkers task={task} />}
       </select>
     </label>
   );

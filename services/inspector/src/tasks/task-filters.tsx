@@ -1,3 +1,4 @@
+import { rolesAnywhere } from '@countersign/client/projects';
 import { LANDING_WORDS, LANDINGS } from '@countersign/contracts/landing';
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
@@ -35,7 +36,7 @@ export function useChoices(): Choices {
   const repositories = useQuery('list_repositories', {}).data?.repositories ?? [];
   const plans = useQuery('list_plans', {}).data?.plans ?? [];
   return {
-    assignee: actors.filter(({ roles }) => roles.includes('worker')).map(({ name }) => name),
+    assignee: actors.filter((actor) => rolesAnywhere(actor).includes('worker')).map(({ name }) => name),
     repository: repositories.map(({ name }) => name),
     plan: plans.map(({ name }) => name),
   };

@@ -3,6 +3,7 @@ import type { TaskSummary } from '@countersign/contracts/task';
 import type { VNode } from 'preact';
 import { useQuery } from '../hooks';
 import { Empty, Loaded } from '../parts/panel';
+import { ProjectTag } from '../parts/projects';
 import { Running } from '../parts/running';
 import { Ago, Strikes, Words } from '../parts/text';
 import { explainUnknownField } from '../parts/typed-filters';
@@ -26,6 +27,7 @@ function Row({ task, params }: { task: TaskSummary; params: URLSearchParams }): 
         <a data-row class="title" href={`#/tasks/${task.id}`}>
           <Words text={task.title} />
         </a>
+        <ProjectTag project={task.project} />
         <span class="mono muted">{task.id}</span>
         {task.status === 'claimed' && <Running task_id={task.id} />}
       </td>

@@ -7,6 +7,7 @@ import { duration, localTime, spaced, withLocalTime } from '../format';
 import { useQuery } from '../hooks';
 import { Cards } from '../inbox/cards';
 import { Facts, Loaded, Panel } from '../parts/panel';
+import { ProjectTag } from '../parts/projects';
 import { Ago, Badge, Commit, Copy, Strikes, Words } from '../parts/text';
 import { href } from '../route';
 import { type Tone, toneOf } from '../tones';
@@ -144,6 +145,7 @@ function Page({ task, inbox }: Props): VNode {
             <StatusBadges task={{ ...task, landing: landingOf(task) }} />
             {regression && <Badge of="regression" />}
             <Strikes count={task.strikes} limit={task.strike_limit} />
+            <ProjectTag project={task.project} />
             <span class="mono muted">{id}</span>
             <span class="muted">
               <Ago time={task.status_since} />
