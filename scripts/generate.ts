@@ -9,7 +9,9 @@ const json = (value: object): string => `${JSON.stringify(value, null, 1)}\n`;
 
 const routes = publicOperations.map(([name, { route }]) => `  ${name}: ['${route.replace(' ', "', '")}'],\n`);
 
-const takingProject = publicOperations.flatMap(([name, { input }]) => ('project' in input.shape ? `  '${name}',\n` : []));
+const takingProject = publicOperations.flatMap(([name, { input }]) =>
+  'project' in input.shape ? `  '${name}',\n` : [],
+);
 
 const files = {
   'libs/contracts/src/routes.generated.ts': `// Written by \`npm run generate\`, so that a client can start without building every schema.

@@ -18,6 +18,7 @@ const RESERVED: Record<string, string[]> = {
   admin: [
     'create_project',
     'save_pool',
+    'update_project',
     'create_actor',
     'update_actor',
     'issue_token',

@@ -64,7 +64,13 @@ export class Client {
     } = { ...this.defaults, ...options };
     const { wait = 0 } = input as { wait?: number };
     const key = idempotencyKey ?? newIdempotencyKey();
-    const request = { operation, input: withProject(operation, input, project), key, traceparent, timeoutMs: (timeoutSeconds + wait) * 1000 };
+    const request = {
+      operation,
+      input: withProject(operation, input, project),
+      key,
+      traceparent,
+      timeoutMs: (timeoutSeconds + wait) * 1000,
+    };
     let giveUpAt: number | undefined;
     for (let backoff = FIRST_BACKOFF_MS; ; backoff = Math.min(backoff * 2, LONGEST_BACKOFF_MS)) {
       try {

@@ -123,7 +123,16 @@ export const eventData = {
   'project.changed': Project,
   'pool.saved': Pool,
   'actor.saved': SavedActor,
-  'token.issued': z.object({ actor: text, token_id: text, token_digest: text, public_key: text, good_for: z.array(text).optional().describe('A project’s admin issued it, and while it lives its actor joins no project but these.') }),
+  'token.issued': z.object({
+    actor: text,
+    token_id: text,
+    token_digest: text,
+    public_key: text,
+    good_for: z
+      .array(text)
+      .optional()
+      .describe('A project’s admin issued it, and while it lives its actor joins no project but these.'),
+  }),
   'token.revoked': z.object({ token_id: text }),
   'repository.saved': SavedRepository,
   'repository.forgot': Forgotten.extend({ repository: text }),

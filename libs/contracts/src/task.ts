@@ -43,7 +43,10 @@ export const OutputCheck = z.object({
   provenance: Provenance.optional(),
   by: z.string(),
   team: z.string().optional(),
-  onlooker: z.literal(true).optional().describe('It is by a viewer who does not oversee the task, so it holds no claim.'),
+  onlooker: z
+    .literal(true)
+    .optional()
+    .describe('It is by a viewer who does not oversee the task, so it holds no claim.'),
   time: z.string(),
   label: z.literal(SELF_UNVERIFIED).optional().describe('It was recorded by a maker, or by a maker’s teammate.'),
 });

@@ -47,7 +47,7 @@ it('passes over a manager in another project, and reaches the project’s admins
   board.enrol('admin', 'planner', { projects: { pay: ['assigner'] }, manager: 'lead' });
   board.create({ assignee: 'both' }, 'planner');
   const notice = { levels: [] as Notice['levels'] } as Notice;
-  for (let next; (next = nextRecipients(board.registry, notice, board.task())).length > 0; )
+  for (let next; (next = nextRecipients(board.registry, notice, board.task())).length > 0;)
     notice.levels.push({ recipients: next, time: '' });
   expect(notice.levels.map(({ recipients }) => recipients)).toEqual([['planner'], ['pia'], ['admin']]);
 });

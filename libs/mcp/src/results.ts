@@ -42,7 +42,8 @@ const NOTES: Record<string, ((task: Task) => string) | undefined> = {
 
 function describeList({ tasks, next_cursor }: Output<'list_tasks'>): string {
   const lines = tasks.map(
-    (task) => `${task.id}${inWords(task.project)}  ${describeStatus(task)}  ${task.assignee ?? 'unassigned'}  ${JSON.stringify(task.title)}`,
+    (task) =>
+      `${task.id}${inWords(task.project)}  ${describeStatus(task)}  ${task.assignee ?? 'unassigned'}  ${JSON.stringify(task.title)}`,
   );
   if (next_cursor !== undefined) lines.push(`There are more: call again with cursor ${next_cursor}.`);
   return lines.join('\n') || 'No task matches.';

@@ -77,7 +77,10 @@ async function scanFirst(client: Client, task: Task, commit: string): Promise<vo
     ? await (await import('./stack-in-clone')).ownChange(repo, task, found, commit)
     : { base: found, head: commit };
   if (!range) return;
-  const [{ scanRepository }, policy] = await Promise.all([import('./scan-repository'), client.call('get_policy', { project: task.project })]);
+  const [{ scanRepository }, policy] = await Promise.all([
+    import('./scan-repository'),
+    client.call('get_policy', { project: task.project }),
+  ]);
   const { awaitsRun } = await import('@countersign/gates/policy');
   const settings = gateSettingsOf({ policy }, task);
   const findings = (await scanRepository({ repo, ...range }, settings)).filter((each) => !awaitsRun(each, settings));

@@ -36,7 +36,8 @@ export class Follower {
 
   /** The forge's side of whichever of these registered repositories is followed. */
   remoteOf(registered: LoginQuestion['repositories']): ForgeRepository | undefined {
-    return [...this.rounds.values()].find(({ repository }) => registered.some((each) => repository.is(each)))?.repository.remote;
+    return [...this.rounds.values()].find(({ repository }) => registered.some((each) => repository.is(each)))
+      ?.repository.remote;
   }
 
   lookAtAll(): void {

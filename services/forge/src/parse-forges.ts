@@ -12,13 +12,12 @@ const Path = z
   .regex(/^[\w-][\w.-]*\/(?!\.+$)[\w.-]+$/, 'must be the owner and the name there, as in acme/shop');
 
 /** A name is registered by whoever comes first, so the operator says whose it must be. */
-const Followed = z.union(
-  [
-    Path,
-    z.strictObject({ path: Path, project: Slug, pool: Slug.optional(), outsiders_pool: Slug.optional() }),
-  ],
-  'must be a path there, or an object with path, project and perhaps pool and outsiders_pool',
-).transform((entry) => (typeof entry === 'string' ? { path: entry, project: DEFAULT_PROJECT } : entry));
+const Followed = z
+  .union(
+    [Path, z.strictObject({ path: Path, project: Slug, pool: Slug.optional(), outsiders_pool: Slug.optional() })],
+    'must be a path there, or an object with path, project and perhaps pool and outsiders_pool',
+  )
+  .transform((entry) => (typeof entry === 'string' ? { path: entry, project: DEFAULT_PROJECT } : entry));
 
 const common = {
   name: Slug.max(40).toLowerCase(),
@@ -62,7 +61,7 @@ const Forges = z
   .refine(
     (all) =>
       areDistinct(all.flatMap(({ repositories }) => Object.keys(repositories))) && areDistinct(all.flatMap(pathsOf)),
-    'a repository is named twice',
+    { error: 'a repository is named twice', when: ({ issues }) => issues.length === 0 },
   );
 
 /** `source` is what a mistake is said to be in. */

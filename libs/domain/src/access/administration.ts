@@ -44,7 +44,7 @@ const ownRoles = ({ projects = {} }: Member, project: string): Role[] | undefine
  */
 export function grant(decision: Decision, given: Partial<Member>, before?: Actor): Member {
   const { known, administered } = reachOf(decision);
-  const had = before ?? { roles: [] };
+  const had: Member = before ?? { roles: [] };
   const refuse = (what: string, advice = ''): never => {
     throw new Problem('E_FORBIDDEN', `${decision.caller.name} is no admin of ${what}.${advice}`);
   };
@@ -60,7 +60,9 @@ export function grant(decision: Decision, given: Partial<Member>, before?: Actor
     if (!sees(administered, DEFAULT_PROJECT)) refuse(`${DEFAULT_PROJECT}, where plain roles hold`, advice);
   }
 
-  const kept = Object.entries(had.projects ?? {}).filter(([project]) => !given.projects || !sees(administered, project));
+  const kept = Object.entries(had.projects ?? {}).filter(
+    ([project]) => !given.projects || !sees(administered, project),
+  );
   const projects = { ...Object.fromEntries(kept), ...given.projects };
   const granted = {
     roles: (sees(administered, DEFAULT_PROJECT) && given.roles) || had.roles,

@@ -44,7 +44,9 @@ it('refuses another project’s repository under their own source, however it is
 it('lets them change a repository that a plain admin registered, and use a source that came later', () => {
   const board = new Teams().in('web');
   register(board, '/srv/site', 'admin', 'site');
-  expect(board.run('sam', 'update_repository', { name: 'site', url: '/srv/site', setup: 'make' })).toBe('repository.saved');
+  expect(board.run('sam', 'update_repository', { name: 'site', url: '/srv/site', setup: 'make' })).toBe(
+    'repository.saved',
+  );
   expect(register(board, '/srv/web/blog', 'sam')).toBe('E_FORBIDDEN');
   board.run('admin', 'update_project', { name: 'web', sources: ['/srv/web'] });
   board.run('sam', 'set_policy', { require_steps: true });

@@ -21,7 +21,10 @@ export function requireSource(installation: Installation, caller: Identity, proj
   const { sources = [] } = installation.projects.get(project) ?? {};
   const isOthers = repositories.some((each) => each.project !== project && isSameRemote(each.url, url));
   if (!isOthers && [...sources, nowhereIn(project)].some((source) => isUnder(source, url))) return;
-  const own = sources.length > 0 ? `at or under ${sources.join(' or ')}, that no other project has` : 'under its sources, and it has none';
+  const own =
+    sources.length > 0
+      ? `at or under ${sources.join(' or ')}, that no other project has`
+      : 'under its sources, and it has none';
   throw new Problem(
     'E_FORBIDDEN',
     `An admin of ${project} names only repositories ${own}. An admin of the installation can register this one, ` +

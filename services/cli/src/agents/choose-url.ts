@@ -61,7 +61,9 @@ export const plainName = (url: string): string => /([^/:]+?)(?:\/?\.git)?\/*$/.e
 
 /** Stands in for an address that a project's admin may not name. Clones of one remote get the same. */
 function standIn(project: string, { own, remotes: [address = own] }: Addresses): string {
-  const name = plainName(address).replace(/[^\w.-]+/g, '-').replace(/^\W+/, '');
+  const name = plainName(address)
+    .replace(/[^\w.-]+/g, '-')
+    .replace(/^\W+/, '');
   return `${nowhereIn(project)}${keyOf(address)}/${name || 'repository'}`;
 }
 
@@ -98,7 +100,8 @@ export async function chooseUrl(
   const permitted: string[] = [];
   for (const url of candidates) {
     const tried = await followTrial(client, { repository: { name: 'access', url }, only_reach: true }).catch(
-      (error: unknown) => (error instanceof Problem && error.code === 'E_FORBIDDEN' ? undefined : Promise.reject(error)),
+      (error: unknown) =>
+        error instanceof Problem && error.code === 'E_FORBIDDEN' ? undefined : Promise.reject(error),
     );
     if (!tried) continue;
     permitted.push(url);

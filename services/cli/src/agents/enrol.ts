@@ -70,7 +70,12 @@ export function enrolPerson(admin: Admin, saved: Identity | undefined, chosen?: 
  * It may create tasks too. It is a maker of whatever it works on, so that gives it no say over its own. Each project has
  * an agent of its own, whose token opens no other.
  */
-export function enrolAgent(admin: Admin, saved: Identity | undefined, agent: string, person: string): Promise<Identity> {
+export function enrolAgent(
+  admin: Admin,
+  saved: Identity | undefined,
+  agent: string,
+  person: string,
+): Promise<Identity> {
   const roles: Role[] = ['worker', 'assigner'];
   const name = [`${agent}@${person}`, unlessDefault(admin.project)].filter(Boolean).join('.');
   const member = admin.project === DEFAULT_PROJECT ? { roles } : onlyIn(admin.project, ...roles);

@@ -79,7 +79,9 @@ export async function init(options: InitOptions): Promise<void> {
     const admin = { ...target, client, name: caller.name, project, isPlain };
     const person = await enrolPerson(admin, known?.person, options.person);
     const worker = await enrolAgent(admin, known?.agents[agent], agent, person.name);
-    const repository = await (isPlain ? withClient(register, { url: target.url, token: person.token, project }) : register(client));
+    const repository = await (isPlain
+      ? withClient(register, { url: target.url, token: person.token, project })
+      : register(client));
 
     const data = local ? dataFolder(options) : undefined;
     if (data && options.review === false) setOwnReviewer(data, repository.name);

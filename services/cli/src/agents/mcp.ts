@@ -25,7 +25,11 @@ export async function mcp(options: McpOptions): Promise<void> {
     const target = await reach(START_SECONDS).catch(({ message }: Error) => {
       throw new Problem('E_UNAVAILABLE', message);
     });
-    return withClient((client) => client.call(operation, input as never), { ...target, project: chosenProject(), retrySeconds: RETRY_SECONDS });
+    return withClient((client) => client.call(operation, input as never), {
+      ...target,
+      project: chosenProject(),
+      retrySeconds: RETRY_SECONDS,
+    });
   };
   const brief = options.agent && PROTOCOLS[options.agent].isBriefedByMcp && BRIEF;
   serveStdio(() => createServer(call, { ...options, brief }), {

@@ -53,7 +53,9 @@ export async function planRepository(
   const leftOut = snapshots.leftOut.get(root);
   const without = [describeLoss(choice, hasHistory) ?? [], leftOut?.describe() ?? []].flat();
   // Names are unique across projects, and a project's admin does not see which are taken.
-  const plain = asName([unlessDefault(server.project), asName(plainName(url)) || 'repository'].filter(Boolean).join('-'));
+  const plain = asName(
+    [unlessDefault(server.project), asName(plainName(url)) || 'repository'].filter(Boolean).join('-'),
+  );
   const isTaken = repositories.some((each) => each.name === plain);
   const name = existing?.name ?? (isTaken ? `${plain}-${keyOf(url).slice(0, 6)}` : plain);
   const commit = await snapshots.commitOf(now);

@@ -66,13 +66,12 @@ export async function run(task_id: string | undefined, options: RunOptions): Pro
     print(options, task, () => [describeOutcome(task), task.blocker].filter(Boolean).join('\n'));
     return [task];
   }
-  process.exitCode = exitCodeFor(await withClient(runAll, { ...target, project: chosenProject(), retrySeconds: RESTART_SECONDS }));
+  process.exitCode = exitCodeFor(
+    await withClient(runAll, { ...target, project: chosenProject(), retrySeconds: RESTART_SECONDS }),
+  );
 }
 
-function checkOptions(
-  task_id: string | undefined,
-  { plan, workers, labels, wait, timeout }: RunOptions,
-): void {
+function checkOptions(task_id: string | undefined, { plan, workers, labels, wait, timeout }: RunOptions): void {
   const isQueue = task_id === undefined && plan === undefined;
   if (isQueue ? workers === undefined : task_id !== undefined && plan !== undefined)
     throw new UsageError('Give either a task or --plan, or --workers to take tasks from the queue.');

@@ -56,7 +56,11 @@ function addActorCommands(actor: Command): void {
     .option('--manager <actor>', 'who hears of its escalations')
     .option(FORGE_USER, 'who it is on each forge, such as gitea:dana', commaSeparated)
     .action(async (name: string, { json, forgeUser, roles, ...fields }: ActorOptions & Input<'create_actor'>) =>
-      print({ json }, await call('create_actor', { ...fields, ...(await placedRoles(roles)), name, forge_users: forgeUser }), renderToken),
+      print(
+        { json },
+        await call('create_actor', { ...fields, ...(await placedRoles(roles)), name, forge_users: forgeUser }),
+        renderToken,
+      ),
     );
   inProject(command(actor, 'update <name>', 'change an actor’s roles, team, manager or forge users'), ROLES_IN)
     .option('--roles <roles>', `${ROLES}; "" takes it out of --project`, commaSeparated)

@@ -16,7 +16,12 @@ Exits with 0 when every task is verified, 1 when one is escalated, blocked or cl
 and 3 when the rest wait for a person.`;
 
 export function addAgentCommands(program: Command): void {
-  withEnvironmentOptions(inProject(command(program, 'init', 'have your agent’s every “done” in this repository checked'), 'the project that owns the repository (default: the one that has it, else your own)'))
+  withEnvironmentOptions(
+    inProject(
+      command(program, 'init', 'have your agent’s every “done” in this repository checked'),
+      'the project that owns the repository (default: the one that has it, else your own)',
+    ),
+  )
     .addOption(agentOption('default: the one that this repository or PATH has'))
     .option('--test <command>', 'how to run the tests (repeatable; default: detected)', repeated)
     .option('--setup <command>', 'how to install dependencies, or "" for nothing (default: detected)')
@@ -52,7 +57,10 @@ export function addAgentCommands(program: Command): void {
     .addOption(dataOption())
     .action(async (options: McpOptions) => (await import('../agents/mcp')).mcp(options));
 
-  inProject(command(program, 'run [task]', 'have agents do a task, a plan or the queue, until each is verified or escalated'), 'only this project’s tasks, of the plan or the queue')
+  inProject(
+    command(program, 'run [task]', 'have agents do a task, a plan or the queue, until each is verified or escalated'),
+    'only this project’s tasks, of the plan or the queue',
+  )
     .requiredOption('--runner <name>', `${AGENTS.join(', ')}, or one from the runners file`)
     .option('--plan <name>', 'run this plan’s tasks, in dependency order')
     .option('--workers <count>', 'how many tasks to run at once; without --plan, they are taken from the queue', number)

@@ -143,7 +143,9 @@ export function addCreateCommands(program: Command): void {
     .addHelpText('after', EXAMPLES)
     .action(create);
 
-  inProject(command(program, 'apply <file>', 'create all of a plan’s tasks or none; safe to repeat'), WHERE).action(apply);
+  inProject(command(program, 'apply <file>', 'create all of a plan’s tasks or none; safe to repeat'), WHERE).action(
+    apply,
+  );
 
   withContractOptions(
     command(program, 'propose <task> [title]', 'propose a follow-up to a task that you worked on'),

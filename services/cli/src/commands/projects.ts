@@ -32,7 +32,11 @@ export function addProjectCommands(project: Command): void {
   command(project, 'create <name>', 'create a project, for a team whose work the others must not see')
     .option(SOURCE, SOURCE_MEANS, repeated)
     .action(async (name: string, options: SourceOptions) =>
-      print(options, await call('create_project', { name, sources: options.source && sourcesIn(options) }), renderCreated),
+      print(
+        options,
+        await call('create_project', { name, sources: options.source && sourcesIn(options) }),
+        renderCreated,
+      ),
     );
   command(project, 'update <name>', 'replace a project’s sources')
     .requiredOption(SOURCE, `${SOURCE_MEANS}; "" for none`, repeated)

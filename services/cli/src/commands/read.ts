@@ -124,7 +124,13 @@ export function addReadCommands(program: Command): void {
     .option('--follow', 'go on as events happen')
     .action(events);
 
-  inProject(command(program, 'report', 'count the false completions that were caught, and where verification itself fell short'))
+  inProject(
+    command(
+      program,
+      'report',
+      'count the false completions that were caught, and where verification itself fell short',
+    ),
+  )
     .option('--days <number>', 'how far to look back (default: 30)', number)
     .addOption(new Option('--markdown', 'print Markdown').conflicts('json'))
     .action(async ({ days, markdown, json }: OutputOptions & { days?: number; markdown?: boolean }) =>

@@ -71,11 +71,14 @@ const withSaveOptions = (saving: Command): Command =>
 const POOL = ['--pool <name>', 'the pool that tries it (default: the project’s only one, or else default)'] as const;
 
 export function addRepositoryCommands(repo: Command): void {
-  const adding = inProject(command(
-    repo,
-    'add <name> <url>',
-    'register a git URL or a local folder, and try it; steps become its default steps',
-  ), 'the project that owns it (default: default, else your only one)');
+  const adding = inProject(
+    command(
+      repo,
+      'add <name> <url>',
+      'register a git URL or a local folder, and try it; steps become its default steps',
+    ),
+    'the project that owns it (default: default, else your only one)',
+  );
   withFloorOptions(withSaveOptions(adding))
     .option(...POOL)
     .option('--no-try', 'register just what is given, and run nothing')
