@@ -4,9 +4,15 @@ import { defineConfig, type TestProjectConfiguration } from 'vitest/config';
 const DEPLOYMENT = 'test/deploy/**/*.spec.ts';
 /** These change nothing global, so their files share loaded modules. Loading took longer than their tests. */
 const PURE = 'libs/{audit,client,contracts,domain,gates,proof,repo,trial,work-gate}/**/*.spec.ts';
+/** The runs that `--mode` asks for in place of the usual one. */
+const APART: Record<string, { include: string; timeout: number } | undefined> = {
+  deploy: { include: DEPLOYMENT, timeout: 600_000 },
+  soak: { include: 'test/overload/*.soak.ts', timeout: 30 * 60_000 },
+};
 const NEVER = ['**/node_modules', '**/fixtures'];
 
 export default defineConfig(({ mode }) => {
+  const apart = APART[mode];
   const project = (name: string, include: string, exclude: string[] = []): TestProjectConfiguration => ({
     resolve: { tsconfigPaths: true },
     oxc: { decorator: { legacy: true, emitDecoratorMetadata: true } },
@@ -17,8 +23,8 @@ export default defineConfig(({ mode }) => {
       isolate: include !== PURE,
       // Finer mutants would add seconds to each verdict, and the claims matrix tests them.
       env: { COUNTERSIGN_GAP_SECONDS: '0' },
-      testTimeout: mode === 'deploy' ? 600_000 : 60_000,
-      hookTimeout: mode === 'deploy' ? 600_000 : 120_000,
+      testTimeout: apart?.timeout ?? 60_000,
+      hookTimeout: apart?.timeout ?? 120_000,
     },
   });
   return {
@@ -27,10 +33,9 @@ export default defineConfig(({ mode }) => {
       globalSetup: ['test/support/private-programs.ts', 'test/support/shared-postgres.ts'],
       // Most tests wait on servers and sandboxes, so they overlap well even on two cores.
       maxWorkers: 3,
-      projects:
-        mode === 'deploy'
-          ? [project('deploy', DEPLOYMENT)]
-          : [project('pure', PURE), project('system', '{libs,services,test,deploy}/**/*.spec.ts', [PURE, DEPLOYMENT])],
+      projects: apart
+        ? [project(mode, apart.include)]
+        : [project('pure', PURE), project('system', '{libs,services,test,deploy}/**/*.spec.ts', [PURE, DEPLOYMENT])],
     },
   };
 });
