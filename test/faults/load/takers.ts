@@ -2,15 +2,17 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Problem } from '@countersign/contracts/problem';
 import type { Random } from '../random';
-import { type Door, DOORS, type Doors } from './doors';
+import type { Door, Doors } from './doors';
 import type { QueueHistory } from './history';
 import type { Work } from './work';
 
 const TICK_MS = 250;
+/** The workers must be able to clear it once the faults are over, however slow the machine is. */
+const BACKLOG = 12;
 const LEASE_SECONDS = 3;
 /** What a worker does with each task that it takes. One that walks away stands for one that died. */
 const DEEDS = [...Array(7).fill('claim'), 'heartbeat', 'give back', 'walk away'];
-/** Durable calls go one at a time and never wait, so an idle worker would only fill their queue. */
+/** Durable calls go one at a time and never wait, so workers take no task that way, and send few others. */
 const WAITING_DOORS: Door[] = ['http', 'request'];
 
 /** Tasks that are nobody's, and workers that take them under short leases. */
@@ -46,6 +48,7 @@ export class Takers {
   }
 
   private async create(): Promise<void> {
+    if (this.creating + this.history.tasks.length - this.claimed.size >= BACKLOG) return;
     const contract = { title: 'For whoever takes it', acceptance_criteria: ['It is deployed'], ...this.work.terms };
     const input = { ...contract, priority: this.random.pick([0, 0, 1, 2]) };
     this.creating++;
@@ -67,7 +70,8 @@ export class Takers {
     const task_id = task.id;
     const { position } = task.history.findLast(({ type }) => type === 'task.assigned')!;
     this.history.takings.push({ taskId: task_id, worker: task.assignee!, position });
-    const [deed, door] = [this.isEnding ? 'claim' : random.pick(DEEDS), random.pick([...DOORS])];
+    const deed = this.isEnding ? 'claim' : random.pick(DEEDS);
+    const door = random.percent(5) ? 'durable' : random.pick(WAITING_DOORS);
     if (deed === 'walk away') return;
     if (deed === 'give back') return void (await worker.call(door, 'release_task', { task_id }, signal));
     if (deed === 'heartbeat') await worker.call(door, 'heartbeat', { task_id }, signal);
