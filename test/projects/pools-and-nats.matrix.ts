@@ -1,13 +1,21 @@
 import { hash } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { natsClient, serviceClient } from '@countersign/client/nats';
 import type { CloudEvent } from '@countersign/contracts/event';
 import type { Dispatch } from '@countersign/contracts/run';
 import { poolConsumer, streams, subjects } from '@countersign/contracts/subjects';
 import { signingKey, tokenId } from '@countersign/contracts/token';
-import type { NatsUser } from '@countersign/local/nats-users';
+import { startChild } from '@countersign/local/child';
+import { natsAccounts } from '@countersign/local/nats-accounts';
+import { natsLogins, type NatsUser } from '@countersign/local/nats-users';
+import { freePort } from '@countersign/local/ports';
+import { findNatsServer } from '@countersign/local/programs';
+import { whyNotReady } from '@countersign/local/service';
+import { closedFolder } from '@countersign/local/testing/processes';
 import { connectNats } from '@countersign/messaging/connect';
 import { KEY_HEADER, SIGNATURE_HEADER, signMessage } from '@countersign/messaging/signing';
-import { type Consumer, jetstream, jetstreamManager } from '@nats-io/jetstream';
+import { AckPolicy, type Consumer, jetstream, jetstreamManager } from '@nats-io/jetstream';
 import { headers, type NatsConnection } from '@nats-io/transport-node';
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { type TestActor, useStack } from '../support/stack';
@@ -323,12 +331,40 @@ describe('with several projects', () => {
     expect([await held(bank), await held(shop)]).toEqual([[commit], []]);
   });
 
-  it('gives `default` the pools in the settings, and leaves the others whose they are', async () => {
-    const { url } = await stack.start('tasks', { COUNTERSIGN_POOLS: 'fresh,vault' });
-    const { pools } = await stack.client(stack.admin.token, url).call('list_pools', {});
-    expect(Object.fromEntries(pools.map(({ pool, projects }) => [pool, projects]))).toMatchObject({
-      fresh: ['default'],
-      vault: ['bank'],
-    });
+  it('gives `default` the pools that an earlier version knew, and brings its streams up to date', async () => {
+    const { streams: all, consumers } = await jetstreamManager(await connectAs('tasks'));
+    const filter_subject = subjects.claim('opened', 'http', '*');
+    const queue = { durable_name: poolConsumer('opened', 'http'), filter_subject, ack_policy: AckPolicy.Explicit };
+    await consumers.add(streams.claims, queue);
+    await all.update(streams.claims, { subjects: [subjects.claim('*', '*', '*')] });
+    await stack.sql.query(`UPDATE countersign.tasks SET pool = 'named' WHERE id = 'alone'`);
+    await stack.start('tasks', { COUNTERSIGN_POOLS: 'set,vault' });
+
+    const owners = async () =>
+      Object.fromEntries((await stack.admin.call('list_pools', {})).pools.map((each) => [each.pool, each.projects]));
+    await soon(owners).toMatchObject({ set: ['default'], named: ['default'], opened: ['default'], vault: ['bank'] });
+    await soon(async () => (await all.info(streams.claims)).config.subjects).toHaveLength(2);
   });
+});
+
+it('says why a worker is not ready whose pool came by a reload of NATS 2.10', async () => {
+  const [folder, port] = [closedFolder(), await freePort()];
+  const config = join(folder, 'nats.json');
+  function configure(...pools: string[]) {
+    const accounts = natsAccounts(natsLogins({ pools }, String));
+    writeFileSync(config, JSON.stringify({ listen: `127.0.0.1:${port}`, jetstream: { store_dir: folder }, accounts }));
+  }
+  configure('default');
+  const command = [await findNatsServer({ clustered: true }), '--config', config];
+  const server = await startChild({ name: 'NATS', command, log: join(folder, 'log'), env: process.env });
+  onTestFinished(server.stop);
+  await server.until(() => server.output().includes('Server is ready'));
+  configure('default', 'gpu');
+  process.kill(server.pid, 'SIGHUP');
+  await server.until(() => server.output().includes('Reloaded server configuration'));
+
+  const NATS_URL = `nats://verifier-gpu:verifier-gpu@127.0.0.1:${port}`;
+  const worker = await stack.start('verifier', { COUNTERSIGN_POOL: 'gpu', NATS_URL });
+  onTestFinished(worker.stop);
+  await soon(() => whyNotReady(worker.port)).toMatch(/JetStream does not answer.*restart NATS/);
 });
