@@ -1,6 +1,6 @@
 import { CloudEvent, eventData } from '@countersign/contracts/event';
 import { subjects } from '@countersign/contracts/subjects';
-import { Envelope } from '@countersign/messaging/envelope';
+import { ConsumerRequest, Envelope, OpenedConsumer } from '@countersign/messaging/envelope';
 import { KEY_HEADER, SIGNATURE_HEADER } from '@countersign/messaging/signing';
 import manifest from '../../package.json' with { type: 'json' };
 import { Components, inputSchema, type JsonSchema, Problem, publicOperations } from './schemas';
@@ -79,7 +79,18 @@ export function asyncapi(): object {
         description: 'A subject under `_INBOX.USER`, for the caller’s NATS user.',
         messages: { outcomes: outcomes(components) },
       },
+      consumers: {
+        address: subjects.consumer('{project}'),
+        parameters: { project: { description: 'One that the caller’s NATS user hears.' } },
+        messages: { request: { payload: components.refer('ConsumerRequest', ConsumerRequest) } },
+      },
+      consumer: {
+        address: null,
+        description: 'The request’s reply subject. A refusal is `{problem}`.',
+        messages: { opened: { payload: components.refer('OpenedConsumer', OpenedConsumer) } },
+      },
       events: {
+        description: `An orchestrator with a user of its own hears them on ${subjects.projectEvent('PROJECT', 'NOUN.VERB', 'TASK')}.`,
         address: subjects.event('{noun}.{verb}', '{task_id}'),
         parameters: {
           noun: { description: 'The first half of the event’s type.' },
@@ -92,6 +103,12 @@ export function asyncapi(): object {
     operations: {
       request: answered('requests', 'Calls by request and reply.'),
       command: answered('commands', 'Calls that wait in JetStream, in order, until tasks takes them.'),
+      openConsumer: {
+        action: 'receive',
+        summary: 'Makes the durable consumer of an orchestrator with a user of its own.',
+        channel: { $ref: '#/channels/consumers' },
+        reply: { channel: { $ref: '#/channels/consumer' } },
+      },
       publishEvent: {
         action: 'send',
         summary: 'Every event, with its position as its sequence in the stream.',
