@@ -9,7 +9,7 @@ import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { cli } from '../support/cli';
 import { type TestActor, useStack } from '../support/stack';
 
-const stack = useStack({ services: ['verifier'], env: { COUNTERSIGN_CONCURRENCY: '1' } });
+const stack = useStack({ services: ['verifier'], pools: ['gpu'], env: { COUNTERSIGN_CONCURRENCY: '1' } });
 
 let builder: TestActor;
 beforeAll(async () => void (builder = await stack.actor('builder', ['worker'])));
