@@ -45,6 +45,8 @@ const LIMITS: Record<keyof typeof limits, string> = {
   edgesPerPlan: 'Entries of `depends_on` in a plan',
   pageSize: 'Items on a page',
   waitSeconds: 'Seconds that a call can wait',
+  tokenSeconds: 'Seconds of a token’s `expires_in`',
+  issuedTokenSeconds: 'Seconds of an issuer’s `token_lifetime`',
   usualStepSeconds: 'Seconds for a command, unless it or its repository gives a timeout',
   stepSeconds: 'Seconds of a step’s `timeout` or `within`',
   stepLogBytes: 'The log that is kept of a step (its start and its end)',

@@ -157,7 +157,7 @@ it('takes a manager on a phone from a webhook’s link through the sign-in to re
   await phone.goto(`/#/inbox?notice=${encodeURIComponent(notice!)}`);
   await phone.getByLabel('Token or link').fill('cst_wrong');
   await click('Sign in', phone);
-  await see('unknown or revoked', phone);
+  await see('The token is unknown', phone);
   await phone.getByLabel('Token or link').fill(token!);
   await click('Sign in', phone);
   await phone.getByLabel('Guidance').fill('Round in the ledger, not in the view.');

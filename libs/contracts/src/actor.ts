@@ -29,18 +29,39 @@ export const SavedActor = z.strictObject({
 
 export const NewActor = SavedActor.partial({ roles: true });
 
-export const Actor = z.object({ ...SavedActor.shape, token_ids: z.array(z.string()) });
+export const Grants = SavedActor.pick({ roles: true, projects: true });
+export type Grants = z.infer<typeof Grants>;
+
+export const Identified = z.object({
+  issuer: z.string(),
+  account: z.string().describe('The SHA-256 of the issuer’s URL and the subject.'),
+  issued_at: z.string().describe('Of the issuer’s token that gave the actor its present roles.'),
+});
+
+/** What a trusted issuer says of one of its accounts. `name` is what a new actor would be called. */
+export type Vouched = z.infer<typeof Identified> & { name: string; grants: Grants };
+
+export const Actor = z.object({
+  ...SavedActor.shape,
+  token_ids: z.array(z.string()),
+  identified: Identified.optional().describe('For an actor that comes through an issuer.'),
+  disabled: z.literal(true).optional(),
+});
 export type Actor = z.infer<typeof Actor>;
 
 /** Who is calling, with one kind for each way in. */
 export type Identity =
   /** An actor, by a bearer token, a message signed with one, or a session that stands for one. */
-  | { kind: 'token'; name: string; token_id: string }
+  | { kind: 'token'; name: string; token_id: string; held_to?: string; is_session?: boolean }
+  /** An actor, by a trusted issuer's JWT. It can be traded for a token that works for up to `token_seconds`. */
+  | { kind: 'issuer'; name: string; grants: Grants; expires_at: string; token_seconds: number }
   /** One of Countersign's own services, or a pool's worker, by the NATS subject that only it may publish to. */
   | { kind: 'service'; name: ServiceRole }
   | { kind: 'pool'; name: `verifier:${string}`; pool: string }
   /** The tasks service, as it carries out its own settings. */
   | { kind: 'settings'; name: 'service:tasks' };
+
+export type ActorIdentity = Extract<Identity, { kind: 'token' | 'issuer' }>;
 
 /** Someone, with the roles that they have in one project. */
 export interface Person {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { SavedActor } from './actor';
+import { Identified, SavedActor } from './actor';
 import { RecordedResult, SubmittedClaim } from './claim';
 import { Contract, NewContract } from './contract';
 import { CounterTest } from './counter-test';
@@ -7,6 +7,7 @@ import { Disclosure, DisclosureCode } from './disclosure';
 import { Finding, Waiver } from './finding';
 import { Release } from './lease';
 import { Delivery, Notice } from './notice';
+import { IssuedToken } from './operations/tokens';
 import { Policy } from './policy';
 import { Pool, Project } from './project';
 import { BranchName, Deferral, RedBranch } from './red-branch';
@@ -123,16 +124,10 @@ export const eventData = {
   'project.changed': Project,
   'pool.saved': Pool,
   'actor.saved': SavedActor,
-  'token.issued': z.object({
-    actor: text,
-    token_id: text,
-    token_digest: text,
-    public_key: text,
-    good_for: z
-      .array(text)
-      .optional()
-      .describe('A project’s admin issued it, and while it lives its actor joins no project but these.'),
-  }),
+  'actor.identified': Identified.extend({ name: text }),
+  'actor.disabled': z.object({ name: text, reason: notes }),
+  'actor.enabled': z.object({ name: text }),
+  'token.issued': IssuedToken,
   'token.revoked': z.object({ token_id: text }),
   'repository.saved': SavedRepository,
   'repository.forgot': Forgotten.extend({ repository: text }),

@@ -44,6 +44,8 @@ export const limits = {
   edgesPerPlan: 20_000,
   pageSize: 1000,
   waitSeconds: 3600,
+  tokenSeconds: 3650 * 86_400,
+  issuedTokenSeconds: 7 * 86_400,
   usualStepSeconds: 600,
   stepSeconds: 6 * 3600,
   stepLogBytes: 64 * KiB,

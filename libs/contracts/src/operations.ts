@@ -15,6 +15,7 @@ import { redBranchOperations } from './operations/red-branches';
 import { registryOperations } from './operations/registry';
 import { reportOperations } from './operations/report';
 import { taskOperations } from './operations/tasks';
+import { tokenOperations } from './operations/tokens';
 import { trialOperations } from './operations/trials';
 import { workGateOperations } from './operations/work-gate';
 
@@ -23,6 +24,7 @@ export const operations = {
   ...assignmentOperations,
   ...claimOperations,
   ...registryOperations,
+  ...tokenOperations,
   ...trialOperations,
   ...bundleOperations,
   ...baseRunOperations,

@@ -6,6 +6,9 @@ import { createPrivateKey, createPublicKey, hash, type KeyObject, randomBytes } 
  */
 export const newToken = (): string => `cst_${randomBytes(32).toString('base64url')}`;
 
+/** Whether an issuer made it, and not Countersign. */
+export const isJwt = (token: string): boolean => /^ey[\w-]+\.[\w-]+\.[\w-]*$/.test(token);
+
 export const tokenDigest = (token: string): string => hash('sha256', token);
 
 export const tokenId = (token: string): string => tokenDigest(token).slice(0, 16);

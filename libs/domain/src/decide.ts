@@ -12,6 +12,7 @@ import { createTask } from './rules/create-task';
 import { followPullRequest } from './pull-requests/follow';
 import { closePullRequest } from './pull-requests/own-task';
 import * as handOut from './rules/hand-out';
+import { identifyActor } from './rules/identify';
 import * as notify from './rules/notify';
 import * as oversee from './rules/oversee';
 import * as propose from './rules/propose';
@@ -20,6 +21,7 @@ import { reportBranch } from './rules/red-branch';
 import { reportRun } from './rules/report-run';
 import * as repositories from './rules/repositories';
 import { adoptPools, savePool } from './rules/save-pool';
+import * as tokens from './rules/tokens';
 import * as judge from './rules/verify';
 import * as work from './rules/work';
 
@@ -83,8 +85,14 @@ export const rules = {
   update_project: administer.updateProject,
   create_actor: administer.createActor,
   update_actor: administer.updateActor,
-  issue_token: administer.issueToken,
-  revoke_token: administer.revokeToken,
+  identify_actor: identifyActor,
+  disable_actor: tokens.disableActor,
+  enable_actor: tokens.enableActor,
+  seat_admin: tokens.seatAdmin,
+  issue_token: tokens.issueToken,
+  exchange_token: tokens.exchangeToken,
+  rotate_token: tokens.rotateToken,
+  revoke_token: tokens.revokeToken,
   register_repository: repositories.registerRepository,
   update_repository: repositories.updateRepository,
   set_floor: repositories.setFloor,

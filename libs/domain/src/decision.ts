@@ -56,6 +56,10 @@ export class Decision {
     return this.context.caller;
   }
 
+  get installationBefore(): Installation {
+    return this.state.installation;
+  }
+
   get registry(): Registry {
     return registryOf(this.installation, this.project);
   }

@@ -118,6 +118,7 @@ export function refuseToDisqualify({ caller, registry }: Decision, task: Task, n
 export function requireWorker({ registry }: Decision, name: string): void {
   const actor = registry.actors.get(name) ?? invalid('/assignee', `there is no actor ${name}`);
   if (!hasRole(actor, 'worker')) invalid('/assignee', `${name} lacks the worker role`);
+  if (actor.disabled) invalid('/assignee', `${name} is disabled`);
 }
 
 export function requireRoom(items: unknown[] | undefined, what: string): void {

@@ -1,17 +1,14 @@
-import type { Actor } from '@countersign/contracts/actor';
-import type { DomainEvent, EventData, EventType } from '@countersign/contracts/event';
+import type { DomainEvent, EventType } from '@countersign/contracts/event';
 import type { Policy } from '@countersign/contracts/policy';
 import { DEFAULT_PROJECT, type Pool } from '@countersign/contracts/project';
 import type { Repository } from '@countersign/contracts/repository';
 import { type Branches, evolveBranch, keyOfBranch } from './branches';
+import { actorEventTypes, type Actors, evolveActors } from './evolve-actors';
 import { evolveRepository } from './evolve-repository';
 
 /** All but tasks and notices, across every project. Any command may need it, and it is small enough to keep in memory. */
-export interface Installation {
+export interface Installation extends Actors {
   projects: Map<string, { policy: Policy; sources?: string[] }>;
-  actors: Map<string, Actor>;
-  /** Those that have not been revoked. */
-  tokens: Map<string, EventData<'token.issued'>>;
   repositories: Map<string, Repository>;
   pools: Map<string, Pool>;
   /** Those that are red, or have been. */
@@ -22,9 +19,7 @@ export const installationEventTypes: EventType[] = [
   'project.created',
   'project.changed',
   'pool.saved',
-  'actor.saved',
-  'token.issued',
-  'token.revoked',
+  ...actorEventTypes,
   'repository.saved',
   'repository.forgot',
   'precedent.set',
@@ -40,6 +35,7 @@ export const emptyInstallation = (): Installation => ({
   projects: new Map([[DEFAULT_PROJECT, { policy: FIRST_POLICY }]]),
   actors: new Map(),
   tokens: new Map(),
+  endedTokens: new Map(),
   repositories: new Map(),
   pools: new Map([['default', { name: 'default', projects: [DEFAULT_PROJECT] }]]),
   branches: new Map(),
@@ -49,24 +45,13 @@ export const emptyInstallation = (): Installation => ({
 export function evolveInstallation(before: Installation, events: DomainEvent[]): Installation {
   const [actors, tokens, repositories] = [new Map(before.actors), new Map(before.tokens), new Map(before.repositories)];
   const [projects, pools, branches] = [new Map(before.projects), new Map(before.pools), new Map(before.branches)];
-  const changeTokens = (name: string | undefined, change: (ids: string[]) => string[]): void => {
-    const actor = actors.get(name ?? '');
-    if (actor) actors.set(actor.name, { ...actor, token_ids: change(actor.token_ids) });
-  };
+  const endedTokens = new Map(before.endedTokens);
   for (const event of events) {
     const { type, project, data } = event;
     if (type === 'project.created' || type === 'project.changed')
       projects.set(data.name, { policy: FIRST_POLICY, ...projects.get(data.name), sources: data.sources });
     if (type === 'pool.saved') pools.set(data.name, data);
-    if (type === 'actor.saved') actors.set(data.name, { ...data, token_ids: actors.get(data.name)?.token_ids ?? [] });
-    if (type === 'token.issued') {
-      tokens.set(data.token_id, data);
-      changeTokens(data.actor, (ids) => [...ids, data.token_id]);
-    }
-    if (type === 'token.revoked') {
-      changeTokens(tokens.get(data.token_id)?.actor, (ids) => ids.filter((id) => id !== data.token_id));
-      tokens.delete(data.token_id);
-    }
+    evolveActors({ actors, tokens, endedTokens }, event);
     if (type === 'repository.saved') {
       const { precedents, flaky_tests } = repositories.get(data.name) ?? {};
       repositories.set(data.name, { ...data, project, precedents, flaky_tests });
@@ -81,5 +66,5 @@ export function evolveInstallation(before: Installation, events: DomainEvent[]):
       branches.set(keyOfBranch(data), evolveBranch(branches.get(keyOfBranch(data)), event));
     if (type === 'policy.set') projects.set(project, { ...projects.get(project), policy: data });
   }
-  return { projects, actors, tokens, repositories, pools, branches };
+  return { projects, actors, tokens, endedTokens, repositories, pools, branches };
 }

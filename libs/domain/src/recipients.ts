@@ -2,7 +2,7 @@ import { hasRole } from '@countersign/contracts/actor';
 import type { Notice } from '@countersign/contracts/notice';
 import type { Task } from '@countersign/contracts/task';
 import type { Registry } from './registry';
-import { isMaker, managersOf } from './standing';
+import { isDisabled, isMaker, managersOf } from './standing';
 
 export const recipientsOf = ({ levels }: Notice): string[] => levels.flatMap(({ recipients }) => recipients);
 
@@ -17,13 +17,13 @@ function chainOf(registry: Registry, { kind }: Notice, { assignee, assigner }: T
 
 /**
  * Who hears of a notice next: the assignee's managers one by one, the assigner, the assigner's managers, the project's own
- * admins, then those of the installation. Makers, names that are no member and those who have heard are passed over.
- * Nobody is left when this is empty.
+ * admins, then those of the installation. Makers, the disabled, names that are no member and those who have heard are
+ * passed over. Nobody is left when this is empty.
  */
 export function nextRecipients(registry: Registry, notice: Notice, task: Task | undefined): string[] {
   const told = recipientsOf(notice);
   const mayHear = (name: string): boolean =>
-    registry.actors.has(name) && !told.includes(name) && !(task && isMaker(task, name));
+    registry.actors.has(name) && !isDisabled(registry, name) && !told.includes(name) && !(task && isMaker(task, name));
   const next = task && chainOf(registry, notice, task).find(mayHear);
   if (next !== undefined) return [next];
   const admins = [...registry.actors.values()].flatMap(({ name, roles }) =>

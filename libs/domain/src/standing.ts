@@ -20,15 +20,19 @@ export const ownsContract = (task: Task, person: Person): boolean =>
 export const workedOn = ({ actors }: Pick<Registry, 'actors'>, task: Pick<Task, 'makers'>, name: string): boolean =>
   [name, ...(actors.get(name)?.forge_users ?? [])].some((each) => task.makers.includes(each));
 
-export function assignsIn({ repositories }: Registry, repository: string, person: Person): boolean {
-  const { assigners = [] } = repositories.get(repository) ?? {};
+/** A disabled actor cannot call, but a forge still carries its word, and an old approval its name. */
+export const isDisabled = ({ actors }: Registry, name: string): boolean => actors.get(name)?.disabled === true;
+
+export function assignsIn(registry: Registry, repository: string, person: Person): boolean {
+  const { assigners = [] } = registry.repositories.get(repository) ?? {};
   const isAllowed = assigners.length === 0 || assigners.includes(person.name) || hasRole(person, 'admin');
-  return isAllowed && hasRole(person, 'assigner');
+  return isAllowed && hasRole(person, 'assigner') && !isDisabled(registry, person.name);
 }
 
 /** May approve, cancel and resolve an escalation. Those who could have made a pull request's task stand in for the forge. */
 export const oversees = (registry: Registry, task: Task, person: Person): boolean =>
   !workedOn(registry, task, person.name) &&
+  !isDisabled(registry, person.name) &&
   (ownsContract(task, person) ||
     [task.assignee, task.assigner].some((name) => managersOf(registry, name).includes(person.name)) ||
     (task.assigner === FORGE && assignsIn(registry, task.repository?.name ?? '', person)));

@@ -3,9 +3,12 @@ import { DiscoveryModule } from '@nestjs/core';
 import { Admissions } from './access/admissions';
 import { Authenticator } from './access/authenticator';
 import { Calls } from './access/calls';
+import { Issuers } from './access/issuers/issuers';
+import { OpenWaits } from './access/open-waits';
 import { Sessions } from './access/sessions';
 import { Replica } from './log/replica';
 import { TaskReader } from './operations/task-reader';
+import { TokenUses } from './operations/tokens/token-uses';
 import { Watchers } from './log/watchers';
 import { Writer } from './log/writer';
 import { Dispatcher } from './relay/dispatcher';
@@ -28,7 +31,10 @@ const providers = [
   Turns,
   Writer,
   TaskReader,
+  TokenUses,
   Sessions,
+  Issuers,
+  OpenWaits,
   Authenticator,
   Admissions,
   Calls,

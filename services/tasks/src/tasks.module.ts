@@ -22,6 +22,9 @@ import { TaskQueries } from './operations/tasks/task-queries';
 import { InspectorModule } from './operations/inspector/inspector.module';
 import { Page } from './transports/inspector-page';
 import { McpDoor } from './transports/mcp-door';
+import { IssuerSignIn } from './transports/issuer-sign-in';
+import { PublicUrl } from './transports/public-url';
+import { TokenHandlers } from './operations/tokens/token-handlers';
 import { SignIn } from './transports/sign-in';
 import { FetchLogins } from './operations/pools/fetch-logins';
 import { OpenJobs } from './operations/pools/open-jobs';
@@ -45,7 +48,10 @@ import { WorkGateModule } from './operations/work-gate/work-gate.module';
     HttpDoor,
     McpDoor,
     Page,
+    PublicUrl,
     SignIn,
+    IssuerSignIn,
+    TokenHandlers,
     EventStream,
     ConsumerDoor,
     OrchestratorConsumers,

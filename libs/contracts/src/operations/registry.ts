@@ -5,6 +5,7 @@ import { Policy } from '../policy';
 import { inProject, onlyProject, Pool, Project } from '../project';
 import { Floor, Forgotten, NewRepository, Repository } from '../repository';
 import { Name } from '../scalars';
+import { ActorWithToken, expires_in } from './tokens';
 
 const admin = { kind: 'command', scope: 'actors', roles: ['admin'] } as const;
 const read = {
@@ -13,11 +14,6 @@ const read = {
   roles: READERS,
   input: z.strictObject({ project: onlyProject }),
 } as const;
-
-const ActorWithToken = Actor.extend({
-  token_id: z.string(),
-  token: z.string().optional().describe('Never stored, so a repeat under the same idempotency key lacks it.'),
-});
 
 export const registryOperations = {
   save_pool: {
@@ -58,7 +54,7 @@ export const registryOperations = {
     summary: 'Create an agent or a person, with a first token.',
     route: 'POST /v1/actors',
     status: 201,
-    input: NewActor,
+    input: NewActor.extend({ expires_in }),
     output: ActorWithToken,
   },
   update_actor: {
@@ -73,23 +69,6 @@ export const registryOperations = {
       manager: Name.nullish(),
       forge_users: NewActor.shape.forge_users,
     }),
-    output: Actor,
-  },
-  issue_token: {
-    ...admin,
-    summary: 'Give an actor another token.',
-    route: 'POST /v1/actors/{name}/tokens',
-    status: 201,
-    input: z.strictObject({ name: Name }),
-    output: ActorWithToken,
-  },
-  revoke_token: {
-    summary: 'Revoke a token on every replica at once: your own, or as an admin anyone’s.',
-    kind: 'command',
-    route: 'DELETE /v1/tokens/{token_id}',
-    roles: ACTORS,
-    scope: 'actors',
-    input: z.strictObject({ token_id: z.string().regex(/^[0-9a-f]{16}$/, 'must be a token’s id: 16 hex digits') }),
     output: Actor,
   },
   list_actors: {

@@ -6,25 +6,28 @@ import { type Decision, invalid, notFound } from '../decision';
 import { holderOf } from './holder';
 import { isPlainAdmin, isWithin, type Member, projectsOf, rolesIn, seenFrom } from './membership';
 
+/** A command's decision, or as much of one as a query has. */
+export type Asking = Pick<Decision, 'installation' | 'identity' | 'caller'>;
+
 /** The caller's projects, and those of them that they administer. */
-function reachOf({ installation, identity, caller }: Decision): { known: Sight; administered: Sight } {
+function reachOf({ installation, identity, caller }: Asking): { known: Sight; administered: Sight } {
   if (hasRole(caller, 'admin')) return { known: 'everything', administered: 'everything' };
   const { projects, rolesIn } = holderOf(installation, identity);
   return { known: projects, administered: projects.filter((project) => rolesIn(project).includes('admin')) };
 }
 
 /** The actor as the caller may know them, if at all. */
-export const asKnown = (decision: Decision, actor: Actor | undefined): Actor | undefined =>
+export const asKnown = (decision: Asking, actor: Actor | undefined): Actor | undefined =>
   actor && seenFrom(decision.installation, reachOf(decision).known, actor);
 
 /** An actor of other projects is answered for as one that does not exist. */
-export function knownActor(decision: Decision, name: string): Actor {
+export function knownActor(decision: Asking, name: string): Actor {
   const actor = decision.installation.actors.get(name);
   return actor && asKnown(decision, actor) ? actor : notFound(`There is no actor ${name}.`);
 }
 
 /** Lets through a plain admin, and whoever is an admin of every project that the actor is in. */
-export function requireAdminOf(decision: Decision, actor: Actor): void {
+export function requireAdminOf(decision: Asking, actor: Actor): void {
   knownActor(decision, actor.name);
   if (isWithin(actor, reachOf(decision).administered)) return;
   const { name } = decision.caller;

@@ -50,6 +50,15 @@ export function readmit(installation: Installation, caller: Caller, door: Door):
   return enter(holder, door, caller);
 }
 
+/** For a call that is still open, and goes on reading every project that it was let into. */
+export function requireStillAdmitted(installation: Installation, caller: Caller, door: Door): void {
+  readmit(installation, caller, door);
+  const holder = holderOf(installation, caller);
+  if (holder.isEverywhere) return;
+  for (const project of caller.sight === 'everything' ? installation.projects.keys() : caller.sight)
+    enter(holder, door, { ...caller, project });
+}
+
 function enter(holder: Holder, door: Door, caller: Identity & Pick<Caller, 'project' | 'sight'>): Caller {
   const roles = holder.rolesIn(caller.project);
   if (caller.project !== INSTALLATION && !opens(door, roles)) forbid(door, holder.name, caller.project);

@@ -7,6 +7,9 @@ import type { Door } from './admit';
 const INNER: Record<Exclude<RuleName, OperationName>, Pick<Operation, 'roles' | 'scope'>> = {
   adopt_pools: { roles: ['admin', 'service:verifier'], scope: 'installation' },
   record_review: { roles: ACTORS, scope: 'task' },
+  // The tasks service submits these as its settings say.
+  seat_admin: { roles: ['admin'], scope: 'actors' },
+  identify_actor: { roles: ['admin'], scope: 'actors' },
 };
 
 const doors = new Map(

@@ -1,6 +1,6 @@
 import type { Identity, Person } from '@countersign/contracts/actor';
-import { Problem } from '@countersign/contracts/problem';
 import type { Installation } from '../installation';
+import { actorBehind } from './credentials';
 import { isPlainAdmin, type Member, rolesIn } from './membership';
 
 /** What an identity holds now. */
@@ -12,9 +12,6 @@ export interface Holder {
   projects: string[];
   rolesIn(project: string): Person['roles'];
 }
-
-export const unauthenticated = (): Problem =>
-  new Problem('E_UNAUTHENTICATED', 'The token is missing, unknown or revoked.');
 
 export function holderOf(installation: Installation, identity: Identity): Holder {
   const { name } = identity;
@@ -38,10 +35,8 @@ export function holderOf(installation: Installation, identity: Identity): Holder
       return everywhere('service:verifier');
     case 'settings':
       return everywhere('admin');
-    case 'token': {
-      const actor = installation.actors.get(installation.tokens.get(identity.token_id)?.actor ?? '');
-      if (!actor) throw unauthenticated();
-      return asMember(actor);
-    }
+    case 'token':
+    case 'issuer':
+      return asMember(actorBehind(installation, identity));
   }
 }

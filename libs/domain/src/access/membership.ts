@@ -22,8 +22,10 @@ export const projectsOf = ({ roles, projects }: Member): string[] => [
 export const isWithin = (member: Member, projects: Sight): boolean =>
   projects === 'everything' || (!isPlainAdmin(member) && projectsOf(member).every((each) => sees(projects, each)));
 
+/** An issuer can leave its actor without any role, and so in no project. */
 const isInSight = (member: Member | undefined, sight: Sight): boolean =>
-  member !== undefined && (isPlainAdmin(member) || projectsOf(member).some((project) => sees(sight, project)));
+  member !== undefined &&
+  (sight === 'everything' || isPlainAdmin(member) || projectsOf(member).some((project) => sees(sight, project)));
 
 /** A member of a project in sight, without a word of their other projects or of a manager who is only there. */
 export function seenFrom({ actors }: Installation, sight: Sight, actor: Actor): Actor | undefined {

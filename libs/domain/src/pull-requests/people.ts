@@ -16,14 +16,17 @@ export const makersOf = (registry: Registry, { author, contributors }: PullReque
 ];
 
 /** Anyone can open a pull request from a fork, and its code would run with what the pool lends. */
-export const isOutsider = (registry: Registry, { from_fork, author }: PullRequestState): boolean =>
-  from_fork && !actorOf(registry, author);
+export function isOutsider(registry: Registry, { from_fork, author }: PullRequestState): boolean {
+  const actor = actorOf(registry, author);
+  return from_fork && (!actor || actor.disabled === true);
+}
 
 /** Why the author could not claim this task themselves, if so. The forge has no more right than they have. */
 export function whyNotTheirs(registry: Registry, { id, assignee }: Task, author: string): string | undefined {
   const actor = actorOf(registry, author);
   if (!actor)
     return `It names the task ${id}, which only an actor can claim, and ${author} is none. An admin says who that is with \`countersign actor update NAME --forge-user ${author}\`.`;
+  if (actor.disabled) return `It names the task ${id}, and ${actor.name} is disabled.`;
   if (assignee !== undefined && assignee !== actor.name)
     return `It names the task ${id}, which is assigned to ${assignee}. They must claim this commit, since ${actor.name} cannot.`;
   return hasRole(actor, 'worker') ? undefined : `It names the task ${id}, and ${actor.name} lacks the worker role.`;

@@ -5,12 +5,13 @@ import type { Policy } from '@countersign/contracts/policy';
 import { Problem } from '@countersign/contracts/problem';
 import type { Project } from '@countersign/contracts/project';
 import type { Credential } from '@countersign/contracts/token';
-import { asKnown, goodFor, grant, knownActor, requireAdminOf } from '../access/administration';
+import { asKnown, grant, knownActor, requireAdminOf } from '../access/administration';
+import { requireAnAdminLeft } from '../access/last-admin';
 import { type Decision, invalid, notFound } from '../decision';
 import { actorOf } from '../pull-requests/people';
 import { managersOf } from '../standing';
-
-type WithToken = Actor & { token_id: string };
+import { refuseToOverruleIssuer } from './identify';
+import { issueToken, type WithToken } from './tokens';
 
 /** A manager may be named before they are created. Until then, notices pass over them. */
 function saveActor(decision: Decision, actor: EventData<'actor.saved'>): void {
@@ -23,11 +24,6 @@ function saveActor(decision: Decision, actor: EventData<'actor.saved'>): void {
   decision.emit('actor.saved', undefined, actor);
   if (managersOf(decision.installation, actor.name).includes(actor.name))
     invalid('/manager', `${actor.name} would manage themselves`);
-}
-
-function requireAnAdminLeft({ installation }: Decision): void {
-  if ([...installation.actors.values()].some((actor) => hasRole(actor, 'admin') && actor.token_ids.length > 0)) return;
-  throw new Problem('E_INVALID_STATE', 'That would leave no admin with a token. Issue another first.');
 }
 
 /** The actor as the caller may know them now. Of one who has just left the caller's projects, only the name remains. */
@@ -49,18 +45,19 @@ export function updateProject(decision: Decision, project: Parsed<'update_projec
 
 export function createActor(
   decision: Decision,
-  { credential, roles, projects, ...actor }: Parsed<'create_actor'> & { credential: Credential },
+  { credential, expires_in, roles, projects, ...actor }: Parsed<'create_actor'> & { credential: Credential },
 ): WithToken {
   const granted = grant(decision, { roles, projects });
   if (decision.installation.actors.has(actor.name))
     throw new Problem('E_ALREADY_EXISTS', `There is an actor ${actor.name} already.`);
   saveActor(decision, { ...actor, ...granted });
-  return issueToken(decision, { name: actor.name, credential });
+  return issueToken(decision, { name: actor.name, credential, expires_in });
 }
 
 /** A team, a manager and forge users count in all of an actor's projects, so it takes an admin of all to change them. */
 export function updateActor(decision: Decision, { roles, projects, ...change }: Parsed<'update_actor'>): Actor {
   const before = knownActor(decision, change.name);
+  refuseToOverruleIssuer(before, { roles, projects });
   const given = Object.fromEntries(Object.entries(change).filter(([, value]) => value !== undefined));
   if (Object.keys(given).length > 1 || hasRole(before, 'admin')) requireAdminOf(decision, before);
   const { name, team, manager, forge_users } = { ...before, ...(given as typeof change) };
@@ -68,28 +65,6 @@ export function updateActor(decision: Decision, { roles, projects, ...change }: 
   saveActor(decision, { name, ...granted, team: team ?? undefined, manager: manager ?? undefined, forge_users });
   requireAnAdminLeft(decision);
   return answerOf(decision, name);
-}
-
-export function issueToken(
-  decision: Decision,
-  { name, credential }: { name: string; credential: Credential },
-): WithToken {
-  const actor = knownActor(decision, name);
-  requireAdminOf(decision, actor);
-  decision.emit('token.issued', undefined, { actor: name, ...credential, good_for: goodFor(decision, actor) });
-  return { ...answerOf(decision, name), token_id: credential.token_id };
-}
-
-export function revokeToken(decision: Decision, { token_id }: Parsed<'revoke_token'>): Actor {
-  const { caller, installation } = decision;
-  const holder = installation.actors.get(installation.tokens.get(token_id)?.actor ?? '');
-  if (!holder || !asKnown(decision, holder)) return notFound(`There is no live token ${token_id}.`);
-  if (holder.name !== caller.name) requireAdminOf(decision, holder);
-  // A caller who revokes the token in use is nobody afterwards, so the answer is made first.
-  const answer = answerOf(decision, holder.name);
-  decision.emit('token.revoked', undefined, { token_id });
-  requireAnAdminLeft(decision);
-  return { ...answer, token_ids: holder.token_ids.filter((id) => id !== token_id) };
 }
 
 export function setPolicy(decision: Decision, change: Partial<Policy>): Policy {

@@ -67,7 +67,7 @@ export const secretRules: SecretRule[] = [
     name: 'json_web_token',
     hint: String.raw`\.eyJ`,
     pattern:
-      /(?<secret>eyJ(?<=(?:^|[^\w-]|\\[nrt]|[[;]\d{0,3}m|%[\dA-F]{2})eyJ)[\w-]{10,8000}\.eyJ[\w-]{10,8000}\.(?<signature>[\w-]{20,8000}))/dg,
+      /(?<secret>eyJ(?<=(?:^|[^\w-]|\\[nrt]|[[;]\d{0,3}m|%[\dA-F]{2})eyJ)[\w-]{10,8000}\.eyJ[\w-]{10,16000}\.(?<signature>[\w-]{20,8000}))/dg,
     // The first signature is that of the example in jwt.io's debugger, which many documents copy.
     rate: (_, { signature = '' }) => (signature.startsWith('SflKxwRJ') || isDummy(signature) ? 'unlikely' : 'likely'),
   },

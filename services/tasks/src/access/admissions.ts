@@ -1,6 +1,8 @@
-import { type Caller, type Identity, isService } from '@countersign/contracts/actor';
+import { type ActorIdentity, type Caller, type Identity, isService } from '@countersign/contracts/actor';
 import { Problem } from '@countersign/contracts/problem';
 import { admit, type Door, requireRole } from '@countersign/domain/access/admit';
+import { actorBehind, requireUnexpired } from '@countersign/domain/access/credentials';
+import { heldTaskOf } from '@countersign/domain/access/held-tokens';
 import { type Target, targetOf } from '@countersign/domain/access/target';
 import { Injectable } from '@nestjs/common';
 import { Replica } from '../log/replica';
@@ -17,14 +19,27 @@ export class Admissions {
     private readonly database: Database,
   ) {}
 
+  /** Answers with the identity, unless it has expired, was revoked or is that of a disabled actor. */
+  live(identity: ActorIdentity): Identity | Promise<Identity> {
+    return this.atHead(() => {
+      requireUnexpired(this.replica.installation, identity, Date.now());
+      actorBehind(this.replica.installation, identity);
+      return identity;
+    });
+  }
+
   /** A rule's caller is checked again in its batch, and a service cannot be revoked. Any other must be checked at the head. */
   async requireRole(identity: Identity, door: Door, kind: 'rule' | 'command' | 'query'): Promise<void> {
     if (kind === 'query' || (kind === 'command' && !isService(identity))) await this.writer.sync();
-    await this.atHead(() => requireRole(this.replica.installation, identity, door));
+    await this.atHead(() => {
+      requireUnexpired(this.replica.installation, identity, Date.now());
+      requireRole(this.replica.installation, identity, door);
+    });
   }
 
   async admit(identity: Identity, door: Door, input: object): Promise<Caller> {
-    const target = targetOf(door.scope, input);
+    const held = heldTaskOf(identity);
+    const target = held === undefined ? targetOf(door.scope, input) : ({ kind: 'task', name: held } as const);
     const located = target && { ...target, project: await this.locate(target) };
     return this.atHead(() => admit(this.replica.installation, identity, door, located));
   }

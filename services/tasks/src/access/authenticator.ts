@@ -1,13 +1,16 @@
 import type { KeyObject } from 'node:crypto';
 import type { Identity } from '@countersign/contracts/actor';
 import { Problem } from '@countersign/contracts/problem';
-import { type Credential, tokenDigest } from '@countersign/contracts/token';
-import { unauthenticated } from '@countersign/domain/access/holder';
+import { type Credential, isJwt, tokenDigest, tokenId } from '@countersign/contracts/token';
+import { unknownToken } from '@countersign/domain/access/credentials';
 import { isSignedBy, KEY_HEADER, publicKeyFrom, SIGNATURE_HEADER } from '@countersign/messaging/signing';
 import type { Msg } from '@nats-io/transport-node';
 import { Injectable } from '@nestjs/common';
 import { Replica } from '../log/replica';
 import { Writer } from '../log/writer';
+import { TokenUses } from '../operations/tokens/token-uses';
+import { Admissions } from './admissions';
+import { Issuers } from './issuers/issuers';
 import { sessionIn, Sessions } from './sessions';
 
 /** Finds out who calls. Whether their token is still live is checked again against the head of the log. */
@@ -19,16 +22,26 @@ export class Authenticator {
     private readonly replica: Replica,
     private readonly writer: Writer,
     private readonly sessions: Sessions,
+    private readonly issuers: Issuers,
+    private readonly admissions: Admissions,
+    private readonly uses: TokenUses,
   ) {}
 
   bearer(authorization = ''): Promise<Identity> {
     const session = sessionIn(authorization);
-    return session
-      ? this.sessions.identityOf(session)
-      : this.token(/^bearer +(\S+) *$/i.exec(authorization)?.[1] ?? '');
+    if (session) return this.standingFor(this.sessions.tokenOf(session));
+    return this.token(/^bearer +(\S+) *$/i.exec(authorization)?.[1] ?? '');
+  }
+
+  link(link: string): Promise<Identity> {
+    return this.standingFor(this.sessions.redeem(link));
   }
 
   token(token: string): Promise<Identity> {
+    if (token === '') return Promise.reject(new Problem('E_UNAUTHENTICATED', 'The call has no bearer token.'));
+    // The settings' admin token can have any shape.
+    if (isJwt(token) && !this.replica.installation.tokens.has(tokenId(token)))
+      return this.issuers.bearer(token).then((identity) => this.admissions.live(identity));
     const digest = tokenDigest(token);
     return this.holder(digest.slice(0, 16), (credential) => credential.token_digest === digest);
   }
@@ -45,11 +58,20 @@ export class Authenticator {
     });
   }
 
-  private async holder(tokenId: string, isProven: (credential: Credential) => boolean): Promise<Identity> {
+  private async standingFor(token_id: Promise<string>): Promise<Identity> {
+    return this.holder(await token_id, () => true, true);
+  }
+
+  private async holder(
+    token_id: string,
+    isProven: (credential: Credential) => boolean,
+    is_session = false,
+  ): Promise<Identity> {
     // Another replica may have issued the token a moment ago.
-    if (!this.replica.installation.tokens.has(tokenId)) await this.writer.sync();
-    const credential = this.replica.installation.tokens.get(tokenId);
-    if (!credential || !isProven(credential)) throw unauthenticated();
-    return { kind: 'token', name: credential.actor, token_id: tokenId };
+    if (!this.replica.installation.tokens.has(token_id)) await this.writer.sync();
+    const token = this.replica.installation.tokens.get(token_id);
+    if (!token || !isProven(token)) throw unknownToken(this.replica.installation, token_id);
+    this.uses.note(token_id);
+    return this.admissions.live({ kind: 'token', name: token.actor, token_id, held_to: token.task_id, is_session });
   }
 }

@@ -6,6 +6,7 @@ import { type OperationName, operations } from '@countersign/contracts/operation
 import { parse } from '@countersign/contracts/parse';
 import { Problem } from '@countersign/contracts/problem';
 import { doorOf } from '@countersign/domain/access/doors';
+import { heldTaskOf, holdTo } from '@countersign/domain/access/held-tokens';
 import { type RuleName, rules } from '@countersign/domain/decide';
 import { notFound } from '@countersign/domain/decision';
 import { startSpan } from '@countersign/runtime/tracing';
@@ -20,6 +21,7 @@ import { asProblem } from './as-problem';
 import { storable } from '../log/clean';
 import { type Call, discoverHandlers, type Handler } from '../operations/handles';
 import { HeldInput } from './held-input';
+import { OpenWaits } from './open-waits';
 
 export interface Request {
   operation: string;
@@ -47,6 +49,7 @@ export class Calls implements OnModuleInit {
   constructor(
     private readonly discovery: DiscoveryService,
     private readonly admissions: Admissions,
+    private readonly waits: OpenWaits,
     private readonly database: Database,
     private readonly writer: Writer,
   ) {}
@@ -86,19 +89,21 @@ export class Calls implements OnModuleInit {
     const [operation, door] = [operations[name] as Operation, doorOf(name)];
     await this.admissions.requireRole(identity, door, name in rules ? 'rule' : operation.kind);
     const given = storable(withoutIdentity(request.input ?? {}, identity));
-    const input = parse(operation.input, withoutNulls(operation, given));
+    const [asked, held] = [parse(operation.input, withoutNulls(operation, given)), heldTaskOf(identity)];
+    const input = held === undefined ? asked : holdTo(held, door, asked);
     const keyed = key !== undefined && operation.kind === 'command' && !isService(identity);
     const idempotency = keyed ? { key, fingerprint: fingerprintOf(name, input) } : undefined;
     const caller = await this.admissions.admit(identity, door, input);
     if ('project' in input) delete input.project;
     const reads = new Reads(this.database, caller.sight);
-    return this.handlers.get(name)?.(input as never, {
+    const answer = this.handlers.get(name)?.(input as never, {
       caller,
       idempotency,
       traceparent,
       reads,
       hungUp: request.hungUp,
     });
+    return input.wait ? this.waits.guard(caller, door, answer) : answer;
   }
 
   private count(name: string, change: number): number {

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { Identity } from '@countersign/contracts/actor';
 import { Problem } from '@countersign/contracts/problem';
 import { tokenDigest } from '@countersign/contracts/token';
+import { beyondItsTask } from '@countersign/domain/access/held-tokens';
 import { Injectable } from '@nestjs/common';
 import { Replica } from '../log/replica';
 import { Writer } from '../log/writer';
@@ -38,7 +39,9 @@ export class Sessions {
   ) {}
 
   async open(kind: Kind, identity: Identity): Promise<{ secret: string; expires_at: string }> {
-    if (identity.kind !== 'token') throw new Problem('E_FORBIDDEN', 'Only a token can be traded for a session.');
+    if (identity.kind !== 'token')
+      throw new Problem('E_FORBIDDEN', 'A JWT opens no session. Exchange it for a token first.');
+    if (identity.held_to !== undefined) throw beyondItsTask(identity.held_to, 'open a session');
     const { prefix, lifetime } = KINDS[kind];
     const secret = prefix + randomBytes(32).toString('base64url');
     const values = [tokenDigest(secret), kind, identity.token_id, lifetime];
@@ -47,11 +50,11 @@ export class Sessions {
   }
 
   /** Of several replicas that are shown the same link, only one deletes its row. */
-  redeem(link: string): Promise<Identity> {
+  redeem(link: string): Promise<string> {
     return this.holder('link', link, `DELETE ${LIVE} RETURNING token_id`);
   }
 
-  identityOf(session: string): Promise<Identity> {
+  tokenOf(session: string): Promise<string> {
     return this.holder('session', session, `SELECT token_id ${LIVE}`);
   }
 
@@ -59,14 +62,15 @@ export class Sessions {
     await this.database.query({ text: `DELETE ${LIVE}`, values: [tokenDigest(session), 'session'] });
   }
 
-  private async holder(kind: Kind, secret: string, text: string): Promise<Identity> {
+  /** Answers with the id of the token that the secret stands for. */
+  private async holder(kind: Kind, secret: string, text: string): Promise<string> {
     const [row] = await this.database.query<{ token_id: string }>({ text, values: [tokenDigest(secret), kind] });
     if (!row) throw new Problem('E_UNAUTHENTICATED', KINDS[kind].gone);
     // Another replica may have issued or revoked the token a moment ago.
     await this.writer.sync();
-    const token = this.replica.installation.tokens.get(row.token_id);
-    if (!token)
-      throw new Problem('E_UNAUTHENTICATED', `The token behind this ${kind} was revoked. Sign in with another.`);
-    return { kind: 'token', name: token.actor, token_id: token.token_id };
+    const { tokens, endedTokens } = this.replica.installation;
+    if (tokens.has(row.token_id)) return row.token_id;
+    const why = endedTokens.get(row.token_id) ?? 'has ended';
+    throw new Problem('E_UNAUTHENTICATED', `The token behind this ${kind} ${why}. Sign in again.`);
   }
 }

@@ -3,6 +3,7 @@ import { type Head, seal, type SealedEvent } from '@countersign/audit/chain';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
 import { readmit } from '@countersign/domain/access/admit';
+import { requireUnexpired } from '@countersign/domain/access/credentials';
 import { doorOf } from '@countersign/domain/access/doors';
 import { decide } from '@countersign/domain/decide';
 import type { Decision } from '@countersign/domain/decision';
@@ -87,6 +88,7 @@ export class Batch {
   }
 
   private decideOne({ command, call, resolve, reject }: Submission, now: string): void {
+    requireUnexpired(this.state.installation, call.caller, now);
     const placed = call.place?.(this.state, { caller: call.caller, now, newTaskId }) ?? call.caller;
     const caller = readmit(this.state.installation, placed, doorOf(command.name));
     const key = keyOf(call);

@@ -21,4 +21,5 @@ export const UNCONFINED = {
   progress: 'It is given only with a task or trial in the caller’s sight.',
   reader: 'It says which projects a database role is held to.',
   sessions: 'One is found only by its secret, before there is a caller.',
+  token_uses: 'Read only for the tokens of an actor whom the caller may manage.',
 };

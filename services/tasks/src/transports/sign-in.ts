@@ -1,13 +1,12 @@
-import type { AddressInfo } from 'node:net';
 import type { Output } from '@countersign/contracts/operations';
 import { parse } from '@countersign/contracts/parse';
-import { readSettings } from '@countersign/runtime/settings';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyError, FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import { Authenticator } from '../access/authenticator';
 import { type Call, Handles } from '../operations/handles';
+import { PublicUrl } from './public-url';
 import { sendProblem } from './send-problem';
 import { sessionIn, Sessions } from '../access/sessions';
 
@@ -19,12 +18,11 @@ const Proof = z.union([z.strictObject({ link: z.string() }), z.strictObject({ to
  */
 @Injectable()
 export class SignIn implements OnModuleInit {
-  private readonly env = readSettings({ COUNTERSIGN_PUBLIC_URL: z.url({ protocol: /^https?$/ }).optional() });
-
   constructor(
     private readonly host: HttpAdapterHost,
     private readonly authenticator: Authenticator,
     private readonly sessions: Sessions,
+    private readonly publicUrl: PublicUrl,
   ) {}
 
   onModuleInit(): void {
@@ -33,7 +31,7 @@ export class SignIn implements OnModuleInit {
       door.post('/session', { bodyLimit: 4096 }, async ({ body }, reply) => {
         const proof = parse(Proof, body);
         const identity = await ('link' in proof
-          ? this.sessions.redeem(proof.link)
+          ? this.authenticator.link(proof.link)
           : this.authenticator.token(proof.token.trim()));
         return reply
           .code(201)
@@ -51,8 +49,6 @@ export class SignIn implements OnModuleInit {
   @Handles('create_sign_in_link')
   async createLink(_: unknown, { caller }: Call): Promise<Output<'create_sign_in_link'>> {
     const { secret, expires_at } = await this.sessions.open('link', caller);
-    const { port } = this.host.httpAdapter.getHttpServer().address() as AddressInfo;
-    const base = this.env.COUNTERSIGN_PUBLIC_URL?.replace(/\/+$/, '') ?? `http://127.0.0.1:${port}`;
-    return { url: `${base}/#/sign-in?link=${secret}`, expires_at };
+    return { url: this.publicUrl.of(`/#/sign-in?link=${secret}`), expires_at };
   }
 }
