@@ -18,6 +18,7 @@ export function cli(args: string[], { url, token, cwd, input, env, onStderr }: C
     ...process.env,
     COUNTERSIGN_URL: url,
     COUNTERSIGN_TOKEN: token,
+    COUNTERSIGN_TOKEN_FILE: undefined,
     COUNTERSIGN_DATA: '/nonexistent',
     // With these, `init` would write to a contributor's own settings from a test's home.
     CLAUDE_CONFIG_DIR: undefined,

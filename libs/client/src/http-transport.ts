@@ -1,10 +1,11 @@
 import { Problem, type ProblemDetails } from '@countersign/contracts/problem';
 import type { CallOptions, Request, Transport } from './client';
 import { type HttpRequest, httpRequestFor } from './http-request';
+import type { TokenSource } from './token-source';
 
 export interface HttpOptions extends CallOptions {
   url: string;
-  token: string;
+  token: TokenSource;
 }
 
 /** Connections to one server. */
@@ -20,7 +21,7 @@ export class HttpTransport implements Transport {
 
   constructor(
     private readonly url: URL,
-    private readonly token: string,
+    private readonly token: TokenSource,
     private readonly wire: Wire,
   ) {
     this.prefix = url.pathname.replace(/\/$/, '');
@@ -29,7 +30,7 @@ export class HttpTransport implements Transport {
   async send({ operation, input, key, traceparent, timeoutMs }: Request): Promise<unknown> {
     const { method, path, body } = httpRequestFor(operation, input);
     const headers = {
-      authorization: `Bearer ${this.token}`,
+      authorization: `Bearer ${typeof this.token === 'string' ? this.token : await this.token()}`,
       ...(method !== 'GET' && { 'idempotency-key': key }),
       ...(body && { 'content-type': 'application/json' }),
       ...(traceparent && { traceparent }),

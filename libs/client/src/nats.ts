@@ -2,13 +2,14 @@ import type { KeyObject } from 'node:crypto';
 import { limits } from '@countersign/contracts/limits';
 import { Problem } from '@countersign/contracts/problem';
 import { subjects } from '@countersign/contracts/subjects';
-import { signingKey, tokenId } from '@countersign/contracts/token';
+import { isJwt, signingKey, tokenId } from '@countersign/contracts/token';
 import { Batcher, ITEM_BYTES } from '@countersign/messaging/batcher';
 import { connectNats } from '@countersign/messaging/connect';
 import type { Call, Outcomes } from '@countersign/messaging/envelope';
 import { KEY_HEADER, SIGNATURE_HEADER, signMessage } from '@countersign/messaging/signing';
 import { createInbox, headers, type Msg, type MsgHdrs, type NatsConnection } from '@nats-io/transport-node';
 import { type CallOptions, Client, type Request, type Transport } from './client';
+import type { TokenSource } from './token-source';
 
 interface Pending {
   id: string;
@@ -23,7 +24,7 @@ interface Pending {
 interface Route {
   subject: string;
   /** Without one the calls are unsigned, as those of Countersign's own services are. */
-  token?: string;
+  token?: TokenSource;
   closeConnection?: boolean;
 }
 
@@ -36,7 +37,7 @@ const closed = (): Problem => new Problem('E_INTERNAL', 'The NATS connection is 
 
 class NatsTransport implements Transport {
   private readonly inbox: string;
-  private readonly signer?: { id: string; key: KeyObject };
+  private signer?: { token: string; id: string; key: KeyObject };
   private readonly batcher = new Batcher<Pending>((calls) => this.publish(calls));
   /** The unanswered calls of each message, by the number that ends its reply subject. */
   private readonly sent = new Map<number, Set<Pending>>();
@@ -50,13 +51,28 @@ class NatsTransport implements Transport {
     private readonly route: Route,
   ) {
     this.inbox = createInbox((nats as { options?: { inboxPrefix?: string } }).options?.inboxPrefix);
-    if (route.token) this.signer = { id: tokenId(route.token), key: signingKey(route.token) };
     nats.subscribe(`${this.inbox}.*`, { callback: (error, message) => void (error ?? this.receive(message)) });
   }
 
   send(request: Request): Promise<unknown> {
+    const { token } = this.route;
+    if (typeof token !== 'function') return this.enqueue(request, token);
+    return Promise.resolve(token()).then((present) => this.enqueue(request, present));
+  }
+
+  private signWith(token: string): void {
+    if (isJwt(token))
+      throw new Problem(
+        'E_UNAUTHENTICATED',
+        'A JWT cannot sign a NATS call. Give exchangedToken(client) as the token.',
+      );
+    this.signer = { token, id: tokenId(token), key: signingKey(token) };
+  }
+
+  private enqueue(request: Request, token?: string): Promise<unknown> {
     const { operation, input, key: id, traceparent, timeoutMs } = request;
     return new Promise((resolve, reject) => {
+      if (token && token !== this.signer?.token) this.signWith(token);
       const json = JSON.stringify({ id, operation, input, traceparent } satisfies Call);
       const bytes = Buffer.byteLength(json);
       if (bytes > ITEM_BYTES) {
@@ -153,7 +169,7 @@ function withId(calls: Set<Pending>, id: string): Pending | undefined {
 
 export interface NatsOptions extends CallOptions {
   url: string;
-  token: string;
+  token: TokenSource;
   /** Send through JetStream, where calls wait in order while tasks is down. The default is request and reply. */
   durable?: boolean;
 }

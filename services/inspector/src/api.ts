@@ -1,12 +1,14 @@
 import { type HttpRequest, httpRequestFor } from '@countersign/client/http-request';
 import type { Input, OperationName, Output } from '@countersign/contracts/operations';
 import { Problem, type ProblemDetails } from '@countersign/contracts/problem';
+import type { StartedSignIn } from '@countersign/contracts/sign-in';
 import { narrowed } from './chosen-project';
 import { dropDrafts } from './drafts';
 import { spaced } from './format';
 
 const SESSION = 'countersign.session';
 const ENDED = 'countersign.session-ended';
+const ATTEMPT = 'countersign.sign-in';
 
 export const currentSession = (): string | null => localStorage.getItem(SESSION);
 
@@ -60,9 +62,32 @@ export async function call<Name extends OperationName>(
   }
 }
 
+const post = <Answer>(path: string, body: object): Promise<Answer> =>
+  send({ method: 'POST', path, body: JSON.stringify(body) });
+
 export async function signIn(proof: { link: string } | { token: string }): Promise<void> {
-  const { secret } = await send<{ secret: string }>({ method: 'POST', path: '/session', body: JSON.stringify(proof) });
+  const { secret } = await post<{ secret: string }>('/session', proof);
   keepSession({ secret });
+}
+
+export const listIssuers = (): Promise<{ issuers: string[] }> => send({ method: 'GET', path: '/sign-in/issuers' });
+
+/** Only this tab can finish the sign-in, so no link can make a browser someone else. */
+export async function leaveForIssuer(issuer: string, next: string): Promise<void> {
+  const { url, attempt } = await post<StartedSignIn>('/sign-in/attempts', { issuer });
+  sessionStorage.setItem(ATTEMPT, JSON.stringify({ attempt, next }));
+  location.assign(url);
+}
+
+/** Answers with the view that the person was on their way to. */
+export async function returnFromIssuer(answer: string): Promise<string> {
+  const kept = sessionStorage.getItem(ATTEMPT);
+  sessionStorage.removeItem(ATTEMPT);
+  if (!kept) throw new Error('This sign-in was not started in this tab, at this address. Start it again here.');
+  const { attempt, next } = JSON.parse(kept) as Pick<StartedSignIn, 'attempt'> & { next: string };
+  const { token } = await post<{ token: string }>('/sign-in/tokens', { attempt, answer });
+  await signIn({ token });
+  return next;
 }
 
 /** This browser forgets the session even when the server cannot be told. */

@@ -14,9 +14,10 @@ function App(): VNode {
   const route = routeOf(hash);
   // Where a webhook's link led, kept while a sign-in link takes over the address.
   const wanted = useRef('#/');
-  if (route.path === '/sign-in') return <SignIn link={route.params.get('link')} next={wanted.current} />;
+  if (route.path === '/sign-in')
+    return <SignIn link={route.params.get('link')} answer={route.params.get('answer')} next={wanted.current} />;
   wanted.current = hash || '#/';
-  return session ? <Shell key={session} route={route} /> : <SignIn link={null} next={wanted.current} />;
+  return session ? <Shell key={session} route={route} /> : <SignIn next={wanted.current} />;
 }
 
 applyTheme();

@@ -1,4 +1,4 @@
-import { findTarget, type Target } from '../connection';
+import { findTarget, givenToken, type Target } from '../connection';
 import { UsageError } from '../errors';
 import { type DataOptions, findProject, identityOf, notSetUp } from './project';
 import { withServer } from './project-server';
@@ -8,7 +8,7 @@ type Reach = (seconds?: number) => Promise<Target>;
 
 /** The named agent's identity from `init`, or else COUNTERSIGN_TOKEN. An agent never gets the local admin's unasked. */
 export async function agentTarget(options: DataOptions, agent?: string): Promise<Reach> {
-  if (agent === undefined && process.env.COUNTERSIGN_TOKEN) {
+  if (agent === undefined && givenToken()) {
     const target = await findTarget();
     return async () => target;
   }

@@ -50,6 +50,10 @@ async function enrol(
   const isAdmin = (member: Member): boolean => rolesIn(member, project).includes('admin');
   if (existing && isAdmin(existing) !== isAdmin(actor))
     throw new UsageError(`There is an actor ${name} already, with other roles. Give another name with --person.`);
+  if (existing?.identified)
+    throw new UsageError(
+      `${name} signs in for hours, and hooks need a token that lasts. Name a local actor with --person.`,
+    );
   const { token } = await (existing ? client.call('issue_token', { name }) : client.call('create_actor', actor));
   if (!token) throw new UsageError(`The answer with ${name}’s token was lost. Run this again.`);
   return { name, token };

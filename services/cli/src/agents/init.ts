@@ -11,7 +11,7 @@ import { findWorkTree } from '@countersign/repo/git/work-tree';
 import { readConnection } from '@countersign/local/connection';
 import { readPrivateJson, writePrivateJson } from '@countersign/local/private-file';
 import { which } from '@countersign/local/run';
-import { findTarget, type Target, withClient } from '../connection';
+import { findTarget, givenToken, type Target, withClient } from '../connection';
 import { REFUSED, UsageError } from '../errors';
 import { startInBackground } from '../local/start-in-background';
 import { type OutputOptions, print } from '../output';
@@ -122,8 +122,8 @@ export async function init(options: InitOptions): Promise<void> {
 
 /** COUNTERSIGN_URL, else the server that the repository was set up with, else the local one. */
 async function chooseServer(options: DataOptions, saved?: Project): Promise<Target> {
-  const { COUNTERSIGN_URL: url, COUNTERSIGN_TOKEN: token } = process.env;
-  if (!url && saved && !saved.local) return { url: saved.url, token: token?.trim() || saved.person.token };
+  const url = process.env.COUNTERSIGN_URL;
+  if (!url && saved && !saved.local) return { url: saved.url, token: givenToken()?.token ?? saved.person.token };
   if (!url) await startInBackground(dataFolder(options));
   // Running it again must also mend a person's token that was revoked.
   return findTarget({ asPerson: false });

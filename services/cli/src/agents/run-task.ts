@@ -10,7 +10,7 @@ import { excerpt } from '@countersign/contracts/excerpt';
 import { limits } from '@countersign/contracts/limits';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
-import type { Target } from '../connection';
+import { presentToken, type Target } from '../connection';
 import { UsageError } from '../errors';
 import { explainOutcome } from '../explain-outcome';
 import { collectEvidence, prepareNeeds } from './claim-needs';
@@ -173,11 +173,17 @@ async function work(
   try {
     await beat();
     // Only the work gate needs the agent to call the server itself.
-    const COUNTERSIGN_TOKEN = work_gate === 'required' ? target.token : undefined;
+    const COUNTERSIGN_TOKEN = work_gate === 'required' ? presentToken(target) : undefined;
     return await runAgent(runner, {
       prompt,
       cwd,
-      env: { ...process.env, COUNTERSIGN_URL: target.url, COUNTERSIGN_TOKEN, COUNTERSIGN_TASK: task_id },
+      env: {
+        ...process.env,
+        COUNTERSIGN_URL: target.url,
+        COUNTERSIGN_TOKEN,
+        COUNTERSIGN_TOKEN_FILE: undefined,
+        COUNTERSIGN_TASK: task_id,
+      },
       seconds,
       signal: AbortSignal.any([stop.signal, interruption.signal]),
     });

@@ -8,7 +8,7 @@ import { parse } from '@countersign/contracts/parse';
 import { Text } from '@countersign/contracts/scalars';
 import { TaskSummary } from '@countersign/contracts/task';
 import { z } from 'zod';
-import { chosenProject, withClient } from '../connection';
+import { chosenProject, givenToken, withClient } from '../connection';
 import { REFUSED, STILL_OPEN, UsageError } from '../errors';
 import { withInputFile } from '../input-file';
 import { type OutputOptions, print, table } from '../output';
@@ -46,7 +46,7 @@ export async function run(task_id: string | undefined, options: RunOptions): Pro
   // Each agent that is at work listens for signals.
   process.setMaxListeners(process.getMaxListeners() + workers);
   const runner = await findRunner(options);
-  const isEnrolled = !process.env.COUNTERSIGN_TOKEN && (await findProject(options))?.project.agents[runner.name];
+  const isEnrolled = !givenToken() && (await findProject(options))?.project.agents[runner.name];
   const reach = await agentTarget(options, isEnrolled ? runner.name : undefined);
   const target = await reach();
   const { name } = await withClient((client) => client.call('whoami', {}), target);

@@ -1,11 +1,12 @@
-import { describeRoles } from '@countersign/client/projects';
-import type { Actor } from '@countersign/contracts/actor';
-import type { Input, Output } from '@countersign/contracts/operations';
+import type { Input } from '@countersign/contracts/operations';
 import type { Policy } from '@countersign/contracts/policy';
 import { type Command, InvalidArgumentError } from 'commander';
 import { call } from '../connection';
-import { type OutputOptions, print, table } from '../output';
+import { type OutputOptions, print } from '../output';
 import { placedRoles } from '../placed-roles';
+import { renderActors } from '../render/actors';
+import { renderToken } from '../render/tokens';
+import { addLoginCommands, addTokenCommands, type ExpiryOptions, expiryOption } from './identity';
 import { command, commaSeparated } from './options';
 import { addPoolCommands } from './pools';
 import { inProject } from './project-option';
@@ -15,33 +16,9 @@ import { addRepositoryCommands } from './repositories';
 const ROLES = 'admin, assigner, worker, verifier or viewer, separated by commas';
 const ROLES_IN = 'the one project in which --roles hold; without it, admin holds everywhere';
 
-const renderActors = (actors: Actor[]): string =>
-  table(
-    ['NAME', 'ROLES', 'TEAM', 'MANAGER', 'FORGE USERS', 'TOKEN IDS'],
-    actors.map(({ name, team, manager, forge_users, token_ids, ...member }) => [
-      name,
-      describeRoles(member),
-      team,
-      manager,
-      forge_users?.join(','),
-      token_ids.join(','),
-    ]),
-    'No actors.',
-  );
-
 const FORGE_USER = '--forge-user <users>';
 
-type ActorOptions = OutputOptions & { forgeUser?: string[] };
-
-function renderToken({ name, token, token_id, token_ids }: Output<'issue_token'>): string {
-  if (!token) return `The token was lost on the way. Run \`countersign actor token ${name}\`.`;
-  const revokes = token_ids.filter((id) => id !== token_id).map((id) => `  countersign actor revoke ${id}`);
-  return [
-    `The token of ${name}, with the id ${token_id}, which is shown only now:`,
-    `  export COUNTERSIGN_TOKEN=${token}`,
-    ...(revokes.length > 0 ? ['The older ones work until they are revoked:', revokes.join('\n')] : []),
-  ].join('\n\n');
-}
+type ActorOptions = ExpiryOptions & { forgeUser?: string[] };
 
 const renderPolicy = ({ gates, ...rest }: Policy): string =>
   [
@@ -55,10 +32,11 @@ function addActorCommands(actor: Command): void {
     .option('--team <team>', 'at an outward stage, teammates cannot judge each other')
     .option('--manager <actor>', 'who hears of its escalations')
     .option(FORGE_USER, 'who it is on each forge, such as gitea:dana', commaSeparated)
-    .action(async (name: string, { json, forgeUser, roles, ...fields }: ActorOptions & Input<'create_actor'>) =>
+    .addOption(expiryOption())
+    .action(async (name: string, { json, forgeUser, roles, expiresIn, ...fields }: ActorOptions & Input<'create_actor'>) =>
       print(
         { json },
-        await call('create_actor', { ...fields, ...(await placedRoles(roles)), name, forge_users: forgeUser }),
+        await call('create_actor', { ...fields, ...(await placedRoles(roles)), name, forge_users: forgeUser, expires_in: expiresIn }),
         renderToken,
       ),
     );
@@ -80,12 +58,7 @@ function addActorCommands(actor: Command): void {
   inProject(command(actor, 'list', 'list the actors')).action(async (options: OutputOptions) =>
     print(options, await call('list_actors', {}), ({ actors }) => renderActors(actors)),
   );
-  command(actor, 'token <name>', 'give an actor another token').action(async (name: string, options: OutputOptions) =>
-    print(options, await call('issue_token', { name }), renderToken),
-  );
-  command(actor, 'revoke <token-id>', 'revoke a token').action(async (token_id: string, options: OutputOptions) =>
-    print(options, await call('revoke_token', { token_id }), (holder) => renderActors([holder])),
-  );
+  addTokenCommands(actor);
 }
 
 function gateMode(text: string, earlier: object = {}): object {
@@ -117,6 +90,7 @@ export function addAdminCommands(program: Command): void {
     .option('--require-steps', 'take no claim on a task without a hard step')
     .option('--no-require-steps', 'take them again')
     .action(policy);
+  addLoginCommands(program);
   command(program, 'whoami', 'show whose token is in use').action(async (options: OutputOptions) =>
     print(options, await call('whoami', {}), (me) => renderActors([me])),
   );

@@ -6,7 +6,7 @@ import { REGISTRY_SETTINGS } from '@countersign/verifier/network/registries';
 type Environment = Record<string, string>;
 
 /** A client's own settings are left out, and so is the folder, which the server is told. */
-const SERVICE_SETTINGS = /^(COUNTERSIGN_(?!(URL|TOKEN|TASK|DATA|PROJECT)$)|OTEL_)/;
+const SERVICE_SETTINGS = /^(COUNTERSIGN_(?!(URL|TOKEN|TOKEN_FILE|TASK|DATA|PROJECT)$)|OTEL_)/;
 /** Where the person's tools and their settings are. */
 const PLACES = /^(PATH|HOME|TMPDIR|\w+_HOME|GEM_PATH|PIP_CONFIG_FILE|npm_config_userconfig|NPM_CONFIG_USERCONFIG)$/;
 const LISTS_OF_NAMES = ['COUNTERSIGN_LEND_ENV', 'COUNTERSIGN_SETUP_ENV', 'COUNTERSIGN_REVIEWER_ENV'];

@@ -39,8 +39,12 @@ function partsOf({ type, data }: CloudEvent): (string | undefined)[] {
       return [data.repository, ...data.tests];
     case 'actor.saved':
       return [data.name, data.roles.join(' '), flattened(data.projects ?? {})];
+    case 'actor.identified':
+      return [data.name, data.issuer];
+    case 'actor.disabled':
+      return [data.name, data.reason];
     case 'token.issued':
-      return [data.actor];
+      return [data.actor, data.task_id];
     case 'notice.routed':
       return data.recipients;
     default: {
