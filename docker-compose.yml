@@ -112,6 +112,7 @@ services:
       <<: *settings
       DATABASE_URL_FILE: /run/countersign/database-url
       COUNTERSIGN_ADMIN_TOKEN_FILE: /run/countersign/admin-token
+      COUNTERSIGN_ISSUERS: ${COUNTERSIGN_ISSUERS:-}
     volumes: ['tasks-secrets:/run/countersign:ro', 'tasks:/data']
     ports: ['127.0.0.1:${COUNTERSIGN_PORT:-7420}:7420']
     networks: [default, database]

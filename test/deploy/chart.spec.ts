@@ -146,6 +146,20 @@ it('gives the forge service alone its Secret, lets webhooks in but no verifier, 
   });
 });
 
+it('gives tasks alone the issuers, and only then a way out to them', async () => {
+  const waysOut = (objects) => named(objects, 'NetworkPolicy', 'tasks').spec.egress.filter(({ to }) => to?.[0].ipBlock);
+  const objects = await render('issuers.existingSecret=trusted', 'issuers.ports={443}');
+
+  expect(objects.filter((object) => JSON.stringify(object).includes('"trusted"'))).toEqual([
+    named(objects, 'Deployment', 'tasks'),
+  ]);
+  expect(waysOut(objects)).toMatchObject([
+    { ports: [{ port: 443 }], to: [{ ipBlock: { cidr: '0.0.0.0/0', except: ['169.254.0.0/16'] } }, {}] },
+  ]);
+  expect(waysOut(await render())).toEqual([]);
+  expect(waysOut(await render('issuers=null'))).toEqual([]);
+});
+
 it("runs this version's image", async () => {
   const [container] = named(await render(), 'Deployment', 'tasks').spec.template.spec.containers;
   expect(container.image).toBe(`countersign:${manifest.version}`);

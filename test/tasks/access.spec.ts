@@ -22,6 +22,8 @@ const RESERVED: Record<string, string[]> = {
     'create_actor',
     'update_actor',
     'issue_token',
+    'disable_actor',
+    'enable_actor',
     'register_repository',
     'update_repository',
     'set_floor',

@@ -12,7 +12,14 @@ publicUrl: ''
 # Needed with your own Postgres or NATS, and with tools that render the chart without a cluster, such as Argo CD.
 existingSecret: ''
 
-# PEM certificates to trust besides the public ones, for your own Postgres and NATS.
+# Trusted OpenID Connect issuers: see docs/identity.md.
+issuers:
+  # A Secret whose key `issuers.json` lists them. Only tasks is given it.
+  existingSecret: ''
+  # The ports on which the network policy then lets tasks reach them. 6443 is a cluster's own API server.
+  ports: [443, 6443]
+
+# PEM certificates to trust besides the public ones, for your own Postgres, NATS and issuers.
 caBundle: ''
 
 # `env` takes further settings, as a container's env entries.

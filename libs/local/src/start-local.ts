@@ -113,16 +113,23 @@ async function startAll(
   }));
   if (forge) services.push({ name: 'forge', host: forge.host, port: forge.port });
 
-  const withheld = { COUNTERSIGN_FORGES: undefined, COUNTERSIGN_FORGES_FILE: undefined };
+  const withheld = {
+    COUNTERSIGN_FORGES: undefined,
+    COUNTERSIGN_FORGES_FILE: undefined,
+    COUNTERSIGN_ISSUERS: undefined,
+  };
   const inherited: NodeJS.ProcessEnv = { COUNTERSIGN_PUBLIC_URL: urls.tasks, ...given, ...withheld };
   // A list cannot hold a comma. Such a path still shows only if it lies inside a toolchain.
-  const hidden = [data, forge?.file].filter((path) => path && !path.includes(','));
+  const hidden = [data, forge?.file, given.COUNTERSIGN_ISSUERS_FILE && resolve(given.COUNTERSIGN_ISSUERS_FILE)].filter(
+    (path) => path && !path.includes(','),
+  );
   const settings: Record<ServiceName, NodeJS.ProcessEnv> = {
     tasks: {
       NATS_URL: nats.urls.tasks,
       DATABASE_URL: postgres.url,
       PGSSLMODE: 'disable',
       COUNTERSIGN_ADMIN_TOKEN: admin_token,
+      COUNTERSIGN_ISSUERS: given.COUNTERSIGN_ISSUERS,
     },
     verifier: {
       NATS_URL: nats.urls['verifier-default'],

@@ -74,6 +74,15 @@ spec:
     - {{ toJson . }}
     {{- end }}
     {{- end }}
+    {{- if and (eq $component "tasks") ($.Values.issuers).existingSecret }}
+    - ports:
+        {{- range $.Values.issuers.ports | default (list 443) }}
+        - { port: {{ . }} }
+        {{- end }}
+      to:
+        - ipBlock: { cidr: 0.0.0.0/0, except: {{ toJson $policy.closedRanges }} }
+        - {{ toJson $notVerifiers }}
+    {{- end }}
     {{- if or $isVerifier (has $component (list "escalation" "reconciler" "forge")) }}
     # Repositories, registries, the systems under test, webhooks and forges can be anywhere.
     - to:

@@ -44,6 +44,9 @@ spec:
             {{- include "countersign.secretEnv" (list $ "COUNTERSIGN_RECEIPT_SECRET" "receipt-secret") | nindent 12 }}
             - { name: COUNTERSIGN_POOLS, value: {{ keys $.Values.verifiers.pools | sortAlpha | join "," | quote }} }
             - { name: COUNTERSIGN_NATS_REPLICAS, value: {{ quote $.Values.nats.streamReplicas }} }
+            {{- with ($.Values.issuers).existingSecret }}
+            - { name: COUNTERSIGN_ISSUERS, valueFrom: { secretKeyRef: { name: {{ quote . }}, key: issuers.json } } }
+            {{- end }}
             {{- else if eq $name "forge" }}
             - { name: COUNTERSIGN_FORGES_FILE, value: /forges/forges.json }
             {{- end }}

@@ -33,12 +33,19 @@ function addActorCommands(actor: Command): void {
     .option('--manager <actor>', 'who hears of its escalations')
     .option(FORGE_USER, 'who it is on each forge, such as gitea:dana', commaSeparated)
     .addOption(expiryOption())
-    .action(async (name: string, { json, forgeUser, roles, expiresIn, ...fields }: ActorOptions & Input<'create_actor'>) =>
-      print(
-        { json },
-        await call('create_actor', { ...fields, ...(await placedRoles(roles)), name, forge_users: forgeUser, expires_in: expiresIn }),
-        renderToken,
-      ),
+    .action(
+      async (name: string, { json, forgeUser, roles, expiresIn, ...fields }: ActorOptions & Input<'create_actor'>) =>
+        print(
+          { json },
+          await call('create_actor', {
+            ...fields,
+            ...(await placedRoles(roles)),
+            name,
+            forge_users: forgeUser,
+            expires_in: expiresIn,
+          }),
+          renderToken,
+        ),
     );
   inProject(command(actor, 'update <name>', 'change an actor’s roles, team, manager or forge users'), ROLES_IN)
     .option('--roles <roles>', `${ROLES}; "" takes it out of --project`, commaSeparated)
