@@ -176,7 +176,7 @@ describe('a trial', { timeout: 60_000 }, () => {
     const { id } = await stack.admin.call('start_trial', { repository: { name: 'a', url: stack.folder }, pool: 'gpu' });
     const reason = 'The pool gpu has no worker.';
     expect(await stack.admin.call('get_trial', { id, wait: 30 })).toEqual({ id, status: 'lost', reason });
-    expect((await stack.admin.call('list_pools', {})).pools.map(({ pool }) => pool)).not.toContain('gpu');
+    expect((await stack.admin.call('list_pools', {})).pools.at(-1)).toMatchObject({ pool: 'gpu', queued: 0 });
   });
 
   it('is followed by the command line, which goes on without one that is lost', async () => {
