@@ -106,6 +106,7 @@ describe('tokens', () => {
     for (const held of [stack.client(token, second), await overNats(token)]) {
       expect(await held.call('get_task', { task_id: own.id })).toMatchObject({ id: own.id });
       expect((await held.call('list_events', {})).events.map(({ subject }) => subject)).toEqual([own.id]);
+      expect((await held.call('list_tasks', {})).tasks.map(({ id }) => id)).toEqual([own.id]);
       expect(await held.call('list_repositories', {})).toEqual({ repositories: [] });
       for (const operation of ['get_task', 'cancel_task', 'list_events'] as const)
         expect(await failure(held.call(operation, { task_id: other.id }))).toBe(

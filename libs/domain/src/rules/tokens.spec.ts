@@ -63,6 +63,20 @@ describe('a token', () => {
     ]);
   });
 
+  it('that a project’s admin issued stays bound to that project when it is rotated', () => {
+    const board = new Board();
+    board.run('admin', 'create_project', { name: 'lab' });
+    board.run('admin', 'create_actor', { name: 'head', projects: { lab: ['admin'] }, credential: credential('head') });
+    board.run('head', 'create_actor', { name: 'bot', projects: { lab: ['worker'] }, credential: credential('bot') });
+    board.run('bot', 'rotate_token', { token_id: 'bot', credential: credential('next'), overlap: 0 });
+    expect(board.run('admin', 'update_actor', { name: 'bot', roles: ['worker'] })).toBe('E_INVALID_STATE');
+    expect(['bot', 'builder', 'admin'].map((name) => board.run('head', 'disable_actor', { name }))).toEqual([
+      'actor.disabled',
+      'E_NOT_FOUND',
+      'E_FORBIDDEN',
+    ]);
+  });
+
   it('never has two successors, nor a longer overlap for being rotated again', () => {
     const board = new Board();
     rotate(board, 'builder', 'lost');
@@ -85,7 +99,7 @@ it('lets a held token at no operation but those about its own task or itself', (
   const open = (input: object) => (Object.keys(operations) as OperationName[]).filter((name) => answers(name, input));
   const itself = ['revoke_token', 'rotate_token', 'whoami'];
   expect(open({ task_id: 'other' }).sort()).toEqual(itself);
-  expect(open({}).sort()).toEqual(['get_policy', 'list_events', 'list_repositories', ...itself]);
+  expect(open({}).sort()).toEqual(['get_policy', 'list_events', 'list_repositories', 'list_tasks', ...itself]);
   expect(open({ task_id: 't' })).toEqual(expect.arrayContaining(['get_task', 'claim_done', 'block_task', 'grill_me']));
   for (const name of [
     'get_lineage',
@@ -97,6 +111,7 @@ it('lets a held token at no operation but those about its own task or itself', (
     'create_sign_in_link',
   ])
     expect(open({ task_id: 't' })).not.toContain(name);
+  expect(answers('list_tasks', { related_to: 'other' })).toBe(false);
   expect(answers('approve', { task_id: 't', stand: {} })).toBe(false);
   expect(holdTo('t', doorOf('list_events'), {})).toEqual({ task_id: 't' });
 });
@@ -192,6 +207,13 @@ describe('an account at an issuer', () => {
     board.run('admin', 'disable_actor', { name: 'corp/dana' });
     identify(board, { roles: ['worker'] }, 1);
     expect(board.answer).toMatchObject({ roles: ['worker'], manager: 'lead', disabled: true });
+  });
+
+  it('can be disabled when it has no role left', () => {
+    const board = new Board();
+    identify(board, { roles: ['viewer'] });
+    identify(board, { roles: [] }, 1);
+    expect(board.run('admin', 'disable_actor', { name: 'corp/dana' })).toBe('actor.disabled');
   });
 
   it('loses a role for its older tokens too, which gain none', () => {

@@ -3,6 +3,7 @@ import { renewed } from '@countersign/contracts/lease';
 import type { Output, Parsed } from '@countersign/contracts/operations';
 import { Problem } from '@countersign/contracts/problem';
 import { type Task, TaskSummary } from '@countersign/contracts/task';
+import { heldTaskOf } from '@countersign/domain/access/held-tokens';
 import { invalid, notFound } from '@countersign/domain/decision';
 import { ownsContract } from '@countersign/domain/standing';
 import { Injectable } from '@nestjs/common';
@@ -48,9 +49,11 @@ export class TaskQueries {
   }
 
   @Handles('list_tasks')
-  async list(filter: Parsed<'list_tasks'>, { reads }: Call): Promise<Output<'list_tasks'>> {
+  async list(filter: Parsed<'list_tasks'>, { reads, caller }: Call): Promise<Output<'list_tasks'>> {
     const { limit = 100, related_to } = filter;
-    const among = related_to === undefined ? undefined : relativesOf(await this.tasks.read(reads, related_to));
+    const related = related_to === undefined ? undefined : relativesOf(await this.tasks.read(reads, related_to));
+    const held = heldTaskOf(caller);
+    const among = held === undefined ? related : [held];
     const { rows, stoppedAt } = await findTasks(reads, filter, limit + 1, among);
     const tasks = rows.slice(0, limit).map(({ state }) => stateFrom<Task>(state));
     return { tasks: tasks.map(summaryOf), next_cursor: rows.length > limit ? tasks.at(-1)?.position : stoppedAt };
