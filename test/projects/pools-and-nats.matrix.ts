@@ -287,10 +287,8 @@ describe('with several projects', () => {
       await soon(() => told(bank)).toMatchObject([{ project: 'bank', detail: expect.stringContaining('1 is') }]);
       await soon(() => told(shop)).toMatchObject([{ project: 'shop' }]);
       expect(JSON.stringify(await told(shop))).not.toContain('bank');
-      await soon(async () => (await told(stack.admin)).map(({ project }) => project).toSorted()).toEqual([
-        'bank',
-        'shop',
-      ]);
+      const { rows } = await stack.sql.query(`SELECT project FROM countersign.notices WHERE pool = 'down' ORDER BY 1`);
+      expect(rows).toEqual([{ project: 'bank' }, { project: 'shop' }]);
     });
   });
 
@@ -310,9 +308,9 @@ describe('with several projects', () => {
     expect(await shop.waitForVerdict('shop-lost')).toMatchObject({ status: 'escalated', strikes: 0 });
     expect([own!.heard, other!.heard]).toEqual([[expect.stringContaining('shop-lost')], []]);
     const repository = { name: 'till', url: stack.folder };
-    await shop.call('register_repository', { ...repository, default_steps: STEPS.verification_steps });
+    await stack.admin.call('register_repository', { ...repository, project: 'shop' });
     for (const call of [
-      shop.call('start_trial', { repository, pool: 'lent' }),
+      stack.admin.call('start_trial', { repository, pool: 'lent' }),
       shop.call('run_base_early', { name: 'till', base: 'b'.repeat(40), pool: 'lent' }),
     ].map((each) => each.catch((error) => error.message)))
       expect(await call).toContain('may not use a pool lent');
