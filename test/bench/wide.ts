@@ -14,6 +14,7 @@ import { largeLog } from './wide/measures/large-log';
 import { lists } from './wide/measures/lists';
 import { memory } from './wide/measures/memory';
 import { plan } from './wide/measures/plan';
+import { projects } from './wide/measures/projects';
 import { rebuild } from './wide/measures/rebuild';
 import { report } from './wide/measures/report';
 import { sandboxedStep } from './wide/measures/sandboxed-step';
@@ -40,6 +41,7 @@ const MEASURES: Record<string, Measure> = {
   up,
   'stored-log': storedLog,
   lists,
+  projects,
   report,
   inbox,
   inspector,

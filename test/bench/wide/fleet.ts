@@ -18,6 +18,13 @@ export const ACTORS: Input<'create_actor'>[] = [
   })),
 ];
 
+/** A small project beside the fleet's, which is `default`. */
+export const LAB = 'lab';
+export const LAB_ACTORS: Input<'create_actor'>[] = [
+  { name: 'lab-lead', projects: { [LAB]: ['assigner'] } },
+  { name: 'lab-builder', projects: { [LAB]: ['worker'] } },
+];
+
 const CHANGES = ['Add retries to', 'Paginate', 'Cache', 'Rate-limit', 'Validate input of'];
 const AREAS = ['invoices', 'checkout', 'search', 'exports', 'webhooks', 'заказы'];
 

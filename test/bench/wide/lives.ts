@@ -83,3 +83,26 @@ export const waiting: Life = (log, index, count) => {
     create(log, index, { id, plan, depends_on: index > first ? [`wait-${first}`] : [] });
   }
 };
+
+/** A task of the small project. Two in three are verified, and the rest are its one plan. */
+function inLab(log: LogFiller, index: number): void {
+  const isPlanned = index % 3 === 0;
+  const task = log.run('lab-lead', 'create_task', {
+    ...CONTRACT,
+    title: placeOf(index).title,
+    assignee: 'lab-builder',
+    verification_steps: [],
+    plan: isPlanned ? { name: 'study', digest: commitOf(index) } : undefined,
+  });
+  if (isPlanned) return;
+  claim(log, task);
+  log.run('lab-lead', 'verify', { task_id: task.id, verdict: 'verified' });
+}
+
+/** Adds a task of the small project to each thousand, so that it has a few events in most blocks of the log. */
+export const besideLab =
+  (life: Life): Life =>
+  (log, index, count) => {
+    if (index % 1000 === 0) inLab(log, index / 1000);
+    life(log, index, count);
+  };

@@ -4,6 +4,7 @@ import { newIdempotencyKey } from '@countersign/client/client';
 import type { Notice } from '@countersign/contracts/notice';
 import { Problem } from '@countersign/contracts/problem';
 import type { Task } from '@countersign/contracts/task';
+import { rolesIn } from '@countersign/domain/access/membership';
 import { decide, type RuleInput, type RuleName } from '@countersign/domain/decide';
 import type { State } from '@countersign/domain/decision';
 import { emptyInstallation, evolveInstallation, type Installation } from '@countersign/domain/installation';
@@ -14,7 +15,7 @@ import type { IdempotencyKey } from '@countersign/tasks/store/idempotency';
 
 /**
  * Writes a log without the doors: the rules decide and the store appends, so that it is as valid as any other.
- * It remembers no task past a `flush`, and nothing else may write meanwhile.
+ * It remembers no task past a `flush`, and nothing else may write meanwhile. An actor is in one project.
  */
 export class LogFiller implements State {
   now = new Date().toISOString();
@@ -57,8 +58,10 @@ export class LogFiller implements State {
   }
 
   private decide<Name extends RuleName>(by: string, name: Name, input: RuleInput<Name>) {
-    const roles = this.installation.actors.get(by)?.roles ?? [];
-    const caller = { kind: 'token', token_id: by, name: by, roles, project: 'default', sight: 'everything' } as const;
+    const actor = this.installation.actors.get(by);
+    const [project = 'default'] = Object.keys(actor?.projects ?? {});
+    const roles = actor ? rolesIn(actor, project) : [];
+    const caller = { kind: 'token', token_id: by, name: by, roles, project, sight: 'everything' } as const;
     const newTaskId = () => `task-${this.position.toString(36).padStart(6, '0')}`;
     const { decision, answer } = decide({ name, input }, this, { caller, now: this.now, newTaskId });
     for (const event of decision.events) {

@@ -12,8 +12,8 @@ import { milliseconds, show } from '../figures';
 import { type Scope, scoped } from '../scope';
 import { secondsUntil } from '../system';
 import { cpuMicroseconds } from '../usage';
-import { ACTORS } from './fleet';
-import { claimed, type Life, started, waiting } from './lives';
+import { ACTORS, LAB, LAB_ACTORS } from './fleet';
+import { besideLab, claimed, type Life, started, waiting } from './lives';
 import { LogFiller } from './log-filler';
 
 /** At full size the claimed tasks make a log of over a million events, and all together a million tasks. */
@@ -55,7 +55,7 @@ export async function settle({ catchUp, processes }: Countersign): Promise<void>
   });
 }
 
-/** Large data folders, each made when it is first needed. `history` has the claimed tasks, and `board` has all. */
+/** Large data folders, each made when it is first needed. `history` has the claimed tasks, and `board` has all and a small project. */
 export class StoredData {
   constructor(
     private readonly root: string,
@@ -100,10 +100,12 @@ export class StoredData {
     await scoped(async (scope) => {
       const { admin } = await startCountersign(scope, { data });
       await admin.call('register_repository', { name: 'shop', url });
+      await admin.call('create_project', { name: LAB });
+      for (const actor of LAB_ACTORS) await admin.call('create_actor', actor);
     });
     await fill(data, [
-      [waiting, this.scaled(TASKS.waiting)],
-      [started(base), this.scaled(TASKS.started)],
+      [besideLab(waiting), this.scaled(TASKS.waiting)],
+      [besideLab(started(base)), this.scaled(TASKS.started)],
     ]);
   }
 }

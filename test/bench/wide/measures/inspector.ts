@@ -1,6 +1,4 @@
 import { deepEqual, equal } from 'node:assert/strict';
-import type { CloudEvent } from '@countersign/contracts/event';
-import type { Input, OperationName } from '@countersign/contracts/operations';
 import type { Page } from 'playwright-core';
 import { median } from '../../../../services/cli/src/prove/statistics';
 import { launchBrowser, newTab } from '../../../inspector/browser';
@@ -9,78 +7,22 @@ import type { Countersign } from '../../countersign';
 import { milliseconds, show } from '../../figures';
 import type { Scope } from '../../scope';
 import { type Figure, type Measure, medianOf, timed } from '../measure';
+import { CALL_MS, CAUGHT, searchCalls, type Subjects, subjectsOf } from '../searches';
 import { settle } from '../stored-data';
 
 const RUNS = 5;
-const CALL_MS = 250;
 const VIEW_MS = 300;
 /** On a small board, the rarest agent may have no match. */
 const ROWS_OR_NONE = '[data-row], .empty strong';
 const BUSY = '[aria-busy=true]';
 /** Parts that go on growing at their end after their first screen is drawn. */
 const BELOW_THE_SCREEN = '.long-change, .rest-to-come';
-const CAUGHT = ['claim.rejected', 'claim.declined', 'claim.refused'];
-
-/** The oldest claim's task and commit, and a plan with dependencies. */
-interface Subjects {
-  task: string;
-  commit: string;
-  plan: string;
-  needed: string;
-}
-
-const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000).toISOString();
-
-const searches = ({ task, commit }: Subjects): Record<string, Input<'count_events'>> => ({
-  'all time': {},
-  'the last 7 days': { from: daysAgo(7) },
-  'an old day': { from: daysAgo(21), to: daysAgo(20) },
-  'failures only': { type: ['claim.rejected', 'claim.refused', 'task.escalated'] },
-  'included and excluded': { actor: ['builder-0'], not_type: ['claim.submitted'], not_task_id: [task] },
-  'a rare actor': { actor: ['builder-199'] },
-  'a type and an actor, never together': { type: ['task.created'], actor: ['builder-0'] },
-  'one task': { task_id: [task] },
-  'an old commit': { text: commit },
-  'an old commit, as a filter': { commit: [commit] },
-  'a common claimant': { claimant: ['builder-0'] },
-  'a rare claimant’s rejections': { claimant: ['builder-199'], type: ['claim.rejected'] },
-  'a claimant’s name, as a word': { text: 'builder-199' },
-  'as reported': { reported: true },
-  'as reported, an old day': { reported: true, from: daysAgo(21), to: daysAgo(20) },
-  'as reported, one agent’s false': { reported: true, claimant: ['builder-0'], type: CAUGHT },
-  'a word that is nowhere': { text: 'zeppelin' },
-  'a common word in another script': { text: 'ЗАКАЗЫ' },
-  'common words, never together': { text: 'invoices checkout' },
-});
-
-const taskSearches = ({ task, commit, needed }: Subjects): Record<string, Input<'list_tasks'>> => ({
-  'a common word': { text: 'invoices' },
-  'a common word in another script': { text: 'ЗАКАЗЫ' },
-  'a word that is nowhere': { text: 'zeppelin' },
-  'common words, never together': { text: 'invoices checkout' },
-  'an old task’s id': { text: task },
-  'a word and a rare assignee': { text: 'invoices', assignee: 'builder-199' },
-  'a word and a status of old tasks': { text: 'invoices', status: 'verified' },
-  'an old commit': { commit },
-  'a task’s relatives': { related_to: needed },
-});
 
 async function* calls(countersign: Countersign, subjects: Subjects): AsyncGenerator<Figure> {
-  async function time<Name extends OperationName>(operation: Name, name: string, input: Input<Name>): Promise<Figure> {
+  for (const [operation, name, input] of searchCalls(subjects)) {
     const taken = await timed(countersign, RUNS, () => countersign.admin.call(operation, input));
-    return { what: `${operation}: ${name}`, ...taken, atMost: CALL_MS };
+    yield { what: `${operation}: ${name}`, ...taken, atMost: CALL_MS };
   }
-  for (const [name, search] of Object.entries(searches(subjects))) {
-    yield await time('search_events', name, search);
-    yield await time('count_events', name, search);
-  }
-  for (const [name, filter] of Object.entries(taskSearches(subjects))) yield await time('list_tasks', name, filter);
-  yield await time('count_verdicts', 'all time', {});
-  yield await time('count_verdicts', 'the last 7 days', { from: daysAgo(7) });
-  yield await time('list_plans', 'the first page', {});
-  yield await time('get_rollup', 'the largest plan', { plan: 'migration' });
-  yield await time('get_plan_graph', 'the largest plan', { plan: 'migration' });
-  yield await time('check_filters', 'three misspelt', { actor: ['bulder-1'], plan: ['migraton'], pool: ['gpus'] });
 }
 
 /** Two claims that the verifier has run, with their stored diffs. They are cancelled at the end, as the board may be kept. */
@@ -165,11 +107,7 @@ async function* views(scope: Scope, countersign: Countersign, { task, commit, pl
 
 export const inspector: Measure = async function* ({ scope, stored }) {
   const countersign = await stored.start(scope, 'board');
-  const { events } = await countersign.admin.call('list_events', { type: 'claim.submitted', limit: 1 });
-  const [{ subject, data }] = events as [CloudEvent & { type: 'claim.submitted' }];
-  const [newest] = (await countersign.admin.call('list_tasks', { status: 'assigned', limit: 1 })).tasks;
-  const { plan, depends_on } = await countersign.admin.call('get_task', { task_id: newest!.id });
-  const subjects = { task: subject!, commit: data.commit!.slice(0, 12), plan: plan!.name, needed: depends_on[0]! };
+  const subjects = await subjectsOf(countersign);
   yield* calls(countersign, subjects);
   yield* views(scope, countersign, subjects);
 

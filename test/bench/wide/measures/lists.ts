@@ -6,9 +6,10 @@ import { callers } from '../callers';
 import { type Figure, type Measure, timed } from '../measure';
 
 const RUNS = 3;
+export const LIST_MS = 100;
 
 /** The hard ones are those whose matches are old, or few among many near misses. */
-const FILTERS: [Input<'list_tasks'>, finds: boolean][] = [
+export const FILTERS: [Input<'list_tasks'>, finds: boolean][] = [
   [{}, true],
   [{ limit: 1000 }, true],
   [{ cursor: 1000 }, true],
@@ -50,7 +51,7 @@ export const lists: Measure = async function* ({ scope, stored }) {
     for (const [filter, finds] of FILTERS) {
       const list = async () => equal((await caller.call('list_tasks', filter)).tasks.length > 0, finds);
       const taken = await timed(countersign, door === 'CLI' ? 1 : RUNS, list);
-      figures.push({ what: JSON.stringify(filter), ...taken, atMost: door === 'CLI' ? 250 : 100 });
+      figures.push({ what: JSON.stringify(filter), ...taken, atMost: door === 'CLI' ? 250 : LIST_MS });
     }
     if (door === 'HTTP') yield* figures;
     const [slowest, middle] = [0, FILTERS.length >> 1].map((at) => figures.toSorted((a, b) => b.value - a.value)[at]!);
