@@ -41,6 +41,9 @@ const BOARD = `
   ALTER TABLE countersign.tasks SET (autovacuum_enabled = false);
   ALTER TABLE countersign.events SET (autovacuum_enabled = false)`;
 
+/** Makes `lab` the large project. A small `default` has no index of events of its own, so those stay as they are. */
+const SWAP = `UPDATE countersign.tasks SET project = CASE project WHEN 'lab' THEN 'default' ELSE 'lab' END; ANALYZE countersign.tasks`;
+
 let client: pg.Client;
 
 beforeAll(async () => {
@@ -113,10 +116,17 @@ describe.each<[string, Sight]>([
   });
 });
 
-describe.each([
-  ['a small project', 'lab'],
-  ['a project that Postgres has no statistics of', 'new'],
-])('as a member of %s', (_, project) => {
+describe.each<[string, string[], string?]>([
+  ['a small project', ['lab']],
+  ['a project that Postgres has no statistics of', ['new']],
+  ['two small projects', ['lab', 'new']],
+  ['a small `default`', ['default'], SWAP],
+])('as a member of %s', (_, sight, change = '') => {
+  beforeAll(async () => {
+    await client.query(`BEGIN; ${change}`);
+    return () => client.query('ROLLBACK');
+  });
+
   it.each<[string, (reads: Reads) => Promise<unknown>]>([
     ['a page of tasks', (reads) => findTasks(reads, {}, 100)],
     ['the tasks of an assigner who has many elsewhere', (reads) => findTasks(reads, { assigner: 'lead' }, 100)],
@@ -124,6 +134,6 @@ describe.each([
     ['a search of titles', (reads) => findTasks(reads, { text: 'zeppelin' }, 100)],
     ['a page of events', (reads) => listEvents(reads, { after: 0, limit: 100 })],
   ])('reads little more than its own rows for %s', async (_, read) => {
-    for (const plan of await plansOf([project], read)) expect(rowsRead(plan)).toBeLessThan(5 * FEW);
+    for (const plan of await plansOf(sight, read)) expect(rowsRead(plan)).toBeLessThan(5 * FEW);
   });
 });
