@@ -37,7 +37,7 @@ async function titled(reads: Reads, terms: Term[], after: number, upTo: number):
       SELECT coalesce(titles, ${titlesOf(IN_OWN_BLOCK)}) AS titles FROM event_blocks AS block
       WHERE last > ${after} AND last <= ${upTo} AND ${mayHoldAll(terms.map((term) => term.text))}
       UNION ALL SELECT ${titlesOf(IN_BLOCK)}
-      FROM generate_series(greatest(${ROLLED_UP}, ${after}) + ${BLOCK_EVENTS}, ${upTo}, ${BLOCK_EVENTS}) AS last OFFSET 0
+      FROM generate_series(${after + BLOCK_EVENTS}::bigint, ${upTo}, ${BLOCK_EVENTS}) AS last WHERE last > ${ROLLED_UP} OFFSET 0
     ) AS blocks, string_to_table(titles, E'\\n') AS line WHERE ${holdsAll('titles')} AND ${holdsAll('line')}`;
   return (await reads.query<{ id: string }>({ text, values: where.values })).map(({ id }) => id);
 }
