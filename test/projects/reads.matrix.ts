@@ -209,9 +209,7 @@ it('keeps apart the bundles that two projects send under a name that is not regi
 });
 
 it('shows a trial only in its project', async () => {
-  await stack.admin
-    .call('save_pool' as never, { name: 'default', projects: ['default', 'shop'] } as never)
-    .catch(() => {});
+  await stack.admin.call('save_pool', { name: 'default', projects: ['default', 'shop'] });
   const { id } = await shop.boss.call('start_trial', {
     repository: { name: 'tried', url: join(stack.folder, 'tried') },
   });

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Bundles } from '@countersign/tasks/store/bundles';
+import { Bundles } from '@countersign/tasks/store/pools/bundles';
 import { type Files, makeRepository } from '@countersign/verifier/testing/repository';
 import { beforeAll, expect, it } from 'vitest';
 import { cli } from '../support/cli';

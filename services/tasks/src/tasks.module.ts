@@ -35,7 +35,7 @@ import { OrchestratorConsumers } from './relay/orchestrator-consumers';
 import { QueueKeeper } from './relay/queue-keeper';
 import { Relay } from './relay/relay';
 import { ReportModule } from './operations/report/report.module';
-import { AllPools } from './store/pools';
+import { AllPools } from './store/pools/pools';
 import { TrialHandlers } from './operations/trials/trial-handlers';
 import { BranchChecks } from './operations/trials/branch-checks';
 import { TrialQueue } from './operations/trials/trial-queue';

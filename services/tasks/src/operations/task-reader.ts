@@ -6,7 +6,7 @@ import { openRun } from '@countersign/domain/dispatch';
 import { foundationsOf } from '@countersign/domain/foundations';
 import { BEFORE_CLAIM } from '@countersign/domain/guards';
 import { Injectable } from '@nestjs/common';
-import { Progress } from '../store/progress';
+import { Progress } from '../store/pools/progress';
 import type { Reads } from '../store/reads';
 import { Replica } from '../log/replica';
 import { Watchers } from '../log/watchers';

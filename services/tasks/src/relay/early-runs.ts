@@ -15,8 +15,8 @@ import { Nats } from '@countersign/runtime/nats';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Replica } from '../log/replica';
-import { Bundles } from '../store/bundles';
-import { ASK_AGAIN_MS, EarlyRunStore } from '../store/early-runs';
+import { Bundles } from '../store/pools/bundles';
+import { ASK_AGAIN_MS, EarlyRunStore } from '../store/pools/early-runs';
 
 /** A claim that follows its task this soon, as a hook's does, is quicker if it runs its base beside its own runs. */
 const GRACE_MS = 2000;

@@ -7,8 +7,8 @@ import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@
 import { type Call, Handles } from '../handles';
 import { Replica } from '../../log/replica';
 import { EarlyRuns } from '../../relay/early-runs';
-import { BaseRunStore } from '../../store/base-runs';
-import { EarlyRunStore } from '../../store/early-runs';
+import { BaseRunStore } from '../../store/pools/base-runs';
+import { EarlyRunStore } from '../../store/pools/early-runs';
 import { poolOf } from '../pools/pool-of';
 
 const CLEAR_MS = 600_000;

@@ -11,7 +11,7 @@ import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@
 import { type Call, Handles } from '../handles';
 import { Replica } from '../../log/replica';
 import { OpenJobs } from '../pools/open-jobs';
-import { Bundles, type Shelf } from '../../store/bundles';
+import { Bundles, type Shelf } from '../../store/pools/bundles';
 import { poolOf } from '../pools/pool-of';
 
 const CLEAR_MS = 6 * 3600_000;

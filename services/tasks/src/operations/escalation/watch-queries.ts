@@ -2,7 +2,7 @@ import type { Output, Parsed } from '@countersign/contracts/operations';
 import { Injectable } from '@nestjs/common';
 import { type Call, Handles } from '../handles';
 import { readOverdue } from '../../store/notices/overdue';
-import { neededPools } from '../../store/pools';
+import { neededPools } from '../../store/pools/pools';
 
 /** What the escalation service looks at to find what nobody has been told of yet. */
 @Injectable()

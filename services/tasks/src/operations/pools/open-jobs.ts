@@ -4,9 +4,9 @@ import { openRun } from '@countersign/domain/dispatch';
 import { mayUse } from '@countersign/domain/pools';
 import { Injectable } from '@nestjs/common';
 import { Replica } from '../../log/replica';
-import type { Shelf } from '../../store/bundles';
-import { EarlyRunStore } from '../../store/early-runs';
-import { Trials } from '../../store/trials';
+import type { Shelf } from '../../store/pools/bundles';
+import { EarlyRunStore } from '../../store/pools/early-runs';
+import { Trials } from '../../store/pools/trials';
 
 type Job = Parsed<'list_bundles'>['job'];
 

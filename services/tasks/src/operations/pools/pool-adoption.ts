@@ -8,7 +8,7 @@ import { BY_SETTINGS, type Origin } from '../../log/submission';
 import { Writer } from '../../log/writer';
 import { Topology } from '../../relay/topology';
 import { Settings } from '../../settings';
-import { AllPools } from '../../store/pools';
+import { AllPools } from '../../store/pools/pools';
 import { type Call, Handles } from '../handles';
 import { poolOf } from './pool-of';
 

@@ -11,7 +11,7 @@ import { Gauge } from 'prom-client';
 import { type Call, Handles } from '../handles';
 import { Replica } from '../../log/replica';
 import { Topology } from '../../relay/topology';
-import { AllPools, type WaitingClaims, waitingClaims } from '../../store/pools';
+import { AllPools, type WaitingClaims, waitingClaims } from '../../store/pools/pools';
 
 type Queues = Omit<Pool, 'projects'>;
 

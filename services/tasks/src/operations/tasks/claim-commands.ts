@@ -14,7 +14,7 @@ import { Replica } from '../../log/replica';
 import { TaskReader } from '../task-reader';
 import { Writer } from '../../log/writer';
 import { Artifacts } from '../../store/artifacts';
-import { Bundles } from '../../store/bundles';
+import { Bundles } from '../../store/pools/bundles';
 import { EvidenceScanner } from './evidence-scanner';
 import { recordResult } from './record-result';
 

@@ -16,9 +16,9 @@ import { checkRepository } from '../registry/check-repository';
 import { ScriptChecker } from '../tasks/script-checker';
 import { Watchers } from '../../log/watchers';
 import { Replica } from '../../log/replica';
-import { Progress } from '../../store/progress';
+import { Progress } from '../../store/pools/progress';
 import type { Reads } from '../../store/reads';
-import { type TrialKey, Trials } from '../../store/trials';
+import { type TrialKey, Trials } from '../../store/pools/trials';
 import { TrialQueue } from './trial-queue';
 import { poolOf } from '../pools/pool-of';
 

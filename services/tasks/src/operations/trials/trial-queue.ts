@@ -6,7 +6,7 @@ import { Nats } from '@countersign/runtime/nats';
 import { jetstream } from '@nats-io/jetstream';
 import { Injectable } from '@nestjs/common';
 import { Topology } from '../../relay/topology';
-import type { TrialKey } from '../../store/trials';
+import type { TrialKey } from '../../store/pools/trials';
 
 /** A worker has no request open for a moment between two, and one that has just started has yet to make its first. */
 const LOOKS = 5;

@@ -1,6 +1,6 @@
 import { BASE_RUN_SECONDS, MOST_BASE_RUNS } from '@countersign/contracts/base-run';
 import { Injectable } from '@nestjs/common';
-import { Database } from './database';
+import { Database } from '../database';
 
 const IS_FRESH = `time > now() - interval '${BASE_RUN_SECONDS} s'`;
 

@@ -1,7 +1,7 @@
 import type { Output, Parsed } from '@countersign/contracts/operations';
 import type { Bundle } from '@countersign/contracts/operations/bundles';
 import { Injectable } from '@nestjs/common';
-import { Database } from './database';
+import { Database } from '../database';
 
 /** Where bundles are kept. The name need not be registered, so two projects can use the same one. */
 export interface Shelf {

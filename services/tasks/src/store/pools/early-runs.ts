@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from './database';
+import { Database } from '../database';
 
 /** After this long a pool is asked again, since it may have missed the last time, or a followed branch has moved. */
 export const ASK_AGAIN_MS = 600_000;

@@ -1,8 +1,8 @@
 import type { Output } from '@countersign/contracts/operations';
 import { Injectable } from '@nestjs/common';
-import { Database } from './database';
+import { Database } from '../database';
 import { readFreshProgress } from './progress';
-import { Reads } from './reads';
+import { Reads } from '../reads';
 
 export interface WaitingClaims {
   pool: string;

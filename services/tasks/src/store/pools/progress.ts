@@ -5,8 +5,8 @@ import type { Task } from '@countersign/contracts/task';
 import { openRun } from '@countersign/domain/dispatch';
 import { LEASE_MS } from '@countersign/messaging/jetstream-server';
 import { Injectable } from '@nestjs/common';
-import { type Connections, Database } from './database';
-import { stateFrom } from './states';
+import { type Connections, Database } from '../database';
+import { stateFrom } from '../states';
 
 type Job = Parsed<'report_progress'>['job'];
 

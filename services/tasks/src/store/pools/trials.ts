@@ -1,8 +1,8 @@
 import type { Trial } from '@countersign/contracts/trial';
 import { Injectable } from '@nestjs/common';
 import type { Shelf } from './bundles';
-import { Database } from './database';
-import type { Reads } from './reads';
+import { Database } from '../database';
+import type { Reads } from '../reads';
 
 export type Ending = Pick<Trial, 'result' | 'reason'>;
 
