@@ -8,6 +8,11 @@ const libraries = ['type:pure', 'type:lib'];
 /** The layers of the tasks service, from the top. */
 const layers = ['transports', 'access', 'operations', 'relay', 'log', 'store'];
 
+/** These act for a caller, so they reach Postgres only through what confines them to the caller's projects. */
+const withoutSql = ['transports', 'operations'];
+const SQL = String.raw`/\b(SELECT|INSERT INTO|DELETE FROM|UPDATE \S+ SET|WHERE)\b/`;
+const USE_THE_STORE = 'SQL belongs in store/: in a function that takes the call’s `reads`, or in one of `STORES`.';
+
 export default defineConfig(
   globalIgnores(['dist', '.nx', '.countersign', '**/fixtures']),
   js.configs.recommended,
@@ -53,22 +58,38 @@ export default defineConfig(
     files: ['contracts', 'domain', 'gates', 'work-gate', 'proof', 'trial'].map((name) => `libs/${name}/**/*.ts`),
     rules: { 'no-restricted-imports': ['error', { patterns: ['@countersign/repo/git/*'] }] },
   },
-  ...layers.slice(1).map((layer, above) => ({
+  ...layers.map((layer, place) => ({
     files: [`services/tasks/src/${layer}/**/*.ts`],
     rules: {
       'no-restricted-imports': [
         'error',
         {
           patterns: [
-            {
-              regex: `^(\\.\\./)+(${layers.slice(0, above + 1).join('|')})/`,
+            ...layers.slice(0, place).map((above) => ({
+              regex: `^(\\.\\./)+${above}/`,
               message: `That layer lies above ${layer}.`,
-            },
+            })),
+            ...(withoutSql.includes(layer) ? [{ regex: '^pg($|[/-])|/store/database$', message: USE_THE_STORE }] : []),
           ],
         },
       ],
     },
   })),
+  {
+    files: withoutSql.map((layer) => `services/tasks/src/${layer}/**/*.ts`),
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        ...[
+          `Literal[value=${SQL}]`,
+          `TemplateElement[value.raw=${SQL}]`,
+          'CallExpression > MemberExpression[property.name=/^(query|snapshot)$/]',
+          'NewExpression[callee.name="Reads"]',
+          'Identifier[name="DATABASE_URL"]',
+        ].map((selector) => ({ selector, message: USE_THE_STORE })),
+      ],
+    },
+  },
   {
     files: ['**/*.{spec,matrix}.ts', 'test/**', '**/testing/**'],
     rules: { '@typescript-eslint/no-non-null-assertion': 'off' },
