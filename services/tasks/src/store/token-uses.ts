@@ -1,4 +1,5 @@
-import type { Connections } from './database';
+import { Injectable } from '@nestjs/common';
+import { Database } from './database';
 
 /** In order, so that two replicas lock rows alike. */
 const SAVE = `INSERT INTO countersign.token_uses
@@ -8,16 +9,21 @@ const SAVE = `INSERT INTO countersign.token_uses
 /** A recent row may be that of a token which this replica has yet to hear of. */
 const FORGET = `DELETE FROM countersign.token_uses WHERE used_at < now() - interval '1 day' AND token_id <> ALL($1)`;
 
-export async function saveTokenUses(database: Connections, uses: Map<string, number>): Promise<void> {
-  await database.query({ text: SAVE, values: [[...uses.keys()], [...uses.values()]] });
-}
+@Injectable()
+export class TokenUseStore {
+  constructor(private readonly database: Database) {}
 
-export async function readTokenUses(database: Connections, ids: string[]): Promise<Map<string, string>> {
-  const text = 'SELECT token_id, used_at FROM countersign.token_uses WHERE token_id = ANY($1)';
-  const rows = await database.query<{ token_id: string; used_at: Date }>({ text, values: [ids] });
-  return new Map(rows.map(({ token_id, used_at }) => [token_id, used_at.toISOString()]));
-}
+  async save(uses: Map<string, number>): Promise<void> {
+    await this.database.query({ text: SAVE, values: [[...uses.keys()], [...uses.values()]] });
+  }
 
-export async function forgetTokenUses(database: Connections, butOf: string[]): Promise<void> {
-  await database.query({ text: FORGET, values: [butOf] });
+  async read(ids: string[]): Promise<Map<string, string>> {
+    const text = 'SELECT token_id, used_at FROM countersign.token_uses WHERE token_id = ANY($1)';
+    const rows = await this.database.query<{ token_id: string; used_at: Date }>({ text, values: [ids] });
+    return new Map(rows.map(({ token_id, used_at }) => [token_id, used_at.toISOString()]));
+  }
+
+  async forget(butOf: string[]): Promise<void> {
+    await this.database.query({ text: FORGET, values: [butOf] });
+  }
 }

@@ -1,8 +1,7 @@
 import { Loop } from '@countersign/runtime/loop';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { Replica } from '../../log/replica';
-import { Database } from '../../store/database';
-import { forgetTokenUses, readTokenUses, saveTokenUses } from '../../store/token-uses';
+import { TokenUseStore } from '../../store/token-uses';
 
 const SAVE_EVERY_MS = 30_000;
 
@@ -13,11 +12,11 @@ export class TokenUses implements OnModuleInit, OnModuleDestroy {
   private readonly loop = new Loop('save-token-uses', SAVE_EVERY_MS, async () => {
     if (this.unsaved.size === 0) return;
     await this.save();
-    await forgetTokenUses(this.database, [...this.replica.installation.tokens.keys()]);
+    await this.store.forget([...this.replica.installation.tokens.keys()]);
   });
 
   constructor(
-    private readonly database: Database,
+    private readonly store: TokenUseStore,
     private readonly replica: Replica,
   ) {}
 
@@ -37,12 +36,12 @@ export class TokenUses implements OnModuleInit, OnModuleDestroy {
 
   async lastOf(ids: string[]): Promise<Map<string, string>> {
     await this.save();
-    return readTokenUses(this.database, ids);
+    return this.store.read(ids);
   }
 
   private async save(): Promise<void> {
     const uses = new Map(this.unsaved);
-    if (uses.size > 0) await saveTokenUses(this.database, uses);
+    if (uses.size > 0) await this.store.save(uses);
     for (const [id, time] of uses) if (this.unsaved.get(id) === time) this.unsaved.delete(id);
   }
 }
