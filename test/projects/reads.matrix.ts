@@ -27,7 +27,7 @@ async function member(name: string, projects: Record<string, Role[]>, manager?: 
 }
 
 async function teamOf(project: string, prefix: string): Promise<Team> {
-  await stack.admin.call('create_project', { name: project });
+  await stack.admin.call('create_project', { name: project, sources: [stack.folder] });
   return {
     boss: await member(`${prefix}-boss`, { [project]: ['admin'] }),
     lead: await member(`${prefix}-lead`, { [project]: ['assigner'] }, `${prefix}-boss`),
