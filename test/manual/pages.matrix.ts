@@ -179,11 +179,14 @@ const scenes: Record<string, (reader: Reader) => Promise<unknown>> = {
   },
 };
 
+/** It makes further projects, which would show in what the other pages print. */
+const LAST = 'docs/projects.md';
+
 const others = PAGES.filter(
-  (page) => !scenes[page] && page !== 'docs/operations.md' && runnableBlocksOf(page).length > 0,
+  (page) => !scenes[page] && ![LAST, 'docs/operations.md'].includes(page) && runnableBlocksOf(page).length > 0,
 );
 
-it.each([...Object.keys(scenes), ...others])('runs the commands of %s', { timeout: 180_000 }, async (page) => {
+it.each([...Object.keys(scenes), ...others, LAST])('runs the commands of %s', { timeout: 180_000 }, async (page) => {
   const reader = new Reader(page, openTerminal(shop, env));
   onTestFinished(reader.terminal.close);
   await scenes[page]?.(reader);
