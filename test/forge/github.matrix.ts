@@ -10,20 +10,36 @@ import { FALSE_FIX, FIX, SHOP, STEP } from './support/shop';
 vi.setConfig({ testTimeout: 180_000 });
 const stack = useStack({ services: ['reconciler', 'verifier'], env: { COUNTERSIGN_EVIDENCE_INTERVAL: '0.5' } });
 let github: StandIn, forge: RunningService;
-/** It is private, and no service has a credential for it. */
+/** It is private, and no service has a credential for it. It is in a project of its own, where Gitea's tests use `default`. */
 let shop: Hosted;
 
-function startForge(every: string): Promise<RunningService> {
-  const settings = { name: 'github', type: 'github', ...github.settings, repositories: { shop: shop.path } };
+function startForge(every: string, project = 'acme'): Promise<RunningService> {
+  const repositories = { shop: { path: shop.path, project } };
+  const settings = { name: 'github', type: 'github', ...github.settings, repositories };
   return stack.start('forge', { COUNTERSIGN_FORGES: JSON.stringify([settings]), COUNTERSIGN_FORGE_EVERY: every });
 }
 
 beforeAll(async () => {
   github = await StandIn.start();
   shop = await github.host('acme/shop', SHOP);
-  await stack.admin.call('create_actor', { name: 'dana', roles: ['worker'], forge_users: ['github:maker'] });
-  await stack.admin.call('create_actor', { name: 'lee', roles: ['assigner'], forge_users: ['github:lee'] });
-  await stack.admin.call('register_repository', { name: 'shop', url: shop.url, required_steps: [STEP] });
+  await stack.admin.call('create_project', { name: 'acme' });
+  await stack.admin.call('save_pool', { name: 'default', projects: ['acme'] });
+  await stack.admin.call('create_actor', {
+    name: 'dana',
+    projects: { acme: ['worker'] },
+    forge_users: ['github:maker'],
+  });
+  await stack.admin.call('create_actor', {
+    name: 'lee',
+    projects: { acme: ['assigner'] },
+    forge_users: ['github:lee'],
+  });
+  await stack.admin.call('register_repository', {
+    name: 'shop',
+    project: 'acme',
+    url: shop.url,
+    required_steps: [STEP],
+  });
   // Until the last tests, only a webhook has the service look.
   forge = await startForge('1h');
   github.webhookUrl = `${forge.url}/webhooks/github`;
@@ -172,6 +188,10 @@ it('gives a login to the reconciler, and to a pool only for the address of what 
 
   await forge.stop();
   expect(await reconciler({})).toEqual({});
+  forge = await startForge('1h', 'another');
+  await forge.until(() => forge.output().includes('shop is registered in the project acme'));
+  expect(await reconciler({})).toEqual({});
+  await forge.stop();
   const url = `${github.origin}/acme/other.git`;
   await stack.admin.call('update_repository', { name: 'shop', url });
   forge = await startForge('1h');
