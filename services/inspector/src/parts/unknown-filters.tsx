@@ -4,7 +4,7 @@ import { useQuery } from '../hooks';
 import { changeParams } from '../route';
 import { Words } from './text';
 
-type Field = keyof Input<'check_filters'>;
+type Field = Output<'check_filters'>['unknown'][number]['field'];
 
 const NOTHING: Record<Field, string> = {
   type: 'There is no type of event',
