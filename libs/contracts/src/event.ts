@@ -31,6 +31,7 @@ const work = { claimant: text.optional(), repository: text.optional(), commit: t
 export const eventData = {
   'task.created': Task.pick({
     assigner: true,
+    proposer: true,
     assignee: true,
     makers: true,
     maker_teams: true,

@@ -72,6 +72,7 @@ export const Task = z.object({
   position: z.int().describe('The position in the log at which the task was created.'),
   ...Contract.shape,
   assigner: z.string(),
+  proposer: z.string().optional().describe('Who wrote the contract, if the assigner only accepted it.'),
   assignee: z.string().optional(),
   lease: Lease.optional().describe('For a task that `take_task` handed out.'),
   releases: z.array(Release.extend({ time: z.string() })).optional(),

@@ -1,6 +1,6 @@
 import type { Foundation } from '@countersign/contracts/foundation';
 import type { Task } from '@countersign/contracts/task';
-import { isMaker } from './standing';
+import { isSetByMaker } from './standing';
 
 export type ReadTask = (id: string) => Promise<Task>;
 
@@ -58,7 +58,7 @@ function foundationOf({ task, earlier }: Line): Omit<Foundation, 'needed'> | und
  * A task elsewhere gives no code, and is followed to what it builds on.
  *
  * The base supplies the files that judge a claim, so a maker must have no way into it. Work that one of the task's makers
- * assigned is left out until the followed branch has it. So is work that was judged with it, whose commit may hold it.
+ * assigned or proposed is left out until the followed branch has it. So is work that was judged with it, whose commit may hold it.
  */
 export async function foundationsOf(task: Task, read: ReadTask): Promise<Foundation[]> {
   const { name, follow } = task.repository ?? {};
@@ -66,7 +66,7 @@ export async function foundationsOf(task: Task, read: ReadTask): Promise<Foundat
   const found: Omit<Foundation, 'needed'>[] = [];
   const [seen, needed, latest] = [new Set([task.id]), new Set<string>(), new Map<string, Promise<Line | undefined>>()];
   const judgedWith = isVerified(task) ? [...edgesOf(task), ...unlandedBeneath(task)] : [];
-  const isByMaker = ({ assigner }: Task): boolean => isMaker(task, assigner);
+  const isByMaker = (work: Task): boolean => isSetByMaker(task, work);
   const mayHoldMakersWork = async (work: Task): Promise<boolean> =>
     [work, ...(await Promise.all(unlandedBeneath(work).map(read)))].some(isByMaker);
 

@@ -4,6 +4,10 @@ import type { Registry } from './registry';
 
 export const isMaker = (task: Pick<Task, 'makers'>, name: string): boolean => task.makers.includes(name);
 
+/** Whether one of a task's makers set the terms of that task, or of some other work, by assigning or proposing it. */
+export const isSetByMaker = (task: Task, { assigner, proposer }: Task = task): boolean =>
+  isMaker(task, assigner) || (proposer !== undefined && isMaker(task, proposer));
+
 /** An actor's manager, that manager's, and so on. */
 export function managersOf({ actors }: Pick<Registry, 'actors'>, name: string | undefined): string[] {
   const chain = new Set<string>();

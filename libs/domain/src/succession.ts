@@ -12,7 +12,7 @@ import { inParts, type NewStep } from './steps';
 
 // Rule 6: what a task takes over from the one that it supersedes.
 
-type Origin = Pick<Task, 'assigner' | 'assignee' | 'plan' | 'waivers' | 'checks'>;
+type Origin = Pick<Task, 'assigner' | 'proposer' | 'assignee' | 'plan' | 'waivers' | 'checks'>;
 
 export function supersedable(decision: Decision, id: string): Task {
   const task = decision.findTask(id) ?? invalid('/supersedes', `there is no task ${id}`);
@@ -72,12 +72,13 @@ export function succeed(
 ): Contract {
   const terms = Object.fromEntries(Object.keys(Contract.shape).map((field) => [field, before[field as keyof Task]]));
   const contract = { ...terms, repository: repositoryToGoOnIn(before) } as Contract;
-  const { assigner, waivers, checks = [] } = before;
+  const { assigner, proposer, waivers, checks = [] } = before;
   const disclosing = new Map(
     checks.filter(({ provenance }) => provenance !== 'real').map(({ notes, ...check }) => [check.provenance, check]),
   );
   const origin = {
     assigner,
+    proposer,
     waivers,
     assignee: own.assignee ?? before.assignee,
     plan: own.plan,

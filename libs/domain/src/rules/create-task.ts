@@ -59,7 +59,7 @@ export function giveBirth(decision: Decision, input: NewTask): { id: string; con
   if (repository) requireAboveFloor(decision, repository, terms);
   const written = { author: proposer ?? caller.name, byMaker: assignee === caller.name || proposer !== undefined };
   const contract = contractFrom(decision, { ...terms, parent: terms.parent ?? before?.parent }, written);
-  emitCreated(decision, id, contract, { assigner: caller.name, assignee, plan }, before);
+  emitCreated(decision, id, contract, { assigner: caller.name, proposer, assignee, plan }, before);
   return { id, contract };
 }
 

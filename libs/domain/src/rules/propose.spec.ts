@@ -1,7 +1,8 @@
 import type { Parsed } from '@countersign/contracts/operations';
 import { expect, it } from 'vitest';
+import { foundationsOf } from '../foundations';
 import { nextRecipients } from '../recipients';
-import { type Board, given, IN_SHOP, STEP } from '../testing/board';
+import { type Board, COMMIT, given, IN_SHOP, STEP } from '../testing/board';
 
 const task_id = 't';
 
@@ -56,3 +57,23 @@ it('cannot flood an inbox', () => {
   for (let count = 0; count < 10; count++) propose(board);
   expect(propose(board)).toBe('E_TOO_LARGE');
 });
+
+it.each([false, true])(
+  'gives its proposer no way into the base, nor to call a test flaky (superseded: %s)',
+  async (again) => {
+    const board = given(IN_SHOP);
+    board.run('admin', 'update_repository', { name: 'shop', default_steps: [STEP] });
+    propose(board, { repository: IN_SHOP.repository, parent: 't' });
+    accept(board, 'owner', { assignee: 'builder' });
+    const id = again ? 'again' : 'next';
+    if (again) {
+      board.run('owner', 'cancel_task', { task_id: 'next' });
+      board.create({ id, supersedes: 'next', acceptance_criteria: ['It works'] }, 'builder');
+    }
+    board.claim(id, { commit: COMMIT });
+    board.report('passed', { base: IN_SHOP.repository.base, flaky_on_base: ['a'] }, id);
+    expect(board.task(id)).toMatchObject({ status: 'verified', assigner: 'owner', proposer: 'builder' });
+    expect(await foundationsOf(board.task(), async (each) => board.task(each))).toEqual([]);
+    expect(board.registry.repositories.get('shop')?.flaky_tests).toBeUndefined();
+  },
+);

@@ -10,7 +10,7 @@ import { latestThatFit } from '../evolve-repository';
 import { stepsOf } from '../floor';
 import { eachAllowance, isSameAllowance } from '../precedents';
 import { contentOf } from '../same-steps';
-import { isMaker, mayMakeStand } from '../standing';
+import { isMaker, isSetByMaker, mayMakeStand } from '../standing';
 import { type NewStep, signSteps } from '../steps';
 
 type StepsField = 'default_steps' | 'required_steps';
@@ -128,8 +128,7 @@ export function setPrecedents(decision: Decision, task: Task, stand: Allowances)
 /** A maker who chose the base, or wrote a step, could make any test look flaky to every later claim. */
 export function rememberFlakiness(decision: Decision, task: Task, seen: string[] = []): void {
   if (!task.repository || seen.length === 0) return;
-  if ([task.assigner, ...task.verification_steps.map(({ author }) => author)].some((name) => isMaker(task, name)))
-    return;
+  if (isSetByMaker(task) || task.verification_steps.some(({ author }) => isMaker(task, author))) return;
   const { name, flaky_tests = [] } = registered(decision, task.repository.name);
   const tests = latestThatFit([...new Set(seen)].filter((test) => !flaky_tests.includes(test)));
   if (tests.length > 0) decision.emit('flakiness.seen', task.id, { repository: name, tests });
