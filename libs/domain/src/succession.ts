@@ -34,6 +34,23 @@ function whyNotSupersedable(task: Task): string | undefined {
     : undefined;
 }
 
+/** Whether this person's last part in a line of succession was to have a task released from them. */
+function hasLetGo(decision: Decision, { assignee, releases = [], supersedes }: Task, name: string): boolean {
+  if (assignee === name) return false;
+  if (releases.some((release) => release.assignee === name)) return true;
+  return supersedes !== undefined && hasLetGo(decision, decision.task(supersedes), name);
+}
+
+/** A successor blocks whatever waits on the task, so a maker cannot reopen work that has passed to another. */
+export function requireStillTheirs(decision: Decision, before: Task): void {
+  const { name } = decision.caller;
+  if (before.status === 'verified' ? before.assignee === name : !hasLetGo(decision, before, name)) return;
+  throw new Problem(
+    'E_FORBIDDEN',
+    `${name} does not hold ${before.id}. Only its assignee, its assigner, a manager or an admin can supersede it.`,
+  );
+}
+
 /** A maker may restate terms of the contract, and change none. Another title is no change: the old one is kept. */
 export function requireMakerMayGoOn(before: Task, given: { title: string; verification_steps?: NewStep[] }): void {
   if (before.strikes >= before.strike_limit) {

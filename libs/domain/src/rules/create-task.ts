@@ -12,7 +12,7 @@ import { BEFORE_CLAIM, refuseToDisqualify, requireOverseer, requireWorker } from
 import { DEFAULT_POOL, poolFor, requireRunnable, usualPool } from '../pools';
 import { isMaker, oversees } from '../standing';
 import { hardSteps, type NewStep, refuseHiddenSteps, signSteps } from '../steps';
-import { emitCreated, requireMakerMayGoOn, succeed, supersedable } from '../succession';
+import { emitCreated, requireMakerMayGoOn, requireStillTheirs, succeed, supersedable } from '../succession';
 
 export type NewTask = Omit<Parsed<'create_task'>, 'verification_steps' | 'project'> & {
   verification_steps?: NewStep[];
@@ -40,6 +40,7 @@ export function giveBirth(decision: Decision, input: NewTask): { id: string; con
   const before = supersedes === undefined ? undefined : supersedable(decision, supersedes);
 
   if (before && isMaker(before, caller.name)) {
+    requireStillTheirs(decision, before);
     requireMakerMayGoOn(before, terms);
     requireRunnable(decision.registry, before);
     if (assignee !== undefined) refuseToDisqualify(decision, before, assignee);

@@ -216,3 +216,38 @@ it('a verdict’s event names the repository, the commit and the claimant, and t
   );
   expect(Task.parse(board.task())).toEqual(board.task());
 });
+
+describe('a maker who no longer has the task', () => {
+  const supersede = (board: Board, by: string, supersedes = 't') =>
+    add(board, `after-${supersedes}`, { supersedes }, by);
+
+  it.each(['lapsed', 'reassigned'])('cannot supersede another’s verified work (%s)', (how) => {
+    const board = taken(IN_SHOP);
+    if (how === 'lapsed') lapse(board);
+    board.run('owner', 'assign_task', { task_id, assignee: 'teammate' });
+    board.claim('t', { commit: COMMIT }, 'teammate');
+    board.report('passed');
+    expect(board.task().status).toBe('verified');
+    expect(supersede(board, 'builder')).toBe('E_FORBIDDEN');
+    expect(supersede(board, 'teammate')).toContain('task.superseded');
+  });
+
+  it('cannot supersede one that was released from them, nor its successor', () => {
+    const board = taken();
+    lapse(board);
+    take(board, 'teammate');
+    board.run('owner', 'cancel_task', { task_id });
+    expect(supersede(board, 'builder')).toBe('E_FORBIDDEN');
+    supersede(board, 'teammate');
+    board.run('owner', 'cancel_task', { task_id: 'after-t' });
+    expect(supersede(board, 'builder', 'after-t')).toBe('E_FORBIDDEN');
+  });
+
+  it('can once they have taken it again', () => {
+    const board = taken();
+    lapse(board);
+    take(board);
+    board.run('owner', 'cancel_task', { task_id });
+    expect(supersede(board, 'builder')).toContain('task.superseded');
+  });
+});
