@@ -89,6 +89,14 @@ describe('a task whose project has lost its pool', () => {
     expect(board.task()).toMatchObject({ strikes: 0, escalation: { detail: expect.stringContaining('pool default') } });
   });
 
+  it.each(['passed', 'failed'] as const)('takes no verdict from a run that was under way and %s', (outcome) => {
+    const board = given(WITH_STEP);
+    board.claim();
+    lose(board);
+    expect([board.report(outcome), board.answer]).toEqual(['', { counted: false }]);
+    expect(restart(board)).toBe('task.escalated notice.opened');
+  });
+
   it('is still judged by a reviewer, if it needs no run', () => {
     const board = given();
     lose(board);

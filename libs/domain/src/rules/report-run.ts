@@ -8,6 +8,7 @@ import type { Decision } from '../decision';
 import { openRun } from '../dispatch';
 import { escalate } from '../escalate';
 import { closesOnArtifact, currentClaim, gapIn, pass, reject } from '../judgement';
+import { mayUse } from '../pools';
 import { hardSteps } from '../steps';
 import { judgeCombination } from './check-commit';
 import { finishRecheck } from './recheck';
@@ -35,6 +36,8 @@ export function reportRun(decision: Decision, { task_id, claim, run, result }: R
   const open = task && openRun(task);
   if (!task || open?.claim !== claim || open.run !== run || decision.caller.name !== `verifier:${task.pool}`)
     return { counted: false };
+  // The run stays open, so the reconciler ends it as it does one that was still waiting.
+  if (!mayUse(decision.registry, task.pool)) return { counted: false };
 
   const checked = withCheckedOutcome(task, result, open.recheck);
   if (open.recheck)
