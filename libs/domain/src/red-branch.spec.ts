@@ -133,3 +133,10 @@ it('is cleared by another of the project’s pools once the one that saw it fail
     'branch.mended notice.closed',
   ]);
 });
+
+it('escalates a deferred claim, at no strike, once its project has lost the pool', () => {
+  const shop = new Shop().claimed('t');
+  shop.report('failed', redAt(broken));
+  shop.savePool('default', []);
+  expect([shop.restart(), shop.task().strikes]).toEqual(['task.escalated notice.opened', 0]);
+});

@@ -27,8 +27,8 @@ export function restartRun(decision: Decision, { task_id, claim: number, run }: 
   const claim = claims[number - 1];
   if (last_recheck?.running && last_recheck.run === run) return beginRecheck(decision, task, run + 1);
   if (claim?.status !== 'open' || claim.run !== run || claim.result) return;
-  if (claim.deferred && !isReleased(decision.registry.branches, task)) return;
   if (!mayUse(decision.registry, task.pool)) return giveUpRun(decision, task);
+  if (claim.deferred && !isReleased(decision.registry.branches, task)) return;
   const cause = claim.deferred ? 'branch' : claim.inconclusive ? 'retry' : 'lost';
   decision.emit('run.started', task_id, { claim: number, run: run + 1, cause });
 }

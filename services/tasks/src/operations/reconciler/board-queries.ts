@@ -21,11 +21,10 @@ export class BoardQueries {
   @Handles('list_overdue_runs')
   overdueRuns({ cursor = 0 }: Parsed<'list_overdue_runs'>, { reads }: Call): Promise<Output<'list_overdue_runs'>> {
     const now = Date.now();
-    return this.page(reads, 'runs', [cursor, new Date(now - DISPATCH_MS)], (task) =>
-      needsRun(task) || mayUse(this.replica.registryOf(task), task.pool)
-        ? overdueRun(task, now, this.replica.installation.branches)
-        : undefined,
-    );
+    return this.page(reads, 'runs', [cursor, new Date(now - DISPATCH_MS)], (task) => {
+      const hasPool = mayUse(this.replica.registryOf(task), task.pool);
+      return hasPool || needsRun(task) ? overdueRun(task, now, this.replica.installation.branches, hasPool) : undefined;
+    });
   }
 
   @Handles('list_due_rechecks')

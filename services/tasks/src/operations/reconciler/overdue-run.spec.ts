@@ -26,3 +26,10 @@ it.each([
 it('leaves alone a claim that waits for its reviewer', () => {
   expect(overdueRun(claimed({ result: {} }), Infinity)).toBeUndefined();
 });
+
+it('leaves a claim to wait for a red branch only while it has its pool', () => {
+  const task = claimed({ deferred: { branch: 'main', position: 2 } }, { repository: { name: 'shop' } });
+  const branches = new Map([['shop main', { red: {} as never, position: 1 }]]);
+  expect(overdueRun(task, 0, branches)).toBeUndefined();
+  expect(overdueRun(task, 0, branches, false)).toMatchObject({ claim: 1, run: 1, inconclusive: true });
+});

@@ -14,10 +14,18 @@ function restartsInARow({ claims, history }: Task, recheck: boolean): number {
 }
 
 /** The run that may be started again now, unless it turns out to be in its queue. */
-export function overdueRun(task: Task, now: number, branches: Branches = new Map()): OverdueRun | undefined {
+export function overdueRun(
+  task: Task,
+  now: number,
+  branches: Branches = new Map(),
+  hasPool = true,
+): OverdueRun | undefined {
   const about = { task_id: task.id, pool: task.pool };
   const claim = task.claims.at(-1);
-  if (claim && isReleased(branches, task)) return { ...about, claim: claim.number, run: claim.run, inconclusive: true };
+  // Without its pool, a claim has nothing to gain from its branch being mended.
+  const isStranded = !hasPool && claim?.status === 'open' && claim.deferred !== undefined;
+  if (claim && (isStranded || isReleased(branches, task)))
+    return { ...about, claim: claim.number, run: claim.run, inconclusive: true };
   if (claim?.status === 'open' && claim.inconclusive) {
     const due = Date.parse(claim.inconclusive.retry_at) <= now;
     return due ? { ...about, claim: claim.number, run: claim.run, inconclusive: true } : undefined;
