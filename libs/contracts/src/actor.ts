@@ -29,6 +29,16 @@ export const SavedActor = z.strictObject({
 
 export const NewActor = SavedActor.partial({ roles: true });
 
+const Projects = z.array(z.string()).optional();
+
+/** The `data` of `actor.saved`. */
+export const RecordedActor = SavedActor.extend({
+  set_for: z
+    .object({ manager: Projects, forge_users: Projects })
+    .optional()
+    .describe('For each of these fields that a project’s admin set, the only projects in which it gives any right.'),
+});
+
 export const Grants = SavedActor.pick({ roles: true, projects: true });
 export type Grants = z.infer<typeof Grants>;
 
@@ -42,7 +52,7 @@ export const Identified = z.object({
 export type Vouched = z.infer<typeof Identified> & { name: string; grants: Grants };
 
 export const Actor = z.object({
-  ...SavedActor.shape,
+  ...RecordedActor.shape,
   token_ids: z.array(z.string()),
   identified: Identified.optional().describe('For an actor that comes through an issuer.'),
   disabled: z.literal(true).optional(),

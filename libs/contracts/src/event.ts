@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Identified, SavedActor } from './actor';
+import { Identified, RecordedActor } from './actor';
 import { RecordedResult, SubmittedClaim } from './claim';
 import { Contract, NewContract } from './contract';
 import { CounterTest } from './counter-test';
@@ -124,7 +124,7 @@ export const eventData = {
   'project.created': Project,
   'project.changed': Project,
   'pool.saved': Pool,
-  'actor.saved': SavedActor,
+  'actor.saved': RecordedActor,
   'actor.identified': Identified.extend({ name: text }),
   'actor.disabled': z.object({ name: text, reason: notes }),
   'actor.enabled': z.object({ name: text }),

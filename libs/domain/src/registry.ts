@@ -5,10 +5,16 @@ import { isPlainAdmin, rolesIn } from './access/membership';
 import type { Branches } from './branches';
 import { FIRST_POLICY, type Installation } from './installation';
 
+/** An actor without the manager and forge users that were set for other projects only. */
+interface ActorInProject extends Actor {
+  /** Such forge users approve nothing here, but what they pushed is still the actor's own work. */
+  unconfirmed_forge_users?: string[];
+}
+
 /** What one project has of the installation. The rules for tasks know nothing else, so they cannot reach another project. */
 export interface Registry {
   /** Its members, each with the roles that they have here. */
-  actors: Map<string, Actor>;
+  actors: Map<string, ActorInProject>;
   /** Those of them who are admins of the whole installation. */
   plainAdmins: string[];
   repositories: Map<string, Repository>;
@@ -30,9 +36,19 @@ export function registryOf(installation: Installation, project: string): Registr
   return registry;
 }
 
+function inProject({ projects, set_for, ...actor }: Actor, project: string): ActorInProject {
+  const isForOthers = (field: 'manager' | 'forge_users'): boolean => set_for?.[field]?.includes(project) === false;
+  return {
+    ...actor,
+    roles: rolesIn({ projects, ...actor }, project),
+    ...(isForOthers('manager') && { manager: undefined }),
+    ...(isForOthers('forge_users') && { forge_users: undefined, unconfirmed_forge_users: actor.forge_users }),
+  };
+}
+
 function derive({ projects, actors, repositories, pools, branches }: Installation, project: string): Registry {
   const members = [...actors.values()]
-    .map(({ projects, ...actor }) => ({ ...actor, roles: rolesIn({ projects, ...actor }, project) }))
+    .map((actor) => inProject(actor, project))
     .filter(({ roles }) => roles.length > 0);
   return {
     actors: new Map(members.map((actor) => [actor.name, actor])),

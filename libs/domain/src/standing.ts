@@ -21,8 +21,10 @@ export const ownsContract = (task: Task, person: Person): boolean =>
   !isMaker(task, person.name) && (person.name === task.assigner || hasRole(person, 'admin'));
 
 /** A pull request's author is on its task as a forge's user, if they were no actor when they pushed. */
-export const workedOn = ({ actors }: Pick<Registry, 'actors'>, task: Pick<Task, 'makers'>, name: string): boolean =>
-  [name, ...(actors.get(name)?.forge_users ?? [])].some((each) => task.makers.includes(each));
+export function workedOn({ actors }: Pick<Registry, 'actors'>, task: Pick<Task, 'makers'>, name: string): boolean {
+  const { forge_users = [], unconfirmed_forge_users = [] } = actors.get(name) ?? {};
+  return [name, ...forge_users, ...unconfirmed_forge_users].some((each) => task.makers.includes(each));
+}
 
 /** A disabled actor cannot call, but a forge still carries its word, and an old approval its name. */
 export const isDisabled = ({ actors }: Registry, name: string): boolean => actors.get(name)?.disabled === true;

@@ -1,6 +1,8 @@
 import { Role } from '@countersign/contracts/actor';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { actorOf } from '../pull-requests/people';
+import { managersOf, workedOn } from '../standing';
 import { credential } from '../testing/board';
 import { Teams } from '../testing/teams';
 import { actorsIn, isWithin, rolesIn } from './membership';
@@ -112,6 +114,56 @@ describe('a project’s admin', () => {
       }),
       { seed: 1, numRuns: 100 },
     );
+  });
+});
+
+describe('the manager and forge users that a project’s admin set', () => {
+  const name = 'corp/dana';
+  const set = { manager: 'pia', forge_users: ['hub:second'] };
+  const [WORKER, BOTH] = [{ pay: ['worker'] }, { pay: ['worker'], web: ['assigner'] }] as Record<string, Role[]>[];
+  const counted = (board: Teams, project: string) => {
+    const { registry } = board.in(project);
+    return [...managersOf(registry, name), actorOf(registry, 'hub:second')?.name].filter(Boolean);
+  };
+  const vouch = (board: Teams, projects: typeof BOTH, issued_at: string) =>
+    board.run('admin', 'identify_actor', {
+      issuer: 'corp',
+      account: 'a',
+      name,
+      grants: { roles: [], projects },
+      issued_at,
+    });
+
+  function widenedByIssuer(): Teams {
+    const board = new Teams();
+    vouch(board, WORKER, '2027-01-01');
+    board.run('pia', 'update_actor', { name, ...set });
+    vouch(board, BOTH, '2027-01-02');
+    return board;
+  }
+
+  it('give no right in a project that the actor gains from its issuer', () => {
+    const board = widenedByIssuer();
+    expect([counted(board, 'pay'), counted(board, 'web')]).toEqual([['pia', name], []]);
+    expect(workedOn(board.in('web').registry, { makers: ['hub:second'] }, name)).toBe(true);
+    expect(JSON.stringify(actorsIn(board.installation, ['web']))).not.toMatch(/pay|pia/);
+  });
+
+  it.each([{ projects: BOTH }, { roles: ['admin'] as Role[] }])('give none where an admin adds %j', (more) => {
+    const board = new Teams();
+    board.enrol('pia', 'bot', { projects: WORKER, ...set });
+    board.run('admin', 'revoke_token', { token_id: 'bot' });
+    expect(board.run('admin', 'update_actor', { name: 'bot', ...more })).toBe('actor.saved');
+    expect(board.in('pay').registry.actors.get('bot')).toMatchObject(set);
+    expect(board.in('web').registry.actors.get('bot')).toMatchObject({ manager: undefined, forge_users: undefined });
+  });
+
+  it('count there once an admin of both has set them, each by itself', () => {
+    const board = widenedByIssuer();
+    board.run('admin', 'update_actor', { name, team: 'cards', manager: 'pia' });
+    expect(counted(board, 'web')).toEqual(['pia']);
+    board.run('admin', 'update_actor', { name, forge_users: set.forge_users });
+    expect([counted(board, 'web'), board.actor(name).set_for]).toEqual([['pia', name], undefined]);
   });
 });
 

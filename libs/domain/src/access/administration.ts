@@ -94,6 +94,24 @@ function requireMayWiden(decision: Decision, before: Actor, after: Member): void
   );
 }
 
+/**
+ * A manager and forge users can approve, and an issuer can put the actor in a further project without asking anyone.
+ * So those that a project's admin sets are bound to the actor's present projects, all of which that admin administers.
+ */
+export function setFor(
+  decision: Decision,
+  given: Member & { manager?: string | null; forge_users?: string[] },
+  before?: Actor,
+): Actor['set_for'] {
+  const { administered } = reachOf(decision);
+  const bounds = (['manager', 'forge_users'] as const).flatMap((field) => {
+    const own = administered !== 'everything' && given[field]?.length ? projectsOf(given) : undefined;
+    const projects = given[field] === undefined ? before?.set_for?.[field] : own;
+    return projects ? [[field, projects] as const] : [];
+  });
+  return bounds.length > 0 ? Object.fromEntries(bounds) : undefined;
+}
+
 /** The projects that a token which the caller issues may ever open. Undefined stands for any. */
 export function goodFor(decision: Decision, actor: Actor): string[] | undefined {
   const { identity, installation } = decision;

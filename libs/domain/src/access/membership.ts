@@ -30,10 +30,14 @@ const isInSight = (member: Member | undefined, sight: Sight): boolean =>
 /** A member of a project in sight, without a word of their other projects or of a manager who is only there. */
 export function seenFrom({ actors }: Installation, sight: Sight, actor: Actor): Actor | undefined {
   if (!isInSight(actor, sight)) return undefined;
-  if (projectsOf(actor).every((project) => sees(sight, project))) return actor;
+  const bounds = Object.entries(actor.set_for ?? {}).map(
+    ([field, projects]) => [field, projects.filter((project) => sees(sight, project))] as const,
+  );
+  const seen = actor.set_for ? { ...actor, set_for: Object.fromEntries(bounds) } : actor;
+  if (projectsOf(actor).every((project) => sees(sight, project))) return seen;
   const shared = Object.entries(actor.projects ?? {}).filter(([project]) => sees(sight, project));
   return {
-    ...actor,
+    ...seen,
     roles: sees(sight, DEFAULT_PROJECT) ? actor.roles : actor.roles.filter((role) => role === 'admin'),
     projects: shared.length > 0 ? Object.fromEntries(shared) : undefined,
     manager: isInSight(actors.get(actor.manager ?? ''), sight) ? actor.manager : undefined,

@@ -5,7 +5,7 @@ import type { Policy } from '@countersign/contracts/policy';
 import { Problem } from '@countersign/contracts/problem';
 import type { Project } from '@countersign/contracts/project';
 import type { Credential } from '@countersign/contracts/token';
-import { asKnown, grant, knownActor, requireAdminOf } from '../access/administration';
+import { asKnown, grant, knownActor, requireAdminOf, setFor } from '../access/administration';
 import { requireAnAdminLeft } from '../access/last-admin';
 import { type Decision, invalid, notFound } from '../decision';
 import { actorOf } from '../pull-requests/people';
@@ -50,7 +50,7 @@ export function createActor(
   const granted = grant(decision, { roles, projects });
   if (decision.installation.actors.has(actor.name))
     throw new Problem('E_ALREADY_EXISTS', `There is an actor ${actor.name} already.`);
-  saveActor(decision, { ...actor, ...granted });
+  saveActor(decision, { ...actor, ...granted, set_for: setFor(decision, { ...actor, ...granted }) });
   return issueToken(decision, { name: actor.name, credential, expires_in });
 }
 
@@ -62,7 +62,15 @@ export function updateActor(decision: Decision, { roles, projects, ...change }: 
   if (Object.keys(given).length > 1 || hasRole(before, 'admin')) requireAdminOf(decision, before);
   const { name, team, manager, forge_users } = { ...before, ...(given as typeof change) };
   const granted = grant(decision, { roles, projects }, before);
-  saveActor(decision, { name, ...granted, team: team ?? undefined, manager: manager ?? undefined, forge_users });
+  const set_for = setFor(decision, { ...change, ...granted }, before);
+  saveActor(decision, {
+    name,
+    ...granted,
+    team: team ?? undefined,
+    manager: manager ?? undefined,
+    forge_users,
+    set_for,
+  });
   requireAnAdminLeft(decision);
   return answerOf(decision, name);
 }
