@@ -43,6 +43,24 @@ describe('a token', () => {
     expect(evolveInstallation(emptyInstallation(), board.log)).toEqual(board.installation);
   });
 
+  it('gets its own actor no token that outlasts it', () => {
+    const board = new Board();
+    const end = () => (board.answer as { expires_at?: string }).expires_at;
+    const again = (id: string, expires_in?: number) => {
+      board.run('deputy', 'issue_token', { name: 'deputy', credential: credential(id), expires_in });
+      return end();
+    };
+    board.enrol('admin', 'deputy', { roles: ['admin'], expires_in: 3600 });
+    const own = end();
+    expect([again('a'), again('b', 7200)]).toEqual([own, own]);
+    expect(again('c', 60)).toMatch(/^2027-01-01T00:01/);
+
+    board.run('deputy', 'rotate_token', { token_id: 'deputy', credential: credential('next') });
+    expect(again('d')).toBe(board.installation.tokens.get('deputy')!.replaced!.until);
+    issue(board, 'deputy', 'lasting');
+    expect(end()).toBeUndefined();
+  });
+
   it('is held only to a task in one of its actor’s projects, and then for a week', () => {
     const board = new Board();
     expect(issue(board, 'builder', 'a', { task: { id: 't' } })).toBe('E_NOT_FOUND');

@@ -26,6 +26,15 @@ const actorNamed = ({ installation }: Decision, name: string): Actor => installa
 
 const after = ({ now }: Decision, seconds: number): string => new Date(Date.parse(now) + seconds * 1000).toISOString();
 
+const earliest = (...times: (string | undefined)[]): string | undefined => times.filter(Boolean).sort()[0];
+
+/** When the token in use ends, if it is this actor's. No token prolongs itself by asking for another. */
+function ownEnd({ identity, installation }: Decision, name: string): string | undefined {
+  if (identity.kind !== 'token' || identity.name !== name) return undefined;
+  const { expires_at, replaced } = installation.tokens.get(identity.token_id) ?? {};
+  return earliest(expires_at, replaced?.until);
+}
+
 function emitToken(decision: Decision, token: EventData<'token.issued'>): WithToken {
   const { actor, token_id, expires_at, task_id } = token;
   decision.emit('token.issued', undefined, token);
@@ -36,12 +45,12 @@ function giveToken(
   decision: Decision,
   actor: Actor,
   terms: NewToken,
-  bounds?: Pick<Token, 'grants' | 'good_for'>,
+  { latest, ...bounds }: Pick<Token, 'grants' | 'good_for'> & { latest?: string } = {},
 ): WithToken {
   const { credential, task, expires_in = task && HELD_SECONDS } = terms;
   if (task && (task.project === undefined || rolesIn(actor, task.project).length === 0))
     notFound(`There is no task ${task.id} in a project of ${actor.name}.`);
-  const expires_at = expires_in === undefined ? undefined : after(decision, expires_in);
+  const expires_at = earliest(expires_in === undefined ? undefined : after(decision, expires_in), latest);
   return emitToken(decision, { actor: actor.name, ...credential, expires_at, task_id: task?.id, ...bounds });
 }
 
@@ -51,7 +60,7 @@ export function issueToken(decision: Decision, { name, ...terms }: NewToken & { 
   if (actor.disabled) throw new Problem('E_INVALID_STATE', `${name} is disabled. Enable it first.`);
   // Such a token would keep its roles for good, since only the issuer's next token takes any away.
   if (actor.identified) invalid('/name', `${name} gets its tokens through the issuer ${actor.identified.issuer}`);
-  return giveToken(decision, actor, terms, { good_for: goodFor(decision, actor) });
+  return giveToken(decision, actor, terms, { good_for: goodFor(decision, actor), latest: ownEnd(decision, name) });
 }
 
 export function exchangeToken(
