@@ -161,6 +161,23 @@ describe('tokens', () => {
     expect([await me(fresh), await me(token)]).toMatchObject([{ name: 'turner' }, refused('was revoked')]);
   });
 
+  it('open sessions whose links, and the sessions from those, end with them', async () => {
+    const { token } = await stack.actor('browser', ['viewer']);
+    const linkOf = async (bearer: string) => (await send('/v1/sign-in-links', bearer, {})).url.split('link=')[1];
+    const through = async (bearer: string) => send('/session', '', { link: await linkOf(bearer) }, second);
+    const [first, apart] = [await through(token), await through(token)];
+    const child = await through(first.secret);
+    const grandchild = await through(child.secret);
+    const link = await linkOf(first.secret);
+    expect([child.expires_at, grandchild.expires_at]).toEqual([first.expires_at, first.expires_at]);
+    expect(await me(grandchild.secret)).toMatchObject({ name: 'browser' });
+
+    await fetch(`${stack.url}/session`, { method: 'DELETE', headers: { authorization: `Bearer ${first.secret}` } });
+    for (const { secret } of [child, grandchild]) expect(await me(secret)).toMatchObject(refused('session has ended'));
+    expect(await send('/session', '', { link })).toMatchObject({ http: 401 });
+    expect(await me(apart.secret)).toMatchObject({ name: 'browser' });
+  });
+
   it('are listed with their last use, which writes no event, to their holder and to admins', async () => {
     const user = await stack.actor('user', ['viewer']);
     const { token_id, expires_at } = await stack.admin.call('issue_token', { name: 'user', expires_in: '1h' });

@@ -61,8 +61,8 @@ export type Actor = z.infer<typeof Actor>;
 
 /** Who is calling, with one kind for each way in. */
 export type Identity =
-  /** An actor, by a bearer token, a message signed with one, or a session that stands for one. */
-  | { kind: 'token'; name: string; token_id: string; held_to?: string; is_session?: boolean }
+  /** An actor, by a bearer token, a message signed with one, or a session that stands for one, with its digest. */
+  | { kind: 'token'; name: string; token_id: string; held_to?: string; session?: string }
   /** An actor, by a trusted issuer's JWT. It can be traded for a token that works for up to `token_seconds`. */
   | { kind: 'issuer'; name: string; grants: Grants; expires_at: string; token_seconds: number }
   /** One of Countersign's own services, or a pool's worker, by the NATS subject that only it may publish to. */

@@ -11,7 +11,7 @@ import { Writer } from '../log/writer';
 import { TokenUses } from '../operations/tokens/token-uses';
 import { Admissions } from './admissions';
 import { Issuers } from './issuers/issuers';
-import { sessionIn, Sessions } from './sessions';
+import { sessionIn, Sessions, type Standing } from './sessions';
 
 /** Finds out who calls. Whether their token is still live is checked again against the head of the log. */
 @Injectable()
@@ -29,7 +29,7 @@ export class Authenticator {
 
   bearer(authorization = ''): Promise<Identity> {
     const session = sessionIn(authorization);
-    if (session) return this.standingFor(this.sessions.tokenOf(session));
+    if (session) return this.standingFor(this.sessions.find(session));
     return this.token(/^bearer +(\S+) *$/i.exec(authorization)?.[1] ?? '');
   }
 
@@ -58,20 +58,21 @@ export class Authenticator {
     });
   }
 
-  private async standingFor(token_id: Promise<string>): Promise<Identity> {
-    return this.holder(await token_id, () => true, true);
+  private async standingFor(found: Promise<Standing>): Promise<Identity> {
+    const { token_id, session } = await found;
+    return this.holder(token_id, () => true, session);
   }
 
   private async holder(
     token_id: string,
     isProven: (credential: Credential) => boolean,
-    is_session = false,
+    session?: string,
   ): Promise<Identity> {
     // Another replica may have issued the token a moment ago.
     if (!this.replica.installation.tokens.has(token_id)) await this.writer.sync();
     const token = this.replica.installation.tokens.get(token_id);
     if (!token || !isProven(token)) throw unknownToken(this.replica.installation, token_id);
     this.uses.note(token_id);
-    return this.admissions.live({ kind: 'token', name: token.actor, token_id, held_to: token.task_id, is_session });
+    return this.admissions.live({ kind: 'token', name: token.actor, token_id, held_to: token.task_id, session });
   }
 }

@@ -23,8 +23,17 @@ const KINDS = {
 type Kind = keyof typeof KINDS;
 
 const OPEN = `WITH expired AS (DELETE FROM countersign.sessions WHERE expires_at < now())
-  INSERT INTO countersign.sessions VALUES ($1, $2, $3, now() + $4::interval) RETURNING expires_at`;
+  INSERT INTO countersign.sessions (digest, kind, token_id, expires_at, parent)
+  SELECT $1, $2, $3, least(now() + $4::interval, min(expires_at)), $5::text
+  FROM countersign.sessions WHERE digest = $5 AND expires_at > now() HAVING $5 IS NULL OR count(*) = 1
+  RETURNING expires_at`;
 const LIVE = 'FROM countersign.sessions WHERE digest = $1 AND kind = $2 AND expires_at > now()';
+
+/** What a secret stands for: a token, and the digest of the session with which it ends, if any. */
+export interface Standing {
+  token_id: string;
+  session?: string;
+}
 
 /** The session's secret, when that is what an Authorization header holds. */
 export const sessionIn = (authorization = ''): string | undefined => /^Bearer (css_\S+)$/.exec(authorization)?.[1];
@@ -38,38 +47,42 @@ export class Sessions {
     private readonly writer: Writer,
   ) {}
 
+  /** What a session opens ends with it, or a session could renew itself for good through links. */
   async open(kind: Kind, identity: Identity): Promise<{ secret: string; expires_at: string }> {
     if (identity.kind !== 'token')
       throw new Problem('E_FORBIDDEN', 'A JWT opens no session. Exchange it for a token first.');
     if (identity.held_to !== undefined) throw beyondItsTask(identity.held_to, 'open a session');
     const { prefix, lifetime } = KINDS[kind];
     const secret = prefix + randomBytes(32).toString('base64url');
-    const values = [tokenDigest(secret), kind, identity.token_id, lifetime];
+    const values = [tokenDigest(secret), kind, identity.token_id, lifetime, identity.session ?? null];
     const [row] = await this.database.query<{ expires_at: Date }>({ text: OPEN, values });
-    return { secret, expires_at: (row?.expires_at as Date).toISOString() };
+    if (!row) throw new Problem('E_UNAUTHENTICATED', KINDS.session.gone);
+    return { secret, expires_at: row.expires_at.toISOString() };
   }
 
   /** Of several replicas that are shown the same link, only one deletes its row. */
-  redeem(link: string): Promise<string> {
-    return this.holder('link', link, `DELETE ${LIVE} RETURNING token_id`);
+  redeem(link: string): Promise<Standing> {
+    return this.holder('link', link, `DELETE ${LIVE} RETURNING token_id, parent AS session`);
   }
 
-  tokenOf(session: string): Promise<string> {
-    return this.holder('session', session, `SELECT token_id ${LIVE}`);
+  find(session: string): Promise<Standing> {
+    return this.holder('session', session, `SELECT token_id, digest AS session ${LIVE}`);
   }
 
   async end(session: string): Promise<void> {
     await this.database.query({ text: `DELETE ${LIVE}`, values: [tokenDigest(session), 'session'] });
   }
 
-  /** Answers with the id of the token that the secret stands for. */
-  private async holder(kind: Kind, secret: string, text: string): Promise<string> {
-    const [row] = await this.database.query<{ token_id: string }>({ text, values: [tokenDigest(secret), kind] });
+  private async holder(kind: Kind, secret: string, text: string): Promise<Standing> {
+    const [row] = await this.database.query<{ token_id: string; session: string | null }>({
+      text,
+      values: [tokenDigest(secret), kind],
+    });
     if (!row) throw new Problem('E_UNAUTHENTICATED', KINDS[kind].gone);
     // Another replica may have issued or revoked the token a moment ago.
     await this.writer.sync();
     const { tokens, endedTokens } = this.replica.installation;
-    if (tokens.has(row.token_id)) return row.token_id;
+    if (tokens.has(row.token_id)) return { token_id: row.token_id, session: row.session ?? undefined };
     const why = endedTokens.get(row.token_id) ?? 'has ended';
     throw new Problem('E_UNAUTHENTICATED', `The token behind this ${kind} ${why}. Sign in again.`);
   }

@@ -65,7 +65,7 @@ export class TokenHandlers implements OnApplicationBootstrap {
   @Handles('rotate_token')
   rotate(input: Parsed<'rotate_token'>, call: Call): Promise<Output<'rotate_token'>> {
     const { caller } = call;
-    if (caller.kind !== 'token' || caller.is_session)
+    if (caller.kind !== 'token' || caller.session !== undefined)
       throw new Problem('E_FORBIDDEN', 'Only a token of Countersign’s can be rotated, and not a session or a JWT.');
     const { token_id } = caller;
     return withNewToken((credential) => this.writer.submit('rotate_token', { ...input, token_id, credential }, call));
