@@ -30,6 +30,15 @@ describe('a project’s admin', () => {
     expect(new Teams().enrol('pia', 'bot', roles as never)).toBe(code);
   });
 
+  it('cannot take the name of an issuer’s account', () => {
+    const board = new Teams();
+    const enrol = (by: string, name: string) => board.enrol(by, name, { projects: { pay: ['worker'] } });
+    expect([enrol('pia', 'corp/dana@example.com'), enrol('pia', 'Corp/dana')]).toEqual(['E_FORBIDDEN', 'E_FORBIDDEN']);
+    expect([enrol('pia', 'claude@pia.pay'), enrol('admin', 'ci/bot')]).toEqual(
+      Array(2).fill('actor.saved token.issued'),
+    );
+  });
+
   it('sets the roles of a shared member in the project only, and sees no more of them', () => {
     const board = new Teams();
     expect(board.run('pia', 'update_actor', { name: 'both', projects: { pay: ['verifier'] } })).toBe('actor.saved');

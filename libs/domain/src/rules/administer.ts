@@ -10,7 +10,7 @@ import { requireAnAdminLeft } from '../access/last-admin';
 import { type Decision, invalid, notFound } from '../decision';
 import { actorOf } from '../pull-requests/people';
 import { managersOf } from '../standing';
-import { refuseToOverruleIssuer } from './identify';
+import { refuseIssuersName, refuseToOverruleIssuer } from './identify';
 import { issueToken, type WithToken } from './tokens';
 
 /** A manager may be named before they are created. Until then, notices pass over them. */
@@ -48,6 +48,7 @@ export function createActor(
   { credential, expires_in, roles, projects, ...actor }: Parsed<'create_actor'> & { credential: Credential },
 ): WithToken {
   const granted = grant(decision, { roles, projects });
+  refuseIssuersName(decision, actor.name);
   if (decision.installation.actors.has(actor.name))
     throw new Problem('E_ALREADY_EXISTS', `There is an actor ${actor.name} already.`);
   saveActor(decision, { ...actor, ...granted, set_for: setFor(decision, { ...actor, ...granted }) });

@@ -1,7 +1,8 @@
 // How an account at a trusted issuer becomes an actor, and keeps the roles that the issuer gives it.
-import type { Actor, Grants, Vouched } from '@countersign/contracts/actor';
+import { type Actor, type Grants, hasRole, type Vouched } from '@countersign/contracts/actor';
 import { limits } from '@countersign/contracts/limits';
 import { Problem } from '@countersign/contracts/problem';
+import { Slug } from '@countersign/contracts/scalars';
 import { covers } from '../access/credentials';
 import { type Decision, invalid } from '../decision';
 import type { Installation } from '../installation';
@@ -51,6 +52,16 @@ export function identifyActor(decision: Decision, vouched: Vouched): Actor {
   decision.emit('actor.saved', undefined, { ...saved, ...granted });
   decision.emit('actor.identified', undefined, { name: saved.name, issuer, account, issued_at });
   return decision.installation.actors.get(saved.name) as Actor;
+}
+
+/** Whoever holds such a name is taken for that account. The issuer may be added later, so any that could be one counts. */
+export function refuseIssuersName({ caller }: Decision, name: string): void {
+  const [start, ...rest] = name.split('/');
+  if (rest.length === 0 || !Slug.safeParse(start).success || hasRole(caller, 'admin')) return;
+  throw new Problem(
+    'E_FORBIDDEN',
+    `${name} reads as an account at an issuer ${start}, so only an admin of the whole installation can create it. Leave out the slash.`,
+  );
 }
 
 /** The issuer's next token would undo the change. */
