@@ -45,7 +45,7 @@ export type Grants = z.infer<typeof Grants>;
 export const Identified = z.object({
   issuer: z.string(),
   account: z.string().describe('The SHA-256 of the issuer’s URL and the subject.'),
-  issued_at: z.string().describe('Of the issuer’s token that gave the actor its present roles.'),
+  issued_at: z.string().describe('Of the newest of the issuer’s tokens that was presented.'),
 });
 
 /** What a trusted issuer says of one of its accounts. `name` is what a new actor would be called. */

@@ -21,10 +21,15 @@ function inExisting({ projects: existing }: Installation, { roles, projects = {}
   return { roles, projects: kept.length > 0 ? Object.fromEntries(kept) : undefined };
 }
 
-/** An older token changes nothing, so that it cannot bring back a role that a newer one has taken away. */
+const hasRolesOf = (actor: Actor, granted: Grants): boolean => covers(granted, actor) && covers(actor, granted);
+
+/**
+ * An older token changes nothing, so that it cannot bring back a role that a newer one has taken away.
+ * For that, a newer one is recorded once even if it changes no role.
+ */
 export function isNews(installation: Installation, actor: Actor, { grants, issued_at }: Vouched): boolean {
-  const granted = inExisting(installation, grants);
-  return issued_at >= (actor.identified?.issued_at ?? '') && !(covers(granted, actor) && covers(actor, granted));
+  const newest = actor.identified?.issued_at ?? '';
+  return issued_at === newest ? !hasRolesOf(actor, inExisting(installation, grants)) : issued_at > newest;
 }
 
 export const withoutRole = ({ issuer }: Vouched, name: string): Problem =>
@@ -49,7 +54,7 @@ export function identifyActor(decision: Decision, vouched: Vouched): Actor {
   if (!known && hasNoRole(granted)) throw withoutRole(vouched, vouched.name);
   const { token_ids, identified, disabled, ...saved } = known ?? ({ name: freeName(installation, vouched) } as Actor);
   const { issuer, account, issued_at } = vouched;
-  decision.emit('actor.saved', undefined, { ...saved, ...granted });
+  if (!known || !hasRolesOf(known, granted)) decision.emit('actor.saved', undefined, { ...saved, ...granted });
   decision.emit('actor.identified', undefined, { name: saved.name, issuer, account, issued_at });
   return decision.installation.actors.get(saved.name) as Actor;
 }

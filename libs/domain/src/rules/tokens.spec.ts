@@ -201,7 +201,7 @@ describe('an account at an issuer', () => {
     const board = new Board();
     expect(identify(board, { roles: [], projects: { missing: ['admin'] } })).toBe('E_FORBIDDEN');
     expect(identify(board, { roles: ['viewer'] })).toBe('actor.saved actor.identified');
-    expect(identify(board, { roles: ['viewer'] }, 1, { name: 'corp/renamed' })).toBe('');
+    expect(identify(board, { roles: ['viewer'] }, 1, { name: 'corp/renamed' })).toBe('actor.identified');
     expect(board.answer).toMatchObject({ name: 'corp/dana' });
   });
 
@@ -243,6 +243,18 @@ describe('an account at an issuer', () => {
     expect(standing(board, jwt(wide))).toBe('viewer');
     identify(board, wide, 3);
     expect(standing(board, jwt(narrow))).toMatch(/has since been given roles that this token lacks/);
+  });
+
+  it('gains nothing from a token that is older than one that changed no role', () => {
+    const board = new Board();
+    identify(board, { roles: ['viewer'] }, 1);
+    expect([3, 3, 1].map((second) => identify(board, { roles: ['viewer'] }, second))).toEqual([
+      'actor.identified',
+      '',
+      '',
+    ]);
+    expect(identify(board, { roles: ['admin'] }, 2)).toBe('');
+    expect(standing(board, jwt({ roles: ['admin'] }))).toBe('viewer');
   });
 
   it('never acts with more than its own token grants, in whatever order tokens come', () => {

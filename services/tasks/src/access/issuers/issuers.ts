@@ -46,7 +46,7 @@ export class Issuers {
     return this.identify(issuer, await issuer.verify(jwt, audience), WORKLOAD_TOKEN_SECONDS);
   }
 
-  /** Only an account that is new, or whose roles have changed, costs a write. */
+  /** Only the first use of an account's newest token, or a change of its roles, costs a write. */
   async identify({ settings }: Issuer, claims: Verified, usualTokenSeconds: number): Promise<ActorIdentity> {
     const vouched = readClaims(settings, claims);
     const { installation } = this.replica;

@@ -70,6 +70,7 @@ export function readClaims(issuer: IssuerSettings, claims: Claims & { iat: numbe
     account: hash('sha256', `${withoutLastSlash(issuer.url)}\n${only(issuer.subject)}`),
     name: `${issuer.name}/${name.replaceAll(':', '/').replace(/[^\p{L}\p{M}\p{N}._@/-]/gu, '-')}`,
     grants: grantsFor(issuer, claims),
-    issued_at: new Date(claims.iat * 1000).toISOString(),
+    // Each newer token costs an event, and whole seconds bound how many an account can cause.
+    issued_at: new Date(Math.floor(claims.iat) * 1000).toISOString(),
   };
 }
