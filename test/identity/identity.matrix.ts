@@ -13,7 +13,7 @@ import { type Stack, startStack } from '../support/stack';
 import { createTask } from '../support/tasks';
 import { AUDIENCE, CLIENT, newKey, startIssuer, visit } from './issuer';
 
-const [corp, cluster] = await Promise.all([startIssuer(), startIssuer()]);
+const [corp, cluster, ci] = await Promise.all([startIssuer(), startIssuer(), startIssuer()]);
 const ISSUERS = [
   {
     name: 'corp',
@@ -34,6 +34,7 @@ const ISSUERS = [
     require: { sub: ['system:serviceaccount:agents:*', CLIENT.client_id] },
     grants: [{ roles: ['worker'] }],
   },
+  { name: 'ci', url: ci.url, audience: AUDIENCE, require: { groups: 'builders' }, grants: [{ roles: ['viewer'] }] },
 ];
 const pod = (name: string, claims = {}) => cluster.sign({ sub: `system:serviceaccount:agents:${name}`, ...claims });
 
@@ -44,7 +45,7 @@ beforeAll(async () => {
   second = (await stack.start('tasks', { COUNTERSIGN_PUBLIC_URL: stack.url })).url;
   corp.allowRedirect(`${stack.url}/sign-in/corp/callback`);
 });
-afterAll(() => Promise.all([stack?.stop(), corp.stop(), cluster.stop()]));
+afterAll(() => Promise.all([stack?.stop(), corp.stop(), cluster.stop(), ci.stop()]));
 
 async function send(path: string, token = '', body?: object, url = stack.url) {
   const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
@@ -243,6 +244,13 @@ describe('a workload', () => {
       expect(await me(await jwt), why).toMatchObject(refused(why));
     expect(await me(await corp.sign({ sub: 'x', email: 'x@acme.test' }))).toMatchObject(refused('has no role', 403));
     expect(await head()).toBe(before);
+  });
+
+  it('loses its roles in older tokens too, once it no longer meets `require`', async () => {
+    const old = await ci.sign({ sub: 'job', groups: ['builders'], iat: Math.floor(Date.now() / 1000) - 5 });
+    const { token } = await stack.client(old).call('exchange_token', {});
+    expect(await me(await ci.sign({ sub: 'job', groups: [] }), second)).toMatchObject(refused('its claim groups'));
+    for (const older of [token!, old]) expect(await send('/v1/tasks', older)).toMatchObject({ http: 403 });
   });
 
   it('works from a file that is rotated, and over NATS with an exchanged token', async () => {

@@ -1,4 +1,4 @@
-import type { ActorIdentity } from '@countersign/contracts/actor';
+import type { ActorIdentity, Vouched } from '@countersign/contracts/actor';
 import { Problem } from '@countersign/contracts/problem';
 import { actorWith, hasNoRole, isNews, withoutRole } from '@countersign/domain/rules/identify';
 import { textOrFile } from '@countersign/runtime/json-setting';
@@ -9,7 +9,7 @@ import { BY_SETTINGS } from '../../log/submission';
 import { Writer } from '../../log/writer';
 import { Issuer, type Verified } from './issuer';
 import { ISSUERS, parseIssuers, withoutLastSlash } from './issuer-settings';
-import { readClaims } from './read-claims';
+import { readClaims, readShutOut } from './read-claims';
 
 const WORKLOAD_TOKEN_SECONDS = 3600;
 const LAST_TIME_MS = Date.UTC(2999, 0);
@@ -48,6 +48,8 @@ export class Issuers {
 
   /** Only the first use of an account's newest token, or a change of its roles, costs a write. */
   async identify({ settings }: Issuer, claims: Verified, usualTokenSeconds: number): Promise<ActorIdentity> {
+    const shutOut = readShutOut(settings, claims);
+    if (shutOut) await this.takeRoles(shutOut);
     const vouched = readClaims(settings, claims);
     const { installation } = this.replica;
     let actor = actorWith(installation, vouched);
@@ -61,5 +63,14 @@ export class Issuers {
       expires_at: new Date(Math.min(claims.exp * 1000, LAST_TIME_MS)).toISOString(),
       token_seconds: settings.token_lifetime ?? usualTokenSeconds,
     };
+  }
+
+  private async takeRoles(vouched: Vouched): Promise<void> {
+    // Another replica may have made the account an actor a moment ago.
+    await this.writer.sync();
+    const { installation } = this.replica;
+    const actor = actorWith(installation, vouched);
+    if (actor && isNews(installation, actor, vouched))
+      await this.writer.submit('identify_actor', vouched, { caller: BY_SETTINGS });
   }
 }

@@ -2,7 +2,7 @@ import { Name } from '@countersign/contracts/scalars';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { parseIssuers } from './issuer-settings';
-import { lacksAClaim, matches, readClaims } from './read-claims';
+import { lacksAClaim, matches, readClaims, readShutOut } from './read-claims';
 
 const ISSUER = {
   name: 'corp',
@@ -57,6 +57,20 @@ it.each([
   [{ email: 'a@b', email_verified: 'false' }, { actor: '{email}' }, 'no single, verified claim email'],
   [{ sub: '' }, {}, 'no single, verified claim sub'],
 ])('refuses %j under %j', (claims, change, why) => expect(() => read(claims, change)).toThrow(why));
+
+it('reads a token that fails `require` as its account without a role', () => {
+  const issuer = settings({ require: { groups: 'staff' } });
+  const shutOut = (claims: object) => readShutOut(issuer, { sub: '7', iat: 1.5, ...claims });
+  const { account, issued_at } = read({ iat: 1 });
+  expect(shutOut({ groups: 'guests' })).toEqual({
+    issuer: 'corp',
+    account,
+    issued_at,
+    name: '',
+    grants: { roles: [] },
+  });
+  expect([shutOut({ groups: 'staff' }), shutOut({ sub: '' })]).toEqual([undefined, undefined]);
+});
 
 it('knows when the settings read a claim that is missing', () => {
   const claims = { sub: '7', groups: ['a'], realm: { level: 1 } };

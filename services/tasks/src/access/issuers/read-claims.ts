@@ -54,23 +54,38 @@ export function lacksAClaim({ require, grants, subject, actor }: IssuerSettings,
   return [subject, ...named, ...conditions].some((name) => valuesOf(claims, name).length === 0);
 }
 
+function refuse({ name }: IssuerSettings, why: string): never {
+  throw new Problem('E_UNAUTHENTICATED', `The token of ${name} ${why}.`);
+}
+
+function single(claims: Claims, name: string): string | undefined {
+  const [value, ...more] = valuesOf(claims, name);
+  return more.length === 0 ? value : undefined;
+}
+
+const identified = ({ name, url }: IssuerSettings, subject: string, iat: number): Omit<Vouched, 'name' | 'grants'> => ({
+  issuer: name,
+  account: hash('sha256', `${withoutLastSlash(url)}\n${subject}`),
+  // Each newer token costs an event, and whole seconds bound how many an account can cause.
+  issued_at: new Date(Math.floor(iat) * 1000).toISOString(),
+});
+
+/** A token that fails `require` still says something of its account: that it has no role. It names no new actor. */
+export function readShutOut(issuer: IssuerSettings, claims: Claims & { iat: number }): Vouched | undefined {
+  const subject = single(claims, issuer.subject);
+  if (subject === undefined || firstUnmet(issuer.require, claims) === undefined) return undefined;
+  return { ...identified(issuer, subject, claims.iat), name: '', grants: { roles: [] } };
+}
+
 export function readClaims(issuer: IssuerSettings, claims: Claims & { iat: number }): Vouched {
-  const refuse = (why: string): never => {
-    throw new Problem('E_UNAUTHENTICATED', `The token of ${issuer.name} ${why}.`);
-  };
-  const only = (name: string): string => {
-    const [value, ...more] = valuesOf(claims, name);
-    return value !== undefined && more.length === 0 ? value : refuse(`has no single, verified claim ${name}`);
-  };
+  const only = (name: string): string =>
+    single(claims, name) ?? refuse(issuer, `has no single, verified claim ${name}`);
   const unmet = firstUnmet(issuer.require, claims);
-  if (unmet !== undefined) refuse(`is not accepted here: its claim ${unmet} is missing, or not as required`);
+  if (unmet !== undefined) refuse(issuer, `is not accepted here: its claim ${unmet} is missing, or not as required`);
   const name = issuer.actor.replace(PLACEHOLDER, (_, claim: string) => only(claim));
   return {
-    issuer: issuer.name,
-    account: hash('sha256', `${withoutLastSlash(issuer.url)}\n${only(issuer.subject)}`),
+    ...identified(issuer, only(issuer.subject), claims.iat),
     name: `${issuer.name}/${name.replaceAll(':', '/').replace(/[^\p{L}\p{M}\p{N}._@/-]/gu, '-')}`,
     grants: grantsFor(issuer, claims),
-    // Each newer token costs an event, and whole seconds bound how many an account can cause.
-    issued_at: new Date(Math.floor(claims.iat) * 1000).toISOString(),
   };
 }
