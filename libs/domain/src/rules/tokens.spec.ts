@@ -186,6 +186,21 @@ describe('the last admin', () => {
     board.run('admin', 'seat_admin', { name: 'admin', credential: credential('new') });
     expect(board.installation.actors.get('admin')).toEqual({ name: 'admin', roles: ['admin'], token_ids: ['new'] });
   });
+
+  it('is one again through the settings after a demotion, from which its older tokens gain nothing', () => {
+    const board = new Board();
+    const seat = (id: string) => board.run('admin', 'seat_admin', { name: 'admin', credential: credential(id) });
+    expect(seat('second')).toBe('token.issued');
+    identify(board, { roles: ['admin'] });
+    board.run('corp/dana', 'update_actor', { name: 'admin', roles: ['viewer'], team: 'ops' });
+    seat('new');
+    expect(board.installation.actors.get('admin')).toEqual({
+      name: 'admin',
+      roles: ['admin'],
+      team: 'ops',
+      token_ids: ['new'],
+    });
+  });
 });
 
 describe('an account at an issuer', () => {

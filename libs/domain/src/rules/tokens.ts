@@ -5,7 +5,7 @@ import { Problem } from '@countersign/contracts/problem';
 import type { Credential } from '@countersign/contracts/token';
 import { type Asking, asKnown, goodFor, knownActor, requireAdminOf } from '../access/administration';
 import { requireAnAdminLeft } from '../access/last-admin';
-import { rolesIn } from '../access/membership';
+import { isPlainAdmin, rolesIn } from '../access/membership';
 import { type Decision, invalid, notFound } from '../decision';
 import type { Token } from '../evolve-actors';
 
@@ -135,16 +135,16 @@ export function enableActor(decision: Decision, { name }: Parsed<'enable_actor'>
   return actorNamed(decision, name);
 }
 
-/** The settings' token is the way back in, also for an admin who was disabled. Its older tokens then stay shut out. */
+/** The settings' token is the way back in, also for an admin who was disabled or demoted. Its older tokens then stay shut out. */
 export function seatAdmin(
   decision: Decision,
   { name, credential }: { name: string; credential: Credential },
 ): WithToken {
-  const earlier = decision.installation.actors.get(name);
-  if (!earlier) decision.emit('actor.saved', undefined, { name, roles: ['admin'] });
-  if (earlier?.disabled) {
-    for (const token_id of earlier.token_ids) decision.emit('token.revoked', undefined, { token_id });
-    decision.emit('actor.enabled', undefined, { name });
-  }
+  const earlier: Actor = decision.installation.actors.get(name) ?? { name, roles: [], token_ids: [] };
+  const { token_ids, identified, disabled, ...saved } = earlier;
+  const lacksRole = !isPlainAdmin(saved);
+  if (disabled || lacksRole) for (const token_id of token_ids) decision.emit('token.revoked', undefined, { token_id });
+  if (lacksRole) decision.emit('actor.saved', undefined, { ...saved, roles: ['admin'] });
+  if (disabled) decision.emit('actor.enabled', undefined, { name });
   return giveToken(decision, actorNamed(decision, name), { credential });
 }
