@@ -8,7 +8,7 @@ import { CONTRACT } from '../support/tasks';
 /** It is in every name and text of the project that must stay unseen. */
 export const MARK = 'payroll';
 
-export async function memberOf(stack: Stack, project: string, name: string, roles: Role[]) {
+async function memberOf(stack: Stack, project: string, name: string, roles: Role[]) {
   const membership = project === 'default' && !roles.includes('admin') ? { roles } : { projects: { [project]: roles } };
   const { token } = await stack.admin.call('create_actor', { name, ...membership });
   return Object.assign(httpClient({ url: stack.url, token: token!, retrySeconds: 0 }), { name, token: token! });
