@@ -84,6 +84,9 @@ const stored = async (project: string, upTo: CloudEvent) =>
 
 const give = (name: string, ...projects: string[]) => stack.admin.call('save_pool', { name, projects });
 
+const owners = async () =>
+  Object.fromEntries((await stack.admin.call('list_pools', {})).pools.map((each) => [each.pool, each.projects]));
+
 async function claim(actor: Pick<TestActor, 'call'>, id: string, pool: string) {
   await createTask(actor as TestActor, { id, pool, ...STEPS });
   return actor.call('claim_done', { task_id: id, summary: 'Done' });
@@ -107,6 +110,19 @@ describe('with one project', () => {
     const events = await readUntil(await consumerOf(await connectAs('orchestrator-home'), 'default'), 'alone');
     expect(events).toEqual(await stored('default', events.at(-1)!));
   });
+
+  it('gives `default` the pools that an earlier version knew, and brings its streams up to date', async () => {
+    const { streams: all, consumers } = await jetstreamManager(await connectAs('tasks'));
+    const filter_subject = subjects.claim('opened', 'http', '*');
+    const queue = { durable_name: poolConsumer('opened', 'http'), filter_subject, ack_policy: AckPolicy.Explicit };
+    await consumers.add(streams.claims, queue);
+    await all.update(streams.claims, { subjects: [subjects.claim('*', '*', '*')] });
+    await stack.sql.query(`UPDATE countersign.tasks SET pool = 'named' WHERE id = 'alone'`);
+    onTestFinished((await stack.start('tasks', { COUNTERSIGN_POOLS: 'set' })).stop);
+
+    await soon(owners).toMatchObject({ set: ['default'], named: ['default'], opened: ['default'] });
+    await soon(async () => (await all.info(streams.claims)).config.subjects).toHaveLength(2);
+  });
 });
 
 describe('with several projects', () => {
@@ -120,6 +136,11 @@ describe('with several projects', () => {
       }),
     )) as [TestActor, TestActor];
     await Promise.all([give('vault', 'bank'), give('default', 'default', 'shop', 'bank')]);
+  });
+
+  it('gives no project a pool whose worker starts before it is saved', async () => {
+    await serviceClient(await connectAs('verifier-busy'), subjects.pool('busy')).call('open_pool', {});
+    expect(await owners()).toMatchObject({ busy: [] });
   });
 
   it('has a rule for every subject', () => {
@@ -329,19 +350,9 @@ describe('with several projects', () => {
     expect([await held(bank), await held(shop)]).toEqual([[commit], []]);
   });
 
-  it('gives `default` the pools that an earlier version knew, and brings its streams up to date', async () => {
-    const { streams: all, consumers } = await jetstreamManager(await connectAs('tasks'));
-    const filter_subject = subjects.claim('opened', 'http', '*');
-    const queue = { durable_name: poolConsumer('opened', 'http'), filter_subject, ack_policy: AckPolicy.Explicit };
-    await consumers.add(streams.claims, queue);
-    await all.update(streams.claims, { subjects: [subjects.claim('*', '*', '*')] });
-    await stack.sql.query(`UPDATE countersign.tasks SET pool = 'named' WHERE id = 'alone'`);
-    await stack.start('tasks', { COUNTERSIGN_POOLS: 'set,vault' });
-
-    const owners = async () =>
-      Object.fromEntries((await stack.admin.call('list_pools', {})).pools.map((each) => [each.pool, each.projects]));
-    await soon(owners).toMatchObject({ set: ['default'], named: ['default'], opened: ['default'], vault: ['bank'] });
-    await soon(async () => (await all.info(streams.claims)).config.subjects).toHaveLength(2);
+  it('gives no project a pool that only a setting names', async () => {
+    await stack.start('tasks', { COUNTERSIGN_POOLS: 'unsaved,vault' });
+    await soon(owners).toMatchObject({ unsaved: [], set: ['default'], vault: ['bank'] });
   });
 });
 

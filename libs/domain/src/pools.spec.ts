@@ -24,11 +24,17 @@ it('saves a pool in place of what it was, and only for projects that exist', () 
   expect(refusal(board)).toBe('/projects/1: there is no project bnak');
 });
 
-it('adopts a pool for `default` only if nobody has said whose it is', () => {
+it('adopts a pool for `default` while there is no other project', () => {
+  const board = new Board();
+  board.run('admin', 'adopt_pools', { names: ['gpu'] });
+  expect(board.log.at(-1)?.data).toEqual({ name: 'gpu', projects: ['default'] });
+});
+
+it('adopts a pool for none of several projects, and only if nobody has said whose it is', () => {
   const board = bankWith('vault');
   board.savePool('retired', []);
   expect(board.run('admin', 'adopt_pools', { names: ['vault', 'retired', 'gpu', 'gpu'] })).toBe('pool.saved');
-  expect(board.log.at(-1)?.data).toEqual({ name: 'gpu', projects: ['default'] });
+  expect(board.log.at(-1)?.data).toEqual({ name: 'gpu', projects: [] });
 });
 
 it.each([

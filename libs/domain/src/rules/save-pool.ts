@@ -10,9 +10,12 @@ export function savePool(decision: Decision, { name, projects }: Pool): Pool {
   return pool;
 }
 
-/** A pool that exists belongs to `default`, unless an admin has said otherwise. */
+/**
+ * A pool that no admin has saved belongs to `default` while that is the only project, as it is at an upgrade. Among several
+ * it may lend what is meant for another, so it belongs to none.
+ */
 export function adoptPools(decision: Decision, { names }: { names: string[] }): object {
-  for (const name of names)
-    if (!decision.installation.pools.has(name)) savePool(decision, { name, projects: [DEFAULT_PROJECT] });
+  const projects = decision.installation.projects.size === 1 ? [DEFAULT_PROJECT] : [];
+  for (const name of names) if (!decision.installation.pools.has(name)) savePool(decision, { name, projects });
   return {};
 }

@@ -14,7 +14,7 @@ import { poolOf } from './pool-of';
 
 const TRY_AGAIN_MS = 2000;
 
-/** Records the pools that exist without an admin's word, which belong to `default`. */
+/** Records the pools that exist without an admin's word. */
 @Injectable()
 export class PoolAdoption implements OnApplicationBootstrap, OnModuleDestroy {
   /** Tasks starts without NATS, so the queues are read once it answers. */
