@@ -24,7 +24,7 @@ import { JETSTREAM, RULES } from './subject-rules';
 
 const stack = useStack({
   services: ['verifier', 'reconciler', 'escalation'],
-  pools: ['vault', 'busy', 'late', 'down', 'lent'],
+  pools: ['vault', 'busy', 'late', 'down', 'lent', 'tried'],
   orchestrators: 'shop,bank,audit=bank,audit=shop,home=default',
   env: { COUNTERSIGN_POOL_DOWN_AFTER: '1s', COUNTERSIGN_WATCH_EVERY: '1s' },
 });
@@ -242,6 +242,7 @@ describe('with several projects', () => {
         while (taken.length < count) {
           const message = await queue.next();
           for (const { task_id, claim, run, steps } of message?.json<Dispatch[]>() ?? []) {
+            if (task_id === undefined) continue;
             const passed = steps.map(({ name }) => ({ name, status: 'passed' as const }));
             const result = { outcome: 'passed' as const, worker: 'w', steps: passed, findings: [], disclosures: [] };
             await tasks.call('report_run', { task_id, claim, run, ...result });
@@ -297,6 +298,26 @@ describe('with several projects', () => {
       const taken = await take(101);
       expect(taken.slice(0, 20)).toContain('bank-late');
       expect(new Set(taken).size).toBe(101);
+    });
+
+    it('makes trials wait for their project’s turn, and still finds them', async () => {
+      await give('tried', 'shop', 'bank');
+      const take = await workerOf('tried');
+      const trial = { repository: { name: 'till', url: stack.folder }, pool: 'tried', project: 'shop' };
+      // A trial is lost where no worker asks for work.
+      const nats = await connectAs('verifier-tried');
+      const asking = await (
+        await jetstream(nats).consumers.get(streams.claims, poolConsumer('tried', 'http'))
+      ).consume();
+      onTestFinished(() => asking.stop());
+      for (let count = 0; count < 5; count++)
+        expect(await stack.admin.call('start_trial', trial)).toMatchObject({ status: 'queued' });
+      await claim(bank, 'bank-tried', 'tried');
+      await soon(async () => (await stillHeld('tried')).length).toBe(5);
+      const held = (await stillHeld('tried')).find((subject) => subject.includes('.shop._'))!;
+      expect(await stack.admin.call('get_trial', { id: held.split('._')[1]! })).toMatchObject({ status: 'queued' });
+      expect(await take(1)).toEqual(['bank-tried']);
+      expect(await stillHeld('tried')).not.toEqual([]);
     });
 
     it('tells each project that waits for it, and only of its own claims, when it is down', async () => {

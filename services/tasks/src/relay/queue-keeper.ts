@@ -71,7 +71,7 @@ export class QueueKeeper implements OnApplicationBootstrap, OnModuleDestroy {
         const project = jobs[0]?.project ?? DEFAULT_PROJECT;
         const runs = jobs.filter((job): job is Dispatch => 'task_id' in job);
         const { heldFor, taskIds } = queuedOn(message.subject);
-        const isWaiting = heldFor === undefined && runs.length > 0 && message.seq > (queue?.delivered.stream_seq ?? 0);
+        const isWaiting = heldFor === undefined && message.seq > (queue?.delivered.stream_seq ?? 0);
         if (!projects.includes(project)) {
           for (const { task_id, claim, run } of runs) voidRuns(this.nats, name, { task_id, claim, run: run + 1 });
           await removeQueued(manager, message);

@@ -48,7 +48,10 @@ export class BranchChecks {
     const pool = red && poolForBranch(registry, red);
     if (!red || !registered || !pool) return { acted: false };
     const { notice_id } = red;
-    const [key, job] = [hashOf(JSON.stringify([notice_id, pool, tip, registered])), { id: notice_id, pool }];
+    const [key, job] = [
+      hashOf(JSON.stringify([notice_id, pool, tip, registered])),
+      { id: notice_id, pool, project: caller.project },
+    ];
     if (this.asked.has(key) || (await this.queue.has(job))) return { acted: false };
 
     const check: BranchCheck = {

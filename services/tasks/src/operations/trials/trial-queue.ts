@@ -5,7 +5,10 @@ import { log } from '@countersign/runtime/log';
 import { Nats } from '@countersign/runtime/nats';
 import { jetstream } from '@nats-io/jetstream';
 import { Injectable } from '@nestjs/common';
+import { Replica } from '../../log/replica';
+import { nextQueued } from '../../relay/queued';
 import { Topology } from '../../relay/topology';
+import { Turns } from '../../relay/turns';
 import type { TrialKey } from '../../store/pools/trials';
 
 /** A worker has no request open for a moment between two, and one that has just started has yet to make its first. */
@@ -13,23 +16,30 @@ const LOOKS = 5;
 const LOOK_MS = 400;
 
 /** No task's id starts with an underscore. */
-const subjectOf = ({ id, pool }: TrialKey): string => subjects.claim(pool, 'sandbox', `_${id}`);
+const nameOf = ({ id }: TrialKey): string => `_${id}`;
+const subjectOf = (trial: TrialKey): string => subjects.claim(trial.pool, 'sandbox', nameOf(trial));
 
 const unreachable = (error: Error): string => `The pool's queue cannot be reached in NATS: ${error.message}.`;
 
-/** Trials wait in their pool's sandbox lane, among its claims. */
+/** Trials wait in their pool's sandbox lane, among its claims, and like them for their project's turn. */
 @Injectable()
 export class TrialQueue {
   constructor(
     private readonly nats: Nats,
     private readonly topology: Topology,
+    private readonly replica: Replica,
+    private readonly turns: Turns,
   ) {}
 
   /** Answers with the reason if it could not be queued. */
-  async add(trial: TrialKey, message: string): Promise<string | undefined> {
+  async add(trial: TrialKey & { project: string }, message: string): Promise<string | undefined> {
+    const { pool, project } = trial;
+    const { projects = [] } = this.replica.installation.pools.get(pool) ?? {};
     try {
       await this.topology.ensureStreams();
-      await jetstream(this.nats.connection).publish(subjectOf(trial), message);
+      if (projects.length > 1)
+        await this.turns.hold({ pool, lane: 'sandbox', project, taskIds: [nameOf(trial)] }, message);
+      else await jetstream(this.nats.connection).publish(subjectOf(trial), message);
       return undefined;
     } catch (error) {
       return unreachable(error as Error);
@@ -76,6 +86,7 @@ export class TrialQueue {
 
   private async sequenceOf(trial: TrialKey): Promise<number | undefined> {
     const manager = await this.topology.manager();
-    return (await manager.streams.getMessage(streams.claims, { last_by_subj: subjectOf(trial) }))?.seq;
+    const held = await nextQueued(manager, subjects.held(trial.pool, 'sandbox', '*', nameOf(trial)));
+    return (held ?? (await manager.streams.getMessage(streams.claims, { last_by_subj: subjectOf(trial) })))?.seq;
   }
 }
