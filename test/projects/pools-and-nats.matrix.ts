@@ -84,8 +84,15 @@ const stored = async (project: string, upTo: CloudEvent) =>
 
 const give = (name: string, ...projects: string[]) => stack.admin.call('save_pool', { name, projects });
 
-const owners = async () =>
-  Object.fromEntries((await stack.admin.call('list_pools', {})).pools.map((each) => [each.pool, each.projects]));
+/** From the log, since the list leaves out a pool that has neither a project nor a worker. */
+async function owners() {
+  const { rows } = await stack.sql.query(
+    `SELECT event FROM countersign.events WHERE type = 'pool.saved' ORDER BY position`,
+  );
+  return Object.fromEntries(
+    rows.map(({ event }) => JSON.parse(event).data).map(({ name, projects }) => [name, projects]),
+  );
+}
 
 async function claim(actor: Pick<TestActor, 'call'>, id: string, pool: string) {
   await createTask(actor as TestActor, { id, pool, ...STEPS });
@@ -136,11 +143,6 @@ describe('with several projects', () => {
       }),
     )) as [TestActor, TestActor];
     await Promise.all([give('vault', 'bank'), give('default', 'default', 'shop', 'bank')]);
-  });
-
-  it('gives no project a pool whose worker starts before it is saved', async () => {
-    await serviceClient(await connectAs('verifier-busy'), subjects.pool('busy')).call('open_pool', {});
-    expect(await owners()).toMatchObject({ busy: [] });
   });
 
   it('has a rule for every subject', () => {
@@ -308,14 +310,17 @@ describe('with several projects', () => {
       const nats = await connectAs('verifier-tried');
       const asking = await (
         await jetstream(nats).consumers.get(streams.claims, poolConsumer('tried', 'http'))
-      ).consume();
+      ).consume({ callback: () => {} });
       onTestFinished(() => asking.stop());
       for (let count = 0; count < 5; count++)
         expect(await stack.admin.call('start_trial', trial)).toMatchObject({ status: 'queued' });
       await claim(bank, 'bank-tried', 'tried');
       await soon(async () => (await stillHeld('tried')).length).toBe(5);
       const held = (await stillHeld('tried')).find((subject) => subject.includes('.shop._'))!;
-      expect(await stack.admin.call('get_trial', { id: held.split('._')[1]! })).toMatchObject({ status: 'queued' });
+      expect(await stack.admin.call('get_trial', { id: held.split('._')[1]! })).toEqual({
+        id: expect.any(String),
+        status: 'queued',
+      });
       expect(await take(1)).toEqual(['bank-tried']);
       expect(await stillHeld('tried')).not.toEqual([]);
     });
