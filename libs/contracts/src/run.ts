@@ -21,6 +21,14 @@ export interface DispatchedStep extends Step {
   of_repository?: boolean;
 }
 
+/** Where a repository's submodules and LFS files may come from, in an installation with several projects. */
+export interface Fence {
+  /** The project's sources, and the URLs of its repositories. */
+  own: string[];
+  /** Digests of those of other projects. */
+  others: string[];
+}
+
 export interface DispatchedRepository extends Environment {
   name: string;
   url: string;
@@ -34,6 +42,7 @@ export interface DispatchedRepository extends Environment {
   known_failures?: string[];
   /** The ids of tests that earlier runs saw both pass and fail on a base. */
   flaky_tests?: string[];
+  fence?: Fence;
 }
 
 /** A verified task's change: what `commit` adds to `base` with the work that it was judged with. */

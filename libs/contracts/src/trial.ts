@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { RunProgress } from './progress';
 import { inProject } from './project';
 import { NewRepository } from './repository';
-import { type Job, StepResult } from './run';
+import { type Fence, type Job, StepResult } from './run';
 import { Commit, list, RelativePath, Slug } from './scalars';
 
 /** A repository's set-up and steps, to be run once by a pool before anything is claimed against them. */
@@ -57,4 +57,5 @@ export type Trial = z.infer<typeof Trial>;
 export interface TrialDispatch extends Job {
   id: string;
   trial: NewTrial;
+  fence?: Fence;
 }

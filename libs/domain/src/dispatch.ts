@@ -46,6 +46,7 @@ export function dispatchedRepository(registry: Registry, registered: Repository,
     source: [...(registered.source ?? []), ...standing('source')],
     known_failures: [...(registered.known_failures ?? []), ...standing('known_failure')],
     flaky_tests: registered.flaky_tests,
+    fence: registry.fence,
   };
 }
 

@@ -1,6 +1,8 @@
 import type { Actor } from '@countersign/contracts/actor';
 import type { Policy } from '@countersign/contracts/policy';
 import type { Repository } from '@countersign/contracts/repository';
+import type { Fence } from '@countersign/contracts/run';
+import { fenceOf } from '@countersign/repo/fence';
 import { isPlainAdmin, rolesIn } from './access/membership';
 import type { Branches } from './branches';
 import { FIRST_POLICY, type Installation } from './installation';
@@ -23,6 +25,8 @@ export interface Registry {
   /** Keyed by repository, so a look-up for one of the project's finds no other's. */
   branches: Branches;
   policy: Policy;
+  /** Absent while there is no other project. */
+  fence?: Fence;
 }
 
 /** An installation is replaced and never changed, so what is derived from it stays true. */
@@ -57,5 +61,16 @@ function derive({ projects, actors, repositories, pools, branches }: Installatio
     pools: [...pools.values()].flatMap((pool) => (pool.projects.includes(project) ? pool.name : [])),
     branches,
     policy: projects.get(project)?.policy ?? FIRST_POLICY,
+    fence: projects.size > 1 ? fenceAround({ projects, repositories }, project) : undefined,
   };
+}
+
+function fenceAround({ projects, repositories }: Pick<Installation, 'projects' | 'repositories'>, own: string): Fence {
+  const given = [
+    ...repositories.values(),
+    ...[...projects].flatMap(([project, { sources = [] }]) => sources.map((url) => ({ project, url }))),
+  ];
+  const urls = (isOwn: boolean): string[] =>
+    given.flatMap(({ project, url }) => ((project === own) === isOwn ? url : []));
+  return fenceOf(urls(true), urls(false));
 }

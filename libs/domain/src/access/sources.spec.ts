@@ -1,4 +1,6 @@
+import { isWithin } from '@countersign/repo/fence';
 import { expect, it } from 'vitest';
+import { COMMIT, given, IN_SHOP } from '../testing/board';
 import { Teams } from '../testing/teams';
 
 const register = (board: Teams, url: string, by = 'pia', name = 'api') =>
@@ -51,4 +53,37 @@ it('lets them change a repository that a plain admin registered, and use a sourc
   board.run('admin', 'update_project', { name: 'web', sources: ['/srv/web'] });
   board.run('sam', 'set_policy', { require_steps: true });
   expect(register(board, '/srv/web/blog', 'sam')).toBe('repository.saved');
+});
+
+it.each([
+  ['https://git.test/pay/api', true],
+  ['https://git.test/public/lib.git', true],
+  ['https://git.test/webby/site', true],
+  ['/srv/pay/api', true],
+  ['https://git.test/web/site', false],
+  ['ssh://git@GIT.test.:22//Web/./site.git/', false],
+  ['git@git.test:web/unregistered', false],
+  ['https://git.test/pay/lent.git/info/lfs', false],
+  ['https://git.test/pay/../web/site', false],
+  ['https://git.test/%77eb/site', false],
+  ['/shop/.git/modules/a', false],
+  ['file:///srv/pay/../other', false],
+  ['/srv/other', false],
+])('lets a submodule of `pay` come from %s: %s', (url, may) => {
+  const board = new Teams();
+  board.run('admin', 'update_project', { name: 'pay', sources: ['https://git.test/pay', '/srv/pay'] });
+  board.run('admin', 'update_project', { name: 'web', sources: ['https://git.test/web/', 'https://git.test/'] });
+  register(board.in('web'), 'https://git.test/pay/lent', 'admin');
+  expect(isWithin(board.in('pay').registry.fence!, url)).toBe(may);
+});
+
+it('dispatches a fence only among several projects, and no address of another', () => {
+  const board = given(IN_SHOP);
+  board.claim('t', { commit: COMMIT });
+  expect(JSON.stringify(board.dispatch())).not.toContain('fence');
+  board.run('admin', 'create_project', { name: 'pay', sources: ['https://git.test/pay'] });
+  expect(board.dispatch().repository?.fence).toEqual({
+    own: ['/shop'],
+    others: [expect.stringMatching(/^[\w-]{12}$/)],
+  });
 });

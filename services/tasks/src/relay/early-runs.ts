@@ -51,7 +51,8 @@ export class EarlyRuns {
   }
 
   async ask({ pool, repository: registered, at, steps: all, isMakers }: Expected): Promise<void> {
-    if (!mayUse(this.replica.registryOf(registered), pool)) return;
+    const registry = this.replica.registryOf(registered);
+    if (!mayUse(registry, pool)) return;
     const { name, project, url, setup, known_failures } = registered;
     const repository = { ...at, name, url, setup, known_failures, ...environmentOf(registered), protect: [] };
     const steps = all.flatMap(({ author, required, ...step }) =>
@@ -63,7 +64,13 @@ export class EarlyRuns {
     if (!(await this.store.add(pool, id, name))) return;
     const shelf = { project, repository: name };
     const bundled = at.base !== undefined && (await this.bundles.holding(shelf, at.base)).length > 0;
-    const early: EarlyRun = { ...jobIn(project), id, repository, steps, bundled };
+    const early: EarlyRun = {
+      ...jobIn(project),
+      id,
+      repository: { ...repository, fence: registry.fence },
+      steps,
+      bundled,
+    };
     this.nats.connection.publish(subjects.early(pool), JSON.stringify(early));
   }
 

@@ -1,4 +1,4 @@
-import type { DispatchedRepository } from '@countersign/contracts/run';
+import type { DispatchedRepository, Fence } from '@countersign/contracts/run';
 import type { NewTrial, TrialResult } from '@countersign/contracts/trial';
 import { absenceNote, missedPart, neededPart } from '@countersign/proof/absent-parts';
 import { type Change, needsCheckout } from '@countersign/proof/brief';
@@ -46,7 +46,7 @@ async function settingOf(
 
 /** Runs a repository's set-up and steps on one commit, as they would run on the base of a claim. */
 export async function tryRepository(
-  trial: NewTrial,
+  { fence, ...trial }: NewTrial & { fence?: Fence },
   context: CleanContext,
   signal: AbortSignal,
   onProgress: Progress,
@@ -91,7 +91,12 @@ export async function tryRepository(
       return { outcome: 'ready', commit, repository: trial.repository, steps: [], notes: [], obstacles: [] };
     }
     onProgress('fetching the commit');
-    source = await context.mirrors.openAt(toDispatched(trial.repository), trial.commit, signal, context.bundles);
+    source = await context.mirrors.openAt(
+      { ...toDispatched(trial.repository), fence },
+      trial.commit,
+      signal,
+      context.bundles,
+    );
     const change = await readUnchanged(source);
     const { layout } = change.base;
     const project: Project = {

@@ -34,7 +34,7 @@ export class Trials {
   }
 
   private async run(dispatch: TrialDispatch): Promise<Ending> {
-    const { id, trial } = dispatch;
+    const { id, trial, fence } = dispatch;
     const own = new AbortController();
     const { signal } = own;
     const { stopping } = this.jobs;
@@ -45,7 +45,7 @@ export class Trials {
     void progress.send();
     try {
       const result = await this.jobs.inSlot(dispatch, progress, signal, async (context) => ({
-        ...(await tryRepository(trial, { ...context, bundles }, signal, progress.note)),
+        ...(await tryRepository({ ...trial, fence }, { ...context, bundles }, signal, progress.note)),
         reviewer: context.settings.reviewer?.name,
       }));
       signal.throwIfAborted();

@@ -1,4 +1,5 @@
 import { join } from 'node:path/posix';
+import type { Fence } from '@countersign/contracts/run';
 import type { AbsentPart, CheckoutFacts } from '@countersign/proof/brief';
 import { Inconclusive } from '@countersign/proof/inconclusive';
 import { type History, shallowEnds } from '@countersign/repo/git/history';
@@ -14,7 +15,7 @@ import { showHistory } from './history-packs';
 import { fetchLargeFiles } from './large-files';
 import type { OpenMirror } from './mirror-cache';
 import type { Submodules } from './submodules';
-import { addressesFor, copiesIn, type Whereabouts, whereaboutsOf } from './whereabouts';
+import { addressesFor, copiesIn, FENCED_OFF, inside, type Whereabouts, whereaboutsOf } from './whereabouts';
 import { type Part, TOO_LARGE, UnfitCommit, type WholeCommit, wholeOf } from './whole-commit';
 
 /** What all the assemblies of a worker share. */
@@ -65,7 +66,7 @@ export class Assembly {
 
   constructor(
     private readonly stores: Stores,
-    private readonly top: { url: string; opened: OpenMirror; history: History; bundles?: Bundles },
+    private readonly top: { url: string; fence?: Fence; opened: OpenMirror; history: History; bundles?: Bundles },
     private readonly keep: (release: () => Promise<void>) => void,
     private readonly signal: AbortSignal,
   ) {}
@@ -123,6 +124,7 @@ export class Assembly {
       pointers: new Map(wanted.map(([path, pointer]) => [join(found.path, path), pointer])),
       whereabouts: await found.whereabouts(),
       url: config.get('lfs.url'),
+      fence: this.top.fence,
       bundles: this.top.bundles,
     });
     return new Map(
@@ -160,7 +162,8 @@ export class Assembly {
     // What the person's own folder does without, their tests are unlikely to need.
     const isOptional = isUninitialised && local !== undefined && (await hasWorkTree(local));
 
-    const whereabouts = { copies, addresses: await addressesFor(above.addresses, trusted?.url) };
+    const named = await addressesFor(above.addresses, trusted?.url);
+    const whereabouts = { copies, addresses: await inside(this.top.fence, named) };
     const wanted = { commit, whereabouts, isOptional, bundles: this.top.bundles };
     const fetched = await this.stores.submodules.fetch(wanted, this.keep, this.signal);
     if (typeof fetched !== 'string') {
@@ -168,7 +171,8 @@ export class Assembly {
       return this.node(found, precedent?.submodules.get(trusted?.path ?? at));
     }
     if (this.base && (!trusted?.url || trusted.url !== declared?.url)) return leaveOut('unapproved', UNAPPROVED);
-    const advice = this.base || !local ? PUSH : INITIALISE;
+    const isFencedOff = named.length > 0 && whereabouts.addresses.length === 0;
+    const advice = isFencedOff ? FENCED_OFF : this.base || !local ? PUSH : INITIALISE;
     const reason = `is a submodule whose commit ${commit} could not be fetched (${fetched}). ${advice}`;
     if (isOptional) return leaveOut('unfetched', reason);
     throw new Inconclusive(`${path} ${reason}`);

@@ -1,3 +1,4 @@
+import type { Fence } from '@countersign/contracts/run';
 import { redact } from '@countersign/gates/redact';
 import { Inconclusive } from '@countersign/proof/inconclusive';
 import { some } from '@countersign/proof/wording';
@@ -8,7 +9,7 @@ import { findLocal, type LocalSettings, settingsOf } from '@countersign/repo/git
 import type { Bundles } from './bundles';
 import { downloadFrom, lfsEndpointOf } from './lfs-server';
 import type { OpenMirror } from './mirror-cache';
-import { addressesFor, type Whereabouts } from './whereabouts';
+import { addressesFor, FENCED_OFF, inside, type Whereabouts } from './whereabouts';
 
 export interface LargeFiles {
   /** By their paths in the checkout. */
@@ -16,6 +17,7 @@ export interface LargeFiles {
   whereabouts: Whereabouts;
   /** The `lfs.url` of the base's `.lfsconfig`. */
   url?: string;
+  fence?: Fence;
   bundles?: Bundles;
 }
 
@@ -25,11 +27,8 @@ async function settingsIn(folders: string[]): Promise<LocalSettings[]> {
 }
 
 /** The stores on this machine, and then the servers, that may have a repository's LFS files. */
-async function placesOf({ whereabouts: { copies, addresses }, url }: LargeFiles): Promise<string[]> {
-  const configured = [
-    ...(await settingsIn(copies)).flatMap(({ lfsUrl }) => lfsUrl ?? []),
-    ...(await addressesFor(addresses, url)),
-  ];
+async function placesOf({ copies, addresses }: Whereabouts, named: string[]): Promise<string[]> {
+  const configured = [...(await settingsIn(copies)).flatMap(({ lfsUrl }) => lfsUrl ?? []), ...named];
   const folders = [...copies, ...configured, ...addresses].filter(folderOf);
   const servers = (configured.length > 0 ? configured : addresses.map(lfsEndpointOf)).filter((each) => !folderOf(each));
   return [...new Set([...(await settingsIn(folders)).map(({ lfsFolder }) => lfsFolder), ...servers])];
@@ -43,8 +42,10 @@ export async function fetchLargeFiles(opened: OpenMirror, wanted: LargeFiles): P
   await wanted.bundles?.deliverLarge(opened, store, await lacking());
   if ((await lacking()).length === 0) return store;
 
-  const faults: string[] = [];
-  for (const place of await placesOf(wanted)) {
+  const named = await addressesFor(wanted.whereabouts.addresses, wanted.url);
+  const allowed = await inside(wanted.fence, named);
+  const faults = allowed.length < named.length ? [` The server in .lfsconfig was not asked. ${FENCED_OFF}`] : [];
+  for (const place of await placesOf(wanted.whereabouts, allowed)) {
     await inTurn(async (limit) => {
       const pointers = await lacking();
       if (folderOf(place)) return store.copyFrom(place, pointers, limit);

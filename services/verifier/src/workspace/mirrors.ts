@@ -101,6 +101,7 @@ export class Mirrors {
       const { base, head, stacked } = await chooseCommits(opened, { ...claim, commit }, start);
       const top = {
         url: repository.url,
+        fence: repository.fence,
         opened,
         bundles: claim.bundles,
         history: await opened.history(base, await tags),

@@ -1,3 +1,6 @@
+import { realpath } from 'node:fs/promises';
+import type { Fence } from '@countersign/contracts/run';
+import { isWithin } from '@countersign/repo/fence';
 import { folderOf, hostOf, isNowhere, isRelative, resolveAddress } from '@countersign/repo/addresses';
 import { copiesOfSubmodule, findLocal, type LocalRepository, settingsOf } from '@countersign/repo/git/local-repository';
 import { addressesOf, refusalOf } from '../network/address-guard';
@@ -43,4 +46,24 @@ export async function addressesFor(parents: string[], url: string | undefined): 
   if (url === undefined) return [];
   if (isRelative(url)) return [...new Set(parents.flatMap((parent) => resolveAddress(parent, url) ?? []))];
   return (await mayName(parents, url)) ? [url] : [];
+}
+
+export const FENCED_OFF =
+  "Its address is another project's, or a folder outside this project's sources. An admin of the installation can allow it with `countersign project update NAME --source URL`.";
+
+/** Where git could end up for an address: a link may lead anywhere, and git tries endings of its own. */
+async function destinationsOf(address: string): Promise<string[]> {
+  const folder = folderOf(address)?.replace(/(?<=.)\/+$/, '');
+  if (folder === undefined) return [address];
+  const tried = ['', '/.git', '.git', '.git/.git'].map((ending) => realpath(folder + ending).catch(() => []));
+  const found = (await Promise.all(tried)).flat();
+  return found.length > 0 ? found : [address];
+}
+
+/** Those of the addresses that the project may send a verifier to. */
+export async function inside(fence: Fence | undefined, addresses: string[]): Promise<string[]> {
+  if (!fence) return addresses;
+  const own = [...fence.own, ...(await Promise.all(fence.own.map(destinationsOf))).flat()];
+  const destinations = await Promise.all(addresses.map(destinationsOf));
+  return addresses.filter((_, at) => destinations[at]?.every((each) => isWithin({ ...fence, own }, each)));
 }

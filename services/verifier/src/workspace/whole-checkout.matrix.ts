@@ -1,8 +1,9 @@
 import { execSync } from 'node:child_process';
-import { mkdtemp, writeFile } from 'node:fs/promises';
+import { mkdtemp, symlink, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Dispatch, DispatchedStep } from '@countersign/contracts/run';
 import { outcomeOf } from '@countersign/proof/testing/world';
+import { fenceOf } from '@countersign/repo/fence';
 import { authorship, git } from '@countersign/repo/git/git';
 import { planMirror } from '@countersign/repo/git/plan-mirror';
 import { writeInside } from '@countersign/sandbox/disk/confined-files';
@@ -200,6 +201,44 @@ describe('submodules', () => {
       const head = await linking(shop, { 'libs/rates': rates.base }, { a: '1' }, local);
       await judges(served(shop.claim(head, { base: local })), tests, 'inconclusive', 'may send a verifier to');
     }
+  });
+
+  it('takes none from another project, by a server, a folder or a link, nor its LFS files', async () => {
+    const [rates, shop] = [await context.repository({ a: 'theirs' }), await context.repository({})];
+    const [forge, own] = [await serveForge(context.folder), await serveForge(context.folder)];
+    const [served, url] = [
+      `${forge.url}/${encodeURI(basename(rates.url))}`,
+      `${own.url}/${encodeURI(basename(shop.url))}`,
+    ];
+    const bare = `${shop.url}-bare`;
+    await shop.git('clone', '--quiet', '--bare', '.', bare);
+    await symlink(rates.url, join(bare, 'link.git'));
+    const on = async (base: string, url: string, others: string[]) => {
+      const head = await linking(shop, {}, { b: '1' }, base);
+      await shop.git('push', '--quiet', '--force', bare, `${head}:refs/heads/work`);
+      return shop.claim(head, { base, url, fence: fenceOf([url], others) });
+    };
+    for (const [parent, address] of [
+      [url, served],
+      [bare, rates.url],
+      [bare, './link'],
+    ] as const) {
+      const base = await linking(shop, { rates: rates.base }, declaring({ rates: address }));
+      await judges(await on(base, parent, [served, rates.url]), tests, 'inconclusive', "another project's");
+    }
+    const large = await shop.commit({
+      '.gitattributes': '*.bin filter=lfs\n',
+      '.lfsconfig': `[lfs]\nurl = ${served}/info/lfs\n`,
+      'a.bin': pointerTo('theirs'),
+    });
+    await judges(await on(large, url, [served]), tests, 'inconclusive', "another project's");
+    expect(forge.requests).toEqual([]);
+
+    const base = await linking(shop, { rates: rates.base }, declaring({ rates: rates.url }));
+    const head = await linking(shop, { rates: rates.base }, { b: '1' }, base);
+    await shop.git('push', '--quiet', '--force', bare, `${head}:refs/heads/work`);
+    const fence = fenceOf([bare, rates.url], [rates.url]);
+    expect(await output(shop.claim(head, { base, url: bare, fence }), 'cat rates/a')).toBe('theirs');
   });
 
   it('leaves out one that the base skips, and holds its bump', async () => {

@@ -50,10 +50,13 @@ export class TrialHandlers implements OnApplicationBootstrap, OnModuleDestroy {
   @Handles('start_trial')
   async start(input: Parsed<'start_trial'>, { caller, idempotency, reads }: Call): Promise<Trial> {
     requireSource(this.replica.installation, caller, caller.project, input.repository.url);
-    const pool = poolFor(this.replica.registryOf(caller), input.pool);
+    const registry = this.replica.registryOf(caller);
+    const pool = poolFor(registry, input.pool);
     await checkRepository(input.repository, this.scripts, '/repository');
     const id = hashOf(`${caller.name} ${idempotency?.key ?? randomUUID()}`).slice(0, 32);
-    const message = JSON.stringify([{ ...jobIn(caller.project), id, trial: input }] satisfies TrialDispatch[]);
+    const message = JSON.stringify([
+      { ...jobIn(caller.project), id, trial: input, fence: registry.fence },
+    ] satisfies TrialDispatch[]);
     if (Buffer.byteLength(message) > limits.trialBytes)
       throw new Problem(
         'E_TOO_LARGE',
