@@ -18,7 +18,7 @@ export const ForgeUser = z
 
 const Roles = z.array(Role).max(Role.options.length);
 
-export const SavedActor = z.strictObject({
+const SavedActor = z.strictObject({
   name: Name,
   roles: Roles.describe('They hold in the project `default`, and `admin` holds everywhere.'),
   projects: z.record(Slug, Roles.min(1)).optional().describe('The actor’s roles in each further project.'),

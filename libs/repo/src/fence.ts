@@ -29,7 +29,7 @@ export function fenceOf(own: string[], others: string[]): Fence {
 }
 
 /** The nearest place that is some project's decides. One that is nobody's is open on a server, and closed on the disk. */
-export function isWithin({ own, others }: Fence, address: string): boolean {
+export function isInsideFence({ own, others }: Fence, address: string): boolean {
   const isFolder = hostOf(address) === undefined;
   if (isFolder ? (folderOf(address) ?? address).split('/').includes('..') : UNCLEAR.test(pathOnServer(address)))
     return own.includes(address);

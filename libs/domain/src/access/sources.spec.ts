@@ -1,4 +1,4 @@
-import { isWithin } from '@countersign/repo/fence';
+import { isInsideFence } from '@countersign/repo/fence';
 import { expect, it } from 'vitest';
 import { COMMIT, given, IN_SHOP } from '../testing/board';
 import { Teams } from '../testing/teams';
@@ -74,7 +74,7 @@ it.each([
   board.run('admin', 'update_project', { name: 'pay', sources: ['https://git.test/pay', '/srv/pay'] });
   board.run('admin', 'update_project', { name: 'web', sources: ['https://git.test/web/', 'https://git.test/'] });
   register(board.in('web'), 'https://git.test/pay/lent', 'admin');
-  expect(isWithin(board.in('pay').registry.fence!, url)).toBe(may);
+  expect(isInsideFence(board.in('pay').registry.fence!, url)).toBe(may);
 });
 
 it('dispatches a fence only among several projects, and no address of another', () => {

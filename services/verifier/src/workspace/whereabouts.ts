@@ -1,6 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import type { Fence } from '@countersign/contracts/run';
-import { isWithin } from '@countersign/repo/fence';
+import { isInsideFence } from '@countersign/repo/fence';
 import { folderOf, hostOf, isNowhere, isRelative, resolveAddress } from '@countersign/repo/addresses';
 import { copiesOfSubmodule, findLocal, type LocalRepository, settingsOf } from '@countersign/repo/git/local-repository';
 import { addressesOf, refusalOf } from '../network/address-guard';
@@ -65,5 +65,5 @@ export async function inside(fence: Fence | undefined, addresses: string[]): Pro
   if (!fence) return addresses;
   const own = [...fence.own, ...(await Promise.all(fence.own.map(destinationsOf))).flat()];
   const destinations = await Promise.all(addresses.map(destinationsOf));
-  return addresses.filter((_, at) => destinations[at]?.every((each) => isWithin({ ...fence, own }, each)));
+  return addresses.filter((_, at) => destinations[at]?.every((each) => isInsideFence({ ...fence, own }, each)));
 }
