@@ -1,12 +1,14 @@
 import { defineConfig } from 'vitest/config';
 
-/** With these, `.ci/run` would take about 40 minutes on two cores. */
+/** With these, `.ci/run` would take about 45 minutes on two cores. */
 const LONG = [
   'services/verifier/src/runners/variations.matrix.ts',
   'services/verifier/src/workspace/whole-checkout.matrix.ts',
   'test/agents/any-server.matrix.ts',
   'test/claims/{counter-tests,environment,every-runner,hollow-tests,honest-claims}.matrix.ts',
   'test/claims/{named-and-protected,ownership,renaming-and-respelling,surroundings,trials}.matrix.ts',
+  'test/claims/{base-tests,witnesses}.matrix.ts',
+  'test/reconciler/stacked.matrix.ts',
 ];
 
 /** The claims and scenarios that are too many for `npm test`. */
